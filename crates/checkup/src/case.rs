@@ -1,0 +1,110 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use mcptend_config::{Entry, fingerprint};
+use mcptend_diagnose::{Kind, Note, Severity, Weight, tool_fingerprint, tool_name};
+use mcptend_probe::Observation;
+use mcptend_report::{Stage, State};
+
+/// One agent's entry, and all that is known about it.
+pub struct Case {
+    pub entry: Entry,
+    /// Its index among the checkup's files.
+    pub file: usize,
+    pub notes: Vec<Noted>,
+    pub seen: Option<Arc<Observation>>,
+    /// `None` unless it was selected for probing.
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone)]
+pub struct Noted {
+    pub note: Note,
+    pub stage: Stage,
+    pub trial: Trial,
+    /// It is offered as the cause of a failure on thin evidence.
+    pub is_suspected: bool,
+}
+
+/// What came of trying a note's change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trial {
+    Untried,
+    /// It would hand the server these secrets.
+    NeedsConsent {
+        variables: Vec<String>,
+        are_named: bool,
+    },
+    Cured,
+    /// The server still fails, in another way.
+    Changed,
+    Unchanged,
+}
+
+#[derive(Clone)]
+pub struct Verdict {
+    pub state: State,
+    pub message: String,
+    pub hint: String,
+    pub code: Option<&'static str>,
+}
+
+impl Case {
+    pub fn state(&self) -> Option<State> {
+        self.verdict.as_ref().map(|verdict| verdict.state)
+    }
+
+    pub fn works(&self) -> bool {
+        matches!(self.state(), Some(State::Fine | State::Slow))
+    }
+
+    /// Whether `fix` may make a note's edit. It is for the file's owner to say how a shared file should read.
+    pub fn may_apply(&self, noted: &Noted) -> bool {
+        let is_justified = match &noted.trial {
+            Trial::Cured => true,
+            Trial::Untried => noted.note.is_edit_sure,
+            Trial::NeedsConsent { are_named, .. } => *are_named,
+            Trial::Changed | Trial::Unchanged if self.works() => false,
+            Trial::Changed => noted.note.is_edit_sure || noted.note.weight == Weight::Cause,
+            Trial::Unchanged => noted.note.is_edit_sure && noted.note.severity == Severity::Error,
+        };
+        is_justified && noted.note.edits().is_some() && self.entry.is_editable() && !self.entry.layer.borrowed
+    }
+
+    /// The key of its accepted tools, and what they are now. Servers offer different tools to different agents.
+    pub fn tool_fingerprints(&self) -> Option<(String, BTreeMap<String, String>)> {
+        let (entry, seen) = (&self.entry, self.seen.as_ref().filter(|_| self.works())?);
+        let key =
+            fingerprint(&[&entry.agent.id, &entry.file.path.to_string_lossy(), &format!("{:?}", entry.place.keys)]);
+        Some((key, seen.tools.iter().map(|tool| (tool_name(tool).into(), tool_fingerprint(tool))).collect()))
+    }
+}
+
+impl Noted {
+    pub(crate) fn of_config(note: Note) -> Self {
+        Self { note, stage: Stage::Config, trial: Trial::Untried, is_suspected: false }
+    }
+
+    pub(crate) fn of_probe(note: Note) -> Self {
+        Self { stage: Stage::Probe, ..Self::of_config(note) }
+    }
+
+    pub fn is_fault(&self) -> bool {
+        self.note.rule.kind == Kind::Fault && self.note.severity != Severity::Info
+    }
+
+    /// Whether the agent is certain to go without the server.
+    pub(crate) fn is_fatal(&self) -> bool {
+        matches!(self.note.weight, Weight::Cause | Weight::CauseForFile)
+    }
+}
+
+impl Verdict {
+    pub(crate) fn new(state: State, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { state, message: message.into(), hint: hint.into(), code: None }
+    }
+
+    pub(crate) fn because(state: State, note: &Note) -> Self {
+        Self { code: Some(note.rule.code), ..Self::new(state, &note.message, &note.hint) }
+    }
+}

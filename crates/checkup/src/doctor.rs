@@ -1,0 +1,164 @@
+//! Decides which servers start, and takes each from its first launch to a verdict.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use mcptend_config::{Entry, Hold, name_key};
+use mcptend_diagnose::{Attempt, Weight, of_session, raised};
+use mcptend_probe::{Load, Observation};
+use mcptend_report::State;
+use mcptend_store::AcceptedTools;
+
+use crate::experiment::Lab;
+use crate::schedule::{Lanes, probe_all};
+use crate::verdict::Judge;
+use crate::{Case, Checkup, Error, Noted, Probing, Verdict};
+
+impl Checkup {
+    pub(crate) async fn probe(&mut self, probing: Probing<'_>) -> Result<(), Error> {
+        self.was_probed = true;
+        let mut judged = Vec::new();
+        for index in 0..self.cases.len() {
+            if self.request.selects(&self.cases[index].entry) {
+                self.cases[index].verdict = self.reason_not_to_start(&self.cases[index]);
+                judged.extend(self.cases[index].verdict.is_none().then_some(index));
+            }
+        }
+        // An entry that its agent refuses is not started as it is, though a cure for it may be tried.
+        let is_accepted = |index: &usize| !self.cases[*index].notes.iter().any(Noted::is_fatal);
+        let launches = judged
+            .iter()
+            .copied()
+            .filter(is_accepted)
+            .filter_map(|index| Some((index, (&self.cases[index].entry, self.cases[index].entry.launch()?))));
+        let (started, launches): (Vec<usize>, Vec<_>) = launches.unzip();
+        for (index, seen) in started.into_iter().zip(probe_all(&launches, probing).await) {
+            self.cases[index].seen = Some(seen);
+        }
+        for (index, (notes, seen, verdict)) in judged.iter().zip(self.judge(&judged, probing).await) {
+            let case = &mut self.cases[*index];
+            (case.notes, case.seen, case.verdict) = (notes, seen, Some(verdict));
+        }
+        self.spread_faults_of_files();
+        self.compare_tools()
+    }
+
+    async fn judge(
+        &self,
+        indices: &[usize],
+        probing: Probing<'_>,
+    ) -> Vec<(Vec<Noted>, Option<Arc<Observation>>, Verdict)> {
+        let answers = |case: &&Case| case.seen.as_ref().is_some_and(|seen| seen.failure.is_none());
+        let is_sound = |case: &&Case| {
+            case.seen
+                .iter()
+                .flat_map(|seen| of_session(&Attempt::new(&case.entry, seen, &[])))
+                .all(|note| note.weight != Weight::Cause)
+        };
+        let key = |index: &usize| name_key(&self.cases[*index].entry.name);
+        let (load, lanes, masker) =
+            (Load::full(), Lanes::new(indices.iter().map(key)), std::cell::LazyCell::new(|| self.masker()));
+        let one = async |index: &usize| {
+            let case = &self.cases[*index];
+            let namesakes =
+                self.cases.iter().filter(|other| !answers(&case) && name_key(&other.entry.name) == key(index));
+            let working: Vec<&Entry> = namesakes.filter(answers).filter(is_sound).map(|other| &other.entry).collect();
+            let is_signed_in = || {
+                self.marks_of(&case.entry).is_some_and(|marks| marks.is_signed_in_to(&case.entry.agent.id))
+                    || case.entry.is_signed_in(&self.disk)
+            };
+            let judge = Judge {
+                lab: Lab::new(case, &self.disk, &load, probing),
+                case,
+                working: &working,
+                is_signed_in: &is_signed_in,
+                mask: &|text| masker.text(text),
+            };
+            lanes.take_turn(&key(index), Box::pin(judge.judge())).await
+        };
+        join_all(indices.iter().map(one)).await
+    }
+
+    fn reason_not_to_start(&self, case: &Case) -> Option<Verdict> {
+        let (entry, agent) = (&case.entry, &case.entry.agent.name);
+        let quoted = |text: &str| shlex::try_quote(text).unwrap_or_default().into_owned();
+        let path = entry.host().shorten(&entry.file.path);
+        let (message, hint) = match &entry.hold {
+            _ if self.marks_of(entry).is_some_and(|marks| marks.is_paused_in(&entry.agent.id)) => {
+                ("it is paused".into(), format!("`mcptend mark {} paused --clear` resumes it", quoted(&entry.name)))
+            }
+            None => return None,
+            Some(Hold::Misplaced) => {
+                let fault = self.files[case.file].1.iter().find(|noted| noted.is_fatal());
+                return Some(fault.map_or(
+                    Verdict::new(State::NotChecked, format!("{agent} does not look for it there"), ""),
+                    |noted| Verdict::because(State::Broken, &noted.note),
+                ));
+            }
+            Some(Hold::Off) => ("it is disabled".into(), String::new()),
+            Some(Hold::Hidden(rival)) => (
+                format!("the entry at {}:{} overrides it", entry.host().shorten(&rival.path), rival.line),
+                String::new(),
+            ),
+            Some(Hold::BuiltIn) => (format!("it runs inside {agent}"), String::new()),
+            Some(Hold::Unprobed) => ("mcptend does not speak its transport".into(), String::new()),
+            Some(Hold::NeedsValue(value)) => (format!("it needs {value}, which only {agent} holds"), String::new()),
+            Some(Hold::Untrusted) => {
+                ("it is not trusted yet".into(), format!("`mcptend trust {}` lets it start", quoted(&path)))
+            }
+        };
+        Some(Verdict::new(State::NotChecked, message, hint))
+    }
+
+    /// A server that works by itself is still lost with its file, and in some agents with any of their files.
+    fn spread_faults_of_files(&mut self) {
+        let in_files =
+            self.files.iter().enumerate().flat_map(|(file, (_, notes))| notes.iter().map(move |noted| (file, noted)));
+        let in_entries = self.cases.iter().flat_map(|case| case.notes.iter().map(|noted| (case.file, noted)));
+        let is_loaded = |file: usize| !self.files[file].0.is_dormant && !self.files[file].0.layer.never_read;
+        let mut faults: Vec<(usize, Verdict)> = in_files
+            .chain(in_entries)
+            .filter(|(file, noted)| noted.note.weight == Weight::CauseForFile && is_loaded(*file))
+            .map(|(file, noted)| (file, Verdict::because(State::Broken, &noted.note)))
+            .collect();
+        faults.dedup_by_key(|(file, _)| *file);
+        for case in self.cases.iter_mut().filter(|case| {
+            case.entry.hold.is_none()
+                && case.state().is_some_and(|state| state != State::Broken && (case.seen.is_some()))
+        }) {
+            let is_hit = |file: usize| {
+                let (reading, entry) = (&self.files[file].0, &case.entry);
+                file == case.file
+                    || (reading.agent == entry.agent
+                        && *entry.agent.syntax.stops_agent
+                        && reading.places.start == entry.places.start
+                        && reading.layer.scope != mcptend_config::profile::Scope::Plugin)
+            };
+            if let Some((_, verdict)) = faults.iter().find(|(file, _)| is_hit(*file)) {
+                case.verdict = Some(Verdict {
+                    message: format!("it works, but is lost through a fault in the config: {}", verdict.message),
+                    ..verdict.clone()
+                });
+            }
+        }
+    }
+
+    fn compare_tools(&mut self) -> Result<(), Error> {
+        let accepted: AcceptedTools = self.request.store.load()?;
+        let mut first_seen = Vec::new();
+        for case in &mut self.cases {
+            let Some((key, now)) = case.tool_fingerprints() else { continue };
+            match accepted.servers.get(&key) {
+                Some(before) => {
+                    case.notes.extend(raised::tools_changed(&case.entry, before, &now).map(Noted::of_probe))
+                }
+                None => first_seen.push((key, now)),
+            }
+        }
+        // A home that cannot be written to is no reason to withhold the report.
+        if !first_seen.is_empty() {
+            let _ = self.request.store.update(|accepted: &mut AcceptedTools| accepted.servers.extend(first_seen));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,223 @@
+//! The one pipeline from config files to a report, which every command shares.
+//!
+//! [`Checkup::examine`] reads and checks, and starts nothing. [`Checkup::diagnose`] goes on to probe, and to
+//! experiment on what fails.
+
+mod case;
+mod doctor;
+mod experiment;
+mod ignore;
+mod schedule;
+mod snippet;
+mod sources;
+mod summary;
+mod verdict;
+mod versions;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use case::{Case, Noted, Trial, Verdict};
+use mcptend_config::{Disk, Entry, Host, Inventory, Permits, Places, Profile, Reading, name_key};
+use mcptend_diagnose::{Severity, Subject, Weight, across_agents, of_entry, of_file, set_up_mark};
+use mcptend_redact::{Clean, Masker, Secrets};
+use mcptend_report::State;
+use mcptend_store::{Marks, ServerMarks, Store, Trust};
+
+/// We wait as long as the agent does, up to this.
+pub const USUAL_CAP: Duration = Duration::from_secs(60);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] mcptend_store::Error),
+    #[error("no server is named {0}; `mcptend list` shows them all")]
+    UnknownServer(Clean),
+    #[error("{0}: {1}")]
+    Settings(Clean, Clean),
+}
+
+/// What to look at.
+#[derive(Clone)]
+pub struct Request {
+    pub host: Host,
+    pub store: Store,
+    /// Absolute. With none, everything is looked for.
+    pub paths: Vec<PathBuf>,
+    pub agent: Option<&'static Profile>,
+    /// Narrows the probes only.
+    pub servers: Vec<String>,
+}
+
+/// How to probe.
+#[derive(Clone, Copy)]
+pub struct Probing<'a> {
+    pub cap: Duration,
+    pub experiments: Experiments,
+    pub observer: &'a dyn Observer,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Experiments {
+    None,
+    OnFailures,
+    /// For `fix`, which tries every edit before it offers it.
+    OnEveryEdit,
+}
+
+/// Hears of a run's progress, and answers for the user.
+pub trait Observer {
+    fn planned(&self, _launches: usize) {}
+
+    fn finished_one(&self) {}
+
+    /// A server has failed, and experiments on it begin.
+    fn experimenting(&self, _entry: &Entry, _symptom: &Clean) {}
+
+    /// Whether an experiment may hand the server secrets that its agent withholds. `are_named` if the entry or the
+    /// server's own error names them all.
+    fn consents(&self, _entry: &Entry, _variables: &[String], _are_named: bool) -> bool {
+        false
+    }
+}
+
+/// Hears nothing and consents to nothing.
+impl Observer for () {}
+
+pub struct Checkup {
+    pub request: Request,
+    pub disk: Disk,
+    /// Their entries have moved into `cases`.
+    pub files: Vec<(Reading, Vec<Noted>)>,
+    pub cases: Vec<Case>,
+    missing: Vec<PathBuf>,
+    marks: Marks,
+    ignored: usize,
+    was_probed: bool,
+}
+
+impl Request {
+    pub fn new(host: Host) -> Self {
+        let places = Places::new(&Arc::new(host.clone()), Profile::generic(), &host.home);
+        let folders = ["$XDG_STATE_HOME", "macos:{app}", "windows:$LOCALAPPDATA", "~/.local/state"];
+        let store =
+            Store::at(folders.iter().find_map(|folder| places.path(folder)).unwrap_or_default().join("mcptend"));
+        Self { host, store, paths: Vec::new(), agent: None, servers: Vec::new() }
+    }
+
+    pub fn selects(&self, entry: &Entry) -> bool {
+        self.servers.is_empty() || self.servers.iter().any(|name| name_key(name) == name_key(&entry.name))
+    }
+}
+
+impl Checkup {
+    pub fn examine(request: Request, disk: Disk) -> Result<Self, Error> {
+        let mut checkup = Self::read(request, disk)?;
+        checkup.conclude()?;
+        Ok(checkup)
+    }
+
+    /// As [`Checkup::examine`], with the servers that agents list through a local service.
+    pub async fn survey(request: Request) -> Result<Self, Error> {
+        let disk = sources::with_services(&request, Disk::default()).await;
+        Self::examine(request, disk)
+    }
+
+    pub async fn diagnose(mut request: Request, disk: Disk, probing: Probing<'_>) -> Result<Self, Error> {
+        let disk = sources::with_services(&request, disk).await;
+        let mut checkup = Self::read(request.clone(), disk)?;
+        if checkup.cases.iter().any(|case| {
+            case.entry.environment.lacks_login_path && case.entry.hold.is_none() && request.selects(&case.entry)
+        }) {
+            request.host.login_path = Some(sources::login_path(&request.host).await);
+            checkup = Self::read(request, checkup.disk)?;
+        }
+        let is_unknown = |name: &&String| checkup.cases.iter().all(|case| name_key(&case.entry.name) != name_key(name));
+        let is_every_file_read = checkup.files.iter().all(|(reading, _)| reading.file.root().is_some());
+        if let Some(name) = checkup.request.servers.iter().find(is_unknown).filter(|_| is_every_file_read) {
+            return Err(Error::UnknownServer(Clean::plain(name)));
+        }
+        checkup.probe(probing).await?;
+        checkup.conclude()?;
+        Ok(checkup)
+    }
+
+    fn read(request: Request, disk: Disk) -> Result<Self, Error> {
+        let permits = Permits { named: request.paths.clone(), trusted: request.store.load::<Trust>()?.entries };
+        let Inventory { readings, missing } =
+            Inventory::discover(&Arc::new(request.host.clone()), permits, request.agent, &disk);
+        let (mut files, mut cases) = (Vec::new(), Vec::new());
+        for mut reading in readings {
+            let notes = of_file(&reading).into_iter().map(Noted::of_config).collect();
+            for entry in std::mem::take(&mut reading.entries) {
+                let notes = of_entry(&entry).into_iter().map(Noted::of_config).collect();
+                cases.push(Case { entry, file: files.len(), notes, seen: None, verdict: None });
+            }
+            files.push((reading, notes));
+        }
+        Ok(Self { marks: request.store.load()?, request, disk, files, cases, missing, ignored: 0, was_probed: false })
+    }
+
+    fn conclude(&mut self) -> Result<(), Error> {
+        let subjects: Vec<Subject<'_>> = self.cases.iter().map(|case| self.subject(case)).collect();
+        for (index, note) in across_agents(&subjects) {
+            self.cases[index].notes.push(Noted::of_config(note));
+        }
+        for case in &mut self.cases {
+            case.notes.retain(|noted| noted.note.weight != Weight::Guess);
+            // Nothing says that any agent uses such a file.
+            if case.entry.was_found_by_scan() && case.entry.hold.is_some() {
+                case.notes
+                    .iter_mut()
+                    .filter(|noted| noted.note.rule.kind == mcptend_diagnose::Kind::Fault)
+                    .for_each(|noted| noted.note.severity = Severity::Info);
+            }
+        }
+        self.drop_ignored()
+    }
+
+    fn subject<'a>(&self, case: &'a Case) -> Subject<'a> {
+        let intended = self.marks_of(&case.entry).map(|marks| &marks.intended).filter(|intended| !intended.is_empty());
+        let is_intended =
+            intended.is_some_and(|intended| set_up_mark(&case.entry).is_some_and(|mark| intended.contains(&mark)));
+        Subject { entry: &case.entry, seen: case.seen.as_deref().filter(|_| case.works()), is_intended }
+    }
+
+    fn marks_of(&self, entry: &Entry) -> Option<&ServerMarks> {
+        self.marks.servers.get(&name_key(&entry.name))
+    }
+
+    /// The cases of a server, under any spelling of its name.
+    pub fn cases_named(&self, name: &str) -> Result<Vec<&Case>, Error> {
+        let cases: Vec<&Case> = self.cases.iter().filter(|case| name_key(&case.entry.name) == name_key(name)).collect();
+        if cases.is_empty() { Err(Error::UnknownServer(Clean::plain(name))) } else { Ok(cases) }
+    }
+
+    pub fn secrets(&self) -> Secrets {
+        let mut secrets = Secrets::default();
+        let mut environments: Vec<_> = self.cases.iter().map(|case| &case.entry.environment).collect();
+        environments.dedup_by(|first, second| Arc::ptr_eq(first, second));
+        let from_files = environments
+            .iter()
+            .flat_map(|environment| environment.agent.iter())
+            .filter(|(name, value)| self.request.host.env.get(name) != Some(value));
+        self.request.host.env.iter().chain(from_files).for_each(|(name, value)| secrets.add_variable(name, value));
+        for case in &self.cases {
+            case.entry.collect_secrets(&mut secrets);
+            case.seen
+                .iter()
+                .flat_map(|seen| &seen.secrets)
+                .for_each(|secret| secrets.add_header("Authorization", secret.expose()));
+        }
+        secrets
+    }
+
+    pub fn masker(&self) -> Masker {
+        self.secrets().masker()
+    }
+
+    pub fn count(&self, state: State) -> usize {
+        self.cases.iter().filter(|case| case.state() == Some(state)).count()
+    }
+}

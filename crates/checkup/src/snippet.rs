@@ -1,0 +1,50 @@
+//! The parts of a file that a report shows.
+
+use mcptend_config::{Document, Edit, Span};
+use mcptend_redact::{Masker, outline};
+use mcptend_report::{Region, Replacement, Snippet};
+
+/// Of a longer line, only the finding's own text is shown.
+const LONGEST_LINE: usize = 160;
+/// Past this, masking the whole value would cost more than showing it is worth.
+const LONGEST_VALUE: usize = 4096;
+
+pub(crate) fn region(file: &Document, span: Span) -> Region {
+    let (start, end) = (file.position(span.start), file.position(span.end));
+    Region { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+}
+
+/// `is_understood` if the line belongs to an entry, whose secrets the masker knows.
+pub(crate) fn snippet(file: &Document, span: Span, is_understood: bool, masker: &Masker) -> Option<Snippet> {
+    let text = &file.text;
+    let before = text.get(text.ceil_char_boundary(span.start.saturating_sub(LONGEST_LINE))..span.start)?;
+    let after = text.get(span.start..text.floor_char_boundary(span.start + LONGEST_VALUE))?;
+    let (lead, rest) = (before.rsplit('\n').next()?, after.split(['\r', '\n']).next()?);
+    let own = &rest[..rest.len().min(span.end - span.start)];
+    let is_whole = lead.len() + rest.len() < LONGEST_LINE;
+    let (lead, rest) = if is_whole { (lead.trim_start(), rest) } else { ("", own) };
+    let mask = |part: &str| if is_understood { masker.text(part) } else { outline(part) };
+    let shown = mask(&[lead, rest].concat());
+    let length = |part: &str| mask(part).chars().count().min(shown.chars().count()).min(LONGEST_LINE);
+    let start = length(lead);
+    let end = length(&[lead, own].concat()).max(start);
+    let is_safe = is_whole || (is_understood && own.len() == span.end - span.start);
+    (is_safe && !shown.is_empty()).then(|| Snippet { text: shown.shortened(LONGEST_LINE), start, end })
+}
+
+/// `None` if the edits cannot be made.
+pub(crate) fn replacements(file: &Document, edits: &[Edit], masker: &Masker) -> Option<Vec<Replacement>> {
+    let patch = file.patch(edits).ok()?;
+    // In a file that does not parse, any value may be a secret.
+    let is_safe = |text: &str| masker.spares(text) && (file.root().is_some() || !text.contains(char::is_alphanumeric));
+    let replacement = |splice: &mcptend_config::Splice| {
+        let (region, text) = (region(file, splice.span), splice.text.clone());
+        is_safe(&text).then_some(Replacement {
+            region,
+            byte_offset: splice.span.start,
+            byte_length: splice.span.range().len(),
+            text,
+        })
+    };
+    Some(patch.splices().iter().map(replacement).collect::<Option<_>>().unwrap_or_default())
+}

@@ -1,0 +1,137 @@
+//! The variables that an agent has, and those of them that it passes to its servers.
+
+use std::path::{Path, PathBuf};
+
+use mcptend_launch::{Platform, Variables};
+use regex_lite::{Regex, RegexBuilder};
+
+use crate::profile::{EnvSource, Filter, ProcessFacts};
+use crate::{Disk, Node, Places, read_text};
+
+pub struct Environment {
+    pub agent: Variables,
+    pub passed: Variables,
+    /// The agent's `PATH` depends on a login shell, and none has been asked.
+    pub lacks_login_path: bool,
+}
+
+impl Environment {
+    pub(crate) fn of(places: &Places, disk: &Disk, is_folder_trusted: bool) -> Self {
+        let (facts, host) = (&places.agent.process, &places.host);
+        let mut agent = host.env.clone();
+        for source in facts.env_sources.iter() {
+            let is_taken = |name: &str| !source.except.matches(name) && (source.beats_shell || !host.env.has(name));
+            agent.extend(source.read(places, disk, is_folder_trusted).into_iter().filter(|(name, _)| is_taken(name)));
+        }
+        let folders =
+            facts.path.as_ref().filter(|_| host.platform.desktop_path().is_some()).map(|path| &path.value[..]);
+        if let Some(folders) = folders {
+            agent.set("PATH", search_path(folders, places));
+        }
+        let rules: Vec<(&Filter, Option<Regex>)> = facts
+            .filter
+            .iter()
+            .filter(|rule| rule.windows.is_none_or(|windows| windows == (host.platform == Platform::Windows)))
+            .map(|rule| (rule, rule.value_pattern()))
+            .collect();
+        let is_passed = |&(name, value): &(&str, &str)| {
+            let matched = facts.spelling(name);
+            let decide = |(rule, values): &(&Filter, Option<Regex>)| {
+                let is_kept = rule.keep.matches(&matched);
+                let applies = is_kept
+                    || rule.drop.matches(&matched)
+                    || values.as_ref().is_some_and(|values| values.is_match(value));
+                (applies && rule.when.as_ref().is_none_or(|when| when.holds(&places.with("variable", name), disk)))
+                    .then_some(is_kept)
+            };
+            rules.iter().find_map(decide).unwrap_or(true)
+        };
+        let mut passed: Variables = agent.iter().filter(is_passed).collect();
+        passed.extend(facts.adds.iter().filter_map(|(name, value)| Some((name, places.text(value)?))));
+        let lacks_login_path = host.login_path.is_none()
+            && folders.is_some_and(|folders| folders.iter().any(|folder| folder == "{login}"));
+        Self { agent, passed, lacks_login_path }
+    }
+}
+
+impl ProcessFacts {
+    fn spelling(&self, name: &str) -> String {
+        if self.ignores_case { name.to_uppercase() } else { name.into() }
+    }
+
+    pub fn refuses(&self, name: &str) -> bool {
+        self.refuses.matches(&self.spelling(name))
+    }
+}
+
+impl Filter {
+    fn value_pattern(&self) -> Option<Regex> {
+        (!self.drop_values.is_empty())
+            .then(|| RegexBuilder::new(&self.drop_values.join("|")).case_insensitive(true).build().ok())?
+    }
+}
+
+fn search_path(folders: &[String], places: &Places) -> String {
+    let host = &places.host;
+    let expand = |folder: &String| -> Vec<String> {
+        match folder.as_str() {
+            "{terminal}" => host.env.get("PATH").into_iter().map(str::to_owned).collect(),
+            "{login}" => host.login_path.iter().cloned().collect(),
+            "{desktop}" => host.platform.desktop_path().into_iter().map(str::to_owned).collect(),
+            template => {
+                places.glob(&host.home, template).into_iter().map(|(path, _)| path.display().to_string()).collect()
+            }
+        }
+    };
+    let separator = host.platform.path_separator();
+    let mut distinct: Vec<String> = Vec::new();
+    for folder in folders.iter().flat_map(expand).collect::<Vec<_>>().join(separator).split(separator) {
+        if !folder.is_empty() && !distinct.iter().any(|known| known == folder) {
+            distinct.push(folder.into());
+        }
+    }
+    distinct.join(separator)
+}
+
+impl EnvSource {
+    fn read(&self, places: &Places, disk: &Disk, is_folder_trusted: bool) -> Vec<(String, String)> {
+        let (fixed, relative): (Vec<PathBuf>, Vec<PathBuf>) = self
+            .file
+            .iter()
+            .filter_map(|file| places.text(file))
+            .map(PathBuf::from)
+            .partition(|file| file.is_absolute());
+        let folders =
+            places.start.ancestors().take(if self.upwards { usize::MAX } else { 1 }).filter(|_| is_folder_trusted);
+        let in_project = folders.flat_map(|folder| relative.iter().map(|file| folder.join(file)));
+        let Some(path) = in_project.chain(fixed).find(|path| path.is_file()) else { return Vec::new() };
+        let Some(key) = &self.key else { return read_dotenv(&path).unwrap_or_default() };
+        let file = disk.read(&path);
+        let members = file.root().and_then(|root| root.get(key)).map(Node::members).unwrap_or_default();
+        members
+            .iter()
+            .map(|member| {
+                (
+                    member.key.clone(),
+                    member.node.text().map_or_else(|| member.node.to_json().to_string(), str::to_owned),
+                )
+            })
+            .collect()
+    }
+}
+
+/// Reads as Node's dotenv does: no substitution, and an unquoted value runs to the end of its line or to a comment.
+pub(crate) fn read_dotenv(path: &Path) -> Option<Vec<(String, String)>> {
+    let assignment =
+        Regex::new(r#"(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\"|[^"])*)"|'([^']*)'|([^#\r\n]*))"#)
+            .ok()?;
+    let variable = |found: regex_lite::Captures<'_>| {
+        let value = match (found.get(2), found.get(3)) {
+            (Some(double), _) => double.as_str().replace("\\n", "\n"),
+            (_, Some(single)) => single.as_str().into(),
+            _ => found[4].trim().into(),
+        };
+        (found[1].to_owned(), value)
+    };
+    Some(assignment.captures_iter(&read_text(path)?).map(variable).collect())
+}

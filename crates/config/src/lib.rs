@@ -1,0 +1,40 @@
+//! Finds every agent's config files, reads them as that agent does, and resolves each entry to a launch.
+//!
+//! [`Inventory::discover`] is the way in. What differs by agent is data, in [`profile`].
+
+mod adapters;
+mod container;
+mod discover;
+mod disk;
+mod edit;
+mod entry;
+mod environment;
+mod expand;
+mod host;
+mod places;
+pub mod profile;
+mod records;
+mod reference;
+mod resolve;
+mod spec;
+mod syntax;
+mod visit;
+mod walk;
+
+pub use container::Misfit;
+pub use discover::{Inventory, user_file};
+pub use disk::{Disk, FILE_LIMIT, read_text};
+pub use edit::{Edit, Patch, Splice, Unsafe};
+pub use entry::{Entry, Hold, Rival, fingerprint, name_key};
+pub use environment::Environment;
+pub use expand::{Outcome, Reference, replace};
+pub use host::Host;
+pub use places::Places;
+pub use profile::Profile;
+pub use records::{Record, fill};
+pub use reference::{ALL_FORMS, Mention, mentions};
+pub use resolve::{NO_LIMIT, Resolved};
+pub use spec::{Field, Flaw, Place, Spec, Written};
+pub use syntax::{Document, Format, Key, Keys, Liberty, Member, Node, Position, Span, SyntaxError, Unreadable, Value};
+use visit::Visit;
+pub use visit::{Permits, Reading};

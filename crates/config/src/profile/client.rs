@@ -1,0 +1,91 @@
+//! How an agent speaks the protocol, and what it puts up with.
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::{Condition, Fact};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClientFacts {
+    pub name: Fact<String>,
+    pub user_agent: Fact<String>,
+    pub protocol: Fact<String>,
+    pub capabilities: Fact<Json>,
+    /// The seconds that it waits for `server/discover` before it sends `initialize`, on stdio and over HTTP.
+    pub discovers_on_stdio: Option<Fact<f64>>,
+    pub discovers_over_http: Option<Fact<f64>>,
+    /// It does neither if one of these holds.
+    pub skips_discovery: Fact<Vec<Condition>>,
+    /// Whether it is known to stop at a refused `initialize`, rather than trying `server/discover`.
+    pub gives_up_on_refusal: Fact<bool>,
+    pub always_lists_tools: Fact<bool>,
+    pub omits_protocol_header: Fact<bool>,
+    /// It waits without end if left out.
+    pub start_seconds: Option<Fact<f64>>,
+    /// A variable that replaces the start-up limit, in milliseconds.
+    pub start_variable: Option<Fact<String>>,
+    /// Variables that name a file of further certificate authorities.
+    pub certificate_variables: Fact<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Quirk {
+    /// A line on stdout that is no message, before or after the handshake.
+    EarlyJunk,
+    LateJunk,
+    /// Text on the line of a reply: that to `server/discover`, or any other.
+    GluedToDiscovery,
+    Glued,
+    ByteOrderMark,
+    SpreadOverLines,
+    StrayReply,
+    ExtraKey,
+    NullError,
+    UnknownVersion,
+    MissingServerInfo,
+    PromptsFail,
+    NullCursor,
+    EndlessPages,
+    RedirectToOtherOrigin,
+    MissingSchema,
+    /// A schema whose type is not `object`.
+    UntypedSchema,
+    /// A null description, or `true` as a property's schema.
+    LooseField,
+    InvalidSchema,
+    OddPropertyName,
+    ArrayWithoutItems,
+    /// `oneOf`, `anyOf` or `allOf` at the top of a schema.
+    TopLevelUnion,
+    OddToolName,
+    LongToolName,
+    /// Two tools whose names become one.
+    NameClash,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    #[default]
+    Tolerated,
+    /// The agent leaves that tool out.
+    ToolLost,
+    /// The agent passes it on, and the model's provider may reject every request.
+    ChatFails,
+    ServerLost,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolLimits {
+    /// The name that the limits apply to, from `{server}` and `{tool}`.
+    pub full_name: Fact<String>,
+    /// What a name may hold besides letters and digits.
+    pub name_characters: Fact<String>,
+    pub longest_name: Option<Fact<usize>>,
+    pub most_pages: Option<Fact<usize>>,
+    pub most_of_one_server: Option<Fact<usize>>,
+    pub most_in_all: Option<Fact<usize>>,
+}

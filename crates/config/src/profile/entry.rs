@@ -1,0 +1,176 @@
+//! The shape of one server's entry.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Fact, Texts};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Schema {
+    /// The keys that the agent reads. Of several spellings, the first is the one that we write.
+    pub fields: Fact<BTreeMap<Role, Texts>>,
+    /// An entry that says it is off is left alone, but nothing shows that the agent reads that key.
+    pub has_unconfirmed_switch: bool,
+    /// Keys whose object holds further fields.
+    pub nested: Texts,
+    pub types: Fact<BTreeMap<Kind, Texts>>,
+    /// What a `url` with no type means.
+    pub bare_url: Fact<Kind>,
+    /// Whether an entry with a command needs a type too.
+    pub needs_type: Fact<bool>,
+    pub rejects_unknown_type: Fact<bool>,
+    /// Whether a number or a boolean is rejected where text belongs.
+    pub needs_text: Fact<bool>,
+    pub required: Fact<Texts>,
+    pub required_with_command: Fact<Texts>,
+    /// What counts when an entry has both a command and a URL.
+    pub both: Fact<Winner>,
+    pub invalid_costs: Fact<Cost>,
+    /// Replaces `invalid_costs` for an entry that has an on-off switch.
+    pub invalid_with_switch_costs: Option<Fact<Cost>>,
+    /// What a server's name may hold besides letters and digits.
+    pub name_characters: Option<Fact<String>>,
+    pub reserved_names: Fact<Texts>,
+}
+
+/// What a key means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Type,
+    Command,
+    /// The command and its arguments in one list.
+    CommandLine,
+    Args,
+    Env,
+    /// Names of variables to pass on.
+    ForwardedEnv,
+    /// Names of variables that come from the agent's secret store, unless they are set.
+    StoredEnv,
+    EnvFile,
+    Cwd,
+    Url,
+    /// A URL that is always Streamable HTTP.
+    HttpUrl,
+    Headers,
+    HeaderCommand,
+    BearerVariable,
+    /// Headers whose values are names of variables.
+    HeaderVariables,
+    /// False switches the checking of certificates off; a path names an authority to trust.
+    Verify,
+    Oauth,
+    Enabled,
+    Disabled,
+    StartSeconds,
+    StartMillis,
+    AllowedTools,
+    DeniedTools,
+    /// Marks a server that the agent runs inside itself.
+    BuiltIn,
+    /// Names a value that only the agent holds.
+    Held,
+    /// Makes the entry invalid.
+    Forbidden,
+    /// A number that has no part in starting the server.
+    Number,
+    /// Anything else that has no part in it.
+    Other,
+}
+
+/// What a type means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Stdio,
+    Http,
+    #[default]
+    HttpThenSse,
+    Sse,
+    SseThenHttp,
+    BuiltIn,
+    /// A transport that mcptend does not speak.
+    Unprobed,
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Winner {
+    #[default]
+    Command,
+    Url,
+    /// The entry is invalid, as it is with any field of the other kind.
+    Neither,
+}
+
+/// What is lost through a fault.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cost {
+    /// The agent tries the entry as it is written.
+    Nothing,
+    #[default]
+    Entry,
+    File,
+}
+
+impl Schema {
+    pub fn role_of(&self, key: &str) -> Option<Role> {
+        self.fields.iter().find(|(_, keys)| keys.iter().any(|known| known == key)).map(|(role, _)| *role)
+    }
+
+    pub fn key_for(&self, role: Role) -> Option<&str> {
+        self.fields.get(&role)?.first().map(String::as_str)
+    }
+
+    pub fn kind_of(&self, word: &str) -> Option<Kind> {
+        self.types.iter().find(|(_, words)| words.iter().any(|known| known == word)).map(|(kind, _)| *kind)
+    }
+
+    /// The type that tries `transport` first.
+    pub fn word_for(&self, transport: mcptend_launch::Transport) -> Option<&str> {
+        self.types.iter().find(|(kind, _)| kind.transports().first() == Some(&transport))?.1.first().map(String::as_str)
+    }
+}
+
+impl Kind {
+    pub fn transports(self) -> &'static [mcptend_launch::Transport] {
+        use mcptend_launch::Transport::{Http, Sse, Stdio};
+        match self {
+            Self::Stdio => &[Stdio],
+            Self::Http => &[Http],
+            Self::HttpThenSse => &[Http, Sse],
+            Self::Sse => &[Sse],
+            Self::SseThenHttp => &[Sse, Http],
+            Self::BuiltIn | Self::Unprobed | Self::Invalid => &[],
+        }
+    }
+
+    pub fn is_remote(self) -> bool {
+        self != Self::Stdio && !self.transports().is_empty()
+    }
+}
+
+impl Role {
+    pub fn is_for_processes(self) -> bool {
+        matches!(
+            self,
+            Self::Command | Self::CommandLine | Self::Args | Self::Env | Self::ForwardedEnv | Self::EnvFile | Self::Cwd
+        )
+    }
+
+    pub fn is_for_endpoints(self) -> bool {
+        matches!(
+            self,
+            Self::Url
+                | Self::HttpUrl
+                | Self::Headers
+                | Self::HeaderCommand
+                | Self::BearerVariable
+                | Self::HeaderVariables
+        )
+    }
+}

@@ -1,0 +1,141 @@
+//! Where an agent keeps its servers and its records.
+//!
+//! A path may start with `linux:`, `macos:`, `windows:` or `unix:`, and then with `~` or `$VARIABLE`. It may hold `*`
+//! and these names in braces: the profile's folders, `start` (where the agent runs), `project` (its git root, or else
+//! `start`), `dir` (the file's folder), `name` (the server's), and `1`, `2`… for what each `*` matched.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::{Fact, Texts, VariableFacts};
+use crate::{Format, Liberty};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Layer {
+    /// Each that exists is read. In a project's layer they are relative.
+    pub path: Fact<Texts>,
+    pub scope: Scope,
+    pub search: Search,
+    /// Replaces the profile's. An empty string is the root, and `{project}` is a key.
+    pub servers: Option<Texts>,
+    pub format: Option<Format>,
+    /// The file has other settings too, so it may well have no servers.
+    pub general: bool,
+    /// It is another agent's file.
+    pub borrowed: bool,
+    /// People put servers here, and the agent does not look.
+    pub never_read: bool,
+    /// When it exists, no other file counts.
+    pub exclusive: bool,
+    /// Gives the folders that `path` is relative to.
+    pub folders_from: Option<Condition>,
+    /// Its servers are off unless one of these holds.
+    pub on_when: Vec<Condition>,
+    /// Its servers are off if one of these holds.
+    pub off_when: Vec<Condition>,
+    /// It belongs to another profile or edition of the agent, so its entries hide none and are hidden by none.
+    pub stands_alone: bool,
+    /// Its entries have the shape that is common to agents, rather than this agent's own.
+    pub common_shape: bool,
+    /// What the agent calls a server of this layer.
+    pub name: Option<String>,
+    /// Placeholders that only this layer has.
+    pub named: BTreeMap<String, String>,
+    /// Replaces the profile's.
+    pub variables: Option<VariableFacts>,
+    /// What a relative `cwd` counts from, if not the agent's own folder.
+    pub cwd_base: Option<String>,
+    pub adapter: Option<Adapter>,
+    /// The list comes from the agent's own service rather than from the disk.
+    pub service: Option<Service>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    #[default]
+    User,
+    System,
+    Plugin,
+    /// In a user's file, for one project.
+    Local,
+    Project,
+}
+
+/// The folders in which a project's file is looked for, from the weakest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Search {
+    #[default]
+    Here,
+    DownFromGitRoot,
+    UpToGitRoot,
+    DownFromRoot,
+}
+
+/// A source whose shape is too far from a map of entries to be described as data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Adapter {
+    Aka,
+    Jetbrains,
+    Mcpb,
+    /// A list of names, for servers that run in the agent's cloud.
+    Names,
+    Tinycast,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Service {
+    pub port: u16,
+    pub path: String,
+    /// The `name` in the `package.json` of the folder that a genuine listener runs in.
+    pub package: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Syntax {
+    pub rejects: BTreeMap<Liberty, Fact<bool>>,
+    /// Whether one rejected file keeps the agent from running at all.
+    pub stops_agent: Fact<bool>,
+}
+
+/// A question put to the agent's records: to a `variable`, or to the value under `keys` in a `file`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Condition {
+    pub variable: Option<String>,
+    pub file: Texts,
+    /// For a SQLite file: the key in `ItemTable` whose value is the JSON to look in.
+    pub item: Option<String>,
+    /// Joined by `/`. `{folder}` is the start folder or any above it, nearest first; `{child}` is a folder directly
+    /// inside one of those; `*` is any key.
+    pub keys: String,
+    /// With no test, the value only has to exist.
+    pub is: Option<Json>,
+    pub lists: Option<Json>,
+    /// The value is a list that has items, and this is not among them.
+    pub omits: Option<Json>,
+    /// A nearer record with this value ends the search.
+    pub unless: Option<Json>,
+    /// The file that sorts last holds this text.
+    pub newest_has: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Approval {
+    /// The user has trusted the start folder if one of these holds.
+    pub folder: Fact<Vec<Condition>>,
+    /// A project's server also needs one of these, if there are any.
+    pub server: Fact<Vec<Condition>>,
+    /// The agent asks nothing if one of these holds, which approves nothing.
+    pub waived: Fact<Vec<Condition>>,
+    /// Whether an untrusted folder stops the user's own servers too.
+    pub covers_user_servers: Fact<bool>,
+}

@@ -1,0 +1,89 @@
+//! All that differs from agent to agent, as data. The profiles are the files in `profiles/`; these types are their
+//! format. A fact that a profile leaves out takes the lenient value, from `profiles/bases/lenient.toml` or `Default`.
+
+mod client;
+mod entry;
+mod fact;
+mod files;
+mod process;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+pub use client::{ClientFacts, Effect, Quirk, ToolLimits};
+pub use entry::{Cost, Kind, Role, Schema, Winner};
+pub use fact::{Basis, Fact, Patterns, Texts};
+pub use files::{Adapter, Approval, Condition, Layer, Scope, Search, Service, Syntax};
+pub use process::{EnvSource, Filter, Form, Pass, ProcessFacts, Unset, VariableFacts, VariableSource};
+use serde::Deserialize;
+
+static PROFILES: LazyLock<Vec<Profile>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/profiles.json")))
+        .expect("the profiles match their format")
+});
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Profile {
+    /// The name of its file.
+    pub id: String,
+    pub name: String,
+    /// The release that the oracle tests run.
+    pub tested_with: Option<String>,
+    /// Paths of which one exists if the agent is installed. It reads other agents' files only then.
+    pub installed: Texts,
+    /// Names for use in paths. Each is the first of its candidates that can be filled in.
+    pub folders: BTreeMap<String, Texts>,
+    /// Where a file keeps its servers, as keys joined by `/`. New entries go under the first.
+    pub servers: Texts,
+    /// Whether the servers are a list whose items have a `name`, rather than a map.
+    pub lists_servers: bool,
+    /// Weakest first.
+    pub files: Vec<Layer>,
+    /// Whether a stronger entry is laid over a weaker one key by key, rather than replacing it.
+    pub merges_entries: Fact<bool>,
+    pub syntax: Syntax,
+    pub entry: Schema,
+    pub variables: VariableFacts,
+    pub process: ProcessFacts,
+    pub client: ClientFacts,
+    /// What the agent makes of a server's departures from the protocol. It tolerates any that is not listed.
+    pub wire: BTreeMap<Quirk, Fact<Effect>>,
+    pub tools: ToolLimits,
+    /// Records outside an entry that switch it off. `disable` writes the first one that it can.
+    pub off: Fact<Vec<Condition>>,
+    pub approval: Approval,
+    /// Records without secrets which show that the agent has signed in to a server.
+    pub signed_in: Fact<Vec<Condition>>,
+    /// How a person signs in to the server `{name}`.
+    pub sign_in_advice: String,
+}
+
+impl Profile {
+    pub fn all() -> &'static [Self] {
+        &PROFILES
+    }
+
+    pub fn named(id: &str) -> Option<&'static Self> {
+        Self::all().iter().find(|profile| profile.id == id)
+    }
+
+    /// For a file of no known agent.
+    pub fn generic() -> &'static Self {
+        Self::named("generic").expect("the generic profile exists")
+    }
+
+    pub fn is_generic(&self) -> bool {
+        self.id == "generic"
+    }
+
+    pub fn effect_of(&self, quirk: Quirk) -> Fact<Effect> {
+        self.wire.get(&quirk).cloned().unwrap_or_default()
+    }
+}
+
+impl PartialEq for Profile {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}

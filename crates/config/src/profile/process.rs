@@ -1,0 +1,144 @@
+//! How an agent fills in an entry's text and builds a server's environment.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Condition, Fact, Patterns, Role, Texts};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct VariableFacts {
+    pub passes: Fact<Vec<Pass>>,
+    /// Placeholders written `${name}`, and the paths that they stand for.
+    pub named: BTreeMap<String, String>,
+    /// The fields in which a leading `~` is the home folder.
+    pub tilde: Fact<Vec<Role>>,
+    /// Variables that are made empty in a header.
+    pub blanked_in_headers: Fact<Patterns>,
+}
+
+/// One sweep over a text that replaces references.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pass {
+    /// The first is the one that we write.
+    pub forms: Vec<Form>,
+    /// Every field, if left out.
+    pub fields: Option<Vec<Role>>,
+    pub unset: Unset,
+    pub empty_is_unset: bool,
+    pub source: VariableSource,
+    /// The value goes into the file's text before that is parsed, so its quotes and backslashes count as JSON.
+    pub into_text: bool,
+    /// It goes over what it has put in, as dotenv-expand does.
+    pub repeats: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum Form {
+    #[serde(rename = "${X}")]
+    Braced,
+    #[serde(rename = "${X:-default}")]
+    WithDefault,
+    #[serde(rename = "${X-default}")]
+    WithUnsetDefault,
+    /// Anything at all in the braces.
+    #[serde(rename = "${*}")]
+    AnyBraced,
+    #[serde(rename = "$X")]
+    Bare,
+    #[serde(rename = "%X%")]
+    Percent,
+    #[serde(rename = "${env:X}")]
+    DollarEnv,
+    #[serde(rename = "{env:X}")]
+    Env,
+    #[serde(rename = "${file:path}")]
+    DollarFile,
+    #[serde(rename = "{file:path}")]
+    File,
+    /// Also `${config:…}` and `${command:…}`.
+    #[serde(rename = "${input:id}")]
+    Input,
+    #[serde(rename = "${{ secrets.X }}")]
+    Secrets,
+    #[serde(rename = "$(command)")]
+    Command,
+}
+
+/// What becomes of a reference to a variable that is not set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unset {
+    #[default]
+    Kept,
+    Empty,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum VariableSource {
+    #[default]
+    Agent,
+    /// Only what the filter lets through.
+    Passed,
+    /// Only the entry's own variables.
+    Entry,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProcessFacts {
+    /// Files that add to the agent's own environment.
+    pub env_sources: Fact<Vec<EnvSource>>,
+    /// Which of the agent's variables a server gets. The first rule that applies decides, and with none it is kept.
+    pub filter: Fact<Vec<Filter>>,
+    /// Whether names are upper-cased before they are matched.
+    pub ignores_case: bool,
+    pub adds: Fact<BTreeMap<String, String>>,
+    /// Names that the agent drops from an entry's own variables.
+    pub refuses: Fact<Patterns>,
+    /// Whether an inherited variable beats the entry's.
+    pub inherited_wins: Fact<bool>,
+    /// The folders of the agent's `PATH`, with `{terminal}`, `{login}` (a login shell's) and `{desktop}` (the
+    /// system's). It is the terminal's if left out.
+    pub path: Option<Fact<Texts>>,
+    /// Whether the entry's `PATH` goes after the inherited one, rather than replacing it.
+    pub appends_path: Fact<bool>,
+    /// Candidates for the folder that a server starts in.
+    pub folder: Fact<Texts>,
+    pub ignores_missing_cwd: Fact<bool>,
+    /// Whether `command` may be a whole command line.
+    pub splits_command: Fact<bool>,
+    pub falls_back_to_sh: Fact<bool>,
+    /// The agent never reads stderr, so a server that writes more than this many bytes blocks.
+    pub stderr_capacity: Option<Fact<usize>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct EnvSource {
+    /// The first that exists is read. A relative one is a project's, and counts only in a trusted folder.
+    pub file: Texts,
+    /// Whether relative files are also looked for above the start folder.
+    pub upwards: bool,
+    /// The key that holds the variables; with none it is a dotenv file.
+    pub key: Option<String>,
+    pub beats_shell: bool,
+    pub except: Patterns,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Filter {
+    pub keep: Patterns,
+    pub drop: Patterns,
+    /// Regular expressions, matched in any case.
+    pub drop_values: Vec<String>,
+    /// May use `{variable}`.
+    pub when: Option<Condition>,
+    /// Limits the rule to Windows, or to the others.
+    pub windows: Option<bool>,
+}

@@ -1,0 +1,66 @@
+use mcptend_redact::{argument_secrets, url_secrets};
+
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "literal-secret",
+    severity: Severity::Warning,
+    kind: Kind::Advice,
+    check: Check::Written(check),
+    meaning: "A header, a URL or an argument has a credential written in it.",
+    why: "Config files are committed, synced and pasted into chats.",
+    example: r#""url": "https://example.com/mcp?api_key=4f9a…""#,
+    cure: "Keep the value in a variable of your shell and refer to it.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let spec = &entry.spec;
+    let args: Vec<&str> = spec.args.iter().map(|arg| arg.text.as_str()).collect();
+    let in_args = argument_secrets(&args)
+        .into_iter()
+        .find(|(_, secret)| is_real_secret(secret) && vendor_token(secret).is_none())
+        .map(|(index, _)| (&spec.args[index], Role::Args));
+    // A long path segment is hidden in reports, but may just as well be an id.
+    let is_credential = |text: &str| {
+        url_secrets(text)
+            .into_iter()
+            .any(|secret| is_real_secret(&text[secret.clone()]) && !text[..secret.start].ends_with('/'))
+    };
+    let in_url = spec.url.iter().filter(|url| is_credential(&url.text)).map(|url| (url, Role::Url));
+    let in_env = spec
+        .env
+        .iter()
+        .filter(|variable| !is_secret_name(variable.name()) && is_credential(&variable.text))
+        .map(|variable| (variable, Role::Env));
+    let in_headers = spec
+        .headers
+        .iter()
+        .filter(|header| is_secret_name(header.name()) && is_real_secret(&header.text))
+        .map(|header| (header, Role::Headers));
+    let note = |(written, role): (&Written, Role)| {
+        RULE.note(
+            format!("\"{}\" has a credential written in it", written.name()),
+            how_to_move_out(entry, "NAME", role),
+        )
+        .at(written.place.span)
+    };
+    in_args
+        .into_iter()
+        .chain(in_url)
+        .chain(in_env)
+        .chain(in_headers)
+        .filter(|_| entry.layer.adapter.is_none())
+        .map(note)
+        .collect()
+}
+
+#[test]
+fn credentials_are_found_wherever_they_are_written() {
+    for entry in [
+        r#"{"url": "https://example.com/mcp?api_key=madeUp77"}"#,
+        r#"{"url": "https://example.com", "headers": {"Authorization": "Bearer madeUp77"}}"#,
+        r#"{"command": "<server>", "args": ["postgres://app:madeUp77@db/app"]}"#,
+    ] {
+        scene("cursor", entry).check().finds(RULE.code, "${env:NAME}").hides("madeUp77");
+    }
+}

@@ -1,0 +1,39 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "literal-secret-env",
+    severity: Severity::Warning,
+    kind: Kind::Advice,
+    check: Check::Written(check),
+    meaning: "A variable with a secret's name has its value written in the file.",
+    why: "Config files are committed, synced and pasted into chats.",
+    example: r#""env": {"NOTES_API_KEY": "4f9a…"}"#,
+    cure: "Keep the value in a variable of your shell and refer to it.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let note = |variable: &Written| {
+        RULE.note(
+            format!("the secret {} is written in the file", variable.name()),
+            how_to_move_out(entry, variable.name(), Role::Env),
+        )
+        .at(variable.place.span)
+    };
+    let is_editable = entry.layer.adapter.is_none();
+    entry
+        .spec
+        .env
+        .iter()
+        .filter(|variable| is_editable && is_secret_name(variable.name()) && is_real_secret(&variable.text))
+        .map(note)
+        .collect()
+}
+
+#[test]
+fn paths_counts_and_references_are_no_secrets() {
+    scene("codex", r#"{"command": "<server>", "env": {"APIKEY": "made-up"}}"#)
+        .check()
+        .finds(RULE.code, "env_vars")
+        .hides("made-up");
+    scene("cursor", r#"{"command": "<server>", "env": {"TOKEN_FILE": "/etc/notes-token", "MAX_TOKENS": "100000000000", "AUTH": "Bearer ${env:HOME}"}}"#).check().is_quiet();
+}

@@ -1,0 +1,34 @@
+//! Set-ups that work, and could be safer.
+
+use mcptend_redact::{is_secret_name, vendor_token};
+
+use super::*;
+
+pub(super) mod broad_docker_volume;
+pub(super) mod literal_secret;
+pub(super) mod literal_secret_env;
+pub(super) mod secret_arg;
+pub(super) mod secret_value;
+pub(super) mod shell_wrapper;
+pub(super) mod unpinned_package;
+
+/// Whether a value under a secret's name is the secret itself, rather than a path, a reference or a placeholder.
+fn is_real_secret(value: &str) -> bool {
+    mcptend_redact::is_literal(value.trim())
+        && value.trim().len() >= 6
+        && !variables::placeholder_value::is_placeholder(value)
+}
+
+fn how_to_move_out(entry: &Entry, name: &str, role: Role) -> String {
+    let schema = &entry.agent.entry;
+    let by_name = if role == Role::Env {
+        schema.key_for(Role::ForwardedEnv)
+    } else {
+        schema.key_for(Role::HeaderVariables).filter(|_| role == Role::Headers)
+    };
+    match (by_name, entry.variable_facts().reference_to(name, role)) {
+        (Some(key), _) => format!("keep it in a variable of your shell, and name that in {key}"),
+        (None, Some(reference)) => format!("keep it in a variable of your shell, and write {reference} here"),
+        (None, None) => "keep this file out of version control and shared backups".into(),
+    }
+}

@@ -1,0 +1,32 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "secret-arg",
+    severity: Severity::Error,
+    kind: Kind::Advice,
+    check: Check::Written(check),
+    meaning: "An argument is a token whose form names its issuer.",
+    why: "Besides lying in the file, an argument shows in the process list to every user of the machine.",
+    example: r#""args": ["--token", "ghp_…"]"#,
+    cure: "Pass the token in a variable, if the server takes one.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let found = entry.spec.args.iter().find(|arg| vendor_token(&arg.text).is_some() && is_real_secret(&arg.text));
+    Vec::from_iter(found.map(|arg| {
+        RULE.note(
+            "an argument holds a real-looking token, which other users can see in the process list",
+            "pass it in a variable instead",
+        )
+        .at(arg.place.span)
+    }))
+}
+
+#[test]
+fn a_word_that_ends_in_sk_is_no_token() {
+    scene("cursor", concat!(r#"{"command": "<server>", "args": ["sk"#, r#"-madeUp0123456789madeUp"]}"#))
+        .check()
+        .finds(RULE.code, "process list")
+        .hides("madeUp");
+    scene("cursor", r#"{"command": "<server>", "args": ["task-management-server-for-teams"]}"#).check().is_quiet();
+}

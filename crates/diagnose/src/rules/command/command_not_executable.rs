@@ -1,0 +1,42 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "command-not-executable",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "The command is a folder, or a file without permission to run.",
+    why: "The agent reports `EACCES`, or only that the connection closed.",
+    example: "-rw-r--r--  server.py",
+    cure: "Run `chmod +x` on it, or start it through its interpreter.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let Some((written, process)) = entry.spec.command.as_ref().zip(entry.process()) else { return Vec::new() };
+    let note = match process.lookup() {
+        Lookup::Folder(path) => {
+            RULE.note(format!("the command is a folder: {}", path.display()), "name the program inside it")
+        }
+        Lookup::NotExecutable(path) => {
+            let (through, edits) = bad_interpreter::through_interpreter(entry, &path).unzip();
+            let hint = format!(
+                "run `chmod +x {}`{}",
+                shlex::try_quote(&path.to_string_lossy()).unwrap_or_default(),
+                through.map_or(String::new(), |through| format!(", or {through}"))
+            );
+            RULE.note(format!("{} is not executable", path.display()), hint).trying(edits.flatten())
+        }
+        _ => return Vec::new(),
+    };
+    vec![note.at(written.place.span)]
+}
+
+#[test]
+fn a_file_and_a_folder_are_told_apart() {
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .shell("chmod -x <server>")
+        .doctor()
+        .finds(RULE.code, "chmod +x")
+        .is_cured_by_fix();
+    scene("cursor", r#"{"command": "<home>"}"#).check().finds(RULE.code, "is a folder");
+}

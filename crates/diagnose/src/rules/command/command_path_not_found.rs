@@ -1,0 +1,48 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "command-path-not-found",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "The command is a path that leads nowhere.",
+    why: "The program was moved, upgraded or never built, or the path is relative to a folder that the agent does \
+        not start in.",
+    example: r#""command": "/home/me/.nvm/versions/node/v18.0.0/bin/npx""#,
+    cure: "Correct the path.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let Some((written, process)) = missing_command(entry).filter(|(_, process)| {
+        process.command.contains(['/', '\\']) && !lies_under_ignored_cwd(entry, &process.command)
+    }) else {
+        return Vec::new();
+    };
+    let (command, path) = (&process.command, process.cwd.join(&process.command));
+    let from = if Path::new(command).is_relative() {
+        format!(", counting from {}", process.cwd.display())
+    } else {
+        String::new()
+    };
+    let note = |hint| RULE.note(format!("the command {command} does not exist{from}"), hint).at(written.place.span);
+    // Another program of the same name will do only for a launcher, which holds no server of its own.
+    let name = crate::invocation::program_name(command);
+    let launcher = || {
+        find_elsewhere(entry, &name)
+            .filter(|_| ["npx", "node", "uv", "uvx", "bun", "bunx", "docker"].contains(&name.as_str()))
+    };
+    vec![match meant_path(entry, command).or_else(launcher) {
+        Some(found) => note(format!("make the command {}", found.display()))
+            .trying(vec![rewrite(written, found.to_string_lossy())]),
+        None => note(build_advice(&path).unwrap_or("correct the path, or install the server again".into())),
+    }]
+}
+
+#[test]
+fn a_relative_path_counts_from_the_agents_folder() {
+    scene("claude-desktop", r#"{"command": "notes/server.py"}"#)
+        .doctor()
+        .finds(RULE.code, "counting from /")
+        .is_cured_by_fix();
+    scene("codex", r#"{"command": "./notes/server.py", "cwd": "<home>"}"#).check().is_quiet();
+}

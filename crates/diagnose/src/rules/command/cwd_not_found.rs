@@ -1,0 +1,44 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "cwd-not-found",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "The folder named in `cwd` does not exist.",
+    why: "The server cannot start, and the system's error blames the command instead.",
+    example: r#""cwd": "/home/me/old-checkout""#,
+    cure: "Correct `cwd`, or remove it.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let Some((written, folder)) =
+        entry.spec.cwd.as_ref().zip(entry.resolved.cwd.as_ref().filter(|folder| !folder.exists()))
+    else {
+        return Vec::new();
+    };
+    let note = RULE
+        .note(
+            format!("the folder in \"{}\" does not exist: {}", written.name(), folder.display()),
+            "correct it, or remove it",
+        )
+        .at(written.place.span);
+    let note = note.trying(vec![Edit::Remove(written.place.keys.clone())]);
+    vec![if *entry.agent.process.ignores_missing_cwd {
+        note.graded(Severity::Warning).weighing(Weight::Suspect)
+    } else {
+        note
+    }]
+}
+
+#[test]
+fn the_folder_is_blamed_and_not_the_command() {
+    assert_eq!(
+        scene("codex", r#"{"command": "./server.py", "cwd": "<home>/gone"}"#)
+            .doctor()
+            .finds(RULE.code, "gone")
+            .complaints()
+            .len(),
+        1
+    );
+}

@@ -1,0 +1,49 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "script-not-found",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "The script that an interpreter is told to run does not exist.",
+    why: "The project was moved or never built, or the path is relative to a folder that the agent does not start \
+        in.",
+    example: r#""command": "node", "args": ["/home/me/notes/dist/index.js"]"#,
+    cure: "Build the project, or correct the path.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    Vec::from_iter(Invocation::of(entry).and_then(|invocation| inspect(entry, &invocation)))
+}
+
+fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
+    let (cwd, (index, script)) = (&invocation.process.cwd, invocation.script()?);
+    let path = Some(cwd.join(script))
+        .filter(|path| cwd.is_dir() && !path.exists() && !lies_under_ignored_cwd(entry, script))?;
+    let from =
+        if Path::new(script).is_relative() { format!(", counting from {}", cwd.display()) } else { String::new() };
+    let note = |hint| RULE.note(format!("the script {script} does not exist{from}"), hint).at(invocation.span(index));
+    Some(match meant_path(entry, script).zip(invocation.written(index)) {
+        Some((found, written)) => {
+            note(format!("write {}", found.display())).trying(vec![rewrite(written, found.to_string_lossy())])
+        }
+        // A project's build output is absent from a fresh clone, such as one in CI.
+        None if entry.layer.scope == mcptend_config::profile::Scope::Project => {
+            note(build_advice(&path).unwrap_or("correct the path".into())).graded(Severity::Warning)
+        }
+        None => note(build_advice(&path).unwrap_or("correct the path".into())),
+    })
+}
+
+#[test]
+fn an_unbuilt_project_is_told_from_a_wrong_folder() {
+    scene("cursor", r#"{"command": "<python>", "args": ["<home>/app/dist/index.js"]}"#)
+        .file("~/app/package.json", r#"{"scripts": {"build": "tsc"}}"#)
+        .check()
+        .finds(RULE.code, "npm run build");
+    scene("codex", r#"{"command": "<python>", "args": ["-u", "notes/server.py"]}"#)
+        .doctor()
+        .finds(RULE.code, "counting from")
+        .is_cured_by_fix();
+    scene("codex", r#"{"command": "<python>", "args": ["-m", "notes.py"]}"#).check().is_quiet();
+}

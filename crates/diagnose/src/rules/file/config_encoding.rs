@@ -1,0 +1,28 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "config-encoding",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::File(check),
+    meaning: "The file is not UTF-8.",
+    why: "Agents read UTF-8. Windows PowerShell's `>` writes UTF-16, and older editors write a local code page.",
+    example: "PS> $config > claude_desktop_config.json",
+    cure: "Save the file again as UTF-8, with no byte-order mark.",
+};
+
+fn check(reading: &Reading) -> Vec<Note> {
+    let Err(Unreadable::NotUtf8 { is_utf16, line }) = reading.file.tree else { return Vec::new() };
+    let fault = if is_utf16 {
+        format!("the file is saved as UTF-16{}", loss(reading))
+    } else {
+        format!("line {line} has a character that is not saved as UTF-8")
+    };
+    vec![RULE.note(fault, "save the file again as UTF-8")]
+}
+
+#[test]
+fn the_encoding_is_named() {
+    Scene::new().shell(r"printf '\377\376{\0}\0' >~/.claude.json").check().finds(RULE.code, "UTF-16");
+    Scene::new().shell(r#"printf '{\n"\351": 1}' >~/.claude.json"#).check().finds(RULE.code, "line 2");
+}

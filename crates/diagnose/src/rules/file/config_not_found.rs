@@ -1,0 +1,21 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "config-not-found",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Raised,
+    meaning: "A path named on the command line does not exist.",
+    why: "A check that passes because it looked at nothing would hide the mistake.",
+    example: "$ mcptend check mpc.json",
+    cure: "Correct the path.",
+};
+
+pub fn config_not_found() -> Note {
+    RULE.note("there is no such file or folder", "check the spelling of the path")
+}
+
+#[test]
+fn a_misspelt_path_is_an_error() {
+    Scene::new().naming("mpc.json").check().finds(RULE.code, "no such file");
+}

@@ -1,0 +1,30 @@
+use mcptend_config::profile::Scope;
+
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "empty-config",
+    severity: Severity::Warning,
+    kind: Kind::Advice,
+    check: Check::File(check),
+    meaning: "A project's MCP file lists no servers.",
+    why: "It may be left over, or its servers may have been lost in a merge.",
+    example: r#"{"mcpServers": {}}"#,
+    cure: "Add a server, or delete the file.",
+};
+
+fn check(reading: &Reading) -> Vec<Note> {
+    let is_empty = reading.entries.is_empty() && reading.misfit.is_none() && !reading.containers.is_empty();
+    let is_expected_to_hold_some =
+        reading.layer.scope == Scope::Project && !reading.layer.general && !reading.layer.never_read;
+    Vec::from_iter(
+        (is_empty && is_expected_to_hold_some)
+            .then(|| RULE.note("the file lists no servers", "add a server, or delete the file")),
+    )
+}
+
+#[test]
+fn a_users_file_may_be_empty() {
+    Scene::new().file(".mcp.json", r#"{"mcpServers": {}}"#).check().finds(RULE.code, "no servers");
+    Scene::new().file("~/.cursor/mcp.json", r#"{"mcpServers": {}}"#).check().is_quiet();
+}

@@ -1,0 +1,34 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "invalid-toml",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::File(check),
+    meaning: "The file is not valid TOML. A table or key that is defined twice is the commonest cause.",
+    why: "Codex refuses to start with such a file, so every server is lost.",
+    example: "[mcp_servers.notes]\ncommand = npx",
+    cure: "Correct the text at the place shown.",
+};
+
+fn check(reading: &Reading) -> Vec<Note> {
+    let Some(error) = syntax_error(&reading.file, &[Format::Toml]) else { return Vec::new() };
+    let hint = match error.message.as_str() {
+        message if message.contains("duplicate") => "this name is defined twice: remove or rename one",
+        message if message.contains("escape") || message.contains("unicode") => "put a Windows path in 'single quotes'",
+        _ => "correct the text at that place",
+    };
+    let line = reading.file.position(error.span.start).line;
+    vec![
+        RULE.note(format!("the file is not valid TOML at line {line}: {}{}", error.message, loss(reading)), hint)
+            .at(error.span),
+    ]
+}
+
+#[test]
+fn a_repeated_table_is_named() {
+    Scene::new()
+        .file("~/.codex/config.toml", "[mcp_servers.a]\n[mcp_servers.a]\n")
+        .check()
+        .finds(RULE.code, "line 2: duplicate key");
+}

@@ -1,0 +1,64 @@
+use mcptend_config::profile::Scope;
+
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "missing-mcpServers",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::File(check),
+    meaning: "A file that exists to hold servers lacks the key that they go under, which is `mcpServers` in most \
+        agents.",
+    why: "The file parses, so the agent shows no error, and no servers.",
+    example: r#"{"notes": {"command": "notes-mcp"}}"#,
+    cure: "Put the servers under the agent's key.",
+};
+
+fn check(reading: &Reading) -> Vec<Note> {
+    let key = expected_key(reading);
+    let is_blank = reading.file.root().is_some_and(|root| root.members().is_empty());
+    match &reading.misfit {
+        Some(Misfit::ForeignKey(place)) if wrong_root_key::lacks_usual_key(reading) => {
+            vec![wrong_root_key::note(&RULE, reading, place)]
+        }
+        Some(Misfit::NoKey { has_bare_entries: true }) => vec![
+            RULE.note(
+                format!("the servers are at the top of the file, not under \"{key}\""),
+                format!("move them under \"{key}\""),
+            )
+            .curing(nest(reading, key)),
+        ],
+        // Agents create their own file empty.
+        Some(Misfit::NoKey { .. }) if is_blank && reading.layer.scope != Scope::Project => Vec::new(),
+        Some(Misfit::NoKey { .. }) => {
+            vec![RULE.note(
+                format!("the file has no \"{key}\" key"),
+                format!("add \"{key}\", with an entry for each server"),
+            )]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn nest(reading: &Reading, key: &str) -> Option<Vec<Edit>> {
+    let root = reading.file.root().filter(|root| {
+        reading.file.format == Format::Json
+            && root.members().iter().all(|member| member.node.is_map())
+            && !key.contains('/')
+    })?;
+    Some(vec![
+        Edit::text(Span::at(root.span.start), format!("{{\"{key}\": ")),
+        Edit::text(Span::at(root.span.end), "}"),
+    ])
+}
+
+#[test]
+fn only_a_file_made_for_servers_needs_the_key() {
+    Scene::new().file(".mcp.json", "{}").check().finds(RULE.code, "no \"mcpServers\" key");
+    Scene::new()
+        .file("~/.cursor/mcp.json", r#"{"notes": {"command": "<server>"}}"#)
+        .check()
+        .finds(RULE.code, "top of the file")
+        .is_cured_by_fix();
+    Scene::new().file("~/.cursor/mcp.json", "").file("~/.claude.json", r#"{"theme": "dark"}"#).check().is_quiet();
+}

@@ -1,0 +1,21 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "no-configs-found",
+    severity: Severity::Info,
+    kind: Kind::Fault,
+    check: Check::Raised,
+    meaning: "No config file was found.",
+    why: "Either no agent has a server yet, or the files are somewhere that mcptend did not look.",
+    example: "$ mcptend check empty-folder",
+    cure: "Name the file or its folder on the command line.",
+};
+
+pub fn no_configs_found() -> Note {
+    RULE.note("no MCP config was found", "name a file or a folder, as in `mcptend check path/to/mcp.json`")
+}
+
+#[test]
+fn an_empty_home_is_no_fault() {
+    assert_eq!(Scene::new().check().is_quiet()["findings"][0]["code"], RULE.code);
+}

@@ -1,0 +1,23 @@
+//! Experiments for causes that are on no list, and what to say when nothing explains a failure.
+
+use super::*;
+use crate::repeat_command;
+
+pub(super) mod differs_from_working_agent;
+pub(super) mod flaky_start;
+pub(super) mod probe_failed;
+pub(super) mod probe_initialize_error;
+pub(super) mod probe_start_failed;
+pub(super) mod probe_timeout;
+pub(super) mod probe_tools_list_error;
+pub(super) mod protocol_version;
+pub(super) mod shadowed_entry;
+pub(super) mod wrong_folder;
+
+fn unexplained(attempt: &Attempt<'_>, rule: &'static Rule, message: String) -> Vec<Note> {
+    let hint = match repeat_command(attempt.entry) {
+        Some(command) => format!("to watch it fail in a terminal, run: {command}"),
+        None => "check the server's own logs, or ask whoever runs it".into(),
+    };
+    vec![rule.note(message, hint).weighing(Weight::Suspect)]
+}

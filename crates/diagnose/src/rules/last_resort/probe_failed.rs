@@ -1,0 +1,52 @@
+use mcptend_probe::{Exit, MESSAGE_LIMIT};
+
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "probe-failed",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server fails, and neither a rule nor an experiment explains why.",
+    why: "The finding quotes the most telling line of its output, and gives a command that repeats the launch.",
+    example: "it quits with exit code 1; it says: ValueError: unknown zone",
+    cure: "Run that command in a terminal, and act on what the server says.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let when = if attempt.seen.stage < Stage::Listing { "before it answers" } else { "when asked for its tools" };
+    let quote = Some(attempt.quote()).filter(|quote| !quote.is_empty()).unwrap_or(", and says nothing".into());
+    let message = match failure {
+        Failure::Exited(Exit::Code(0)) => {
+            format!("it ends normally {when}, as a command that is no server would{quote}")
+        }
+        Failure::Exited(Exit::Signal(9)) => {
+            format!("it is killed (signal 9) {when}, perhaps for lack of memory{quote}")
+        }
+        Failure::Exited(exit @ Exit::Signal(_)) => format!("it crashes with {exit} {when}{quote}"),
+        Failure::Exited(exit) => format!("it quits with {exit} {when}{quote}"),
+        Failure::Flooded => format!(
+            "it floods its output (stdout): over {} MiB with no end to the line or message",
+            MESSAGE_LIMIT >> 20
+        ),
+        Failure::BadRequest { .. } => "its URL is not a valid address".into(),
+        _ if failure.is_unauthorized() || matches!(failure, Failure::Redirected { .. }) => return Vec::new(),
+        _ => format!("it closes the connection {when}{quote}"),
+    };
+    unexplained(attempt, &RULE, message)
+}
+
+#[test]
+fn the_launch_can_be_repeated_without_its_secrets() {
+    let scene = scene(
+        "codex",
+        r#"{"command": "<server>", "args": ["--token", "it's-made-up"], "env": {"ZONE": "far north", "API_KEY": "made-up-1234"}}"#,
+    );
+    let report = scene
+        .server("raise ValueError('unknown zone')")
+        .doctor()
+        .finds(RULE.code, "ValueError: unknown zone")
+        .hides("made-up");
+    let hint = report["probes"][0]["hint"].as_str().unwrap();
+    assert!(hint.contains("'ZONE=far north'") && hint.contains("server.py --token '••••'"), "{hint}");
+}

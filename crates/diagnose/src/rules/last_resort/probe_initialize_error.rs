@@ -1,0 +1,33 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "probe-initialize-error",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server refuses the agent's greeting, or answers it with something incomplete.",
+    why: "The agent cannot go on to ask for tools.",
+    example: r#"{"error": {"code": -32603, "message": "not configured"}}"#,
+    cure: "Act on the server's own message, or update the server.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    match failure {
+        _ if attempt.seen.stage >= Stage::Listing => Vec::new(),
+        Failure::Refused(error) => {
+            unexplained(attempt, &RULE, format!("it refuses the agent's greeting: {}", error.message))
+        }
+        Failure::Malformed(fault) => vec![
+            RULE.note(format!("it does not follow the protocol: {fault}"), "update the server, or tell its author"),
+        ],
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn the_servers_reason_is_quoted() {
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .server("serve(errors={'initialize': 'no licence'})")
+        .doctor()
+        .finds(RULE.code, "no licence");
+}

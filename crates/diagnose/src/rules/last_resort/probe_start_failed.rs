@@ -1,0 +1,33 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "probe-start-failed",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The system refuses to start the command.",
+    why: "The program is built for another processor or system, or the entry holds something that no process can \
+        be given.",
+    example: "Exec format error",
+    cure: "Install the build for this machine.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let Failure::Spawn(kind, reason) = failure else { return Vec::new() };
+    let is_foreign = *kind == std::io::ErrorKind::NotFound || reason.to_lowercase().contains("format");
+    let hint = if is_foreign {
+        "it may be built for another processor or C library: install the build for this machine"
+    } else {
+        "check the command, its arguments and its folder"
+    };
+    vec![
+        RULE.note(format!("the system cannot start it: {reason}"), hint)
+            .at(attempt.entry.span_of(Role::Command))
+            .weighing(Weight::Suspect),
+    ]
+}
+
+#[test]
+fn a_null_character_is_no_panic() {
+    scene("cursor", r#"{"command": "<server>", "args": ["a\u0000b"]}"#).doctor().finds(RULE.code, "nul byte");
+}

@@ -1,0 +1,50 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "probe-timeout",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server does not answer in time, and nothing shows why.",
+    why: "The agent waits as long, and then gives up.",
+    example: "a server that waits for a network share",
+    cure: "Run the command in the hint, and see what it waits for.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let (Failure::Silent(silence), Some(launch)) = (failure, attempt.entry.launch()) else { return Vec::new() };
+    let (what, limit) = if attempt.seen.stage < Stage::Listing {
+        ("answer", launch.client.start_limit)
+    } else {
+        ("list its tools", launch.client.list_limit)
+    };
+    let doing = match launch.process() {
+        Some(_) if silence.busy => ", and is still busy",
+        Some(_) => ", and is idle, waiting for something",
+        None => "",
+    };
+    let patience = if silence.waited < limit {
+        format!(" ({} waits longer; --timeout sets our wait)", attempt.agent())
+    } else {
+        String::new()
+    };
+    unexplained(
+        attempt,
+        &RULE,
+        format!(
+            "it timed out: it does not {what} within {} s{patience}{doing}{}",
+            silence.waited.as_secs_f32(),
+            attempt.quote()
+        ),
+    )
+}
+
+#[test]
+fn waiting_is_told_from_working() {
+    scene("cursor", r#"{"command": "sleep", "args": ["60"]}"#).impatient().doctor().finds(RULE.code, "is idle");
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .server("while True: pass")
+        .impatient()
+        .doctor()
+        .finds(RULE.code, "still busy");
+}

@@ -1,0 +1,36 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "probe-tools-list-error",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server connects, and fails when asked for its tools.",
+    why: "The agent shows it as connected, with no tools.",
+    example: r#"{"error": {"code": -32603, "message": "index not built"}}"#,
+    cure: "Act on the server's own message.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let (
+        Failure::Refused(mcptend_probe::RpcError { message: reason, .. }) | Failure::Malformed(reason),
+        Stage::Listing,
+    ) = (failure, attempt.seen.stage)
+    else {
+        return Vec::new();
+    };
+    unexplained(attempt, &RULE, format!("it connects, and then fails to list its tools: {reason}"))
+}
+
+#[test]
+fn only_a_server_that_offers_tools_must_list_them() {
+    scene("codex", r#"{"command": "<server>"}"#)
+        .server("serve(errors={'tools/list': 'index not built'})")
+        .doctor()
+        .finds(RULE.code, "index not built");
+    scene("codex", r#"{"command": "<server>"}"#)
+        .server("serve(capabilities={}, errors={'tools/list': 'none'})")
+        .doctor()
+        .is_quiet()
+        .has_state("fine");
+}

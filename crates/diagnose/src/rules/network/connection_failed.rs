@@ -1,0 +1,43 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "connection-failed",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "No connection can be made: the host is unknown, nothing listens on the port, or a proxy is in the way.",
+    why: "Often the app that hosts the server is closed, or its switch for MCP is off.",
+    example: r#""url": "http://127.0.0.1:3845/mcp""#,
+    cure: "Start the app, or correct the address.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let Failure::Network(fault, detail) = failure else { return Vec::new() };
+    let address = address(attempt);
+    let (message, hint) = match fault {
+        NetworkFault::Refused => (
+            format!("the connection is refused: nothing listens at {address}"),
+            "start the app that hosts the server, or correct the port",
+        ),
+        NetworkFault::UnknownHost => {
+            (format!("the host name {address} cannot be resolved (DNS)"), "check its spelling, and your network or VPN")
+        }
+        NetworkFault::Proxy => (
+            format!("the proxy does not connect to {address}: {detail}"),
+            "check HTTPS_PROXY, or add the host to NO_PROXY",
+        ),
+        NetworkFault::Other => (
+            format!("the connection to {address} fails: {detail}"),
+            "check the address, and that the server is running",
+        ),
+        NetworkFault::Certificate | NetworkFault::NotTls => return Vec::new(),
+    };
+    vec![at_url(attempt, RULE.note(message, hint))]
+}
+
+#[test]
+fn a_closed_port_is_named() {
+    scene("cursor", r#"{"url": "http://127.0.0.1:<free-port>/mcp"}"#)
+        .doctor()
+        .finds(RULE.code, "nothing listens at 127.0.0.1:");
+}

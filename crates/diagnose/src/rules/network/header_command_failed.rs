@@ -1,0 +1,48 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "header-command-failed",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The command that should print the entry's headers fails, or a header holds a character that HTTP does \
+        not allow.",
+    why: "The agent has no credentials to send.",
+    example: r#""headersHelper": "get-token --json""#,
+    cure: "Run the command in a terminal. It has to print one JSON object of strings.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    Vec::from_iter(match failure {
+        Failure::HeaderCommand(reason) => Some(
+            RULE.note(
+                format!("the command for its headers fails, as {reason}"),
+                "run it in a terminal: it has to print a JSON object of strings",
+            )
+            .at(attempt.entry.span_of(Role::HeaderCommand)),
+        ),
+        Failure::BadRequest { header: Some(name) } => Some(
+            RULE.note(
+                format!("the header \"{name}\" holds a line break or another character that HTTP does not allow"),
+                "remove that character",
+            )
+            .at(attempt.entry.span_of(Role::Headers)),
+        ),
+        _ => None,
+    })
+}
+
+#[test]
+fn the_command_is_run_and_its_output_stays_secret() {
+    let helper = |script: &str| {
+        scene("claude-code", r#"{"type": "http", "url": "<url>", "headersHelper": "<home>/token"}"#)
+            .file("~/token", script)
+            .http("serve_http(needs={'X-Pass': 'made-up-1234'})")
+            .doctor()
+    };
+    helper("#!/bin/sh\necho '{\"X-Pass\": \"made-up-1234\"}'\n").is_quiet().has_state("fine");
+    helper("#!/bin/sh\necho '{\"X-Pass\": \"made-up-5678\"}'\n")
+        .finds("credential-rejected", "401")
+        .hides("made-up-5678");
+    helper("#!/bin/sh\necho locked >&2; exit 3\n").finds(RULE.code, "exit code 3: locked");
+}

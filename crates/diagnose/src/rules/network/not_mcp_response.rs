@@ -1,0 +1,36 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "not-mcp-response",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "Something answers at the URL, and it is not an MCP server.",
+    why: "The path leads to a web page, or a gateway shows its login page.",
+    example: "Unexpected content type: text/html",
+    cure: "Correct the URL, or give the gateway its credentials in `headers`.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let Failure::NotMcp { content_type, body } = failure else { return Vec::new() };
+    let what = if content_type.contains("html") {
+        "a web page (HTML)".into()
+    } else {
+        format!("something else ({content_type})")
+    };
+    vec![at_url(
+        attempt,
+        RULE.note(
+            format!("the URL answers with {what}, not as an MCP server{}", said(body)),
+            "correct the URL, or give the gateway in front of it its credentials",
+        ),
+    )]
+}
+
+#[test]
+fn a_login_page_is_recognised() {
+    scene("cursor", r#"{"url": "<url>"}"#)
+        .http("serve_http(answer=(200, 'text/html', '<html>Log in</html>'))")
+        .doctor()
+        .finds(RULE.code, "a web page");
+}

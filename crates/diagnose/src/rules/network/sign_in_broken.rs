@@ -1,0 +1,43 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "sign-in-broken",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server asks for a sign-in, and what it publishes about signing in is missing or wrong.",
+    why: "The agent's sign-in fails before a browser opens.",
+    example: r#"WWW-Authenticate: Bearer resource_metadata="https://example.com/gone""#,
+    cure: "Tell whoever runs the server. Until then, put a token in `headers`.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let (Failure::Status(Status { sign_in, .. }), false) = (failure, attempt.sends_credential()) else {
+        return Vec::new();
+    };
+    let note = match sign_in {
+        SignIn::Broken(reason) => RULE.note(
+            format!("it needs a sign-in, which cannot work with its OAuth metadata: {reason}"),
+            "tell whoever runs it; until then, put a token in the entry's headers",
+        ),
+        SignIn::Offered { registers_clients: false } if attempt.entry.spec.field(Role::Oauth).is_none() => RULE.note(
+            "it needs a sign-in, and its provider has no dynamic client registration",
+            "register a client there and put its client ID in the entry, or use a token",
+        ),
+        _ => return Vec::new(),
+    };
+    vec![at_url(attempt, note.graded(Severity::Warning).weighing(Weight::Remark))]
+}
+
+#[test]
+fn the_metadata_is_read_without_signing_in() {
+    let publishing = |metadata: &str| {
+        scene("cursor", r#"{"url": "<url>"}"#)
+            .http(&format!("serve_http(oauth='{metadata}')"))
+            .doctor()
+            .has_state("needs-sign-in")
+    };
+    publishing("whole").is_quiet();
+    publishing("no registration").finds(RULE.code, "client ID");
+    publishing("missing").finds(RULE.code, "holds no sign-in details");
+}

@@ -1,0 +1,37 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "sign-in-needed",
+    severity: Severity::Info,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server wants you to sign in, and the entry sends no credential.",
+    why: "This is a state, not a fault. mcptend never reads an agent's tokens, so it gets the same answer after \
+        you have signed in.",
+    example: "HTTP 401 Unauthorized",
+    cure: "Sign in from the agent. If its records do not show that, run `mcptend mark NAME signed-in`.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let name = shlex::try_quote(&attempt.entry.name).unwrap_or_default();
+    let hint = format!(
+        "{}; if you have, run `mcptend mark {name} signed-in`",
+        attempt.entry.agent.sign_in_advice.replace("{name}", &name)
+    );
+    Vec::from_iter(
+        (failure.is_unauthorized() && !attempt.sends_credential()).then(|| RULE.note("it needs you to sign in", hint)),
+    )
+}
+
+#[test]
+fn the_agents_log_shows_a_sign_in() {
+    let guarded = || scene("claude-code", r#"{"type": "http", "url": "<url>"}"#).http("serve_http(oauth='whole')");
+    assert!(
+        guarded().doctor().is_quiet().has_state("needs-sign-in")["probes"][0]["hint"]
+            .as_str()
+            .unwrap()
+            .contains("/mcp")
+    );
+    let log = "d=~/.cache/claude-cli-nodejs/$(printf %s <project> | tr -c a-zA-Z0-9 -)/mcp-logs-notes; mkdir -p $d; echo Successfully connected >$d/1.jsonl";
+    guarded().shell(log).doctor().is_quiet().has_state("not-checked");
+}

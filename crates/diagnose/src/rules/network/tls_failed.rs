@@ -1,0 +1,63 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "tls-failed",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server's certificate is not trusted, has expired or is for another name; or the URL says `https` \
+        and the server speaks plain HTTP.",
+    why: "The agent reports only that the fetch failed.",
+    example: "SELF_SIGNED_CERT_IN_CHAIN",
+    cure: "Have the agent trust the authority that signed it, and keep verification on.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let (entry, address) = (attempt.entry, address(attempt));
+    let note = match failure {
+        Failure::Network(NetworkFault::NotTls, _) => {
+            // Credentials never go out unencrypted on our say-so, except to this machine.
+            let is_local = address.starts_with("localhost") || address.starts_with("127.");
+            let edits = entry
+                .spec
+                .url
+                .as_ref()
+                .filter(|_| is_local)
+                .map(|url| vec![rewrite(url, url.text.replacen("https:", "http:", 1))]);
+            RULE.note(
+                format!("the URL says https, but {address} does not speak TLS"),
+                "write http:// instead, or correct the port",
+            )
+            .trying(edits)
+        }
+        Failure::Network(NetworkFault::Certificate, detail) if detail.to_lowercase().contains("expired") => RULE.note(
+            format!("the certificate of {address} has expired"),
+            "ask whoever runs the server to renew it, and check your clock",
+        ),
+        Failure::Network(NetworkFault::Certificate, detail) if detail.contains("not valid for") => RULE.note(
+            format!("the certificate of {address} is for another name: {detail}"),
+            "use the host name that the certificate has",
+        ),
+        Failure::Network(NetworkFault::Certificate, _) => {
+            let variable = entry.agent.client.certificate_variables.first().map_or("SSL_CERT_FILE", String::as_str);
+            RULE.note(
+                format!("the certificate of {address} is self-signed, or from an authority that is not trusted"),
+                format!("export {variable} with the path of that authority's certificate before you start the agent"),
+            )
+        }
+        _ => return Vec::new(),
+    };
+    vec![at_url(attempt, note)]
+}
+
+#[test]
+fn a_private_authority_works_once_the_agent_trusts_it() {
+    let secure = || scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#).http("serve_http(tls=True)");
+    secure().doctor().finds(RULE.code, "NODE_EXTRA_CA_CERTS");
+    secure().env("NODE_EXTRA_CA_CERTS", "<home>/authority.pem").doctor().is_quiet().has_state("fine");
+    scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#)
+        .http("serve_http()")
+        .doctor()
+        .finds(RULE.code, "http://")
+        .is_cured_by_fix();
+}

@@ -1,0 +1,63 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "wrong-transport",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The entry makes the agent use one HTTP transport, and the server speaks the other.",
+    why: "There are two, Streamable HTTP and the legacy SSE. A bare `url` means SSE in Cline, and Codex has no \
+        SSE at all.",
+    example: r#""type": "sse", "url": "https://example.com/mcp""#,
+    cure: "Set the type to the one that the server speaks, or go through a bridge such as `mcp-remote`.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let entry = attempt.entry;
+    let Some((launch, endpoint)) = entry.launch().zip(entry.endpoint()).filter(|_| is_misdirected(attempt, failure))
+    else {
+        return Vec::new();
+    };
+    let untried =
+        [Transport::Http, Transport::Sse].into_iter().filter(|transport| !endpoint.transports.contains(transport));
+    let note = |spoken: Transport| {
+        let message = format!(
+            "the server speaks {}, but this entry makes {} use {}",
+            spoken.label(),
+            attempt.agent(),
+            endpoint.transports[0].label()
+        );
+        let note = match changes::set_transport(entry, spoken) {
+            Some((hint, edits)) => RULE.note(message, hint).trying(edits),
+            None => RULE
+                .note(
+                    message,
+                    "this agent has no other; use the server's newer address, or a bridge such as mcp-remote",
+                )
+                .proving(launch.with_endpoint(|endpoint| endpoint.transports = vec![spoken])),
+        };
+        note.at(entry.span_of(Role::Type)).weighing(Weight::Guess)
+    };
+    untried.map(note).collect()
+}
+
+#[test]
+fn the_other_transport_is_tried_in_the_agents_own_terms() {
+    scene("claude-code", r#"{"type": "sse", "url": "<url>"}"#)
+        .http("serve_http()")
+        .doctor()
+        .finds(RULE.code, r#""type": "http""#)
+        .is_proven()
+        .is_cured_by_fix();
+    scene("qwen", r#"{"url": "<url>"}"#).http("serve_http()").doctor().finds(RULE.code, "httpUrl").is_cured_by_fix();
+    scene("codex", r#"{"url": "<url>"}"#)
+        .http("serve_http(legacy=True)")
+        .doctor()
+        .finds(RULE.code, "mcp-remote")
+        .is_proven();
+    scene("claude-code", r#"{"type": "http", "url": "<url>"}"#)
+        .http("serve_http(legacy=True)")
+        .doctor()
+        .is_quiet()
+        .has_state("fine");
+}

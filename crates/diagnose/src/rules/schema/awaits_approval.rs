@@ -1,0 +1,30 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "awaits-approval",
+    severity: Severity::Info,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "The agent will not start this server until you trust the folder, or approve the server.",
+    why: "Gemini CLI starts no server at all in an untrusted folder. Claude Code and Codex hold back a project's \
+        servers.",
+    example: "$ git clone … && cd project && claude",
+    cure: "Start the agent in the folder and answer its question.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let (agent, folder) = (&entry.agent.name, entry.host().shorten(&entry.places.start));
+    let note = || {
+        RULE.note(
+            format!("{agent} will not start it in {folder} until you approve"),
+            format!("start {agent} there and answer its question"),
+        )
+    };
+    Vec::from_iter(entry.awaits_approval.then(note))
+}
+
+#[test]
+fn an_untrusted_folder_does_not_break_the_users_server() {
+    let report = scene("gemini", r#"{"command": "<server>"}"#).doctor().is_quiet().has_state("fine");
+    assert_eq!(report["findings"][0]["code"], RULE.code);
+}

@@ -1,0 +1,24 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "invalid-args",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Written(check),
+    meaning: "`args` is not a list of strings.",
+    why: "The agent skips the entry. Codex and OpenCode refuse to run at all.",
+    example: r#""args": "--port 8080""#,
+    cure: "Write a list, with a quoted item for each argument.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    wrong_types(entry, &RULE, |role| role == Role::Args)
+}
+
+#[test]
+fn one_mistyped_entry_can_break_its_neighbours() {
+    let text = "[mcp_servers.a]\ncommand = '<server>'\n[mcp_servers.b]\ncommand = '<server>'\nargs = '-v -q'\n";
+    let report = Scene::new().file("~/.codex/config.toml", text).doctor().finds(RULE.code, "every server is lost");
+    assert_eq!((report.states(), report.complaints().len()), (vec!["broken", "broken"], 1));
+    report.is_cured_by_fix();
+}

@@ -1,0 +1,31 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "invalid-server",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Written(check),
+    meaning: "An entry is not an object.",
+    why: "The agent cannot tell how to start it.",
+    example: r#""notes": "npx notes-mcp""#,
+    cure: "Make it an object with a `command` or a `url`.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    flaws(entry, |flaw| {
+        let Flaw::NotAnObject(kind) = flaw else { return None };
+        Some(RULE.note(
+            format!("the entry must be an object, but is {kind}"),
+            "give the server a name, and under it a command or a URL",
+        ))
+    })
+}
+
+#[test]
+fn a_bad_entry_leaves_the_others_checked() {
+    Scene::new()
+        .file("~/.cursor/mcp.json", r#"{"mcpServers": {"a": "npx", "b": {"command": "<server>"}}}"#)
+        .doctor()
+        .finds(RULE.code, "a string")
+        .has_state("fine");
+}

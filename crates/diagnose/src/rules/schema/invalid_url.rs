@@ -1,0 +1,53 @@
+use mcptend_config::Outcome;
+
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "invalid-url",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Written(check),
+    meaning: "`url` is not a string, or not an `http` or `https` address.",
+    why: "The agent has nothing to connect to.",
+    example: r#""url": "localhost:8080/mcp""#,
+    cure: "Write the whole address, starting with `http://` or `https://`.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let mut notes = wrong_types(entry, &RULE, |role| matches!(role, Role::Url | Role::HttpUrl));
+    let is_filled = entry
+        .resolved
+        .references
+        .iter()
+        .all(|reference| reference.role != Role::Url || reference.outcome == Outcome::Filled);
+    if let (Some(written), Some(endpoint), None | Some(Hold::Untrusted), true) =
+        (&entry.spec.url, entry.endpoint(), &entry.hold, is_filled)
+        && !url::Url::parse(endpoint.url.expose()).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+    {
+        let scheme = if written.text.starts_with("localhost") || written.text.starts_with("127.") {
+            "http://"
+        } else {
+            "https://"
+        };
+        let edits =
+            (!written.text.contains("://")).then(|| vec![rewrite(written, format!("{scheme}{}", written.text.trim()))]);
+        notes.push(
+            RULE.note(
+                "the URL is not a valid http or https address",
+                format!("write the whole address, starting with {scheme}"),
+            )
+            .at(written.place.span)
+            .trying(edits),
+        );
+    }
+    notes
+}
+
+#[test]
+fn a_missing_scheme_is_added() {
+    scene("cursor", r#"{"url": "127.0.0.1:<port>/mcp"}"#)
+        .http("serve_http()")
+        .doctor()
+        .finds(RULE.code, "http://")
+        .is_cured_by_fix();
+}

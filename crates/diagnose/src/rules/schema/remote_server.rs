@@ -1,0 +1,26 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "remote-server",
+    severity: Severity::Info,
+    kind: Kind::Advice,
+    check: Check::Entry(check),
+    meaning: "The server is behind a URL.",
+    why: "`check` opens no connection, so it cannot say whether the server answers.",
+    example: r#""url": "https://example.com/mcp""#,
+    cure: "Run `mcptend doctor` to contact it.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    Vec::from_iter(
+        entry.spec.is_remote().then(|| RULE.note("it is a remote server, which only `mcptend doctor` contacts", "")),
+    )
+}
+
+#[test]
+fn a_url_is_noted() {
+    assert_eq!(
+        scene("cursor", r#"{"url": "https://example.com"}"#).check().is_quiet()["findings"][0]["code"],
+        RULE.code
+    );
+}

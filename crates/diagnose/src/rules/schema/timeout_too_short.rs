@@ -1,0 +1,39 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "timeout-too-short",
+    severity: Severity::Warning,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "The start-up limit is under a second, in an agent that counts it in milliseconds.",
+    why: "The number was most likely meant as seconds, and the agent gives up before the server has started.",
+    example: "// Gemini CLI: this is 60 ms\n\"timeout\": 60",
+    cure: "Multiply it by 1000.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let field = entry.spec.field(Role::StartMillis);
+    let Some((field, millis)) =
+        field.and_then(|field| Some((field, field.node.number().filter(|millis| (1.0..1000.0).contains(millis))?)))
+    else {
+        return Vec::new();
+    };
+    let (key, meant) = (field.place.keys.name(), (millis * 1000.0) as u64);
+    let message =
+        format!("{} counts \"{key}\" in milliseconds, so it waits only {millis} ms for the server", entry.agent.name);
+    vec![
+        RULE.note(message, format!("set {}", assignment(entry, key, meant)))
+            .at(field.node.span)
+            .curing(vec![Edit::set(field.place.keys.clone(), meant)]),
+    ]
+}
+
+#[test]
+fn seconds_are_turned_into_milliseconds() {
+    scene("gemini", r#"{"command": "<server>", "timeout": 30}"#)
+        .server("time.sleep(0.2); serve()")
+        .doctor()
+        .finds(RULE.code, "30000")
+        .is_proven()
+        .is_cured_by_fix();
+}

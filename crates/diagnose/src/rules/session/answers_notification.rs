@@ -1,0 +1,35 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "answers-notification",
+    severity: Severity::Warning,
+    kind: Kind::Fault,
+    check: Check::Session(check),
+    meaning: "The server replies to a notification, which takes no reply.",
+    why: "Strict agents close the connection just after the handshake.",
+    example: r#"{"jsonrpc": "2.0", "id": null, "result": {}}"#,
+    cure: "Update the server, or tell its author.",
+};
+
+fn check(attempt: &Attempt<'_>) -> Vec<Note> {
+    let note = RULE
+        .note("it replies to a notification, a message that takes no reply", "update the server, or tell its author");
+    Vec::from_iter(
+        attempt.saw(&Oddity::StrayReply).then(|| attempt.judged(Quirk::StrayReply, note.clone()).unwrap_or(note)),
+    )
+}
+
+#[test]
+fn only_a_strict_agent_loses_the_server() {
+    let server = "serve(on=lambda method: method.startswith('notifications') and send(id=None, result={}))";
+    scene("gemini", r#"{"command": "<server>"}"#)
+        .server(server)
+        .doctor()
+        .finds(RULE.code, "notification")
+        .has_state("broken");
+    scene("claude-code", r#"{"command": "<server>"}"#)
+        .server(server)
+        .doctor()
+        .finds(RULE.code, "notification")
+        .has_state("fine");
+}

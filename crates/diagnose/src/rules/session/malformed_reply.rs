@@ -1,0 +1,52 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "malformed-reply",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Session(check),
+    meaning: "The server's replies are in a form that this agent throws away.",
+    why: "The agent waits for a proper reply until it times out, or drops the server at once.",
+    example: r#"{"jsonrpc": "2.0", "id": 1, "result": {…}, "error": null}"#,
+    cure: "Update the server, or tell its author what is wrong.",
+};
+
+fn check(attempt: &Attempt<'_>) -> Vec<Note> {
+    let note = |oddity: &Oddity| {
+        let (quirk, fault) = match oddity {
+            Oddity::SpreadOverLines => (
+                Quirk::SpreadOverLines,
+                "it pretty-prints each reply over several lines, where one line is required".into(),
+            ),
+            Oddity::ExtraKey(key) => (Quirk::ExtraKey, format!("its replies have an extra top-level key, \"{key}\"")),
+            Oddity::NullError => (Quirk::NullError, "its replies have \"error\": null beside the result".into()),
+            Oddity::UnknownVersion(version) => {
+                (Quirk::UnknownVersion, format!("it answers with the unknown protocol version {version}"))
+            }
+            Oddity::MissingServerInfo => {
+                (Quirk::MissingServerInfo, "its greeting lacks serverInfo with a name and a version".into())
+            }
+            Oddity::NullCursor => {
+                (Quirk::NullCursor, "its tool list has \"nextCursor\": null, where the key should be left out".into())
+            }
+            _ => return None,
+        };
+        attempt.judged(quirk, RULE.note(fault, "update the server, or tell its author"))
+    };
+    attempt.seen.oddities.iter().filter_map(note).collect()
+}
+
+#[test]
+fn each_agent_is_held_to_its_own_table() {
+    let extra = "serve(write=lambda reply: json.dumps(reply | {'took': 1}) + '\\n')";
+    scene("claude-code", r#"{"command": "<server>"}"#)
+        .server(extra)
+        .doctor()
+        .finds(RULE.code, "\"took\"")
+        .has_state("broken");
+    scene("codex", r#"{"command": "<server>"}"#).server(extra).doctor().is_quiet().has_state("fine");
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .server("serve(write=lambda reply: json.dumps(reply, indent=2) + '\\n')")
+        .doctor()
+        .finds(RULE.code, "several lines");
+}

@@ -1,0 +1,32 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "outlives-client",
+    severity: Severity::Warning,
+    kind: Kind::Fault,
+    check: Check::Session(check),
+    meaning: "The server keeps running after its input closes, and ignores the request to stop.",
+    why: "Each start of the agent can leave one more copy behind.",
+    example: "signal.signal(signal.SIGTERM, signal.SIG_IGN)",
+    cure: "Update the server, or tell its author.",
+};
+
+fn check(attempt: &Attempt<'_>) -> Vec<Note> {
+    let note = || {
+        RULE.note(
+            "it keeps running after stdin closes, and ignores SIGTERM, so copies of it can pile up",
+            "update the server, or tell its author to exit when stdin closes",
+        )
+    };
+    Vec::from_iter(attempt.saw(&Oddity::Lingered).then(note))
+}
+
+#[test]
+fn a_server_that_obeys_the_signal_is_fine() {
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .server("signal.signal(signal.SIGTERM, signal.SIG_IGN); serve(); time.sleep(60)")
+        .doctor()
+        .finds(RULE.code, "SIGTERM")
+        .has_state("fine");
+    scene("cursor", r#"{"command": "<server>"}"#).server("serve(); time.sleep(60)").doctor().is_quiet();
+}

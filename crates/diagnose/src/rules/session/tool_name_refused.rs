@@ -1,0 +1,47 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "tool-name-refused",
+    severity: Severity::Warning,
+    kind: Kind::Fault,
+    check: Check::Session(check),
+    meaning: "A tool's name, with the agent's prefix, is too long or holds a character that the agent refuses.",
+    why: "The agent leaves the tool out, or in Claude Desktop all of the server's tools.",
+    example: "Cursor allows 60 characters for the server's name and the tool's together",
+    cure: "Shorten the server's name in the config. A character is for the server's author to change.",
+};
+
+fn check(attempt: &Attempt<'_>) -> Vec<Note> {
+    let (entry, limits) = (attempt.entry, &attempt.entry.agent.tools);
+    let odd = |tool: &Json| {
+        tool_name(tool)
+            .chars()
+            .find(|&character| !is_name_character(entry, character))
+            .map(|character| format!("has {character:?} in its name"))
+    };
+    let long = |tool: &Json| {
+        let (length, longest) = (full_name(entry, tool).chars().count(), **limits.longest_name.as_ref()?);
+        (length > longest).then(|| format!("has a name of {length} characters in all, over the limit of {longest}"))
+    };
+    let shorten = if limits.full_name.contains("{server}") {
+        "give the server a shorter name"
+    } else {
+        "ask the server's author for a shorter name"
+    };
+    let notes = [
+        about_tools(attempt, &RULE, Quirk::OddToolName, "ask the server's author to rename it", odd),
+        about_tools(attempt, &RULE, Quirk::LongToolName, shorten, long),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+#[test]
+fn the_prefix_counts_and_a_dot_is_one_agents_limit() {
+    let named = |agent, name: &str| {
+        scene(agent, r#"{"command": "<server>"}"#).server(&format!("serve(tools=[tool({name})])")).doctor()
+    };
+    named("cursor", "'t' * 56").finds(RULE.code, "61 characters").has_state("fine");
+    named("cursor", "'t' * 55").is_quiet();
+    named("claude-desktop", "'notes.list'").finds(RULE.code, "'.'").has_state("broken");
+    named("claude-code", "'notes.list'").is_quiet();
+}

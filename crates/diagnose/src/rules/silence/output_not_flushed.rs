@@ -1,0 +1,47 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "output-not-flushed",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server writes its reply and keeps it in a buffer, or does not end the line.",
+    why: "Output to a pipe is buffered, unlike output to a terminal, so it works by hand and times out in an \
+        agent.",
+    example: "sys.stdout.write(json.dumps(reply))",
+    cure: "Have the server end each reply with a line break and flush it. For Python, `PYTHONUNBUFFERED=1` does \
+        the flushing.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let Some(silence) = silence(attempt, failure) else { return Vec::new() };
+    if silence.unfinished.contains("\"jsonrpc\"") {
+        return vec![RULE.note(
+            "its reply has no line break at the end, so the agent waits for more",
+            "update the server, or tell its author to end each message with a line break",
+        )];
+    }
+    let note =
+        |hint| RULE.note("it keeps its replies in a buffer until it exits, because it does not flush its output", hint);
+    let unbuffered = changes::set_variable(attempt.entry, "PYTHONUNBUFFERED", "1").map(|edit| vec![edit]);
+    let notes = [
+        note("update the server, or tell its author to flush after each message"),
+        note("set PYTHONUNBUFFERED to 1 in the entry").trying(unbuffered).weighing(Weight::Guess),
+    ];
+    notes.into_iter().filter(|_| silence.answered_at_exit).collect()
+}
+
+#[test]
+fn a_buffer_is_told_from_a_missing_line_break() {
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .server("serve(flush=False)")
+        .impatient()
+        .doctor()
+        .finds(RULE.code, "PYTHONUNBUFFERED")
+        .is_proven();
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .server("serve(write=json.dumps)")
+        .impatient()
+        .doctor()
+        .finds(RULE.code, "no line break");
+}

@@ -1,0 +1,35 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "docker-image-missing",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "Docker cannot get the image, or cannot create the container.",
+    why: "The image is misspelt, private or not built, or a container with the same `--name` already exists.",
+    example: "docker: Error response from daemon: pull access denied for notes",
+    cure: "Correct or build the image. Leave out `--name`, so that several agents can each run one.",
+};
+
+fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let taken = attempt.said(r#"container name "?/?([\w.-]+)"? is already in use"#).map(|name| {
+        RULE.note(
+            format!("a container named {name} already exists"),
+            "leave out --name, so that each start gets its own",
+        )
+    });
+    let missing = attempt.said("pull access denied|manifest (?:for .* )?(?:unknown|not found)|repository does not exist|invalid reference format|no matching manifest");
+    Vec::from_iter(taken.or(missing.map(|line| {
+        RULE.note(
+            format!("Docker cannot get the image: {line}"),
+            "correct the image's name, build it, or run `docker login`",
+        )
+    })))
+}
+
+#[test]
+fn an_image_is_told_from_a_name() {
+    failing_with("docker: Error response from daemon: pull access denied for notes")
+        .finds(RULE.code, "cannot get the image");
+    failing_with("Conflict. The container name \"/notes\" is already in use").finds(RULE.code, "--name");
+}

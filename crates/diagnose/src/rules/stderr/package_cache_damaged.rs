@@ -1,0 +1,32 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "package-cache-damaged",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "A folder in npx's cache is half written.",
+    why: "An install was interrupted, or two ran at once. Every later start fails the same way.",
+    example: "npm error ENOTEMPTY: directory not empty, rename '…/.npm/_npx/9f1c/…'",
+    cure: "Delete that one folder. npx fetches the package again.",
+};
+
+fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let damage =
+        attempt.said("ENOTEMPTY|ERR_MODULE_NOT_FOUND|Cannot find (?:module|package)|EJSONPARSE|ENOENT.*package\\.json");
+    let folder = damage.and(attempt.said(r#"(?:file://)?((?:[A-Za-z]:)?[/\\][^\s'"]*_npx[/\\]\w+)"#));
+    Vec::from_iter(folder.map(|folder| {
+        RULE.note(
+            format!("npx's cache folder {folder} is half written"),
+            format!("delete {folder}, and npx will fetch the package again"),
+        )
+    }))
+}
+
+#[test]
+fn the_one_folder_is_named() {
+    failing_with(
+        "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'zod' imported from /h/.npm/_npx/ab12/node_modules/n/i.js",
+    )
+    .finds(RULE.code, "delete /h/.npm/_npx/ab12,");
+}

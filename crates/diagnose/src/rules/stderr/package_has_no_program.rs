@@ -1,0 +1,44 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "package-has-no-program",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The package runner cannot tell which of the package's programs to start.",
+    why: "The package has several, or its one program has another name than the package.",
+    example: "npm error could not determine executable to run",
+    cure: "Name both: `npx -p PACKAGE PROGRAM`, or `uvx --from PACKAGE PROGRAM`.",
+};
+
+fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let signs = "could not determine executable to run|not provided by package|does not provide any executables";
+    let Some((invocation, index, package)) = attempt.said(signs).and(package(attempt)) else { return Vec::new() };
+    let (flag, program) = (
+        if invocation.program.starts_with("uv") { "--from" } else { "-p" },
+        attempt.said(r"Use `uvx --from \S+ ([\w.-]+)`|^- ([\w.-]+)$"),
+    );
+    let edits = program.zip(invocation.written(index)).and_then(|(program, written)| {
+        Some(vec![changes::insert_after(attempt.entry, written, &[&written.text, program])?, rewrite(written, flag)])
+    });
+    let hint = format!(
+        "write {} {flag} {package} {}",
+        invocation.program,
+        program.unwrap_or("PROGRAM, with the name from its instructions")
+    );
+    vec![
+        RULE.note(format!("{} cannot tell which program of the package {package} to run", invocation.program), hint)
+            .at(invocation.span(index))
+            .trying(edits),
+    ]
+}
+
+#[test]
+fn the_program_that_uv_lists_is_tried() {
+    let uvx = "#!/bin/sh\n[ \"$*\" = '--from notes@1.0 notes-mcp' ] && exec <server>\nprintf 'An executable named `notes` is not provided by package `notes`.\\n- notes-mcp\\n' >&2\n";
+    scene("codex", r#"{"command": "<home>/uvx", "args": ["notes@1.0"]}"#)
+        .file("~/uvx", uvx)
+        .doctor()
+        .finds(RULE.code, "--from notes@1.0 notes-mcp")
+        .is_proven();
+}

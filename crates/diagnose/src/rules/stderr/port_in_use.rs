@@ -1,0 +1,46 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "port-in-use",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server opens a fixed port or takes a lock, and something else already has it.",
+    why: "Each agent window starts its own copy, so it works in the first one only.",
+    example: "Error: listen EADDRINUSE: address already in use :::3000",
+    cure: "Give each copy its own port, switch its listener off, or close the other program.",
+};
+
+fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let port = attempt
+        .said("(?i)EADDRINUSE.*\\d|address already in use|port is already allocated|port \\d+ is (?:already )?in use");
+    let port = port.map(|line| {
+        RULE.note(
+            format!("a port that it opens is already in use, perhaps by a copy that an agent is running: {line}"),
+            "give it another port, switch its listener off, or close the other program",
+        )
+    });
+    let lock = || {
+        attempt.said(
+            "(?i)database is locked|another instance|could not (?:acquire|set|obtain) (?:the )?lock|already running",
+        )
+    };
+    Vec::from_iter(port.or_else(|| {
+        lock().map(|line| {
+            RULE.note(
+                format!("something that it needs is locked, perhaps by a copy that an agent is running: {line}"),
+                "close the other program, or give each copy its own data",
+            )
+        })
+    }))
+}
+
+#[test]
+fn a_port_is_told_from_a_lock() {
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .http("serve_http()")
+        .server("socket.create_server(('127.0.0.1', <port>))")
+        .doctor()
+        .finds(RULE.code, "already in use");
+    failing_with("sqlite3.OperationalError: database is locked").finds(RULE.code, "its own data");
+}

@@ -1,0 +1,28 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "service-unreachable",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server starts, and cannot reach the database or service behind it.",
+    why: "It gives up before it answers the agent.",
+    example: "Error: connect ECONNREFUSED 127.0.0.1:5432",
+    cure: "Start that service, or correct its address in the entry.",
+};
+
+fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let signs = "(?i)ECONNREFUSED|connection refused|ENOTFOUND|getaddrinfo|name or service not known|ETIMEDOUT|could not connect|fetch failed|certificate.verify.failed|SELF_SIGNED";
+    let note = |line| {
+        RULE.note(
+            format!("it cannot reach a service that it needs: {line}"),
+            "start that service, or correct its address or certificate",
+        )
+    };
+    Vec::from_iter(attempt.said(signs).filter(|_| attempt.entry.process().is_some()).map(note))
+}
+
+#[test]
+fn the_address_is_quoted() {
+    failing_with("Error: connect ECONNREFUSED 127.0.0.1:5432").finds(RULE.code, "5432");
+}

@@ -1,0 +1,72 @@
+use mcptend_launch::{Header, find_program};
+
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "wrong-runtime",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The agent's `PATH` leads to another Node or Python than your terminal's, or to one that is too old.",
+    why: "Claude Desktop puts every nvm version on its `PATH`, oldest first. A full path to `npx` does not help, \
+        since that looks `node` up again.",
+    example: "ReferenceError: TransformStream is not defined",
+    cure: "Put the folder of the right runtime first on the entry's `PATH`.",
+};
+
+const SIGNS: &str = r"(?:TransformStream|ReadableStream|fetch|crypto|File|structuredClone|AbortController) is not defined|Unexpected token '?(?:\?|&&=|\|\|=|\.|with)|EBADENGINE|NODE_MODULE_VERSION|ERR_REQUIRE_ESM|(?i:requires (?:node|python))|UnsupportedClassVersion";
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let entry = attempt.entry;
+    let Some((process, program)) = entry
+        .process()
+        .filter(|_| matches!(failure, Failure::Exited(_)))
+        .and_then(|process| Some((process, process.lookup().found()?)))
+    else {
+        return Vec::new();
+    };
+    let (sign, header) = (attempt.said(SIGNS), Header::of(&program));
+    let candidates = [header.interpreter(), Some(process.command.as_str()), sign.map(|_| "node")];
+    let differing = candidates.into_iter().flatten().filter(|name| !name.contains('/')).find_map(|name| {
+        let [used, usual] = [&process.env, &entry.host().env].map(|env| find_program(name, env, &process.cwd).found());
+        used.zip(usual).filter(|(used, usual)| used.canonicalize().ok() != usual.canonicalize().ok())
+    });
+    let note = match (differing, sign) {
+        (Some((used, usual)), _) => {
+            let message = format!(
+                "{} runs it with {}, while your terminal has {}{}",
+                attempt.agent(),
+                used.display(),
+                usual.display(),
+                attempt.quote()
+            );
+            let folder = usual.parent().unwrap_or(&usual);
+            let note = RULE
+                .note(message, format!("put {} first on the entry's PATH", folder.display()))
+                .trying(changes::put_first_on_path(entry, folder).map(|edit| vec![edit]));
+            if sign.is_some() { note } else { note.weighing(Weight::Guess) }
+        }
+        (None, Some(line)) => RULE.note(
+            format!("its runtime is too old, or not the one that it was installed for: {line}"),
+            "install the version of Node or Python that the server asks for",
+        ),
+        (None, None) => return Vec::new(),
+    };
+    vec![note]
+}
+
+#[test]
+fn the_oldest_node_wins_in_claude_desktop() {
+    let scene = scene("claude-desktop", r#"{"command": "<home>/cli.js"}"#)
+        .file("~/cli.js", "#!/usr/bin/env node\n")
+        .file("~/.profile", "PATH=/nowhere\n");
+    let scene = scene
+        .file("~/.nvm/versions/node/v14.0.0/bin/node", "#!/bin/sh\nexit 1\n")
+        .file("~/.nvm/versions/node/v24.0.0/bin/node", "#!/bin/sh\nexec <server>\n");
+    scene
+        .env("PATH", "<home>/.nvm/versions/node/v24.0.0/bin:/usr/bin:/bin")
+        .doctor()
+        .finds(RULE.code, "v14.0.0")
+        .is_proven()
+        .is_cured_by_fix();
+}

@@ -1,0 +1,137 @@
+use mcptend_config::{ALL_FORMS, Mention, replace};
+use mcptend_redact::could_be_secret;
+
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "foreign-variable-syntax",
+    severity: Severity::Warning,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "A reference to a variable is written in a syntax that this agent does not fill in. Claude Code reads \
+        `${X}`, Cursor and VS Code `${env:X}`, OpenCode `{env:X}`; Codex and Claude Desktop read none.",
+    why: "The server gets the reference itself as text, and typically reports a bad key or a missing file.",
+    example: "// in Claude Code\n\"Authorization\": \"Bearer ${env:NOTES_TOKEN}\"",
+    cure: "Rewrite the reference. In Codex, name the variable in `env_vars`, `bearer_token_env_var` or \
+        `env_http_headers`.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let runs_shell =
+        Invocation::of(entry).is_some_and(|invocation| invocation.is_shell() || invocation.program == "wsl");
+    // A shell fills in its own script, and bridges such as mcp-remote fill in their arguments from their variables.
+    let is_for_the_server = |reference: &Reference| {
+        reference.role == Role::Args
+            && ((runs_shell && !reference.text.contains("env:")) || entry.resolved.own_env.has(&reference.name))
+    };
+    let foreign = references(entry, |reference| reference.outcome == Outcome::Foreign && !is_for_the_server(reference));
+    foreign.into_iter().filter_map(|reference| explain(entry, reference)).collect()
+}
+
+fn explain(entry: &Entry, reference: &Reference) -> Option<Note> {
+    let written = entry.node.at(&reference.place.keys.0[entry.place.keys.0.len()..])?.text()?;
+    let (hint, edits) = by_name(entry, reference, written).unwrap_or_else(|| rewritten(entry, reference, written));
+    let message = format!(
+        "{} does not expand {} in \"{}\", so the server does not get its value",
+        entry.agent.name,
+        reference.text,
+        reference.place.keys.name()
+    );
+    let note = RULE.note(message, hint).at(reference.place.span).curing(edits);
+    let note = if is_vital(reference) { note.graded(Severity::Error).weighing(Weight::Prediction) } else { note };
+    Some(note.resting_on(entry.variable_facts().passes.basis, entry.agent))
+}
+
+/// For an agent that takes the names of variables in fields of their own.
+fn by_name(entry: &Entry, reference: &Reference, written: &str) -> Option<Cure> {
+    let (name, key) = (reference.name.as_str(), reference.place.keys.name());
+    let around = written.strip_suffix(&reference.text).filter(|_| reference.form.names_a_variable())?;
+    let (role, edit) = match (reference.role, around) {
+        (Role::Env, "") if name == key => {
+            (Role::ForwardedEnv, changes::extend_list(entry, Role::ForwardedEnv, &[name.into()])?)
+        }
+        (Role::Headers, "Bearer ") => (Role::BearerVariable, Edit::set(entry.keys_for(Role::BearerVariable)?, name)),
+        (Role::Headers, "") => {
+            (Role::HeaderVariables, Edit::set(entry.keys_for(Role::HeaderVariables)?.and(key), name))
+        }
+        _ => return None,
+    };
+    let siblings = if reference.role == Role::Env { &entry.spec.env } else { &entry.spec.headers };
+    let removed = if siblings.len() == 1 { reference.place.keys.parent() } else { reference.place.keys.clone() };
+    Some((
+        format!("name {name} in {} instead", entry.agent.entry.key_for(role)?),
+        Some(vec![edit, Edit::Remove(removed)]),
+    ))
+}
+
+fn rewritten(entry: &Entry, reference: &Reference, written: &str) -> Cure {
+    let host = entry.host();
+    let translate = |mention: Mention<'_>| match mention.name {
+        "userHome" => Some(host.home.display().to_string()),
+        "workspaceFolder" | "workspaceRoot" => Some(entry.places.start.display().to_string()),
+        "pathSeparator" | "/" => Some("/".into()),
+        name if mention.form.names_a_variable() && !mention.is_editors() => {
+            let literal = || {
+                host.env.get(name).filter(|value| !could_be_secret(name, value)).or(mention.default).map(str::to_owned)
+            };
+            let own_form = entry
+                .variable_facts()
+                .reference_to(name, reference.role)
+                .filter(|_| mention.default.is_none() || host.env.has(name));
+            own_form.or_else(literal)
+        }
+        _ => None,
+    };
+    let is_foreign = |mention: &Mention<'_>| {
+        entry.resolved.references.iter().any(|other| {
+            other.place == reference.place && other.text == mention.text && other.outcome == Outcome::Foreign
+        })
+    };
+    let better = replace(written, &ALL_FORMS, |mention| translate(mention).filter(|_| is_foreign(&mention)));
+    match (better.contains(&reference.text) && better == written, entry.agent.entry.key_for(Role::ForwardedEnv)) {
+        (true, Some(key)) => {
+            (format!("export the value under the name that the server reads, and list that name in {key}"), None)
+        }
+        (true, None) => ("write the value itself".into(), None),
+        (false, _) => {
+            let replacement = replace(&reference.text, &ALL_FORMS, translate);
+            (format!("write {replacement} instead"), Some(vec![Edit::set(reference.place.keys.clone(), better)]))
+        }
+    }
+}
+
+#[test]
+fn the_reference_is_rewritten_and_its_value_is_not() {
+    let needs_token = "assert os.environ['NOTES_TOKEN'] == 'made-up-1234'; serve()";
+    for (agent, entry, says) in [
+        (
+            "claude-code",
+            r#"{"command": "<server>", "env": {"NOTES_TOKEN": "${env:NOTES_TOKEN}"}}"#,
+            "write ${NOTES_TOKEN}",
+        ),
+        (
+            "opencode",
+            r#"{"type": "local", "command": ["<server>"], "environment": {"NOTES_TOKEN": "${env:NOTES_TOKEN}"}}"#,
+            "write {env:NOTES_TOKEN}",
+        ),
+        ("codex", r#"{"command": "<server>", "env": {"NOTES_TOKEN": "$NOTES_TOKEN"}}"#, "env_vars"),
+    ] {
+        scene(agent, entry)
+            .env("NOTES_TOKEN", "made-up-1234")
+            .server(needs_token)
+            .doctor()
+            .finds(RULE.code, says)
+            .hides("made-up-1234")
+            .is_cured_by_fix();
+    }
+}
+
+#[test]
+fn a_dollar_that_is_not_for_the_agent_is_left_alone() {
+    scene("codex", r#"{"command": "sh", "args": ["<server>", "$HOME"], "env": {"PRICE": "a$b 5%off%"}}"#)
+        .check()
+        .is_quiet();
+    scene("claude-desktop", r#"{"command": "<server>", "args": ["--header", "X:${TEAM}"], "env": {"TEAM": "blue"}}"#)
+        .check()
+        .is_quiet();
+}

@@ -1,0 +1,26 @@
+//! References to variables, and the values that an entry gives the server.
+
+use mcptend_config::profile::{Form, Unset};
+use mcptend_config::{Outcome, Reference};
+
+use super::*;
+
+pub(super) mod foreign_variable_syntax;
+pub(super) mod placeholder_value;
+pub(super) mod referenced_file_missing;
+pub(super) mod value_altered;
+pub(super) mod variable_blanked;
+pub(super) mod variable_refused;
+pub(super) mod variable_unset;
+
+/// The first reference of each text whose outcome `wanted` accepts.
+fn references(entry: &Entry, wanted: impl Fn(&Reference) -> bool) -> Vec<&Reference> {
+    let mut found: Vec<&Reference> = entry.resolved.references.iter().filter(|reference| wanted(reference)).collect();
+    found.dedup_by_key(|reference| &reference.place);
+    found
+}
+
+/// A server cannot even start, or be reached, with a hole in these.
+fn is_vital(reference: &Reference) -> bool {
+    matches!(reference.role, Role::Command | Role::Cwd | Role::Url)
+}

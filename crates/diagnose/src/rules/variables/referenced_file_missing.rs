@@ -1,0 +1,46 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "referenced-file-missing",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "A file that the entry takes values from, through `envFile` or a `file:` reference, cannot be read.",
+    why: "The agent does not start the server, or starts it without those values.",
+    example: r#""envFile": "${workspaceFolder}/.env""#,
+    cure: "Create the file, or correct its path.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let note = |path: &str| {
+        RULE.note(
+            format!("the file {path}, which the entry takes values from, does not exist"),
+            "create it, or correct the path",
+        )
+    };
+    let referred = references(entry, |reference| matches!(reference.outcome, Outcome::FileMissing(_))).into_iter().map(
+        |reference| match reference.outcome {
+            Outcome::FileMissing(Unset::Error) if reference.form == Form::File => note(&reference.name)
+                .at(reference.place.span)
+                .costing(entry.agent.entry.invalid_costs.clone(), entry.agent),
+            _ => note(&reference.name).at(reference.place.span).graded(Severity::Warning).weighing(Weight::Suspect),
+        },
+    );
+    let env_file = entry
+        .resolved
+        .missing_env_file
+        .iter()
+        .map(|path| note(&entry.host().shorten(path)).at(entry.span_of(Role::EnvFile)).weighing(Weight::Cause));
+    referred.chain(env_file).collect()
+}
+
+#[test]
+fn an_env_file_is_read_or_missed() {
+    let entry = r#"{"command": "<server>", "envFile": "${workspaceFolder}/.env"}"#;
+    scene("vscode", entry).doctor().finds(RULE.code, ".env").has_state("broken");
+    scene("vscode", entry)
+        .file(".env", "\u{feff}# mine\r\nexport A=\"b c\"\r\nD=$e f # g\r\n")
+        .server("assert os.environ['A'] + os.environ['D'] == 'b c$e f'; serve()")
+        .doctor()
+        .has_state("fine");
+}

@@ -1,0 +1,52 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "value-altered",
+    severity: Severity::Warning,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "The agent changes a value on its way to the server: Gemini CLI takes a `$` inside it for a variable, \
+        and OpenCode pastes it into its JSON unescaped.",
+    why: "The server gets a damaged password, or the agent cannot parse its own config.",
+    example: "// Gemini CLI passes on \"pa$\"\n\"env\": {\"DB_PASSWORD\": \"pa$$word\"}",
+    cure: "Use a value without that character, or have the server read it from a file.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let agent = &entry.agent.name;
+    let note = |reference: &Reference| match reference.outcome {
+        Outcome::Swallowed => RULE.note(
+            format!(
+                "{agent} takes a $ in the value of \"{}\" for a variable, and drops what follows it",
+                reference.place.keys.name()
+            ),
+            "use a value without $, or have the server read it from a file",
+        ),
+        _ => {
+            let message = format!(
+                "the value of {} has a quote or a backslash that spoils the config, so {agent} refuses to run and every server is lost",
+                reference.name
+            );
+            RULE.note(message, "put the value in a file, and refer to it as {file:path}")
+                .graded(Severity::Error)
+                .weighing(Weight::CauseForFile)
+        }
+    };
+    references(entry, |reference| matches!(reference.outcome, Outcome::Swallowed | Outcome::SpoilsFile))
+        .into_iter()
+        .map(|reference| note(reference).at(reference.place.span))
+        .collect()
+}
+
+#[test]
+fn no_part_of_the_value_is_printed() {
+    scene("gemini", r#"{"command": "<server>", "env": {"DB_PASSWORD": "${PW}"}}"#)
+        .env("PW", "pa$madeUpTail")
+        .check()
+        .finds(RULE.code, "DB_PASSWORD")
+        .hides("madeUpTail");
+    scene("opencode", r#"{"type": "local", "command": ["<server>", "{env:X}"]}"#)
+        .env("X", "a\"b")
+        .check()
+        .finds(RULE.code, "refuses to run");
+}

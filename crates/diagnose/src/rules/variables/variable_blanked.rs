@@ -1,0 +1,42 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "variable-blanked",
+    severity: Severity::Warning,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "The agent makes this variable empty in a header, to keep a well-known credential from a remote server.",
+    why: "It does so in silence, and the server sees an empty token.",
+    example: "// in Claude Code\n\"Authorization\": \"Bearer ${NPM_TOKEN}\"",
+    cure: "If the server should have that value, export it under another name and refer to that.",
+};
+
+fn check(entry: &Entry) -> Vec<Note> {
+    let note = |reference: &Reference| {
+        let message = format!(
+            "{} withholds {} from headers, so the server gets an empty value",
+            entry.agent.name, reference.name
+        );
+        RULE.note(message, "export the value under another name, and refer to that").at(reference.place.span)
+    };
+    references(entry, |reference| reference.outcome == Outcome::Blanked).into_iter().map(note).collect()
+}
+
+#[test]
+fn it_explains_a_refused_token() {
+    let scene = scene(
+        "claude-code",
+        r#"{"type": "http", "url": "<url>", "headers": {"Authorization": "Bearer ${NPM_TOKEN}"}}"#,
+    )
+    .env("NPM_TOKEN", "made-up-1234");
+    assert_eq!(
+        scene
+            .http("serve_http(needs={'Authorization': 'Bearer made-up-1234'})")
+            .doctor()
+            .finds(RULE.code, "NPM_TOKEN")
+            .has_state("broken")
+            .complaints()
+            .len(),
+        1
+    );
+}

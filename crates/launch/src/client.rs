@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::Value;
+
+/// The revisions that open with `initialize`, newest first.
+pub const LEGACY_PROTOCOLS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+/// The revision with no handshake.
+pub const MODERN_PROTOCOL: &str = "2026-07-28";
+
+/// How the agent greets a server, and how long it waits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Client {
+    pub name: String,
+    pub version: String,
+    pub user_agent: String,
+    /// The revision offered in `initialize`.
+    pub protocol: String,
+    pub capabilities: Value,
+    pub discovery: Discovery,
+    pub framing: Framing,
+    /// Whether it asks for tools that the server did not declare.
+    pub always_lists_tools: bool,
+    pub sends_protocol_header: bool,
+    /// The folder named in answer to `roots/list`.
+    pub root: PathBuf,
+    pub start_limit: Duration,
+    /// For each list, counted afresh.
+    pub list_limit: Duration,
+}
+
+/// When `server/discover` is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Discovery {
+    Never,
+    /// Before `initialize`, which follows an error or this much silence.
+    First(Duration),
+    /// Once `initialize` has been refused.
+    AfterRefusal,
+}
+
+/// How messages on stdio are told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Framing {
+    Lines,
+    /// As in the Language Server Protocol. It is not valid MCP.
+    ContentLength,
+}
+
+impl Client {
+    /// The same client with none of its waits longer than `cap`.
+    pub fn cap_waits(&mut self, cap: Duration) {
+        self.start_limit = self.start_limit.min(cap);
+        self.list_limit = self.list_limit.min(cap);
+    }
+}

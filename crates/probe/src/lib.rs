@@ -1,0 +1,35 @@
+//! Starts or contacts one server and records what happens. It knows no agent and gives no advice.
+//!
+//! The probe is more lenient than any agent: it notes an [`Oddity`] and carries on wherever it can, so that one
+//! launch can be judged by what each agent tolerates. It never calls a tool.
+
+mod child;
+mod http;
+mod load;
+mod observation;
+mod session;
+mod stdio;
+mod system;
+
+use std::time::Instant;
+
+use mcptend_launch::{Launch, Target};
+
+pub use child::{capture, stop_all};
+pub use http::fetch_local;
+pub use load::Load;
+pub use observation::*;
+pub use system::{Listener, listeners};
+
+/// The longest message, and the most that a server may write without ending a line.
+pub const MESSAGE_LIMIT: usize = 16 << 20;
+/// The most pages that are read of one list.
+pub const PAGE_LIMIT: usize = 100;
+
+/// Dropping the future ends every process that the probe started.
+pub async fn probe(launch: &Launch, load: &Load) -> Observation {
+    match &launch.target {
+        Target::Process(process) => stdio::probe(process, &launch.client, load).await,
+        Target::Endpoint(endpoint) => http::probe(endpoint, &launch.client, Instant::now()).await,
+    }
+}

@@ -1,0 +1,97 @@
+//! Keeps probes from slowing one another down.
+//!
+//! A fixed pool would make twenty servers that only wait take turns, and no pool would make sixty that compute look
+//! slow. So a probe counts against the limit only while its processes want the processor.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
+use tokio::time::sleep;
+
+use crate::system::{CURRENT, System};
+
+/// Each running server takes four file descriptors, of which macOS allows 256.
+const MOST_RUNNING: usize = 48;
+/// Servers that never stop computing must not hold up the rest for ever.
+const LONGEST_WAIT_FOR_ROOM: Duration = Duration::from_secs(2);
+const FASTEST_SAMPLING: Duration = Duration::from_millis(4);
+const SLOWEST_SAMPLING: Duration = Duration::from_millis(100);
+
+pub struct Load {
+    cores: usize,
+    most_busy: usize,
+    busy: AtomicUsize,
+    running: Semaphore,
+    queue: Mutex<()>,
+}
+
+impl Load {
+    /// Keeps every core in use.
+    pub fn full() -> Self {
+        Self::new(|cores| 2 * cores)
+    }
+
+    /// Leaves each server a core of its own, for repeating a probe that the load may have spoilt.
+    pub fn light() -> Self {
+        Self::new(|cores| cores.div_ceil(2))
+    }
+
+    fn new(most_busy: fn(usize) -> usize) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self {
+            cores,
+            most_busy: most_busy(cores),
+            busy: 0.into(),
+            running: Semaphore::new(MOST_RUNNING),
+            queue: Mutex::new(()),
+        }
+    }
+
+    pub(crate) async fn admit(&self) -> Ticket<'_> {
+        let permit = self.running.acquire().await.ok();
+        let _first_in_line = self.queue.lock().await;
+        let since = Instant::now();
+        while self.busy.load(Relaxed) >= self.most_busy && since.elapsed() < LONGEST_WAIT_FOR_ROOM {
+            sleep(Duration::from_millis(1)).await;
+        }
+        self.busy.fetch_add(1, Relaxed);
+        Ticket { load: self, is_busy: true, crowded: Duration::ZERO, _permit: permit }
+    }
+}
+
+pub(crate) struct Ticket<'a> {
+    load: &'a Load,
+    is_busy: bool,
+    pub crowded: Duration,
+    _permit: Option<SemaphorePermit<'a>>,
+}
+
+impl Ticket<'_> {
+    /// Samples the process and its descendants until the future is dropped.
+    pub async fn watch(&mut self, pid: u32) -> std::convert::Infallible {
+        let since = Instant::now();
+        loop {
+            let sampled = Instant::now();
+            sleep((since.elapsed() / 8).clamp(FASTEST_SAMPLING, SLOWEST_SAMPLING)).await;
+            self.set_busy(CURRENT.is_busy(pid));
+            if self.is_busy && self.load.busy.load(Relaxed) > self.load.cores {
+                self.crowded += sampled.elapsed();
+            }
+        }
+    }
+
+    pub fn set_busy(&mut self, is_busy: bool) {
+        match (std::mem::replace(&mut self.is_busy, is_busy), is_busy) {
+            (false, true) => self.load.busy.fetch_add(1, Relaxed),
+            (true, false) => self.load.busy.fetch_sub(1, Relaxed),
+            _ => 0,
+        };
+    }
+}
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        self.set_busy(false);
+    }
+}

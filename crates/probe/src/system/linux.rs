@@ -1,0 +1,120 @@
+//! Each server adopts its own orphans, and we adopt the server's when it exits. So a process that detaches is always
+//! either below a running server or a child of ours that nobody owns.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use procfs::net::{TcpNetEntry, TcpState};
+use procfs::process::{FDTarget, Process, Task};
+use rustix::process::{self, Pid, WaitOptions};
+use tokio::process::Command;
+
+use super::{Listener, Signal, System};
+
+/// Bounds the chase after a process that forks as fast as it is killed.
+const SWEEP_LIMIT: usize = 1000;
+
+pub(crate) struct Linux;
+
+impl System for Linux {
+    #[expect(unsafe_code)]
+    fn contain(&self, command: &mut Command) {
+        let _ = process::set_child_subreaper(Some(process::getpid()));
+        let in_child = || {
+            // A session of its own also keeps the server away from our terminal.
+            process::setsid()?;
+            let _ = process::set_child_subreaper(Some(process::getpid()));
+            let _ = process::set_parent_process_death_signal(Some(process::Signal::KILL));
+            Ok(())
+        };
+        // SAFETY: between fork and exec the closure makes only system calls, which neither allocate nor lock.
+        unsafe { command.pre_exec(in_child) };
+    }
+
+    fn signal(&self, pid: u32, signal: Signal) {
+        let signal = match signal {
+            Signal::Terminate => process::Signal::TERM,
+            Signal::Kill => process::Signal::KILL,
+        };
+        for pid in family(pid).iter().filter_map(|member| Pid::from_raw(member.pid)) {
+            let _ = process::kill_process(pid, signal);
+        }
+    }
+
+    fn end_strays(&self, _: u32, owned: &BTreeSet<u32>) {
+        let Ok(myself) = Process::myself() else { return };
+        // Children in our own session were started by other code of this program.
+        let own_session = process::getsid(None).ok();
+        let is_stray =
+            |&pid: &u32| !owned.contains(&pid) && process::getsid(Pid::from_raw(pid as i32)).ok() != own_session;
+        for round in 0..SWEEP_LIMIT {
+            let strays: Vec<u32> = children(&myself).filter(is_stray).collect();
+            if strays.is_empty() {
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(round.min(1) as u64));
+            for stray in strays {
+                self.signal(stray, Signal::Kill);
+                let _ = process::waitpid(Pid::from_raw(stray as i32), WaitOptions::NOHANG);
+            }
+        }
+    }
+
+    fn is_busy(&self, pid: u32) -> bool {
+        family(pid)
+            .iter()
+            .flat_map(threads)
+            .any(|thread| thread.stat().is_ok_and(|stat| matches!(stat.state, 'R' | 'D')))
+    }
+
+    fn listening_ports(&self, pid: u32) -> Vec<u16> {
+        let held: BTreeSet<u64> = family(pid).iter().flat_map(sockets).collect();
+        let ports: BTreeSet<u16> = listening()
+            .filter(|socket| held.contains(&socket.inode))
+            .map(|socket| socket.local_address.port())
+            .collect();
+        ports.into_iter().collect()
+    }
+
+    fn listeners(&self, port: u16) -> Option<Vec<Listener>> {
+        let holder = |socket: TcpNetEntry| {
+            let mut processes = procfs::process::all_processes().ok()?.flatten();
+            let holder = processes.find(|process| sockets(process).any(|inode| inode == socket.inode))?;
+            (holder.uid().ok()? == process::getuid().as_raw()).then_some(Listener { folder: holder.cwd().ok()? })
+        };
+        listening().filter(|socket| socket.local_address.port() == port).map(holder).collect()
+    }
+}
+
+fn family(pid: u32) -> Vec<Process> {
+    let mut family = Vec::new();
+    let mut unvisited = vec![pid];
+    while let Some(pid) = unvisited.pop() {
+        if let Ok(member) = Process::new(pid as i32) {
+            unvisited.extend(children(&member));
+            family.push(member);
+        }
+    }
+    family
+}
+
+fn threads(process: &Process) -> impl Iterator<Item = Task> + use<> {
+    process.tasks().into_iter().flatten().flatten()
+}
+
+fn children(process: &Process) -> impl Iterator<Item = u32> + use<> {
+    threads(process).flat_map(|thread| thread.children().unwrap_or_default())
+}
+
+fn sockets(process: &Process) -> impl Iterator<Item = u64> + use<> {
+    let files = process.fd().into_iter().flatten().flatten();
+    files.filter_map(|file| if let FDTarget::Socket(inode) = file.target { Some(inode) } else { None })
+}
+
+fn listening() -> impl Iterator<Item = TcpNetEntry> {
+    [procfs::net::tcp(), procfs::net::tcp6()]
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|socket| socket.state == TcpState::Listen)
+}

@@ -1,0 +1,50 @@
+//! All that the probe needs from the operating system beyond starting a process.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use tokio::process::Command;
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(not(target_os = "linux"))]
+mod portable;
+
+#[cfg(target_os = "linux")]
+pub(crate) const CURRENT: linux::Linux = linux::Linux;
+#[cfg(not(target_os = "linux"))]
+pub(crate) const CURRENT: portable::Portable = portable::Portable;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Signal {
+    Terminate,
+    Kill,
+}
+
+/// A process of this user that accepts connections on a port.
+#[derive(Clone, Debug)]
+pub struct Listener {
+    pub folder: PathBuf,
+}
+
+/// Each `pid` is a running child of ours, and stands for its descendants too.
+pub(crate) trait System {
+    /// Sets a command up so that nothing it starts can get away.
+    fn contain(&self, command: &mut Command);
+
+    fn signal(&self, pid: u32, signal: Signal);
+
+    /// Ends what the child `ended` left behind, sparing the children in `owned`.
+    fn end_strays(&self, ended: u32, owned: &BTreeSet<u32>);
+
+    fn is_busy(&self, pid: u32) -> bool;
+
+    fn listening_ports(&self, pid: u32) -> Vec<u16>;
+
+    fn listeners(&self, port: u16) -> Option<Vec<Listener>>;
+}
+
+/// Who listens on a TCP port, or `None` if any listener cannot be shown to be this user's.
+pub fn listeners(port: u16) -> Option<Vec<Listener>> {
+    CURRENT.listeners(port)
+}

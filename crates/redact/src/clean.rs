@@ -1,0 +1,81 @@
+use std::fmt::{self, Write};
+use std::ops::Deref;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// One line of text that is safe to print: it holds no control character and nothing that reorders or hides text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(inline, description = "")]
+pub struct Clean(String);
+
+impl Clean {
+    /// For names and paths, which identify things and so are never masked.
+    pub fn plain(text: &str) -> Self {
+        let mut clean = String::with_capacity(text.len());
+        for character in text.chars() {
+            match character {
+                '\t' => clean.push(' '),
+                _ if character.is_control() || is_invisible(character) => {
+                    let _ = write!(clean, "{}", character.escape_default());
+                }
+                _ => clean.push(character),
+            }
+        }
+        Self(clean)
+    }
+
+    /// Cutting comes after masking, or half a secret would escape the mask.
+    pub fn shortened(mut self, characters: usize) -> Self {
+        if let Some((end, _)) = self.0.char_indices().nth(characters) {
+            self.0.replace_range(end.., "…");
+        }
+        self
+    }
+}
+
+/// Whether a character takes no room on screen, or changes the direction of the text around it.
+pub fn is_invisible(character: char) -> bool {
+    matches!(
+        character,
+        '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}'
+    )
+}
+
+impl Deref for Clean {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::borrow::Borrow<str> for Clean {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Clean {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_become_visible_text() {
+        assert_eq!(&*Clean::plain("a\x1b[2J\n::error::\u{202e}\u{9b}é"), r"a\u{1b}[2J\n::error::\u{202e}\u{9b}é");
+    }
+
+    #[test]
+    fn shortening_counts_characters() {
+        assert_eq!(&*Clean::plain("héllo").shortened(2), "hé…");
+        assert_eq!(&*Clean::plain("hé").shortened(2), "hé");
+    }
+}

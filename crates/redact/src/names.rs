@@ -1,0 +1,79 @@
+//! Which names of variables, flags, headers and keys announce a secret.
+
+use crate::patterns::{holds_secret, looks_random};
+
+const SECRET_WORDS: &str = "auth authorization bearer cookie credential credentials creds dsn jwt key keys pass passphrase pat pw sig signature";
+const SECRET_ENDINGS: &str = "accesskey apikey passwd password privatekey secret secretkey token";
+/// A name that ends in one of these says where a secret is or how it is used, and does not hold it.
+const DESCRIBING_WORDS: &str = "algorithm backend budget cache command count dir directory disabled domain email \
+    enabled endpoint env error expiry file flow folder format helper host id issuer length limit location method mode \
+    model name path port prefix provider region required scheme scope scopes server size sock socket source storage \
+    store timeout ttl type uri url user username var variable vars version";
+const HARMLESS_QUALIFIERS: &str =
+    "cache foreign idempotency max no partition primary project public skip sort space use";
+const SUSPECT_PARTS: &str = "auth cookie cred dsn jwt key pass private pwd secret session token webhook";
+/// Common variables that contain a suspect part by accident.
+const KNOWN_HARMLESS: &str = "DBUS_SESSION_BUS_ADDRESS DESKTOP_SESSION GIT_AUTHOR_EMAIL GIT_AUTHOR_NAME OLDPWD PWD \
+    SESSION_MANAGER XAUTHORITY XDG_SESSION_CLASS XDG_SESSION_DESKTOP XDG_SESSION_ID XDG_SESSION_TYPE";
+
+/// Judges by whole words, so that `API_KEY` is a secret and `MAX_TOKENS`, `TOKEN_FILE` and `--author` are not.
+pub fn is_secret_name(name: &str) -> bool {
+    let words = words(name);
+    let is_secret_word = |word: &str| {
+        listed(SECRET_WORDS, word)
+            || SECRET_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
+            || (word == "pwd" && words.len() > 1)
+    };
+    let is_qualified = |index: usize| index > 0 && listed(HARMLESS_QUALIFIERS, &words[index - 1]);
+    words.iter().enumerate().any(|(index, word)| is_secret_word(word) && !is_qualified(index))
+        && words.last().is_some_and(|last| !listed(DESCRIBING_WORDS, last))
+}
+
+/// The wide net, for deciding what a server must not be handed: a wrong yes costs only an experiment.
+pub fn could_be_secret(name: &str, value: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    let suspect_name = is_secret_name(name) || SUSPECT_PARTS.split(' ').any(|part| lower.contains(part));
+    !listed(KNOWN_HARMLESS, name) && (suspect_name || holds_secret(value) || looks_random(value, 12))
+}
+
+fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::with_capacity(name.len() + 4);
+    let mut previous = ' ';
+    for character in name.chars() {
+        if character.is_ascii_uppercase() && previous.is_ascii_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if character.is_ascii_alphabetic() { character.to_ascii_lowercase() } else { ' ' });
+        previous = character;
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_judged_by_whole_words() {
+        for name in ["API_KEY", "APIKEY", "ACCESS_KEY", "--api-key", "clientSecret", "PGPASSWORD", "DB_PWD", "TOKEN_2"]
+        {
+            assert!(is_secret_name(name), "{name}");
+        }
+        for name in ["MAX_TOKENS", "TOKEN_FILE", "TOKENIZER_MODEL", "--author", "--keyboard", "PWD", "--no-auth"] {
+            assert!(!is_secret_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_wide_net_looks_at_values_too() {
+        assert!(could_be_secret("DATABASE_URL", "postgres://app:hunter22@db/app"));
+        assert!(could_be_secret("STRIPE", "a8Fk29sLq0zXw7Vb"));
+        assert!(could_be_secret("SSH_AUTH_SOCK", "/run/agent"));
+        assert!(!could_be_secret("REGION", "eu-north-1"));
+        assert!(!could_be_secret("XAUTHORITY", "/run/user/1000/xauth"));
+    }
+}

@@ -1,0 +1,37 @@
+//! The commands that change a user's files. Each goes through one [`Session`], which shows a diff, asks, keeps a
+//! backup and writes atomically.
+
+mod copy;
+mod fix;
+mod merge;
+mod session;
+mod switch;
+mod translate;
+mod undo;
+
+use std::path::PathBuf;
+
+pub use copy::Copy;
+use mcptend_checkup::Observer;
+use mcptend_redact::Clean;
+pub use session::Session;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Checkup(#[from] mcptend_checkup::Error),
+    #[error(transparent)]
+    Store(#[from] mcptend_store::Error),
+    #[error("{} was not changed: {}", Clean::plain(&.0.to_string_lossy()), .1)]
+    NotWritten(PathBuf, String),
+    #[error("{}", Clean::plain(.0))]
+    Impossible(String),
+}
+
+/// The person at the other end.
+pub trait Console: Observer {
+    /// `text` is whole lines, and safe to print.
+    fn show(&self, text: &str);
+
+    fn confirm(&self, question: &str) -> bool;
+}

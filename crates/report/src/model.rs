@@ -1,0 +1,225 @@
+//! The JSON format. Fields may be added; none is ever removed or changed. The doc comments go into its schema.
+
+use std::collections::BTreeMap;
+
+use mcptend_diagnose::{Kind, Severity};
+use mcptend_redact::Clean;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// What `mcptend check` and `mcptend doctor` print with `--format json`.
+#[derive(Serialize, JsonSchema)]
+pub struct Report {
+    /// Whether the exit code is 0.
+    pub ok: bool,
+    pub configs: Vec<Config>,
+    pub findings: Vec<Finding>,
+    /// One for each agent and entry. Only `doctor` has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probes: Option<Vec<Probe>>,
+    /// Each server across agents, the worst first.
+    pub servers: Vec<Row>,
+    /// The estimated tokens that each agent's working servers take together.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tokens: BTreeMap<&'static str, usize>,
+    /// How many findings a `.mcptend.toml` has silenced.
+    pub ignored: usize,
+    /// Where configs were looked for, if none was found.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub looked_in: Vec<Clean>,
+    #[serde(skip)]
+    pub exit_code: u8,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Config {
+    pub path: Clean,
+    pub servers: Vec<Server>,
+    /// The findings about reading this file. The report's own list repeats them.
+    pub findings: Vec<Finding>,
+    pub agents: Vec<&'static str>,
+}
+
+/// An entry as it is written, with its secrets masked.
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Server {
+    pub name: Clean,
+    pub path: Clean,
+    /// `stdio`, `remote` or `unknown`.
+    pub transport: &'static str,
+    pub command: Option<Clean>,
+    pub args: Vec<Clean>,
+    pub cwd: Option<Clean>,
+    pub url: Option<Clean>,
+    /// Names only, as for `headers`.
+    pub env: Vec<Clean>,
+    pub headers: Vec<Clean>,
+    pub agent: &'static str,
+    /// `user`, `system`, `plugin`, `local`, `project` or `scan`.
+    pub scope: &'static str,
+    pub line: usize,
+    pub enabled: bool,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Finding {
+    pub severity: Severity,
+    /// The rule's id, which `mcptend explain` takes.
+    pub code: &'static str,
+    pub message: Clean,
+    pub path: Clean,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<Clean>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<Clean>,
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<&'static str>,
+    #[serde(flatten)]
+    pub region: Option<Region>,
+    pub stage: Stage,
+    /// Whether an experiment showed that this is the cause.
+    pub proven: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snippet: Option<Snippet>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+    /// The path as a person would write it.
+    #[serde(skip)]
+    pub short_path: Clean,
+    #[serde(skip)]
+    pub is_suspected: bool,
+}
+
+/// Lines and columns count from 1, columns in Unicode characters. The end is just past the last character.
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+pub struct Region {
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+}
+
+/// Whether a finding comes from the config alone, or from starting the server.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Config,
+    Probe,
+}
+
+/// The finding's line with its secrets masked, and the characters of that text which it is about.
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Snippet {
+    pub text: Clean,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Fix {
+    /// Whether `mcptend fix` makes this edit without being asked for it by rule.
+    pub automatic: bool,
+    /// In order, and all counted in the file as it is now. Empty if they would show a secret.
+    pub replacements: Vec<Replacement>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Replacement {
+    #[serde(flatten)]
+    pub region: Region,
+    pub byte_offset: usize,
+    pub byte_length: usize,
+    pub text: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Probe {
+    pub server: Server,
+    pub ok: bool,
+    /// The diagnosis, or why the server was not checked.
+    pub message: Clean,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<Clean>,
+    pub capabilities: Vec<Clean>,
+    /// The sorted names of the tools that the agent reads.
+    pub tools: Vec<Clean>,
+    pub resources: Option<usize>,
+    pub prompts: Option<usize>,
+    /// Raw evidence: the last 8 lines that are not blank.
+    pub stderr_tail: Vec<Clean>,
+    pub agent: &'static str,
+    pub state: State,
+    /// The rule behind the diagnosis.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<&'static str>,
+    pub seconds: Option<f64>,
+    pub protocol: Option<Clean>,
+    pub exit_code: Option<i32>,
+    /// An estimate of what the tools take of a model's context.
+    pub tokens: usize,
+    pub tool_details: Vec<Tool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Tool {
+    pub name: Clean,
+    pub description: Clean,
+    pub tokens: usize,
+}
+
+// From the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Broken,
+    NeedsSignIn,
+    Slow,
+    Fine,
+    NotChecked,
+}
+
+/// One server, whatever the case and separators of its name in each agent.
+#[derive(Serialize, JsonSchema)]
+pub struct Row {
+    pub name: Clean,
+    /// The worst of its probes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<State>,
+    pub agents: Vec<&'static str>,
+    pub pinned: bool,
+    pub hidden: bool,
+    #[serde(skip)]
+    pub entries: Vec<Server>,
+    /// Indices into the report's lists.
+    #[serde(skip)]
+    pub probes: Vec<usize>,
+    #[serde(skip)]
+    pub findings: Vec<usize>,
+}
+
+/// One agent's version of a server, for `show`.
+#[derive(Serialize)]
+pub struct Version {
+    pub agent: &'static str,
+    /// Labels and values, in the same order for every version.
+    pub fields: Vec<(&'static str, Vec<Clean>)>,
+}
+
+impl State {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Broken => "broken",
+            Self::NeedsSignIn => "needs sign-in",
+            Self::Slow => "slow",
+            Self::Fine => "fine",
+            Self::NotChecked => "not checked",
+        }
+    }
+}
+
+impl Finding {
+    pub fn is_problem(&self) -> bool {
+        self.severity == Severity::Error || (self.severity == Severity::Warning && self.kind == Kind::Fault)
+    }
+}

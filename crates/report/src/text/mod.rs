@@ -1,0 +1,54 @@
+//! Text for a terminal. It always has colours, which the stream that prints it strips where they are not wanted.
+
+mod diff;
+mod finding;
+mod overview;
+mod tables;
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+pub use diff::diff;
+pub use finding::finding;
+use mcptend_config::Profile;
+pub use overview::{Layout, overview};
+pub use tables::{comparison, listing};
+use unicode_width::UnicodeWidthStr;
+
+use crate::State;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default();
+const AMBER: Style = AnsiColor::Yellow.on_default();
+const GREEN: Style = AnsiColor::Green.on_default();
+const BLUE: Style = AnsiColor::Blue.on_default();
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// Health shows as a shape, so that it reads without colour.
+pub fn shape(state: State) -> String {
+    match state {
+        State::Broken => paint(RED, "◆"),
+        State::NeedsSignIn | State::Slow => paint(AMBER, "○"),
+        State::Fine => paint(GREEN, "●"),
+        State::NotChecked => paint(DIM, "–"),
+    }
+}
+
+pub fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
+fn agent_names<'a>(ids: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names: Vec<&str> = ids.into_iter().filter_map(Profile::named).map(|agent| agent.name.as_str()).collect();
+    names.sort();
+    names.dedup();
+    names.join(", ")
+}
+
+fn padded(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}

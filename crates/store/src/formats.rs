@@ -1,0 +1,80 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Stored;
+
+/// The fingerprints of the entries that the user has allowed to start.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Trust {
+    pub entries: BTreeSet<String>,
+}
+
+/// By what the spellings of a server's name have in common. Marks outlive their server.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Marks {
+    pub servers: BTreeMap<String, ServerMarks>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ServerMarks {
+    pub pinned: bool,
+    pub hidden: bool,
+    /// Ids of agents, or `*` for all. The same goes for `signed_in`.
+    pub paused: BTreeSet<String>,
+    pub signed_in: BTreeSet<String>,
+    /// An agent's id and the fingerprint of its set-up, joined by a colon.
+    pub intended: BTreeSet<String>,
+}
+
+/// For each entry, the fingerprint of each tool by name.
+#[derive(Default, Serialize, Deserialize)]
+pub struct AcceptedTools {
+    pub servers: BTreeMap<String, BTreeMap<String, String>>,
+}
+
+/// Entries that `disable` took out of the files of agents that have no switch.
+#[derive(Default, Serialize, Deserialize)]
+pub struct SetAside {
+    pub entries: Vec<Aside>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Aside {
+    pub agent: String,
+    pub path: PathBuf,
+    /// The keys of the map or list that held it.
+    pub container: Vec<String>,
+    pub name: String,
+    pub entry: serde_json::Value,
+}
+
+impl ServerMarks {
+    pub const ALL_AGENTS: &str = "*";
+
+    pub fn is_paused_in(&self, agent: &str) -> bool {
+        self.paused.contains(agent) || self.paused.contains(Self::ALL_AGENTS)
+    }
+
+    pub fn is_signed_in_to(&self, agent: &str) -> bool {
+        self.signed_in.contains(agent) || self.signed_in.contains(Self::ALL_AGENTS)
+    }
+}
+
+impl Stored for Trust {
+    const FILE: &str = "trust.json";
+}
+
+impl Stored for Marks {
+    const FILE: &str = "marks.json";
+}
+
+impl Stored for AcceptedTools {
+    const FILE: &str = "tools.json";
+}
+
+impl Stored for SetAside {
+    const FILE: &str = "aside.json";
+}

@@ -1,0 +1,152 @@
+//! What mcptend keeps for the user, in files that only the user can read. Each has a version, and one from a later
+//! release is refused rather than overwritten.
+
+mod formats;
+mod journal;
+mod replace;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+pub use formats::{AcceptedTools, Aside, Marks, ServerMarks, SetAside, Trust};
+pub use journal::{Backup, Step};
+pub use replace::{Refusal, replace_file};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0} cannot be used: {1}")]
+    Io(PathBuf, io::Error),
+    #[error("{0} is damaged at line {1}; mend it, or delete it to start afresh")]
+    Damaged(PathBuf, usize),
+    #[error("{0} was written by a later release of mcptend; update this one")]
+    TooNew(PathBuf),
+}
+
+/// A format that has one file.
+pub trait Stored: Default + Serialize + DeserializeOwned {
+    const FILE: &'static str;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    pub fn load<T: Stored>(&self) -> Result<T, Error> {
+        Ok(read(&self.folder.join(T::FILE))?.unwrap_or_default())
+    }
+
+    /// Holds a lock from the read to the write, so that two commands lose none of each other's changes.
+    pub fn update<T: Stored>(&self, change: impl FnOnce(&mut T)) -> Result<(), Error> {
+        let _lock = self.lock()?;
+        let mut content = self.load()?;
+        change(&mut content);
+        write(&self.folder.join(T::FILE), &content)
+    }
+
+    fn lock(&self) -> Result<File, Error> {
+        let locked = create_private_folder(&self.folder).and_then(|()| File::create(self.folder.join("lock")));
+        locked.and_then(|file| file.lock().map(|()| file)).map_err(|error| Error::Io(self.folder.clone(), error))
+    }
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
+    let text = match fs::read_to_string(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        text => text.map_err(|error| Error::Io(path.into(), error))?,
+    };
+    let text = text.trim_start_matches('\u{feff}');
+    let damaged = |error: serde_json::Error| Error::Damaged(path.into(), error.line());
+    if serde_json::from_str::<Versioned<serde_json::Value>>(text).map_err(damaged)?.version > VERSION {
+        return Err(Error::TooNew(path.into()));
+    }
+    Ok(Some(serde_json::from_str::<Versioned<T>>(text).map_err(damaged)?.content))
+}
+
+/// A temporary file is the owner's alone from the start.
+fn write(path: &Path, content: &impl Serialize) -> Result<(), Error> {
+    let written = || {
+        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        create_private_folder(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&serde_json::to_vec_pretty(&Versioned { version: VERSION, content })?)?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    written().map_err(|error: io::Error| Error::Io(path.into(), error))
+}
+
+fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Files of each released version stay here, so that every later release is shown to open them.
+    #[test]
+    fn version_1_opens_whole() {
+        let store = Store::at(Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/1"));
+        assert!(store.load::<Trust>().unwrap().entries.contains("0123"));
+        let marks = &store.load::<Marks>().unwrap().servers["notes"];
+        assert!(
+            marks.pinned
+                && marks.hidden
+                && marks.is_paused_in("codex")
+                && marks.is_signed_in_to("cursor")
+                && marks.intended.contains("codex:ab")
+        );
+        assert_eq!(store.load::<AcceptedTools>().unwrap().servers["4567"]["read"], "89ab");
+        assert_eq!(store.load::<SetAside>().unwrap().entries[0].entry["command"], "notes-mcp");
+        assert_eq!(store.last_backup().unwrap().unwrap().steps[0].before.as_deref(), Some("{}"));
+    }
+
+    #[test]
+    fn a_later_or_damaged_file_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        for (text, complaint) in [(r#"{"version": 2, "entries": {}}"#, "later release"), ("{\n", "damaged")] {
+            fs::write(folder.path().join(Trust::FILE), text).unwrap();
+            let error = Store::at(folder.path().into()).update(|_: &mut Trust| {}).unwrap_err();
+            assert!(error.to_string().contains(complaint), "{error}");
+            assert_eq!(fs::read_to_string(folder.path().join(Trust::FILE)).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn updates_side_by_side_lose_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::at(folder.path().join("state"));
+        std::thread::scope(|scope| {
+            for number in 0..8 {
+                let store = &store;
+                scope.spawn(move || {
+                    store.update(|trust: &mut Trust| trust.entries.extend([number.to_string()])).unwrap()
+                });
+            }
+        });
+        assert_eq!(store.load::<Trust>().unwrap().entries.len(), 8);
+    }
+}

@@ -1,0 +1,147 @@
+use std::cell::RefCell;
+use std::ops::Deref;
+
+use mcptend_checkup::Observer;
+use mcptend_config::Entry;
+use mcptend_repair::{Console, Session};
+use mcptend_report::text::{Layout, overview};
+use mcptend_report::{Report, sarif};
+use serde_json::Value as Json;
+
+use crate::Scene;
+use crate::scene::block_on;
+
+const LAYOUT: Layout = Layout { width: 100, shows_all: true };
+
+/// A report, which can be indexed as its JSON. Each check panics with the report's text, or passes it on.
+pub struct Outcome {
+    scene: Scene,
+    json: Json,
+    text: String,
+    /// All three formats.
+    printed: String,
+}
+
+/// Answers as `--yes` does.
+#[derive(Default)]
+struct Agreeing(RefCell<String>);
+
+impl Observer for Agreeing {
+    fn consents(&self, _: &Entry, _: &[String], are_named: bool) -> bool {
+        are_named
+    }
+}
+
+impl Console for Agreeing {
+    fn show(&self, text: &str) {
+        self.0.borrow_mut().push_str(text);
+    }
+
+    fn confirm(&self, _: &str) -> bool {
+        true
+    }
+}
+
+impl Outcome {
+    pub(crate) fn new(scene: Scene, report: &Report) -> Self {
+        let (json, text) = (serde_json::to_value(report).unwrap(), overview(report, LAYOUT));
+        let printed = format!("{json}{text}{}", sarif(report, &scene.project()));
+        Self { scene, json, text, printed }
+    }
+
+    /// The errors and warnings.
+    pub fn complaints(&self) -> Vec<&Json> {
+        self["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "info").collect()
+    }
+
+    pub fn states(&self) -> Vec<&str> {
+        self["probes"].as_array().unwrap().iter().map(|probe| probe["state"].as_str().unwrap()).collect()
+    }
+
+    pub fn starts(&self) -> usize {
+        self.scene.starts()
+    }
+
+    pub fn into_scene(self) -> Scene {
+        self.scene
+    }
+
+    #[track_caller]
+    fn expect(self, holds: bool, what: &str) -> Self {
+        assert!(
+            holds,
+            "expected {what}, in:\n{}\n{:#}",
+            self.text,
+            self["probes"].as_array().into_iter().flatten().map(|probe| probe["stderr_tail"].clone()).collect::<Json>()
+        );
+        self
+    }
+
+    /// The first complaint has this code, and says this in its message or its hint.
+    #[track_caller]
+    pub fn finds(self, code: &str, says: &str) -> Self {
+        let holds = self.complaints().first().is_some_and(|first| {
+            first["code"] == code
+                && ["message", "hint"].iter().any(|key| first[key].as_str().is_some_and(|text| text.contains(says)))
+        });
+        self.expect(holds, &format!("{code} saying {says:?}"))
+    }
+
+    #[track_caller]
+    pub fn is_proven(self) -> Self {
+        let holds = self.complaints().first().is_some_and(|first| first["proven"] == true);
+        self.expect(holds, "a proven cause")
+    }
+
+    #[track_caller]
+    pub fn is_quiet(self) -> Self {
+        let holds = self.complaints().is_empty() && self["ok"] == true;
+        self.expect(holds, "no error or warning")
+    }
+
+    #[track_caller]
+    pub fn has_state(self, state: &str) -> Self {
+        let holds = self.states().contains(&state);
+        self.expect(holds, &format!("a probe that is {state}"))
+    }
+
+    #[track_caller]
+    pub fn hides(self, secret: &str) -> Self {
+        let holds = !self.printed.contains(secret);
+        self.expect(holds, &format!("no format to print {secret}"))
+    }
+
+    /// Runs `fix --yes`, and then `doctor`.
+    pub fn fix(self) -> Self {
+        let console = Agreeing::default();
+        block_on(Session::new("fix", self.scene.request(), &console, self.scene.cap, false).fix(&[], LAYOUT)).unwrap();
+        let mut after = self.scene.doctor();
+        after.text = console.0.take() + &after.text;
+        after
+    }
+
+    /// `fix` leaves a working server and no complaint, and `undo` restores the bytes.
+    #[track_caller]
+    pub fn is_cured_by_fix(self) {
+        let paths: Vec<String> =
+            self["configs"].as_array().unwrap().iter().map(|config| config["path"].as_str().unwrap().into()).collect();
+        let contents = |scene: &Scene| paths.iter().map(|path| scene.read(path)).collect::<Vec<_>>();
+        let before = contents(&self.scene);
+        let after = self.fix().has_state("fine");
+        let holds = after
+            .complaints()
+            .iter()
+            .all(|finding| finding["kind"] == "advice" || finding["code"] == "set-up-differently");
+        let scene = after.expect(holds, "no fault after the fix").scene;
+        Session::new("undo", scene.request(), &Agreeing::default(), scene.cap, false).undo(false).unwrap();
+        assert_eq!(contents(&scene), before);
+    }
+}
+
+impl Deref for Outcome {
+    type Target = Json;
+
+    fn deref(&self) -> &Json {
+        &self.json
+    }
+}

@@ -1,0 +1,116 @@
+//! The commands that only read.
+
+use std::fs;
+
+use anyhow::{Context, ensure};
+use mcptend_checkup::{Checkup, Experiments, Probing, Request};
+use mcptend_config::{Disk, name_key};
+use mcptend_diagnose::Rule;
+use mcptend_report::{rule_page, sarif, text};
+use serde_json::{json, to_string_pretty};
+
+use super::{absolute, request};
+use crate::WrongCall;
+use crate::arguments::{Check, Doctor, Format, List, PlainFormat, Show};
+use crate::terminal::{Terminal, layout, print};
+
+pub fn check(check: &Check) -> anyhow::Result<u8> {
+    deliver(Checkup::examine(checked_request(check)?, Disk::default())?, check)
+}
+
+pub async fn doctor(doctor: Doctor) -> anyhow::Result<u8> {
+    let request = Request { servers: doctor.servers, ..checked_request(&doctor.check)? };
+    let terminal = Terminal::watching(doctor.check.format == Format::Text);
+    let experiments = if doctor.no_experiments { Experiments::None } else { Experiments::OnFailures };
+    let checkup = Checkup::diagnose(
+        request,
+        Disk::default(),
+        Probing { cap: doctor.patience.timeout, experiments, observer: &terminal },
+    )
+    .await?;
+    terminal.clear();
+    deliver(checkup, &doctor.check)
+}
+
+fn checked_request(check: &Check) -> anyhow::Result<Request> {
+    ensure!(
+        check.output.is_none() || check.format != Format::Text,
+        WrongCall("--output needs --format json or --format sarif".into())
+    );
+    request(&check.scope)
+}
+
+fn deliver(checkup: Checkup, check: &Check) -> anyhow::Result<u8> {
+    let (report, host) = (checkup.report(check.warnings_as_errors), &checkup.request.host);
+    let rendered = match check.format {
+        Format::Text => text::overview(&report, layout(check.all)),
+        Format::Json => to_string_pretty(&report)? + "\n",
+        Format::Sarif => to_string_pretty(&sarif(&report, &host.cwd))? + "\n",
+    };
+    match check.output.as_ref().map(|path| absolute(host, path)) {
+        None => print(&rendered)?,
+        Some(path) => {
+            let real = path.canonicalize().ok();
+            let is_config = real.is_some()
+                && checkup.files.iter().any(|(reading, _)| reading.file.path.canonicalize().ok() == real);
+            ensure!(!is_config, WrongCall("--output names a config file, which would be overwritten".into()));
+            let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, rendered));
+            written.with_context(|| format!("{} cannot be written", path.display()))?;
+        }
+    }
+    // The program is about to end, and freeing the tree of a large file takes as long as reading it.
+    std::mem::forget(checkup);
+    Ok(report.exit_code)
+}
+
+pub async fn list(list: &List) -> anyhow::Result<u8> {
+    let report = Checkup::survey(request(&list.scope)?).await?.report(false);
+    print(&match list.format {
+        PlainFormat::Json => to_string_pretty(&json!({"configs": report.configs, "servers": report.servers}))? + "\n",
+        PlainFormat::Text if report.configs.is_empty() => text::overview(&report, layout(false)),
+        PlainFormat::Text => text::listing(&report),
+    })?;
+    Ok(0)
+}
+
+pub async fn show(show: &Show) -> anyhow::Result<u8> {
+    let request = Request { servers: vec![show.name.clone()], ..request(&show.list.scope)? };
+    let terminal = Terminal::watching(false);
+    let probing = Probing { cap: show.patience.timeout, experiments: Experiments::None, observer: &terminal };
+    let checkup = if show.no_start {
+        Checkup::survey(request).await?
+    } else {
+        Checkup::diagnose(request, Disk::default(), probing).await?
+    };
+    terminal.clear();
+    let (versions, report) = (checkup.versions(&show.name)?, checkup.report(false));
+    let findings: Vec<_> = report
+        .findings
+        .iter()
+        .filter(|finding| finding.server.as_ref().is_some_and(|name| name_key(name) == name_key(&show.name)))
+        .collect();
+    print(&match show.list.format {
+        PlainFormat::Json => {
+            let versions: Vec<_> = versions.iter().map(|version| json!({"agent": version.agent, "fields": version.fields.iter().map(|(label, values)| (*label, json!(values))).collect::<serde_json::Value>()})).collect();
+            to_string_pretty(&json!({"versions": versions, "findings": findings, "probes": report.probes}))? + "\n"
+        }
+        PlainFormat::Text => findings
+            .iter()
+            .filter(|finding| finding.is_problem())
+            .fold(text::comparison(&versions, &report, layout(true).width), |shown, finding| {
+                shown + &text::finding(finding, &[])
+            }),
+    })?;
+    Ok(0)
+}
+
+pub fn explain(rule: Option<&Rule>) -> anyhow::Result<u8> {
+    let line = |rule: &&Rule| {
+        format!("{:<28} {}\n", rule.code, rule.meaning.split_inclusive(". ").next().unwrap_or_default().trim_end())
+    };
+    print(&rule.map_or_else(
+        || Rule::all().iter().map(line).collect::<String>(),
+        |rule| rule_page(rule).trim_start_matches("## ").into(),
+    ))?;
+    Ok(0)
+}

@@ -1,0 +1,46 @@
+//! Each command returns its exit code.
+
+mod decide;
+mod look;
+mod write;
+
+use std::path::{Component, Path, PathBuf};
+
+use mcptend_checkup::Request;
+use mcptend_config::Host;
+
+use crate::arguments::{Command, Scope};
+
+pub async fn run(command: Command) -> anyhow::Result<u8> {
+    match command {
+        Command::Check(check) => look::check(&check),
+        Command::Doctor(doctor) => look::doctor(doctor).await,
+        Command::List(list) => look::list(&list).await,
+        Command::Show(show) => look::show(&show).await,
+        Command::Explain { rule } => look::explain(rule),
+        Command::Fix(fix) => write::fix(fix).await,
+        Command::Undo { writing, forget } => write::undo(&writing, forget),
+        Command::Enable(switch) => write::switch(&switch, true),
+        Command::Disable(switch) => write::switch(&switch, false),
+        Command::Copy(copy) => write::copy(&copy).await,
+        Command::Trust(trust) => decide::trust(trust).await,
+        Command::Mark(mark) => decide::mark(&mark).await,
+    }
+}
+
+fn request(scope: &Scope) -> anyhow::Result<Request> {
+    let host = Host::current()?;
+    let paths = scope.paths.iter().map(|path| absolute(&host, path)).collect();
+    Ok(Request { paths, agent: scope.agent, ..Request::new(host) })
+}
+
+/// Links are not resolved, since a file's agent is known by the path that the agent uses.
+fn absolute(host: &Host, path: &Path) -> PathBuf {
+    let path = path.strip_prefix("~").map_or_else(|_| host.cwd.join(path), |rest| host.home.join(rest));
+    path.components().fold(PathBuf::new(), |mut tidy, part| {
+        if part != Component::ParentDir || tidy.is_symlink() || !tidy.pop() {
+            tidy.push(part);
+        }
+        tidy
+    })
+}

@@ -1,0 +1,177 @@
+//! The person at the terminal: output, progress, questions and Ctrl-C.
+
+use std::cell::{Cell, OnceCell};
+use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use mcptend_checkup::Observer;
+use mcptend_config::Entry;
+use mcptend_redact::Clean;
+use mcptend_repair::Console;
+use mcptend_report::text::Layout;
+
+use crate::arguments::Writing;
+
+/// Set while a question waits for its answer.
+static IS_ASKING: std::sync::LazyLock<Arc<AtomicBool>> = std::sync::LazyLock::new(Arc::default);
+
+/// Strips colours unless stdout is a terminal. A reader that has gone, such as `head`, is no error.
+pub fn print(text: &str) -> io::Result<()> {
+    anstream::stdout()
+        .lock()
+        .write_all(text.as_bytes())
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+pub fn layout(shows_all: bool) -> Layout {
+    Layout { width: terminal_size::terminal_size_of(io::stdout()).map_or(160, |(width, _)| width.0.into()), shows_all }
+}
+
+/// Resolves to the number of the signal that asks us to stop.
+#[cfg(unix)]
+pub async fn interruption() -> io::Result<u8> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+    for kind in kinds {
+        // A question blocks the thread that would notice the signal.
+        signal_hook::flag::register_conditional_shutdown(
+            kind.as_raw_value(),
+            128 + kind.as_raw_value(),
+            Arc::clone(&IS_ASKING),
+        )?;
+    }
+    let (mut interrupt, mut terminate, mut hangup) = (signal(kinds[0])?, signal(kinds[1])?, signal(kinds[2])?);
+    Ok(tokio::select! { _ = interrupt.recv() => 2, _ = terminate.recv() => 15, _ = hangup.recv() => 1 })
+}
+
+#[cfg(not(unix))]
+pub async fn interruption() -> io::Result<u8> {
+    tokio::signal::ctrl_c().await.map(|()| 2)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answers {
+    /// `doctor` asks nothing and agrees to nothing.
+    None,
+    Yes,
+    Asked,
+}
+
+pub struct Terminal {
+    answers: Answers,
+    tells_first_verdicts: bool,
+    bar: OnceCell<ProgressBar>,
+    has_explained_silence: Cell<bool>,
+}
+
+impl Terminal {
+    pub fn watching(tells_first_verdicts: bool) -> Self {
+        Self {
+            answers: Answers::None,
+            tells_first_verdicts,
+            bar: OnceCell::new(),
+            has_explained_silence: Cell::new(false),
+        }
+    }
+
+    pub fn answering(writing: &Writing) -> Self {
+        let mut terminal = Self::watching(false);
+        terminal.answers = if writing.yes {
+            Answers::Yes
+        } else if io::stdin().is_terminal() {
+            Answers::Asked
+        } else {
+            Answers::None
+        };
+        terminal
+    }
+
+    /// It is drawn only on a terminal.
+    fn bar(&self) -> &ProgressBar {
+        self.bar.get_or_init(|| {
+            let style = ProgressStyle::with_template("{spinner} {msg} {pos}/{len}").expect("the template is valid");
+            ProgressBar::new(0).with_style(style)
+        })
+    }
+
+    pub fn clear(&self) {
+        self.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+    }
+
+    fn ask(&self, question: &str) -> bool {
+        self.bar().suspend(|| {
+            let mut answer = String::new();
+            let _ = print(&format!("{question} [y/N] ")).and_then(|()| io::stdout().flush());
+            IS_ASKING.store(true, Relaxed);
+            let _ = io::stdin().read_line(&mut answer);
+            IS_ASKING.store(false, Relaxed);
+            ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+        })
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl Observer for Terminal {
+    fn planned(&self, launches: usize) {
+        let bar = self.bar();
+        bar.reset();
+        bar.set_length(launches as u64);
+        bar.set_message("starting servers");
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+    }
+
+    fn finished_one(&self) {
+        self.bar().inc(1);
+    }
+
+    fn experimenting(&self, entry: &Entry, symptom: &Clean) {
+        self.bar().set_message("trying changes");
+        if self.tells_first_verdicts {
+            let line = format!(
+                "… {} fails in {}, so changes are being tried: {}",
+                Clean::plain(&entry.name),
+                entry.agent.name,
+                symptom.clone().shortened(100)
+            );
+            self.bar().suspend(|| drop(writeln!(io::stderr(), "{line}")));
+        }
+    }
+
+    fn consents(&self, entry: &Entry, variables: &[String], are_named: bool) -> bool {
+        let question = format!(
+            "{} withholds {} from {}. Start the server with that, to see whether it helps?",
+            entry.agent.name,
+            variables.join(" and "),
+            entry.name
+        );
+        match self.answers {
+            Answers::None => false,
+            Answers::Yes => are_named,
+            Answers::Asked => self.ask(&Clean::plain(&question)),
+        }
+    }
+}
+
+impl Console for Terminal {
+    fn show(&self, text: &str) {
+        self.clear();
+        let _ = print(text);
+    }
+
+    fn confirm(&self, question: &str) -> bool {
+        if self.answers == Answers::None && !self.has_explained_silence.replace(true) {
+            self.show("There is no terminal to ask on, so nothing is written. --yes writes without asking.\n");
+        }
+        self.answers == Answers::Yes || (self.answers == Answers::Asked && self.ask(question))
+    }
+}
