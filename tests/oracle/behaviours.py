@@ -1,0 +1,92 @@
+"""The ways in which a stdio server departs from the protocol."""
+
+import json
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "crates/testkit"))
+import scripted  # noqa: E402
+from scripted import NEWEST, Json  # noqa: E402
+
+Behaviour = Callable[[], None]
+
+
+def tools(count: int) -> list[Json]:
+    return [scripted.tool(f"tool{number}") for number in range(count)]
+
+
+def serving(**options: Any) -> Behaviour:
+    return partial(scripted.serve, **{"tools": tools(2)} | options)
+
+
+def after_printing(junk: bytes) -> Behaviour:
+    def serve() -> None:
+        sys.stdout.buffer.write(junk)
+        sys.stdout.buffer.flush()
+        serving()()
+
+    return serve
+
+
+def printing_on(method: str, line: str) -> Behaviour:
+    return serving(on=lambda asked: asked == method and print(line, flush=True))
+
+
+def rewriting(change: Callable[[Json], Json]) -> Behaviour:
+    return serving(write=lambda reply: json.dumps(change(reply)) + "\n")
+
+
+def greeting(**fields: Any) -> Behaviour:
+    return serving(results={"initialize": {"capabilities": {"tools": {}}} | fields})
+
+
+def with_tool(**fields: Any) -> Behaviour:
+    return serving(tools=[*tools(1), {"name": "tool1", "description": "Reads a note."} | fields])
+
+
+INFO = {"name": "notes", "version": "1"}
+STRAY_REPLY = json.dumps({"jsonrpc": "2.0", "id": None, "error": {"code": -32601, "message": "No such method"}})
+
+QUIRKS: dict[str, Behaviour] = {
+    "early-text": after_printing(b"Listening\n"),
+    "early-number": after_printing(b"42\n"),
+    "early-json-log": after_printing(b'{"level": "info", "msg": "up"}\n'),
+    "early-bad-utf8": after_printing(b"caf\xe9 \xff\n"),
+    "crlf": serving(write=lambda reply: json.dumps(reply) + "\r\n"),
+    "late-junk": printing_on("tools/list", "Listing"),
+    "answers-notification": printing_on("notifications/initialized", STRAY_REPLY),
+    "glued-text": after_printing(b"Starting..."),
+    "byte-order-mark": after_printing(b"\xef\xbb\xbf"),
+    "several-lines": serving(write=lambda reply: json.dumps(reply, indent=2) + "\n"),
+    "content-length": serving(framed=True),
+    "extra-key": rewriting(lambda reply: reply | {"took": 1}),
+    "null-error": rewriting(lambda reply: {"error": None} | reply),
+    "id-as-string": rewriting(lambda reply: reply | {"id": str(reply["id"])}),
+    "old-version": greeting(protocolVersion="2024-11-05", serverInfo=INFO),
+    "unknown-version": greeting(protocolVersion="2031-01-01", serverInfo=INFO),
+    "no-server-info": greeting(protocolVersion="2025-06-18"),
+    "tools-fail": serving(errors={"tools/list": "Broken"}),
+    "rejects-version": serving(only="2024-11-05"),
+    "newest-only": serving(only=NEWEST),
+    "prompts-fail": serving(capabilities={"tools": {}, "prompts": {}}, errors={"prompts/list": "Broken"}),
+    "three-pages": serving(tools=tools(6), page_size=2),
+    "thirty-pages": serving(tools=tools(30), page_size=1),
+    "repeated-cursor": serving(results={"tools/list": {"tools": tools(2), "nextCursor": "again"}}),
+    "null-cursor": serving(results={"tools/list": {"tools": tools(2), "nextCursor": None}}),
+    "no-schema": with_tool(),
+    "untyped-schema": with_tool(inputSchema={"properties": {}}),
+    "null-description": with_tool(description=None, inputSchema={"type": "object"}),
+    "true-as-schema": with_tool(inputSchema={"type": "object", "properties": {"a": True}}),
+    "invalid-schema": with_tool(inputSchema={"type": "object", "properties": {"a": {"required": True}}}),
+    "odd-property": with_tool(inputSchema={"type": "object", "properties": {"a b": {"type": "string"}}}),
+    "no-capability": serving(capabilities={}),
+    "exits": lambda: sys.exit("Cannot start"),
+}
+
+BEHAVIOURS: dict[str, Behaviour] = QUIRKS | {
+    "healthy": serving(),
+    "many-tools": lambda: serving(tools=tools(3000))(),
+}

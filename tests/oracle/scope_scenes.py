@@ -1,0 +1,124 @@
+"""Which files an agent reads, which entry wins, what switches one off, and the syntax that a file may have."""
+
+import json
+from collections.abc import Callable, Iterator
+from random import Random
+
+from agents import CLAUDE_CODE, CODEX, GEMINI, OPENCODE, Agent, Json
+from scene import HOME, PROJECT, Scene
+
+APPROVE_ALL = {"project/sub/.claude/settings.local.json": '{"enableAllProjectMcpServers": true}'}
+OTHER_FILES: dict[Agent, list[str]] = {
+    CLAUDE_CODE: [".claude/mcp.json", ".claude/settings.json"],
+    CODEX: [],
+    GEMINI: [".gemini/mcp.json"],
+    OPENCODE: [
+        ".config/opencode/config.json",
+        ".config/opencode/opencode.jsonc",
+        ".opencode/opencode.json",
+        "project/opencode.jsonc",
+        "project/.opencode/opencode.json",
+        "project/sub/.opencode/opencode.json",
+    ],
+}
+
+
+def scenes(agent: Agent, seed: int) -> Iterator[Scene]:
+    yield layers(agent, Random(f"{seed} {agent.id} layers"))
+    yield moved(agent)
+    yield switches(agent)
+    if agent in (CODEX, GEMINI):
+        yield untrusted(agent)
+    yield from syntax(agent)
+
+
+def layers(agent: Agent, random: Random) -> Scene:
+    """Every file has a server of its own, and shares others with drawn files. Each copy is a different program."""
+    scene = Scene(agent, "scope/layers", start="project/sub", files=dict(APPROVE_ALL))
+    project_files = [f"{folder}/{agent.project_file}" for folder in ("project", "project/sub")]
+    above_git_root = [agent.project_file] if agent.project_file != agent.user_file else []
+    places = ["user", *project_files, *above_git_root, *OTHER_FILES[agent], *(["local"] * (agent is CLAUDE_CODE))]
+    holders = {f"only{number}": [place] for number, place in enumerate(places)} | {"everywhere": places}
+    holders |= {f"shared{number}": random.sample(places, random.randint(2, 3)) for number in range(2 * len(places))}
+    servers: dict[str, Json] = {place: {} for place in places}
+    for name, holding in holders.items():
+        for place in holding:
+            number = places.index(place)
+            args = random.choice((None, [f"from{number}"]))
+            env = random.choice((None, {"FROM": str(number), f"ONLY{number}": "yes"}))
+            servers[place][name] = agent.local(scene.recorder(f"{name}-in{number}"), args, env)
+    local = {"project": {"mcpServers": scene.listed(servers.pop("local"))}} if agent is CLAUDE_CODE else {}
+    scene.for_user(servers.pop("user"), PROJECT, **local)
+    for path, entries in servers.items():
+        scene.add_config(path, entries)
+    return scene
+
+
+def moved(agent: Agent) -> Scene:
+    """A variable moves the user's config, and the one in the usual place must go unread."""
+    variable, usual, instead = {
+        CLAUDE_CODE: ("CLAUDE_CONFIG_DIR", "", "moved/"),
+        CODEX: ("CODEX_HOME", ".codex/", "moved/"),
+        GEMINI: ("GEMINI_CLI_HOME", "", "moved/"),
+        OPENCODE: ("XDG_CONFIG_HOME", ".config/", "moved/"),
+    }[agent]
+    scene = Scene(agent, "scope/moved", shell={variable: f"{HOME}/moved"})
+    files = agent.user_files(scene.listed({"moved": scene.entry("moved")}), PROJECT)
+    scene.files = {instead + path.removeprefix(usual): text for path, text in files.items()}
+    return scene.for_user({"usual": scene.entry("usual")})
+
+
+def switches(agent: Agent) -> Scene:
+    scene = Scene(agent, "scope/switches")
+    servers = {name: scene.entry(name) for name in ("healthy", "off", "denied")}
+    settings: Json = {}
+    if agent is CLAUDE_CODE:
+        settings = {"project": {"disabledMcpServers": ["off"]}}
+        lists = {"deniedMcpServers": [{"serverName": "denied"}], "disabledMcpjsonServers": ["rejected"]}
+        scene.files[".claude/settings.json"] = json.dumps(lists | {"enabledMcpjsonServers": ["approved"]})
+        scene.add_config("project/.mcp.json", {name: scene.entry(name) for name in ("approved", "rejected")})
+        servers["workspace"] = scene.entry("workspace")
+    elif agent is GEMINI:
+        settings = {"mcp": {"excluded": ["denied"]}}
+        scene.files[".gemini/mcp-server-enablement.json"] = json.dumps({"off": {"enabled": False}})
+        add_extensions(scene)
+    else:
+        scene.add_config(f"project/{agent.project_file}", {"off": {"enabled": False}, "revived": {"enabled": True}})
+        servers["revived"] = scene.entry("revived") | {"enabled": False}
+    if agent is CODEX:
+        servers["denied"]["disabled_tools"] = ["tool0"]
+    return scene.for_user(servers, PROJECT, **settings)
+
+
+def add_extensions(scene: Scene) -> None:
+    overrides = {"ext-on": [], "ext-off": [f"!{HOME}/*"], "ext-off-elsewhere": [f"!{HOME}/other/*"]}
+    for name in overrides:
+        folder = f".gemini/extensions/{name}"
+        scene.recorder(name, folder=folder)
+        entry = GEMINI.local("${extensionPath}${/}" + name, ["${workspacePath}"])
+        scene.files[f"{folder}/gemini-extension.json"] = GEMINI.config(scene.listed({name: entry}), name=name, version="1")
+    enablement = {name: {"overrides": rules} for name, rules in overrides.items()}
+    scene.files[".gemini/extensions/extension-enablement.json"] = json.dumps(enablement)
+
+
+def untrusted(agent: Agent) -> Scene:
+    scene = Scene(agent, "scope/untrusted", may_stop_agent=agent is GEMINI)
+    scene.add_config(f"project/{agent.project_file}", {"of-project": scene.entry("of-project")})
+    scene.for_user({"of-user": scene.entry("of-user")}, trusted=None)
+    if agent is CODEX:
+        scene.files[agent.user_file] += agent.text({"projects": {PROJECT: {"trust_level": "untrusted"}}})
+    return scene
+
+
+def syntax(agent: Agent) -> Iterator[Scene]:
+    changes: dict[str, Callable[[str], str]] = {
+        "comment": lambda text: ("# note\n" if agent is CODEX else "// note\n") + text,
+        "trailing-comma": lambda text: text.replace('"last"', '"last",'),
+        "byte-order-mark": lambda text: "\ufeff" + text,
+        "name-twice": lambda text: text.replace('"second"', '"first"'),
+    }
+    for name, change in changes.items():
+        scene = Scene(agent, f"syntax/{name}", may_stop_agent=True)
+        scene.for_user({server: agent.local(scene.recorder(server), ["last"]) for server in ("first", "second")})
+        scene.files[agent.user_file] = change(scene.files[agent.user_file])
+        yield scene
