@@ -32,7 +32,7 @@ class Agent:
     servers_key = "mcpServers"
     env_key = "env"
     made_up: tuple[str, ...] = ()
-    """Variables whose values belong to one run of the agent."""
+    """Variables whose values belong to one run of the agent, or to the way in which it is run."""
 
     def local(self, command: str, args: list[str] | None = None, env: Json | None = None, cwd: Any = None) -> Json:
         return present(command=command, args=args, env=env, cwd=cwd)
@@ -79,6 +79,7 @@ class ClaudeCode(Agent):
 
     def user_files(self, servers: Json, trusted: str | None, **more: Any) -> dict[str, str]:
         project = {"hasTrustDialogAccepted": True} | more.pop("project", {})
+        more |= {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [MADE_UP_KEY]}}
         return super().user_files(servers, trusted, projects={trusted: project} if trusted else {}, **more)
 
     def variables(self, model: str) -> dict[str, str]:
@@ -164,7 +165,7 @@ class OpenCode(Agent):
     id, package, program = "opencode", "opencode-ai", "opencode"
     user_file, project_file = ".config/opencode/opencode.json", "opencode.json"
     servers_key, env_key = "mcp", "environment"
-    made_up = ("OPENCODE_PID", "npm_config_user_agent")
+    made_up = ("OPENCODE_PID",)
 
     def local(self, command: str, args: list[str] | None = None, env: Json | None = None, cwd: Any = None) -> Json:
         return present(type="local", command=[command, *(args or [])], environment=env, cwd=cwd)

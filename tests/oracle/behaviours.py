@@ -31,6 +31,14 @@ def after_printing(junk: bytes) -> Behaviour:
     return serve
 
 
+def after_logging(size: int) -> Behaviour:
+    def serve() -> None:
+        print("indexing\n" * (size // 9), file=sys.stderr, flush=True)
+        serving()()
+
+    return serve
+
+
 def printing_on(method: str, line: str) -> Behaviour:
     return serving(on=lambda asked: asked == method and print(line, flush=True))
 
@@ -82,11 +90,41 @@ QUIRKS: dict[str, Behaviour] = {
     "true-as-schema": with_tool(inputSchema={"type": "object", "properties": {"a": True}}),
     "invalid-schema": with_tool(inputSchema={"type": "object", "properties": {"a": {"required": True}}}),
     "odd-property": with_tool(inputSchema={"type": "object", "properties": {"a b": {"type": "string"}}}),
+    "logs-30-kb": after_logging(30_000),
+    "logs-300-kb": after_logging(300_000),
+    "logs-3-mb": after_logging(3_000_000),
     "no-capability": serving(capabilities={}),
     "exits": lambda: sys.exit("Cannot start"),
 }
 
-BEHAVIOURS: dict[str, Behaviour] = QUIRKS | {
+ODD_PROPERTIES: dict[str, Any] = {
+    "required-flag": {"type": "string", "required": True},
+    "required-number": {"type": "object", "required": [1]},
+    "required-deep": {"type": "object", "properties": {"b": {"type": "string", "required": False}}},
+    "unknown-type": {"type": "strng"},
+    "old-minimum": {"type": "number", "exclusiveMinimum": True},
+    "enum-text": {"type": "string", "enum": "a"},
+    "description-number": {"type": "string", "description": 3},
+    "description-null": {"type": "string", "description": None},
+    "text": "string",
+    "tuple": {"type": "array", "items": [{"type": "string"}]},
+    "no-items": {"type": "array"},
+    "union-object": {"anyOf": {}},
+    "additional-text": {"type": "object", "additionalProperties": "no"},
+}
+ODD_SCHEMAS: dict[str, Json] = {name: {"properties": {"a": odd}} for name, odd in ODD_PROPERTIES.items()} | {
+    "top-required-flag": {"required": True},
+    "top-required-null": {"required": None},
+    "top-properties-list": {"properties": []},
+    "top-properties-null": {"properties": None},
+    "top-union": {"anyOf": [{"properties": {"a": {"type": "string"}}}]},
+    "draft-7-tuple": {"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"a": ODD_PROPERTIES["tuple"]}},
+}
+SCHEMAS = {name: with_tool(inputSchema={"type": "object"} | odd) for name, odd in ODD_SCHEMAS.items()}
+
+BEHAVIOURS: dict[str, Behaviour] = {
+    **QUIRKS,
+    **SCHEMAS,
     "healthy": serving(),
     "many-tools": lambda: serving(tools=tools(3000))(),
 }

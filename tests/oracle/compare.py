@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from agents import CODEX, Agent, Json
+from scene import Scene
 
 CODEX_FOLDERS = re.compile(r"^([^:]*(/tmp/arg0|/node_modules/@openai/)[^:]*:)+")
 """The folders of its own helpers, which Codex puts at the front of PATH."""
@@ -18,13 +19,16 @@ class Seen:
     """By server; empty for one that is lost."""
     launches: dict[str, list[Json]]
     """The distinct ways in which each recording server was started."""
-    reasons: dict[str, str]
     output: str = ""
+    reasons: dict[str, str] = field(default_factory=dict)
+    unjudged: set[str] = field(default_factory=set)
+    """The servers of which mcptend says neither that they work nor that they are lost."""
+    has_complaint: bool = False
 
 
 def read_launches(root: Path, agent: Agent) -> dict[str, list[Json]]:
     launches: dict[str, list[Json]] = {}
-    for record in (root / "records").glob("*.json"):
+    for record in sorted((root / "records").glob("*.json")):
         launch = json.loads(record.read_text().replace(str(root), ""))
         launch["env"] = comparable(launch["env"], agent)
         ways = launches.setdefault(launch.pop("program"), [])
@@ -47,17 +51,27 @@ def verdict(tools: frozenset[str]) -> str:
     return f"{len(tools)} tools" if tools else "lost"
 
 
-def differences(real: Seen, ours: Seen) -> Iterator[str]:
+def differences(scene: Scene, real: Seen, ours: Seen) -> Iterator[str]:
     for name, tools in real.tools.items():
-        if tools != ours.tools[name]:
-            yield f"{name}: agent {verdict(tools)}, mcptend {verdict(ours.tools[name])} ({ours.reasons.get(name)})"
+        if name in scene.unjudged:
+            agrees = bool(tools) and name in ours.unjudged
+        else:
+            agrees = tools == ours.tools[name] and name not in ours.unjudged
+        if not agrees:
+            our_verdict = "no verdict" if name in ours.unjudged else verdict(ours.tools[name])
+            yield f"{name}: agent {verdict(tools)}, mcptend {our_verdict} ({ours.reasons.get(name)})"
+    if scene.may_stop_agent and not real.launches and not any(real.tools.values()):
+        # There is no launch to compare: mcptend still starts what it can, to find all faults in one go.
+        if not ours.has_complaint:
+            yield "the agent refuses to run, and mcptend does not say why"
+        return
     for program, ways in real.launches.items():
         for way in ways:
             for our_way in ours.launches.get(program, []):
                 yield from (f"{program}: {line}" for line in launch_differences(way, our_way))
         if program not in ours.launches:
             yield f"{program}: only the agent starts it"
-    yield from (f"{program}: only mcptend starts it" for program in ours.launches.keys() - real.launches.keys())
+    yield from (f"{program}: only mcptend starts it" for program in sorted(ours.launches.keys() - real.launches.keys()))
 
 
 def launch_differences(real: Json, ours: Json) -> Iterator[str]:

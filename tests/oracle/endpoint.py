@@ -1,4 +1,4 @@
-"""Runs the scripted server over HTTP, each in a process of its own."""
+"""Runs HTTP servers, each in a process of its own."""
 
 import json
 import subprocess
@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import http_recorder
 from behaviours import Json, scripted, tools
 
 
 @contextmanager
-def listening(options: Json, scratch: Path) -> Iterator[str]:
+def listening(options: Json, root: Path) -> Iterator[str]:
     """Yields the server's origin."""
-    command = [sys.executable, __file__, json.dumps(options), str(scratch)]
+    command = [sys.executable, __file__, json.dumps(options), str(root)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
             assert process.stdout
@@ -23,5 +24,8 @@ def listening(options: Json, scratch: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    scripted.HOME = Path(sys.argv[2])
-    scripted.serve_http(tools=tools(2), **json.loads(sys.argv[1]))
+    wanted, scripted.HOME = json.loads(sys.argv[1]), Path(sys.argv[2])
+    if wanted.get("records"):
+        http_recorder.serve(scripted.HOME / "records")
+    else:
+        scripted.serve_http(tools=tools(2), **wanted)

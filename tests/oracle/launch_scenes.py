@@ -16,6 +16,7 @@ INHERITED = """PLAIN MY_TOKEN my_secret KEYBOARD SSH_AUTH_SOCK GIT_AUTHOR_NAME D
     PYTHONPATH NPM_TOKEN GITHUB_TOKEN AWS_SECRET_ACCESS_KEY AWS_DEFAULT_REGION XDG_SESSION_TYPE CODEX_MINE""".split()
 SECRET_SHAPES = {"LOGIN_URL": "https://ada:pw@example.test/", "SHAPED": "ghp_" + "a" * 36, "SIGNED": "eyJa.eyJb.c"}
 REFUSABLE = "NODE_OPTIONS PYTHONPATH LD_LIBRARY_PATH RUBYLIB CLASSPATH BASH_ENV ENV NODE_PATH DYLD_LIBRARY_PATH".split()
+DRAWN_FAULTS = 4
 
 
 def scenes(agent: Agent, seed: int) -> Iterator[Scene]:
@@ -68,16 +69,25 @@ def paths(agent: Agent, random: Random) -> Iterator[Scene]:
         servers[name] = agent.local(name, env={"PATH": f"{HOME}/elsewhere"})
     servers["whole-line"] = agent.local(scene.recorder("whole-line") + " --flag")
     servers["with-space"] = agent.local(scene.recorder("with-space", folder="my servers"), ["", "a b", '"q"'])
+    for name, first_line in (("no-interpreter", "# sh"), ("crlf-interpreter", "#!/bin/sh\r")):
+        scene.files[f"scripts/{name}"] = f"{first_line}\nexec {scene.recorder(name)}\n"
+        servers[name] = agent.local(f"{HOME}/scripts/{name}")
     scene.files["project/sub/inner/note"] = "A file, not a folder.\n"
     yield scene.for_user(servers)
 
 
 def environment(agent: Agent, random: Random) -> Iterator[Scene]:
     shell = {name: f"shell-{index}" for index, name in enumerate(INHERITED)} | SECRET_SHAPES | {"BOTH": "shell"}
-    scene = Scene(agent, "launch/environment", shell=shell)
+    shell |= {"CURL_CA_BUNDLE": "", "npm_config_cafile": "./a/../ca.pem"}
+    # With -p, Claude Code fills in references before it has read the project's settings.
+    scene = Scene(agent, "launch/environment", shell=shell, on_terminal=agent is CLAUDE_CODE)
     servers = {"bare": scene.entry("bare")}
     servers["refusable"] = agent.local(scene.recorder("refusable"), env=dict.fromkeys(REFUSABLE, "own"))
     servers["from-files"] = agent.local(scene.recorder("from-files"), ["${BOTH}", "${FILED}", "{env:FILED}"])
+    servers["other-case"] = agent.local(scene.recorder("other-case"), env={"NPM_CONFIG_CAFILE": "own", "plain": "own"})
+    withheld_or_set = [*INHERITED, "COREPACK_ENABLE_AUTO_PIN", "CLAUDECODE", "AGENT", "GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH"]
+    references = [f"${{{name}}} {{env:{name}}}" for name in withheld_or_set]
+    servers["references"] = agent.local(scene.recorder("references"), references, {"ALL": " ".join(references)})
     for number in range(6):
         names = random.sample([*shell, "UNSET"], 4)
         own = {name: random.choice(("own", f"${{{name}}}", f"{{env:{name}}}")) for name in names}
@@ -103,31 +113,46 @@ def narrowed_environment(agent: Agent, _: Random) -> Iterator[Scene]:
 
 def wrong_types(agent: Agent, random: Random) -> Iterator[Scene]:
     """A fault that may cost the whole file needs a run of its own, so those are drawn."""
+    limit = "startup_timeout_sec" if agent is CODEX else "timeout"
     faults: dict[str, Json] = {
         "args-text": {"args": "--flag"},
-        "args-number": {"args": [1]},
+        "args-number": {"args": [1, True]},
         "env-number": {agent.env_key: {"PORT": 80}},
+        "env-zero": {agent.env_key: {"PORT": 0}},
         "env-boolean": {agent.env_key: {"DEBUG": True}},
         "env-list": {agent.env_key: ["A=b"]},
         "command-number": {"command": 3},
         "cwd-number": {"cwd": 3},
-        "limit-text": {"startup_timeout_sec" if agent is CODEX else "timeout": "soon"},
+        "limit-text": {limit: "soon"},
+        "limit-quoted": {limit: "20000"},
+        "limit-zero": {limit: 0},
+        "limit-negative": {limit: -1},
+        "limit-fraction": {limit: 20000.5},
         "type-unknown": {"type": "pipe"},
         "enabled-text": {"enabled": "no"},
     }
+    if agent is not CODEX:
+        faults |= {f"{key}-null": {key: None} for key in ("args", agent.env_key, "cwd")} | {"limit-null": {limit: None}}
     harmless: dict[str, Json] = {
         "unknown-key": {"colour": "blue"},
         "enabled-false": {"enabled": False},
         "disabled-true": {"disabled": True},
         "foreign-env": {"environment" if agent.env_key == "env" else "env": {"A": "b"}},
+        "headers-number": {"headers": 3},
     }
+    for name, tools in {"none": [], "star": ["*"], "one": ["tool0"]}.items():
+        harmless[f"allows-{name}"] = {"enabled_tools" if agent is CODEX else "includeTools": tools}
     if agent is OPENCODE:
         harmless["fault-with-switch"] = {"command": "text", "enabled": True}
     if agent in (CODEX, OPENCODE):
-        drawn = random.sample(sorted(faults), 4)
+        drawn = random.sample(sorted(faults), min(DRAWN_FAULTS, len(faults)))
         groups = {"keys": harmless} | {name: {name: faults[name]} for name in drawn}
     else:
         groups = {"all": harmless | faults}
     for title, group in groups.items():
         scene = Scene(agent, f"launch/types/{title}", may_stop_agent=title in faults)
-        yield scene.for_user({name: scene.entry(name) | fault for name, fault in ({"healthy": {}} | group).items()})
+        # A process that is given no time may or may not get as far as its record, so limits are tried over HTTP.
+        url, servers = scene.endpoint() + "/mcp", {"healthy": scene.entry("healthy")}
+        for name, fault in group.items():
+            servers[name] = (agent.remote(f"{url}?{name}") if limit in fault else scene.entry(name)) | fault
+        yield scene.for_user(servers)

@@ -46,4 +46,4 @@ class Model(ThreadingHTTPServer):
     def tools_of(self, server: str) -> frozenset[str]:
         """Agents differ in the prefix and in the separators that they keep."""
         pattern = re.compile(rf"(?:mcp_+)?{re.sub('[^A-Za-z0-9]', '.', server)}_+(tool\d+)")
-        return frozenset(match[1] for name in self.offered if (match := pattern.fullmatch(name)))
+        return frozenset(match[1] for name in self.offered.copy() if (match := pattern.fullmatch(name)))

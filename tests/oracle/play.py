@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import subprocess
 import tempfile
@@ -15,7 +14,9 @@ from pathlib import Path
 from compare import Seen, differences, read_launches, verdict
 from endpoint import listening
 from model import Model
+from report import read_report
 from scene import Scene
+from terminal import chat
 
 PATIENCE_SECONDS = 150
 
@@ -38,6 +39,7 @@ class Outcome:
         head = f"{'DIFFERS' if self.differences else 'same':8}{self.scene.title}"
         lines = [f"{head}: {working} of {len(self.scene.servers)} servers work, {self.seconds:.0f} s"]
         lines += self.differences
+        lines += [f"{name}: not checked by mcptend, as designed" for name in self.scene.unjudged if not self.differences]
         if verbose:
             lines.append(", ".join(f"{name} {verdict(tools)}" for name, tools in self.real.tools.items()))
             lines += self.real.output.splitlines()[-15:]
@@ -51,13 +53,21 @@ class Stage:
     programs: Programs
     model: Model
 
+    @property
+    def folder(self) -> Path:
+        return self.root / "home" / self.scene.start
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return self.scene.environment(self.root, self.model.url)
+
     def run(self, program: Path, *arguments: str) -> tuple[str, str]:
         """Returns stdout and stderr. They go to files, which a server that outlives the program cannot hold open."""
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+", errors="replace") as err:
             process = subprocess.Popen(
                 [program, *arguments],
-                cwd=self.root / "home" / self.scene.start,
-                env=self.scene.environment(self.root, self.model.url),
+                cwd=self.folder,
+                env=self.variables,
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=err,
@@ -74,28 +84,23 @@ class Stage:
             return out.read(), err.read()
 
     def ask_agent(self) -> Seen:
-        agent = self.scene.agent
+        scene, agent = self.scene, self.scene.agent
+        program = self.programs.agents / agent.program
         self.model.offered.clear()
-        output = self.run(self.programs.agents / agent.program, *agent.arguments(self.model.url))
-        tools = {name: self.model.tools_of(name) for name in self.scene.servers}
-        return Seen(tools, read_launches(self.root, agent), {}, "".join(output))
+        if scene.on_terminal:
+            output = chat(program, self.folder, self.variables, lambda: all(map(self.model.tools_of, scene.servers)))
+        else:
+            output = "".join(self.run(program, *agent.arguments(self.model.url)))
+        tools = {name: self.model.tools_of(name) for name in scene.servers}
+        return Seen(tools, read_launches(self.root, agent), output)
 
     def ask_mcptend(self) -> Seen:
-        flags = ["--agent", self.scene.agent.id, "--format", "json", "--no-experiments"]
+        agent = self.scene.agent
+        if self.scene.needs_trust:
+            self.run(self.programs.mcptend, "trust", ".")
+        flags = ["--agent", agent.id, "--format", "json", "--no-experiments"]
         report = json.loads(self.run(self.programs.mcptend, "doctor", *flags)[0])
-        tools = dict.fromkeys(self.scene.servers, frozenset[str]())
-        reasons = {}
-        for probe in report["probes"]:
-            name = probe["server"]["name"]
-            reasons[name] = f"{probe['state']}: {probe['message']}"
-            if probe["state"] in ("fine", "slow"):
-                tools[name] = frozenset(probe["tools"] or []) - left_out(report["findings"], name)
-        return Seen(tools, read_launches(self.root, self.scene.agent), reasons)
-
-
-def left_out(findings: list[dict[str, str]], server: str) -> set[str]:
-    messages = [finding["message"] for finding in findings if finding.get("server") == server]
-    return {tool for message in messages if "leaves out" in message for tool in re.findall(r"tool\d+", message)}
+        return read_report(report, self.scene.servers, read_launches(self.root, agent))
 
 
 def unmet(scene: Scene, before: Seen | None, real: Seen) -> Iterator[str]:
@@ -111,7 +116,7 @@ def play(scene: Scene, root: Path, programs: Programs) -> Outcome:
     began = time.monotonic()
     with ExitStack() as stack:
         stage = Stage(scene, root, programs, stack.enter_context(Model()))
-        origins = {mark: stack.enter_context(listening(how, root.parent)) for mark, how in scene.endpoints.items()}
+        origins = {mark: stack.enter_context(listening(how, root)) for mark, how in scene.endpoints.items()}
         before = None
         try:
             if scene.steps:
@@ -120,9 +125,12 @@ def play(scene: Scene, root: Path, programs: Programs) -> Outcome:
             scene.lay_out(root, origins)
             edits = "".join("".join(stage.run(programs.mcptend, *step)) for step in scene.steps)
             read_launches(root, scene.agent)
-            ours = stage.ask_mcptend()
-            real = stage.ask_agent()
+            if scene.agent_goes_first:
+                real, ours = stage.ask_agent(), stage.ask_mcptend()
+            else:
+                ours, real = stage.ask_mcptend(), stage.ask_agent()
         except (subprocess.TimeoutExpired, json.JSONDecodeError) as error:
-            return Outcome(scene, Seen({}, {}, {}), [f"no answer: {error}"], time.monotonic() - began)
+            return Outcome(scene, Seen({}, {}), [f"no answer: {error}"], time.monotonic() - began)
     real.output += edits
-    return Outcome(scene, real, [*unmet(scene, before, real), *differences(real, ours)], time.monotonic() - began)
+    found = [*unmet(scene, before, real), *differences(scene, real, ours)]
+    return Outcome(scene, real, found, time.monotonic() - began)

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from behaviours import BEHAVIOURS
+from behaviours import BEHAVIOURS, Json
 
 
 def main(records: str, behaviour: str) -> None:
@@ -17,7 +17,11 @@ def main(records: str, behaviour: str) -> None:
         "cwd": os.getcwd(),
         "env": dict(pair.split("=", 1) for pair in pairs if pair),
     }
-    draft = Path(records, f"{os.getpid()}.draft")
+    write_record(Path(records), launch)
+    BEHAVIOURS[behaviour]()
+
+
+def write_record(records: Path, launch: Json) -> None:
+    draft = records / f"{os.urandom(8).hex()}.draft"
     draft.write_text(json.dumps(launch))
     draft.rename(draft.with_suffix(".json"))
-    BEHAVIOURS[behaviour]()

@@ -20,7 +20,7 @@ class Scene:
     servers: list[str] = field(default_factory=list)
     """The names whose verdicts are compared."""
     files: dict[str, str] = field(default_factory=dict)
-    """By path from the home folder. One that starts with `#!` is executable."""
+    """By path from the home folder. One that starts with `#` is executable."""
     recorders: dict[str, str] = field(default_factory=dict)
     """The behaviour of the recording server at each path."""
     endpoints: dict[str, Json] = field(default_factory=dict)
@@ -31,6 +31,13 @@ class Scene:
     """Commands of mcptend that edit the configs. Every server must fail before them and work after them."""
     may_stop_agent: bool = False
     """Otherwise an agent that offers no server's tools counts as a failure of the scene."""
+    unjudged: tuple[str, ...] = ()
+    """Servers that the agent must reach, and that mcptend must leave `not-checked` by its own safety rules."""
+    needs_trust: bool = False
+    """The agent starts a project's servers unasked, which mcptend does only after `trust`."""
+    agent_goes_first: bool = False
+    on_terminal: bool = False
+    """Every server must work, since the agent is asked until it offers them all."""
 
     @property
     def title(self) -> str:
@@ -68,10 +75,10 @@ class Scene:
         for name, text in ({"project/.git/HEAD": "ref: refs/heads/main\n"} | scripts | self.files).items():
             for mark, value in (origins | {HOME: str(home)}).items():
                 text = text.replace(mark, value)
-            path = home / name.replace(HOME, str(home).replace("/", "-"))
+            path = home / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode())
-            path.chmod(0o755 if text.startswith("#!") else 0o644)
+            path.chmod(0o755 if text.startswith("#") else 0o644)
 
     def environment(self, root: Path, model: str) -> dict[str, str]:
         node = Path(shutil.which("node") or sys.exit("node is not installed")).parent

@@ -35,6 +35,7 @@ def scenes(agent: Agent, seed: int) -> Iterator[Scene]:
 def layers(agent: Agent, random: Random) -> Scene:
     """Every file has a server of its own, and shares others with drawn files. Each copy is a different program."""
     scene = Scene(agent, "scope/layers", start="project/sub", files=dict(APPROVE_ALL))
+    scene.needs_trust = agent is OPENCODE
     project_files = [f"{folder}/{agent.project_file}" for folder in ("project", "project/sub")]
     above_git_root = [agent.project_file] if agent.project_file != agent.user_file else []
     places = ["user", *project_files, *above_git_root, *OTHER_FILES[agent], *(["local"] * (agent is CLAUDE_CODE))]
@@ -69,7 +70,7 @@ def moved(agent: Agent) -> Scene:
 
 
 def switches(agent: Agent) -> Scene:
-    scene = Scene(agent, "scope/switches")
+    scene = Scene(agent, "scope/switches", needs_trust=agent is OPENCODE)
     servers = {name: scene.entry(name) for name in ("healthy", "off", "denied")}
     settings: Json = {}
     if agent is CLAUDE_CODE:
@@ -78,6 +79,9 @@ def switches(agent: Agent) -> Scene:
         scene.files[".claude/settings.json"] = json.dumps(lists | {"enabledMcpjsonServers": ["approved"]})
         scene.add_config("project/.mcp.json", {name: scene.entry(name) for name in ("approved", "rejected")})
         servers["workspace"] = scene.entry("workspace")
+        for name, file in (("denied-in-project", "settings.json"), ("denied-locally", "settings.local.json")):
+            servers[name] = scene.entry(name)
+            scene.files[f"project/.claude/{file}"] = json.dumps({"deniedMcpServers": [{"serverName": name}]})
     elif agent is GEMINI:
         settings = {"mcp": {"excluded": ["denied"]}}
         scene.files[".gemini/mcp-server-enablement.json"] = json.dumps({"off": {"enabled": False}})
@@ -91,7 +95,14 @@ def switches(agent: Agent) -> Scene:
 
 
 def add_extensions(scene: Scene) -> None:
-    overrides = {"ext-on": [], "ext-off": [f"!{HOME}/*"], "ext-off-elsewhere": [f"!{HOME}/other/*"]}
+    overrides = {
+        "ext-on": [],
+        "ext-off": [f"!{HOME}/*"],
+        "ext-off-here": [f"!{PROJECT}/*"],
+        "ext-off-elsewhere": [f"!{HOME}/other/*"],
+        "ext-off-only-above": [f"!{HOME}/"],
+        "ext-on-again": [f"!{HOME}/*", f"{PROJECT}/*"],
+    }
     for name in overrides:
         folder = f".gemini/extensions/{name}"
         scene.recorder(name, folder=folder)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from agents import CLAUDE_CODE, Agent
-from behaviours import NEWEST, QUIRKS
+from agents import CLAUDE_CODE, GEMINI, OPENCODE, Agent
+from behaviours import NEWEST, QUIRKS, SCHEMAS
 from scene import Scene
 
 LIMIT_SECONDS = 8
@@ -12,8 +12,9 @@ LIMIT_SECONDS = 8
 def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
     yield on_stdio(agent)
     yield over_http(agent)
-    scene = Scene(agent, "tolerance/many-tools")
-    yield scene.for_user({name: scene.entry(name, name) for name in ("healthy", "many-tools")})
+    for title, names in (("schemas", [*SCHEMAS]), ("many-tools", ["many-tools"])):
+        scene = Scene(agent, f"tolerance/{title}")
+        yield scene.for_user({name: scene.entry(name, name) for name in ("healthy", *names)})
 
 
 def impatient(agent: Agent, name: str) -> Scene:
@@ -36,4 +37,12 @@ def over_http(agent: Agent) -> Scene:
         "other-origin": scene.endpoint(moved=(307, "http://localhost:{port}/mcp")) + "/old",
         "unauthorized": scene.endpoint(needs={"X-Team": "blue"}) + "/mcp",
     }
-    return scene.for_user({name: agent.remote(url) | agent.limit(LIMIT_SECONDS) for name, url in urls.items()})
+    servers = {name: agent.remote(url) for name, url in urls.items()}
+    spellings = {"sse": ("url", {"type": "sse"}), "bare": ("url", {})} if agent in (CLAUDE_CODE, GEMINI) else {}
+    spellings |= {"http-url": ("httpUrl", {})} if agent is GEMINI else {}
+    for name, (key, more) in spellings.items():
+        servers[f"{name}-to-new"] = {key: scene.endpoint() + "/mcp"} | more
+        servers[f"{name}-to-legacy"] = {key: scene.endpoint(legacy=True) + "/mcp"} | more
+    # These two follow the redirect, and mcptend contacts no host that the config does not name.
+    scene.unjudged = ("other-origin",) if agent in (CLAUDE_CODE, OPENCODE) else ()
+    return scene.for_user({name: entry | agent.limit(LIMIT_SECONDS) for name, entry in servers.items()})

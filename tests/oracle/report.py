@@ -1,0 +1,27 @@
+"""Reads from mcptend's JSON report which tools it expects the agent to offer."""
+
+import re
+
+from agents import Json
+from compare import Seen
+
+NOT_STARTED_BY_AGENT = re.compile("is disabled|overrides it|does not look for it|is not trusted")
+
+
+def read_report(report: Json, servers: list[str], launches: dict[str, list[Json]]) -> Seen:
+    seen = Seen(dict.fromkeys(servers, frozenset()), launches)
+    waiting = {finding["server"] for finding in report["findings"] if finding["code"] == "awaits-approval"}
+    seen.has_complaint = bool(waiting) or not report["ok"]
+    for probe in report["probes"]:
+        name = probe["server"]["name"]
+        seen.reasons[name] = f"{probe['state']}: {probe['message']}"
+        if probe["state"] in ("fine", "slow") and name not in waiting:
+            seen.tools[name] = frozenset(probe["tools"] or []) - left_out(report["findings"], name)
+        elif probe["state"] == "not-checked" and not NOT_STARTED_BY_AGENT.search(probe["message"]):
+            seen.unjudged.add(name)
+    return seen
+
+
+def left_out(findings: list[Json], server: str) -> set[str]:
+    messages = [finding["message"] for finding in findings if finding.get("server") == server]
+    return {tool for message in messages if "leaves out" in message for tool in re.findall(r"tool\d+", message)}
