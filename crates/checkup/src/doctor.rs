@@ -1,5 +1,6 @@
 //! Decides which servers start, and takes each from its first launch to a verdict.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
@@ -58,11 +59,14 @@ impl Checkup {
         let key = |index: &usize| name_key(&self.cases[*index].entry.name);
         let (load, lanes, masker) =
             (Load::full(), Lanes::new(indices.iter().map(key)), std::cell::LazyCell::new(|| self.masker()));
+        let mut answering: HashMap<String, Vec<&Case>> = HashMap::new();
+        for case in self.cases.iter().filter(answers) {
+            answering.entry(name_key(&case.entry.name)).or_default().push(case);
+        }
         let one = async |index: &usize| {
             let case = &self.cases[*index];
-            let namesakes =
-                self.cases.iter().filter(|other| !answers(&case) && name_key(&other.entry.name) == key(index));
-            let working: Vec<&Entry> = namesakes.filter(answers).filter(is_sound).map(|other| &other.entry).collect();
+            let namesakes = answering.get(&key(index)).filter(|_| !answers(&case)).into_iter().flatten().copied();
+            let working: Vec<&Entry> = namesakes.filter(is_sound).map(|other| &other.entry).collect();
             let is_signed_in = || {
                 self.marks_of(&case.entry).is_some_and(|marks| marks.is_signed_in_to(&case.entry.agent.id))
                     || case.entry.is_signed_in(&self.disk)

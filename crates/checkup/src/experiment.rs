@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use mcptend_config::{Disk, Entry};
 use mcptend_diagnose::{Attempt, Change, Note, Search, Weight, of_entry, of_session, telling_line};
-use mcptend_launch::Launch;
+use mcptend_launch::{Discovery, Launch};
 use mcptend_probe::{Failure, Load, Observation, probe};
 use mcptend_redact::could_be_secret;
 use url::Url;
@@ -148,12 +148,20 @@ impl<'a> Lab<'a> {
         Some(seen)
     }
 
-    /// Only a change that raises the limit gets the full wait after a silence.
+    /// Spares an experiment what the first launch has shown to be wasted.
     fn shortened(&self, launch: &Launch) -> Launch {
-        let was_silent = self.case.seen.as_ref().is_some_and(|seen| matches!(seen.failure, Some(Failure::Silent(_))));
-        let keeps_limit =
-            self.case.entry.launch().is_some_and(|first| first.client.start_limit >= launch.client.start_limit);
-        capped(launch, if was_silent && keeps_limit { PATIENCE.min(self.probing.cap) } else { self.probing.cap })
+        let Some((first, seen)) = self.case.entry.launch().zip(self.case.seen.as_ref()) else {
+            return capped(launch, self.probing.cap);
+        };
+        // Only a change that raises the limit gets the full wait after a silence.
+        let is_hopeless =
+            matches!(seen.failure, Some(Failure::Silent(_))) && first.client.start_limit >= launch.client.start_limit;
+        let mut launch = capped(launch, if is_hopeless { PATIENCE.min(self.probing.cap) } else { self.probing.cap });
+        // A server that quits on `server/discover` would be started twice for each experiment.
+        if matches!((&seen.failure, first.client.discovery), (Some(Failure::Exited(_)), Discovery::First(_))) {
+            launch.client.discovery = Discovery::AfterRefusal;
+        }
+        launch
     }
 
     /// Getting as far as a sign-in counts for a server that did not before.

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use case::{Case, Noted, Trial, Verdict};
-use mcptend_config::{Disk, Entry, Host, Inventory, Permits, Places, Profile, Reading, name_key};
+use mcptend_config::{Disk, Entry, Host, Inventory, Permits, Profile, Reading, name_key};
 use mcptend_diagnose::{Severity, Subject, Weight, across_agents, of_entry, of_file, set_up_mark};
 use mcptend_redact::{Clean, Masker, Secrets};
 use mcptend_report::State;
@@ -99,16 +99,17 @@ pub struct Checkup {
 
 impl Request {
     pub fn new(host: Host) -> Self {
-        let places = Places::new(&Arc::new(host.clone()), Profile::generic(), &host.home);
-        let folders = ["$XDG_STATE_HOME", "macos:{app}", "windows:$LOCALAPPDATA", "~/.local/state"];
-        let store =
-            Store::at(folders.iter().find_map(|folder| places.path(folder)).unwrap_or_default().join("mcptend"));
-        Self { host, store, paths: Vec::new(), agent: None, servers: Vec::new() }
+        Self { store: store_of(&host), host, paths: Vec::new(), agent: None, servers: Vec::new() }
     }
 
     pub fn selects(&self, entry: &Entry) -> bool {
         self.servers.is_empty() || self.servers.iter().any(|name| name_key(name) == name_key(&entry.name))
     }
+}
+
+/// It follows from the home folder alone, since agents strip other variables from the servers that they start.
+fn store_of(host: &Host) -> Store {
+    Store::at(host.home.join(host.platform.state_folder()).join("mcptend"))
 }
 
 impl Checkup {

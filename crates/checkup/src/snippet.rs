@@ -1,6 +1,6 @@
 //! The parts of a file that a report shows.
 
-use mcptend_config::{Document, Edit, Span};
+use mcptend_config::{Document, Edit, Literal, Span};
 use mcptend_redact::{Masker, outline};
 use mcptend_report::{Region, Replacement, Snippet};
 
@@ -24,10 +24,16 @@ pub(crate) fn snippet(file: &Document, span: Span, is_understood: bool, masker: 
     let is_whole = lead.len() + rest.len() < LONGEST_LINE;
     let (lead, rest) = if is_whole { (lead.trim_start(), rest) } else { ("", own) };
     let mask = |part: &str| if is_understood { masker.text(part) } else { outline(part) };
-    let shown = mask(&[lead, rest].concat());
-    let length = |part: &str| mask(part).chars().count().min(shown.chars().count()).min(LONGEST_LINE);
-    let start = length(lead);
-    let end = length(&[lead, own].concat()).max(start);
+    let is_meant = |literal: &Literal| {
+        span.start < literal.span.end
+            && literal.span.start < span.end
+            && span.range().len() <= literal.span.range().len() + 2
+    };
+    let up_to = |part: &str| mask(&file.veiled(Span::new(span.start - lead.len(), span.start + part.len()), is_meant));
+    let shown = up_to(rest);
+    let length = |part: &str| up_to(part).chars().count().min(shown.chars().count()).min(LONGEST_LINE);
+    let start = length("");
+    let end = length(own).max(start);
     let is_safe = is_whole || (is_understood && own.len() == span.end - span.start);
     (is_safe && !shown.is_empty()).then(|| Snippet { text: shown.shortened(LONGEST_LINE), start, end })
 }

@@ -44,8 +44,8 @@ pub(crate) async fn with_services(request: &Request, mut disk: Disk) -> Disk {
         .filter(|agent| request.paths.is_empty() && request.agent.is_none_or(|wanted| wanted == *agent));
     for (agent, layer) in agents.flat_map(|agent| agent.files.iter().map(move |layer| (agent, layer))) {
         let Some(service) = &layer.service else { continue };
-        let path = Places::new(&Arc::new(request.host.clone()), agent, &request.host.cwd).path(&layer.path[0]);
-        if let Some(path) = path.filter(|_| is_genuine(service))
+        let places = Places::new(&Arc::new(request.host.clone()), agent, &request.host.cwd);
+        if let Some(path) = places.path(&layer.path[0]).filter(|_| places.is_installed() && is_genuine(service))
             && let Some(list) =
                 fetch_local(&format!("http://127.0.0.1:{}{}", service.port, service.path), SERVICE_LIMIT).await
         {

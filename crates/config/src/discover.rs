@@ -69,13 +69,16 @@ pub fn user_file(places: &Places) -> Option<(PathBuf, &'static Layer)> {
     files.iter().find(|(path, _)| path.is_file()).or(files.first()).cloned()
 }
 
+/// An agent, a file, the keys that it reads there, and the project that they are for.
+type ReadingKey = (&'static str, PathBuf, &'static [String], Option<Arc<Path>>);
+
 struct Search<'a> {
     here: Places,
     permits: Arc<Permits>,
     disk: &'a Disk,
     /// Real paths, so that a link to a file does not bring it up twice.
     known: HashSet<PathBuf>,
-    read: HashSet<(&'static str, PathBuf, &'static [String], Option<Arc<Path>>)>,
+    read: HashSet<ReadingKey>,
     inventory: Inventory,
 }
 

@@ -114,6 +114,10 @@ impl Entry {
             schema.invalid_with_switch_costs.as_ref().filter(|_| has_switch).unwrap_or(&schema.invalid_costs).clone();
         let is_dispensable =
             matches!(flaw, Flaw::WrongType { role, .. } if !role.is_for_processes() && !role.is_for_endpoints());
+        if let (true, Flaw::WrongType { role, expected, found, .. }) = (*schema.coerces, flaw) {
+            let is_lost = crate::coerce::breaks_server(*role, expected, found);
+            return Fact { value: if is_lost { Cost::Entry } else { Cost::Nothing }, ..cost };
+        }
         match *cost {
             _ if is_dispensable && !cost.basis.supports_an_error() => Fact { value: Cost::Nothing, ..cost },
             Cost::Nothing if !is_dispensable => Fact { value: Cost::Entry, ..cost },

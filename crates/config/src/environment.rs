@@ -19,6 +19,7 @@ impl Environment {
     pub(crate) fn of(places: &Places, disk: &Disk, is_folder_trusted: bool) -> Self {
         let (facts, host) = (&places.agent.process, &places.host);
         let mut agent = host.env.clone();
+        agent.extend(facts.sets.iter());
         for source in facts.env_sources.iter() {
             let is_taken = |name: &str| !source.except.matches(name) && (source.beats_shell || !host.env.has(name));
             agent.extend(source.read(places, disk, is_folder_trusted).into_iter().filter(|(name, _)| is_taken(name)));
@@ -46,7 +47,11 @@ impl Environment {
             };
             rules.iter().find_map(decide).unwrap_or(true)
         };
-        let mut passed: Variables = agent.iter().filter(is_passed).collect();
+        let as_passed = |(name, value): (&str, &str)| {
+            let value = if facts.is_path(name) { absolute(value, &places.start)? } else { value.into() };
+            Some((name.to_owned(), value))
+        };
+        let mut passed: Variables = agent.iter().filter(is_passed).filter_map(as_passed).collect();
         passed.extend(facts.adds.iter().filter_map(|(name, value)| Some((name, places.text(value)?))));
         let lacks_login_path = host.login_path.is_none()
             && folders.is_some_and(|folders| folders.iter().any(|folder| folder == "{login}"));
@@ -59,6 +64,15 @@ impl ProcessFacts {
         if self.ignores_case { name.to_uppercase() } else { name.into() }
     }
 
+    pub(crate) fn is_path(&self, name: &str) -> bool {
+        self.filter.iter().any(|rule| rule.keeps_paths && rule.keep.matches(name))
+    }
+
+    /// Whether the agent sets this variable, whatever the entry says.
+    pub fn is_agents_own(&self, name: &str) -> bool {
+        self.sets.contains_key(name) || self.adds.contains_key(name)
+    }
+
     pub fn refuses(&self, name: &str) -> bool {
         self.refuses.matches(&self.spelling(name))
     }
@@ -69,6 +83,12 @@ impl Filter {
         (!self.drop_values.is_empty())
             .then(|| RegexBuilder::new(&self.drop_values.join("|")).case_insensitive(true).build().ok())?
     }
+}
+
+/// `None` for an empty path.
+fn absolute(path: &str, base: &Path) -> Option<String> {
+    let path = std::path::absolute(base.join(path)).ok().filter(|_| !path.is_empty())?;
+    Some(path.to_string_lossy().into_owned())
 }
 
 fn search_path(folders: &[String], places: &Places) -> String {

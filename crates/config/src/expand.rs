@@ -43,6 +43,10 @@ impl VariableFacts {
         self.passes.iter().filter(move |pass| pass.fields.as_ref().is_none_or(|fields| fields.contains(&role)))
     }
 
+    fn blanks(&self, name: &str, role: Role) -> bool {
+        self.blanked.matches(name) || (role == Role::Headers && self.blanked_in_headers.matches(name))
+    }
+
     pub fn forms_in(&self, role: Role) -> impl Iterator<Item = Form> {
         self.passes_over(role).flat_map(|pass| pass.forms.iter().copied())
     }
@@ -150,9 +154,7 @@ impl Expander<'_> {
             variables.get(mention.name).filter(|value| !(value.is_empty() && takes_default_when_empty)),
             mention.default,
         ) {
-            (Some(_), _) if role == Role::Headers && self.facts.blanked_in_headers.matches(mention.name) => {
-                (Some(String::new()), Outcome::Blanked)
-            }
+            (Some(_), _) if self.facts.blanks(mention.name, role) => (Some(String::new()), Outcome::Blanked),
             (Some(value), _) if pass.into_text => match serde_json::from_str(&format!("\"{value}\"")) {
                 Ok(parsed) => (Some(parsed), Outcome::Filled),
                 Err(_) => (Some(value.into()), Outcome::SpoilsFile),

@@ -3,6 +3,7 @@
 //! [`Inventory::discover`] is the way in. What differs by agent is data, in [`profile`].
 
 mod adapters;
+mod coerce;
 mod container;
 mod discover;
 mod disk;
@@ -35,6 +36,8 @@ pub use records::{Record, fill};
 pub use reference::{ALL_FORMS, Mention, mentions};
 pub use resolve::{NO_LIMIT, Resolved};
 pub use spec::{Field, Flaw, Place, Spec, Written};
-pub use syntax::{Document, Format, Key, Keys, Liberty, Member, Node, Position, Span, SyntaxError, Unreadable, Value};
+pub use syntax::{
+    Document, Format, Key, Keys, Liberty, Literal, Member, Node, Position, Span, SyntaxError, Unreadable, Value,
+};
 use visit::Visit;
 pub use visit::{Permits, Reading};

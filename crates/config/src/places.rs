@@ -125,7 +125,7 @@ impl Places {
         Path::new(&pattern).iter().fold(vec![(base.into(), Vec::new())], step)
     }
 
-    pub(crate) fn is_installed(&self) -> bool {
+    pub fn is_installed(&self) -> bool {
         self.agent.installed.iter().filter_map(|template| self.path(template)).any(|path| path.exists())
     }
 }

@@ -43,6 +43,7 @@ impl Condition {
             filled(&self.is).is_none_or(|wanted| wanted == *value)
                 && filled(&self.lists).is_none_or(|wanted| items.contains(&wanted))
                 && filled(&self.omits).is_none_or(|wanted| !items.is_empty() && !items.contains(&wanted))
+                && (!self.excludes_start || excludes(items, &places.start))
         };
         self.records(places, disk)
             .into_iter()
@@ -71,6 +72,16 @@ impl Condition {
         }
         records
     }
+}
+
+/// A rule is a folder between slashes, followed by `*` if it covers those below it too.
+fn excludes(rules: &[Json], folder: &Path) -> bool {
+    let folder = format!("/{}/", folder.to_string_lossy().replace('\\', "/").trim_matches('/'));
+    let covers = |rule: &&str| {
+        let pattern = rule.trim_start_matches('!');
+        pattern.strip_suffix('*').map_or(folder == pattern, |above| folder.starts_with(above))
+    };
+    rules.iter().filter_map(Json::as_str).rfind(covers).is_some_and(|rule| rule.starts_with('!'))
 }
 
 /// Every value that the keys of a profile lead to, with the way there and what each `*` matched.

@@ -101,7 +101,11 @@ impl Resolver<'_> {
 
     fn path(&mut self, written: &Written, role: Role) -> PathBuf {
         let base = self.expander.layer.cwd_base.as_ref().and_then(|base| self.places.path(base));
-        base.unwrap_or_else(|| self.folder()).join(self.expander.expand(written, role))
+        let path = self.expander.expand(written, role);
+        if path.is_empty() && role == Role::Cwd && *self.places.agent.process.fails_on_empty_cwd {
+            return PathBuf::new();
+        }
+        base.unwrap_or_else(|| self.folder()).join(path)
     }
 
     fn variables(&mut self) -> Variables {
@@ -117,8 +121,11 @@ impl Resolver<'_> {
             .extend(spec.env.iter().map(|variable| (variable.name(), self.expander.expand(variable, Role::Env))));
         let mut env = environment.passed.clone();
         let forwarded = spec.forwarded_env.iter().chain(&spec.stored_env);
-        env.extend(forwarded.filter_map(|name| Some((&name.text, environment.agent.get(&name.text)?))));
+        let value_of = |name: &str| environment.passed.get(name).or(environment.agent.get(name));
+        env.extend(forwarded.filter_map(|name| Some((&name.text, value_of(&name.text)?))));
         for (name, value) in self.resolved.own_env.iter().filter(|(name, _)| !facts.refuses(name)) {
+            let is_twin = |inherited: &&str| inherited.eq_ignore_ascii_case(name) && facts.is_path(inherited);
+            environment.passed.names().filter(is_twin).for_each(|twin| env.remove(twin));
             match environment.passed.get(name) {
                 Some(_) if *facts.inherited_wins => {}
                 Some(path) if name == "PATH" && *facts.appends_path => {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::profile::{Kind, Role, Schema, Winner};
+use crate::coerce::as_text;
+use crate::profile::{Kind, Limits, Role, Schema, Winner};
 use crate::{Keys, Member, Node, Span, Value};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,6 +51,8 @@ pub struct Spec {
     pub is_off: bool,
     pub allowed_tools: Option<Vec<Written>>,
     pub denied_tools: Vec<Written>,
+    /// In those two lists, `*` is a name like any other.
+    pub lists_tools_literally: bool,
     pub fields: Vec<Field>,
     pub flaws: Vec<Flaw>,
 }
@@ -76,7 +79,8 @@ pub enum Flaw {
 impl Spec {
     /// `keys` lead to the entry.
     pub(crate) fn read(node: &Node, keys: &Keys, schema: &Schema) -> Self {
-        let mut reader = Reader { spec: Self::default(), schema, declared: None, is_http_only: false };
+        let spec = Self { lists_tools_literally: *schema.lists_tools_literally, ..Self::default() };
+        let mut reader = Reader { spec, schema, declared: None, is_http_only: false };
         if node.is_map() {
             reader.read_fields(node, keys);
             reader.settle_kind(node);
@@ -95,7 +99,8 @@ impl Spec {
     }
 
     pub fn offers_tool(&self, name: &str) -> bool {
-        let lists = |tools: &[Written]| tools.iter().any(|tool| tool.text == name || tool.text == "*");
+        let is_meant = |listed: &str| listed == name || (listed == "*" && !self.lists_tools_literally);
+        let lists = |tools: &[Written]| tools.iter().any(|tool| is_meant(&tool.text));
         self.allowed_tools.as_deref().is_none_or(lists) && !lists(&self.denied_tools)
     }
 }
@@ -130,7 +135,11 @@ impl Reader<'_> {
                 role => role,
             };
             let is_left_blank = node.is_null()
-                && (!*self.schema.needs_text || matches!(role, Some(Role::Command | Role::Url | Role::Cwd)));
+                && match role {
+                    Some(Role::Command | Role::Url) => true,
+                    Some(Role::Cwd) => !*self.schema.rejects_null_cwd,
+                    _ => !*self.schema.needs_text || *self.schema.coerces,
+                };
             if let Some(role) = role.filter(|_| !is_left_blank) {
                 self.read_field(role, node, &keys, *key_span);
             }
@@ -185,16 +194,15 @@ impl Reader<'_> {
                 self.spec.is_off |= flag == Some(role == Role::Disabled);
             }
             Role::StartSeconds | Role::StartMillis | Role::Number => {
-                let word = node.text().filter(|_| !*self.schema.needs_text).and_then(|word| word.parse().ok());
-                let number = self
-                    .expect(node.number().or(word), "a number", role, node, keys)
-                    .filter(|&number| number > 0.0 && role != Role::Number);
+                let number = self.limit(role, node, keys).filter(|_| role != Role::Number);
                 let seconds = number.map(|number| if role == Role::StartMillis { number / 1000.0 } else { number });
                 self.spec.start_limit =
                     seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or(self.spec.start_limit);
             }
             Role::AllowedTools => {
-                self.spec.allowed_tools = Some(self.list(role, node, keys)).filter(|tools| !tools.is_empty())
+                let tools = self.list(role, node, keys);
+                let is_meant = !tools.is_empty() || (node.is_list() && self.spec.lists_tools_literally);
+                self.spec.allowed_tools = is_meant.then_some(tools);
             }
             Role::DeniedTools => self.spec.denied_tools = self.list(role, node, keys),
             Role::Forbidden => self.spec.flaws.push(Flaw::Misplaced(Place { keys: keys.clone(), span: key_span })),
@@ -220,6 +228,15 @@ impl Reader<'_> {
             _ if has_url => Some(if *is_http_only { Kind::Http } else { *schema.bare_url }),
             _ => None,
         };
+        if let Some(kind) = spec.kind.filter(|_| *schema.rejects_unknown_type && *schema.needs_text) {
+            // The type picks the schema, to which the other transport's fields are unknown keys.
+            let is_unread = |role: Role| match role {
+                Role::Headers | Role::HeaderCommand => kind == Kind::Stdio,
+                Role::Args | Role::Env | Role::Cwd => kind.is_remote(),
+                _ => false,
+            };
+            spec.flaws.retain(|flaw| !matches!(flaw, Flaw::WrongType { role, .. } if is_unread(*role)));
+        }
         let is_type_flawed = spec
             .flaws
             .iter()
@@ -269,6 +286,18 @@ impl Reader<'_> {
         value
     }
 
+    fn limit(&mut self, role: Role, node: &Node, keys: &Keys) -> Option<f64> {
+        let takes_words = !*self.schema.needs_text || *self.schema.coerces;
+        let word = node.text().filter(|_| takes_words).and_then(|word| word.parse().ok());
+        let number = self.expect(node.number().or(word), "a number", role, node, keys)?;
+        let (is_valid, expected) = match *self.schema.limits {
+            Limits::Any => return Some(number).filter(|&number| number > 0.0),
+            Limits::FromZero => (number >= 0.0, "a number above 0"),
+            Limits::PositiveWhole => (number > 0.0 && number.fract() == 0.0, "a whole number above 0"),
+        };
+        self.expect(is_valid.then_some(number), expected, role, node, keys)
+    }
+
     fn text(&mut self, role: Role, node: &Node, keys: &Keys) -> Option<Written> {
         let takes_scalars =
             !*self.schema.needs_text && matches!(role, Role::Args | Role::CommandLine | Role::Env | Role::Headers);
@@ -277,7 +306,9 @@ impl Reader<'_> {
             Value::Number(_) | Value::Flag(_) if takes_scalars => Some(node.to_json().to_string()),
             _ => None,
         };
+        let is_coerced = *self.schema.coerces && matches!(role, Role::Args | Role::Env | Role::Headers);
         self.expect(text, "a string", role, node, keys)
+            .or_else(|| is_coerced.then(|| as_text(node)))
             .map(|text| Written { text, place: Place { keys: keys.clone(), span: node.span } })
     }
 
@@ -288,6 +319,13 @@ impl Reader<'_> {
 
     fn map(&mut self, role: Role, node: &Node, keys: &Keys) -> Vec<Written> {
         self.expect(node.is_map().then_some(()), "an object of strings", role, node, keys);
+        if node.is_list() && *self.schema.coerces {
+            let numbered = |(index, item): (usize, &Node)| Written {
+                text: as_text(item),
+                place: Place { keys: keys.and(index.to_string().as_str()), span: item.span },
+            };
+            return node.items().iter().enumerate().map(numbered).collect();
+        }
         let (removed, set): (Vec<_>, Vec<_>) =
             node.effective_members().partition(|member| member.node.is_null() && !*self.schema.needs_text);
         self.spec.removed_env.extend(removed.iter().filter(|_| role == Role::Env).map(|member| member.key.clone()));

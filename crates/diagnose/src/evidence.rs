@@ -53,7 +53,7 @@ pub fn repeat_command(entry: &Entry) -> Option<String> {
     for (name, value) in process
         .env
         .iter()
-        .filter(|(name, value)| terminal.get(name) != Some(value) && !entry.agent.process.adds.contains_key(*name))
+        .filter(|(name, value)| terminal.get(name) != Some(value) && !entry.agent.process.is_agents_own(name))
     {
         words.push(quote(&format!(
             "{name}={}",

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use mcptend_config::{Entry, Span, Written};
-use mcptend_launch::{Process, find_program};
+use mcptend_launch::{Header, Process, find_program};
 
 const SHELLS: [&str; 8] = ["bash", "sh", "zsh", "dash", "fish", "cmd", "powershell", "pwsh"];
 const SCRIPT_ENDINGS: [&str; 10] = ["js", "mjs", "cjs", "ts", "mts", "py", "sh", "rb", "jar", "dll"];
@@ -96,6 +96,15 @@ impl<'a> Invocation<'a> {
             && !script.starts_with("npm:")
             && !script.starts_with("jsr:"))
         .then_some((index, script))
+    }
+
+    /// The shell script that stands between the agent and the server.
+    pub fn wrapper(&self) -> Option<PathBuf> {
+        if self.is_shell() {
+            return self.script().map(|(_, script)| self.process.cwd.join(script));
+        }
+        let is_shell = |interpreter: &str| SHELLS.contains(&program_name(interpreter).as_str());
+        self.process.lookup().found().filter(|program| Header::of(program).interpreter().is_some_and(is_shell))
     }
 
     /// The package that a runner fetches, with any version.

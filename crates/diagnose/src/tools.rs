@@ -34,7 +34,7 @@ pub fn tool_fingerprint(tool: &Json) -> String {
 }
 
 /// Counts a tool's name, description and schema as a byte-pair tokenizer roughly would: a token for each word and
-/// each run of punctuation, and more for long ones. `bench/tokens.mjs` measures the error.
+/// each run of punctuation, and more for long ones. `bench/tokens.py` measures the error.
 pub fn estimate_tokens(tool: &Json) -> usize {
     let text = json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]})
         .to_string();

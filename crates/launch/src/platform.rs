@@ -39,6 +39,15 @@ impl Platform {
         }
     }
 
+    /// Where programs keep what they have learnt, from the home folder.
+    pub fn state_folder(self) -> &'static str {
+        match self {
+            Self::Linux => ".local/state",
+            Self::Macos => "Library/Application Support",
+            Self::Windows => "AppData/Local",
+        }
+    }
+
     pub(crate) fn shell(self) -> (&'static str, &'static str) {
         if self == Self::Windows { ("cmd.exe", "/c") } else { ("/bin/sh", "-c") }
     }

@@ -2,7 +2,7 @@
 
 use crate::patterns::{holds_secret, looks_random};
 
-const SECRET_WORDS: &str = "auth authorization bearer cookie credential credentials creds dsn jwt key keys pass passphrase pat pw sig signature";
+const SECRET_WORDS: &str = "auth authorization bearer cookie credential credentials creds dsn jwt key keys pass passphrase pat pin pw sig signature";
 const SECRET_ENDINGS: &str = "accesskey apikey passwd password privatekey secret secretkey token";
 /// A name that ends in one of these says where a secret is or how it is used, and does not hold it.
 const DESCRIBING_WORDS: &str = "algorithm backend budget cache command count dir directory disabled domain email \

@@ -1,10 +1,10 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use mcptend_checkup::{Checkup, Experiments, Probing, Request};
-use mcptend_config::{Disk, Document, Edit, Entry, Profile, Unreadable};
+use mcptend_config::{Disk, Document, Edit, Entry, Literal, Profile, Span, Unreadable};
 use mcptend_redact::{Clean, Secrets, outline};
 use mcptend_report::text::diff;
 use mcptend_store::{Backup, Refusal, Step, Trust, replace_file};
@@ -83,9 +83,10 @@ impl<'a> Session<'a> {
 
     pub(crate) fn show_diff(&self, before: &Document, after: &Document, mut secrets: Secrets) {
         [before, after].iter().for_each(|file| file.collect_secrets(&mut secrets));
-        let (masker, is_understood) = (secrets.masker(), before.root().or(after.root()).is_some());
+        let masker = secrets.masker();
+        let is_understood = [before, after].iter().all(|file| !matches!(file.tree, Err(Unreadable::Syntax(_))));
         let path = Clean::plain(&self.request.host.shorten(&before.path));
-        self.console.show(&diff(&path, &before.text, &after.text, |line| {
+        self.console.show(&diff(&path, &veiled(before, after), &veiled(after, before), |line| {
             if is_understood { masker.text(line) } else { outline(line) }
         }));
     }
@@ -178,4 +179,17 @@ impl<'a> Session<'a> {
             (false, false) => self.say(&format!("{restart}`mcptend undo` takes it back.")),
         }
     }
+}
+
+/// The text of `file`, in which a variable's value shows only if `other` gives that variable another.
+fn veiled(file: &Document, other: &Document) -> String {
+    let mut values: HashMap<&str, HashSet<&str>> = HashMap::new();
+    for literal in other.literals() {
+        values.entry(&literal.name).or_default().insert(other.source(literal.span));
+    }
+    let is_changed = |literal: &Literal| {
+        file.literals().len() == other.literals().len()
+            && values.get(&*literal.name).is_some_and(|values| !values.contains(file.source(literal.span)))
+    };
+    file.veiled(Span::new(0, file.text.len()), is_changed)
 }

@@ -52,9 +52,11 @@ pub enum Quirk {
     MissingSchema,
     /// A schema whose type is not `object`.
     UntypedSchema,
-    /// A null description, or `true` as a property's schema.
+    /// A null description, `true` as a property's schema, or a `required` or `properties` of the wrong type at the top.
     LooseField,
     InvalidSchema,
+    /// A keyword that gives a schema its structure has a value of another type, such as `required: true`.
+    MisshapenKeyword,
     OddPropertyName,
     ArrayWithoutItems,
     /// `oneOf`, `anyOf` or `allOf` at the top of a schema.

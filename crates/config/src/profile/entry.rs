@@ -23,6 +23,13 @@ pub struct Schema {
     pub rejects_unknown_type: Fact<bool>,
     /// Whether a number or a boolean is rejected where text belongs.
     pub needs_text: Fact<bool>,
+    /// Whether a value of the wrong type is used all the same, as JavaScript converts it.
+    pub coerces: Fact<bool>,
+    /// Whether null is rejected as a `cwd`, rather than standing for none.
+    pub rejects_null_cwd: Fact<bool>,
+    pub limits: Fact<Limits>,
+    /// Whether a list of tools has no shorthand for all of them, neither `*` nor being empty.
+    pub lists_tools_literally: Fact<bool>,
     pub required: Fact<Texts>,
     pub required_with_command: Fact<Texts>,
     /// What counts when an entry has both a command and a URL.
@@ -104,6 +111,18 @@ pub enum Winner {
     Url,
     /// The entry is invalid, as it is with any field of the other kind.
     Neither,
+}
+
+/// The numbers that an agent takes as a time limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Limits {
+    /// Zero or less stands for its usual limit.
+    #[default]
+    Any,
+    /// With zero it gives up at once.
+    FromZero,
+    PositiveWhole,
 }
 
 /// What is lost through a fault.

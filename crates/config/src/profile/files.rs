@@ -121,6 +121,8 @@ pub struct Condition {
     pub lists: Option<Json>,
     /// The value is a list that has items, and this is not among them.
     pub omits: Option<Json>,
+    /// The value is a list of folders, and the last that covers the start folder is negated with `!`.
+    pub excludes_start: bool,
     /// A nearer record with this value ends the search.
     pub unless: Option<Json>,
     /// The file that sorts last holds this text.

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 pub use client::{ClientFacts, Effect, Quirk, ToolLimits};
-pub use entry::{Cost, Kind, Role, Schema, Winner};
+pub use entry::{Cost, Kind, Limits, Role, Schema, Winner};
 pub use fact::{Basis, Fact, Patterns, Texts};
 pub use files::{Adapter, Approval, Condition, Layer, Scope, Search, Service, Syntax};
 pub use process::{EnvSource, Filter, Form, Pass, ProcessFacts, Unset, VariableFacts, VariableSource};

@@ -14,7 +14,9 @@ pub struct VariableFacts {
     pub named: BTreeMap<String, String>,
     /// The fields in which a leading `~` is the home folder.
     pub tilde: Fact<Vec<Role>>,
-    /// Variables that are made empty in a header.
+    /// Variables that are made empty wherever they are referred to.
+    pub blanked: Fact<Patterns>,
+    /// Those that are made empty only in a header.
     pub blanked_in_headers: Fact<Patterns>,
 }
 
@@ -97,6 +99,9 @@ pub struct ProcessFacts {
     pub filter: Fact<Vec<Filter>>,
     /// Whether names are upper-cased before they are matched.
     pub ignores_case: bool,
+    /// Variables that the agent sets for itself, so that references see them and the filter applies.
+    pub sets: Fact<BTreeMap<String, String>>,
+    /// Those that it sets for each server.
     pub adds: Fact<BTreeMap<String, String>>,
     /// Names that the agent drops from an entry's own variables.
     pub refuses: Fact<Patterns>,
@@ -110,6 +115,8 @@ pub struct ProcessFacts {
     /// Candidates for the folder that a server starts in.
     pub folder: Fact<Texts>,
     pub ignores_missing_cwd: Fact<bool>,
+    /// Whether an empty `cwd` is a folder that does not exist, rather than the usual one.
+    pub fails_on_empty_cwd: Fact<bool>,
     /// Whether `command` may be a whole command line.
     pub splits_command: Fact<bool>,
     pub falls_back_to_sh: Fact<bool>,
@@ -137,6 +144,8 @@ pub struct Filter {
     pub drop: Patterns,
     /// Regular expressions, matched in any case.
     pub drop_values: Vec<String>,
+    /// What it keeps are paths: each is made absolute, and gives way to the entry's variable in any case of its name.
+    pub keeps_paths: bool,
     /// May use `{variable}`.
     pub when: Option<Condition>,
     /// Limits the rule to Windows, or to the others.

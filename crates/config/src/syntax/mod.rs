@@ -3,6 +3,7 @@
 mod json;
 mod node;
 mod toml;
+mod veil;
 mod xml;
 mod yaml;
 
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 
 pub use node::{Key, Keys, Member, Node, Span, Value};
 use serde::Deserialize;
+pub use veil::Literal;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -84,6 +86,7 @@ pub struct Document {
     pub tree: Result<Node, Unreadable>,
     pub liberties: Vec<(Liberty, Span)>,
     landmarks: OnceLock<Vec<(usize, Position)>>,
+    literals: OnceLock<Vec<Literal>>,
 }
 
 impl Document {
@@ -100,14 +103,7 @@ impl Document {
             Format::Yaml => yaml::parse(body, offset),
             Format::Xml | Format::Plist => xml::parse(body, offset),
         };
-        Self {
-            path: path.into(),
-            format,
-            tree: tree.map_err(Unreadable::Syntax),
-            text,
-            liberties,
-            landmarks: OnceLock::new(),
-        }
+        Self { text, liberties, ..Self::without_text(path, format, tree.map_err(Unreadable::Syntax)) }
     }
 
     pub(crate) fn decode(path: &Path, format: Format, bytes: Vec<u8>) -> Self {
@@ -126,7 +122,8 @@ impl Document {
     }
 
     pub(crate) fn without_text(path: &Path, format: Format, tree: Result<Node, Unreadable>) -> Self {
-        Self { path: path.into(), format, text: String::new(), tree, liberties: Vec::new(), landmarks: OnceLock::new() }
+        let (landmarks, literals) = Default::default();
+        Self { path: path.into(), format, text: String::new(), tree, liberties: Vec::new(), landmarks, literals }
     }
 
     pub fn root(&self) -> Option<&Node> {

@@ -93,6 +93,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &advice::broad_docker_volume::RULE,
     &last_resort::shadowed_entry::RULE,
     &last_resort::differs_from_working_agent::RULE,
+    &stderr::variable_breaks_runtime::RULE,
     &stderr::python_sdk_too_new::RULE,
     &stderr::python_module_missing::RULE,
     &stderr::package_cache_damaged::RULE,

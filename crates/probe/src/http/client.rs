@@ -140,13 +140,15 @@ async fn glimpse(response: Response) -> String {
 
 pub(super) async fn read(mut response: Response) -> Result<Vec<u8>, Failure> {
     let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(network_failure)? {
-        body.extend(chunk);
-        if body.len() > MESSAGE_LIMIT {
-            return Err(Failure::Flooded);
+    loop {
+        match response.chunk().await {
+            Ok(Some(chunk)) if body.len() + chunk.len() > MESSAGE_LIMIT => return Err(Failure::Flooded),
+            Ok(Some(chunk)) => body.extend(chunk),
+            Err(error) if body.is_empty() => return Err(network_failure(error)),
+            // Agents put up with a server that ends a body by dropping the TLS connection.
+            Ok(None) | Err(_) => return Ok(body),
         }
     }
-    Ok(body)
 }
 
 fn network_failure(error: reqwest::Error) -> Failure {

@@ -4,11 +4,12 @@ use mcptend_launch::Framing;
 use serde_json::{Deserializer, Value};
 
 use crate::session::is_message;
-use crate::{Failure, MESSAGE_LIMIT, Observation, Oddity, excerpt};
+use crate::{Failure, LINE_LIMIT, MESSAGE_LIMIT, OUTPUT_LIMIT, Observation, Oddity, excerpt};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// How many of a line's opening braces are tried as the start of a message.
 const BRACES_TRIED: usize = 8;
+const READ_SIZE: usize = 16 << 10;
 
 pub(super) struct Decoder {
     pub framing: Framing,
@@ -18,18 +19,20 @@ pub(super) struct Decoder {
     searched: usize,
     /// Lines that may be the start of a message printed over several.
     gathered: Vec<u8>,
+    bytes_read: usize,
+    lines_read: usize,
 }
 
 impl Decoder {
     pub fn new(framing: Framing) -> Self {
-        Self { framing, buffer: Vec::new(), start: 0, searched: 0, gathered: Vec::new() }
+        Self { framing, buffer: Vec::new(), start: 0, searched: 0, gathered: Vec::new(), bytes_read: 0, lines_read: 0 }
     }
 
     /// The buffer to read into.
     pub fn room(&mut self) -> &mut Vec<u8> {
-        self.buffer.drain(..self.start);
+        self.bytes_read += self.buffer.drain(..self.start).len();
         self.searched -= std::mem::take(&mut self.start);
-        self.buffer.reserve(8192);
+        self.buffer.reserve(READ_SIZE);
         &mut self.buffer
     }
 
@@ -38,7 +41,8 @@ impl Decoder {
     }
 
     pub fn next_message(&mut self, seen: &mut Observation) -> Result<Option<Value>, Failure> {
-        if self.buffer.len() - self.start + self.gathered.len() > MESSAGE_LIMIT {
+        let unfinished = self.buffer.len() - self.start + self.gathered.len();
+        if unfinished > MESSAGE_LIMIT || self.bytes_read > OUTPUT_LIMIT || self.lines_read > LINE_LIMIT {
             return Err(Failure::Flooded);
         }
         if self.framing == Framing::ContentLength {
@@ -50,6 +54,7 @@ impl Decoder {
         while let Some(length) = self.buffer[self.searched..].iter().position(|&byte| byte == b'\n') {
             let line = self.start..self.searched + length;
             (self.start, self.searched) = (line.end + 1, line.end + 1);
+            self.lines_read += 1;
             if let Some(message) = decode(&self.buffer[line], &mut self.gathered, seen) {
                 return Ok(Some(message));
             }

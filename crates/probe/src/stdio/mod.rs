@@ -69,6 +69,18 @@ impl Pipes {
         Ok(Self { child, stdin, stdout, decoder: Decoder::new(framing) })
     }
 
+    /// An idle server that sets to work once its input is closed is on its way out, which takes long under load.
+    async fn answers_at_exit(&mut self, was_idle: bool) -> bool {
+        for _ in 0..10 {
+            match timeout(SETTLING, self.receive(&mut Observation::default())).await {
+                Ok(reply) => return reply.is_ok(),
+                Err(_) if was_idle && CURRENT.is_busy(self.child.pid) => {}
+                Err(_) => break,
+            }
+        }
+        false
+    }
+
     /// Stops the server, and adds to the failure what can be learnt on the way.
     async fn close(mut self, mut failure: Option<Failure>, seen: &mut Observation) -> Option<Failure> {
         if let Some(Failure::Silent(silence)) = &mut failure {
@@ -76,8 +88,7 @@ impl Pipes {
             silence.busy = CURRENT.is_busy(self.child.pid);
             silence.unfinished = self.decoder.unfinished();
             self.stdin = None;
-            silence.answered_at_exit =
-                matches!(timeout(SETTLING, self.receive(&mut Observation::default())).await, Ok(Ok(_)));
+            silence.answered_at_exit = self.answers_at_exit(!silence.busy).await;
         } else if failure.is_some() && !self.decoder.unfinished().is_empty() {
             seen.note(Oddity::Junk { line: self.decoder.unfinished(), stage: seen.stage });
         }
@@ -108,6 +119,8 @@ impl Channel for Pipes {
             if let Some(message) = self.decoder.next_message(seen)? {
                 return Ok(message);
             }
+            // All probes share a thread, which a server that never stops writing must not keep.
+            tokio::task::yield_now().await;
             // A child of the server can hold the pipe open after the server has exited.
             let gone = async {
                 let exit = self.child.exited().await;

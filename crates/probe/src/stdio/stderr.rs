@@ -31,6 +31,7 @@ impl Recorder {
             let (Some(mut stderr), mut chunk) = (stderr, [0; 8192]) else { return };
             while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
                 shared.lock().unwrap_or_else(PoisonError::into_inner).push(&chunk[..length]);
+                tokio::task::yield_now().await;
             }
         });
         Self { kept, reader }

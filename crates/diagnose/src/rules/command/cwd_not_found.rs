@@ -19,7 +19,10 @@ fn check(entry: &Entry) -> Vec<Note> {
     };
     let note = RULE
         .note(
-            format!("the folder in \"{}\" does not exist: {}", written.name(), folder.display()),
+            match folder.as_os_str().is_empty() {
+                true => format!("\"{}\" is empty, which names no folder", written.name()),
+                false => format!("the folder in \"{}\" does not exist: {}", written.name(), folder.display()),
+            },
             "correct it, or remove it",
         )
         .at(written.place.span);

@@ -60,7 +60,7 @@ fn how_to_install(program: &str) -> String {
         "bunx" | "bun" => "Bun",
         "docker" => "Docker",
         "python" | "python3" | "pip" => "Python",
-        _ => return format!("install {program}, or give its full path"),
+        _ => return format!("check the spelling of {program}, install it, or give its full path"),
     };
     format!("install {product}, which provides {program}")
 }

@@ -23,7 +23,7 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     let from =
         if Path::new(script).is_relative() { format!(", counting from {}", cwd.display()) } else { String::new() };
     let note = |hint| RULE.note(format!("the script {script} does not exist{from}"), hint).at(invocation.span(index));
-    Some(match meant_path(entry, script).zip(invocation.written(index)) {
+    Some(match meant_path(entry, script).or_else(|| in_other_build_folder(&path)).zip(invocation.written(index)) {
         Some((found, written)) => {
             note(format!("write {}", found.display())).trying(vec![rewrite(written, found.to_string_lossy())])
         }
@@ -33,6 +33,23 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
         }
         None => note(build_advice(&path).unwrap_or("correct the path".into())),
     })
+}
+
+/// Projects differ in what they call the folder of their built files.
+fn in_other_build_folder(missing: &Path) -> Option<PathBuf> {
+    let names = ["dist", "build", "out", "lib"];
+    let folder = missing.parent().filter(|folder| names.iter().any(|name| folder.ends_with(name)))?;
+    let file = missing.file_name()?;
+    names.iter().map(|name| folder.with_file_name(name).join(file)).find(|path| path.is_file())
+}
+
+#[test]
+fn a_built_script_is_found_in_another_folder() {
+    scene("cursor", r#"{"command": "sh", "args": ["<home>/app/build/start.sh"]}"#)
+        .file("~/app/dist/start.sh", "exec <server>")
+        .doctor()
+        .finds(RULE.code, "dist/start.sh")
+        .is_cured_by_fix();
 }
 
 #[test]

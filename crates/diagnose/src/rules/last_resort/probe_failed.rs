@@ -1,4 +1,4 @@
-use mcptend_probe::{Exit, MESSAGE_LIMIT};
+use mcptend_probe::{Exit, LINE_LIMIT, MESSAGE_LIMIT};
 
 use super::*;
 
@@ -26,7 +26,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         Failure::Exited(exit @ Exit::Signal(_)) => format!("it crashes with {exit} {when}{quote}"),
         Failure::Exited(exit) => format!("it quits with {exit} {when}{quote}"),
         Failure::Flooded => format!(
-            "it floods its output (stdout): over {} MiB with no end to the line or message",
+            "it floods its output (stdout), with over {} MiB in one message or over {LINE_LIMIT} lines",
             MESSAGE_LIMIT >> 20
         ),
         Failure::BadRequest { .. } => "its URL is not a valid address".into(),

@@ -54,7 +54,9 @@ fn wrong_types(entry: &Entry, rule: &'static Rule, covers: impl Fn(Role) -> bool
                 format!("move \"{key}\" up into the entry itself"),
                 Some(vec![Edit::Remove(keys.clone()), Edit::Set(entry.place.keys.and(key), found.to_json())]),
             ),
-            (Value::Null, _) => ("remove it".into(), Some(vec![Edit::Remove(keys.clone())])),
+            (Value::Null, _) | (Value::Number(_), "a number above 0" | "a whole number above 0") => {
+                ("remove it".into(), Some(vec![Edit::Remove(keys.clone())]))
+            }
             (Value::Number(_) | Value::Flag(_), "a string")
                 if !matches!(role, Role::Command | Role::Url | Role::Cwd) =>
             {
@@ -79,10 +81,10 @@ fn wrong_types(entry: &Entry, rule: &'static Rule, covers: impl Fn(Role) -> bool
             }
             _ => (format!("write it as {expected}"), None),
         };
+        let number = found.number().filter(|_| expected.contains("number"));
+        let actual = number.map_or_else(|| found.kind().into(), |number| number.to_string());
         covers(*role).then(|| {
-            rule.note(format!("{subject} must be {expected}, but is {}", found.kind()), hint)
-                .at(place.span)
-                .curing(edits)
+            rule.note(format!("{subject} must be {expected}, but is {actual}"), hint).at(place.span).curing(edits)
         })
     })
 }

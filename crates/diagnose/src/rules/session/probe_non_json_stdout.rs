@@ -18,7 +18,13 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
         .filter(|_| is_dotenv)
     {
         Some(edit) => RULE.note(message, "set DOTENV_CONFIG_QUIET to true in the entry").trying(vec![edit]),
-        None => RULE.note(message, "switch its logging off, or ask its author to send it to stderr"),
+        None => {
+            let wrapper = Invocation::of(attempt.entry).and_then(|invocation| invocation.wrapper());
+            let lead = wrapper.map_or(String::new(), |script| {
+                format!("if {} prints it, add >&2 to that line; otherwise ", script.display())
+            });
+            RULE.note(message, lead + "switch its logging off, or ask its author to send it to stderr")
+        }
     };
     let found = attempt.seen.oddities.iter().filter_map(|oddity| match oddity {
         Oddity::Junk { line, stage } if *stage < Stage::Listing => {
@@ -53,4 +59,11 @@ fn the_same_line_costs_one_agent_and_not_another() {
         .doctor()
         .finds(RULE.code, "DOTENV_CONFIG_QUIET")
         .is_cured_by_fix();
+}
+
+#[test]
+fn a_wrapper_is_named_as_the_place_to_look() {
+    let wrapped =
+        scene("codex", r#"{"command": "<home>/run"}"#).file("~/run", "#!/bin/sh\necho hello\nexec <server>\n");
+    wrapped.doctor().finds(RULE.code, "/run prints it, add >&2");
 }

@@ -12,8 +12,11 @@ pub static RULE: Rule = Rule {
     cure: "Switch the tool off, and tell the server's author.",
 };
 
+/// Says what is wrong with a tool.
+type Test = fn(&Json) -> Option<String>;
+
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let faults: [(Quirk, fn(&Json) -> Option<String>); 7] = [
+    let faults: [(Quirk, Test); 8] = [
         (Quirk::MissingSchema, |tool| {
             (!tool["inputSchema"].is_object() || !tool["name"].is_string())
                 .then(|| "has no inputSchema, or no name".into())
@@ -24,6 +27,7 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
         }),
         (Quirk::LooseField, loose_field),
         (Quirk::InvalidSchema, invalid),
+        (Quirk::MisshapenKeyword, misshapen_keyword),
         (Quirk::OddPropertyName, odd_property),
         (Quirk::ArrayWithoutItems, array_without_items),
         (Quirk::TopLevelUnion, |tool| {
@@ -48,15 +52,44 @@ fn loose_field(tool: &Json) -> Option<String> {
         .into_iter()
         .find(|key| tool.get(key) == Some(&Json::Null))
         .map(|key| format!("has null as its {key}"));
-    null.or_else(|| {
+    let misfit = ["required", "properties"].into_iter().find_map(|key| {
+        let value = tool["inputSchema"].get(key).filter(|value| !has_its_shape(key, value))?;
+        Some(format!("has {value} as \"{key}\" in its schema"))
+    });
+    null.or(misfit).or_else(|| {
         properties(tool)
             .find(|(_, schema)| !schema.is_object())
             .map(|(name, schema)| format!("has {schema} as the schema of {name}"))
     })
 }
 
+fn has_its_shape(keyword: &str, value: &Json) -> bool {
+    match keyword {
+        "required" => value.as_array().is_some_and(|names| names.iter().all(Json::is_string)),
+        "properties" => value.is_object(),
+        "enum" | "anyOf" => value.is_array(),
+        "description" => value.is_string(),
+        _ => true,
+    }
+}
+
+fn misshapen_keyword(tool: &Json) -> Option<String> {
+    subschemas(&tool["inputSchema"], "its input").into_iter().find_map(|(name, schema)| match schema {
+        Json::Null | Json::Bool(_) => None,
+        Json::Object(keywords) => {
+            let (key, value) = keywords.iter().find(|(key, value)| !value.is_null() && !has_its_shape(key, value))?;
+            Some(format!("has {value} as \"{key}\" in the schema of {name}"))
+        }
+        Json::Array(_) => Some(format!("has a list where one schema belongs, in {name}")),
+        _ => Some(format!("has {schema} where a schema belongs, in {name}")),
+    })
+}
+
 fn invalid(tool: &Json) -> Option<String> {
-    let schema = tool.get("inputSchema").filter(|schema| schema.is_object())?;
+    // At the top, these two count as left out when they are null.
+    let mut keywords = tool["inputSchema"].as_object()?.clone();
+    keywords.retain(|key, value| !(value.is_null() && ["required", "properties"].contains(&key.as_str())));
+    let schema = &Json::Object(keywords);
     // The dialect is chosen here, so that the validator never fetches one that a server names.
     let error = match schema["$schema"].as_str().unwrap_or_default() {
         dialect if dialect.contains("draft-04") => jsonschema::draft4::meta::validate(schema),

@@ -18,6 +18,7 @@ pub(super) mod program_missing;
 pub(super) mod python_module_missing;
 pub(super) mod python_sdk_too_new;
 pub(super) mod service_unreachable;
+pub(super) mod variable_breaks_runtime;
 pub(super) mod variable_not_passed;
 pub(super) mod variable_required;
 pub(super) mod wrong_runtime;

@@ -13,10 +13,14 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let Some(module) = attempt.said(r#"Cannot find (?:module|package) ['"]([^'"]+)"#) else { return Vec::new() };
-    let hint = if Path::new(module).is_absolute() || module.starts_with('.') {
-        "build the server, or correct the path"
-    } else {
-        "run `npm install` in the server's folder"
+    let importer = attempt.said(r"imported from (.+)$|^- (.+\.[cm]?js)$").map(Path::new);
+    let folder = importer
+        .and_then(|file| file.ancestors().find(|folder| folder.is_absolute() && folder.join("package.json").is_file()))
+        .map_or("the server's folder".into(), Path::to_string_lossy);
+    let hint = match (Path::new(module).is_absolute() || module.starts_with('.'), importer) {
+        (true, Some(_)) => format!("one of its own files is gone: build or install the server again in {folder}"),
+        (true, None) => "build the server, or correct the path".into(),
+        (false, _) => format!("run `npm install` in {folder}"),
     };
     vec![RULE.note(format!("Node cannot find the module {module}"), hint)]
 }
@@ -25,4 +29,13 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
 fn a_dependency_is_told_from_a_file() {
     failing_with("Error: Cannot find module 'zod'").finds(RULE.code, "npm install");
     failing_with("Error: Cannot find module '/app/dist/a.js'").finds(RULE.code, "build");
+}
+
+#[test]
+fn the_folder_to_install_in_is_named() {
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .file("~/app/package.json", "{}")
+        .server(r#"sys.exit("Error: Cannot find package 'zod' imported from <home>/app/dist/index.js")"#)
+        .doctor()
+        .finds(RULE.code, "/home/app");
 }

@@ -12,8 +12,17 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let signs = r"npm (?:error|ERR!) code (?:ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN\w+|ENETUNREACH|ENOTCACHED|E40[13]|\w*CERT\w*)|Failed to (?:fetch|download)";
+    let signs = r"npm (?:error|ERR!) code (?:ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN\w+|ENETUNREACH|E40[13]|\w*CERT\w*)|Failed to (?:fetch|download)";
+    if attempt.said("code ENOTCACHED|because the network was disabled|Network connectivity is disabled").is_some() {
+        return vec![RULE.note(
+            "its package is not in the cache, and its runner is set to stay offline",
+            "remove the offline setting from the entry, .npmrc or uv.toml, or install the package beforehand",
+        )];
+    }
+    // npm's code alone does not tell which registry it asked.
+    let request = attempt.said(r"(request to \S+ failed.*)");
     let note = |line| {
+        let line = request.unwrap_or(line);
         RULE.note(
             format!("its package cannot be downloaded: {line}"),
             "check the network, the proxy and your access to the registry, or install the package beforehand",
@@ -25,4 +34,13 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
 #[test]
 fn npms_code_is_quoted() {
     failing_with("npm error code EAI_AGAIN\nnpm error A complete log of this run").finds(RULE.code, "EAI_AGAIN");
+}
+
+#[test]
+fn the_registry_or_the_offline_setting_is_named() {
+    failing_with(
+        "npm error code ECONNREFUSED\nnpm error FetchError: request to http://mirror/a failed, reason: refused",
+    )
+    .finds(RULE.code, "http://mirror/a");
+    failing_with("npm error code ENOTCACHED").finds(RULE.code, "offline");
 }

@@ -21,27 +21,56 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
             format!("mend the permissions, or use a full path: it starts in {}", process.cwd.display()),
         )];
     }
-    let is_gone = |written: &&Written| {
-        written.text.contains('/')
-            && attempt.output.contains(&written.text)
-            && !written.text.contains("://")
-            && !process.cwd.join(&written.text).exists()
+    let signs = "(?i)ENOENT|ENOTDIR|EISDIR|no such file|does not exist|NoSuchPath|cannot access|not a (?:valid )?(?:directory|git repo)|is a directory|unable to open";
+    let Some(line) = attempt.said(signs) else { return Vec::new() };
+    let paths = || entry.spec.args.iter().chain(&entry.spec.env).map(|written| (written, value_of(&written.text)));
+    // Some servers expand a `~` by themselves.
+    let exists = |path: &str| process.cwd.join(entry.host().expand_home(path)).exists();
+    let is_gone =
+        |path: &str| path.contains('/') && attempt.output.contains(path) && !path.contains("://") && !exists(path);
+    let is_refused = |path: &str| {
+        !path.is_empty() && line.split([' ', '\'', '"', ':', ',']).any(|word| word == path) && exists(path)
     };
-    let line = attempt.said("(?i)ENOENT|no such file|does not exist|NoSuchPath|cannot access|not a (?:valid )?(?:directory|git repo)|unable to open");
-    Vec::from_iter(line.map(|line| {
-        match entry.spec.args.iter().chain(&entry.spec.env).find(is_gone) {
-            Some(written) => RULE
-                .note(
-                    format!("the path in \"{}\" does not exist: {}", written.name(), written.text),
-                    "create it, or correct the path",
-                )
-                .at(written.place.span),
-            None => RULE.note(
-                format!("a file or folder that it needs is missing: {line}"),
-                format!("create it, or use a full path: it starts in {}", process.cwd.display()),
-            ),
+    let advice = |path: &str, usual: &str| {
+        if path.starts_with('~') && !entry.variable_facts().tilde.contains(&Role::Args) {
+            format!("{usual}; write it in full, since {} does not expand ~", attempt.agent())
+        } else if path.starts_with(['~', '$']) || Path::new(path).is_absolute() {
+            usual.into()
+        } else {
+            format!(
+                "write the full path: {path} counts from {}, where {} starts it",
+                process.cwd.display(),
+                attempt.agent()
+            )
         }
-    }))
+    };
+    vec![if let Some((written, path)) = paths().find(|(_, path)| is_gone(path)) {
+        let message = format!("the path in \"{}\" does not exist: {path}", written.name());
+        RULE.note(message, advice(path, "create it, or correct the path")).at(written.place.span)
+    } else if let Some((written, path)) = paths().find(|(_, path)| is_refused(path)) {
+        let message = format!("the path in \"{}\" exists, but is not what it needs: {line}", written.name());
+        RULE.note(message, advice(path, "name a file or folder of the kind that it asks for")).at(written.place.span)
+    } else {
+        RULE.note(
+            format!("a file or folder that it needs is missing: {line}"),
+            format!("create it, or use a full path: it starts in {}", process.cwd.display()),
+        )
+    }]
+}
+
+/// An argument without any `--option=` in front.
+fn value_of(text: &str) -> &str {
+    text.split_once('=').filter(|_| text.starts_with('-')).map_or(text, |(_, value)| value)
+}
+
+#[test]
+fn a_path_of_the_wrong_kind_is_told_from_a_missing_one() {
+    let given = |argument: &str, server: &str| {
+        scene("cursor", &format!(r#"{{"command": "<server>", "args": ["{argument}"]}}"#)).server(server).doctor()
+    };
+    given("<server>", "os.listdir(sys.argv[1])").finds(RULE.code, "exists, but");
+    given(".", "sys.exit('. is not a git repository')").finds(RULE.code, "counts from");
+    given("--data=<home>/gone", "os.listdir(sys.argv[1][7:])").finds(RULE.code, "does not exist: /");
 }
 
 #[test]

@@ -16,13 +16,27 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let entry = attempt.entry;
+    let (absent, unfit) =
+        (attempt.said(r"No module named '?([\w.-]+)"), attempt.said(r"cannot import name '\w+' from '([\w.]+)'"));
     let (Some(module), Some(invocation), Some(command)) =
-        (attempt.said(r"No module named '?([\w.]+)"), Invocation::of(entry), &entry.spec.command)
+        (absent.or(unfit), Invocation::of(entry), &entry.spec.command)
     else {
         return Vec::new();
     };
-    let message = format!("the Python that starts it has no module {module}");
+    let top = module.split('.').next().unwrap_or(module);
+    // Python names the first part that it lacks, so the package of a dotted name is there.
+    let is_installed = absent.is_none() || top != module;
     let script = invocation.script().map(|(_, script)| invocation.process.cwd.join(script));
+    if let Some(note) =
+        hiding_file(attempt, &invocation, script.as_deref(), top).or_else(|| misspelt(&invocation, module))
+    {
+        return vec![note];
+    }
+    let message = if is_installed {
+        format!("the installed version of {top} lacks a part that the server imports{}", attempt.quote())
+    } else {
+        format!("the Python that starts it has no module {module}")
+    };
     let direct = invocation
         .process
         .lookup()
@@ -41,12 +55,39 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     } else {
         Vec::new()
     };
-    let top = module.split('.').next().unwrap_or(module);
-    notes.push(RULE.note(
-        &message,
-        format!("install the package that provides {top} for that Python, or correct the module's name"),
-    ));
+    let hint = if is_installed {
+        "install the server again in a new virtual environment, so that it gets the versions that it needs".into()
+    } else {
+        format!("install the package that provides {top} for that Python, or correct the module's name")
+    };
+    notes.push(RULE.note(&message, hint));
     notes
+}
+
+/// Python looks beside the script, or with `-m` in the working directory, before it looks at what is installed.
+fn hiding_file(
+    attempt: &Attempt<'_>,
+    invocation: &Invocation<'_>,
+    script: Option<&Path>,
+    package: &str,
+) -> Option<Note> {
+    attempt.said("is not a package")?;
+    let file = script.and_then(Path::parent).unwrap_or(&invocation.process.cwd).join(format!("{package}.py"));
+    file.is_file().then(|| {
+        RULE.note(format!("Python loads {} in place of the package {package}", file.display()), "rename that file")
+    })
+}
+
+/// `-m` was given the name of the package, whose module has underscores.
+fn misspelt(invocation: &Invocation<'_>, module: &str) -> Option<Note> {
+    let (index, _) = invocation.args().find(|(_, arg)| *arg == module && module.contains('-'))?;
+    let better = module.replace('-', "_");
+    let note =
+        RULE.note(format!("Python has no module {module}: a module's name has _ for -"), format!("write {better}"));
+    Some(
+        note.at(invocation.span(index))
+            .trying(invocation.written(index).map(|written| vec![rewrite(written, &better)])),
+    )
 }
 
 /// The interpreters of the virtual environments near the script, and of the terminal's.
@@ -80,4 +121,17 @@ fn the_environment_beside_the_script_is_tried() {
             .is_cured_by_fix();
     }
     scene("cursor", r#"{"command": "<server>"}"#).server("import helper").doctor().finds(RULE.code, "provides helper");
+}
+
+#[test]
+fn a_module_that_is_there_is_not_called_missing() {
+    failing_with("ImportError: cannot import name 'Field' from 'pydantic.v1' (/x.py)")
+        .finds(RULE.code, "version of pydantic");
+    let module = |name: &str| scene("codex", &format!(r#"{{"command": "<python>", "args": ["-m", "{name}"]}}"#));
+    module("my-notes").doctor().finds(RULE.code, "write my_notes");
+    module("app")
+        .file("app.py", "import email.utils")
+        .file("email.py", "")
+        .doctor()
+        .finds(RULE.code, "email.py in place");
 }

@@ -25,6 +25,12 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     else {
         return Vec::new();
     };
+    if let Some(version) = attempt.said(r"No interpreter found for (?:Python )?(\S+)") {
+        return vec![RULE.note(
+            format!("it asks for Python {version}, which uv cannot find"),
+            "ask for a version that `uv python list` shows, or install this one with `uv python install`",
+        )];
+    }
     let (sign, header) = (attempt.said(SIGNS), Header::of(&program));
     let candidates = [header.interpreter(), Some(process.command.as_str()), sign.map(|_| "node")];
     let differing = candidates.into_iter().flatten().filter(|name| !name.contains('/')).find_map(|name| {
@@ -69,4 +75,10 @@ fn the_oldest_node_wins_in_claude_desktop() {
         .finds(RULE.code, "v14.0.0")
         .is_proven()
         .is_cured_by_fix();
+}
+
+#[test]
+fn the_python_that_uv_lacks_is_named() {
+    failing_with("error: No interpreter found for Python 3.99 in managed installations")
+        .finds(RULE.code, "Python 3.99");
 }

@@ -1,0 +1,85 @@
+//! The real program, in a scratch home.
+#![cfg(unix)]
+
+mod agents;
+mod compatibility;
+mod copying;
+mod decisions;
+mod manual;
+mod observed;
+mod protocol;
+mod safety;
+mod switching;
+mod writing;
+
+use std::process::Command;
+
+use mcptend_testkit::Scene;
+use serde_json::Value as Json;
+
+const ENTRY: &str = r#"{"command": "<server>"}"#;
+
+struct Run {
+    code: i32,
+    /// Stdout, then stderr.
+    text: String,
+}
+
+trait Mcptend {
+    /// `line` is split at spaces.
+    fn mcptend(&self, line: &str) -> Command;
+
+    fn run(&self, line: &str) -> Run {
+        let output = self.mcptend(line).output().unwrap();
+        Run {
+            code: output.status.code().unwrap(),
+            text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        }
+    }
+
+    fn json(&self, line: &str) -> Json {
+        let run = self.run(&format!("{line} --format json"));
+        serde_json::from_str(&run.text).unwrap_or_else(|_| panic!("no JSON: {}", run.text))
+    }
+
+    /// The state of each probe, in the order of the agents' ids.
+    fn states(&self, line: &str) -> Vec<String> {
+        each(&self.json(line)["probes"], "state")
+    }
+}
+
+impl Mcptend for Scene {
+    fn mcptend(&self, line: &str) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_mcptend"));
+        command.args(self.fill(line).split_whitespace());
+        command
+    }
+}
+
+impl Run {
+    #[track_caller]
+    fn says(self, text: &str) -> Self {
+        assert!(self.text.contains(text), "expected {text:?} in:\n{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    fn omits(self, text: &str) -> Self {
+        assert!(!self.text.contains(text), "did not expect {text:?} in:\n{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}", self.text);
+        self
+    }
+}
+
+fn each(list: &Json, key: &str) -> Vec<String> {
+    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap().to_owned()).collect()
+}
+
+fn servers(entries: &str) -> String {
+    format!(r#"{{"mcpServers": {{{entries}}}}}"#)
+}

@@ -1,0 +1,126 @@
+//! What the real agents do in tests/oracle, checked here without them.
+
+use mcptend_testkit::{Outcome, Scene, scene};
+use serde_json::json;
+
+use crate::ENTRY;
+
+/// The server starts only if the Python `condition` holds.
+#[track_caller]
+fn starts_with(scene: Scene, condition: &str) -> Outcome {
+    scene
+        .server(&format!("env, args = os.environ, sys.argv[1:]; assert {condition}; serve()"))
+        .doctor()
+        .has_state("fine")
+}
+
+fn with_schema(agent: &str, schema: &str) -> Outcome {
+    scene(agent, ENTRY).server(&format!("serve(tools=[tool('ok'), dict(name='odd', inputSchema={schema})])")).doctor()
+}
+
+#[test]
+fn claude_code_blanks_a_reference_to_what_it_withholds() {
+    let scene = scene("claude-code", r#"{"command": "<server>", "args": ["${OTEL_SERVICE_NAME:-d}"]}"#);
+    starts_with(scene.env("OTEL_SERVICE_NAME", "notes"), "args == ['']").finds("variable-blanked", "OTEL_SERVICE_NAME");
+}
+
+#[test]
+fn what_an_agent_sets_for_itself_is_filtered_and_can_be_referred_to() {
+    let scene = scene("claude-code", r#"{"command": "<server>", "args": ["${COREPACK_ENABLE_AUTO_PIN}"]}"#);
+    let condition = "args == ['0'] and 'AI_AGENT' not in env and 'CLAUDECODE' in env";
+    starts_with(scene.env("CLAUDE_CODE_MCP_ALLOWLIST_ENV", "1"), condition).is_quiet();
+}
+
+#[test]
+fn any_settings_file_of_claude_code_denies_a_server() {
+    for path in ["~/.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"] {
+        let denial = r#"{"deniedMcpServers": [{"serverName": "notes"}]}"#;
+        scene("claude-code", ENTRY).file(path, denial).doctor().has_state("not-checked");
+    }
+}
+
+#[test]
+fn codex_makes_the_paths_of_certificates_absolute() {
+    let scene = scene("codex", r#"{"command": "<server>", "env": {"NPM_CONFIG_CAFILE": "own"}}"#);
+    let scene = scene.env("PIP_CERT", "./ca.pem").env("CURL_CA_BUNDLE", "").env("npm_config_cafile", "ca.pem");
+    starts_with(
+        scene,
+        "env['PIP_CERT'] == '<project>/ca.pem' and not {'CURL_CA_BUNDLE', 'npm_config_cafile'} & {*env}",
+    );
+}
+
+#[test]
+fn a_blank_folder_is_a_fault_only_where_the_agent_minds() {
+    let empty = r#"{"command": "<server>", "cwd": ""}"#;
+    scene("codex", empty).doctor().finds("cwd-not-found", "is empty").has_state("broken").is_cured_by_fix();
+    scene("gemini", empty).doctor().is_quiet();
+    scene("opencode", r#"{"type": "local", "command": ["<server>"], "cwd": null}"#)
+        .check()
+        .finds("invalid-cwd", "null");
+    scene("gemini", r#"{"command": "<server>", "cwd": null}"#).check().is_quiet();
+}
+
+#[test]
+fn codex_drops_a_tool_whose_schema_it_cannot_read() {
+    let with = |property: &str| with_schema("codex", &format!("dict(type='object', properties=dict(a={property}))"));
+    with("dict(required=True)").finds("tool-schema-refused", "leaves out a tool").has_state("fine");
+    with("dict(type='array', items=[{}])").finds("tool-schema-refused", "a list where one schema belongs");
+    with("dict(type='string', minLength='1', description=None)").is_quiet();
+}
+
+#[test]
+fn null_at_the_top_of_a_schema_costs_the_server_or_nothing() {
+    let schema = "dict(type='object', required=None)";
+    with_schema("gemini", schema).finds("tool-schema-refused", "null as \"required\"").has_state("broken");
+    with_schema("claude-code", schema).is_quiet();
+    with_schema("codex", schema).is_quiet();
+}
+
+#[test]
+fn gemini_converts_wrong_types_where_javascript_can() {
+    let with = |field: &str| scene("gemini", &format!(r#"{{"command": "<server>", {field}}}"#));
+    starts_with(with(r#""args": [1, true]"#), "args == ['1', 'true']").finds("invalid-args", "quotes");
+    starts_with(with(r#""args": "--flag""#), "args == []").finds("invalid-args", "list");
+    starts_with(with(r#""env": {"A": 0}"#), "env['A'] == '0'");
+    starts_with(with(r#""env": ["NOTES_TOKEN=made-up-1234"]"#), "'0' in env").hides("made-up-1234");
+    starts_with(with(r#""timeout": "9000""#), "True").is_quiet();
+    for fatal in [r#""env": {"A": 1}"#, r#""timeout": "soon""#, r#""cwd": 3"#] {
+        with(fatal).doctor().has_state("broken");
+    }
+}
+
+#[test]
+fn zero_does_not_switch_a_limit_off() {
+    let zero = r#"{"command": "<server>", "timeout": 0}"#;
+    scene("gemini", zero).doctor().finds("timeout-too-short", "at once").has_state("broken").is_cured_by_fix();
+    scene("claude-code", zero).doctor().finds("invalid-field", "but is 0").has_state("broken").is_cured_by_fix();
+    scene("codex", r#"{"command": "<server>", "startup_timeout_sec": -1}"#).check().finds("invalid-field", "is lost");
+    scene("cursor", zero).doctor().has_state("fine");
+}
+
+#[test]
+fn a_field_of_the_other_transport_may_have_any_type() {
+    scene("claude-code", r#"{"command": "<server>", "headers": 3}"#).doctor().has_state("fine");
+}
+
+#[test]
+fn a_list_of_tools_has_no_shorthand_for_all() {
+    for list in ["[]", r#"["*"]"#] {
+        let report = scene("codex", &format!(r#"{{"command": "<server>", "enabled_tools": {list}}}"#)).doctor();
+        assert_eq!(report["probes"][0]["tools"], json!([]));
+    }
+}
+
+#[test]
+fn the_last_rule_for_the_folder_switches_a_gemini_extension() {
+    let state = |rules: &str| {
+        Scene::new()
+            .file("~/.gemini/extensions/e/gemini-extension.json", &crate::servers(&format!(r#""notes": {ENTRY}"#)))
+            .file("~/.gemini/extensions/extension-enablement.json", &format!(r#"{{"e": {{"overrides": [{rules}]}}}}"#))
+            .doctor()
+    };
+    state(r#""!<project>/""#).has_state("not-checked");
+    state(r#""<project>/*", "!/*""#).has_state("not-checked");
+    state(r#""!/*", "<project>/*""#).has_state("fine");
+    state(r#""!<home>/*", "!/""#).has_state("fine");
+}
