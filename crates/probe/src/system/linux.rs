@@ -43,10 +43,10 @@ impl System for Linux {
 
     fn end_strays(&self, _: u32, owned: &BTreeSet<u32>) {
         let Ok(myself) = Process::myself() else { return };
-        // Children in our own session were started by other code of this program.
-        let own_session = process::getsid(None).ok();
-        let is_stray =
-            |&pid: &u32| !owned.contains(&pid) && process::getsid(Pid::from_raw(pid as i32)).ok() != own_session;
+        // Children in our own session were started by other code of this program. In a container, ours may be 0.
+        let session = |pid: i32| Process::new(pid).and_then(|process| process.stat()).map(|stat| stat.session).ok();
+        let own_session = session(myself.pid);
+        let is_stray = |&pid: &u32| !owned.contains(&pid) && session(pid as i32) != own_session;
         for round in 0..SWEEP_LIMIT {
             let strays: Vec<u32> = children(&myself).filter(is_stray).collect();
             if strays.is_empty() {
