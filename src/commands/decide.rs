@@ -2,10 +2,8 @@
 
 use anyhow::ensure;
 use mcptend_checkup::{Case, Checkup, Experiments, Probing, Request, USUAL_CAP};
-use mcptend_config::{Disk, Hold, name_key};
-use mcptend_diagnose::set_up_mark;
+use mcptend_config::{Disk, Hold};
 use mcptend_redact::Clean;
-use mcptend_store::{AcceptedTools, Marks, ServerMarks};
 
 use super::request;
 use crate::WrongCall;
@@ -32,15 +30,7 @@ pub async fn trust(trust: Trust) -> anyhow::Result<u8> {
         }
     };
     let cases: Vec<&Case> = checkup.cases.iter().filter(|case| request.selects(&case.entry)).filter(is_meant).collect();
-    request.store.update(|stored: &mut mcptend_store::Trust| {
-        for fingerprint in cases.iter().map(|case| case.entry.fingerprint()) {
-            if trust.clear {
-                stored.entries.remove(&fingerprint)
-            } else {
-                stored.entries.insert(fingerprint)
-            };
-        }
-    })?;
+    checkup.trust(&cases, !trust.clear)?;
     let masker = checkup.masker();
     let line = |case: &&Case| {
         let (entry, spec) = (&case.entry, &case.entry.spec);
@@ -71,44 +61,17 @@ pub async fn trust(trust: Trust) -> anyhow::Result<u8> {
 
 pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
     let request = Request { servers: vec![mark.name.clone()], ..request(&mark.scope)? };
-    if mark.mark == MarkKind::Accepted {
-        return accept_tools(mark, request).await;
-    }
+    let kind = match mark.mark {
+        MarkKind::Paused => mcptend_checkup::Mark::Paused,
+        MarkKind::Pinned => mcptend_checkup::Mark::Pinned,
+        MarkKind::Hidden => mcptend_checkup::Mark::Hidden,
+        MarkKind::Intended => mcptend_checkup::Mark::Intended,
+        MarkKind::SignedIn => mcptend_checkup::Mark::SignedIn,
+        MarkKind::Accepted => return accept_tools(mark, request).await,
+    };
     // A difference is between agents, so all of them are marked.
-    let checkup =
-        Checkup::survey(Request { agent: request.agent.filter(|_| mark.mark != MarkKind::Intended), ..request })
-            .await?;
-    let cases = if mark.clear { Vec::new() } else { checkup.cases_named(&mark.name)? };
-    let (agent, is_set) = (mark.scope.agent.map(|agent| agent.id.as_str()), !mark.clear);
-    checkup.request.store.update(|marks: &mut Marks| {
-        let server = marks.servers.entry(name_key(&mark.name)).or_default();
-        match mark.mark {
-            MarkKind::Pinned => (server.pinned, server.hidden) = (is_set, server.hidden && !is_set),
-            MarkKind::Hidden => server.hidden = is_set,
-            MarkKind::Paused | MarkKind::SignedIn => {
-                let agents = if mark.mark == MarkKind::Paused { &mut server.paused } else { &mut server.signed_in };
-                if is_set {
-                    agents.insert(agent.unwrap_or(ServerMarks::ALL_AGENTS).into());
-                } else if let Some(agent) = agent {
-                    if agents.remove(ServerMarks::ALL_AGENTS) {
-                        agents.extend(mcptend_config::Profile::all().iter().map(|other| other.id.clone()));
-                    }
-                    agents.remove(agent);
-                } else {
-                    agents.clear();
-                }
-            }
-            MarkKind::Intended => {
-                // The marks of agents that do not have the server just now are kept.
-                server.intended.retain(|old| {
-                    is_set && cases.iter().all(|case| old.split(':').next() != Some(&case.entry.agent.id))
-                });
-                server.intended.extend(cases.iter().filter_map(|case| set_up_mark(&case.entry)));
-            }
-            MarkKind::Accepted => {}
-        }
-        marks.servers.retain(|_, server| *server != ServerMarks::default());
-    })?;
+    let (agent, is_set) = (request.agent.filter(|_| mark.mark != MarkKind::Intended), !mark.clear);
+    Checkup::survey(Request { agent, ..request }).await?.mark(&mark.name, kind, agent, is_set)?;
     let label =
         clap::ValueEnum::to_possible_value(&mark.mark).map(|value| value.get_name().to_owned()).unwrap_or_default();
     print(&format!("Marked {} as {}{label}.\n", Clean::plain(&mark.name), if is_set { "" } else { "no longer " }))?;
@@ -124,11 +87,10 @@ async fn accept_tools(mark: &Mark, request: Request) -> anyhow::Result<u8> {
     )
     .await?;
     terminal.clear();
-    let lists: Vec<_> = checkup.cases.iter().filter_map(Case::tool_fingerprints).collect();
-    ensure!(!lists.is_empty(), "{} did not list its tools; `mcptend doctor` says why", mark.name);
-    // With no accepted tools, each of them is reported as new.
-    let accepted = lists.into_iter().map(|(key, tools)| (key, if mark.clear { Default::default() } else { tools }));
-    checkup.request.store.update(|stored: &mut AcceptedTools| stored.servers.extend(accepted))?;
+    ensure!(checkup.accept_tools(!mark.clear)?, "{} did not list its tools; `mcptend doctor` says why", mark.name);
+    if mcptend_status::is_monitored(&checkup.request.store) {
+        mcptend_monitor::ask(&checkup.request.store, Some(&mark.name))?;
+    }
     print(&format!(
         "The tools of {} are {}accepted.\n",
         Clean::plain(&mark.name),

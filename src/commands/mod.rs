@@ -1,13 +1,18 @@
 //! Each command returns its exit code.
 
+mod connect;
 mod decide;
 mod look;
+mod monitor;
+mod usage;
 mod write;
 
 use std::path::{Component, Path, PathBuf};
 
-use mcptend_checkup::Request;
+use mcptend_checkup::{Request, store_of};
 use mcptend_config::Host;
+use mcptend_launch::Platform;
+use mcptend_store::Store;
 
 use crate::arguments::{Command, Scope};
 
@@ -25,7 +30,17 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
         Command::Copy(copy) => write::copy(&copy).await,
         Command::Trust(trust) => decide::trust(trust).await,
         Command::Mark(mark) => decide::mark(&mark).await,
+        Command::Watch(watch) => monitor::watch(&watch).await,
+        Command::Status(status) => monitor::status(&status).await,
+        Command::Usage(usage) => usage::usage(&usage),
+        Command::Serve { server } => connect::serve(server).await,
+        Command::Connect(connect) => connect::connect(&connect).await,
     }
+}
+
+/// For the commands that read no config, and so work in any folder, even one that is gone.
+fn store() -> anyhow::Result<Store> {
+    Ok(store_of(&Host::home()?, Platform::CURRENT))
 }
 
 fn request(scope: &Scope) -> anyhow::Result<Request> {

@@ -41,6 +41,7 @@ fn paths_follow_the_platform_and_the_variables_that_move_them() {
             home: "/h".into(),
             cwd: "/p".into(),
             env: variables.iter().copied().collect(),
+            projects: Vec::new(),
             login_path: None,
         };
         user_file(&Places::new(&Arc::new(host), Profile::named(agent).unwrap(), "/p".as_ref()))

@@ -3,21 +3,28 @@
 
 mod agents;
 mod compatibility;
+mod connecting;
 mod copying;
+mod counting;
 mod decisions;
 mod manual;
 mod observed;
 mod protocol;
 mod safety;
+mod status;
 mod switching;
+mod watching;
 mod writing;
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use mcptend_testkit::Scene;
+use mcptend_testkit::{Background, Scene, eventually};
 use serde_json::Value as Json;
 
 const ENTRY: &str = r#"{"command": "<server>"}"#;
+
+const COUNTED: &str = "count_start(); serve()";
+const STORE: &str = "~/.local/state/mcptend";
 
 struct Run {
     code: i32,
@@ -40,6 +47,22 @@ trait Mcptend {
     fn json(&self, line: &str) -> Json {
         let run = self.run(&format!("{line} --format json"));
         serde_json::from_str(&run.text).unwrap_or_else(|_| panic!("no JSON: {}", run.text))
+    }
+
+    /// Starts the monitor, and waits for its first round.
+    fn watch(&self, flags: &str) -> Background {
+        let monitor = Background::start(self.mcptend(&format!("watch {flags}")).stdout(Stdio::null()));
+        self.status_when(|status| status["pid"] == monitor.0.id() && status["checked"].is_string());
+        monitor
+    }
+
+    /// Waits for a status that passes, with no check under way.
+    #[track_caller]
+    fn status_when(&self, passes: impl Fn(&Json) -> bool) -> Json {
+        eventually(
+            || self.json("status"),
+            |status| passes(status) && !status.to_string().contains(r#""checking":true"#),
+        )
     }
 
     /// The state of each probe, in the order of the agents' ids.

@@ -6,9 +6,8 @@ use std::time::Duration;
 use mcptend_testkit::{Scene, scene};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{ENTRY, Mcptend, each, servers};
+use crate::{COUNTED, ENTRY, Mcptend, each, servers};
 
-const COUNTED: &str = "count_start(); serve()";
 /// Starts a process that leaves the server's session and loses its parent, and notes both ids.
 const DETACH: &str = "subprocess.run('setsid sleep 600 & echo $! $PPID >>~/pids', shell=True)";
 

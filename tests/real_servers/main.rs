@@ -11,3 +11,4 @@ mod first_finding;
 mod healthy;
 mod install;
 mod scenes;
+mod status_server;

@@ -7,6 +7,7 @@ use mcptend_probe::Observation;
 use mcptend_report::{Stage, State};
 
 /// One agent's entry, and all that is known about it.
+#[derive(Clone)]
 pub struct Case {
     pub entry: Entry,
     /// Its index among the checkup's files.
@@ -54,6 +55,12 @@ impl Case {
         self.verdict.as_ref().map(|verdict| verdict.state)
     }
 
+    /// Changes with the entry's place, and not with its content.
+    pub fn key(&self) -> String {
+        let entry = &self.entry;
+        fingerprint(&[&entry.agent.id, &entry.file.path.to_string_lossy(), &format!("{:?}", entry.place.keys)])
+    }
+
     pub fn works(&self) -> bool {
         matches!(self.state(), Some(State::Fine | State::Slow))
     }
@@ -73,10 +80,8 @@ impl Case {
 
     /// The key of its accepted tools, and what they are now. Servers offer different tools to different agents.
     pub fn tool_fingerprints(&self) -> Option<(String, BTreeMap<String, String>)> {
-        let (entry, seen) = (&self.entry, self.seen.as_ref().filter(|_| self.works())?);
-        let key =
-            fingerprint(&[&entry.agent.id, &entry.file.path.to_string_lossy(), &format!("{:?}", entry.place.keys)]);
-        Some((key, seen.tools.iter().map(|tool| (tool_name(tool).into(), tool_fingerprint(tool))).collect()))
+        let seen = self.seen.as_ref().filter(|_| self.works())?;
+        Some((self.key(), seen.tools.iter().map(|tool| (tool_name(tool).into(), tool_fingerprint(tool))).collect()))
     }
 }
 
@@ -100,7 +105,7 @@ impl Noted {
 }
 
 impl Verdict {
-    pub(crate) fn new(state: State, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn new(state: State, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { state, message: message.into(), hint: hint.into(), code: None }
     }
 

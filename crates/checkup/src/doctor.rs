@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use mcptend_config::{Entry, Hold, name_key};
-use mcptend_diagnose::{Attempt, Weight, of_session, raised};
+use mcptend_diagnose::{Attempt, Weight, of_session};
 use mcptend_probe::{Load, Observation};
 use mcptend_report::State;
-use mcptend_store::AcceptedTools;
 
 use crate::experiment::Lab;
 use crate::schedule::{Lanes, probe_all};
@@ -16,40 +15,50 @@ use crate::verdict::Judge;
 use crate::{Case, Checkup, Error, Noted, Probing, Verdict};
 
 impl Checkup {
-    pub(crate) async fn probe(&mut self, probing: Probing<'_>) -> Result<(), Error> {
+    pub(crate) fn hold_back(&mut self) {
         self.was_probed = true;
-        let mut judged = Vec::new();
-        for index in 0..self.cases.len() {
-            if self.request.selects(&self.cases[index].entry) {
-                self.cases[index].verdict = self.reason_not_to_start(&self.cases[index]);
-                judged.extend(self.cases[index].verdict.is_none().then_some(index));
-            }
+        for index in self.undecided() {
+            self.cases[index].verdict = self.reason_not_to_start(&self.cases[index]);
         }
+    }
+
+    fn undecided(&self) -> Vec<usize> {
+        let is_undecided = |case: &Case| case.verdict.is_none() && self.request.selects(&case.entry);
+        (0..self.cases.len()).filter(|&index| is_undecided(&self.cases[index])).collect()
+    }
+
+    /// Makes the first, faithful launch of each server that has no verdict.
+    pub async fn start(&mut self, probing: Probing<'_>) {
         // An entry that its agent refuses is not started as it is, though a cure for it may be tried.
         let is_accepted = |index: &usize| !self.cases[*index].notes.iter().any(Noted::is_fatal);
-        let launches = judged
-            .iter()
-            .copied()
+        let launches = self
+            .undecided()
+            .into_iter()
             .filter(is_accepted)
             .filter_map(|index| Some((index, (&self.cases[index].entry, self.cases[index].entry.launch()?))));
         let (started, launches): (Vec<usize>, Vec<_>) = launches.unzip();
         for (index, seen) in started.into_iter().zip(probe_all(&launches, probing).await) {
             self.cases[index].seen = Some(seen);
         }
-        for (index, (notes, seen, verdict)) in judged.iter().zip(self.judge(&judged, probing).await) {
+    }
+
+    /// Gives each server that has none its verdict, from its first launch and any experiments.
+    pub async fn judge(&mut self, probing: Probing<'_>) -> Result<(), Error> {
+        let judged = self.undecided();
+        for (index, (notes, seen, verdict)) in judged.iter().zip(self.verdicts(&judged, probing).await) {
             let case = &mut self.cases[*index];
             (case.notes, case.seen, case.verdict) = (notes, seen, Some(verdict));
         }
-        self.spread_faults_of_files();
-        self.compare_tools()
+        self.record_costs(&judged);
+        self.compare_tools(&judged)
     }
 
-    async fn judge(
+    async fn verdicts(
         &self,
         indices: &[usize],
         probing: Probing<'_>,
     ) -> Vec<(Vec<Noted>, Option<Arc<Observation>>, Verdict)> {
-        let answers = |case: &&Case| case.seen.as_ref().is_some_and(|seen| seen.failure.is_none());
+        let answers = |case: &&Case| case.seen.as_ref().map_or(case.works(), |seen| seen.failure.is_none());
         let is_sound = |case: &&Case| {
             case.seen
                 .iter()
@@ -72,7 +81,7 @@ impl Checkup {
                     || case.entry.is_signed_in(&self.disk)
             };
             let judge = Judge {
-                lab: Lab::new(case, &self.disk, &load, probing),
+                lab: Lab::new(case, &self.disk, load, probing),
                 case,
                 working: &working,
                 is_signed_in: &is_signed_in,
@@ -115,7 +124,7 @@ impl Checkup {
     }
 
     /// A server that works by itself is still lost with its file, and in some agents with any of their files.
-    fn spread_faults_of_files(&mut self) {
+    pub(crate) fn spread_faults_of_files(&mut self) {
         let in_files =
             self.files.iter().enumerate().flat_map(|(file, (_, notes))| notes.iter().map(move |noted| (file, noted)));
         let in_entries = self.cases.iter().flat_map(|case| case.notes.iter().map(|noted| (case.file, noted)));
@@ -145,24 +154,5 @@ impl Checkup {
                 });
             }
         }
-    }
-
-    fn compare_tools(&mut self) -> Result<(), Error> {
-        let accepted: AcceptedTools = self.request.store.load()?;
-        let mut first_seen = Vec::new();
-        for case in &mut self.cases {
-            let Some((key, now)) = case.tool_fingerprints() else { continue };
-            match accepted.servers.get(&key) {
-                Some(before) => {
-                    case.notes.extend(raised::tools_changed(&case.entry, before, &now).map(Noted::of_probe))
-                }
-                None => first_seen.push((key, now)),
-            }
-        }
-        // A home that cannot be written to is no reason to withhold the report.
-        if !first_seen.is_empty() {
-            let _ = self.request.store.update(|accepted: &mut AcceptedTools| accepted.servers.extend(first_seen));
-        }
-        Ok(())
     }
 }

@@ -1,29 +1,35 @@
 //! The one pipeline from config files to a report, which every command shares.
 //!
 //! [`Checkup::examine`] reads and checks, and starts nothing. [`Checkup::diagnose`] goes on to probe, and to
-//! experiment on what fails.
+//! experiment on what fails. The monitor takes the same steps one by one, from [`Checkup::prepare`].
 
 mod case;
 mod doctor;
 mod experiment;
 mod ignore;
+mod marking;
+mod parts;
 mod schedule;
 mod snippet;
 mod sources;
-mod summary;
+pub mod summary;
+mod tools;
 mod verdict;
 mod versions;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use case::{Case, Noted, Trial, Verdict};
+pub use marking::Mark;
 use mcptend_config::{Disk, Entry, Host, Inventory, Permits, Profile, Reading, name_key};
 use mcptend_diagnose::{Severity, Subject, Weight, across_agents, of_entry, of_file, set_up_mark};
+use mcptend_launch::Platform;
 use mcptend_redact::{Clean, Masker, Secrets};
 use mcptend_report::State;
 use mcptend_store::{Marks, ServerMarks, Store, Trust};
+pub use sources::login_variables;
 
 /// We wait as long as the agent does, up to this.
 pub const USUAL_CAP: Duration = Duration::from_secs(60);
@@ -85,6 +91,7 @@ pub trait Observer {
 /// Hears nothing and consents to nothing.
 impl Observer for () {}
 
+#[derive(Clone)]
 pub struct Checkup {
     pub request: Request,
     pub disk: Disk,
@@ -99,7 +106,7 @@ pub struct Checkup {
 
 impl Request {
     pub fn new(host: Host) -> Self {
-        Self { store: store_of(&host), host, paths: Vec::new(), agent: None, servers: Vec::new() }
+        Self { store: store_of(&host.home, host.platform), host, paths: Vec::new(), agent: None, servers: Vec::new() }
     }
 
     pub fn selects(&self, entry: &Entry) -> bool {
@@ -108,8 +115,8 @@ impl Request {
 }
 
 /// It follows from the home folder alone, since agents strip other variables from the servers that they start.
-fn store_of(host: &Host) -> Store {
-    Store::at(host.home.join(host.platform.state_folder()).join("mcptend"))
+pub fn store_of(home: &Path, platform: Platform) -> Store {
+    Store::at(home.join(platform.state_folder()).join("mcptend"))
 }
 
 impl Checkup {
@@ -125,13 +132,22 @@ impl Checkup {
         Self::examine(request, disk)
     }
 
-    pub async fn diagnose(mut request: Request, disk: Disk, probing: Probing<'_>) -> Result<Self, Error> {
+    pub async fn diagnose(request: Request, disk: Disk, probing: Probing<'_>) -> Result<Self, Error> {
+        let mut checkup = Self::prepare(request, disk).await?;
+        checkup.start(probing).await;
+        checkup.judge(probing).await?;
+        checkup.conclude()?;
+        Ok(checkup)
+    }
+
+    /// Reads all that a probe needs, and gives a verdict to each server that is not to start.
+    pub async fn prepare(mut request: Request, disk: Disk) -> Result<Self, Error> {
         let disk = sources::with_services(&request, disk).await;
         let mut checkup = Self::read(request.clone(), disk)?;
         if checkup.cases.iter().any(|case| {
             case.entry.environment.lacks_login_path && case.entry.hold.is_none() && request.selects(&case.entry)
         }) {
-            request.host.login_path = Some(sources::login_path(&request.host).await);
+            request.host.login_path = Some(login_variables(&request.host).await.get("PATH").unwrap_or("").into());
             checkup = Self::read(request, checkup.disk)?;
         }
         let is_unknown = |name: &&String| checkup.cases.iter().all(|case| name_key(&case.entry.name) != name_key(name));
@@ -139,8 +155,7 @@ impl Checkup {
         if let Some(name) = checkup.request.servers.iter().find(is_unknown).filter(|_| is_every_file_read) {
             return Err(Error::UnknownServer(Clean::plain(name)));
         }
-        checkup.probe(probing).await?;
-        checkup.conclude()?;
+        checkup.hold_back();
         Ok(checkup)
     }
 
@@ -160,11 +175,18 @@ impl Checkup {
         Ok(Self { marks: request.store.load()?, request, disk, files, cases, missing, ignored: 0, was_probed: false })
     }
 
-    fn conclude(&mut self) -> Result<(), Error> {
+    /// Adds what only shows when the servers are taken together.
+    pub fn conclude(&mut self) -> Result<(), Error> {
+        self.spread_faults_of_files();
         let subjects: Vec<Subject<'_>> = self.cases.iter().map(|case| self.subject(case)).collect();
         for (index, note) in across_agents(&subjects) {
             self.cases[index].notes.push(Noted::of_config(note));
         }
+        self.drop_unreported()
+    }
+
+    /// Leaves out the guesses that cured nothing, and what the user ignores.
+    pub fn drop_unreported(&mut self) -> Result<(), Error> {
         for case in &mut self.cases {
             case.notes.retain(|noted| noted.note.weight != Weight::Guess);
             // Nothing says that any agent uses such a file.
@@ -179,13 +201,16 @@ impl Checkup {
     }
 
     fn subject<'a>(&self, case: &'a Case) -> Subject<'a> {
-        let intended = self.marks_of(&case.entry).map(|marks| &marks.intended).filter(|intended| !intended.is_empty());
-        let is_intended =
-            intended.is_some_and(|intended| set_up_mark(&case.entry).is_some_and(|mark| intended.contains(&mark)));
-        Subject { entry: &case.entry, seen: case.seen.as_deref().filter(|_| case.works()), is_intended }
+        let seen = case.seen.as_deref().filter(|_| case.works());
+        Subject { entry: &case.entry, seen, is_intended: self.is_intended(&case.entry) }
     }
 
-    fn marks_of(&self, entry: &Entry) -> Option<&ServerMarks> {
+    pub fn is_intended(&self, entry: &Entry) -> bool {
+        let intended = self.marks_of(entry).map(|marks| &marks.intended).filter(|intended| !intended.is_empty());
+        intended.is_some_and(|intended| set_up_mark(entry).is_some_and(|mark| intended.contains(&mark)))
+    }
+
+    pub fn marks_of(&self, entry: &Entry) -> Option<&ServerMarks> {
         self.marks.servers.get(&name_key(&entry.name))
     }
 

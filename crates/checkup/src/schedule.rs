@@ -79,7 +79,7 @@ pub(crate) async fn probe_all(entries: &[(&Entry, &Launch)], probing: Probing<'_
     let lanes = Lanes::new(jobs.iter().enumerate().map(|(index, job)| job.lane(index)));
     let first = join_all(jobs.iter().enumerate().map(async |(index, job)| {
         let timed =
-            async { (Instant::now(), Box::pin(probe(&capped(job.launch, probing.cap), &full)).await, Instant::now()) };
+            async { (Instant::now(), Box::pin(probe(&capped(job.launch, probing.cap), full)).await, Instant::now()) };
         let outcome = lanes.take_turn(&job.lane(index), timed).await;
         probing.observer.finished_one();
         outcome
@@ -104,7 +104,7 @@ pub(crate) async fn probe_all(entries: &[(&Entry, &Launch)], probing: Probing<'_
     let alone = Lanes::new([()].into_iter());
     let settled = join_all(jobs.iter().zip(first).zip(disturbed).map(async |((job, (_, seen, _)), is_disturbed)| {
         Arc::new(if is_disturbed {
-            alone.take_turn(&(), Box::pin(probe(&capped(job.launch, probing.cap), &light))).await
+            alone.take_turn(&(), Box::pin(probe(&capped(job.launch, probing.cap), light))).await
         } else {
             seen
         })

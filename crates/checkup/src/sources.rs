@@ -13,19 +13,18 @@ use crate::Request;
 /// As long as Claude Desktop waits for it.
 const SHELL_LIMIT: Duration = Duration::from_secs(4);
 const SERVICE_LIMIT: Duration = Duration::from_millis(1500);
+const RESOLVING: &str = "CLAUDE_DESKTOP_RESOLVING_ENVIRONMENT";
 
-/// The `PATH` of a login shell that starts from the desktop's. It is empty if the shell does not tell.
-pub(crate) async fn login_path(host: &Host) -> String {
+/// The variables of a login shell that starts from the desktop's. There are none if the shell does not tell.
+pub async fn login_variables(host: &Host) -> Variables {
     let mut env: Variables = host
         .env
         .iter()
         .filter(|(name, _)| ["HOME", "USER", "LOGNAME", "SHELL", "LANG", "ZDOTDIR"].contains(name))
         .collect();
-    env.extend([
-        ("PATH", host.platform.desktop_path().unwrap_or_default()),
-        ("CLAUDE_DESKTOP_RESOLVING_ENVIRONMENT", "1"),
-    ]);
-    let args = ["-l", "-i", "-c", "echo; /usr/bin/env"].map(String::from).into();
+    env.extend([("PATH", host.platform.desktop_path().unwrap_or_default()), (RESOLVING, "1")]);
+    // A start-up file may print a greeting, which the first NUL ends.
+    let args = ["-l", "-i", "-c", r"/usr/bin/printf '\000'; /usr/bin/env -0"].map(String::from).into();
     let shell = Process {
         command: host.env.get("SHELL").unwrap_or("/bin/sh").into(),
         args,
@@ -34,7 +33,8 @@ pub(crate) async fn login_path(host: &Host) -> String {
         falls_back_to_sh: false,
     };
     let printed = capture(&shell, SHELL_LIMIT).await.unwrap_or_default();
-    printed.lines().rev().find_map(|line| line.strip_prefix("PATH=")).unwrap_or_default().into()
+    let variables = printed.split('\0').skip(1).filter_map(|line| line.split_once('='));
+    variables.filter(|(name, _)| ![RESOLVING, "PWD", "OLDPWD", "SHLVL", "_"].contains(name)).collect()
 }
 
 /// Adds the lists that agents serve on a local port, each in the place of a file.

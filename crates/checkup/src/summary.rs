@@ -208,7 +208,7 @@ fn sorted(rows: impl Iterator<Item = Row>) -> Vec<Row> {
     rows
 }
 
-pub(crate) fn server(case: &Case, masker: &Masker) -> Server {
+pub fn server(case: &Case, masker: &Masker) -> Server {
     let (entry, spec) = (&case.entry, &case.entry.spec);
     let text = |written: &Option<Written>| written.as_ref().map(|written| masker.text(&written.text));
     let sorted = |names: &mut dyn Iterator<Item = &str>| {
@@ -246,7 +246,7 @@ pub(crate) fn server(case: &Case, masker: &Masker) -> Server {
     }
 }
 
-fn probe(case: &Case, verdict: &Verdict, server: Server, masker: &Masker) -> Probe {
+pub fn probe(case: &Case, verdict: &Verdict, server: Server, masker: &Masker) -> Probe {
     let seen = case.seen.as_deref();
     let greeting = seen.and_then(|seen| seen.greeting.as_ref());
     let tool = |tool: &serde_json::Value| Tool {

@@ -89,11 +89,15 @@ impl Search<'_> {
             for project in self.other_projects(agent) {
                 self.visit(Places::new(&self.here.host, agent, &project), Focus::Local);
             }
+            for project in &Arc::clone(&self.here.host).projects {
+                self.visit(Places::new(&self.here.host, agent, project), Focus::Project);
+            }
         }
         // The home folder is no project, and holds folders that are none of our business.
         let Host { home, cwd, .. } = &*Arc::clone(&self.here.host);
         self.walk(cwd, if home.starts_with(cwd) { 1 } else { usize::MAX });
-        for path in scan(&scan_roots(&self.here), |path| self.known.contains(path)) {
+        for path in self.disk.listing(Path::new(""), || scan(&scan_roots(&self.here), |path| self.known.contains(path)))
+        {
             if !self.is_known(&path) {
                 self.read_loose(path, Profile::generic(), true);
             }
@@ -138,7 +142,7 @@ impl Search<'_> {
             path.file_name().and_then(|name| name.to_str()).is_some_and(|name| names.contains(name))
                 || wild.iter().any(|pattern| base_of(path, pattern).is_some())
         };
-        for path in project_files(folder, depth, is_wanted) {
+        for path in self.disk.listing(folder, || project_files(folder, depth, is_wanted)) {
             if !self.is_known(&path)
                 && !self.identify(&path, None)
                 && CONFIG_NAMES.iter().any(|name| path.ends_with(name))

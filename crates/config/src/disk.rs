@@ -1,8 +1,8 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Document, Format, Unreadable};
 
@@ -13,9 +13,19 @@ pub const FILE_LIMIT: u64 = 64 << 20;
 #[derive(Default)]
 pub struct Disk {
     documents: Mutex<HashMap<PathBuf, Arc<Document>>>,
+    others: Mutex<BTreeSet<PathBuf>>,
+    listings: Listings,
 }
 
+/// What each search through a folder has found. Sharing them spares a later reading the search.
+#[derive(Clone, Default)]
+pub struct Listings(Arc<Mutex<HashMap<PathBuf, Vec<PathBuf>>>>);
+
 impl Disk {
+    pub fn remembering(listings: &Listings) -> Self {
+        Self { listings: listings.clone(), ..Self::default() }
+    }
+
     pub fn read(&self, path: &Path) -> Arc<Document> {
         self.read_as(path, Format::of(path))
     }
@@ -25,17 +35,39 @@ impl Disk {
             Ok(bytes) => Arc::new(Document::decode(path, format, bytes)),
             Err(fault) => Arc::new(Document::without_text(path, format, Err(fault))),
         };
-        Arc::clone(
-            self.documents.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_insert_with(load),
-        )
+        Arc::clone(locked(&self.documents).entry(path.into()).or_insert_with(load))
     }
 
     /// Lets a file stand in for what is on the disk.
     pub fn with(&self, document: Arc<Document>) -> Self {
-        let mut documents = self.documents.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        documents.insert(document.path.clone(), document);
-        Self { documents: Mutex::new(documents) }
+        let disk = self.clone();
+        locked(&disk.documents).insert(document.path.clone(), document);
+        disk
     }
+
+    /// Every path whose change could change what was read, whether or not it exists. Some have wildcards.
+    pub fn consulted(&self) -> BTreeSet<PathBuf> {
+        locked(&self.documents).keys().chain(&*locked(&self.others)).cloned().collect()
+    }
+
+    /// For a path that is looked at in another way than by [`Disk::read`].
+    pub(crate) fn consult(&self, path: &Path) {
+        locked(&self.others).insert(path.into());
+    }
+
+    pub(crate) fn listing(&self, folder: &Path, search: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {
+        locked(&self.listings.0).entry(folder.into()).or_insert_with(search).clone()
+    }
+}
+
+impl Clone for Disk {
+    fn clone(&self) -> Self {
+        Self { documents: Mutex::new(locked(&self.documents).clone()), ..Self::remembering(&self.listings) }
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Looks before it opens, since opening a named pipe blocks.

@@ -124,7 +124,8 @@ impl EnvSource {
         let folders =
             places.start.ancestors().take(if self.upwards { usize::MAX } else { 1 }).filter(|_| is_folder_trusted);
         let in_project = folders.flat_map(|folder| relative.iter().map(|file| folder.join(file)));
-        let Some(path) = in_project.chain(fixed).find(|path| path.is_file()) else { return Vec::new() };
+        let mut candidates = in_project.chain(fixed).inspect(|path| disk.consult(path));
+        let Some(path) = candidates.find(|path| path.is_file()) else { return Vec::new() };
         let Some(key) = &self.key else { return read_dotenv(&path).unwrap_or_default() };
         let file = disk.read(&path);
         let members = file.root().and_then(|root| root.get(key)).map(Node::members).unwrap_or_default();

@@ -9,6 +9,8 @@ pub struct Host {
     pub platform: Platform,
     pub home: PathBuf,
     pub cwd: PathBuf,
+    /// Folders that count as projects besides the current one.
+    pub projects: Vec<PathBuf>,
     /// The terminal's variables.
     pub env: Variables,
     /// The `PATH` of a login shell, if one has been asked.
@@ -16,8 +18,12 @@ pub struct Host {
 }
 
 impl Host {
+    pub fn home() -> std::io::Result<PathBuf> {
+        env::home_dir().ok_or_else(|| std::io::Error::other("the home folder is unknown; set HOME"))
+    }
+
     pub fn current() -> std::io::Result<Self> {
-        let home = env::home_dir().ok_or_else(|| std::io::Error::other("the home folder is unknown; set HOME"))?;
+        let home = Self::home()?;
         let variables = env::vars_os().map(|(name, value)| {
             // Windows matches names in any case, and spells PATH `Path`.
             let name = if Platform::CURRENT == Platform::Windows { name.to_ascii_uppercase() } else { name };
@@ -25,7 +31,14 @@ impl Host {
         });
         let cwd = env::current_dir()
             .map_err(|error| std::io::Error::other(format!("the current folder cannot be read: {error}")))?;
-        Ok(Self { platform: Platform::CURRENT, home, cwd, env: variables.collect(), login_path: None })
+        Ok(Self {
+            platform: Platform::CURRENT,
+            home,
+            cwd,
+            projects: Vec::new(),
+            env: variables.collect(),
+            login_path: None,
+        })
     }
 
     /// Replaces a leading `~`.

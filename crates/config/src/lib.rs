@@ -24,13 +24,13 @@ mod walk;
 
 pub use container::Misfit;
 pub use discover::{Inventory, user_file};
-pub use disk::{Disk, FILE_LIMIT, read_text};
+pub use disk::{Disk, FILE_LIMIT, Listings, read_text};
 pub use edit::{Edit, Patch, Splice, Unsafe};
 pub use entry::{Entry, Hold, Rival, fingerprint, name_key};
 pub use environment::Environment;
 pub use expand::{Outcome, Reference, replace};
 pub use host::Host;
-pub use places::Places;
+pub use places::{Places, wildcard};
 pub use profile::Profile;
 pub use records::{Record, fill};
 pub use reference::{ALL_FORMS, Mention, mentions};

@@ -125,13 +125,18 @@ impl Places {
         Path::new(&pattern).iter().fold(vec![(base.into(), Vec::new())], step)
     }
 
+    /// As [`Places::glob`], from the start folder.
+    pub fn paths(&self, template: &str) -> Vec<PathBuf> {
+        self.glob(&self.start, template).into_iter().map(|(path, _)| path).collect()
+    }
+
     pub fn is_installed(&self) -> bool {
         self.agent.installed.iter().filter_map(|template| self.path(template)).any(|path| path.exists())
     }
 }
 
 /// What the one `*` of a pattern matches in a name.
-pub(crate) fn wildcard<'a>(pattern: &str, name: &'a str) -> Option<&'a str> {
+pub fn wildcard<'a>(pattern: &str, name: &'a str) -> Option<&'a str> {
     match pattern.split_once('*') {
         Some((start, end)) => name.strip_prefix(start)?.strip_suffix(end),
         None => (pattern == name).then_some(""),

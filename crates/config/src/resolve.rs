@@ -44,7 +44,7 @@ pub(crate) fn resolve(
     let own = spec.env.iter().map(|variable| (variable.name(), variable.text.as_str())).chain(stored).collect();
     let expander =
         Expander { facts, layer, places, environment, folder, own, references: Vec::new(), read: Vec::new() };
-    let mut resolver = Resolver { spec, places, environment, expander, resolved: Resolved::default() };
+    let mut resolver = Resolver { spec, places, environment, disk, expander, resolved: Resolved::default() };
     let target = match spec.kind {
         Some(Kind::Stdio) => resolver.process().map(Target::Process),
         // An entry that lacks its type is still worth contacting, to learn which one it needs.
@@ -52,7 +52,7 @@ pub(crate) fn resolve(
         Some(kind) if kind.is_remote() => resolver.endpoint(kind).map(Target::Endpoint),
         _ => None,
     };
-    let launch = target.map(|target| Launch { client: resolver.client(&target, disk), target });
+    let launch = target.map(|target| Launch { client: resolver.client(&target), target });
     let file_secrets = resolver.expander.read.into_iter().map(Secret::new).collect();
     Resolved { launch, references: resolver.expander.references, file_secrets, ..resolver.resolved }
 }
@@ -61,6 +61,7 @@ struct Resolver<'a> {
     spec: &'a Spec,
     places: &'a Places,
     environment: &'a Environment,
+    disk: &'a Disk,
     expander: Expander<'a>,
     resolved: Resolved,
 }
@@ -111,6 +112,7 @@ impl Resolver<'_> {
     fn variables(&mut self) -> Variables {
         let (spec, facts, environment) = (self.spec, &self.places.agent.process, self.environment);
         if let Some(path) = spec.env_file.as_ref().map(|file| self.path(file, Role::EnvFile)) {
+            self.disk.consult(&path);
             match read_dotenv(&path) {
                 Some(variables) => self.resolved.own_env.extend(variables),
                 None => self.resolved.missing_env_file = Some(path),
@@ -167,12 +169,12 @@ impl Resolver<'_> {
         })
     }
 
-    fn client(&self, target: &Target, disk: &Disk) -> Client {
+    fn client(&self, target: &Target) -> Client {
         let (agent, facts) = (self.places.agent, &self.places.agent.client);
         let patience =
             if matches!(target, Target::Process(_)) { &facts.discovers_on_stdio } else { &facts.discovers_over_http };
         let discovery = match patience {
-            Some(seconds) if !any_holds(&facts.skips_discovery, self.places, disk) => {
+            Some(seconds) if !any_holds(&facts.skips_discovery, self.places, self.disk) => {
                 Discovery::First(Duration::from_secs_f64(**seconds))
             }
             _ if *facts.gives_up_on_refusal => Discovery::Never,

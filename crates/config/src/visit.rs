@@ -37,6 +37,8 @@ pub(crate) enum Focus {
     File(PathBuf),
     /// What the user's files hold for the start folder alone.
     Local,
+    /// The project's own files.
+    Project,
     Loose {
         path: PathBuf,
         is_scanned: bool,
@@ -44,6 +46,7 @@ pub(crate) enum Focus {
 }
 
 /// One file, as one agent reads it.
+#[derive(Clone)]
 pub struct Reading {
     pub agent: &'static Profile,
     pub layer: &'static Layer,
@@ -130,6 +133,7 @@ impl Visit {
         readings.retain(|reading| match &self.focus {
             Focus::File(path) => reading.file.path == *path,
             Focus::Local => reading.layer.scope == Scope::Local,
+            Focus::Project => reading.layer.scope == Scope::Project,
             Focus::Everything | Focus::Loose { .. } => true,
         });
         readings
@@ -194,6 +198,8 @@ impl Visit {
         let mut sources = Vec::new();
         for layer in agent.files.iter().filter(|layer| !layer.borrowed || self.places.is_installed()) {
             for (folder, places) in self.folders(layer, disk) {
+                let wild = layer.path.iter().filter(|template| template.contains('*'));
+                wild.filter_map(|template| places.text(template)).for_each(|text| disk.consult(&folder.join(text)));
                 let paths = layer.path.iter().flat_map(|template| places.glob(&folder, template));
                 sources.extend(paths.map(|(path, matches)| Source {
                     path,

@@ -1,7 +1,7 @@
 use mcptend_config::{Entry, Hold, Reading};
 use mcptend_probe::Failure;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::rules::ALL;
 use crate::{Attempt, Note, Severity, Subject, Weight};
@@ -18,7 +18,7 @@ pub struct Rule {
     pub cure: &'static str,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// Something fails, or will.

@@ -19,7 +19,7 @@ pub use child::{capture, stop_all};
 pub use http::fetch_local;
 pub use load::Load;
 pub use observation::*;
-pub use system::{Listener, listeners};
+pub use system::{Listener, is_offline, listeners, release_memory};
 
 /// The longest message, and the most that a server may write without ending a line.
 pub const MESSAGE_LIMIT: usize = 16 << 20;

@@ -3,6 +3,7 @@
 //! A fixed pool would make twenty servers that only wait take turns, and no pool would make sixty that compute look
 //! slow. So a probe counts against the limit only while its processes want the processor.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -27,14 +28,16 @@ pub struct Load {
 }
 
 impl Load {
-    /// Keeps every core in use.
-    pub fn full() -> Self {
-        Self::new(|cores| 2 * cores)
+    /// Keeps every core in use. All the probes of a program share it, as they share the cores.
+    pub fn full() -> &'static Self {
+        static FULL: LazyLock<Load> = LazyLock::new(|| Load::new(|cores| 2 * cores));
+        &FULL
     }
 
     /// Leaves each server a core of its own, for repeating a probe that the load may have spoilt.
-    pub fn light() -> Self {
-        Self::new(|cores| cores.div_ceil(2))
+    pub fn light() -> &'static Self {
+        static LIGHT: LazyLock<Load> = LazyLock::new(|| Load::new(|cores| cores.div_ceil(2)));
+        &LIGHT
     }
 
     fn new(most_busy: fn(usize) -> usize) -> Self {

@@ -21,9 +21,17 @@ pub struct Secrets(BTreeSet<String>);
 
 impl Secrets {
     pub fn add(&mut self, value: &str) {
+        self.add_parts(value, is_literal);
+    }
+
+    /// Also takes what is no secret by its form, such as a path.
+    pub fn add_any(&mut self, value: &str) {
+        self.add_parts(value, |_| true);
+    }
+
+    fn add_parts(&mut self, value: &str, is_wanted: fn(&str) -> bool) {
         let lines = value.lines().flat_map(|line| line.split("\\n"));
-        for part in lines.chain([value]).map(str::trim).filter(|part| part.len() >= SHORTEST_KNOWN && is_literal(part))
-        {
+        for part in lines.chain([value]).map(str::trim).filter(|part| part.len() >= SHORTEST_KNOWN && is_wanted(part)) {
             let quoted = serde_json::Value::from(part).to_string();
             self.0.insert(quoted[1..quoted.len() - 1].to_owned());
             self.0.insert(utf8_percent_encode(part, URL_ESCAPED).to_string());

@@ -96,7 +96,12 @@ impl Session<'_> {
         Ok(works)
     }
 
-    async fn try_copy(&self, target: &'static Profile, name: &str, after: &Arc<Document>) -> Result<bool, Error> {
+    pub(crate) async fn try_copy(
+        &self,
+        target: &'static Profile,
+        name: &str,
+        after: &Arc<Document>,
+    ) -> Result<bool, Error> {
         let request = Request {
             agent: Some(target),
             servers: vec![name.into()],
@@ -125,7 +130,7 @@ impl Session<'_> {
     }
 
     /// The file, the keys of its servers, and whether it is a project's.
-    fn destination(
+    pub(crate) fn destination(
         &self,
         target: &'static Profile,
         existing: Option<&Entry>,

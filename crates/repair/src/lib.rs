@@ -1,6 +1,7 @@
 //! The commands that change a user's files. Each goes through one [`Session`], which shows a diff, asks, keeps a
 //! backup and writes atomically.
 
+mod connect;
 mod copy;
 mod fix;
 mod merge;
@@ -11,6 +12,7 @@ mod undo;
 
 use std::path::PathBuf;
 
+pub use connect::{OwnServer, Snippet, connecting_prompt, installed_agents, snippet};
 pub use copy::Copy;
 use mcptend_checkup::Observer;
 use mcptend_redact::Clean;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mcptend_diagnose::{Kind, Severity};
 use mcptend_redact::Clean;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What `mcptend check` and `mcptend doctor` print with `--format json`.
 #[derive(Serialize, JsonSchema)]
@@ -161,7 +161,7 @@ pub struct Probe {
     pub tool_details: Vec<Tool>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Tool {
     pub name: Clean,
     pub description: Clean,
@@ -169,13 +169,14 @@ pub struct Tool {
 }
 
 // From the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     Broken,
     NeedsSignIn,
     Slow,
     Fine,
+    #[default]
     NotChecked,
 }
 

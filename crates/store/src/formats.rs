@@ -12,7 +12,7 @@ pub struct Trust {
 }
 
 /// By what the spellings of a server's name have in common. Marks outlive their server.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Marks {
     pub servers: BTreeMap<String, ServerMarks>,
 }
@@ -33,6 +33,12 @@ pub struct ServerMarks {
 #[derive(Default, Serialize, Deserialize)]
 pub struct AcceptedTools {
     pub servers: BTreeMap<String, BTreeMap<String, String>>,
+}
+
+/// By agent and server, the tokens that its tools took when they were last listed.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Costs {
+    pub agents: BTreeMap<String, BTreeMap<String, usize>>,
 }
 
 /// Entries that `disable` took out of the files of agents that have no switch.
@@ -73,6 +79,10 @@ impl Stored for Marks {
 
 impl Stored for AcceptedTools {
     const FILE: &str = "tools.json";
+}
+
+impl Stored for Costs {
+    const FILE: &str = "costs.json";
 }
 
 impl Stored for SetAside {

@@ -9,13 +9,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub use formats::{AcceptedTools, Aside, Marks, ServerMarks, SetAside, Trust};
+pub use formats::{AcceptedTools, Aside, Costs, Marks, ServerMarks, SetAside, Trust};
 pub use journal::{Backup, Step};
 pub use replace::{Refusal, replace_file};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -32,7 +32,12 @@ pub trait Stored: Default + Serialize + DeserializeOwned {
     const FILE: &'static str;
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
+struct Version {
+    version: u32,
+}
+
+#[derive(Serialize)]
 struct Versioned<T> {
     version: u32,
     #[serde(flatten)]
@@ -49,6 +54,10 @@ impl Store {
         Self { folder }
     }
 
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.folder.join(file)
+    }
+
     pub fn load<T: Stored>(&self) -> Result<T, Error> {
         Ok(read(&self.folder.join(T::FILE))?.unwrap_or_default())
     }
@@ -61,38 +70,67 @@ impl Store {
         write(&self.folder.join(T::FILE), &content)
     }
 
+    /// For a file that the caller has loaded, and that holds nothing which another program's save could cost.
+    pub fn save<T: Stored>(&self, content: &T) -> Result<(), Error> {
+        let _lock = self.lock()?;
+        write(&self.folder.join(T::FILE), content)
+    }
+
+    /// Replaces a file that is written for people, and so has no version.
+    pub fn save_text(&self, file: &str, text: &str) -> Result<(), Error> {
+        let _lock = self.lock()?;
+        write_bytes(&self.folder.join(file), text.as_bytes())
+    }
+
+    /// Opens a file that exists only to be locked.
+    pub fn lock_file(&self, file: &str) -> Result<File, Error> {
+        let opened = create_private_folder(&self.folder).and_then(|()| open_private(&self.folder.join(file)));
+        opened.map_err(|error| Error::Io(self.folder.clone(), error))
+    }
+
     fn lock(&self) -> Result<File, Error> {
-        let locked = create_private_folder(&self.folder).and_then(|()| File::create(self.folder.join("lock")));
-        locked.and_then(|file| file.lock().map(|()| file)).map_err(|error| Error::Io(self.folder.clone(), error))
+        let file = self.lock_file("lock")?;
+        file.lock().map(|()| file).map_err(|error| Error::Io(self.folder.clone(), error))
     }
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
-    let text = match fs::read_to_string(path) {
+    let bytes = match fs::read(path) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
             return Ok(None);
         }
-        text => text.map_err(|error| Error::Io(path.into(), error))?,
+        bytes => bytes.map_err(|error| Error::Io(path.into(), error))?,
     };
-    let text = text.trim_start_matches('\u{feff}');
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let damaged = |error: serde_json::Error| Error::Damaged(path.into(), error.line());
-    if serde_json::from_str::<Versioned<serde_json::Value>>(text).map_err(damaged)?.version > VERSION {
+    if serde_json::from_slice::<Version>(json).map_err(damaged)?.version > VERSION {
         return Err(Error::TooNew(path.into()));
     }
-    Ok(Some(serde_json::from_str::<Versioned<T>>(text).map_err(damaged)?.content))
+    Ok(Some(serde_json::from_slice(json).map_err(damaged)?))
 }
 
-/// A temporary file is the owner's alone from the start.
 fn write(path: &Path, content: &impl Serialize) -> Result<(), Error> {
-    let written = || {
-        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        create_private_folder(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&serde_json::to_vec_pretty(&Versioned { version: VERSION, content })?)?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    written().map_err(|error: io::Error| Error::Io(path.into(), error))
+    let bytes = serde_json::to_vec_pretty(&Versioned { version: VERSION, content });
+    write_bytes(path, &bytes.map_err(|error| Error::Io(path.into(), error.into()))?)
+}
+
+/// The caller holds the lock, so the draft can have one name, and a kill leaves at most that one behind.
+fn write_bytes(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let (draft, folder) = (path.with_file_name(".draft"), path.parent().unwrap_or(path));
+    let written = create_private_folder(folder).and_then(|()| {
+        let mut file = open_private(&draft)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        fs::rename(&draft, path)
+    });
+    written.map_err(|error| Error::Io(path.into(), error))
+}
+
+fn open_private(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(path)
 }
 
 fn create_private_folder(folder: &Path) -> io::Result<()> {
@@ -120,6 +158,7 @@ mod tests {
                 && marks.intended.contains("codex:ab")
         );
         assert_eq!(store.load::<AcceptedTools>().unwrap().servers["4567"]["read"], "89ab");
+        assert_eq!(store.load::<Costs>().unwrap().agents["codex"]["notes"], 120);
         assert_eq!(store.load::<SetAside>().unwrap().entries[0].entry["command"], "notes-mcp");
         assert_eq!(store.last_backup().unwrap().unwrap().steps[0].before.as_deref(), Some("{}"));
     }

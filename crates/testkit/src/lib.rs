@@ -3,9 +3,11 @@
 //! In any text, `<home>`, `<project>`, `<python>` and `<server>` stand for paths, `<url>` and `<port>` for the HTTP
 //! server, and `<free-port>` for a port on which nothing listens. `scripted.py` has the servers' options.
 
+mod background;
 mod outcome;
 mod scene;
 
+pub use background::{Background, eventually};
 pub use outcome::Outcome;
 pub use scene::Scene;
 

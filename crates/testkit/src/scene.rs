@@ -171,6 +171,7 @@ impl Scene {
             home: self.home(),
             cwd: self.project(),
             env: self.variables(),
+            projects: Vec::new(),
             login_path: None,
         };
         Request { paths: self.named.iter().map(|path| self.path(path)).collect(), ..Request::new(host) }

@@ -10,32 +10,19 @@ mod formats;
 mod ledger;
 mod lines;
 mod name;
+mod table;
 mod tally;
 mod usage;
 
 use std::path::PathBuf;
 
 pub use ledger::{Ledger, Reading, Unread};
-use serde::{Deserialize, Serialize};
+pub use mcptend_config::profile::HistoryFormat as Format;
+pub use table::{Row, count, table};
 pub use usage::Usage;
 
 /// A longer line, document or row is passed over.
 const MAX_RECORD: usize = 16 << 20;
-
-/// A way to record calls. Agents that are forks of one another share one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    ClaudeTranscripts,
-    CodexRollouts,
-    CursorDatabase,
-    GeminiChats,
-    GrokEvents,
-    HermesDatabase,
-    OpencodeDatabase,
-    /// One file for each part of a message, from before OpenCode had a database.
-    OpencodeParts,
-}
 
 /// A place where an agent may keep a history. It need not exist.
 #[derive(Clone, Debug, PartialEq, Eq)]

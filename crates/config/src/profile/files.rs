@@ -141,3 +141,26 @@ pub struct Approval {
     /// Whether an untrusted folder stops the user's own servers too.
     pub covers_user_servers: Fact<bool>,
 }
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct History {
+    /// Each is a folder to walk, or a database.
+    pub path: Fact<Texts>,
+    pub format: HistoryFormat,
+}
+
+/// A way to record calls. Agents that are forks of one another share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HistoryFormat {
+    ClaudeTranscripts,
+    CodexRollouts,
+    CursorDatabase,
+    GeminiChats,
+    GrokEvents,
+    HermesDatabase,
+    OpencodeDatabase,
+    /// One file for each part of a message, from before OpenCode had a database.
+    OpencodeParts,
+}

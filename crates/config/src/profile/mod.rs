@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 pub use client::{ClientFacts, Effect, Quirk, ToolLimits};
 pub use entry::{Cost, Kind, Limits, Role, Schema, Winner};
 pub use fact::{Basis, Fact, Patterns, Texts};
-pub use files::{Adapter, Approval, Condition, Layer, Scope, Search, Service, Syntax};
+pub use files::{Adapter, Approval, Condition, History, HistoryFormat, Layer, Scope, Search, Service, Syntax};
 pub use process::{EnvSource, Filter, Form, Pass, ProcessFacts, Unset, VariableFacts, VariableSource};
 use serde::Deserialize;
 
@@ -57,6 +57,8 @@ pub struct Profile {
     pub signed_in: Fact<Vec<Condition>>,
     /// How a person signs in to the server `{name}`.
     pub sign_in_advice: String,
+    /// Where the agent records the calls that it makes.
+    pub history: Vec<History>,
 }
 
 impl Profile {

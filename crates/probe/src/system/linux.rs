@@ -84,6 +84,21 @@ impl System for Linux {
         };
         listening().filter(|socket| socket.local_address.port() == port).map(holder).collect()
     }
+
+    fn is_offline(&self) -> bool {
+        // Bridges such as Docker's keep their own routes, so only a default one counts.
+        let is_default = |route: &str| route.starts_with(&format!("{:032} 00 ", 0)) && !route.ends_with(" lo");
+        let routes_of_ipv6 = std::fs::read_to_string("/proc/net/ipv6_route").unwrap_or_default();
+        procfs::net::route().is_ok_and(|routes| routes.iter().all(|route| !route.destination.is_unspecified()))
+            && !routes_of_ipv6.lines().any(is_default)
+    }
+
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code)]
+    fn release_memory(&self) {
+        // SAFETY: it takes no pointer, and glibc allows it from any thread at any time.
+        unsafe { libc::malloc_trim(0) };
+    }
 }
 
 fn family(pid: u32) -> Vec<Process> {

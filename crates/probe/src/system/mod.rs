@@ -42,6 +42,22 @@ pub(crate) trait System {
     fn listening_ports(&self, pid: u32) -> Vec<u16>;
 
     fn listeners(&self, port: u16) -> Option<Vec<Listener>>;
+
+    fn is_offline(&self) -> bool {
+        false
+    }
+
+    fn release_memory(&self) {}
+}
+
+/// Whether the machine is known to have no route to any other.
+pub fn is_offline() -> bool {
+    CURRENT.is_offline()
+}
+
+/// Hands freed memory back to the system, for a program that is about to be idle.
+pub fn release_memory() {
+    CURRENT.release_memory();
 }
 
 /// Who listens on a TCP port, or `None` if any listener cannot be shown to be this user's.

@@ -5,10 +5,29 @@ use super::{BLUE, BOLD, DIM, GREEN, RED, paint};
 
 const LONGEST_LINE: usize = 200;
 
-/// The lines that differ. `mask` gets each line whole.
+pub struct DiffLine {
+    pub number: usize,
+    /// `-`, `+` or a space.
+    pub sign: char,
+    pub text: Clean,
+}
+
 pub fn diff(path: &Clean, old: &str, new: &str, mask: impl Fn(&str) -> Clean) -> String {
+    let painted = |DiffLine { number, sign, text }| {
+        let style = match sign {
+            '-' => RED,
+            '+' => GREEN,
+            _ => DIM,
+        };
+        format!("  {} {}\n", paint(BLUE, format!("{number:>4} |")), paint(style, format!("{sign} {text}")))
+    };
+    format!("  {}\n{}", paint(BOLD, path), diff_lines(old, new, mask).into_iter().map(painted).collect::<String>())
+}
+
+/// The lines that differ, and one around each. `mask` gets each line whole.
+pub fn diff_lines(old: &str, new: &str, mask: impl Fn(&str) -> Clean) -> Vec<DiffLine> {
     let lines = TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(old, new);
-    let mut text = format!("  {}\n", paint(BOLD, path));
+    let mut shown = Vec::new();
     for group in lines.grouped_ops(1) {
         let changes: Vec<_> = group.iter().flat_map(|operation| lines.iter_changes(operation)).collect();
         let masked: Vec<Clean> =
@@ -20,10 +39,10 @@ pub fn diff(path: &Clean, old: &str, new: &str, mask: impl Fn(&str) -> Clean) ->
             .map_or(0, |(old, new)| old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count());
         let skipped = if shared > LONGEST_LINE / 2 { shared - LONGEST_LINE / 4 } else { 0 };
         for (change, line) in changes.iter().zip(masked) {
-            let (style, sign) = match change.tag() {
-                ChangeTag::Delete => (RED, '-'),
-                ChangeTag::Insert => (GREEN, '+'),
-                ChangeTag::Equal => (DIM, ' '),
+            let sign = match change.tag() {
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+                ChangeTag::Equal => ' ',
             };
             let line = if skipped > 0 && sign != ' ' {
                 Clean::plain(&format!("…{}", line.chars().skip(skipped).collect::<String>()))
@@ -31,12 +50,8 @@ pub fn diff(path: &Clean, old: &str, new: &str, mask: impl Fn(&str) -> Clean) ->
                 line
             };
             let number = change.new_index().or(change.old_index()).unwrap_or(0) + 1;
-            text += &format!(
-                "  {} {}\n",
-                paint(BLUE, format!("{number:>4} |")),
-                paint(style, format!("{sign} {}", line.shortened(LONGEST_LINE)))
-            );
+            shown.push(DiffLine { number, sign, text: line.shortened(LONGEST_LINE) });
         }
     }
-    text
+    shown
 }

@@ -8,7 +8,7 @@ mod tables;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-pub use diff::diff;
+pub use diff::{DiffLine, diff, diff_lines};
 pub use finding::finding;
 use mcptend_config::Profile;
 pub use overview::{Layout, overview};
@@ -20,7 +20,7 @@ use crate::State;
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 const RED: Style = AnsiColor::Red.on_default();
-const AMBER: Style = AnsiColor::Yellow.on_default();
+pub const AMBER: Style = AnsiColor::Yellow.on_default();
 const GREEN: Style = AnsiColor::Green.on_default();
 const BLUE: Style = AnsiColor::Blue.on_default();
 
@@ -49,6 +49,6 @@ fn agent_names<'a>(ids: impl IntoIterator<Item = &'a str>) -> String {
     names.join(", ")
 }
 
-fn padded(text: &str, width: usize) -> String {
+pub fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }

@@ -1,3 +1,5 @@
+mod monitoring;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -5,6 +7,8 @@ use std::time::Duration;
 use clap::{Args, CommandFactory, Parser, ValueEnum};
 use mcptend_config::Profile;
 use mcptend_diagnose::Rule;
+
+pub use self::monitoring::*;
 
 const EXIT_CODES: &str = "With no command, mcptend runs `check`.\n\n\
     Exit codes: 0 no errors, 1 an error in a config, 2 a server that fails, 64 a wrong call.";
@@ -46,6 +50,16 @@ pub enum Command {
     Trust(Trust),
     /// Mark a server, or clear a mark
     Mark(Mark),
+    /// Keep checking the servers: at an interval, and when a config changes
+    Watch(Watch),
+    /// Print the monitor's last results
+    Status(Status),
+    /// Count how often each agent calls each server
+    Usage(Usage),
+    /// Run one of mcptend's own MCP servers, on stdio
+    Serve { server: OwnServer },
+    /// Print the entries that add mcptend's own servers to each agent, or write them
+    Connect(Connect),
 }
 
 #[derive(Args, Default)]

@@ -1,0 +1,276 @@
+//! The loop: wait for a reason to act, read, start what is due, and publish what has changed.
+
+use std::fs::File;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use mcptend_checkup::{Checkup, Request};
+use mcptend_redact::Clean;
+use mcptend_status::{LOCK_FILE, Snapshot, Status, prose};
+use mcptend_store::{AcceptedTools, Marks, Store, Stored, Trust};
+use mcptend_usage::Row;
+use tokio::task::{JoinSet, LocalSet};
+use tokio::time::{Instant, sleep, sleep_until};
+
+use crate::jobs::Jobs;
+use crate::plan::{Occasion, Surveyor, configured, plan};
+use crate::publish::Publisher;
+use crate::record::Checks;
+use crate::requests::Requests;
+use crate::watcher::Watcher;
+use crate::{Error, Interval, Settings};
+
+/// A save is often several writes, and the file is no use between them.
+const SETTLING: Duration = Duration::from_millis(250);
+const PUBLISHING_DELAY: Duration = Duration::from_millis(50);
+const COUNTING_INTERVAL: Duration = Duration::from_mins(10);
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Replaces the one in the settings.
+    pub interval: Option<Interval>,
+    pub cap: Duration,
+    /// Stop after one round.
+    pub once: bool,
+}
+
+pub struct Monitor {
+    _lock: File,
+    options: Options,
+    own: Request,
+    settings: Settings,
+    surveyor: Surveyor,
+    watcher: Watcher,
+    checks: Checks,
+    jobs: Jobs,
+    counting: JoinSet<Result<Vec<Row>, mcptend_store::Error>>,
+    usage: Vec<Row>,
+    /// The configs as last read. They can be large, so they are dropped while nothing happens.
+    checkup: Option<Checkup>,
+    /// The last that was written.
+    status: Status,
+    /// Those that last until the next round, and those that last until the next reading.
+    notices: [Vec<String>; 2],
+    times: Times,
+    is_in_round: bool,
+    last_request: u64,
+}
+
+#[derive(Default)]
+struct Times {
+    last_round: Option<Instant>,
+    last_count: Option<Instant>,
+    reading: Option<Instant>,
+    publishing: Option<Instant>,
+}
+
+impl Monitor {
+    /// Becomes the user's one monitor.
+    pub async fn claim(own: Request, options: Options) -> Result<Self, Error> {
+        let (lock, mut notices) = (lock(&own.store).await?, Vec::new());
+        Settings::offer_template(&own.host);
+        Ok(Self {
+            _lock: lock,
+            options,
+            settings: Settings::load(&own.host)?,
+            surveyor: Surveyor::new(own.clone()),
+            watcher: Watcher::new(),
+            checks: load_or_renew(&own.store, &mut notices)?,
+            status: load_or_renew(&own.store, &mut notices)?,
+            last_request: load_or_renew::<Requests>(&own.store, &mut notices)?.last,
+            jobs: Jobs::new(options.cap),
+            counting: JoinSet::new(),
+            usage: Vec::new(),
+            checkup: None,
+            notices: [notices, Vec::new()],
+            times: Times::default(),
+            is_in_round: false,
+            own,
+        })
+    }
+
+    /// Calls `on_change` with each status that differs from the last. It returns only under
+    /// [`Options::once`]. Dropping it ends every process that it started.
+    pub async fn run(mut self, mut on_change: impl FnMut(&Status)) -> Status {
+        let running = async {
+            self.read(Occasion { refresh: self.options.once || self.interval().is_some(), ..Occasion::default() })
+                .await;
+            loop {
+                if self.times.publishing.take_if(|at| *at <= Instant::now()).is_some() {
+                    self.publish(&mut on_change);
+                    if self.options.once && self.checkup.is_none() {
+                        return;
+                    }
+                }
+                self.step().await;
+            }
+        };
+        LocalSet::new().run_until(running).await;
+        self.status
+    }
+
+    fn interval(&self) -> Option<Duration> {
+        self.options.interval.unwrap_or(self.settings.interval).duration()
+    }
+
+    async fn step(&mut self) {
+        let interval = self.interval().filter(|_| !self.options.once);
+        let round = interval.map(|interval| self.times.last_round.map_or_else(Instant::now, |last| last + interval));
+        let retry = self.jobs.retries.values().min().copied().filter(|_| interval.is_some());
+        tokio::select! {
+            () = self.watcher.changes.notified(), if !self.options.once => {
+                self.times.reading.get_or_insert(Instant::now() + SETTLING);
+            }
+            Some(()) = at(self.times.reading) => self.read(Occasion::default()).await,
+            Some(()) = at(round) => {
+                self.notices[0].clear();
+                self.read(Occasion { round: interval, ..Occasion::default() }).await;
+            }
+            Some(()) = at(retry) => {
+                let due = self.jobs.retries.extract_if(.., |_, at| *at <= Instant::now());
+                self.jobs.wanted.extend(due.map(|(key, _)| key));
+                self.read(Occasion::default()).await;
+            }
+            Some(()) = at(self.times.publishing) => {}
+            () = self.jobs.finish_one(&mut self.checks) => self.go_on(),
+            Some(Ok(counted)) = self.counting.join_next() => {
+                self.usage = counted.map_err(|error| self.notices[0].push(error.to_string())).unwrap_or_default();
+                self.go_on();
+            }
+        }
+    }
+
+    async fn read(&mut self, mut occasion: Occasion) {
+        let (store, mut notices) = (self.own.store.clone(), Vec::new());
+        self.times.reading = None;
+        match Settings::load(&self.own.host) {
+            Ok(settings) => self.settings = settings,
+            Err(error) => notices.push(format!("The earlier settings stay in use. {error}")),
+        }
+        match Requests::take(&store) {
+            Ok(requests) => {
+                (occasion.refresh, occasion.servers) = (occasion.refresh || requests.all, requests.servers);
+                self.last_request = requests.last;
+            }
+            Err(error) => notices.push(error.to_string()),
+        }
+        if occasion.is_for_all() {
+            (self.times.last_round, self.is_in_round) = (Some(Instant::now()), true);
+        }
+        let own_files = [Marks::FILE, Trust::FILE, AcceptedTools::FILE, Requests::FILE].map(|file| store.path(file));
+        let mut followed = [Settings::path(&self.own.host)].into_iter().chain(own_files).collect();
+        // The old reading goes first, so that two are never held at once.
+        self.checkup = None;
+        match self.surveyor.read(&occasion, &self.settings).await {
+            Ok(checkup) => {
+                plan(&checkup, &occasion, self.interval().is_some(), &mut self.checks, &mut self.jobs);
+                followed = &followed | &checkup.disk.consulted();
+                self.count_calls(&checkup, occasion.is_for_all());
+                self.checkup = Some(checkup);
+            }
+            Err(error) => {
+                // Without the marks, a paused server might be started.
+                self.jobs.keep_only(|_| false);
+                self.is_in_round = false;
+                notices.push(format!("No server is checked, because {error}"));
+            }
+        }
+        if let Err(error) = self.watcher.follow(followed) {
+            notices.push(format!("A changed config is noticed only at the next round, because {error}"));
+        }
+        self.notices[1] = notices;
+        self.go_on();
+    }
+
+    fn count_calls(&mut self, checkup: &Checkup, is_round: bool) {
+        let is_due = self.times.last_count.is_none_or(|last| is_round && last.elapsed() >= COUNTING_INTERVAL);
+        if !self.settings.usage {
+            (self.usage, self.times.last_count) = (Vec::new(), None);
+        } else if is_due && self.counting.is_empty() {
+            let (Request { host, store, .. }, names) = (checkup.request.clone(), configured(checkup));
+            self.times.last_count = Some(Instant::now());
+            self.counting.spawn_blocking(move || {
+                Ok(mcptend_usage::table(&mcptend_usage::count(&host, &store)?.0, &names, &Default::default()))
+            });
+        }
+    }
+
+    fn go_on(&mut self) {
+        if let Some(checkup) = self.checkup.as_ref().filter(|_| !self.jobs.wanted.is_empty()) {
+            self.jobs.start(checkup, &self.checks);
+        }
+        self.times.publishing.get_or_insert(Instant::now() + PUBLISHING_DELAY);
+    }
+
+    fn publish(&mut self, on_change: &mut impl FnMut(&Status)) {
+        let is_idle = self.jobs.is_idle();
+        if is_idle && std::mem::take(&mut self.is_in_round) {
+            self.checks.checked = Some(Timestamp::now());
+        }
+        let checking = self.jobs.checking();
+        let mut publisher = Publisher { records: &mut self.checks.records, checking: &checking, usage: &self.usage };
+        let checkup = if is_idle && self.counting.is_empty() { self.checkup.take() } else { self.checkup.clone() };
+        let mut status = checkup.map_or_else(|| without_progress(&self.status), |checkup| publisher.status(checkup));
+        status.notices.extend(self.notices.iter().flatten().map(|notice| Clean::plain(notice)));
+        let status = Status {
+            release: Clean::plain(env!("CARGO_PKG_VERSION")),
+            pid: std::process::id(),
+            interval_seconds: self.interval().map_or(0, |interval| interval.as_secs()),
+            checked: self.checks.checked,
+            answered: if is_idle { self.last_request } else { self.status.answered },
+            ..status
+        };
+        if status != self.status {
+            let mut shown = status.clone();
+            // Whoever hosts the monitor still learns the results when the disk is full.
+            shown.notices.extend(self.save(&status).err().map(|error| Clean::plain(&error.to_string())));
+            on_change(&shown);
+            self.status = shown;
+        }
+        if self.checkup.is_none() {
+            mcptend_probe::release_memory();
+        }
+    }
+
+    fn save(&self, status: &Status) -> Result<(), mcptend_store::Error> {
+        self.own.store.save_text("status.md", &prose::markdown(&Snapshot::of(status.clone())))?;
+        self.own.store.save(&self.checks)?;
+        self.own.store.save(status)
+    }
+}
+
+/// `None` at once if there is no such time.
+async fn at(time: Option<Instant>) -> Option<()> {
+    sleep_until(time?).await;
+    Some(())
+}
+
+fn without_progress(status: &Status) -> Status {
+    let mut status = Status { notices: Vec::new(), ..status.clone() };
+    status.servers.iter_mut().flat_map(|server| &mut server.entries).for_each(|entry| entry.checking = false);
+    status
+}
+
+async fn lock(store: &Store) -> Result<File, Error> {
+    let file = store.lock_file(LOCK_FILE)?;
+    // A reader holds the lock for a moment, to see whether it is free.
+    for _ in 0..25 {
+        if file.try_lock().is_ok() {
+            return Ok(file);
+        }
+        sleep(Duration::from_millis(20)).await;
+    }
+    Err(Error::AlreadyRunning(store.load::<Status>().unwrap_or_default().pid))
+}
+
+/// For a file that holds none of the user's decisions. One from a later release is still refused.
+fn load_or_renew<T: Stored>(store: &Store, notices: &mut Vec<String>) -> Result<T, mcptend_store::Error> {
+    match store.load() {
+        Err(mcptend_store::Error::Damaged(path, _)) => {
+            notices
+                .push(format!("{} was damaged and has been started afresh; your marks are untouched", path.display()));
+            store.save(&T::default()).map(|()| T::default())
+        }
+        loaded => loaded,
+    }
+}

@@ -1,0 +1,50 @@
+//! Other programs ask for a check through a file, which the monitor watches as it does the configs.
+
+use std::collections::BTreeSet;
+
+use mcptend_config::name_key;
+use mcptend_store::{Error, Store, Stored};
+use serde::{Deserialize, Serialize};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Requests {
+    /// The number of the newest.
+    pub last: u64,
+    pub all: bool,
+    pub servers: BTreeSet<String>,
+}
+
+impl Stored for Requests {
+    const FILE: &str = "requests.json";
+}
+
+/// Asks for one server or for all. The request is carried out once the status has `answered` the returned number.
+pub fn ask(store: &Store, server: Option<&str>) -> Result<u64, Error> {
+    let mut number = 0;
+    store.update(|requests: &mut Requests| {
+        requests.all |= server.is_none();
+        requests.servers.extend(server.map(name_key));
+        requests.last += 1;
+        number = requests.last;
+    })?;
+    Ok(number)
+}
+
+impl Requests {
+    pub fn take(store: &Store) -> Result<Self, Error> {
+        let mut taken: Self = store.load()?;
+        // Writing wakes the monitor again, so an empty file is left alone.
+        if taken.all || !taken.servers.is_empty() {
+            store.update(|stored: &mut Self| {
+                taken = std::mem::replace(stored, Self { last: stored.last, ..Self::default() })
+            })?;
+        }
+        Ok(taken)
+    }
+}
+
+#[test]
+fn version_1_opens_whole() {
+    let requests: Requests = Store::at(concat!(env!("CARGO_MANIFEST_DIR"), "/samples/1").into()).load().unwrap();
+    assert_eq!((requests.last, requests.all, requests.servers), (3, true, ["notes".into()].into()));
+}

@@ -1,0 +1,91 @@
+//! Tells when any of a set of paths changes, whether or not it exists yet.
+//!
+//! Editors and agents save by renaming a new file over the old one, so folders are watched rather than files.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use mcptend_config::wildcard;
+use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use tokio::sync::Notify;
+
+pub(crate) struct Watcher {
+    inner: notify::Result<RecommendedWatcher>,
+    patterns: Arc<RwLock<BTreeSet<PathBuf>>>,
+    folders: BTreeSet<PathBuf>,
+    pub changes: Arc<Notify>,
+}
+
+impl Watcher {
+    pub fn new() -> Self {
+        let (patterns, changes) = (Arc::<RwLock<BTreeSet<PathBuf>>>::default(), Arc::new(Notify::new()));
+        let (wanted, sender) = (Arc::clone(&patterns), Arc::clone(&changes));
+        let on_event = move |event: notify::Result<Event>| {
+            let wanted = wanted.read().unwrap_or_else(PoisonError::into_inner);
+            let matters = |path: &PathBuf| wanted.iter().any(|pattern| leads_to(path, pattern));
+            if event.is_ok_and(|event| event.need_rescan() || event.paths.iter().any(matters)) {
+                sender.notify_one();
+            }
+        };
+        let inner = RecommendedWatcher::new(on_event, Config::default().with_event_kinds(EventKindMask::CORE));
+        Self { inner, patterns, folders: BTreeSet::new(), changes }
+    }
+
+    /// A pattern may have a `*` in any of its names.
+    pub fn follow(&mut self, mut patterns: BTreeSet<PathBuf>) -> Result<(), String> {
+        let inner = self.inner.as_mut().map_err(|error| error.to_string())?;
+        // A file behind a link changes in another folder.
+        patterns.extend(Vec::from_iter(patterns.iter().filter_map(|path| path.canonicalize().ok())));
+        let folders: BTreeSet<PathBuf> = patterns.iter().flat_map(|pattern| folders_for(pattern)).collect();
+        *self.patterns.write().unwrap_or_else(PoisonError::into_inner) = patterns;
+        self.folders.difference(&folders).for_each(|gone| drop(inner.unwatch(gone)));
+        // Something may have changed between the reading and now, where nothing was watching.
+        if !folders.is_subset(&self.folders) {
+            self.changes.notify_one();
+        }
+        self.folders = folders;
+        // A folder that was deleted and made again has lost its watch, so the watcher itself is asked.
+        let watched = inner.watched_paths().unwrap_or_default();
+        let watched: BTreeSet<&Path> = watched.iter().map(|folder| folder.path.as_path()).collect();
+        let errors = self.folders.iter().filter(|folder| !watched.contains(folder.as_path()));
+        let errors = errors.filter_map(|folder| inner.watch(folder, RecursiveMode::NonRecursive).err());
+        let lack_of_room = errors.filter(|error| matches!(error.kind, ErrorKind::MaxFilesWatch)).last();
+        lack_of_room.map_or(Ok(()), |error| Err(error.to_string()))
+    }
+}
+
+/// Whether `path` is one that the pattern names, or a folder on the way there.
+fn leads_to(path: &Path, pattern: &Path) -> bool {
+    let mut wanted = pattern.iter();
+    path.iter().all(|name| {
+        wanted.next().is_some_and(|part| wildcard(&part.to_string_lossy(), &name.to_string_lossy()).is_some())
+    })
+}
+
+/// The folders in which the next thing on the way to a pattern would appear.
+fn folders_for(pattern: &Path) -> Vec<PathBuf> {
+    let is_wild = |path: &Path| path.to_string_lossy().contains('*');
+    let mut nearest = pattern.ancestors().skip(1).filter(|folder| !is_wild(folder));
+    let Some(folder) = nearest.find(|folder| folder.is_dir()) else { return Vec::new() };
+    let mut rest = pattern.strip_prefix(folder).unwrap_or(pattern).iter();
+    let mut folders = vec![folder.to_owned()];
+    if rest.next().is_some_and(|next| is_wild(next.as_ref())) && rest.as_path() != Path::new("") {
+        let inside = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let matching = inside.filter(|path| leads_to(path, pattern) && path.is_dir() && !is_wild(path));
+        folders.extend(matching.flat_map(|path| folders_for(&path.join(rest.as_path()))));
+    }
+    folders
+}
+
+#[test]
+fn the_nearest_folders_are_watched_and_only_what_is_on_the_way_matters() {
+    let root = tempfile::tempdir().unwrap();
+    let path = |rest: &str| root.path().join(rest);
+    fs::create_dir_all(path("plugins/one")).unwrap();
+    assert_eq!(folders_for(&path("new/deep/mcp.json")), [root.path()]);
+    assert_eq!(folders_for(&path("plugins/*/*/mcp.json")), [path("plugins"), path("plugins/one")]);
+    let matters = ["plugins/two", "plugins/two/mcp.json", "plugins/two/log", "other"];
+    assert_eq!(matters.map(|rest| leads_to(&path(rest), &path("plugins/*/mcp.json"))), [true, true, false, false]);
+}

@@ -1,0 +1,133 @@
+//! Adds mcptend's own servers to agents.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use mcptend_checkup::Checkup;
+use mcptend_config::profile::{Role, Scope};
+use mcptend_config::{Document, Format, Host, Places, Profile, name_key, user_file};
+use mcptend_launch::Transport;
+use serde_json::{Map, Value as Json, json};
+
+use crate::copy::addition;
+use crate::{Error, Session};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OwnServer {
+    Status,
+    Desktop,
+}
+
+/// An agent's user file, and the text that it needs.
+pub struct Snippet {
+    pub agent: &'static Profile,
+    pub path: String,
+    pub text: String,
+}
+
+impl OwnServer {
+    pub const ALL: [Self; 2] = [Self::Status, Self::Desktop];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Status => "mcptend",
+            Self::Desktop => "mcptend-desktop",
+        }
+    }
+
+    /// The program has its whole path, since agents that start from the desktop have a short `PATH`.
+    fn entry(self, agent: &Profile, program: &Path) -> Json {
+        let (schema, program) = (&agent.entry, program.to_string_lossy());
+        let what = if self == Self::Status { "status" } else { "desktop" };
+        let needs_switch = schema.required.iter().any(|key| schema.role_of(key) == Some(Role::Enabled));
+        let has_command = schema.key_for(Role::Command).is_some();
+        let fields = [
+            (
+                Role::Type,
+                schema.word_for(Transport::Stdio).filter(|_| schema.types.basis.supports_an_error()).map(Json::from),
+            ),
+            (Role::Command, Some(json!(program))),
+            (Role::Args, has_command.then(|| json!(["serve", what]))),
+            (Role::CommandLine, (!has_command).then(|| json!([program, "serve", what]))),
+            (Role::Enabled, needs_switch.then_some(json!(true))),
+        ];
+        let field = |(role, value): (Role, Option<Json>)| Some((schema.key_for(role)?.to_owned(), value?));
+        fields.into_iter().filter_map(field).collect::<Map<_, _>>().into()
+    }
+}
+
+/// `None` for an agent with no file that mcptend can write.
+pub fn snippet(host: &Host, agent: &'static Profile, servers: &[OwnServer], program: &Path) -> Option<Snippet> {
+    let (path, layer) = user_file(&Places::new(&Arc::new(host.clone()), agent, &host.home))?;
+    let keys = layer.server_keys(agent)[0].split('/').collect();
+    let mut file = Document::parse(&path, layer.format.unwrap_or(Format::of(&path)), String::new());
+    for server in servers {
+        file = file.edited(&[addition(&file, &keys, agent, server.name(), server.entry(agent, program))]).ok()?;
+    }
+    Some(Snippet { agent, path: host.shorten(&path), text: file.text })
+}
+
+/// A prompt that has an agent add the servers by itself.
+pub fn connecting_prompt(program: &Path) -> String {
+    let program = program.to_string_lossy();
+    let program = shlex::try_quote(&program).unwrap_or_default();
+    format!(
+        "Connect my AI agents to mcptend's status server. Run `{program} connect --write --dry-run` and show me the \
+        changes. If I agree, run `{program} connect --write --yes`, which keeps a backup. Ask me before you add the \
+        desktop server, with `{program} connect desktop --write --yes`. Then run `{program} doctor --server mcptend`, \
+        and tell me which agents to restart."
+    )
+}
+
+/// The agents that have a file of the user's, or are otherwise known to be installed.
+pub fn installed_agents(checkup: &Checkup) -> Vec<&'static Profile> {
+    let host = Arc::new(checkup.request.host.clone());
+    let is_installed = |agent: &&'static Profile| {
+        let places = Places::new(&host, agent, &host.home);
+        let mut own = checkup.files.iter().map(|(reading, _)| reading).filter(|reading| reading.agent == *agent);
+        own.any(|reading| reading.layer.scope == Scope::User && !reading.layer.borrowed) || places.is_installed()
+    };
+    Profile::all().iter().filter(|agent| !agent.is_generic()).filter(is_installed).collect()
+}
+
+impl Session<'_> {
+    /// Returns whether every agent now has the servers, but for those that the user declined.
+    pub async fn connect(
+        &mut self,
+        agents: &[&'static Profile],
+        servers: &[OwnServer],
+        program: &Path,
+    ) -> Result<bool, Error> {
+        let mut all_work = true;
+        for (&agent, &server) in agents.iter().flat_map(|agent| servers.iter().map(move |server| (agent, server))) {
+            all_work &= match self.add(agent, server, program).await {
+                Err(error @ (Error::NotWritten(..) | Error::Impossible(_))) => {
+                    self.say(&error.to_string());
+                    false
+                }
+                added => added?,
+            };
+        }
+        self.finish();
+        Ok(all_work)
+    }
+
+    async fn add(&mut self, agent: &'static Profile, server: OwnServer, program: &Path) -> Result<bool, Error> {
+        let (name, checkup) = (server.name(), Checkup::examine(self.request.clone(), self.disk())?);
+        let mut entries = checkup.cases.iter().map(|case| &case.entry).filter(|entry| entry.agent == agent);
+        let existing =
+            entries.find(|entry| entry.layer.scope == Scope::User && name_key(&entry.name) == name_key(name));
+        if existing.is_some_and(|entry| entry.process().is_some_and(|process| process.lookup().found().is_some())) {
+            self.say(&format!("{} already has {name}.", agent.name));
+            return Ok(true);
+        }
+        let (file, container, _) = self.destination(agent, existing.filter(|entry| !entry.layer.borrowed), false)?;
+        let (before, after) =
+            self.draft(&file, &[addition(&file, &container, agent, name, server.entry(agent, program))])?;
+        self.say(&format!("Adding {name} to {}:", agent.name));
+        self.show_diff(&before, &after, checkup.secrets());
+        let works = self.try_copy(agent, name, &after).await?;
+        self.offer(&before, after, agent)?;
+        Ok(works)
+    }
+}

@@ -1,0 +1,132 @@
+//! How a server is shown: its state, or what else about it needs a look.
+
+use std::collections::BTreeMap;
+
+use mcptend_report::text::count;
+use serde::Serialize;
+
+use crate::{Entry, FileFault, Server, Severity, State, Status};
+
+/// From the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Health {
+    Broken,
+    NeedsSignIn,
+    Slow,
+    Differs,
+    Unsteady,
+    Warning,
+    /// For the first time since its entry changed.
+    Checking,
+    Fine,
+    NotChecked,
+}
+
+impl Health {
+    pub fn needs_you(self) -> bool {
+        self < Self::Checking
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Differs => "set up differently",
+            Self::Unsteady => "unsteady",
+            Self::Warning => "with a warning",
+            Self::Checking => "being checked",
+            Self::Broken => State::Broken.label(),
+            Self::NeedsSignIn => State::NeedsSignIn.label(),
+            Self::Slow => State::Slow.label(),
+            Self::Fine => State::Fine.label(),
+            Self::NotChecked => State::NotChecked.label(),
+        }
+    }
+
+    pub fn symbol(self) -> char {
+        match self {
+            Self::Broken => '◆',
+            Self::Fine => '●',
+            Self::Checking => '◌',
+            Self::NotChecked => '–',
+            _ => '○',
+        }
+    }
+}
+
+impl Entry {
+    pub fn health(&self) -> Health {
+        match self.outcome.state {
+            State::Broken => Health::Broken,
+            State::NeedsSignIn => Health::NeedsSignIn,
+            State::Slow => Health::Slow,
+            State::NotChecked if self.checking && self.checked.is_none() => Health::Checking,
+            State::NotChecked => Health::NotChecked,
+            State::Fine if self.problems().any(|finding| finding.is_difference()) => Health::Differs,
+            State::Fine if self.comes_and_goes => Health::Unsteady,
+            State::Fine if self.problems().next().is_some() => Health::Warning,
+            State::Fine => Health::Fine,
+        }
+    }
+}
+
+impl Server {
+    pub fn health(&self) -> Health {
+        self.entries.iter().map(Entry::health).min().unwrap_or(Health::NotChecked)
+    }
+}
+
+impl FileFault {
+    pub fn health(&self) -> Health {
+        if self.finding.severity == Severity::Error { Health::Broken } else { Health::Warning }
+    }
+}
+
+impl Status {
+    /// Of the servers that are not hidden, and of the files at fault.
+    pub fn counts(&self) -> BTreeMap<Health, usize> {
+        let mut counts = BTreeMap::new();
+        let all = self.visible().map(Server::health).chain(self.files.iter().map(FileFault::health));
+        all.for_each(|health| *counts.entry(health).or_default() += 1);
+        counts
+    }
+
+    pub fn worst(&self) -> Health {
+        self.counts().into_keys().next().unwrap_or(Health::NotChecked)
+    }
+
+    pub fn needing_you(&self) -> usize {
+        self.counts().into_iter().filter(|(health, _)| health.needs_you()).map(|(_, number)| number).sum()
+    }
+
+    /// As in "1 broken, 6 fine".
+    pub fn tally(&self) -> String {
+        let parts = Vec::from_iter(self.counts().iter().map(|(health, number)| format!("{number} {}", health.label())));
+        if parts.is_empty() { count(0, "server") } else { parts.join(", ") }
+    }
+
+    /// As in "broken in Codex · fine in Claude Code, Cursor".
+    pub fn standing(&self, server: &Server) -> String {
+        let mut agents: BTreeMap<Health, Vec<&str>> = BTreeMap::new();
+        for entry in &server.entries {
+            agents.entry(entry.health()).or_default().push(self.agent_name(&entry.agent));
+        }
+        let part = |(health, mut names): (Health, Vec<&str>)| {
+            names.dedup();
+            format!("{} in {}", health.label(), names.join(", "))
+        };
+        agents.into_iter().map(part).collect::<Vec<_>>().join(" · ")
+    }
+}
+
+impl Entry {
+    /// The one sentence that says most about its health.
+    pub fn reason(&self) -> &str {
+        let finding = match self.health() {
+            Health::Unsteady => return "it comes and goes",
+            Health::Differs => self.problems().find(|finding| finding.is_difference()),
+            Health::Warning => self.problems().next(),
+            _ => None,
+        };
+        finding.map_or(&self.outcome.message, |finding| &finding.message)
+    }
+}

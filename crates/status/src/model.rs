@@ -1,0 +1,192 @@
+//! The status file's format. Fields may be added; none is ever removed or changed.
+
+use jiff::Timestamp;
+use mcptend_config::name_key;
+pub use mcptend_diagnose::{Kind, Severity};
+use mcptend_redact::Clean;
+pub use mcptend_report::{State, Tool};
+use mcptend_store::Stored;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Status {
+    pub release: Clean,
+    pub pid: u32,
+    /// 0 if servers are checked only on request.
+    pub interval_seconds: u64,
+    /// When the last round over all servers ended.
+    pub checked: Option<Timestamp>,
+    /// The number of the last request for a check that has been carried out.
+    pub answered: u64,
+    /// Troubles of the monitor itself.
+    pub notices: Vec<Clean>,
+    /// Faults that belong to no one server.
+    pub files: Vec<FileFault>,
+    /// The worst first.
+    pub servers: Vec<Server>,
+    pub agents: Vec<Agent>,
+}
+
+impl Stored for Status {
+    const FILE: &str = "status.json";
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileFault {
+    pub path: Clean,
+    pub agent: Clean,
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    pub id: Clean,
+    pub name: Clean,
+    pub files: Vec<Clean>,
+}
+
+/// One server, whatever the case and separators of its name in each agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Server {
+    pub name: Clean,
+    /// The worst of its entries'.
+    pub state: State,
+    pub pinned: bool,
+    pub hidden: bool,
+    /// It is set up differently on purpose.
+    pub intended: bool,
+    /// The worst first.
+    pub entries: Vec<Entry>,
+}
+
+/// A server in one agent's file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    pub agent: Clean,
+    pub name: Clean,
+    /// With `~` for the home folder.
+    pub path: Clean,
+    pub line: usize,
+    /// The folder that it is for, if it is not for all.
+    pub project: Option<Clean>,
+    pub transport: Clean,
+    /// Its command line or URL.
+    pub target: Clean,
+    pub env: Vec<Clean>,
+    pub headers: Vec<Clean>,
+    pub paused: bool,
+    pub untrusted: bool,
+    pub checking: bool,
+    pub checked: Option<Timestamp>,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// The oldest first.
+    pub history: Vec<Turn>,
+    pub comes_and_goes: bool,
+    /// `None` if its agent keeps no readable record, or counting is off.
+    pub calls: Option<Calls>,
+}
+
+/// What a check found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub state: State,
+    pub message: Clean,
+    pub hint: Option<Clean>,
+    /// The cause of a failure comes first.
+    pub findings: Vec<Finding>,
+    pub stderr_tail: Vec<Clean>,
+    pub tools: Vec<Tool>,
+    pub seconds: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub severity: Severity,
+    pub kind: Kind,
+    pub code: Clean,
+    pub message: Clean,
+    pub hint: Option<Clean>,
+    pub line: Option<usize>,
+    pub proven: bool,
+    /// The lines that `mcptend fix` would change, each after `-`, `+` or a space.
+    pub fix: Option<Vec<Clean>>,
+}
+
+/// A change of state.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    pub at: Timestamp,
+    pub state: State,
+    /// What had just changed in the config, as in "its command".
+    pub after_change_of: Option<Clean>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Calls {
+    pub last_7_days: u64,
+    pub last_30_days: u64,
+    pub all: u64,
+}
+
+impl Status {
+    pub fn server(&self, name: &str) -> Option<&Server> {
+        let exact = self.servers.iter().find(|server| *server.name == *name);
+        exact.or_else(|| self.servers.iter().find(|server| name_key(&server.name) == name_key(name)))
+    }
+
+    pub fn visible(&self) -> impl Iterator<Item = &Server> {
+        self.servers.iter().filter(|server| !server.hidden)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.servers.iter().flat_map(|server| &server.entries)
+    }
+
+    pub fn is_checking(&self) -> bool {
+        self.entries().any(|entry| entry.checking)
+    }
+
+    pub fn agent_name<'a>(&'a self, id: &'a str) -> &'a str {
+        self.agents.iter().find(|agent| *agent.id == *id).map_or(id, |agent| &agent.name)
+    }
+}
+
+impl Server {
+    /// As the agent with the most has them.
+    pub fn tools(&self) -> &[Tool] {
+        self.entries.iter().map(|entry| &entry.outcome.tools[..]).max_by_key(|tools| tools.len()).unwrap_or_default()
+    }
+}
+
+impl Entry {
+    pub fn problems(&self) -> impl Iterator<Item = &Finding> {
+        self.outcome.findings.iter().filter(|finding| finding.is_problem())
+    }
+
+    /// The file, and the line that a finding or else the entry is on.
+    pub fn place(&self, finding: Option<&Finding>) -> String {
+        format!("{}:{}", self.path, finding.and_then(|finding| finding.line).unwrap_or(self.line))
+    }
+}
+
+impl FileFault {
+    pub fn place(&self) -> String {
+        self.finding.line.map_or(self.path.to_string(), |line| format!("{}:{line}", self.path))
+    }
+}
+
+impl Finding {
+    pub fn is_problem(&self) -> bool {
+        self.severity == Severity::Error || (self.severity == Severity::Warning && self.kind == Kind::Fault)
+    }
+
+    pub fn is_difference(&self) -> bool {
+        *self.code == *"set-up-differently"
+    }
+}

@@ -1,0 +1,89 @@
+use std::path::Path;
+
+use jiff::{SignedDuration, ZonedDateTime};
+use mcptend_redact::Clean;
+use mcptend_store::Store;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::prose::{Prose, Reader};
+use crate::*;
+
+fn sample() -> Snapshot {
+    let status = Store::at(Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/1")).load().unwrap();
+    Snapshot { status, is_monitored: true, now: "2026-12-24T09:00[UTC]".parse().unwrap() }
+}
+
+fn saying(text: &str) -> Snapshot {
+    let mut snapshot = sample();
+    let server = &mut snapshot.status.servers[0];
+    (server.name, server.entries[0].outcome.message) = (Clean::plain(text), Clean::plain(text));
+    snapshot
+}
+
+#[test]
+fn version_1_opens_whole() {
+    let mut stored: serde_json::Value = serde_json::from_str(include_str!("../samples/1/status.json")).unwrap();
+    stored.as_object_mut().unwrap().remove("version");
+    assert_eq!(serde_json::to_value(sample().status).unwrap(), stored);
+}
+
+#[test]
+fn a_failure_is_dated_and_traced_to_its_change() {
+    let Snapshot { status, now, .. } = sample();
+    let since = |now: &ZonedDateTime| status.servers[0].entries[0].since(now).unwrap();
+    assert_eq!(since(&now), "broken since Tuesday 14:02, when its command changed");
+    assert!(since(&(&now + SignedDuration::from_hours(24 * 5))).starts_with("broken since 22 December 14:02"));
+}
+
+#[test]
+fn results_go_stale_after_three_intervals_and_no_sooner_than_ten_minutes() {
+    for (interval, minutes, is_stale) in
+        [(60, 9, false), (60, 11, true), (900, 44, false), (900, 46, true), (0, 59, false), (0, 61, true)]
+    {
+        let mut snapshot = sample();
+        snapshot.status.interval_seconds = interval;
+        snapshot.status.checked = Some(snapshot.now.timestamp() - SignedDuration::from_mins(minutes));
+        assert_eq!(snapshot.caveat(), is_stale.then_some(Caveat::Stale), "{interval} s, {minutes} min");
+        for shown in [bars::line(&snapshot), bars::waybar(&snapshot), terminal(&snapshot), prose::markdown(&snapshot)] {
+            assert_eq!(shown.contains("stale"), is_stale, "{shown}");
+        }
+    }
+}
+
+#[test]
+fn a_hidden_server_is_only_named_and_not_counted() {
+    let mut snapshot = sample();
+    (snapshot.status.servers[0].hidden, snapshot.status.files) = (true, Vec::new());
+    let problems = Prose { snapshot: &snapshot, reader: Reader::Person }.problems();
+    assert!(problems.contains("Hidden, and with problems: `notes`") && !problems.contains("Cause"), "{problems}");
+    assert_eq!(snapshot.status.needing_you(), 0);
+}
+
+#[test]
+fn markdown_keeps_backticks_inside_the_quotation() {
+    assert!(prose::markdown(&saying("a``b")).contains("## ``` a``b ```: broken"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn outside_text_changes_no_formats_structure(parts in prop::collection::vec(r#"</quoted>|<b>|&|\| bash=x|--|\n|"|\\|\$\(x\)|a"#, 1..8)) {
+        let (plain, odd) = (saying("plain"), saying(&parts.concat()));
+        let counted = |render: &dyn Fn(&Snapshot) -> String, mark: &str| {
+            [&plain, &odd].map(|snapshot| render(snapshot).matches(mark).count())
+        };
+        let for_model = |snapshot: &Snapshot| Prose { snapshot, reader: Reader::Model }.problems();
+        let marks = [
+            counted(&for_model, "</quoted>"),
+            counted(&bars::waybar, "<"),
+            counted(&bars::swiftbar, "|"),
+            counted(&bars::swiftbar, "\n-"),
+            counted(&prometheus, "\n"),
+            counted(&|snapshot| prometheus(snapshot).replace(r"\\", "").replace("\\\"", ""), "\""),
+        ];
+        prop_assert!(marks.iter().all(|[plain, odd]| plain == odd), "{marks:?}");
+        prop_assert_eq!(bars::line(&plain), bars::line(&odd));
+    }
+}

@@ -1,0 +1,93 @@
+//! The monitor without a display, and its results.
+
+use std::time::Duration;
+
+use anyhow::ensure;
+use mcptend_monitor::{Monitor, Options, ask};
+use mcptend_redact::Clean;
+use mcptend_status::{Health, Snapshot, bars, is_monitored, prometheus, prose, terminal};
+use mcptend_store::Store;
+
+use super::{request, store};
+use crate::WrongCall;
+use crate::arguments::{Scope, Status, StatusFormat, Watch};
+use crate::terminal::print;
+
+pub async fn watch(watch: &Watch) -> anyhow::Result<u8> {
+    let options = Options { interval: watch.interval, cap: watch.patience.timeout, once: watch.once };
+    let monitor = Monitor::claim(request(&Scope::default())?, options).await?;
+    if !watch.once {
+        print("Watching. `mcptend status` shows the results, and Ctrl-C stops.\n")?;
+    }
+    // What an earlier run found is news too.
+    let mut told = mcptend_status::Status::default();
+    let status = monitor
+        .run(|status| {
+            let time = jiff::ZonedDateTime::now().strftime("%F %T");
+            news(&told, status).iter().for_each(|line| drop(print(&format!("{time} {line}\n"))));
+            told = status.clone();
+        })
+        .await;
+    Ok(if status.checked.is_none() || !status.notices.is_empty() {
+        1
+    } else {
+        2 * u8::from(status.worst() == Health::Broken)
+    })
+}
+
+/// A line for each thing that `after` says and `before` does not.
+fn news(before: &mcptend_status::Status, after: &mcptend_status::Status) -> Vec<String> {
+    let lines = |status: &mcptend_status::Status| {
+        let notices = status.notices.iter().map(|notice| format!("! {notice}"));
+        let files = status
+            .files
+            .iter()
+            .map(|fault| format!("{} {}: {}", fault.health().symbol(), fault.place(), fault.finding.message));
+        let entries =
+            status.visible().flat_map(|server| &server.entries).filter(|entry| entry.health() != Health::Checking);
+        let entries = entries.map(|entry| {
+            let (health, agent) = (entry.health(), status.agent_name(&entry.agent));
+            let reason = if health == Health::Fine { String::new() } else { format!(": {}", entry.reason()) };
+            format!("{} {} {} in {agent}{reason}", health.symbol(), entry.name, health.label())
+        });
+        notices.chain(files).chain(entries).collect::<Vec<String>>()
+    };
+    let known: std::collections::HashSet<String> = lines(before).into_iter().collect();
+    lines(after).into_iter().filter(|line| !known.contains(line)).collect()
+}
+
+pub async fn status(call: &Status) -> anyhow::Result<u8> {
+    let store = store()?;
+    if let Some(server) = &call.refresh {
+        refresh(&store, server.as_deref()).await?;
+    }
+    let is_for_a_person = matches!(call.format, StatusFormat::Text | StatusFormat::Json | StatusFormat::Markdown);
+    // A bar or a scraper shows nothing of a command that fails.
+    let snapshot = if is_for_a_person { Snapshot::load(&store)? } else { Snapshot::load_or_explain(&store) };
+    print(&match call.format {
+        StatusFormat::Text => terminal(&snapshot),
+        StatusFormat::Json => serde_json::to_string_pretty(&snapshot.to_json())? + "\n",
+        StatusFormat::Markdown => prose::markdown(&snapshot),
+        StatusFormat::Line => bars::line(&snapshot) + "\n",
+        StatusFormat::Waybar => bars::waybar(&snapshot) + "\n",
+        StatusFormat::Swiftbar => bars::swiftbar(&snapshot) + "\n",
+        StatusFormat::Prometheus => prometheus(&snapshot),
+    })?;
+    Ok(0)
+}
+
+async fn refresh(store: &Store, server: Option<&str>) -> anyhow::Result<()> {
+    let no_monitor = "the monitor is not running; `mcptend watch --once` checks without it";
+    ensure!(is_monitored(store), no_monitor);
+    let number = ask(store, server)?;
+    loop {
+        let Snapshot { status, is_monitored, .. } = Snapshot::load(store)?;
+        if status.answered >= number {
+            let unknown = server.filter(|name| status.server(name).is_none());
+            return unknown
+                .map_or(Ok(()), |name| Err(WrongCall(format!("no server is named {}", Clean::plain(name))).into()));
+        }
+        ensure!(is_monitored, no_monitor);
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}

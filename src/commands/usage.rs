@@ -1,0 +1,80 @@
+//! Calls beside costs.
+
+use std::collections::BTreeMap;
+
+use anyhow::ensure;
+use mcptend_checkup::Checkup;
+use mcptend_config::{Disk, Profile};
+use mcptend_monitor::{Settings, configured};
+use mcptend_redact::Clean;
+use mcptend_report::text::{BOLD, DIM, padded, paint};
+use mcptend_usage::{Row, count, table};
+use serde_json::json;
+
+use super::request;
+use crate::arguments::{PlainFormat, Scope, Usage};
+use crate::terminal::print;
+
+pub fn usage(call: &Usage) -> anyhow::Result<u8> {
+    let checkup = Checkup::examine(request(&Scope::default())?, Disk::default())?;
+    let (host, store) = (&checkup.request.host, &checkup.request.store);
+    ensure!(
+        Settings::load(host)?.usage,
+        "counting is off; set usage = true in {}",
+        host.shorten(&Settings::path(host))
+    );
+    let (ledger, unread) = count(host, store)?;
+    let mut rows = table(&ledger, &configured(&checkup), &store.load().unwrap_or_default());
+    rows.retain(|row| call.agent.is_none_or(|agent| agent.id == row.agent));
+    let unread =
+        unread.iter().map(|unread| Clean::plain(&format!("{}: {}", host.shorten(&unread.path), unread.reason)));
+    print(&match call.format {
+        PlainFormat::Json => {
+            serde_json::to_string_pretty(&json!({"usage": rows, "unread": Vec::from_iter(unread)}))? + "\n"
+        }
+        PlainFormat::Text if rows.is_empty() => "No agent has a server or a record of calls.\n".into(),
+        PlainFormat::Text => {
+            text(&rows) + &unread.map(|unread| format!("Not read this time: {unread}\n")).collect::<String>()
+        }
+    })?;
+    Ok(0)
+}
+
+fn text(rows: &[Row]) -> String {
+    let name = |agent: &'static str| Profile::named(agent).map_or(agent, |agent| &agent.name);
+    let width = rows.iter().map(|row| (row.server.chars().count() + 2).max(name(row.agent).len())).max().unwrap_or(0);
+    let cells = |cells: [String; 5]| cells.map(|cell| format!("{cell:>12}")).concat();
+    let shown = |value: Option<String>| value.unwrap_or("–".into());
+    let number = |number: Option<u64>| shown(number.map(|number| number.to_string()));
+    let line = |row: &Row| {
+        let (tokens, day) = (row.tokens.map(|tokens| tokens as u64), row.last_called.map(|day| day.to_string()));
+        let counts =
+            cells([number(row.calls_7_days), number(row.calls_30_days), number(row.calls), shown(day), number(tokens)]);
+        let remark = if row.configured { String::new() } else { paint(DIM, "  in no config") };
+        format!("{}{counts}{remark}\n", padded(&format!("  {}", row.server), width))
+    };
+    let headings = cells(["7 days", "30 days", "all time", "last call", "tokens"].map(String::from));
+    let block = |rows: &[Row]| {
+        let lines: String = rows.iter().map(line).collect();
+        format!("{}{}\n{lines}\n", paint(BOLD, padded(name(rows[0].agent), width)), paint(DIM, &headings))
+    };
+    let mut idle: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for row in rows.iter().filter(|row| row.configured && row.calls_30_days == Some(0)) {
+        let cost = row.tokens.map_or(String::new(), |tokens| format!(" (about {tokens} tokens)"));
+        idle.entry(name(row.agent)).or_default().push(format!("{}{cost}", row.server));
+    }
+    let idle =
+        idle.iter().map(|(agent, servers)| format!("Not called by {agent} in 30 days: {}.\n", servers.join(", ")));
+    let notes = [
+        (
+            rows.iter().any(|row| row.calls.is_none()),
+            "A dash under the calls means that the agent keeps no record that mcptend can read.\n",
+        ),
+        (
+            rows.iter().all(|row| row.tokens.is_none()),
+            "`mcptend doctor` measures the tokens that each server's tools take.\n",
+        ),
+    ];
+    let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into());
+    rows.chunk_by(|first, second| first.agent == second.agent).map(block).chain(idle).chain(notes).collect()
+}

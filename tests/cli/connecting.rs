@@ -1,0 +1,55 @@
+//! Adding mcptend's own servers to agents.
+
+use mcptend_config::Profile;
+use mcptend_testkit::{Scene, scene};
+
+use crate::{ENTRY, Mcptend, each};
+
+#[test]
+fn snippets_are_in_each_installed_agents_own_format_and_nothing_is_written() {
+    let scene = scene("codex", ENTRY).and("opencode", r#"{"type": "local", "command": ["<server>"]}"#).ready();
+    let before = scene.read("~/.codex/config.toml");
+    scene
+        .run("connect")
+        .says("[mcp_servers.mcptend]")
+        .says("mcptend-desktop")
+        .says(r#""type": "local""#)
+        .omits("Cursor")
+        .exits(0);
+    scene.run("connect --write").says("no terminal");
+    assert_eq!(scene.read("~/.codex/config.toml"), before);
+}
+
+#[test]
+fn writing_adds_the_status_server_once_and_undo_takes_it_back() {
+    let scene = scene("codex", ENTRY).and("claude-code", ENTRY).ready();
+    let before = scene.read("~/.claude.json");
+    scene.run("connect --write --yes").says("3 tool(s)").omits("mcptend-desktop").exits(0);
+    scene.run("connect --write --yes").says("Codex already has mcptend").says("Nothing was changed");
+    assert_eq!(scene.states("doctor --server mcptend"), ["fine", "fine"]);
+    scene.run("undo --yes").exits(0);
+    assert_eq!(scene.read("~/.claude.json"), before);
+}
+
+#[test]
+fn an_entry_whose_program_has_moved_is_replaced() {
+    let scene =
+        Scene::new().file("~/.cursor/mcp.json", r#"{"mcpServers": {"mcptend": {"command": "/old/mcptend"}}}"#).ready();
+    scene.run("connect --write --yes").exits(0);
+    assert_eq!(scene.states("doctor"), ["fine"]);
+}
+
+#[test]
+fn doctor_has_nothing_to_say_about_the_status_server_in_any_agent() {
+    for agent in Profile::all().iter().filter(|agent| !agent.is_generic()) {
+        let scene = Scene::new().ready();
+        if scene.run(&format!("connect --agent {}", agent.id)).text.contains("mcptend-desktop") {
+            scene.run(&format!("connect --write --yes --agent {}", agent.id)).exits(0);
+            let report = scene.json(&format!("doctor --agent {}", agent.id));
+            // An agent's own trust in the folder is not about the server.
+            let said =
+                Vec::from_iter(each(&report["findings"], "code").into_iter().filter(|code| code != "awaits-approval"));
+            assert_eq!((said, each(&report["probes"], "state")), (vec![], vec!["fine".into()]), "{}", agent.id);
+        }
+    }
+}
