@@ -1,3 +1,4 @@
+mod grants;
 mod monitoring;
 
 use std::ffi::OsString;
@@ -8,6 +9,7 @@ use clap::{Args, CommandFactory, Parser, ValueEnum};
 use mcptend_config::Profile;
 use mcptend_diagnose::Rule;
 
+pub use self::grants::GrantsCommand;
 pub use self::monitoring::*;
 
 const EXIT_CODES: &str = "With no command, mcptend runs `check`.\n\n\
@@ -60,6 +62,9 @@ pub enum Command {
     Serve { server: OwnServer },
     /// Print the entries that add mcptend's own servers to each agent, or write them
     Connect(Connect),
+    /// List or revoke the grants for desktop apps. Only the tray app gives them
+    #[command(subcommand)]
+    Grants(GrantsCommand),
 }
 
 #[derive(Args, Default)]

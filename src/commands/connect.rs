@@ -1,9 +1,9 @@
 //! mcptend's own MCP servers, and adding them to agents.
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use mcptend_checkup::{Checkup, USUAL_CAP};
 use mcptend_config::{Disk, Profile};
-use mcptend_mcp::StatusServer;
+use mcptend_mcp::{DesktopServer, StatusServer};
 use mcptend_redact::Clean;
 use mcptend_repair::{Session, Snippet, connecting_prompt, installed_agents, snippet};
 use mcptend_report::text::{BOLD, paint};
@@ -16,7 +16,7 @@ use crate::terminal::{Terminal, print};
 pub async fn serve(server: OwnServer) -> anyhow::Result<u8> {
     match server {
         OwnServer::Status => mcptend_mcp::serve(StatusServer(store()?)).await?,
-        OwnServer::Desktop => bail!("this build has no desktop server"),
+        OwnServer::Desktop => mcptend_mcp::serve(DesktopServer::new(store()?.folder().into())).await?,
     }
     Ok(0)
 }

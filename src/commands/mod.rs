@@ -2,6 +2,7 @@
 
 mod connect;
 mod decide;
+mod grants;
 mod look;
 mod monitor;
 mod usage;
@@ -35,6 +36,7 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
         Command::Usage(usage) => usage::usage(&usage),
         Command::Serve { server } => connect::serve(server).await,
         Command::Connect(connect) => connect::connect(&connect).await,
+        Command::Grants(command) => grants::grants(command).await,
     }
 }
 

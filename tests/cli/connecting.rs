@@ -40,16 +40,16 @@ fn an_entry_whose_program_has_moved_is_replaced() {
 }
 
 #[test]
-fn doctor_has_nothing_to_say_about_the_status_server_in_any_agent() {
+fn doctor_has_nothing_to_say_about_our_own_servers_in_any_agent() {
     for agent in Profile::all().iter().filter(|agent| !agent.is_generic()) {
         let scene = Scene::new().ready();
         if scene.run(&format!("connect --agent {}", agent.id)).text.contains("mcptend-desktop") {
-            scene.run(&format!("connect --write --yes --agent {}", agent.id)).exits(0);
+            scene.run(&format!("connect status desktop --write --yes --agent {}", agent.id)).exits(0);
             let report = scene.json(&format!("doctor --agent {}", agent.id));
             // An agent's own trust in the folder is not about the server.
             let said =
                 Vec::from_iter(each(&report["findings"], "code").into_iter().filter(|code| code != "awaits-approval"));
-            assert_eq!((said, each(&report["probes"], "state")), (vec![], vec!["fine".into()]), "{}", agent.id);
+            assert_eq!((said, each(&report["probes"], "state")), (vec![], vec!["fine".into(); 2]), "{}", agent.id);
         }
     }
 }

@@ -7,6 +7,7 @@ mod connecting;
 mod copying;
 mod counting;
 mod decisions;
+mod desktop;
 mod manual;
 mod observed;
 mod protocol;

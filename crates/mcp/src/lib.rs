@@ -1,9 +1,11 @@
 //! The MCP servers that mcptend offers to agents, on stdio.
 
+mod desktop;
 mod status;
 
 use std::io;
 
+pub use desktop::DesktopServer;
 use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt};
 pub use status::StatusServer;

@@ -2,6 +2,7 @@
 //! release is refused rather than overwritten.
 
 mod formats;
+mod grants;
 mod journal;
 mod replace;
 
@@ -10,6 +11,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use formats::{AcceptedTools, Aside, Costs, Marks, ServerMarks, SetAside, Trust};
+pub use grants::{Activity, CallOutcome, Grant, Grants, Level, LoggedCall};
 pub use journal::{Backup, Step};
 pub use replace::{Refusal, replace_file};
 use serde::de::DeserializeOwned;
@@ -52,6 +54,10 @@ pub struct Store {
 impl Store {
     pub fn at(folder: PathBuf) -> Self {
         Self { folder }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn path(&self, file: &str) -> PathBuf {

@@ -1,0 +1,168 @@
+//! Elements through AT-SPI. An app is found on the bus by its process, never by the name that it gives itself.
+
+mod deeds;
+mod item;
+mod link;
+mod places;
+mod roles;
+mod walk;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use async_io::block_on;
+use zbus::Connection;
+use zbus::connection::Builder;
+
+use self::link::{ACCESSIBLE, APPLICATION, Link, PATIENCE, ROOT, Reference};
+use super::process;
+use crate::error::{Result, failed};
+use crate::gate::Permit;
+use crate::lock;
+use crate::model::{Node, Purpose, Reach, Tree};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toolkit {
+    Gtk3,
+    Gtk4,
+    Qt,
+    Chromium,
+    Other,
+}
+
+#[derive(Default)]
+pub struct Atspi {
+    bus: Mutex<Option<Connection>>,
+    /// By bus name, which is never given out twice.
+    sources: Mutex<HashMap<String, Arc<Source>>>,
+}
+
+/// One connection of an app to the bus.
+struct Source {
+    link: Link,
+    toolkit: Toolkit,
+    /// Where the app takes connections that bypass the bus.
+    address: Option<String>,
+}
+
+impl Atspi {
+    pub fn pids(&self) -> Result<Vec<u32>> {
+        Ok(block_on(self.members())?.into_iter().map(|(_, pid)| pid).collect())
+    }
+
+    pub fn toolkit(&self, permit: &Permit) -> Result<Option<Toolkit>> {
+        let toolkits = block_on(self.sources(permit))?.into_iter().map(|source| source.toolkit);
+        // Chromium may load GTK for its dialogs.
+        Ok(toolkits.max_by_key(|&toolkit| toolkit == Toolkit::Chromium))
+    }
+
+    pub fn tree(&self, permit: &Permit, reach: Reach) -> Result<Option<Tree>> {
+        let (sources, mut tree) = (block_on(self.sources(permit))?, Tree::default());
+        for source in &sources {
+            block_on(walk::read(source, permit, reach, &mut tree))?;
+        }
+        Ok(Some(tree).filter(|tree| !tree.nodes.is_empty()))
+    }
+
+    fn source_of(&self, node: &Node) -> Result<Arc<Source>> {
+        lock(&self.sources).get(&*node.handle.source).cloned().ok_or_else(|| failed!("The element is gone."))
+    }
+
+    async fn bus(&self) -> Result<Connection> {
+        if let Some(bus) = lock(&self.bus).clone().filter(|bus| !bus.is_closed()) {
+            return Ok(bus);
+        }
+        let connected = async {
+            let session = Builder::session()?.method_timeout(PATIENCE).build().await?;
+            let name = Some("org.a11y.Bus");
+            let address: String =
+                session.call_method(name, "/org/a11y/bus", name, "GetAddress", &()).await?.body().deserialize()?;
+            Builder::address(address.as_str())?.method_timeout(PATIENCE).build().await
+        };
+        let bus = link::in_time(connected).await;
+        let bus = bus.map_err(|error| failed!("No app's elements can be read, with no accessibility bus: {error}."))?;
+        lock(&self.sources).clear();
+        Ok(lock(&self.bus).insert(bus).clone())
+    }
+
+    /// The apps' bus names and processes. It asks none of the apps.
+    async fn members(&self) -> Result<Vec<(String, u32)>> {
+        let bus = self.bus().await?;
+        let registry = Link::new(bus.clone(), "org.a11y.atspi.Registry");
+        let daemon = Link::new(bus, "org.freedesktop.DBus");
+        let roots: Vec<Reference> = registry.call(ROOT, ACCESSIBLE, "GetChildren", &()).await?.unwrap_or_default();
+        let pid = async |(name, _): Reference| {
+            let method = "GetConnectionUnixProcessID";
+            let pid = daemon.call("/org/freedesktop/DBus", "org.freedesktop.DBus", method, &name).await?;
+            Ok(pid.map(|pid| (name, pid)))
+        };
+        let members: Vec<(String, u32)> = link::each(roots, pid).await?.into_iter().flatten().collect();
+        lock(&self.sources).retain(|known, _| members.iter().any(|(name, _)| name == known));
+        Ok(members)
+    }
+
+    async fn sources(&self, permit: &Permit<'_>) -> Result<Vec<Arc<Source>>> {
+        let mut sources = Vec::new();
+        let members = self.members().await.unwrap_or_default();
+        for (name, _) in members.into_iter().filter(|&(_, pid)| process::speaks_for(pid, permit.pid)) {
+            let known = lock(&self.sources).get(&name).cloned();
+            let source = match known {
+                Some(source) => source,
+                None => Arc::new(Source::meet(Link::new(self.bus().await?, &name), permit).await?),
+            };
+            lock(&self.sources).insert(name, Arc::clone(&source));
+            sources.push(source);
+        }
+        Ok(sources)
+    }
+}
+
+impl Source {
+    async fn meet(link: Link, permit: &Permit<'_>) -> Result<Self> {
+        let name: String = link.property(ROOT, APPLICATION, "ToolkitName").await?.unwrap_or_default();
+        let version: String = link.property(ROOT, APPLICATION, "Version").await?.unwrap_or_default();
+        let toolkit = match name.to_lowercase().as_str() {
+            "gtk" | "gail" if version.starts_with(['2', '3']) => Toolkit::Gtk3,
+            "gtk" => Toolkit::Gtk4,
+            "qt" => Toolkit::Qt,
+            "chromium" => Toolkit::Chromium,
+            "" => return Err(failed!("The app does not say which toolkit it uses, so its elements are not read.")),
+            _ => Toolkit::Other,
+        };
+        // Asking for this also makes the app fill its cache.
+        let address: Option<String> = link.call(ROOT, APPLICATION, "GetApplicationBusAddress", &()).await?;
+        let mut source = Self { link, toolkit, address };
+        source.link = source.fresh_link(permit).await;
+        if toolkit == Toolkit::Chromium {
+            source.wake(permit).await?;
+        }
+        Ok(source)
+    }
+
+    /// A connection of its own if the app offers one, and otherwise the usual one.
+    async fn fresh_link(&self, permit: &Permit<'_>) -> Link {
+        let direct = async {
+            let address = self.address.as_ref().filter(|it| it.starts_with("unix:path=") && !it.contains(';'))?;
+            let builder = Builder::address(address.as_str()).ok()?.p2p().method_timeout(PATIENCE);
+            let connection = link::in_time(builder.build()).await.ok()?;
+            let is_the_apps = connection.peer_creds().await.ok()?.process_id() == Some(permit.pid);
+            is_the_apps.then(|| Link::new(connection, &self.link.name))
+        };
+        direct.await.unwrap_or_else(|| self.link.clone())
+    }
+
+    /// Chromium builds its tree only once someone shows interest, and takes a moment over it.
+    async fn wake(&self, permit: &Permit<'_>) -> Result<()> {
+        self.link.call::<HashMap<String, String>>(ROOT, ACCESSIBLE, "GetAttributes", &()).await?;
+        for _ in 0..20 {
+            let mut tree = Tree::default();
+            walk::read(self, permit, Reach::Shown, &mut tree).await?;
+            if (0..tree.nodes.len()).any(|index| tree.is_inside(index, Purpose::Document)) {
+                break;
+            }
+            permit.sleep(Duration::from_millis(150))?;
+        }
+        Ok(())
+    }
+}

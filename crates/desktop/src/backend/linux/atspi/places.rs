@@ -1,0 +1,75 @@
+//! Where elements are on the screen. Toolkits disagree on origin and unit, so each is measured against its window.
+
+use std::collections::HashMap;
+
+use async_io::block_on;
+
+use super::link::{COMPONENT, each};
+use super::{Atspi, Toolkit};
+use crate::error::Result;
+use crate::gate::Permit;
+use crate::model::{Place, Purpose, Rect, Tree, Window};
+
+const SCREEN: u32 = 0;
+const WINDOW: u32 = 1;
+
+impl Atspi {
+    pub fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize], is_x11: bool) -> Result<Vec<Option<Place>>> {
+        let toolkit = |index: usize| self.source_of(&tree.nodes[index]).map(|source| source.toolkit);
+        let is_absolute = |toolkit| is_x11 && toolkit != Toolkit::Gtk4;
+        let extents = async |index: usize| {
+            let (node, source) = (&tree.nodes[index], self.source_of(&tree.nodes[index])?);
+            let origin = if is_absolute(source.toolkit) { SCREEN } else { WINDOW };
+            let extents = source.link.call(&node.handle.path, COMPONENT, "GetExtents", &origin).await?;
+            let rect = extents.map(|((x, y, width, height),)| Rect { x, y, width, height });
+            Ok((index, rect.filter(|rect| rect.width > 0 && rect.height > 0 && rect.x != i32::MIN)))
+        };
+        let extents: HashMap<_, _> =
+            block_on(each(tree.windows().chain(indexes.iter().copied()), extents))?.into_iter().collect();
+        let windows = permit.windows()?;
+
+        let place = |&index: &usize| {
+            let (top, toolkit) = (tree.window_of(index), toolkit(index).ok()?);
+            let (own, frame) = (extents[&index]?, extents[&top]?);
+            let window = window_of(&windows, &tree.nodes[top].name, frame, is_absolute(toolkit))?;
+            let is_web =
+                tree.nodes[index].role.purpose == Purpose::Document || tree.is_inside(index, Purpose::Document);
+            // A menu is a window of its own, and Chromium gives a page in the screen's pixels.
+            let is_unscaled =
+                tree.nodes[top].role.purpose != Purpose::Window || (toolkit == Toolkit::Chromium && is_web);
+            let scale = if is_unscaled { 1.0 } else { scale(window.bounds.width, frame.width) };
+            let scaled = |length: i32| (f64::from(length) * scale).round() as i32;
+            let from_window = |start: i32, offset: i32, frame_offset: i32| {
+                start.saturating_add(scaled(offset.saturating_sub(frame_offset)))
+            };
+            let (x, y) = match is_absolute(toolkit) {
+                true => (scaled(own.x), scaled(own.y)),
+                false => (from_window(window.bounds.x, own.x, frame.x), from_window(window.bounds.y, own.y, frame.y)),
+            };
+            Some(Place {
+                window: window.id,
+                bounds: Rect { x, y, width: scaled(own.width), height: scaled(own.height) },
+            })
+        };
+        Ok(indexes.iter().map(place).collect())
+    }
+}
+
+/// Screens are scaled in quarters. The rest of the difference is a frame or a shadow.
+fn scale(pixels: i32, units: i32) -> f64 {
+    ((f64::from(pixels) / f64::from(units) * 4.0).round() / 4.0).max(1.0)
+}
+
+/// By title, then by place or size. A tie is no answer.
+fn window_of<'a>(windows: &'a [Window], title: &str, frame: Rect, is_absolute: bool) -> Option<&'a Window> {
+    let distance = |window: &Window| {
+        let Rect { x, y, width, height } = window.bounds;
+        let apart = if is_absolute { u64::from(x.abs_diff(frame.x)) + u64::from(y.abs_diff(frame.y)) } else { 0 };
+        (
+            window.title != title,
+            apart + u64::from(width.abs_diff(frame.width)) + u64::from(height.abs_diff(frame.height)),
+        )
+    };
+    let nearest = windows.iter().min_by_key(|window| distance(window))?;
+    (windows.iter().filter(|window| distance(window) == distance(nearest)).count() == 1).then_some(nearest)
+}

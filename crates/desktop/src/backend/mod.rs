@@ -1,0 +1,74 @@
+//! All that the tools need from a platform.
+
+use image::RgbImage;
+
+use crate::error::Result;
+use crate::gate::Permit;
+use crate::model::{App, Connection, Deed, Delivery, Identity, Input, Node, Place, Reach, Tree, Window, WindowChange};
+
+#[cfg(target_os = "linux")]
+mod linux;
+
+#[cfg(target_os = "linux")]
+pub fn current() -> Result<Box<dyn Backend>> {
+    Ok(Box::new(linux::Linux::connect()?))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn current() -> Result<Box<dyn Backend>> {
+    Err(crate::error::failed!("Desktop control has no back end for this platform yet."))
+}
+
+#[derive(Clone, Copy)]
+pub enum Selection {
+    Clipboard,
+    /// What a middle click pastes.
+    Primary,
+}
+
+/// Calls come from many threads at once. Each returns in bounded time whatever the app does, and one that repeats or
+/// waits checks its permit as it goes.
+pub trait Backend: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// What cannot be done on this desktop and why, in a sentence each.
+    fn gaps(&self) -> Vec<String>;
+
+    fn apps(&self, with_windowless: bool) -> Result<Vec<App>>;
+
+    /// `None` once the process has ended.
+    fn identity(&self, pid: u32) -> Option<Identity>;
+
+    fn descends_from(&self, pid: u32, ancestor: u32) -> bool;
+
+    /// The process that a paste would take its content from.
+    fn selection_owner(&self, selection: Selection) -> Result<Option<u32>>;
+
+    /// Gives up whatever is held for the apps that `keep` turns down.
+    fn release(&self, keep: &dyn Fn(u32) -> bool);
+
+    fn connections(&self, permit: &Permit) -> Result<Vec<Connection>>;
+
+    /// `None` if the app exposes no tree.
+    fn tree(&self, permit: &Permit, reach: Reach) -> Result<Option<Tree>>;
+
+    /// How to make an app expose its tree.
+    fn tree_advice(&self) -> String;
+
+    fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize]) -> Result<Vec<Option<Place>>>;
+
+    /// The names that `Deed::Command` takes.
+    fn commands(&self, permit: &Permit, window: &Node) -> Result<Vec<String>>;
+
+    /// False, with nothing done, if the element offers no way to do it.
+    fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool>;
+
+    /// The window's own pixels, and none of another app's.
+    fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage>;
+
+    /// It fails rather than let an event reach another app.
+    fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery>;
+
+    /// It asks for the change, which may not come.
+    fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()>;
+}

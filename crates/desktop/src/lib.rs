@@ -1,0 +1,31 @@
+//! Lets agents use desktop apps, behind grants that only a person gives.
+//!
+//! ```text
+//! socket ─► serve ─► gate ─► Permit ─► tools ─► Backend
+//!                     ▲
+//!          Broker::decide, called only by the program that hosts the broker
+//! ```
+//!
+//! Whatever a back end does with an app's content takes a `Permit`, and only the gate makes one.
+
+// Without a back end, much of the model is never made.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+
+mod backend;
+mod broker;
+mod error;
+mod gate;
+mod log;
+mod model;
+mod serve;
+mod tools;
+pub mod view;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use broker::Broker;
+
+/// No lock here guards a value that a panic could leave half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

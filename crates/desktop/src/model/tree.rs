@@ -1,0 +1,117 @@
+use std::sync::Arc;
+
+use super::Rect;
+
+/// The elements that an app shows, each followed by all that it holds.
+#[derive(Clone, Debug, Default)]
+pub struct Tree {
+    pub nodes: Vec<Node>,
+    /// Whether a limit on size or time left some out.
+    pub is_cut: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Shown,
+    /// Also the items of closed menus.
+    Menus,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub handle: Handle,
+    /// An index in the tree. Windows have none.
+    pub parent: Option<usize>,
+    pub role: Role,
+    pub name: String,
+    pub value: Option<String>,
+    pub states: States,
+}
+
+/// How a back end finds the element again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Handle {
+    pub source: Arc<str>,
+    pub path: Arc<str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Role {
+    pub name: &'static str,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Window,
+    Document,
+    /// One press does what a click does.
+    Control,
+    /// One of several that a click selects.
+    Choice,
+    Field,
+    Password,
+    Range,
+    ScrollBar,
+    MenuBar,
+    Menu,
+    MenuItem,
+    Text,
+    Group,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct States {
+    pub disabled: bool,
+    pub focused: bool,
+    pub checked: bool,
+    pub selected: bool,
+    pub expanded: bool,
+    pub editable: bool,
+    pub modal: bool,
+    pub offscreen: bool,
+    /// Its text is not read, since it may be a password.
+    pub withheld: bool,
+}
+
+impl Tree {
+    /// The element's parent, and so on up to its window.
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.nodes[index].parent, |&index| self.nodes[index].parent)
+    }
+
+    pub fn window_of(&self, index: usize) -> usize {
+        self.ancestors(index).last().unwrap_or(index)
+    }
+
+    pub fn is_inside(&self, index: usize, purpose: Purpose) -> bool {
+        self.ancestors(index).any(|ancestor| self.nodes[ancestor].role.purpose == purpose)
+    }
+
+    /// The element and all that it holds.
+    pub fn subtree(&self, index: usize) -> std::ops::Range<usize> {
+        let is_outside = |&other: &usize| self.nodes[other].parent.is_none_or(|parent| parent < index);
+        index..(index + 1..self.nodes.len()).find(is_outside).unwrap_or(self.nodes.len())
+    }
+
+    pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+        self.subtree(index).filter(move |&other| self.nodes[other].parent == Some(index))
+    }
+
+    pub fn windows(&self) -> impl Iterator<Item = usize> {
+        (0..self.nodes.len()).filter(|&index| self.nodes[index].parent.is_none())
+    }
+}
+
+impl Node {
+    pub fn takes_text(&self) -> bool {
+        matches!(self.role.purpose, Purpose::Field | Purpose::Password) || self.states.editable
+    }
+}
+
+/// Where an element is on the screen, and in which window.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub window: u64,
+    pub bounds: Rect,
+}
