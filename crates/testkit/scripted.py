@@ -130,7 +130,9 @@ def serve_http(
     **options: Any,
 ) -> None:
     """Serves /mcp and prints its port. It wants the headers in `needs`, and redirects /old as `moved` says."""
-    brain, outbox = Brain(**options), queue.Queue[Json]()
+    brain = Brain(**options)
+    # One for each event stream, or a client that has left would take the next one's reply.
+    outboxes: dict[str, queue.Queue[Json]] = {}
 
     class Handler(BaseHTTPRequestHandler):
         def log_message(self, *_: Any) -> None:
@@ -172,11 +174,13 @@ def serve_http(
 
         def speak_legacy(self, path: str, body: bytes) -> None:
             if self.command == "GET":
-                self.respond(200, "text/event-stream", "event: endpoint\ndata: /inbox\n\n")
+                inbox = f"/inbox?{self.client_address[1]}"
+                outbox = outboxes[inbox] = queue.Queue[Json]()
+                self.respond(200, "text/event-stream", f"event: endpoint\ndata: {inbox}\n\n")
                 while True:
                     self.wfile.write(f"data: {json.dumps(outbox.get())}\n\n".encode())
             if path == "/inbox" and (reply := brain.reply(json.loads(body))):
-                outbox.put(reply)
+                outboxes[self.path].put(reply)
             self.respond(202 if path == "/inbox" else 405)
 
         do_GET = do_DELETE = do_POST

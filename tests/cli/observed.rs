@@ -18,6 +18,17 @@ fn with_schema(agent: &str, schema: &str) -> Outcome {
     scene(agent, ENTRY).server(&format!("serve(tools=[tool('ok'), dict(name='odd', inputSchema={schema})])")).doctor()
 }
 
+/// The server wants to see `received`, of which each character is one byte.
+fn with_header(agent: &str, written: &str, received: &str) -> Scene {
+    let headers = json!({"X-Team": written});
+    let entry = match agent {
+        "codex" => json!({"url": "<url>", "http_headers": headers}),
+        "opencode" => json!({"type": "remote", "url": "<url>", "headers": headers}),
+        _ => json!({"type": "http", "url": "<url>", "headers": headers}),
+    };
+    scene(agent, &entry.to_string()).http(&format!("serve_http(needs={{'X-Team': '{received}'}})"))
+}
+
 #[test]
 fn claude_code_blanks_a_reference_to_what_it_withholds() {
     let scene = scene("claude-code", r#"{"command": "<server>", "args": ["${OTEL_SERVICE_NAME:-d}"]}"#);
@@ -29,6 +40,61 @@ fn what_an_agent_sets_for_itself_is_filtered_and_can_be_referred_to() {
     let scene = scene("claude-code", r#"{"command": "<server>", "args": ["${COREPACK_ENABLE_AUTO_PIN}"]}"#);
     let condition = "args == ['0'] and 'AI_AGENT' not in env and 'CLAUDECODE' in env";
     starts_with(scene.env("CLAUDE_CODE_MCP_ALLOWLIST_ENV", "1"), condition).is_quiet();
+}
+
+#[test]
+fn gemini_adds_its_mark_too_late_for_a_reference() {
+    let entry = r#"{"command": "<server>", "args": ["$GEMINI_CLI_NO_RELAUNCH"], "env": {"A": "${GEMINI_CLI}"}}"#;
+    starts_with(scene("gemini", entry), "args == ['true'] and (env['A'], env['GEMINI_CLI']) == ('', '1')");
+}
+
+#[test]
+fn claude_code_blanks_credentials_in_a_request_even_if_they_are_unset() {
+    let in_url = r#"{"type": "http", "url": "https://notes.example/mcp?key=${NPM_TOKEN}"}"#;
+    scene("claude-code", in_url).env("NPM_TOKEN", "made-up-1234").check().finds("variable-blanked", "NPM_TOKEN");
+    with_header("claude-code", "a${AWS_SESSION_TOKEN:-d}${OTEL_X:-d}b", "ab").doctor().has_state("fine");
+}
+
+#[test]
+fn claude_code_fills_in_a_header_twice() {
+    let scene = with_header("claude-code", "${A}", "${C}").env("A", "${B}").env("B", "${C}").env("C", "c");
+    scene.doctor().has_state("fine");
+}
+
+#[test]
+fn a_header_is_latin1_in_javascript_and_utf8_in_codex() {
+    for agent in ["claude-code", "gemini", "opencode"] {
+        with_header(agent, "é", r"\xe9").doctor().is_quiet().has_state("fine");
+        with_header(agent, "€", "").doctor().finds("header-command-failed", "X-Team").has_state("broken");
+    }
+    with_header("codex", "€", r"\xe2\x82\xac").doctor().is_quiet().has_state("fine");
+}
+
+#[test]
+fn codex_connects_without_a_header_that_holds_a_line_break() {
+    let asking = |server: &str| {
+        let entry = r#"{"url": "<url>", "env_http_headers": {"X-Api-Key": "NOTES_KEY"}}"#;
+        scene("codex", entry).env("NOTES_KEY", "made-up-1234\n").http(server).doctor().hides("made-up-1234")
+    };
+    asking("serve_http()").finds("value-altered", "X-Api-Key").has_state("fine");
+    asking("serve_http(needs={'X-Api-Key': 'made-up-1234'})").finds("value-altered", "X-Api-Key").has_state("broken");
+}
+
+#[test]
+fn codex_does_not_connect_with_a_token_that_holds_a_line_break() {
+    let scene = scene("codex", r#"{"url": "<url>", "bearer_token_env_var": "NOTES_KEY"}"#).http("serve_http()");
+    let report = scene.env("NOTES_KEY", "made-up-1234\n").doctor();
+    report.finds("value-altered", "does not connect").has_state("broken").hides("made-up-1234");
+}
+
+#[test]
+fn codex_drops_a_server_with_more_than_100_pages() {
+    let paged = |scene: Scene, pages: usize| {
+        scene.server(&format!("serve(tools=[tool(f't{{n}}') for n in range({pages})], page_size=1)")).doctor()
+    };
+    paged(scene("codex", ENTRY), 100).is_quiet();
+    paged(scene("codex", ENTRY), 101).finds("tool-pages", "101 pages").has_state("broken");
+    paged(scene("opencode", r#"{"type": "local", "command": ["<server>"]}"#), 101).is_quiet().has_state("fine");
 }
 
 #[test]
@@ -90,6 +156,13 @@ fn gemini_converts_wrong_types_where_javascript_can() {
 }
 
 #[test]
+fn arguments_that_are_no_list_cost_a_gemini_server_its_variables_and_folder() {
+    let entry = r#"{"command": "<server>", "args": "--flag", "env": {"OWN": "mine"}, "cwd": "<home>"}"#;
+    let condition = "'OWN' not in env and 'KEYBOARD' in env and os.path.samefile('.', '<project>')";
+    starts_with(scene("gemini", entry).env("KEYBOARD", "us"), condition).finds("invalid-args", "list");
+}
+
+#[test]
 fn zero_does_not_switch_a_limit_off() {
     let zero = r#"{"command": "<server>", "timeout": 0}"#;
     scene("gemini", zero).doctor().finds("timeout-too-short", "at once").has_state("broken").is_cured_by_fix();
@@ -109,6 +182,17 @@ fn a_list_of_tools_has_no_shorthand_for_all() {
         let report = scene("codex", &format!(r#"{{"command": "<server>", "enabled_tools": {list}}}"#)).doctor();
         assert_eq!(report["probes"][0]["tools"], json!([]));
     }
+}
+
+#[test]
+fn an_opencode_project_switches_a_server_off_without_trust() {
+    let switched_off = || {
+        scene("opencode", r#"{"type": "local", "command": ["<server>"]}"#)
+            .server("count_start(); serve()")
+            .file("opencode.json", r#"{"mcp": {"notes": {"enabled": false}}}"#)
+    };
+    assert_eq!(switched_off().doctor().has_state("not-checked").starts(), 0);
+    switched_off().env("OPENCODE_DISABLE_PROJECT_CONFIG", "1").doctor().has_state("fine");
 }
 
 #[test]

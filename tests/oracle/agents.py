@@ -165,7 +165,8 @@ class OpenCode(Agent):
     id, package, program = "opencode", "opencode-ai", "opencode"
     user_file, project_file = ".config/opencode/opencode.json", "opencode.json"
     servers_key, env_key = "mcp", "environment"
-    made_up = ("OPENCODE_PID",)
+    # The second is set in a new home by npm's code, which installs plugins' dependencies while the servers start.
+    made_up = ("OPENCODE_PID", "npm_config_user_agent")
 
     def local(self, command: str, args: list[str] | None = None, env: Json | None = None, cwd: Any = None) -> Json:
         return present(type="local", command=[command, *(args or [])], environment=env, cwd=cwd)

@@ -82,6 +82,8 @@ QUIRKS: dict[str, Behaviour] = {
     "prompts-fail": serving(capabilities={"tools": {}, "prompts": {}}, errors={"prompts/list": "Broken"}),
     "three-pages": serving(tools=tools(6), page_size=2),
     "thirty-pages": serving(tools=tools(30), page_size=1),
+    "100-pages": serving(tools=tools(100), page_size=1),
+    "101-pages": serving(tools=tools(101), page_size=1),
     "repeated-cursor": serving(results={"tools/list": {"tools": tools(2), "nextCursor": "again"}}),
     "null-cursor": serving(results={"tools/list": {"tools": tools(2), "nextCursor": None}}),
     "no-schema": with_tool(),
@@ -127,4 +129,6 @@ BEHAVIOURS: dict[str, Behaviour] = {
     **SCHEMAS,
     "healthy": serving(),
     "many-tools": lambda: serving(tools=tools(3000))(),
+    "1000-pages": lambda: serving(tools=tools(1000), page_size=1)(),
+    "1001-pages": lambda: serving(tools=tools(1001), page_size=1)(),
 }

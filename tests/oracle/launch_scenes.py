@@ -116,6 +116,8 @@ def wrong_types(agent: Agent, random: Random) -> Iterator[Scene]:
     limit = "startup_timeout_sec" if agent is CODEX else "timeout"
     faults: dict[str, Json] = {
         "args-text": {"args": "--flag"},
+        "args-text-and-more": {"args": "--flag", agent.env_key: {"OWN": "mine"}, "cwd": HOME},
+        "args-empty-text": {"args": "", agent.env_key: {"OWN": "mine"}},
         "args-number": {"args": [1, True]},
         "env-number": {agent.env_key: {"PORT": 80}},
         "env-zero": {agent.env_key: {"PORT": 0}},

@@ -45,5 +45,5 @@ class Model(ThreadingHTTPServer):
 
     def tools_of(self, server: str) -> frozenset[str]:
         """Agents differ in the prefix and in the separators that they keep."""
-        pattern = re.compile(rf"(?:mcp_+)?{re.sub('[^A-Za-z0-9]', '.', server)}_+(tool\d+)")
+        pattern = re.compile(rf"(?:mcp_+)?{re.sub('[^A-Za-z0-9]', '.', server)}_+(tool\d+|mcptend_[a-z]+)")
         return frozenset(match[1] for name in self.offered.copy() if (match := pattern.fullmatch(name)))

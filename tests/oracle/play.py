@@ -97,7 +97,7 @@ class Stage:
     def ask_mcptend(self) -> Seen:
         agent = self.scene.agent
         if self.scene.needs_trust:
-            self.run(self.programs.mcptend, "trust", ".")
+            self.run(self.programs.mcptend, "trust")
         flags = ["--agent", agent.id, "--format", "json", "--no-experiments"]
         report = json.loads(self.run(self.programs.mcptend, "doctor", *flags)[0])
         return read_report(report, self.scene.servers, read_launches(self.root, agent))
@@ -107,6 +107,8 @@ def unmet(scene: Scene, before: Seen | None, real: Seen) -> Iterator[str]:
     """Two sides that agree because the scene itself is broken must not pass."""
     if not scene.may_stop_agent and not any(real.tools.values()):
         yield f"the agent offers no server's tools: {real.output[-600:]}"
+    for name, tools in real.tools.items():
+        yield from (f"{name}: the agent does not offer {tool}" for tool in sorted(scene.expected_tools - tools))
     if before:
         yield from (f"{name}: works before the edit" for name, tools in before.tools.items() if tools)
         yield from (f"{name}: lost after the edit" for name, tools in real.tools.items() if not tools)

@@ -9,6 +9,13 @@ from launch_scenes import FORMS, SHELL
 from scene import Scene
 
 CREDENTIALS = "NPM_TOKEN GITHUB_TOKEN AWS_SECRET_ACCESS_KEY ANTHROPIC_API_KEY OTEL_SERVICE_NAME".split()
+REMOTE_SHELL = SHELL | dict.fromkeys(CREDENTIALS, "made-up") | {"DEEP": "${NESTED}", "HIDDEN": "${NPM_TOKEN}", "LINE": "a\n"}
+REMOTE_FORMS = [
+    *FORMS,
+    *(f"${{{name}}}" for name in (*CREDENTIALS, "DEEP", "HIDDEN")),
+    *(f"${{{unset}:-d}}" for unset in ("AWS_SESSION_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "OTEL_UNSET")),
+    *"€\t\n\u00a0",
+]
 SIGN_IN_PORT = 20401
 """Claude Code files a token under a hash of the URL. The suite's network is its own, so the port is free."""
 
@@ -20,12 +27,13 @@ def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
 
 
 def variables(agent: Agent) -> Scene:
-    scene = Scene(agent, "remote/variables", shell=SHELL | dict.fromkeys(CREDENTIALS, "made-up"))
+    scene = Scene(agent, "remote/variables", shell=REMOTE_SHELL)
     origin = scene.endpoint(records=True)
     servers: Json = {}
-    for number, form in enumerate([*FORMS, *(f"${{{name}}}" for name in CREDENTIALS)]):
+    for number, form in enumerate(REMOTE_FORMS):
         servers[f"url{number}"] = agent.remote(f"{origin}/url{number}?a{form}-b")
         servers[f"header{number}"] = agent.remote(f"{origin}/header{number}", {"X-Demo": f"a{form}-b"})
+    servers["ends-in-line-break"] = agent.remote(f"{origin}/ends-in-line-break", {"X-Demo": "a\n"})
     helper = """echo '{"X-Demo": "helper"}'"""
     sources: dict[Agent, dict[str, Json]] = {
         CLAUDE_CODE: {"helper": {"headersHelper": helper}},
@@ -33,6 +41,8 @@ def variables(agent: Agent) -> Scene:
             "helper": {"http_headers_helper": helper},
             "bearer": {"bearer_token_env_var": "DEMO_TOKEN"},
             "bearer-unset": {"bearer_token_env_var": "UNSET"},
+            "bearer-line": {"bearer_token_env_var": "LINE"},
+            "named-line": {"env_http_headers": {"X-Demo": "LINE", "X-Demo-Line": "LINE"}},
             "named": {"env_http_headers": {"X-Demo": "DEMO", "X-Demo-Unset": "UNSET", "X-Demo-Empty": "EMPTY"}},
         },
     }

@@ -1,4 +1,4 @@
-"""After `fix` and after `copy`, the real agent must connect to servers that it did not have before."""
+"""After `fix`, `copy` and `connect`, the real agent must connect to servers that it did not have before."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from scene import HOME, PROJECT, Scene
 def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
     yield fixed(agent)
     yield copied(agent)
+    yield connected(agent)
 
 
 def guarded(scene: Scene, name: str, condition: str) -> str:
@@ -49,4 +50,10 @@ def copied(agent: Agent) -> Scene:
         servers = {local: entry, remote: source.remote(url, {"X-Team": "blue"})}
         scene.files |= source.user_files(scene.listed(servers), PROJECT)
         scene.steps += [["copy", name, "--from", source.id, "--to", agent.id, "--yes"] for name in servers]
+    return scene.for_user({})
+
+
+def connected(agent: Agent) -> Scene:
+    scene = Scene(agent, "repair/connect", servers=["mcptend"], steps=[["connect", "--write", "--yes"]])
+    scene.expected_tools = frozenset({"mcptend_status", "mcptend_problems", "mcptend_server"})
     return scene.for_user({})

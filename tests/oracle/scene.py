@@ -29,6 +29,8 @@ class Scene:
     start: str = "project"
     steps: list[list[str]] = field(default_factory=list)
     """Commands of mcptend that edit the configs. Every server must fail before them and work after them."""
+    expected_tools: frozenset[str] = frozenset()
+    """What the agent must offer of each server, whatever mcptend says."""
     may_stop_agent: bool = False
     """Otherwise an agent that offers no server's tools counts as a failure of the scene."""
     unjudged: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ LIMIT_SECONDS = 8
 def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
     yield on_stdio(agent)
     yield over_http(agent)
-    for title, names in (("schemas", [*SCHEMAS]), ("many-tools", ["many-tools"])):
+    for title, names in (("schemas", [*SCHEMAS]), ("many-tools", ["many-tools", "1000-pages", "1001-pages"])):
         scene = Scene(agent, f"tolerance/{title}")
         yield scene.for_user({name: scene.entry(name, name) for name in ("healthy", *names)})
 

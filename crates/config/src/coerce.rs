@@ -1,7 +1,7 @@
 //! What becomes of a value of the wrong type in an agent that leaves it to JavaScript's conversions.
 
 use crate::profile::Role;
-use crate::{Node, Value};
+use crate::{Node, Spec, Value};
 
 /// As `String(value)` gives it.
 pub(crate) fn as_text(node: &Node) -> String {
@@ -13,14 +13,23 @@ pub(crate) fn as_text(node: &Node) -> String {
     }
 }
 
+fn is_falsy(node: &Node) -> bool {
+    node.is_null() || node.flag() == Some(false) || node.number() == Some(0.0)
+}
+
+/// Arguments that are no list are taken for `spawn`'s options, in place of those that hold the variables and folder.
+pub(crate) fn displaces_options(spec: &Spec) -> bool {
+    let args = spec.field(Role::Args).map(|field| &field.node);
+    args.is_some_and(|args| !args.is_list() && !is_falsy(args) && args.text() != Some(""))
+}
+
 /// Whether the server is lost when `found` stands where `expected` belongs.
 pub(crate) fn breaks_server(role: Role, expected: &str, found: &Node) -> bool {
-    let is_falsy = found.is_null() || found.flag() == Some(false) || found.number() == Some(0.0);
     match role {
         Role::Command | Role::Url | Role::HttpUrl => true,
-        Role::Cwd | Role::AllowedTools => !is_falsy,
+        Role::Cwd | Role::AllowedTools => !is_falsy(found),
         // Each value goes through the filling in of variables, which takes only text.
-        Role::Env | Role::Headers => expected == "a string" && !is_falsy,
+        Role::Env | Role::Headers => expected == "a string" && !is_falsy(found),
         Role::StartMillis => !found.is_null(),
         _ => false,
     }

@@ -25,7 +25,7 @@ pub struct Reference {
 pub enum Outcome {
     Filled,
     Unset(Unset),
-    /// The agent makes it empty, although it is set.
+    /// The agent makes it empty, whatever its value.
     Blanked,
     /// It is another agent's syntax, or stands in a field where this agent fills in nothing.
     Foreign,
@@ -43,8 +43,8 @@ impl VariableFacts {
         self.passes.iter().filter(move |pass| pass.fields.as_ref().is_none_or(|fields| fields.contains(&role)))
     }
 
-    fn blanks(&self, name: &str, role: Role) -> bool {
-        self.blanked.matches(name) || (role == Role::Headers && self.blanked_in_headers.matches(name))
+    fn blanks(&self, name: &str, role: Role, is_set: bool) -> bool {
+        (is_set && self.blanked.matches(name)) || (role.is_for_endpoints() && self.blanked_in_requests.matches(name))
     }
 
     pub fn forms_in(&self, role: Role) -> impl Iterator<Item = Form> {
@@ -144,17 +144,16 @@ impl Expander<'_> {
             }
             _ => {}
         }
-        let variables = match pass.source {
-            VariableSource::Agent => &self.environment.agent,
-            VariableSource::Passed => &self.environment.passed,
-            VariableSource::Entry => &self.own,
+        let Environment { agent, passed, .. } = self.environment;
+        let value = match pass.source {
+            VariableSource::Agent => agent.get(mention.name),
+            // What the agent adds for each server comes too late to be referred to.
+            VariableSource::Passed => agent.get(mention.name).filter(|_| passed.has(mention.name)),
+            VariableSource::Entry => self.own.get(mention.name),
         };
         let takes_default_when_empty = pass.empty_is_unset && (mention.default.is_some() || pass.unset != Unset::Kept);
-        match (
-            variables.get(mention.name).filter(|value| !(value.is_empty() && takes_default_when_empty)),
-            mention.default,
-        ) {
-            (Some(_), _) if self.facts.blanks(mention.name, role) => (Some(String::new()), Outcome::Blanked),
+        match (value.filter(|value| !(value.is_empty() && takes_default_when_empty)), mention.default) {
+            _ if self.facts.blanks(mention.name, role, value.is_some()) => (Some(String::new()), Outcome::Blanked),
             (Some(value), _) if pass.into_text => match serde_json::from_str(&format!("\"{value}\"")) {
                 Ok(parsed) => (Some(parsed), Outcome::Filled),
                 Err(_) => (Some(value.into()), Outcome::SpoilsFile),

@@ -34,7 +34,7 @@ pub use places::{Places, wildcard};
 pub use profile::Profile;
 pub use records::{Record, fill};
 pub use reference::{ALL_FORMS, Mention, mentions};
-pub use resolve::{NO_LIMIT, Resolved};
+pub use resolve::{NO_LIMIT, Resolved, spoils_header};
 pub use spec::{Field, Flaw, Place, Spec, Written};
 pub use syntax::{
     Document, Format, Key, Keys, Liberty, Literal, Member, Node, Position, Span, SyntaxError, Unreadable, Value,

@@ -6,11 +6,12 @@ use std::time::Duration;
 use mcptend_launch::{Client, Discovery, Endpoint, Framing, Launch, Process, Target, Variables};
 use mcptend_redact::Secret;
 
+use crate::coerce::displaces_options;
 use crate::environment::{Environment, read_dotenv};
 use crate::expand::Expander;
 use crate::profile::{Kind, Layer, Role};
 use crate::records::any_holds;
-use crate::{Disk, Document, Places, Reference, Spec, Written};
+use crate::{Disk, Document, Place, Places, Reference, Spec, Written};
 
 /// Stands for an agent that waits without end.
 pub const NO_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
@@ -25,6 +26,8 @@ pub struct Resolved {
     /// The entry's `cwd`, filled in.
     pub cwd: Option<PathBuf>,
     pub missing_env_file: Option<PathBuf>,
+    /// The headers that the agent leaves out.
+    pub dropped_headers: Vec<Place>,
     /// Values that came from files which the entry refers to.
     pub file_secrets: Vec<Secret>,
 }
@@ -57,6 +60,11 @@ pub(crate) fn resolve(
     Resolved { launch, references: resolver.expander.references, file_secrets, ..resolver.resolved }
 }
 
+/// Whether a value holds a character that no header may.
+pub fn spoils_header(value: &str) -> bool {
+    value.contains(|c: char| c.is_ascii_control() && c != '\t')
+}
+
 struct Resolver<'a> {
     spec: &'a Spec,
     places: &'a Places,
@@ -80,6 +88,9 @@ impl Resolver<'_> {
             .unwrap_or_else(|| self.folder());
         let mut process =
             Process { command, args, env: self.variables(), cwd, falls_back_to_sh: *facts.falls_back_to_sh };
+        if *self.places.agent.entry.coerces && displaces_options(self.spec) {
+            (process.env, process.cwd) = (self.environment.agent.clone(), self.folder());
+        }
         if *facts.splits_command
             && process.command.contains(' ')
             && process.lookup() == mcptend_launch::Lookup::Missing
@@ -143,15 +154,7 @@ impl Resolver<'_> {
     fn endpoint(&mut self, kind: Kind) -> Option<Endpoint> {
         let (spec, variables) = (self.spec, &self.environment.agent);
         let url = self.expander.expand(spec.url.as_ref()?, Role::Url);
-        let mut headers: Variables =
-            spec.headers.iter().map(|header| (header.name(), self.expander.expand(header, Role::Headers))).collect();
-        let value_of = |name: &Written| variables.get(&name.text).filter(|value| !value.is_empty());
-        headers.extend(spec.header_variables.iter().filter_map(|header| Some((header.name(), value_of(header)?))));
-        headers.extend(
-            spec.bearer_variable
-                .iter()
-                .filter_map(|name| Some(("Authorization", format!("Bearer {}", value_of(name)?)))),
-        );
+        let headers = self.headers();
         let verify = spec.field(Role::Verify).map(|field| &field.node);
         let named_roots = verify
             .and_then(|node| node.text())
@@ -160,6 +163,7 @@ impl Resolver<'_> {
             url: Secret::new(url.trim()),
             transports: kind.transports().to_vec(),
             headers,
+            has_latin1_headers: *self.places.agent.client.sends_latin1_headers,
             header_command: spec
                 .header_command
                 .as_ref()
@@ -167,6 +171,20 @@ impl Resolver<'_> {
             extra_roots: named_roots.map(|path| self.places.start.join(self.places.host.expand_home(path))),
             verifies_certificates: verify.and_then(|node| node.flag()).unwrap_or(true),
         })
+    }
+
+    fn headers(&mut self) -> Variables {
+        let (spec, variables) = (self.spec, &self.environment.agent);
+        let value_of = |name: &Written| variables.get(&name.text).filter(|value| !value.is_empty());
+        let written = spec.headers.iter().map(|header| (header, self.expander.expand(header, Role::Headers)));
+        let named = spec.header_variables.iter().filter_map(|header| Some((header, value_of(header)?.to_owned())));
+        let drops_invalid = *self.places.agent.client.drops_invalid_headers;
+        let (dropped, sent): (Vec<_>, Vec<_>) =
+            written.chain(named).partition(|(_, value)| drops_invalid && spoils_header(value));
+        self.resolved.dropped_headers = dropped.into_iter().map(|(header, _)| header.place.clone()).collect();
+        let bearer = spec.bearer_variable.iter().filter_map(value_of).map(|token| format!("Bearer {token}"));
+        let sent = sent.into_iter().map(|(header, value)| (header.name(), value));
+        sent.chain(bearer.map(|value| ("Authorization", value))).collect()
     }
 
     fn client(&self, target: &Target) -> Client {

@@ -125,7 +125,11 @@ impl Visit {
                     && (!is_projects || is_named || (is_approved && !self.is_scan()));
                 let is_permitted = is_granted || self.permits.trusted.contains(&entry.fingerprint());
                 entry.hold = entry.hold.or((!is_permitted).then_some(Hold::Untrusted));
-                stack.push(&mut entry, is_permitted, (readings.len(), reading.entries.len()), &mut readings);
+                // Switching an inherited server off starts nothing, so it needs no trust.
+                let switches_off =
+                    *agent.merges_entries && entry.spec.is_off && !any_holds(&layer.off_when, &entry.places, disk);
+                let position = (readings.len(), reading.entries.len());
+                stack.push(&mut entry, is_permitted, switches_off, position, &mut readings);
                 reading.entries.push(entry);
             }
             readings.push(reading);
@@ -274,14 +278,21 @@ impl Stack {
     }
 
     /// An entry that may not start hides nothing, so that the user's own is still checked.
-    fn push(&mut self, entry: &mut Entry, is_permitted: bool, position: (usize, usize), readings: &mut [Reading]) {
+    fn push(
+        &mut self,
+        entry: &mut Entry,
+        is_permitted: bool,
+        switches_off: bool,
+        position: (usize, usize),
+        readings: &mut [Reading],
+    ) {
         let merges = *entry.agent.merges_entries;
         if entry.hold == Some(Hold::Misplaced) || entry.layer.stands_alone {
             return;
         } else if merges {
             self.merged.insert(entry.name.clone(), (entry.node.clone(), is_permitted));
         }
-        let takes_effect = is_permitted
+        let takes_effect = (is_permitted || switches_off)
             && !(entry.awaits_approval && entry.layer.scope == Scope::Project)
             && (merges || entry.spec.flaws.is_empty());
         let hidden = takes_effect.then(|| self.winners.insert(entry.name.clone(), position)).flatten();

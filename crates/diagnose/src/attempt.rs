@@ -72,6 +72,7 @@ impl<'a> Attempt<'a> {
         self.entry.endpoint().is_some_and(|endpoint| {
             !self.seen.secrets.is_empty()
                 || endpoint.headers.names().any(is_secret_name)
+                || self.entry.resolved.dropped_headers.iter().any(|header| is_secret_name(header.keys.name()))
                 || !url_secrets(endpoint.url.expose()).is_empty()
         })
     }

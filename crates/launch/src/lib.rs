@@ -45,6 +45,8 @@ pub struct Endpoint {
     /// Tried in this order.
     pub transports: Vec<Transport>,
     pub headers: Variables,
+    /// Otherwise they are sent as UTF-8.
+    pub has_latin1_headers: bool,
     /// Prints a JSON object of headers, which win over `headers`.
     pub header_command: Option<Process>,
     /// Certificate authorities that the agent trusts besides the system's.

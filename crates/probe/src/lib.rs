@@ -27,7 +27,7 @@ pub const MESSAGE_LIMIT: usize = 16 << 20;
 pub const OUTPUT_LIMIT: usize = 64 << 20;
 pub const LINE_LIMIT: usize = 200_000;
 /// The most pages that are read of one list.
-pub const PAGE_LIMIT: usize = 100;
+pub const PAGE_LIMIT: usize = 1000;
 
 /// Dropping the future ends every process that the probe started.
 pub async fn probe(launch: &Launch, load: &Load) -> Observation {

@@ -21,6 +21,10 @@ pub struct ClientFacts {
     pub gives_up_on_refusal: Fact<bool>,
     pub always_lists_tools: Fact<bool>,
     pub omits_protocol_header: Fact<bool>,
+    /// Whether a header has one byte for each character, as in JavaScript's `fetch`, rather than being UTF-8.
+    pub sends_latin1_headers: Fact<bool>,
+    /// Whether it connects without a header that holds a control character, rather than failing.
+    pub drops_invalid_headers: Fact<bool>,
     /// It waits without end if left out.
     pub start_seconds: Option<Fact<f64>>,
     /// A variable that replaces the start-up limit, in milliseconds.
@@ -87,7 +91,10 @@ pub struct ToolLimits {
     /// What a name may hold besides letters and digits.
     pub name_characters: Fact<String>,
     pub longest_name: Option<Fact<usize>>,
+    /// It reads no further than this.
     pub most_pages: Option<Fact<usize>>,
+    /// It drops a server with more.
+    pub most_pages_of_one_server: Option<Fact<usize>>,
     pub most_of_one_server: Option<Fact<usize>>,
     pub most_in_all: Option<Fact<usize>>,
 }

@@ -14,10 +14,10 @@ pub struct VariableFacts {
     pub named: BTreeMap<String, String>,
     /// The fields in which a leading `~` is the home folder.
     pub tilde: Fact<Vec<Role>>,
-    /// Variables that are made empty wherever they are referred to.
+    /// Variables that are made empty wherever they are referred to, if they are set.
     pub blanked: Fact<Patterns>,
-    /// Those that are made empty only in a header.
-    pub blanked_in_headers: Fact<Patterns>,
+    /// Those that are made empty in a URL or a header, whether they are set or not.
+    pub blanked_in_requests: Fact<Patterns>,
 }
 
 /// One sweep over a text that replaces references.

@@ -28,7 +28,7 @@ impl Http {
         for (name, value) in
             [(USER_AGENT.as_str(), user_agent)].into_iter().chain(endpoint.headers.iter()).chain(made.iter())
         {
-            let header = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value.trim()).ok());
+            let header = HeaderName::try_from(name).ok().zip(header_value(value, endpoint.has_latin1_headers));
             let (name, value) = header.ok_or_else(|| Failure::BadRequest { header: Some(name.into()) })?;
             http.headers.insert(name, value);
         }
@@ -90,6 +90,13 @@ impl Http {
             read(succeeded(self.request(Method::GET, &[("accept", "application/json")], None).await?).await?).await?;
         serde_json::from_slice(&body).map_err(|_| Failure::NotMcp { content_type: String::new(), body: excerpt(&body) })
     }
+}
+
+fn header_value(text: &str, is_latin1: bool) -> Option<HeaderValue> {
+    let text = text.trim_ascii();
+    let bytes: Vec<u8> =
+        if is_latin1 { text.chars().map(|c| u8::try_from(c).ok()).collect::<Option<_>>()? } else { text.into() };
+    HeaderValue::from_bytes(&bytes).ok()
 }
 
 /// Asks an agent's own service on this machine for a JSON document.

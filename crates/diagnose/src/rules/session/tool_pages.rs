@@ -13,18 +13,21 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     let (pages, most) = (&attempt.seen.tool_pages, attempt.entry.agent.tools.most_pages.as_ref());
-    if let Some(limit) =
-        attempt.entry.agent.tools.most_of_one_server.as_ref().filter(|limit| attempt.seen.tools.len() > ***limit)
-    {
-        let message = format!(
-            "it has {} tools, and {} drops a server with more than {}",
-            attempt.seen.tools.len(),
-            attempt.agent(),
-            **limit
-        );
-        return vec![
-            RULE.note(message, "have the server offer fewer tools").graded(Severity::Error).weighing(Weight::Cause),
-        ];
+    let limits = &attempt.entry.agent.tools;
+    let excess = [
+        (attempt.seen.tools.len(), &limits.most_of_one_server, "tools", "have the server offer fewer tools"),
+        (pages.len(), &limits.most_pages_of_one_server, "pages of tools", "have the server send larger pages"),
+    ]
+    .into_iter()
+    .find_map(|(count, limit, what, hint)| {
+        let limit = limit.as_deref().filter(|&&limit| count > limit)?;
+        Some(RULE.note(
+            format!("it has {count} {what}, and {} drops a server with more than {limit}", attempt.agent()),
+            hint,
+        ))
+    });
+    if let Some(note) = excess {
+        return vec![note.graded(Severity::Error).weighing(Weight::Cause)];
     } else if attempt.saw(&Oddity::EndlessPages) {
         let note = RULE.note(
             "the pages of its tool list never end: the cursor does not advance",

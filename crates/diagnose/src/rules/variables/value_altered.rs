@@ -1,3 +1,5 @@
+use mcptend_config::{Place, spoils_header};
+
 use super::*;
 
 pub static RULE: Rule = Rule {
@@ -6,7 +8,7 @@ pub static RULE: Rule = Rule {
     kind: Kind::Fault,
     check: Check::Entry(check),
     meaning: "The agent changes a value on its way to the server: Gemini CLI takes a `$` inside it for a variable, \
-        and OpenCode pastes it into its JSON unescaped.",
+        OpenCode pastes it into its JSON unescaped, and Codex leaves out a header that holds a line break.",
     why: "The server gets a damaged password, or the agent cannot parse its own config.",
     example: "// Gemini CLI passes on \"pa$\"\n\"env\": {\"DB_PASSWORD\": \"pa$$word\"}",
     cure: "Use a value without that character, or have the server read it from a file.",
@@ -35,7 +37,25 @@ fn check(entry: &Entry) -> Vec<Note> {
     references(entry, |reference| matches!(reference.outcome, Outcome::Swallowed | Outcome::SpoilsFile))
         .into_iter()
         .map(|reference| note(reference).at(reference.place.span))
+        .chain(spoilt_headers(entry))
         .collect()
+}
+
+fn spoilt_headers(entry: &Entry) -> impl Iterator<Item = Note> {
+    let note = |subject: String, result: &str| {
+        let message =
+            format!("{subject} holds a line break or another control character, so {} {result}", entry.agent.name);
+        RULE.note(message, "remove that character from the value")
+    };
+    let dropped =
+        move |header: &Place| note(format!("the header \"{}\"", header.keys.name()), "leaves it out").at(header.span);
+    let is_spoilt = |name: &&Written| {
+        *entry.agent.client.drops_invalid_headers && entry.environment.agent.get(&name.text).is_some_and(spoils_header)
+    };
+    let token = entry.spec.bearer_variable.iter().filter(is_spoilt).map(move |name| {
+        note(name.text.clone(), "does not connect").at(name.place.span).graded(Severity::Error).weighing(Weight::Cause)
+    });
+    entry.resolved.dropped_headers.iter().map(dropped).chain(token)
 }
 
 #[test]

@@ -5,7 +5,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     kind: Kind::Fault,
     check: Check::Entry(check),
-    meaning: "The agent makes this variable empty in a header, to keep a well-known credential from a remote server.",
+    meaning: "The agent makes this variable empty in a URL or a header, to keep a well-known credential from a remote \
+        server.",
     why: "It does so in silence, and the server sees an empty token.",
     example: "// in Claude Code\n\"Authorization\": \"Bearer ${NPM_TOKEN}\"",
     cure: "If the server should have that value, export it under another name and refer to that.",
