@@ -10,7 +10,8 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ class Home:
         root = Path(tempfile.mkdtemp(dir=parent))
         self.project = root / "project"
         self.project.mkdir()
+        self.folder = root / "home"
         self.config = root / "home" / file
         self.config.parent.mkdir(parents=True)
         self.config.write_text(json.dumps(config, indent=2))
@@ -40,6 +42,11 @@ class Home:
 
     def report(self, argv: Argv) -> Json:
         return json.loads(self.output([*argv, "--format", "json"]))
+
+    def status(self) -> Json:
+        """The monitor's status file, which is empty until it has written one."""
+        file = self.folder / ".local/state/mcptend/status.json"
+        return json.loads(file.read_text()) if file.exists() else {}
 
     def servers_found(self, argv: Argv) -> int:
         return sum(len(config["servers"]) for config in self.report(argv)["configs"])
@@ -74,6 +81,48 @@ class Home:
         require(process.wait() == 0, f"{argv} failed")
         require(size > page, "the report is too short to hold the process while it is sampled")
         return peak / 1024
+
+
+@contextmanager
+def running(home: Home, argv: Argv, stdout: int = subprocess.DEVNULL) -> Iterator[subprocess.Popen[bytes]]:
+    process = home.start(argv, stdout)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def wait_for(holds: Callable[[], object]) -> float:
+    """Returns how long it took."""
+    began = time.perf_counter()
+    while not holds():
+        require(time.perf_counter() - began < 120, "what was waited for never came")
+        time.sleep(0.005)
+    return time.perf_counter() - began
+
+
+def resident_mib(pid: int) -> float:
+    return _field(Path(f"/proc/{pid}/status"), "VmRSS") / 1024
+
+
+def children(pid: int) -> list[int]:
+    return [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
+
+
+def wakeups(pid: int, seconds: float) -> int:
+    """How often any of the process's threads runs in that time."""
+
+    def switches() -> dict[Path, int]:
+        return {file: _field(file, "voluntary_ctxt_switches") for file in Path(f"/proc/{pid}/task").glob("*/status")}
+
+    before = switches()
+    time.sleep(seconds)
+    return sum(count - before.get(thread, 0) for thread, count in switches().items())
+
+
+def _field(status: Path, name: str) -> int:
+    return next(int(line.split()[1]) for line in status.read_text().splitlines() if line.startswith(f"{name}:"))
 
 
 def side_by_side(rounds: int, *runs: tuple[Home, Argv]) -> list[float]:

@@ -7,41 +7,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+import app
 import installs
+import monitoring
 import workloads
-from measure import Argv, Home, Json, require, side_by_side
-
-CURSOR, CLAUDE = ".cursor/mcp.json", ".claude.json"
-
-
-@dataclass
-class Row:
-    work: str
-    measured: str
-    target: str
-    passes: bool
-
-    def __str__(self) -> str:
-        return f"| {self.work} | {self.measured} | {self.target} | {'pass' if self.passes else 'FAIL'} |"
-
-
-@dataclass
-class Bench:
-    binary: Path
-    scratch: Path
-
-    def home(self, file: str, config: Json) -> Home:
-        """A home in which mcptend is known to find every server."""
-        home = Home(self.scratch, file, config)
-        require(home.servers_found([self.binary, "check"]) == len(config["mcpServers"]), "servers were missed")
-        return home
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+from measure import Argv, Home, require, side_by_side
+from table import CLAUDE, CURSOR, Bench, Row, duration
 
 
 def against_peer(bench: Bench, home: Home, work: str, factor: int) -> Iterator[Row]:
@@ -108,7 +81,8 @@ def larger_file(bench: Bench) -> Iterator[Row]:
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    part.__name__.replace("_", "-"): part for part in (check, large_file, doctor, real, more_servers, larger_file)
+    part.__name__.replace("_", "-"): part
+    for part in (check, large_file, doctor, real, more_servers, larger_file, *monitoring.PARTS, *app.PARTS)
 }
 
 

@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use mcptend_checkup::Observer;
 use mcptend_config::Entry;
 use mcptend_redact::Clean;
-use mcptend_repair::Console;
+use mcptend_repair::{Console, consent_question};
 use mcptend_report::text::Layout;
 
 use crate::arguments::Writing;
@@ -31,25 +31,13 @@ pub fn layout(shows_all: bool) -> Layout {
 }
 
 /// Resolves to the number of the signal that asks us to stop.
-#[cfg(unix)]
 pub async fn interruption() -> io::Result<u8> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
-    for kind in kinds {
-        // A question blocks the thread that would notice the signal.
-        signal_hook::flag::register_conditional_shutdown(
-            kind.as_raw_value(),
-            128 + kind.as_raw_value(),
-            Arc::clone(&IS_ASKING),
-        )?;
+    // A question blocks the thread that would notice the signal.
+    #[cfg(unix)]
+    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP] {
+        signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&IS_ASKING))?;
     }
-    let (mut interrupt, mut terminate, mut hangup) = (signal(kinds[0])?, signal(kinds[1])?, signal(kinds[2])?);
-    Ok(tokio::select! { _ = interrupt.recv() => 2, _ = terminate.recv() => 15, _ = hangup.recv() => 1 })
-}
-
-#[cfg(not(unix))]
-pub async fn interruption() -> io::Result<u8> {
-    tokio::signal::ctrl_c().await.map(|()| 2)
+    mcptend_probe::interruption().await
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -148,16 +136,10 @@ impl Observer for Terminal {
     }
 
     fn consents(&self, entry: &Entry, variables: &[String], are_named: bool) -> bool {
-        let question = format!(
-            "{} withholds {} from {}. Start the server with that, to see whether it helps?",
-            entry.agent.name,
-            variables.join(" and "),
-            entry.name
-        );
         match self.answers {
             Answers::None => false,
             Answers::Yes => are_named,
-            Answers::Asked => self.ask(&Clean::plain(&question)),
+            Answers::Asked => self.ask(&consent_question(entry, variables)),
         }
     }
 }

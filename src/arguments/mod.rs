@@ -65,6 +65,8 @@ pub enum Command {
     /// List or revoke the grants for desktop apps. Only the tray app gives them
     #[command(subcommand)]
     Grants(GrantsCommand),
+    /// Start the tray app, or open its panel if it runs
+    App,
 }
 
 #[derive(Args, Default)]

@@ -35,6 +35,7 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
         Command::Status(status) => monitor::status(&status).await,
         Command::Usage(usage) => usage::usage(&usage),
         Command::Serve { server } => connect::serve(server).await,
+        Command::App => monitor::app(),
         Command::Connect(connect) => connect::connect(&connect).await,
         Command::Grants(command) => grants::grants(command).await,
     }

@@ -1,8 +1,10 @@
-//! The monitor without a display, and its results.
+//! The monitor, with a display or without, and its results.
 
+use std::env;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use mcptend_monitor::{Monitor, Options, ask};
 use mcptend_redact::Clean;
 use mcptend_status::{Health, Snapshot, bars, is_monitored, prometheus, prose, terminal};
@@ -12,6 +14,22 @@ use super::{request, store};
 use crate::WrongCall;
 use crate::arguments::{Scope, Status, StatusFormat, Watch};
 use crate::terminal::print;
+
+pub fn app() -> anyhow::Result<u8> {
+    let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some());
+    ensure!(has_display || !cfg!(target_os = "linux"), "there is no display; `mcptend watch` keeps watch without one");
+    let program = env::current_exe()?.with_file_name(format!("mcptend-app{}", env::consts::EXE_SUFFIX));
+    let mut command = Command::new(&program);
+    // It outlives the terminal.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let started = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    started.with_context(|| {
+        format!("{} cannot start; it is left out of a build with --no-default-features", program.display())
+    })?;
+    print("mcptend is in the tray. Where there is none, its panel opens as a window.\n")?;
+    Ok(0)
+}
 
 pub async fn watch(watch: &Watch) -> anyhow::Result<u8> {
     let options = Options { interval: watch.interval, cap: watch.patience.timeout, once: watch.once };

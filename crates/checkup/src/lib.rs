@@ -54,6 +54,8 @@ pub struct Request {
     pub agent: Option<&'static Profile>,
     /// Narrows the probes only.
     pub servers: Vec<String>,
+    /// Leaves out every other file. Unlike naming it in `paths`, this does not allow its servers to start.
+    pub only_file: Option<PathBuf>,
 }
 
 /// How to probe.
@@ -106,7 +108,14 @@ pub struct Checkup {
 
 impl Request {
     pub fn new(host: Host) -> Self {
-        Self { store: store_of(&host.home, host.platform), host, paths: Vec::new(), agent: None, servers: Vec::new() }
+        Self {
+            store: store_of(&host.home, host.platform),
+            host,
+            paths: Vec::new(),
+            agent: None,
+            servers: Vec::new(),
+            only_file: None,
+        }
     }
 
     pub fn selects(&self, entry: &Entry) -> bool {
@@ -164,7 +173,8 @@ impl Checkup {
         let Inventory { readings, missing } =
             Inventory::discover(&Arc::new(request.host.clone()), permits, request.agent, &disk);
         let (mut files, mut cases) = (Vec::new(), Vec::new());
-        for mut reading in readings {
+        let is_wanted = |reading: &Reading| request.only_file.as_ref().is_none_or(|path| *path == reading.file.path);
+        for mut reading in readings.into_iter().filter(is_wanted) {
             let notes = of_file(&reading).into_iter().map(Noted::of_config).collect();
             for entry in std::mem::take(&mut reading.entries) {
                 let notes = of_entry(&entry).into_iter().map(Noted::of_config).collect();
@@ -202,7 +212,9 @@ impl Checkup {
 
     fn subject<'a>(&self, case: &'a Case) -> Subject<'a> {
         let seen = case.seen.as_deref().filter(|_| case.works());
-        Subject { entry: &case.entry, seen, is_intended: self.is_intended(&case.entry) }
+        let is_broken = case.state() == Some(State::Broken)
+            || case.notes.iter().any(|noted| noted.note.severity == Severity::Error);
+        Subject { entry: &case.entry, seen, is_intended: self.is_intended(&case.entry), is_broken }
     }
 
     pub fn is_intended(&self, entry: &Entry) -> bool {

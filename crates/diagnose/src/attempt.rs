@@ -24,6 +24,8 @@ pub struct Subject<'a> {
     pub seen: Option<&'a Observation>,
     /// The user has marked its set-up as intended.
     pub is_intended: bool,
+    /// It is known to fail.
+    pub is_broken: bool,
 }
 
 impl<'a> Attempt<'a> {

@@ -16,9 +16,10 @@ mod settings;
 mod watcher;
 
 pub use monitor::{Monitor, Options};
-pub use plan::configured;
+pub use plan::{as_in_a_terminal, configured};
 pub use requests::ask;
 pub use settings::{Interval, Period, Settings, Theme};
+pub use watcher::Watcher;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

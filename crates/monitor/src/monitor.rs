@@ -41,6 +41,8 @@ pub struct Monitor {
     settings: Settings,
     surveyor: Surveyor,
     watcher: Watcher,
+    /// Our own files are replaced in one step, so there is nothing to wait for when they change.
+    store_watcher: Watcher,
     checks: Checks,
     jobs: Jobs,
     counting: JoinSet<Result<Vec<Row>, mcptend_store::Error>>,
@@ -74,7 +76,8 @@ impl Monitor {
             options,
             settings: Settings::load(&own.host)?,
             surveyor: Surveyor::new(own.clone()),
-            watcher: Watcher::new(),
+            watcher: Watcher::default(),
+            store_watcher: Watcher::default(),
             checks: load_or_renew(&own.store, &mut notices)?,
             status: load_or_renew(&own.store, &mut notices)?,
             last_request: load_or_renew::<Requests>(&own.store, &mut notices)?.last,
@@ -121,6 +124,9 @@ impl Monitor {
             () = self.watcher.changes.notified(), if !self.options.once => {
                 self.times.reading.get_or_insert(Instant::now() + SETTLING);
             }
+            () = self.store_watcher.changes.notified(), if !self.options.once => {
+                self.times.reading.get_or_insert(Instant::now());
+            }
             Some(()) = at(self.times.reading) => self.read(Occasion::default()).await,
             Some(()) = at(round) => {
                 self.notices[0].clear();
@@ -158,7 +164,7 @@ impl Monitor {
             (self.times.last_round, self.is_in_round) = (Some(Instant::now()), true);
         }
         let own_files = [Marks::FILE, Trust::FILE, AcceptedTools::FILE, Requests::FILE].map(|file| store.path(file));
-        let mut followed = [Settings::path(&self.own.host)].into_iter().chain(own_files).collect();
+        let mut followed = [Settings::path(&self.own.host)].into();
         // The old reading goes first, so that two are never held at once.
         self.checkup = None;
         match self.surveyor.read(&occasion, &self.settings).await {
@@ -175,7 +181,7 @@ impl Monitor {
                 notices.push(format!("No server is checked, because {error}"));
             }
         }
-        if let Err(error) = self.watcher.follow(followed) {
+        if let Err(error) = self.watcher.follow(followed).and(self.store_watcher.follow(own_files.into())) {
             notices.push(format!("A changed config is noticed only at the next round, because {error}"));
         }
         self.notices[1] = notices;

@@ -59,6 +59,19 @@ impl Teller<'_> {
         }
     }
 
+    /// All that would be run or contacted, less the values of any variables that it sets, as `docker run -e` does.
+    pub fn target(&self, case: &Case, server: &mcptend_report::Server) -> Clean {
+        let word = |word: &Clean| assignment(word).map_or(word.to_string(), |(name, _)| format!("{name}={MASK}"));
+        let helper = case
+            .entry
+            .spec
+            .header_command
+            .iter()
+            .map(|command| format!("with headers from {}", self.masker.text(&command.text)));
+        let words = server.command.iter().chain(&server.args).chain(&server.url).map(word).chain(helper);
+        Clean::plain(&words.collect::<Vec<_>>().join(" "))
+    }
+
     /// Only the changed lines of the entry itself, since the lines around it may be anyone's.
     fn preview(&self, noted: &Noted, case: &Case) -> Option<Vec<Clean>> {
         let (before, place) = (&case.entry.file, &case.entry.place);
@@ -87,15 +100,6 @@ pub(crate) fn without_values(text: &str, case: &Case) -> Clean {
         }
     }
     values.masker().text(&text)
-}
-
-/// The command line or the URL, less the values of any variables that it sets, as `docker run -e` does.
-pub(crate) fn target(server: &mcptend_report::Server) -> Clean {
-    let word = |word: &Clean| match assignment(word) {
-        Some((name, _)) => format!("{name}={MASK}"),
-        None => word.to_string(),
-    };
-    Clean::plain(&server.command.iter().chain(&server.args).chain(&server.url).map(word).collect::<Vec<_>>().join(" "))
 }
 
 fn assignment(word: &str) -> Option<(&str, &str)> {

@@ -51,16 +51,15 @@ impl Surveyor {
             None => as_in_a_terminal(self.own.host.clone()).await,
         };
         self.host = Some(host.clone());
-        let projects = settings.projects.iter().map(|folder| host.home.join(host.expand_home(folder))).collect();
         // A check needs this file too, and should not start if it cannot end.
         self.own.store.load::<AcceptedTools>()?;
-        let request = Request { host: Host { projects, ..host }, ..self.own.clone() };
+        let request = Request { host: settings.with_projects(host), ..self.own.clone() };
         Checkup::prepare(request, Disk::remembering(&self.listings)).await
     }
 }
 
 /// A service or a tray app lacks the variables that the user's terminal agents have, so the login shell is asked.
-async fn as_in_a_terminal(mut host: Host) -> Host {
+pub async fn as_in_a_terminal(mut host: Host) -> Host {
     let login = login_variables(&host).await;
     let separator = host.platform.path_separator();
     let mut folders: Vec<&str> = Vec::new();

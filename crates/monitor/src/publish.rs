@@ -11,7 +11,7 @@ use mcptend_redact::Clean;
 use mcptend_status::{Agent, Calls, Entry, FileFault, Finding, Outcome, Server, Severity, State, Status};
 use mcptend_usage::Row;
 
-use crate::outcome::{Teller, target};
+use crate::outcome::Teller;
 use crate::record::{Checked, Record};
 
 pub(crate) struct Publisher<'a> {
@@ -68,13 +68,14 @@ impl Publisher<'_> {
             path: Clean::plain(&host.shorten(&case.entry.file.path)),
             project: is_for_a_project.then(|| Clean::plain(&host.shorten(&case.entry.places.start))),
             transport: Clean::plain(written.transport),
-            target: target(&written),
+            target: teller.target(case, &written),
             name: written.name,
             line: written.line,
             env: written.env,
             headers: written.headers,
             paused: false,
-            untrusted: case.entry.hold == Some(Hold::Untrusted),
+            starts: !is_held,
+            trust: (case.entry.hold == Some(Hold::Untrusted)).then(|| Clean::plain(&case.entry.fingerprint())),
             checking,
             checked,
             outcome,

@@ -17,7 +17,7 @@ const TEMPLATE: &str = include_str!("settings.toml");
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    version: u32,
+    pub version: u32,
     pub interval: Interval,
     pub usage: bool,
     pub projects: Vec<String>,
@@ -86,6 +86,10 @@ impl Settings {
             return Err(mcptend_store::Error::TooNew(file.path.clone()).into());
         }
         toml::from_str(&file.text).map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))
+    }
+
+    pub fn with_projects(&self, host: Host) -> Host {
+        Host { projects: self.projects.iter().map(|folder| host.home.join(host.expand_home(folder))).collect(), ..host }
     }
 
     /// Writes the defaults with their comments, if there is no file. A home that is read-only does without.
@@ -186,7 +190,7 @@ mod tests {
     fn saving_keeps_the_comments() {
         let (_home, host) = home_with(TEMPLATE);
         Settings { interval: Interval::Manual, theme: Theme::Dark, ..Settings::default() }.save(&host).unwrap();
-        let expected = TEMPLATE.replace("= \"15m\"", "= \"manual\"") + "theme = \"dark\"\n";
+        let expected = TEMPLATE.replace("= \"15m\"", "= \"manual\"").replace("= \"system\"", "= \"dark\"");
         assert_eq!(std::fs::read_to_string(Settings::path(&host)).unwrap(), expected);
     }
 }

@@ -11,15 +11,15 @@ use mcptend_config::wildcard;
 use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
 
-pub(crate) struct Watcher {
+pub struct Watcher {
     inner: notify::Result<RecommendedWatcher>,
     patterns: Arc<RwLock<BTreeSet<PathBuf>>>,
     folders: BTreeSet<PathBuf>,
     pub changes: Arc<Notify>,
 }
 
-impl Watcher {
-    pub fn new() -> Self {
+impl Default for Watcher {
+    fn default() -> Self {
         let (patterns, changes) = (Arc::<RwLock<BTreeSet<PathBuf>>>::default(), Arc::new(Notify::new()));
         let (wanted, sender) = (Arc::clone(&patterns), Arc::clone(&changes));
         let on_event = move |event: notify::Result<Event>| {
@@ -32,7 +32,9 @@ impl Watcher {
         let inner = RecommendedWatcher::new(on_event, Config::default().with_event_kinds(EventKindMask::CORE));
         Self { inner, patterns, folders: BTreeSet::new(), changes }
     }
+}
 
+impl Watcher {
     /// A pattern may have a `*` in any of its names.
     pub fn follow(&mut self, mut patterns: BTreeSet<PathBuf>) -> Result<(), String> {
         let inner = self.inner.as_mut().map_err(|error| error.to_string())?;

@@ -15,7 +15,9 @@ use std::path::PathBuf;
 pub use connect::{OwnServer, Snippet, connecting_prompt, installed_agents, snippet};
 pub use copy::Copy;
 use mcptend_checkup::Observer;
+use mcptend_config::Entry;
 use mcptend_redact::Clean;
+use mcptend_report::text::{DiffLine, diff};
 pub use session::Session;
 
 #[derive(Debug, thiserror::Error)]
@@ -35,5 +37,22 @@ pub trait Console: Observer {
     /// `text` is whole lines, and safe to print.
     fn show(&self, text: &str);
 
+    /// A sentence on how things stand.
+    fn say(&self, line: Clean) {
+        self.show(&format!("{line}\n"));
+    }
+
+    fn show_diff(&self, path: Clean, lines: Vec<DiffLine>) {
+        self.show(&diff(&path, lines));
+    }
+
     fn confirm(&self, question: &str) -> bool;
+}
+
+/// What to ask before an experiment hands a server secrets that its agent withholds.
+pub fn consent_question(entry: &Entry, variables: &[String]) -> Clean {
+    let (agent, variables, server) = (&entry.agent.name, variables.join(" and "), &entry.name);
+    Clean::plain(&format!(
+        "{agent} withholds {variables} from {server}. Start the server with that, to see whether it helps?"
+    ))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use mcptend_checkup::{Checkup, Experiments, Probing, Request};
 use mcptend_config::{Disk, Document, Edit, Entry, Literal, Profile, Span, Unreadable};
 use mcptend_redact::{Clean, Secrets, outline};
-use mcptend_report::text::diff;
+use mcptend_report::text::diff_lines;
 use mcptend_store::{Backup, Refusal, Step, Trust, replace_file};
 
 use crate::merge::merge;
@@ -41,7 +41,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn say(&self, line: &str) {
-        self.console.show(&format!("{}\n", Clean::plain(line)));
+        self.console.say(Clean::plain(line));
     }
 
     /// The files as they are; in a dry run, as they would be.
@@ -86,9 +86,12 @@ impl<'a> Session<'a> {
         let masker = secrets.masker();
         let is_understood = [before, after].iter().all(|file| !matches!(file.tree, Err(Unreadable::Syntax(_))));
         let path = Clean::plain(&self.request.host.shorten(&before.path));
-        self.console.show(&diff(&path, &veiled(before, after), &veiled(after, before), |line| {
-            if is_understood { masker.text(line) } else { outline(line) }
-        }));
+        self.console.show_diff(
+            path,
+            diff_lines(&veiled(before, after), &veiled(after, before), |line| {
+                if is_understood { masker.text(line) } else { outline(line) }
+            }),
+        );
     }
 
     /// Asks, and writes. Returns whether the change was made, or would be in a dry run.
@@ -170,9 +173,15 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    pub(crate) fn finish(&self) {
+    /// `None` if nothing has been changed.
+    pub fn restart_advice(&self) -> Option<String> {
         let agents = Vec::from_iter(self.to_restart.iter().copied()).join(" and ");
-        let restart = if agents.is_empty() { String::new() } else { format!("Restart {agents} to load the change. ") };
+        let advice = if agents.is_empty() { String::new() } else { format!("Restart {agents} to load the change. ") };
+        (!self.changed.is_empty()).then_some(advice)
+    }
+
+    pub(crate) fn finish(&self) {
+        let restart = self.restart_advice().unwrap_or_default();
         match (self.changed.is_empty(), self.is_dry_run) {
             (true, _) => self.say("Nothing was changed."),
             (false, true) => self.say("This was a dry run, so nothing was changed."),

@@ -79,7 +79,10 @@ pub struct Entry {
     pub env: Vec<Clean>,
     pub headers: Vec<Clean>,
     pub paused: bool,
-    pub untrusted: bool,
+    /// Whether a check starts or contacts it.
+    pub starts: bool,
+    /// While it waits for trust, the fingerprint that `mcptend trust` would store.
+    pub trust: Option<Clean>,
     pub checking: bool,
     pub checked: Option<Timestamp>,
     #[serde(flatten)]

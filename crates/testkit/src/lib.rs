@@ -4,10 +4,14 @@
 //! server, and `<free-port>` for a port on which nothing listens. `scripted.py` has the servers' options.
 
 mod background;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod outcome;
 mod scene;
 
 pub use background::{Background, eventually};
+#[cfg(target_os = "linux")]
+pub use desktop::{Desktop, install_packages};
 pub use outcome::Outcome;
 pub use scene::Scene;
 

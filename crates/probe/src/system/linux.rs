@@ -85,6 +85,17 @@ impl System for Linux {
         listening().filter(|socket| socket.local_address.port() == port).map(holder).collect()
     }
 
+    /// It is orphaned while we adopt no orphans.
+    fn start_apart(&self, command: &mut std::process::Command) -> std::io::Result<()> {
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell.args(["-c", r#"command -v "$0" >/dev/null && { "$0" "$@" >/dev/null 2>&1 & }"#]);
+        let adopter = process::child_subreaper()?;
+        process::set_child_subreaper(None)?;
+        let status = shell.arg(command.get_program()).args(command.get_args()).status();
+        process::set_child_subreaper(adopter)?;
+        if status?.success() { Ok(()) } else { Err(std::io::ErrorKind::NotFound.into()) }
+    }
+
     fn is_offline(&self) -> bool {
         // Bridges such as Docker's keep their own routes, so only a default one counts.
         let is_default = |route: &str| route.starts_with(&format!("{:032} 00 ", 0)) && !route.ends_with(" lo");

@@ -1,6 +1,7 @@
 //! All that the probe needs from the operating system beyond starting a process.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::PathBuf;
 
 use tokio::process::Command;
@@ -43,11 +44,20 @@ pub(crate) trait System {
 
     fn listeners(&self, port: u16) -> Option<Vec<Listener>>;
 
+    fn start_apart(&self, command: &mut std::process::Command) -> io::Result<()> {
+        command.spawn().map(drop)
+    }
+
     fn is_offline(&self) -> bool {
         false
     }
 
     fn release_memory(&self) {}
+}
+
+/// Starts a program for the user, such as an editor, so that no probe takes it for a server's stray and ends it.
+pub fn start_apart(command: &mut std::process::Command) -> io::Result<()> {
+    CURRENT.start_apart(command)
 }
 
 /// Whether the machine is known to have no route to any other.

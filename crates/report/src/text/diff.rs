@@ -1,10 +1,12 @@
 use mcptend_redact::Clean;
+use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, TextDiff};
 
 use super::{BLUE, BOLD, DIM, GREEN, RED, paint};
 
 const LONGEST_LINE: usize = 200;
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DiffLine {
     pub number: usize,
     /// `-`, `+` or a space.
@@ -12,7 +14,7 @@ pub struct DiffLine {
     pub text: Clean,
 }
 
-pub fn diff(path: &Clean, old: &str, new: &str, mask: impl Fn(&str) -> Clean) -> String {
+pub fn diff(path: &Clean, lines: Vec<DiffLine>) -> String {
     let painted = |DiffLine { number, sign, text }| {
         let style = match sign {
             '-' => RED,
@@ -21,7 +23,7 @@ pub fn diff(path: &Clean, old: &str, new: &str, mask: impl Fn(&str) -> Clean) ->
         };
         format!("  {} {}\n", paint(BLUE, format!("{number:>4} |")), paint(style, format!("{sign} {text}")))
     };
-    format!("  {}\n{}", paint(BOLD, path), diff_lines(old, new, mask).into_iter().map(painted).collect::<String>())
+    format!("  {}\n{}", paint(BOLD, path), lines.into_iter().map(painted).collect::<String>())
 }
 
 /// The lines that differ, and one around each. `mask` gets each line whole.

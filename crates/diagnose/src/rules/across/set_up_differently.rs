@@ -23,8 +23,11 @@ fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
             set_up(subject.entry).into_iter().for_each(|way| ways.entry(way).or_default().push((index, subject)));
         }
         let mut ways: Vec<_> = ways.into_values().collect();
-        ways.sort_by_key(|users| std::cmp::Reverse(users.len()));
-        let has_majority = ways.len() > 1 && ways[0].len() > ways[1].len();
+        // A set-up that works is never told to follow one that does not.
+        let standing =
+            |users: &Vec<(usize, &Subject<'_>)>| (users.iter().any(|(_, user)| !user.is_broken), users.len());
+        ways.sort_by_key(|users| std::cmp::Reverse(standing(users)));
+        let has_majority = ways.len() > 1 && standing(&ways[0]) > standing(&ways[1]);
         for (rank, users) in ways.iter().enumerate().skip(usize::from(has_majority)) {
             let Some(others) = ways.get(usize::from(rank == 0)) else { continue };
             // The mark is for a difference between two set-ups, so it needs both.
@@ -47,6 +50,12 @@ fn note(entry: &Entry, others: &[(usize, &Subject<'_>)]) -> Note {
         source.id, entry.agent.id
     );
     RULE.note(format!("it is set up differently in {} than in {}", entry.agent.name, names.join(", ")), hint)
+}
+
+#[test]
+fn a_set_up_that_works_is_not_the_odd_one() {
+    let report = scene("codex", r#"{"command": "/gone"}"#).and("cursor", r#"{"command": "<server>"}"#).check();
+    assert_eq!(report.complaints().len(), 2, "one for the missing command, and one for Codex's difference");
 }
 
 #[test]

@@ -1,0 +1,102 @@
+"""The monitor at rest and over many rounds, and the counting of calls."""
+
+import json
+import os
+import random
+import shutil
+import statistics
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import workloads
+from measure import children, require, resident_mib, running, side_by_side, wait_for, wakeups
+from table import CLAUDE, CURSOR, Bench, Row, duration
+
+# Long enough for the threads that only wait for more work to have ended.
+SETTLING = 12
+
+
+def idle(bench: Bench) -> Iterator[Row]:
+    home = bench.home(CLAUDE, workloads.claude_state(20))
+    with running(home, [bench.binary, "watch"]) as monitor:
+        wait_for(lambda: home.status().get("checked"))
+        home.config.write_text(home.config.read_text().replace("sleepy_server.py", "gone.py", 1))
+        seconds = wait_for(lambda: home.status()["servers"][0]["state"] == "broken")
+        yield Row("`watch` names the cause in a 20 MB file that was just broken", duration(seconds), "5 s", seconds < 5)
+        time.sleep(SETTLING)
+        memory, woken = resident_mib(monitor.pid), wakeups(monitor.pid, 20)
+        measured = f"{memory:.1f} MiB, {woken} wake-ups in 20 s"
+        yield Row("The same `watch`, idle", measured, "under 20 MiB, no polling", memory < 20 and woken == 0)
+
+
+def rounds(bench: Bench) -> Iterator[Row]:
+    failing = {
+        "missing": ["/gone"],
+        "quits": ["/bin/sh", "-c", "echo no >&2; exit 1"],
+        "detaches": ["/bin/sh", "-c", "setsid sleep 600 & exit 1"],
+    }
+    config = workloads.listing(failing)
+    config["mcpServers"]["refused"] = {"url": "http://127.0.0.1:1/mcp"}
+    home = bench.home(CURSOR, config)
+    with running(home, [bench.binary, "watch"]) as monitor:
+        wait_for(lambda: home.status().get("checked"))
+
+        def after(count: int) -> tuple[float, int, int]:
+            for _ in range(count):
+                home.seconds([bench.binary, "status", "--refresh"])
+            time.sleep(1)
+            return resident_mib(monitor.pid), len(os.listdir(f"/proc/{monitor.pid}/fd")), len(children(monitor.pid))
+
+        early, late = after(100), after(900)
+        require(home.status()["answered"] == 1000, "rounds were missed")
+    measured = "{:.1f} MiB, {} descriptors, {} children; at round 100: {:.1f}, {}, {}".format(*late, *early)
+    is_flat = late[0] < early[0] + 0.5 and late[1:] == early[1:]
+    yield Row("1,000 rounds with 4 failing servers", measured, "no growth", is_flat)
+
+
+def usage(bench: Bench) -> Iterator[Row]:
+    home = bench.home(CLAUDE, workloads.scripted_servers(20, 0))
+    history, store = home.folder / ".claude/projects", home.folder / ".local/state/mcptend"
+    calls, count = _write_history(history, 400), [bench.binary, "usage"]
+
+    def first() -> float:
+        shutil.rmtree(store, ignore_errors=True)
+        return home.seconds(count)
+
+    def grep() -> float:
+        # GNU grep stops at the first match if its output is thrown away.
+        began = time.perf_counter()
+        home.output(["grep", "-rcF", "mcp__", history])
+        return time.perf_counter() - began
+
+    ours, theirs = map(statistics.median, zip(*((first(), grep()) for _ in range(7))))
+    is_exact = {row["server"]: row["calls"] for row in home.report(count)["usage"]} == calls
+    measured = f"{'exact' if is_exact else 'WRONG'}, {duration(ours)} against {duration(theirs)}: {ours / theirs:.1f}×"
+    yield Row("First count over 400 MB of history", measured, "exact, 2× `grep -rcF`", is_exact and ours <= 2 * theirs)
+    (second,) = side_by_side(7, (home, count))
+    yield Row("A second count", f"{duration(second)}: {second / ours:.2f}×", "a tenth of that", second <= ours / 10)
+
+
+def _write_history(folder: Path, megabytes: int) -> Counter[str]:
+    """Claude Code's transcripts, 2 MB each, in which one call in ten is to an MCP server."""
+    chance, calls = random.Random(0), Counter[str]()
+    prose = " ".join(chance.choices(workloads.WORDS, k=20_000))
+    for number in range(megabytes // 2):
+        file = folder / f"project-{number % 20}" / f"{number}.jsonl"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("w") as transcript:
+            while transcript.tell() < 2_000_000:
+                server = f"server-{chance.randrange(20)}" if chance.random() < 0.1 else None
+                calls.update([server] if server else [])
+                name, identity = f"mcp__{server}__read" if server else "Read", f"toolu_{chance.getrandbits(96):x}"
+                call = {"type": "tool_use", "id": identity, "name": name, "input": {"path": "src/main.rs"}}
+                result = {"type": "tool_result", "tool_use_id": identity, "content": prose[: chance.randrange(12_000)]}
+                for role, block in (("assistant", call), ("user", result)):
+                    message, at = {"role": role, "content": [block]}, f"2026-11-{1 + number % 28:02}T12:00:00.000Z"
+                    print(json.dumps({"message": message, "type": role, "timestamp": at}), file=transcript)
+    return calls
+
+
+PARTS = (idle, rounds, usage)

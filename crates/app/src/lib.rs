@@ -1,0 +1,42 @@
+//! The resident program: a tray icon and the monitor.
+//!
+//! A window costs over 100 MB, so each runs in a child process, which is this same program. The resident writes it a
+//! line of JSON with the whole view whenever that changes, and reads a line for each action.
+
+mod actions;
+mod desk;
+mod icon;
+mod repairing;
+mod resident;
+mod window;
+mod windows;
+
+use clap::Parser;
+use mcptend_checkup::Request;
+use mcptend_config::Host;
+
+/// mcptend's tray app. Starting it again opens its panel.
+#[derive(Parser)]
+#[command(name = "mcptend-app", version)]
+struct Arguments {
+    /// Open no window, even if there is no tray yet
+    #[arg(long)]
+    background: bool,
+    /// Show the window that stdin describes
+    #[arg(long, hide = true)]
+    window: bool,
+}
+
+pub fn run() -> anyhow::Result<()> {
+    let arguments = Arguments::parse();
+    if arguments.window {
+        return window::run();
+    }
+    let host = Host::current()?;
+    // The app is the user's and no project's, wherever it was started.
+    let own = Request::new(Host { cwd: host.home.clone(), ..host });
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let ended = tokio::task::LocalSet::new().block_on(&runtime, resident::run(own, arguments.background));
+    runtime.shutdown_background();
+    ended
+}

@@ -1,0 +1,217 @@
+//! Keeps the view up to date, and the icon and the windows with it. It sleeps until something happens.
+
+use std::time::{Duration, Instant};
+
+use mcptend_checkup::{Request, USUAL_CAP};
+use mcptend_monitor::{Error, Interval, Monitor, Options, Settings, Watcher};
+use mcptend_redact::Clean;
+use mcptend_status::{LOCK_FILE, Snapshot, Status};
+use mcptend_store::Stored;
+use mcptend_ui::{Action, Memory, View, Widget};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinHandle;
+
+use crate::desk::{Current, Desktop};
+use crate::icon::Badge;
+use crate::repairing::{Progress, Repairing};
+use crate::windows::{Kind, Opening, Windows};
+
+const APP_LOCK: &str = "app.lock";
+/// A second start rewrites this file, which the first is watching.
+const KNOCK: &str = "app.knock";
+/// A click on the icon takes the focus from the panel, which closes it. That click must not open it again.
+const SAME_CLICK: Duration = Duration::from_millis(250);
+
+pub(crate) type Events = mpsc::UnboundedSender<Event>;
+
+pub(crate) enum Event {
+    /// By the shortcut, or by a click at this place.
+    Toggled(Option<[i32; 2]>),
+    Opened(Opening),
+    NoTray,
+    Theme {
+        is_dark: bool,
+    },
+    Acted(Kind, Action),
+    Closed(Kind),
+    Repair(Progress),
+    Notice(String),
+    /// The monitor cannot run, until some file changes.
+    MonitorFailed(Error),
+    Quit,
+}
+
+pub(crate) struct Resident {
+    pub own: Request,
+    pub view: View,
+    pub events: Events,
+    pub windows: Windows,
+    pub repairing: Option<Repairing>,
+    pub clipboard: Option<arboard::Clipboard>,
+    desktop: Current,
+    monitor: Option<JoinHandle<()>>,
+    watcher: Watcher,
+    last_knock: String,
+    shown: Option<(Badge, String)>,
+    pub left_at: Option<Instant>,
+    /// Without a tray, only a window shows that the app has started.
+    owes_a_window: bool,
+}
+
+pub(crate) async fn run(own: Request, is_in_background: bool) -> anyhow::Result<()> {
+    let (store, lock) = (&own.store, own.store.lock_file(APP_LOCK)?);
+    if lock.try_lock().is_err() {
+        println!("mcptend-app is already running{}.", if is_in_background { "" } else { ", and opens its panel" });
+        return Ok(if is_in_background { () } else { store.save_text(KNOCK, &jiff::Timestamp::now().to_string())? });
+    }
+    let (events, mut inbox) = mpsc::unbounded_channel();
+    // It holds nothing that takes more than a few clicks to restore.
+    let memory = match store.load::<Memory>() {
+        Err(error @ mcptend_store::Error::Damaged(..)) => {
+            events.send(Event::Notice(error.to_string())).map(|()| Memory::default())?
+        }
+        memory => memory?,
+    };
+    let mut resident = Resident {
+        view: View { memory, ..View::default() },
+        desktop: Current::join(events.clone()).await,
+        last_knock: std::fs::read_to_string(store.path(KNOCK)).unwrap_or_default(),
+        events,
+        windows: Windows::default(),
+        repairing: None,
+        clipboard: None,
+        monitor: None,
+        watcher: Watcher::default(),
+        shown: None,
+        left_at: None,
+        owes_a_window: !is_in_background,
+        own,
+    };
+    resident.start();
+    let mut interruption = std::pin::pin!(mcptend_probe::interruption());
+    loop {
+        resident.show().await;
+        tokio::select! {
+            _ = &mut interruption => break,
+            () = resident.watcher.changes.notified() => resident.read_files(),
+            Some(event) = inbox.recv() => match event {
+                Event::Quit => break,
+                event => resident.take(event),
+            },
+        }
+    }
+    mcptend_probe::stop_all().await;
+    Ok(())
+}
+
+impl Resident {
+    fn start(&mut self) {
+        self.view.desk.is_composited = self.desktop.is_composited();
+        self.view.desk.has_shortcut = self.desktop.hold_shortcut(self.view.settings.shortcut);
+        self.read_files();
+        for widget in Widget::ALL {
+            if self.view.memory.widgets.get(&widget).is_some_and(|placing| placing.shown) {
+                self.windows.open(Kind::Widget(widget), Opening::default(), &self.view, &self.events);
+            }
+        }
+        if !self.view.memory.welcomed {
+            self.open_panel(Opening::default());
+        }
+    }
+
+    /// The status comes from its file, so it makes no difference whether this monitor wrote it or `mcptend watch`.
+    fn read_files(&mut self) {
+        let (host, store) = (&self.own.host, &self.own.store);
+        let _ = self.watcher.follow([Settings::path(host), store.path(Status::FILE), store.path(KNOCK)].into());
+        self.view.status = Snapshot::load_or_explain(store).status;
+        // The monitor tells of a mistake in the settings.
+        let settings = Settings::load(host).unwrap_or_else(|_| self.view.settings.clone());
+        if settings.shortcut != self.view.settings.shortcut {
+            self.view.desk.has_shortcut = self.desktop.hold_shortcut(settings.shortcut);
+        }
+        self.view.settings = settings;
+        let knock = std::fs::read_to_string(store.path(KNOCK)).unwrap_or_default();
+        if std::mem::replace(&mut self.last_knock, knock) != self.last_knock {
+            self.open_panel(Opening::default());
+        }
+        if self.monitor.as_ref().is_none_or(JoinHandle::is_finished) {
+            self.restart_monitor();
+        }
+    }
+
+    pub fn restart_monitor(&mut self) {
+        // Until the user has agreed, it only lists what it would start.
+        let interval = (!self.view.memory.welcomed).then_some(Interval::Manual);
+        let (own, events, earlier) = (self.own.clone(), self.events.clone(), self.monitor.take());
+        self.monitor = Some(tokio::task::spawn_local(async move {
+            if let Some(earlier) = earlier {
+                earlier.abort();
+                let _ = earlier.await;
+            }
+            if let Err(error) = host_monitor(own, Options { interval, cap: USUAL_CAP, once: false }).await {
+                let _ = events.send(Event::MonitorFailed(error));
+            }
+        }));
+    }
+
+    fn take(&mut self, event: Event) {
+        match event {
+            Event::Toggled(_) if self.windows.is_open(Kind::Panel) => self.windows.close(Kind::Panel),
+            Event::Toggled(Some(_)) if self.left_at.is_some_and(|at| at.elapsed() < SAME_CLICK) => {}
+            Event::Toggled(anchor) => self.open_panel(Opening { anchor, ..Opening::default() }),
+            Event::Opened(opening) => self.open_panel(opening),
+            Event::NoTray if std::mem::take(&mut self.owes_a_window) => self.open_panel(Opening::default()),
+            Event::Theme { is_dark } => self.view.desk.is_dark = is_dark,
+            Event::Acted(kind, action) => {
+                if let Err(error) = self.act(kind, action) {
+                    self.view.notice = Some(Clean::plain(&format!("{error:#}")));
+                }
+            }
+            Event::Closed(Kind::Panel) if !self.windows.is_open(Kind::Panel) => {
+                // A question that nobody can answer is answered with no.
+                self.repairing = None;
+                (self.view.repair, self.view.comparison, self.view.notice) = (None, None, None);
+                mcptend_probe::release_memory();
+            }
+            Event::Repair(progress) => self.follow_repair(progress),
+            Event::Notice(notice) => self.view.notice = Some(Clean::plain(&notice)),
+            Event::MonitorFailed(error) => {
+                self.view.status.notices = vec![Clean::plain(&format!("Nothing is being checked. {error}"))]
+            }
+            Event::NoTray | Event::Closed(_) | Event::Quit => {}
+        }
+    }
+
+    pub fn open_panel(&mut self, opening: Opening) {
+        self.view.desk.is_composited = self.desktop.is_composited();
+        self.prepare_settings();
+        self.windows.open(Kind::Panel, opening, &self.view, &self.events);
+    }
+
+    async fn show(&mut self) {
+        self.windows.tell(&self.view);
+        let status = &self.view.status;
+        let badge = match Badge::from(status.worst()) {
+            Badge::None if !status.notices.is_empty() => Badge::Ring,
+            badge => badge,
+        };
+        let wanted = (badge, status.tally());
+        if self.shown.replace(wanted.clone()).as_ref() != Some(&wanted) {
+            self.desktop.show(wanted.0, wanted.1).await;
+        }
+    }
+}
+
+/// While `mcptend watch` runs, this waits to take over from it.
+async fn host_monitor(own: Request, options: Options) -> Result<(), Error> {
+    loop {
+        match Monitor::claim(own.clone(), options).await {
+            Err(Error::AlreadyRunning(_)) => {
+                let (lock, (sender, freed)) = (own.store.lock_file(LOCK_FILE)?, oneshot::channel());
+                std::thread::spawn(move || sender.send(lock.lock_shared().map(|()| drop(lock))));
+                let _ = freed.await;
+            }
+            monitor => drop(monitor?.run(|_| ()).await),
+        }
+    }
+}

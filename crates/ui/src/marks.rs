@@ -1,0 +1,94 @@
+//! The small pictures: health as a shape, an agent's logo, and a bar of health.
+
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
+
+use egui::{Align2, Color32, ColorImage, Id, Pos2, Rect, Shape, Stroke, TextureHandle, TextureOptions, Ui, pos2, vec2};
+use include_dir::{Dir, include_dir};
+use mcptend_status::Health;
+
+use crate::look::{palette, strong};
+
+/// Each is named for its agent's id, and only its alpha counts.
+static LOGOS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/logos");
+
+pub(crate) fn shape(ui: &Ui, centre: Pos2, health: Health, is_checking: bool) {
+    let (painter, colour) = (ui.painter(), palette(ui).of(health));
+    match health {
+        _ if is_checking => return spinner(ui, centre),
+        Health::Fine => painter.circle_filled(centre, 5.0, colour),
+        Health::NotChecked => painter.hline(centre.x - 5.0..=centre.x + 5.0, centre.y, (2.0, colour)),
+        Health::Broken => {
+            let corners = [(0.0, -6.0), (6.0, 0.0), (0.0, 6.0), (-6.0, 0.0)].map(|(x, y)| centre + vec2(x, y));
+            painter.add(Shape::convex_polygon(corners.into(), colour, Stroke::NONE))
+        }
+        _ => painter.circle_stroke(centre, 3.4, (1.8, colour)),
+    };
+}
+
+pub(crate) fn spinner(ui: &Ui, centre: Pos2) {
+    let (start, palette) = (ui.input(|input| input.time).fract() as f32 * TAU, palette(ui));
+    let arc = (0..=8).map(|step| centre + 4.3 * egui::Vec2::angled(start + step as f32 * TAU / 24.0));
+    ui.painter().circle_stroke(centre, 3.4, (1.8, palette.dim.gamma_multiply(0.35)));
+    ui.painter().add(Shape::line(arc.collect(), (1.8, palette.dim)));
+    ui.ctx().request_repaint_after_secs(0.05);
+}
+
+/// A tile with the agent's logo, or else two letters of its name.
+pub(crate) fn logo(ui: &Ui, tile: Rect, id: &str, name: &str) {
+    let palette = palette(ui);
+    ui.painter().rect_filled(tile, tile.width() * 0.28, palette.fill);
+    match texture(ui, id) {
+        Some(texture) => {
+            let (whole, ink) =
+                (Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), palette.dim.lerp_to_gamma(palette.text, 0.4));
+            ui.painter().image(texture.id(), tile.shrink((tile.width() * 0.18).round()), whole, ink);
+        }
+        None => {
+            let capitals: String = name.chars().filter(char::is_ascii_uppercase).take(2).collect();
+            let letters = if capitals.len() == 2 { capitals } else { name.chars().take(2).collect() };
+            ui.painter().text(
+                tile.center(),
+                Align2::CENTER_CENTER,
+                letters,
+                strong(tile.width() * 0.2 + 5.5),
+                palette.dim,
+            );
+        }
+    }
+}
+
+fn texture(ui: &Ui, agent: &str) -> Option<TextureHandle> {
+    let (file, id) = (LOGOS.get_file(format!("{agent}.png"))?, Id::unique(("logo", agent)));
+    ui.ctx().data(|data| data.get_temp(id)).or_else(|| {
+        let picture = image::load_from_memory(file.contents()).ok()?.into_rgba8();
+        let pixels = picture.pixels().map(|pixel| Color32::from_white_alpha(pixel[3])).collect();
+        let image = ColorImage::new([picture.width() as usize, picture.height() as usize], pixels);
+        let options = TextureOptions::LINEAR.with_mipmap_mode(Some(egui::TextureFilter::Linear));
+        let texture = ui.ctx().load_texture(agent, image, options);
+        ui.ctx().data_mut(|data| data.insert_temp(id, texture.clone()));
+        Some(texture)
+    })
+}
+
+/// A stretch for each colour, as long as its share of the servers.
+pub(crate) fn health_bar(ui: &Ui, rect: Rect, counts: &BTreeMap<Health, usize>) {
+    const GAP: f32 = 2.0;
+    let mut stretches: Vec<(Color32, f32)> = Vec::new();
+    for (&health, &number) in counts {
+        let colour =
+            if health.needs_you() || health == Health::Fine { palette(ui).of(health) } else { palette(ui).line };
+        match stretches.last_mut().filter(|(last, _)| *last == colour) {
+            Some((_, share)) => *share += number as f32,
+            None => stretches.push((colour, number as f32)),
+        }
+    }
+    // Each is at least a dot, so that one broken server among a hundred shows.
+    let spare = rect.width() + GAP - stretches.len() as f32 * (rect.height() + GAP);
+    let (total, mut left) = (counts.values().sum::<usize>() as f32, rect.left());
+    for (colour, share) in stretches {
+        let right = left + rect.height() + spare * share / total;
+        ui.painter().rect_filled(Rect::from_x_y_ranges(left..=right, rect.y_range()), rect.height() / 2.0, colour);
+        left = right + GAP;
+    }
+}

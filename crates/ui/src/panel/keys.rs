@@ -1,0 +1,102 @@
+//! The keyboard. Tab reaches every control; these are the short ways.
+
+use std::sync::Arc;
+
+use egui::{Event, FocusDirection, Key, Modifiers, Popup, Ui};
+use mcptend_status::Server;
+
+use super::list::{TABS, search_field};
+use super::menu::Copying;
+use super::outline::Item;
+use super::rows::row_id;
+use super::{Page, Panel};
+use crate::{Action, View};
+
+impl Panel {
+    pub(super) fn take_keys(&mut self, ui: &Ui, view: &View) {
+        // A menu or a dialog has the keyboard to itself.
+        if Popup::is_any_open(ui.ctx()) || view.repair.is_some() || self.file_to_open.is_some() {
+            return;
+        }
+        let pressed = |modifiers: Modifiers, key: Key| ui.input_mut(|input| input.consume_key(modifiers, key));
+        let focused = ui.memory(|memory| memory.focused());
+        let is_typing = focused == Some(search_field());
+        if pressed(Modifiers::NONE, Key::Escape) {
+            self.go_back();
+        } else if !view.memory.welcomed {
+        } else if pressed(Modifiers::COMMAND, Key::F) {
+            self.start_search(ui);
+        } else if pressed(Modifiers::COMMAND, Key::Comma) {
+            self.open_settings();
+        } else if pressed(Modifiers::COMMAND, Key::R) {
+            let name = self.current(view).map(|server| server.name.clone());
+            self.actions.push(Action::Check(name));
+        } else if ui.input(|input| input.events.contains(&Event::Copy)) && !is_typing {
+            if let Some(server) = self.current(view) {
+                self.copy_about(
+                    ui,
+                    view,
+                    server,
+                    if server.health().needs_you() { Copying::Errors } else { Copying::Details },
+                );
+            }
+        } else if self.page != Page::List {
+        } else if let Some((_, step)) =
+            [(Key::ArrowDown, 1), (Key::ArrowUp, -1), (Key::PageDown, 10), (Key::PageUp, -10)]
+                .into_iter()
+                .find(|(key, _)| pressed(Modifiers::NONE, *key))
+        {
+            ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+            self.move_selection(step);
+        } else if let Some((_, step)) = [(Key::ArrowRight, 1), (Key::ArrowLeft, TABS.len() - 1)]
+            .into_iter()
+            .find(|(key, _)| !is_typing && pressed(Modifiers::NONE, *key))
+        {
+            ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+            let now = TABS.iter().position(|(tab, _)| *tab == self.filter.tab).unwrap_or(0);
+            self.filter.tab = TABS[(now + step) % TABS.len()].0;
+        } else if (is_typing || focused.is_none() || focused == self.selected.as_deref().map(row_id))
+            && pressed(Modifiers::NONE, Key::Enter)
+        {
+            self.move_selection(0);
+            let outline = self.outline();
+            if let Some(&index) = self.selected.as_ref().and_then(|key| outline.index_of.get(key)) {
+                self.open(&outline.rows[index].item, view);
+            }
+        }
+    }
+
+    /// Closes the innermost thing that is open.
+    pub(super) fn go_back(&mut self) {
+        match self.page.clone() {
+            Page::Compare(name) => self.go_to(Page::Card(name)),
+            Page::List if self.filter.query.is_some() => self.filter.query = None,
+            Page::List => self.actions.push(Action::Close),
+            _ => self.go_to(Page::List),
+        }
+        self.follows_selection = true;
+    }
+
+    /// With nothing selected, any step leads to the first row.
+    fn move_selection(&mut self, step: isize) {
+        let outline = self.outline();
+        let keys = outline.rows.iter().filter(|row| !matches!(row.item, Item::Heading(_))).map(|row| &row.key);
+        let keys: Vec<&Arc<str>> = keys.collect();
+        let now = keys.iter().position(|key| Some(*key) == self.selected.as_ref());
+        let next = now.map_or(0, |now| now.saturating_add_signed(step).min(keys.len() - 1));
+        (self.selected, self.follows_selection) = (keys.get(next).copied().cloned(), true);
+    }
+
+    /// The server whose card is open, or whose row is selected.
+    fn current<'a>(&mut self, view: &'a View) -> Option<&'a Server> {
+        let outline = self.outline();
+        match &self.page {
+            Page::Card(name) | Page::Compare(name) => view.status.server(name),
+            Page::List => match outline.rows[*outline.index_of.get(self.selected.as_ref()?)?].item {
+                Item::Server(server) | Item::Entry { server, .. } => view.status.servers.get(server),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}

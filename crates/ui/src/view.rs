@@ -1,0 +1,180 @@
+//! All that a window is told, and all that it can ask for.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use mcptend_monitor::{Period, Settings};
+use mcptend_redact::Clean;
+use mcptend_report::text::DiffLine;
+use mcptend_status::{Entry, Snapshot, Status};
+use mcptend_store::Stored;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    pub status: Status,
+    pub settings: Settings,
+    pub memory: Memory,
+    pub desk: Desk,
+    /// For each agent's name, the text that adds mcptend's status server to it.
+    pub snippets: Vec<(Clean, String)>,
+    pub connecting_prompt: String,
+    pub comparison: Option<Comparison>,
+    pub repair: Option<Repair>,
+    /// What came of the last action, if the user should know.
+    pub notice: Option<Clean>,
+    /// Stops the clock, for pictures that must not change.
+    pub frozen_at: Option<Timestamp>,
+}
+
+/// What the app remembers by itself, as against the settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    /// The user has seen what will be started, and agreed.
+    pub welcomed: bool,
+    pub problems_only: bool,
+    pub widgets: BTreeMap<Widget, Placing>,
+}
+
+impl Stored for Memory {
+    const FILE: &str = "app.json";
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Placing {
+    pub shown: bool,
+    pub position: Option<[f32; 2]>,
+}
+
+/// What the desktop is like.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Desk {
+    pub is_dark: bool,
+    pub is_composited: bool,
+    pub has_shortcut: bool,
+    pub opens_at_login: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Widget {
+    Status,
+    Problems,
+    Agents,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub server: Clean,
+    pub agents: Vec<Clean>,
+    /// A label, and each agent's value.
+    pub fields: Vec<(Clean, Vec<Clean>)>,
+}
+
+/// A fix or an undo that is under way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Repair {
+    pub title: Clean,
+    pub diffs: Vec<(Clean, Vec<DiffLine>)>,
+    pub remarks: Vec<Clean>,
+    pub stage: RepairStage,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum RepairStage {
+    #[default]
+    Working,
+    Asking(Clean),
+    Done {
+        can_undo: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    /// One server, or all of them and a new search for configs.
+    Check(Option<Clean>),
+    Mark(Clean, Mark, bool),
+    AcceptTools(Clean),
+    /// The fingerprints of the entries that were shown, so that one which has changed since is not allowed.
+    Allow(Vec<Clean>),
+    Compare(Clean),
+    FixServer {
+        name: Clean,
+        agent: Clean,
+    },
+    FixFile(Clean),
+    Undo,
+    Answer(bool),
+    DismissRepair,
+    DismissNotice,
+    Copy(String),
+    OpenFile(Clean),
+    Export(Export),
+    Save(Settings),
+    OpenAtLogin(bool),
+    Welcome,
+    ProblemsOnly(bool),
+    ShowWidget(Widget, bool),
+    MoveWidget(Widget, [f32; 2]),
+    OpenPanel,
+    Close,
+    Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mark {
+    Paused,
+    Pinned,
+    Hidden,
+    Intended,
+    SignedIn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Export {
+    Markdown,
+    Json,
+}
+
+impl View {
+    pub fn now(&self) -> jiff::ZonedDateTime {
+        self.frozen_at.map_or_else(jiff::ZonedDateTime::now, |at| at.to_zoned_datetime(jiff::tz::TimeZone::UTC))
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { status: self.status.clone(), is_monitored: true, now: self.now() }
+    }
+
+    /// As in "214 calls", or a dash where the agent keeps no record. `None` while counting is off.
+    pub(crate) fn calls(&self, entry: &Entry) -> Option<String> {
+        let number = entry.calls.map(|calls| match self.settings.usage_period {
+            Period::Week => calls.last_7_days,
+            Period::Month => calls.last_30_days,
+            Period::AllTime => calls.all,
+        });
+        self.settings.usage.then(|| match number {
+            None => "–".into(),
+            Some(1) => "1 call".into(),
+            Some(few @ ..1000) => format!("{few} calls"),
+            Some(many) => format!("{:.1}k calls", many as f64 / 1000.0),
+        })
+    }
+}
+
+impl Widget {
+    pub const ALL: [Self; 3] = [Self::Status, Self::Problems, Self::Agents];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Status => "Status",
+            Self::Problems => "Problems",
+            Self::Agents => "Agents",
+        }
+    }
+
+    pub fn size(self) -> [f32; 2] {
+        [if self == Self::Status { 128.0 } else { 260.0 }, 128.0]
+    }
+}

@@ -1,0 +1,87 @@
+use egui::Key::*;
+use egui::{Event, Modifiers};
+use egui_kittest::kittest::NodeT;
+use mcptend_ui::{Action, Mark};
+
+use crate::sample::{changed, sample, server};
+use crate::{User, clean};
+
+impl User {
+    fn focused(&self) -> String {
+        let node = self.0.root().children_recursive().find(|node| node.is_focused());
+        node.and_then(|node| node.accesskit_node().label()).unwrap_or_default()
+    }
+}
+
+#[test]
+fn arrows_move_return_opens_and_escape_closes_from_the_inside_out() {
+    let mut user = User::of(sample());
+    user.press(&[ArrowDown, Enter])
+        .sees("notes in Codex")
+        .press(&[ArrowRight, ArrowDown, ArrowDown, ArrowDown, ArrowDown, ArrowUp]);
+    assert!(user.focused().starts_with("filesystem"), "{}", user.focused());
+    user.press(&[Enter]).sees("Mark as intended").press(&[Escape]).sees("Needs you").asked(&[]);
+    assert!(user.focused().starts_with("filesystem"), "{}", user.focused());
+    user.press(&[Escape]).asked(&[Action::Close]);
+}
+
+#[test]
+fn find_types_and_return_opens_the_first_match() {
+    let mut user = User::among_servers();
+    user.chord(Modifiers::COMMAND, F).0.event(Event::Text("mem".into()));
+    user.settle()
+        .misses("git,")
+        .press(&[Enter])
+        .sees("9 tools")
+        .press(&[Escape])
+        .misses("git,")
+        .press(&[Escape])
+        .sees("git,")
+        .asked(&[]);
+}
+
+#[test]
+fn checking_and_copying_take_the_selected_row() {
+    let mut user = User::among_servers();
+    user.chord(Modifiers::COMMAND, R).asked(&[Action::Check(None)]).press(&[ArrowDown]);
+    user.chord(Modifiers::COMMAND, R).asked(&[Action::Check(Some(clean("notes")))]).0.event(Event::Copy);
+    user.settle().copied("Cause").press(&[ArrowDown; 3]).0.event(Event::Copy);
+    user.settle().copied("git_11").chord(Modifiers::COMMAND, Comma).sees("Appearance");
+}
+
+#[test]
+fn the_menu_opens_without_a_mouse() {
+    let mut user = User::among_servers();
+    user.press(&[ArrowDown]).chord(Modifiers::SHIFT, F10).press(&[ArrowDown, Enter]);
+    user.asked(&[Action::Mark(clean("notes"), Mark::Pinned, true)]);
+}
+
+#[test]
+fn tab_reaches_every_button_of_a_card() {
+    let (mut user, mut reached) = (User::among_servers(), Vec::new());
+    user.press(&[ArrowDown, Enter]);
+    (0..16).for_each(|_| reached.push(user.press(&[Tab]).focused()));
+    for name in [
+        "Back",
+        "Apply fix…",
+        "Copy errors",
+        "Ask an agent",
+        "+2 more",
+        "Check again",
+        "Compare",
+        "Pause",
+        "Pin",
+        "Hide",
+    ] {
+        assert!(reached.iter().any(|focused| focused == name), "{name} is not among {reached:?}");
+    }
+}
+
+#[test]
+fn the_selection_is_kept_in_sight() {
+    let mut user = User::of(changed(|view| {
+        view.status.servers = (0..99).map(|number| server(&format!("s{number:02}"), &[0], 1)).collect()
+    }));
+    user.press(&[ArrowRight, ArrowDown]).press(&[PageDown; 6]);
+    assert!((100.0..520.0).contains(&user.find("s60").rect().center().y));
+}

@@ -1,0 +1,68 @@
+use mcptend_monitor::{Interval, Period, Settings, Theme};
+use mcptend_ui::{Action, Export, Mark, Widget};
+
+use crate::sample::{changed, sample};
+use crate::{User, clean};
+
+fn settings() -> User {
+    let mut user = User::of(sample());
+    user.click("Settings");
+    user
+}
+
+#[test]
+fn each_general_setting_is_saved_by_itself() {
+    let (mut user, usual) = (settings(), Settings::default);
+    for (control, saved) in [
+        ("Appearance: Glass", Settings { theme: Theme::Glass, ..usual() }),
+        ("Check every: 4 h", Settings { interval: "4h".parse().unwrap(), ..usual() }),
+        ("Check every: Manual", Settings { interval: Interval::Manual, ..usual() }),
+        ("Count calls over: All time", Settings { usage_period: Period::AllTime, ..usual() }),
+        ("Count calls over: Off", Settings { usage: false, ..usual() }),
+        ("Open the panel with", Settings { shortcut: false, ..usual() }),
+    ] {
+        user.click(control).asked(&[Action::Save(saved)]);
+    }
+    user.click("Open at login").asked(&[Action::OpenAtLogin(true)]);
+    user.click("Problems widget").asked(&[Action::ShowWidget(Widget::Problems, true)]);
+    user.click("Markdown").click("JSON").click("Quit");
+    user.asked(&[Action::Export(Export::Markdown), Action::Export(Export::Json), Action::Quit]);
+    user.told(changed(|view| view.desk.has_shortcut = false)).sees("did not grant the shortcut");
+}
+
+#[test]
+fn a_server_is_pinned_shown_or_hidden() {
+    let (mut user, mark) = (settings(), |name, mark, is_set| [Action::Mark(clean(name), mark, is_set)]);
+    user.told(changed(|view| view.status.servers[0].hidden = true)).click("Servers");
+    user.click("notes: Show").asked(&mark("notes", Mark::Hidden, false)).click("git: Show").asked(&mark(
+        "git",
+        Mark::Pinned,
+        false,
+    ));
+    user.click("fetch: Pin").asked(&mark("fetch", Mark::Pinned, true)).click("git: Hide").asked(&mark(
+        "git",
+        Mark::Hidden,
+        true,
+    ));
+}
+
+#[test]
+fn agents_connect_and_about() {
+    let mut user = settings();
+    user.click("Agents").sees("Codex · 2 servers").click("~/.codex/config.toml").click("Cancel").asked(&[]);
+    user.click("Connect")
+        .click("Copy the entry for Zed")
+        .copied("entry for zed")
+        .click("Copy a prompt")
+        .copied("Connect my agents");
+    user.click("About").sees(env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn the_first_run_lists_what_will_start_and_waits_for_a_yes() {
+    let mut user = User::of(changed(|view| view.memory.welcomed = false));
+    user.sees("7 servers will be started").sees("npx -y git-mcp@2.1.0").sees("Resume calendar").asked(&[]);
+    user.click("Pause browser").asked(&[Action::Mark(clean("browser"), Mark::Paused, true)]);
+    user.click("Start checking").asked(&[Action::Welcome]).click("Only when I ask");
+    user.asked(&[Action::Save(Settings { interval: Interval::Manual, ..Settings::default() }), Action::Welcome]);
+}

@@ -1,0 +1,130 @@
+//! The real app on a real desktop, used with a pointer and keys and judged by the screen.
+#![cfg(target_os = "linux")]
+
+use std::process::Stdio;
+
+use mcptend_testkit::{Desktop, Scene, eventually, install_packages, scene};
+use rustix::process::{Pid, Signal, kill_process};
+
+const APP: &str = env!("CARGO_BIN_EXE_mcptend-app");
+const MCPTEND: &str = env!("CARGO_BIN_EXE_mcptend");
+const MEMORY: &str = "~/.local/state/mcptend/app.json";
+const TRAY: std::ops::Range<usize> = 0..30;
+const DIAMOND: u32 = 0xe5484d;
+const RACK: u32 = 0x2a2d34;
+const ACCENT: u32 = 0x2b63d9;
+const BACKGROUND: u32 = 0xfbfbfc;
+
+fn welcomed(scene: Scene) -> Scene {
+    scene.file(MEMORY, r#"{"version": 1, "welcomed": true}"#)
+}
+
+fn start_app(desktop: &mut Desktop) -> u32 {
+    desktop.keep(desktop.command(APP).stdout(Stdio::null()))
+}
+
+/// Waits until the panel is drawn and has the keyboard, and returns its window.
+fn panel(desktop: &Desktop) -> String {
+    eventually(|| desktop.find(BACKGROUND, 300, 30..800), Option::is_some);
+    eventually(
+        || desktop.window("mcptend"),
+        |window| !window.is_empty() && *window == desktop.run("xdotool getactivewindow"),
+    )
+}
+
+/// Waits for the blue button, and presses it.
+fn press_the_main_button(desktop: &Desktop) {
+    let [x, y] = eventually(|| desktop.find(ACCENT, 28, 30..800), Option::is_some).unwrap();
+    desktop.click([x, y + 12]);
+}
+
+fn status(desktop: &Desktop) -> String {
+    desktop.run(&format!("{MCPTEND} status"))
+}
+
+fn children(pid: u32) -> String {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
+    threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect()
+}
+
+#[test]
+fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
+    install_packages("xfce4-panel");
+    let scene = scene("cursor", r#"{"command": "<server>"}"#)
+        .file("~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml", include_str!("xfce4-panel.xml"));
+    let mut desktop = Desktop::start(welcomed(scene));
+    desktop
+        .keep(desktop.command("xfce4-panel").arg("--disable-wm-check").env("NO_AT_BRIDGE", "1").stderr(Stdio::null()));
+    let bus_names = "dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames";
+    eventually(|| desktop.run(bus_names), |names| names.contains("StatusNotifierWatcher"));
+    let app = start_app(&mut desktop);
+    eventually(
+        || (desktop.find(RACK, 12, TRAY), status(&desktop)),
+        |(icon, status)| icon.is_some() && status.contains("1 fine"),
+    );
+    assert_eq!((desktop.find(DIAMOND, 4, TRAY), desktop.window("mcptend")), (None, String::new()));
+
+    let broken = desktop.scene.fill(r#"{"mcpServers": {"notes": {"command": "<python> <server>"}}}"#);
+    desktop.scene.write("~/.cursor/mcp.json", &broken);
+    let icon = eventually(|| desktop.find(DIAMOND, 4, TRAY), Option::is_some).unwrap();
+    eventually(|| status(&desktop), |status| status.contains("fix (tried"));
+    desktop.click(icon);
+    panel(&desktop);
+    desktop.run("xdotool key --delay 200 Right Down Return");
+    press_the_main_button(&desktop);
+    // The question dims the page, and its own button is the blue one then.
+    eventually(|| desktop.find(BACKGROUND, 360, 30..800), Option::is_none);
+    assert_eq!(desktop.scene.read("~/.cursor/mcp.json"), broken);
+    press_the_main_button(&desktop);
+    eventually(|| desktop.find(DIAMOND, 4, TRAY), Option::is_none);
+    eventually(|| status(&desktop), |status| status.contains("1 fine"));
+
+    desktop.click(icon);
+    eventually(|| children(app), |children| children.is_empty());
+}
+
+#[test]
+fn with_no_tray_the_first_run_is_a_window_that_starts_nothing_until_it_is_told() {
+    let mut desktop = Desktop::start(scene("cursor", r#"{"command": "<server>"}"#).server("count_start(); serve()"));
+    start_app(&mut desktop);
+    panel(&desktop);
+    eventually(|| status(&desktop), |status| status.contains("notes"));
+    assert_eq!(desktop.scene.starts(), 0);
+    press_the_main_button(&desktop);
+    eventually(|| status(&desktop), |status| status.contains("1 fine"));
+}
+
+#[test]
+fn the_monitor_outlives_its_window_which_a_second_start_or_the_shortcut_brings_back() {
+    install_packages("xclip");
+    let mut desktop = Desktop::start(welcomed(scene("cursor", r#"{"command": "/gone"}"#)));
+    start_app(&mut desktop);
+    let process = desktop.run(&format!("xdotool getwindowpid {}", panel(&desktop)));
+    kill_process(Pid::from_raw(process.parse().unwrap()).unwrap(), Signal::KILL).unwrap();
+    eventually(|| desktop.window("mcptend"), String::is_empty);
+    assert!(desktop.run(&format!("{MCPTEND} status --refresh")).contains("1 broken"));
+
+    assert!(desktop.command(MCPTEND).arg("app").output().unwrap().status.success());
+    panel(&desktop);
+    desktop.run("xdotool key --delay 200 Right Down ctrl+c ctrl+alt+m");
+    eventually(|| desktop.window("mcptend"), String::is_empty);
+    eventually(|| desktop.run("xclip -o -selection clipboard"), |copied| copied.contains("/gone"));
+
+    desktop.run("xdotool key ctrl+alt+m");
+    panel(&desktop);
+    desktop.run("xdotool key --delay 200 Right Down shift+F10 Return");
+    eventually(|| status(&desktop), |status| status.contains("it is paused"));
+}
+
+#[test]
+fn a_widget_follows_the_results_and_remembers_its_place() {
+    let memory = r#"{"version": 1, "welcomed": true, "widgets": {"status": {"shown": true, "position": [900, 300]}}}"#;
+    let mut desktop = Desktop::start(scene("cursor", r#"{"command": "<server>"}"#).file(MEMORY, memory));
+    desktop.keep(desktop.command(APP).arg("--background"));
+    let [x, y] = eventually(|| desktop.find(0x1f9254, 6, 0..800), Option::is_some).unwrap();
+    assert!((900..950).contains(&x) && (300..350).contains(&y), "{x}, {y}");
+    desktop.scene.write("~/.cursor/mcp.json", "{");
+    eventually(|| desktop.find(0xd1323a, 6, 0..800), Option::is_some);
+    desktop.run(&format!("xdotool windowmove {} 200 100", desktop.window("mcptend Status")));
+    eventually(|| desktop.scene.read(MEMORY), |memory| memory.contains("200.0") && memory.contains("100.0"));
+}
