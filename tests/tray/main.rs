@@ -11,7 +11,7 @@ const MCPTEND: &str = env!("CARGO_BIN_EXE_mcptend");
 const MEMORY: &str = "~/.local/state/mcptend/app.json";
 const TRAY: std::ops::Range<usize> = 0..30;
 const DIAMOND: u32 = 0xe5484d;
-const RACK: u32 = 0x2a2d34;
+const RACK: u32 = 0xeceef2;
 const ACCENT: u32 = 0x2b63d9;
 const BACKGROUND: u32 = 0xfbfbfc;
 
@@ -34,8 +34,8 @@ fn panel(desktop: &Desktop) -> String {
 
 /// Waits for the blue button, and presses it.
 fn press_the_main_button(desktop: &Desktop) {
-    let [x, y] = eventually(|| desktop.find(ACCENT, 28, 30..800), Option::is_some).unwrap();
-    desktop.click([x, y + 12]);
+    let [x, y] = eventually(|| desktop.find(ACCENT, 36, 30..800), Option::is_some).unwrap();
+    desktop.click([x, y + 10]);
 }
 
 fn status(desktop: &Desktop) -> String {
@@ -50,7 +50,7 @@ fn children(pid: u32) -> String {
 #[test]
 fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
     install_packages("xfce4-panel");
-    let scene = scene("cursor", r#"{"command": "<server>"}"#)
+    let scene = scene("claude-code", r#"{"command": "<server>"}"#)
         .file("~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml", include_str!("xfce4-panel.xml"));
     let mut desktop = Desktop::start(welcomed(scene));
     desktop
@@ -59,13 +59,13 @@ fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
     eventually(|| desktop.run(bus_names), |names| names.contains("StatusNotifierWatcher"));
     let app = start_app(&mut desktop);
     eventually(
-        || (desktop.find(RACK, 12, TRAY), status(&desktop)),
+        || (desktop.find(RACK, 8, TRAY), status(&desktop)),
         |(icon, status)| icon.is_some() && status.contains("1 fine"),
     );
     assert_eq!((desktop.find(DIAMOND, 4, TRAY), desktop.window("mcptend")), (None, String::new()));
 
     let broken = desktop.scene.fill(r#"{"mcpServers": {"notes": {"command": "<python> <server>"}}}"#);
-    desktop.scene.write("~/.cursor/mcp.json", &broken);
+    desktop.scene.write("~/.claude.json", &broken);
     let icon = eventually(|| desktop.find(DIAMOND, 4, TRAY), Option::is_some).unwrap();
     eventually(|| status(&desktop), |status| status.contains("fix (tried"));
     desktop.click(icon);
@@ -74,7 +74,7 @@ fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
     press_the_main_button(&desktop);
     // The question dims the page, and its own button is the blue one then.
     eventually(|| desktop.find(BACKGROUND, 360, 30..800), Option::is_none);
-    assert_eq!(desktop.scene.read("~/.cursor/mcp.json"), broken);
+    assert_eq!(desktop.scene.read("~/.claude.json"), broken);
     press_the_main_button(&desktop);
     eventually(|| desktop.find(DIAMOND, 4, TRAY), Option::is_none);
     eventually(|| status(&desktop), |status| status.contains("1 fine"));
@@ -125,6 +125,6 @@ fn a_widget_follows_the_results_and_remembers_its_place() {
     assert!((900..950).contains(&x) && (300..350).contains(&y), "{x}, {y}");
     desktop.scene.write("~/.cursor/mcp.json", "{");
     eventually(|| desktop.find(0xd1323a, 6, 0..800), Option::is_some);
-    desktop.run(&format!("xdotool windowmove {} 200 100", desktop.window("mcptend Status")));
+    desktop.run(&format!("xdotool windowmove --sync {} 200 100 mousemove 250 150", desktop.window("mcptend Status")));
     eventually(|| desktop.scene.read(MEMORY), |memory| memory.contains("200.0") && memory.contains("100.0"));
 }

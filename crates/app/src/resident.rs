@@ -61,8 +61,11 @@ pub(crate) struct Resident {
 pub(crate) async fn run(own: Request, is_in_background: bool) -> anyhow::Result<()> {
     let (store, lock) = (&own.store, own.store.lock_file(APP_LOCK)?);
     if lock.try_lock().is_err() {
-        println!("mcptend-app is already running{}.", if is_in_background { "" } else { ", and opens its panel" });
-        return Ok(if is_in_background { () } else { store.save_text(KNOCK, &jiff::Timestamp::now().to_string())? });
+        if !is_in_background {
+            store.save_text(KNOCK, &jiff::Timestamp::now().to_string())?;
+        }
+        println!("mcptend-app is already running.");
+        return Ok(());
     }
     let (events, mut inbox) = mpsc::unbounded_channel();
     // It holds nothing that takes more than a few clicks to restore.

@@ -83,7 +83,7 @@ impl eframe::App for Window {
             Kind::Panel => self.panel.show(ui),
             Kind::Widget(widget) => show_widget(ui, widget, &self.view),
         };
-        actions.extend(self.from_the_desktop(ui.ctx()));
+        actions.extend(self.desktop_action(ui.ctx()));
         for action in actions {
             match action {
                 // Elsewhere a copied text lives only as long as its process, so the resident holds it.
@@ -113,7 +113,7 @@ impl Window {
     }
 
     /// A panel that hangs from the tray goes when the user turns to something else. A widget tells where it was put.
-    fn from_the_desktop(&mut self, context: &Context) -> Option<Action> {
+    fn desktop_action(&mut self, context: &Context) -> Option<Action> {
         let (has_focus, rect) =
             context.input(|input| (input.viewport().focused == Some(true), input.viewport().outer_rect));
         let was_left = std::mem::replace(&mut self.had_focus, has_focus) && !has_focus;

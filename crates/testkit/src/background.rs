@@ -4,7 +4,7 @@ use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 /// Only so that a test which will never pass comes to an end.
-const GIVING_UP: Duration = Duration::from_secs(90);
+const GIVING_UP: Duration = Duration::from_secs(60);
 
 /// It is asked to stop when it is dropped.
 pub struct Background(pub Child);

@@ -13,9 +13,11 @@ use crate::look::{palette, strong};
 static LOGOS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/logos");
 
 pub(crate) fn shape(ui: &Ui, centre: Pos2, health: Health, is_checking: bool) {
+    if is_checking {
+        return spinner(ui, centre);
+    }
     let (painter, colour) = (ui.painter(), palette(ui).of(health));
     match health {
-        _ if is_checking => return spinner(ui, centre),
         Health::Fine => painter.circle_filled(centre, 5.0, colour),
         Health::NotChecked => painter.hline(centre.x - 5.0..=centre.x + 5.0, centre.y, (2.0, colour)),
         Health::Broken => {

@@ -55,13 +55,17 @@ impl Panel {
         let is_dismissed = dialog(ui, &repair.title, |ui| {
             ScrollArea::vertical().max_height(340.0).min_scrolled_height(340.0).show(ui, |ui| {
                 for (path, lines) in &repair.diffs {
+                    let indents = lines.iter().map(|line| line.text.len() - line.text.trim_start_matches(' ').len());
+                    let indent = indents.min().unwrap_or(0);
                     boxed(ui, palette(ui).fill, |ui| {
                         code(
                             ui,
                             lines.first().map_or(path.to_string(), |first| format!("{path}:{}", first.number)),
                             palette(ui).dim,
                         );
-                        lines.iter().for_each(|line| changed_line(ui, &format!("{} {}", line.sign, line.text)));
+                        lines
+                            .iter()
+                            .for_each(|line| changed_line(ui, &format!("{} {}", line.sign, &line.text[indent..])));
                     });
                     ui.add_space(8.0);
                 }
@@ -94,7 +98,9 @@ impl Panel {
 /// Returns whether it was dismissed with Escape or a click beside it.
 fn dialog(ui: &Ui, title: &str, content: impl FnOnce(&mut Ui)) -> bool {
     let frame = Frame::popup(ui.style()).corner_radius(12).inner_margin(16);
-    let modal = Modal::new(Id::unique("dialog")).frame(frame).backdrop_color(Color32::from_black_alpha(90));
+    // It hangs from the top, so that it does not jump as its content grows.
+    let area = Modal::default_area(Id::unique("dialog")).anchor(Align2::CENTER_TOP, vec2(0.0, 64.0));
+    let modal = Modal::new(Id::unique("dialog")).area(area).frame(frame).backdrop_color(Color32::from_black_alpha(90));
     let shown = modal.show(ui.ctx(), |ui| {
         ui.set_width(312.0);
         paragraph(ui, title, strong(14.0), palette(ui).text);

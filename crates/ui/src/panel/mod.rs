@@ -73,9 +73,10 @@ impl Panel {
         self.go_to(Page::Settings(settings::Section::General));
     }
 
-    /// Whether the user is in the middle of something that closing the panel would lose.
+    /// Whether the user is in the middle of something that closing the panel would lose. A widget that is switched
+    /// on in the settings takes the focus.
     pub fn is_busy(&self) -> bool {
-        self.view.repair.is_some() || !self.view.memory.welcomed
+        self.view.repair.is_some() || !self.view.memory.welcomed || matches!(self.page, Page::Settings(_))
     }
 
     pub fn show(&mut self, ui: &mut Ui) -> Vec<Action> {

@@ -40,7 +40,7 @@ impl Panel {
                 emptiness(ui, None, "No MCP servers found", "Those that you add later are checked as they appear.")
             }
             (false, _) => drop(scrolling(ui, "welcome").show_rows(ui, ROW_HEIGHT, servers.len(), |ui, range| {
-                inset(ui, |ui| servers[range].iter().for_each(|server| self.to_be_started(ui, server)));
+                inset(ui, |ui| servers[range].iter().for_each(|server| self.server_to_start(ui, server)));
             })),
         }
         footer(ui, |ui| {
@@ -59,7 +59,7 @@ impl Panel {
         });
     }
 
-    fn to_be_started(&mut self, ui: &mut Ui, server: &Server) {
+    fn server_to_start(&mut self, ui: &mut Ui, server: &Server) {
         let (palette, (rect, response)) =
             (palette(ui), ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click()));
         let mut targets = Vec::from_iter(
