@@ -62,11 +62,11 @@ pub async fn trust(trust: Trust) -> anyhow::Result<u8> {
 pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
     let request = Request { servers: vec![mark.name.clone()], ..request(&mark.scope)? };
     let kind = match mark.mark {
-        MarkKind::Paused => mcptend_checkup::Mark::Paused,
-        MarkKind::Pinned => mcptend_checkup::Mark::Pinned,
-        MarkKind::Hidden => mcptend_checkup::Mark::Hidden,
-        MarkKind::Intended => mcptend_checkup::Mark::Intended,
-        MarkKind::SignedIn => mcptend_checkup::Mark::SignedIn,
+        MarkKind::Paused => mcptend_store::Mark::Paused,
+        MarkKind::Pinned => mcptend_store::Mark::Pinned,
+        MarkKind::Hidden => mcptend_store::Mark::Hidden,
+        MarkKind::Intended => mcptend_store::Mark::Intended,
+        MarkKind::SignedIn => mcptend_store::Mark::SignedIn,
         MarkKind::Accepted => return accept_tools(mark, request).await,
     };
     // A difference is between agents, so all of them are marked.

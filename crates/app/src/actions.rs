@@ -114,17 +114,10 @@ impl Resident {
     fn mark(&self, name: Clean, mark: Mark, is_set: bool) -> impl Future<Output = anyhow::Result<()>> + use<> {
         let mut request = self.request();
         async move {
-            let mark = match mark {
-                Mark::Paused => mcptend_checkup::Mark::Paused,
-                Mark::Pinned => mcptend_checkup::Mark::Pinned,
-                Mark::Hidden => mcptend_checkup::Mark::Hidden,
-                Mark::SignedIn => mcptend_checkup::Mark::SignedIn,
-                Mark::Intended => {
-                    // This mark holds what each command resolves to, which must be what the monitor sees.
-                    request.host = as_in_a_terminal(request.host).await;
-                    mcptend_checkup::Mark::Intended
-                }
-            };
+            // This mark holds what each command resolves to, which must be what the monitor sees.
+            if mark == Mark::Intended {
+                request.host = as_in_a_terminal(request.host).await;
+            }
             Ok(Checkup::survey(request).await?.mark(&name, mark, None, is_set)?)
         }
     }

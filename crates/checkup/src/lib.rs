@@ -22,7 +22,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use case::{Case, Noted, Trial, Verdict};
-pub use marking::Mark;
 use mcptend_config::{Disk, Entry, Host, Inventory, Permits, Profile, Reading, name_key};
 use mcptend_diagnose::{Severity, Subject, Weight, across_agents, of_entry, of_file, set_up_mark};
 use mcptend_launch::Platform;

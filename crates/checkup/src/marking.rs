@@ -2,18 +2,9 @@
 
 use mcptend_config::{Profile, name_key};
 use mcptend_diagnose::set_up_mark;
-use mcptend_store::{AcceptedTools, Marks, ServerMarks, Trust};
+use mcptend_store::{AcceptedTools, Mark, Marks, ServerMarks, Trust};
 
 use crate::{Case, Checkup, Error};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
-    Paused,
-    Pinned,
-    Hidden,
-    Intended,
-    SignedIn,
-}
 
 impl Checkup {
     /// `agent` narrows the marks that hold for each agent by itself. A mark can be cleared once its server is gone.

@@ -29,6 +29,16 @@ pub struct ServerMarks {
     pub intended: BTreeSet<String>,
 }
 
+/// Names one of the [`ServerMarks`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mark {
+    Paused,
+    Pinned,
+    Hidden,
+    Intended,
+    SignedIn,
+}
+
 /// For each entry, the fingerprint of each tool by name.
 #[derive(Default, Serialize, Deserialize)]
 pub struct AcceptedTools {

@@ -7,6 +7,7 @@ use mcptend_monitor::{Period, Settings};
 use mcptend_redact::Clean;
 use mcptend_report::text::DiffLine;
 use mcptend_status::{Entry, Snapshot, Status};
+pub use mcptend_store::Mark;
 use mcptend_store::Stored;
 use serde::{Deserialize, Serialize};
 
@@ -121,15 +122,6 @@ pub enum Action {
     OpenPanel,
     Close,
     Quit,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Mark {
-    Paused,
-    Pinned,
-    Hidden,
-    Intended,
-    SignedIn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

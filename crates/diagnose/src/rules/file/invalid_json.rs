@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
 fn check(reading: &Reading) -> Vec<Note> {
     let file = &reading.file;
     if let Some(error) = syntax_error(file, &[Format::Json, Format::Json5]) {
-        let (slip, place) = (json_slips::identify(file, error), file.position(error.span.start));
+        let slip = pasting::identify(file, error).unwrap_or_else(|| json_slips::identify(file, error));
+        let place = file.position(error.span.start);
         let message = format!(
             "the file is not valid JSON at line {}, column {}: {}{}",
             place.line,

@@ -18,11 +18,7 @@ fn check(reading: &Reading) -> Vec<Note> {
         message if message.contains("escape") || message.contains("unicode") => "put a Windows path in 'single quotes'",
         _ => "correct the text at that place",
     };
-    let line = reading.file.position(error.span.start).line;
-    vec![
-        RULE.note(format!("the file is not valid TOML at line {line}: {}{}", error.message, loss(reading)), hint)
-            .at(error.span),
-    ]
+    vec![unparsable(&RULE, reading, error, "TOML", hint)]
 }
 
 #[test]

@@ -13,9 +13,7 @@ pub static RULE: Rule = Rule {
 
 fn check(reading: &Reading) -> Vec<Note> {
     let Some(error) = syntax_error(&reading.file, &[Format::Yaml]) else { return Vec::new() };
-    let line = reading.file.position(error.span.start).line;
-    let message = format!("the file is not valid YAML at line {line}: {}{}", error.message, loss(reading));
-    vec![RULE.note(message, "indent with spaces, and quote a value that holds a colon").at(error.span)]
+    vec![unparsable(&RULE, reading, error, "YAML", "indent with spaces, and quote a value that holds a colon")]
 }
 
 #[test]
