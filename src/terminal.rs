@@ -12,6 +12,8 @@ use mcptend_config::Entry;
 use mcptend_redact::Clean;
 use mcptend_repair::{Console, consent_question};
 use mcptend_report::text::Layout;
+#[cfg(unix)]
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::arguments::Writing;
 
@@ -34,7 +36,7 @@ pub fn layout(shows_all: bool) -> Layout {
 pub async fn interruption() -> io::Result<u8> {
     // A question blocks the thread that would notice the signal.
     #[cfg(unix)]
-    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP] {
+    for signal in [SIGINT, SIGTERM].into_iter().chain(mcptend_probe::heeds_hangup().then_some(SIGHUP)) {
         signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&IS_ASKING))?;
     }
     mcptend_probe::interruption().await

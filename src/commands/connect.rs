@@ -5,7 +5,7 @@ use mcptend_checkup::{Checkup, USUAL_CAP};
 use mcptend_config::{Disk, Profile};
 use mcptend_mcp::{DesktopServer, StatusServer};
 use mcptend_redact::Clean;
-use mcptend_repair::{Session, Snippet, connecting_prompt, installed_agents, snippet};
+use mcptend_repair::{Session, Snippet, connecting_prompt, installed_agents, lasting_path, snippet};
 use mcptend_report::text::{BOLD, paint};
 
 use super::{request, store};
@@ -22,7 +22,8 @@ pub async fn serve(server: OwnServer) -> anyhow::Result<u8> {
 }
 
 pub async fn connect(call: &Connect) -> anyhow::Result<u8> {
-    let (request, program) = (request(&Scope::default())?, std::env::current_exe()?);
+    let request = request(&Scope::default())?;
+    let program = lasting_path(std::env::current_exe()?, &request.host);
     let servers: Vec<mcptend_repair::OwnServer> = match (&call.servers[..], call.write) {
         ([], true) => vec![mcptend_repair::OwnServer::Status],
         ([], false) => mcptend_repair::OwnServer::ALL.into(),

@@ -4,7 +4,7 @@ use std::env;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use mcptend_monitor::{Monitor, Options, ask};
 use mcptend_redact::Clean;
 use mcptend_status::{Health, Snapshot, bars, is_monitored, prometheus, prose, terminal};
@@ -15,6 +15,8 @@ use crate::WrongCall;
 use crate::arguments::{Scope, Status, StatusFormat, Watch};
 use crate::terminal::print;
 
+const APP_LOG: &str = "app.log";
+
 pub fn app() -> anyhow::Result<u8> {
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some());
     ensure!(has_display || !cfg!(target_os = "linux"), "there is no display; `mcptend watch` keeps watch without one");
@@ -23,11 +25,17 @@ pub fn app() -> anyhow::Result<u8> {
     // It outlives the terminal.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let started = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-    started.with_context(|| {
-        format!("{} cannot start; it is left out of a build with --no-default-features", program.display())
-    })?;
-    print("mcptend is in the tray. Where there is none, its panel opens as a window.\n")?;
+    let store = store()?;
+    let mut app = (command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(store.empty_file(APP_LOG)?).spawn())
+        .with_context(|| format!("{} cannot start; --no-default-features leaves it out", program.display()))?;
+    // What keeps it from running shows at once.
+    std::thread::sleep(Duration::from_millis(700));
+    let log = std::fs::read_to_string(store.path(APP_LOG)).unwrap_or_default();
+    match app.try_wait()? {
+        None => print("mcptend is in the tray. Where there is none, its panel opens as a window.\n")?,
+        Some(status) if status.success() => print("mcptend is already running, and opens its panel.\n")?,
+        Some(_) => bail!("the app has stopped: {}", log.trim().trim_start_matches("Error: ")),
+    }
     Ok(0)
 }
 

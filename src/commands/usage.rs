@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::ensure;
 use mcptend_checkup::Checkup;
-use mcptend_config::{Disk, Profile};
+use mcptend_config::{Disk, Hold, Profile};
 use mcptend_monitor::{Settings, configured};
 use mcptend_redact::Clean;
 use mcptend_report::text::{BOLD, DIM, padded, paint};
@@ -34,13 +34,13 @@ pub fn usage(call: &Usage) -> anyhow::Result<u8> {
         }
         PlainFormat::Text if rows.is_empty() => "No agent has a server or a record of calls.\n".into(),
         PlainFormat::Text => {
-            text(&rows) + &unread.map(|unread| format!("Not read this time: {unread}\n")).collect::<String>()
+            text(&rows, &checkup) + &unread.map(|unread| format!("Not read this time: {unread}\n")).collect::<String>()
         }
     })?;
     Ok(0)
 }
 
-fn text(rows: &[Row]) -> String {
+fn text(rows: &[Row], checkup: &Checkup) -> String {
     let name = |agent: &'static str| Profile::named(agent).map_or(agent, |agent| &agent.name);
     let width = rows.iter().map(|row| (row.server.chars().count() + 2).max(name(row.agent).len())).max().unwrap_or(0);
     let cells = |cells: [String; 5]| cells.map(|cell| format!("{cell:>12}")).concat();
@@ -59,7 +59,9 @@ fn text(rows: &[Row]) -> String {
         format!("{}{}\n{lines}\n", paint(BOLD, padded(name(rows[0].agent), width)), paint(DIM, &headings))
     };
     let mut idle: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for row in rows.iter().filter(|row| row.configured && row.calls_30_days == Some(0)) {
+    let loaded = || checkup.cases.iter().map(|case| &case.entry).filter(|entry| entry.hold != Some(Hold::Off));
+    let is_loaded = |row: &Row| loaded().any(|entry| entry.agent.id == row.agent && *entry.name == *row.server);
+    for row in rows.iter().filter(|row| row.calls_30_days == Some(0) && is_loaded(row)) {
         let cost = row.tokens.map_or(String::new(), |tokens| format!(" (about {tokens} tokens)"));
         idle.entry(name(row.agent)).or_default().push(format!("{}{cost}", row.server));
     }

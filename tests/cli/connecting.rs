@@ -32,11 +32,18 @@ fn writing_adds_the_status_server_once_and_undo_takes_it_back() {
 }
 
 #[test]
-fn an_entry_whose_program_has_moved_is_replaced() {
-    let scene =
-        Scene::new().file("~/.cursor/mcp.json", r#"{"mcpServers": {"mcptend": {"command": "/old/mcptend"}}}"#).ready();
-    scene.run("connect --write --yes").exits(0);
-    assert_eq!(scene.states("doctor"), ["fine"]);
+fn an_entry_that_cannot_work_is_replaced_and_the_name_on_the_path_is_preferred() {
+    for entry in
+        [r#"{"command": "/old/mcptend", "args": ["serve", "status"]}"#, r#"{"command": "sh", "args": ["serve"]}"#]
+    {
+        let scene = Scene::new().file("~/.cursor/mcp.json", &crate::servers(&format!(r#""mcptend": {entry}"#)));
+        let scene = scene
+            .shell(&format!("ln -s '{}' ~", env!("CARGO_BIN_EXE_mcptend")))
+            .env("PATH", "<home>:/usr/bin:/bin")
+            .ready();
+        scene.run("connect --write --yes").says(&scene.fill("<home>/mcptend")).exits(0);
+        assert_eq!(scene.states("doctor"), ["fine"]);
+    }
 }
 
 #[test]

@@ -12,11 +12,12 @@ const FORMATS: [&str; 7] = ["text", "json", "markdown", "line", "waybar", "swift
 
 #[test]
 fn no_value_of_a_variable_or_header_is_stored_or_printed() {
-    let entries = r#""local": {"command": "<server>", "args": ["-e", "MODE=quince"], "env": {"REGION": "north-7", "ROOT": "/srv/plums", "N": "42"}},
+    let entries = r#""local": {"command": "<server>", "args": ["-e", "mode=quince", "--env=A=medlar", "--header", "X-Org: damson", "${env:SITE}", "north-7"], "env": {"REGION": "north-7", "ROOT": "/srv/plums", "N": "42"}},
         "remote": {"url": "<url>", "headers": {"X-Team": "apricot"}}"#;
     let scene = Scene::new()
         .file("~/.cursor/mcp.json", &servers(entries))
         .server("sys.exit('no luck in {REGION} under {ROOT} with N={N}'.format(**os.environ))")
+        .env("SITE", "greengage")
         .http("serve_http(needs={'X-Team': 'other'})")
         .ready();
     let mut texts = vec![scene.run("watch --once").text];
@@ -27,9 +28,17 @@ fn no_value_of_a_variable_or_header_is_stored_or_printed() {
     }
     let all = texts.concat();
     assert!(["no luck in", "REGION", "X-Team"].iter().all(|name| all.contains(name)), "{all}");
-    for value in ["north-7", "plums", "N=42", "apricot", "quince"] {
+    for value in ["north-7", "plums", "N=42", "apricot", "quince", "medlar", "damson", "greengage"] {
         assert_eq!(all.lines().find(|line| line.contains(value)), None);
     }
+}
+
+#[test]
+fn a_command_that_waits_for_trust_is_shown_whole() {
+    let scene =
+        Scene::new().file(".mcp.json", &servers(r#""a": {"command": "sh", "args": ["-c", "X=$(touch) ran"]}"#)).ready();
+    scene.run("watch --once");
+    assert_eq!(scene.json("status")["servers"][0]["entries"][0]["target"], "sh -c X=$(touch) ran");
 }
 
 #[test]

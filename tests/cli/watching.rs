@@ -152,9 +152,11 @@ fn a_check_that_sleep_falls_into_is_thrown_away() {
     eventually(|| scene.starts(), |starts| *starts == 2);
     monitor.signal(Signal::STOP);
     std::thread::sleep(std::time::Duration::from_secs(7));
+    fs::remove_file(scene.path("~/hang")).unwrap();
     monitor.signal(Signal::CONT);
     let status = scene.status_when(|status| status["answered"] == 1);
     assert_eq!(each(&first(&status)["history"], "state"), ["fine"]);
+    assert_eq!(scene.starts(), 3, "the request is answered only by a check that counts");
 }
 
 /// The address is one for documentation, and the namespace has no route to it.
@@ -208,4 +210,56 @@ fn kills_at_any_moment_leave_every_file_whole() {
     }
     scene.run("watch --once").omits("damaged").exits(2);
     assert_eq!(scene.json("status")["servers"][0]["pinned"], true);
+}
+
+#[test]
+fn a_swapped_folder_and_a_link_that_was_dangling_are_still_followed() {
+    let config = |name: &str| format!(r#"{{"servers": {{"{name}": {ENTRY}}}}}"#);
+    let scene = Scene::new()
+        .file("~/.config/Code/User/mcp.json", &config("a"))
+        .file("~/new/User/mcp.json", &config("b"))
+        .ready();
+    let (_monitor, has) =
+        (scene.watch(""), |name: &str| scene.status_when(|status| each(&status["servers"], "name") == [name]));
+    let shell = |script: &str| {
+        assert!(scene.command("sh").args(["-c", script]).current_dir(scene.home()).status().unwrap().success())
+    };
+    shell("mv .config/Code old && mv new .config/Code");
+    has("b");
+    scene.write("~/.config/Code/User/mcp.json", &config("c"));
+    has("c");
+    shell("mkdir dotfiles && ln -sf ../../../dotfiles/mcp.json .config/Code/User/mcp.json");
+    scene.status_when(|status| status["files"][0]["code"] == "config-unreadable");
+    scene.write("~/dotfiles/mcp.json", &config("d"));
+    has("d");
+}
+
+#[test]
+fn slips_in_the_file_do_not_make_a_server_unsteady_and_an_entry_that_returns_is_checked() {
+    let scene = scene("claude-code", ENTRY).server(COUNTED).ready();
+    let (_monitor, whole) = (scene.watch(""), scene.read("~/.claude.json"));
+    for _ in 0..2 {
+        scene.write("~/.claude.json", &format!("// a slip\n{whole}"));
+        scene.status_when(is("broken"));
+        scene.write("~/.claude.json", &whole);
+        scene.status_when(|status| status["counts"]["fine"] == 1);
+    }
+    scene.write("~/.claude.json", "{}");
+    scene.status_when(|status| status["servers"][0].is_null());
+    scene.write("~/.claude.json", &whole);
+    scene.status_when(is("fine"));
+    assert_eq!(scene.starts(), 2);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn it_outlives_its_terminal_under_nohup_and_the_loss_of_its_folder() {
+    let scene = scene("cursor", ENTRY).ready();
+    let monitor =
+        Background::start(scene.command("nohup").args([env!("CARGO_BIN_EXE_mcptend"), "watch"]).stdout(Stdio::null()));
+    scene.status_when(is("fine"));
+    monitor.signal(Signal::HUP);
+    scene.run("status --refresh").exits(0);
+    fs::rename(scene.path(STORE), scene.path("~/gone")).unwrap();
+    scene.status_when(|status| status["running"] == true && status["pid"] == monitor.0.id());
 }

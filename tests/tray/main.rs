@@ -128,3 +128,17 @@ fn a_widget_follows_the_results_and_remembers_its_place() {
     desktop.run(&format!("xdotool windowmove --sync {} 200 100 mousemove 250 150", desktop.window("mcptend Status")));
     eventually(|| desktop.scene.read(MEMORY), |memory| memory.contains("200.0") && memory.contains("100.0"));
 }
+
+#[test]
+fn an_app_that_cannot_run_says_why() {
+    let scene = Scene::new().file(MEMORY, r#"{"version": 99}"#).ready();
+    let complaint = |display: Option<&str>| {
+        let output = scene.command(MCPTEND).arg("app").envs(display.map(|name| ("DISPLAY", name))).output().unwrap();
+        String::from_utf8(output.stderr).unwrap() + &scene.read("~/.local/state/mcptend/app.log")
+    };
+    assert!(complaint(None).contains("there is no display"));
+    eventually(
+        || complaint(Some("none")),
+        |complaint| complaint.contains("mcptend: the app has stopped") && complaint.contains("later release"),
+    );
+}

@@ -7,9 +7,9 @@ use anyhow::{Context, anyhow};
 use auto_launch::{AutoLaunch, AutoLaunchBuilder};
 use mcptend_checkup::{Checkup, Experiments, Probing, Request, USUAL_CAP};
 use mcptend_config::{Disk, Profile};
-use mcptend_monitor::{as_in_a_terminal, ask};
+use mcptend_monitor::{Interval, Settings, as_in_a_terminal, ask};
 use mcptend_redact::Clean;
-use mcptend_repair::{OwnServer, connecting_prompt, snippet};
+use mcptend_repair::{OwnServer, connecting_prompt, lasting_path, snippet};
 use mcptend_status::prose::markdown;
 use mcptend_store::{Trust, replace_file};
 use mcptend_ui::{Action, Comparison, Export, Mark, Memory};
@@ -50,7 +50,10 @@ impl Resident {
                 if is_wanted { at_login()?.enable() } else { at_login()?.disable() }?;
                 self.view.desk.opens_at_login = is_wanted;
             }
-            Action::Welcome => {
+            Action::Welcome { only_on_request } => {
+                if only_on_request {
+                    Settings { interval: Interval::Manual, ..self.view.settings.clone() }.save(&self.own.host)?;
+                }
                 self.remember(|memory| memory.welcomed = true)?;
                 self.restart_monitor();
             }
@@ -77,8 +80,8 @@ impl Resident {
 
     /// Fills in what only the settings show.
     pub fn prepare_settings(&mut self) {
-        let program = std::env::current_exe().unwrap_or_default();
-        let program = program.with_file_name(format!("mcptend{}", std::env::consts::EXE_SUFFIX));
+        let program = crate::PROGRAM.with_file_name(format!("mcptend{}", std::env::consts::EXE_SUFFIX));
+        let program = lasting_path(program, &self.own.host);
         let is_here = |agent: &&Profile| self.view.status.agents.iter().any(|found| *found.id == *agent.id);
         let (found, others): (Vec<_>, Vec<_>) =
             Profile::all().iter().filter(|agent| !agent.is_generic()).partition(is_here);
@@ -177,7 +180,7 @@ impl Resident {
 }
 
 fn at_login() -> anyhow::Result<AutoLaunch> {
-    let program = std::env::current_exe()?.display().to_string();
+    let program = crate::PROGRAM.display().to_string();
     // The crate writes it into a command line as it is.
     let program = if cfg!(target_os = "macos") { program } else { format!("\"{program}\"") };
     Ok(AutoLaunchBuilder::new().set_app_name("mcptend").set_app_path(&program).set_args(&["--background"]).build()?)

@@ -11,9 +11,15 @@ mod resident;
 mod window;
 mod windows;
 
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
 use clap::Parser;
 use mcptend_checkup::Request;
 use mcptend_config::Host;
+
+/// Taken at the start, since an upgrade deletes the file that is running.
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_exe().unwrap_or_default());
 
 /// mcptend's tray app. Starting it again opens its panel.
 #[derive(Parser)]
@@ -32,6 +38,7 @@ pub fn run() -> anyhow::Result<()> {
     if arguments.window {
         return window::run();
     }
+    LazyLock::force(&PROGRAM);
     let host = Host::current()?;
     // The app is the user's and no project's, wherever it was started.
     let own = Request::new(Host { cwd: host.home.clone(), ..host });

@@ -59,7 +59,7 @@ pub(crate) struct Resident {
 }
 
 pub(crate) async fn run(own: Request, is_in_background: bool) -> anyhow::Result<()> {
-    let (store, lock) = (&own.store, own.store.lock_file(APP_LOCK)?);
+    let (store, lock) = (&own.store, own.store.empty_file(APP_LOCK)?);
     if lock.try_lock().is_err() {
         if !is_in_background {
             store.save_text(KNOCK, &jiff::Timestamp::now().to_string())?;
@@ -125,7 +125,8 @@ impl Resident {
     /// The status comes from its file, so it makes no difference whether this monitor wrote it or `mcptend watch`.
     fn read_files(&mut self) {
         let (host, store) = (&self.own.host, &self.own.store);
-        let _ = self.watcher.follow([Settings::path(host), store.path(Status::FILE), store.path(KNOCK)].into());
+        let _ =
+            self.watcher.follow([Settings::path(host), store.path(Status::FILE), store.path(KNOCK)].into(), &host.home);
         self.view.status = Snapshot::load_or_explain(store).status;
         // The monitor tells of a mistake in the settings.
         let settings = Settings::load(host).unwrap_or_else(|_| self.view.settings.clone());
@@ -210,7 +211,7 @@ async fn host_monitor(own: Request, options: Options) -> Result<(), Error> {
     loop {
         match Monitor::claim(own.clone(), options).await {
             Err(Error::AlreadyRunning(_)) => {
-                let (lock, (sender, freed)) = (own.store.lock_file(LOCK_FILE)?, oneshot::channel());
+                let (lock, (sender, freed)) = (own.store.empty_file(LOCK_FILE)?, oneshot::channel());
                 std::thread::spawn(move || sender.send(lock.lock_shared().map(|()| drop(lock))));
                 let _ = freed.await;
             }

@@ -75,7 +75,7 @@ impl Windows {
 }
 
 async fn attend(kind: Kind, mut views: watch::Receiver<(Opening, Arc<View>)>, events: &Events) -> io::Result<()> {
-    let mut command = Command::new(std::env::current_exe()?);
+    let mut command = Command::new(&*crate::PROGRAM);
     let mut child = command.arg("--window").stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
     let (mut input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
     let telling = async {

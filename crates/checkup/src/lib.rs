@@ -155,7 +155,8 @@ impl Checkup {
         if checkup.cases.iter().any(|case| {
             case.entry.environment.lacks_login_path && case.entry.hold.is_none() && request.selects(&case.entry)
         }) {
-            request.host.login_path = Some(login_variables(&request.host).await.get("PATH").unwrap_or("").into());
+            let login = login_variables(&request.host, sources::SHELL_LIMIT).await.unwrap_or_default();
+            request.host.login_path = Some(login.get("PATH").unwrap_or("").into());
             checkup = Self::read(request, checkup.disk)?;
         }
         let is_unknown = |name: &&String| checkup.cases.iter().all(|case| name_key(&case.entry.name) != name_key(name));

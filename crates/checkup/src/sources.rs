@@ -7,16 +7,18 @@ use mcptend_config::profile::Service;
 use mcptend_config::{Disk, Document, Format, Host, Places, Profile, read_text};
 use mcptend_launch::{Process, Variables};
 use mcptend_probe::{capture, fetch_local, listeners};
+use tokio::time::timeout;
 
 use crate::Request;
 
 /// As long as Claude Desktop waits for it.
-const SHELL_LIMIT: Duration = Duration::from_secs(4);
+pub(crate) const SHELL_LIMIT: Duration = Duration::from_secs(4);
 const SERVICE_LIMIT: Duration = Duration::from_millis(1500);
 const RESOLVING: &str = "CLAUDE_DESKTOP_RESOLVING_ENVIRONMENT";
 
-/// The variables of a login shell that starts from the desktop's. There are none if the shell does not tell.
-pub async fn login_variables(host: &Host) -> Variables {
+/// The variables of a login shell that starts from the desktop's. There are none if the shell fails, and
+/// `None` is for one that takes longer than `limit`.
+pub async fn login_variables(host: &Host, limit: Duration) -> Option<Variables> {
     let mut env: Variables = host
         .env
         .iter()
@@ -32,9 +34,9 @@ pub async fn login_variables(host: &Host) -> Variables {
         cwd: host.home.clone(),
         falls_back_to_sh: false,
     };
-    let printed = capture(&shell, SHELL_LIMIT).await.unwrap_or_default();
+    let printed = timeout(limit, capture(&shell, 2 * limit)).await.ok()?.unwrap_or_default();
     let variables = printed.split('\0').skip(1).filter_map(|line| line.split_once('='));
-    variables.filter(|(name, _)| ![RESOLVING, "PWD", "OLDPWD", "SHLVL", "_"].contains(name)).collect()
+    Some(variables.filter(|(name, _)| ![RESOLVING, "PWD", "OLDPWD", "SHLVL", "_"].contains(name)).collect())
 }
 
 /// Adds the lists that agents serve on a local port, each in the place of a file.

@@ -14,7 +14,8 @@ use crate::job::{self, Done};
 use crate::publish::verdict_of;
 use crate::record::{Checks, Next};
 
-const AFTER_SLEEP: Duration = Duration::from_secs(20);
+/// Time for the network to come back.
+const BEFORE_CONFIRMING: Duration = Duration::from_secs(20);
 
 /// Entries go by the keys of their cases.
 pub(crate) struct Jobs {
@@ -22,7 +23,19 @@ pub(crate) struct Jobs {
     tasks: JoinSet<Done>,
     running: HashMap<Id, Job>,
     pub wanted: BTreeSet<String>,
-    pub retries: BTreeMap<String, Instant>,
+    pub retries: BTreeMap<String, Retry>,
+}
+
+pub(crate) struct Retry {
+    pub at: Instant,
+    /// It is the rest of a check that has not ended, so it is made even where checks are only made on request.
+    pub confirms: bool,
+}
+
+impl Retry {
+    fn confirming() -> Self {
+        Self { at: Instant::now() + BEFORE_CONFIRMING, confirms: true }
+    }
 }
 
 struct Job {
@@ -37,11 +50,12 @@ impl Jobs {
     }
 
     pub fn checking(&self) -> BTreeSet<&String> {
-        self.running.values().flat_map(|job| job.entries.keys()).chain(&self.wanted).collect()
+        let confirming = self.retries.iter().filter(|(_, retry)| retry.confirms).map(|(key, _)| key);
+        self.running.values().flat_map(|job| job.entries.keys()).chain(&self.wanted).chain(confirming).collect()
     }
 
     pub fn is_idle(&self) -> bool {
-        self.running.is_empty() && self.wanted.is_empty()
+        self.checking().is_empty()
     }
 
     /// Ends the checks of entries that have changed or may no longer start. Those beside them are wanted again.
@@ -90,7 +104,7 @@ impl Jobs {
         };
         let Some(Job { mut entries, .. }) = self.running.remove(&id) else { return };
         match done {
-            Done::Spoilt => self.retries.extend(entries.into_keys().map(|key| (key, Instant::now() + AFTER_SLEEP))),
+            Done::Spoilt => self.retries.extend(entries.into_keys().map(|key| (key, Retry::confirming()))),
             Done::Explained(results) => {
                 for (key, checked) in results {
                     let symptom = entries.remove(&key).flatten();
@@ -105,7 +119,10 @@ impl Jobs {
                     let is_outage = checks.is_outage(Timestamp::now());
                     match checks.records.entry(key.clone()).or_default().take(sighting, is_offline, is_outage) {
                         Next::Experiment => drop(unexplained.insert(key.clone(), symptom)),
-                        Next::Retry(pause) => drop(self.retries.insert(key.clone(), Instant::now() + pause)),
+                        Next::Confirm => drop(self.retries.insert(key.clone(), Retry::confirming())),
+                        Next::Retry(pause) => drop(
+                            self.retries.insert(key.clone(), Retry { at: Instant::now() + pause, confirms: false }),
+                        ),
                         Next::Rest => {}
                     }
                     settled.extend((!unexplained.contains_key(&key)).then_some((key, state)));

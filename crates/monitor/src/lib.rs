@@ -3,6 +3,7 @@
 //! A *round* looks for configs afresh and checks every server that is not backing off. Between rounds the monitor
 //! sleeps until a file that it has read changes, and then checks only the entries that differ.
 
+mod claim;
 mod job;
 mod jobs;
 mod monitor;
@@ -13,12 +14,15 @@ mod record;
 mod requests;
 mod set_up;
 mod settings;
+mod surveyor;
+mod values;
 mod watcher;
 
 pub use monitor::{Monitor, Options};
-pub use plan::{as_in_a_terminal, configured};
+pub use plan::configured;
 pub use requests::ask;
 pub use settings::{Interval, Period, Settings, Theme};
+pub use surveyor::as_in_a_terminal;
 pub use watcher::Watcher;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,22 +1,25 @@
 //! The loop: wait for a reason to act, read, start what is due, and publish what has changed.
 
 use std::fs::File;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 use mcptend_checkup::{Checkup, Request};
+use mcptend_probe::alarm;
 use mcptend_redact::Clean;
-use mcptend_status::{LOCK_FILE, Snapshot, Status, prose};
-use mcptend_store::{AcceptedTools, Marks, Store, Stored, Trust};
+use mcptend_status::{Snapshot, Status, is_monitored, prose};
+use mcptend_store::{AcceptedTools, Marks, Stored, Trust};
 use mcptend_usage::Row;
 use tokio::task::{JoinSet, LocalSet};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep_until};
 
+use crate::claim::{load_or_renew, lock};
 use crate::jobs::Jobs;
-use crate::plan::{Occasion, Surveyor, configured, plan};
+use crate::plan::{Occasion, configured, plan};
 use crate::publish::Publisher;
 use crate::record::Checks;
 use crate::requests::Requests;
+use crate::surveyor::Surveyor;
 use crate::watcher::Watcher;
 use crate::{Error, Interval, Settings};
 
@@ -35,7 +38,7 @@ pub struct Options {
 }
 
 pub struct Monitor {
-    _lock: File,
+    lock: File,
     options: Options,
     own: Request,
     settings: Settings,
@@ -60,7 +63,7 @@ pub struct Monitor {
 
 #[derive(Default)]
 struct Times {
-    last_round: Option<Instant>,
+    last_round: Option<(Instant, SystemTime)>,
     last_count: Option<Instant>,
     reading: Option<Instant>,
     publishing: Option<Instant>,
@@ -72,7 +75,7 @@ impl Monitor {
         let (lock, mut notices) = (lock(&own.store).await?, Vec::new());
         Settings::offer_template(&own.host);
         Ok(Self {
-            _lock: lock,
+            lock,
             options,
             settings: Settings::load(&own.host)?,
             surveyor: Surveyor::new(own.clone()),
@@ -118,8 +121,14 @@ impl Monitor {
 
     async fn step(&mut self) {
         let interval = self.interval().filter(|_| !self.options.once);
-        let round = interval.map(|interval| self.times.last_round.map_or_else(Instant::now, |last| last + interval));
-        let retry = self.jobs.retries.values().min().copied().filter(|_| interval.is_some());
+        let round = async {
+            let (interval, Some((steady, wall))) = (interval?, self.times.last_round) else { return Some(()) };
+            // One clock stands still during sleep, and the other can be set back.
+            tokio::select! { () = sleep_until(steady + interval) => {}, () = alarm(wall + interval) => {} }
+            Some(())
+        };
+        let retry =
+            self.jobs.retries.values().filter(|retry| retry.confirms || interval.is_some()).map(|retry| retry.at).min();
         tokio::select! {
             () = self.watcher.changes.notified(), if !self.options.once => {
                 self.times.reading.get_or_insert(Instant::now() + SETTLING);
@@ -128,12 +137,12 @@ impl Monitor {
                 self.times.reading.get_or_insert(Instant::now());
             }
             Some(()) = at(self.times.reading) => self.read(Occasion::default()).await,
-            Some(()) = at(round) => {
+            Some(()) = round => {
                 self.notices[0].clear();
                 self.read(Occasion { round: interval, ..Occasion::default() }).await;
             }
             Some(()) = at(retry) => {
-                let due = self.jobs.retries.extract_if(.., |_, at| *at <= Instant::now());
+                let due = self.jobs.retries.extract_if(.., |_, retry| retry.at <= Instant::now() && (retry.confirms || interval.is_some()));
                 self.jobs.wanted.extend(due.map(|(key, _)| key));
                 self.read(Occasion::default()).await;
             }
@@ -149,6 +158,12 @@ impl Monitor {
     async fn read(&mut self, mut occasion: Occasion) {
         let (store, mut notices) = (self.own.store.clone(), Vec::new());
         self.times.reading = None;
+        // Someone has deleted our folder, and the lock with it.
+        if !is_monitored(&store)
+            && let Ok(lock) = lock(&store).await
+        {
+            (self.lock, self.status.pid) = (lock, 0);
+        }
         match Settings::load(&self.own.host) {
             Ok(settings) => self.settings = settings,
             Err(error) => notices.push(format!("The earlier settings stay in use. {error}")),
@@ -161,7 +176,7 @@ impl Monitor {
             Err(error) => notices.push(error.to_string()),
         }
         if occasion.is_for_all() {
-            (self.times.last_round, self.is_in_round) = (Some(Instant::now()), true);
+            (self.times.last_round, self.is_in_round) = (Some((Instant::now(), SystemTime::now())), true);
         }
         let own_files = [Marks::FILE, Trust::FILE, AcceptedTools::FILE, Requests::FILE].map(|file| store.path(file));
         let mut followed = [Settings::path(&self.own.host)].into();
@@ -181,8 +196,15 @@ impl Monitor {
                 notices.push(format!("No server is checked, because {error}"));
             }
         }
-        if let Err(error) = self.watcher.follow(followed).and(self.store_watcher.follow(own_files.into())) {
+        if let Err(error) = self
+            .watcher
+            .follow(followed, &self.own.host.home)
+            .and(self.store_watcher.follow(own_files.into(), &self.own.host.home))
+        {
             notices.push(format!("A changed config is noticed only at the next round, because {error}"));
+        }
+        if self.surveyor.is_shell_late {
+            notices.push("The login shell did not end in time, so servers may lack some of your variables".into());
         }
         self.notices[1] = notices;
         self.go_on();
@@ -255,28 +277,4 @@ fn without_progress(status: &Status) -> Status {
     let mut status = Status { notices: Vec::new(), ..status.clone() };
     status.servers.iter_mut().flat_map(|server| &mut server.entries).for_each(|entry| entry.checking = false);
     status
-}
-
-async fn lock(store: &Store) -> Result<File, Error> {
-    let file = store.lock_file(LOCK_FILE)?;
-    // A reader holds the lock for a moment, to see whether it is free.
-    for _ in 0..25 {
-        if file.try_lock().is_ok() {
-            return Ok(file);
-        }
-        sleep(Duration::from_millis(20)).await;
-    }
-    Err(Error::AlreadyRunning(store.load::<Status>().unwrap_or_default().pid))
-}
-
-/// For a file that holds none of the user's decisions. One from a later release is still refused.
-fn load_or_renew<T: Stored>(store: &Store, notices: &mut Vec<String>) -> Result<T, mcptend_store::Error> {
-    match store.load() {
-        Err(mcptend_store::Error::Damaged(path, _)) => {
-            notices
-                .push(format!("{} was damaged and has been started afresh; your marks are untouched", path.display()));
-            store.save(&T::default()).map(|()| T::default())
-        }
-        loaded => loaded,
-    }
 }

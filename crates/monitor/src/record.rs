@@ -15,7 +15,7 @@ const TURNS_KEPT: usize = 20;
 /// How long a record outlives its entry, which may only be hidden by a slip in its file.
 const KEPT_UNSEEN: SignedDuration = SignedDuration::from_hours(7 * 24);
 const MOST_UNSEEN: usize = 500;
-/// So many failures and recoveries within a day, with no change to the entry, make a server unsteady.
+/// So many turns between working and broken within a day, with no change to the entry, make a server unsteady.
 const UNSTEADY_TURNS: usize = 4;
 /// After this, hosts that cannot be reached are broken even if they all went together.
 const LONGEST_OUTAGE: SignedDuration = SignedDuration::from_hours(1);
@@ -24,6 +24,8 @@ const LONGEST_OUTAGE: SignedDuration = SignedDuration::from_hours(1);
 pub(crate) struct Checks {
     /// When the last round ended.
     pub checked: Option<Timestamp>,
+    #[serde(skip)]
+    pub read: Option<Timestamp>,
     /// By the key of the case.
     pub records: BTreeMap<String, Record>,
 }
@@ -45,6 +47,8 @@ pub(crate) struct Record {
     /// In a row. A failure that leaves no doubt counts as two.
     pub failures: u32,
     unreached: Option<Unreached>,
+    #[serde(skip)]
+    is_lost_with_file: bool,
     pub history: Vec<Turn>,
 }
 
@@ -80,6 +84,8 @@ pub(crate) struct Sighting {
 pub(crate) enum Next {
     Rest,
     Experiment,
+    /// The sighting counts for nothing until another bears it out.
+    Confirm,
     Retry(Duration),
 }
 
@@ -135,7 +141,7 @@ impl Record {
         if self.unreached.is_some() && self.state() != Some(State::Broken) {
             // The network takes a while to come back after sleep, so one miss says nothing.
             if was_reached && self.result.is_some() {
-                return Next::Retry(Duration::from_secs(20));
+                return Next::Confirm;
             } else if is_offline || is_outage {
                 let message = Clean::plain("it cannot be reached, and the network seems to be down");
                 self.result = Some(Checked { outcome: Outcome { message, ..Outcome::default() }, ..checked });
@@ -185,7 +191,12 @@ impl Record {
     pub fn note_state(&mut self, state: State, now: Timestamp) {
         if state == State::NotChecked {
             return;
-        } else if self.history.last().is_none_or(|last| last.state != state) {
+        }
+        let is_lost_with_file = self.state().is_some_and(|own| own != state);
+        if std::mem::replace(&mut self.is_lost_with_file, is_lost_with_file) != is_lost_with_file {
+            self.changed.get_or_insert_with(|| Clean::plain("its file"));
+        }
+        if self.history.last().is_none_or(|last| last.state != state) {
             self.history.push(Turn { at: now, state, after_change_of: self.changed.clone() });
             self.history.drain(..self.history.len().saturating_sub(TURNS_KEPT));
         }

@@ -59,7 +59,7 @@ impl SetUp {
             Part::Variables => "its variables",
             Part::Headers => "its headers",
             Part::Rest => "its entry",
-            Part::Surroundings => return None,
+            Part::Surroundings => "its surroundings",
         })
     }
 }

@@ -14,7 +14,7 @@ use tokio::sync::Notify;
 pub struct Watcher {
     inner: notify::Result<RecommendedWatcher>,
     patterns: Arc<RwLock<BTreeSet<PathBuf>>>,
-    folders: BTreeSet<PathBuf>,
+    folders: BTreeSet<(PathBuf, Option<u64>)>,
     pub changes: Arc<Notify>,
 }
 
@@ -36,13 +36,16 @@ impl Default for Watcher {
 
 impl Watcher {
     /// A pattern may have a `*` in any of its names.
-    pub fn follow(&mut self, mut patterns: BTreeSet<PathBuf>) -> Result<(), String> {
+    pub fn follow(&mut self, mut patterns: BTreeSet<PathBuf>, home: &Path) -> Result<(), String> {
         let inner = self.inner.as_mut().map_err(|error| error.to_string())?;
-        // A file behind a link changes in another folder.
-        patterns.extend(Vec::from_iter(patterns.iter().filter_map(|path| path.canonicalize().ok())));
-        let folders: BTreeSet<PathBuf> = patterns.iter().flat_map(|pattern| folders_for(pattern)).collect();
+        patterns.extend(Vec::from_iter(patterns.iter().flat_map(|path| behind_links(path))));
+        let nearest: BTreeSet<PathBuf> = patterns.iter().flat_map(|pattern| folders_for(pattern)).collect();
+        // Any folder on the way may be swapped for another. Those above the home folder are too busy to watch.
+        let above = nearest.iter().flat_map(|folder| folder.ancestors()).filter(|folder| folder.starts_with(home));
+        let folders = above.chain(nearest.iter().map(PathBuf::as_path)).map(|folder| (folder.into(), identity(folder)));
+        let folders: BTreeSet<(PathBuf, Option<u64>)> = folders.collect();
         *self.patterns.write().unwrap_or_else(PoisonError::into_inner) = patterns;
-        self.folders.difference(&folders).for_each(|gone| drop(inner.unwatch(gone)));
+        self.folders.difference(&folders).for_each(|(gone, _)| drop(inner.unwatch(gone)));
         // Something may have changed between the reading and now, where nothing was watching.
         if !folders.is_subset(&self.folders) {
             self.changes.notify_one();
@@ -51,11 +54,28 @@ impl Watcher {
         // A folder that was deleted and made again has lost its watch, so the watcher itself is asked.
         let watched = inner.watched_paths().unwrap_or_default();
         let watched: BTreeSet<&Path> = watched.iter().map(|folder| folder.path.as_path()).collect();
-        let errors = self.folders.iter().filter(|folder| !watched.contains(folder.as_path()));
-        let errors = errors.filter_map(|folder| inner.watch(folder, RecursiveMode::NonRecursive).err());
+        let unwatched = self.folders.iter().filter(|(folder, _)| !watched.contains(folder.as_path()));
+        let errors = unwatched.filter_map(|(folder, _)| inner.watch(folder, RecursiveMode::NonRecursive).err());
         let lack_of_room = errors.filter(|error| matches!(error.kind, ErrorKind::MaxFilesWatch)).last();
         lack_of_room.map_or(Ok(()), |error| Err(error.to_string()))
     }
+}
+
+/// A file behind a link changes in another folder, where it may not even exist just now.
+fn behind_links(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let target = || {
+        let target = path.parent()?.join(fs::read_link(path).ok()?);
+        Some(target.parent()?.canonicalize().ok()?.join(target.file_name()?))
+    };
+    target().into_iter().chain(path.canonicalize())
+}
+
+/// Tells a folder from another that has taken its name.
+fn identity(_folder: &Path) -> Option<u64> {
+    #[cfg(unix)]
+    return fs::metadata(_folder).ok().map(|found| std::os::unix::fs::MetadataExt::ino(&found));
+    #[cfg(not(unix))]
+    None
 }
 
 /// Whether `path` is one that the pattern names, or a folder on the way there.

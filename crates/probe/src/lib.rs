@@ -18,10 +18,10 @@ use mcptend_launch::{Launch, Target};
 
 pub use child::{capture, stop_all};
 pub use http::fetch_local;
-pub use interruption::interruption;
+pub use interruption::{heeds_hangup, interruption};
 pub use load::Load;
 pub use observation::*;
-pub use system::{Listener, is_offline, listeners, release_memory, start_apart};
+pub use system::{Listener, alarm, is_offline, listeners, release_memory, start_apart};
 
 /// The longest message, and the most that a server may write without ending a line.
 pub const MESSAGE_LIMIT: usize = 16 << 20;

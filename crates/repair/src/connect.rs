@@ -1,12 +1,12 @@
 //! Adds mcptend's own servers to agents.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mcptend_checkup::Checkup;
 use mcptend_config::profile::{Role, Scope};
-use mcptend_config::{Document, Format, Host, Places, Profile, name_key, user_file};
-use mcptend_launch::Transport;
+use mcptend_config::{Document, Format, Hold, Host, Places, Profile, name_key, user_file};
+use mcptend_launch::{Process, Transport, find_program};
 use serde_json::{Map, Value as Json, json};
 
 use crate::copy::addition;
@@ -35,10 +35,14 @@ impl OwnServer {
         }
     }
 
+    fn word(self) -> &'static str {
+        if self == Self::Status { "status" } else { "desktop" }
+    }
+
     /// The program has its whole path, since agents that start from the desktop have a short `PATH`.
     fn entry(self, agent: &Profile, program: &Path) -> Json {
         let (schema, program) = (&agent.entry, program.to_string_lossy());
-        let what = if self == Self::Status { "status" } else { "desktop" };
+        let what = self.word();
         let needs_switch = schema.required.iter().any(|key| schema.role_of(key) == Some(Role::Enabled));
         let has_command = schema.key_for(Role::Command).is_some();
         let fields = [
@@ -54,6 +58,14 @@ impl OwnServer {
         let field = |(role, value): (Role, Option<Json>)| Some((schema.key_for(role)?.to_owned(), value?));
         fields.into_iter().filter_map(field).collect::<Map<_, _>>().into()
     }
+}
+
+/// The name on the `PATH` if it leads to this program, since a link there outlasts a folder with a version in its name.
+pub fn lasting_path(program: PathBuf, host: &Host) -> PathBuf {
+    let on_path = find_program("mcptend", &host.env, &host.cwd).found();
+    on_path
+        .filter(|found| found.is_absolute() && found.canonicalize().ok() == program.canonicalize().ok())
+        .unwrap_or(program)
 }
 
 /// `None` for an agent with no file that mcptend can write.
@@ -117,8 +129,16 @@ impl Session<'_> {
         let mut entries = checkup.cases.iter().map(|case| &case.entry).filter(|entry| entry.agent == agent);
         let existing =
             entries.find(|entry| entry.layer.scope == Scope::User && name_key(&entry.name) == name_key(name));
-        if existing.is_some_and(|entry| entry.process().is_some_and(|process| process.lookup().found().is_some())) {
-            self.say(&format!("{} already has {name}.", agent.name));
+        let is_right =
+            |process: &Process| process.lookup().found().is_some() && process.args == ["serve", server.word()];
+        if let Some(entry) = existing.filter(|entry| entry.process().is_some_and(is_right)) {
+            let is_off = entry.hold == Some(Hold::Off);
+            let but = if is_off {
+                format!(", but it is switched off; `mcptend enable {name}` switches it on")
+            } else {
+                String::new()
+            };
+            self.say(&format!("{} already has {name}{but}.", agent.name));
             return Ok(true);
         }
         let (file, container, _) = self.destination(agent, existing.filter(|entry| !entry.layer.borrowed), false)?;

@@ -12,7 +12,7 @@ mod undo;
 
 use std::path::PathBuf;
 
-pub use connect::{OwnServer, Snippet, connecting_prompt, installed_agents, snippet};
+pub use connect::{OwnServer, Snippet, connecting_prompt, installed_agents, lasting_path, snippet};
 pub use copy::Copy;
 use mcptend_checkup::Observer;
 use mcptend_config::Entry;

@@ -26,7 +26,7 @@ pub fn waybar(snapshot: &Snapshot) -> String {
     let class = match snapshot.status.worst() {
         _ if snapshot.caveat().is_some() => "unknown",
         Health::Broken => "broken",
-        health if health.needs_you() => "attention",
+        health if health.needs_you() || !snapshot.status.notices.is_empty() => "attention",
         _ => "fine",
     };
     json!({"text": line(snapshot), "tooltip": escaped(menu(snapshot).join("\n")), "class": class, "alt": class})

@@ -16,7 +16,7 @@ pub fn prometheus(snapshot: &Snapshot) -> String {
     let status = &snapshot.status;
     // A series may appear only once, so of entries with equal labels the first and worst is kept.
     let mut entries: BTreeMap<String, &Entry> = BTreeMap::new();
-    for server in &status.servers {
+    for server in status.visible() {
         for entry in &server.entries {
             let project = entry.project.as_deref().unwrap_or("");
             let names =

@@ -88,14 +88,14 @@ impl Store {
         write_bytes(&self.folder.join(file), text.as_bytes())
     }
 
-    /// Opens a file that exists only to be locked.
-    pub fn lock_file(&self, file: &str) -> Result<File, Error> {
+    /// For a lock or a log.
+    pub fn empty_file(&self, file: &str) -> Result<File, Error> {
         let opened = create_private_folder(&self.folder).and_then(|()| open_private(&self.folder.join(file)));
         opened.map_err(|error| Error::Io(self.folder.clone(), error))
     }
 
     fn lock(&self) -> Result<File, Error> {
-        let file = self.lock_file("lock")?;
+        let file = self.empty_file("lock")?;
         file.lock().map(|()| file).map_err(|error| Error::Io(self.folder.clone(), error))
     }
 }

@@ -115,7 +115,9 @@ pub enum Action {
     Export(Export),
     Save(Settings),
     OpenAtLogin(bool),
-    Welcome,
+    Welcome {
+        only_on_request: bool,
+    },
     ProblemsOnly(bool),
     ShowWidget(Widget, bool),
     MoveWidget(Widget, [f32; 2]),

@@ -73,7 +73,7 @@ fn a_lost_network_breaks_nothing_and_a_lost_host_does() {
 fn several_hosts_that_go_together_are_an_outage_for_an_hour() {
     let checks = |hosts: [&str; 2]| {
         let record = |host: &str| run(&["fine", &format!("unreached {host}")]).0;
-        Checks { checked: None, records: [("1".into(), record(hosts[0])), ("2".into(), record(hosts[1]))].into() }
+        Checks { records: [("1".into(), record(hosts[0])), ("2".into(), record(hosts[1]))].into(), ..Checks::default() }
     };
     assert!(checks(["a", "b"]).is_outage(START + MINUTE));
     assert!(!checks(["a", "b"]).is_outage(START + MINUTE * 61) && !checks(["a", "a"]).is_outage(START));
@@ -90,7 +90,7 @@ fn a_server_that_comes_and_goes_is_named_for_a_day_and_its_history_is_bounded() 
 #[test]
 fn records_of_entries_that_are_gone_are_bounded() {
     let aged = |minutes: i32| (minutes.to_string(), Record { seen: START - MINUTE * minutes, ..Record::default() });
-    let mut checks = Checks { checked: None, records: (0..1000).map(aged).collect() };
+    let mut checks = Checks { records: (0..1000).map(aged).collect(), ..Checks::default() };
     checks.forget_old(START);
     assert_eq!(checks.records.len(), 1 + MOST_UNSEEN);
     checks.forget_old(START + KEPT_UNSEEN);

@@ -2,11 +2,13 @@
 //! either below a running server or a child of ours that nobody owns.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use procfs::net::{TcpNetEntry, TcpState};
 use procfs::process::{FDTarget, Process, Task};
 use rustix::process::{self, Pid, WaitOptions};
+use rustix::time::{self, Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags};
+use tokio::io::unix::AsyncFd;
 use tokio::process::Command;
 
 use super::{Listener, Signal, System};
@@ -104,6 +106,30 @@ impl System for Linux {
             && !routes_of_ipv6.lines().any(is_default)
     }
 
+    fn ignores_hangup(&self) -> bool {
+        Process::myself().and_then(|myself| myself.status()).is_ok_and(|status| status.sigign & 1 != 0)
+    }
+
+    #[expect(unsafe_code)]
+    async fn alarm(&self, at: SystemTime) {
+        let rung = async {
+            let timer =
+                time::timerfd_create(TimerfdClockId::Realtime, TimerfdFlags::NONBLOCK | TimerfdFlags::CLOEXEC).ok()?;
+            let it_value = at.duration_since(SystemTime::UNIX_EPOCH).ok()?.try_into().ok()?;
+            time::timerfd_settime(
+                &timer,
+                TimerfdTimerFlags::ABSTIME,
+                &Itimerspec { it_interval: Default::default(), it_value },
+            )
+            .ok()?;
+            // SAFETY: the descriptor is owned, and stays the same and open for as long as it is registered.
+            unsafe { AsyncFd::register(timer) }.ok()?.readable().await.ok().map(drop)
+        };
+        if rung.await.is_none() {
+            std::future::pending().await
+        }
+    }
+
     #[cfg(target_env = "gnu")]
     #[expect(unsafe_code)]
     fn release_memory(&self) {
@@ -143,4 +169,11 @@ fn listening() -> impl Iterator<Item = TcpNetEntry> {
         .flatten()
         .flatten()
         .filter(|socket| socket.state == TcpState::Listen)
+}
+
+#[tokio::test]
+async fn an_alarm_rings_once_its_time_has_passed_and_not_before() {
+    let minute = Duration::from_secs(60);
+    Linux.alarm(SystemTime::now() - minute).await;
+    assert!(tokio::time::timeout(Duration::from_millis(20), Linux.alarm(SystemTime::now() + minute)).await.is_err());
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use tokio::process::Command;
 
@@ -53,11 +54,25 @@ pub(crate) trait System {
     }
 
     fn release_memory(&self) {}
+
+    /// Whether this program was started to outlive its terminal, as `nohup` does it.
+    fn ignores_hangup(&self) -> bool {
+        false
+    }
+
+    async fn alarm(&self, _at: SystemTime) {
+        std::future::pending().await
+    }
 }
 
 /// Starts a program for the user, such as an editor, so that no probe takes it for a server's stray and ends it.
 pub fn start_apart(command: &mut std::process::Command) -> io::Result<()> {
     CURRENT.start_apart(command)
+}
+
+/// Resolves at a time of day, or on waking if the machine slept through it. Where that cannot be had, it never does.
+pub async fn alarm(at: SystemTime) {
+    CURRENT.alarm(at).await;
 }
 
 /// Whether the machine is known to have no route to any other.

@@ -1,13 +1,13 @@
 //! What every page has: a title, a body that scrolls, and a footer.
 
 use egui::{Align2, Frame, Margin, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
-use mcptend_status::Health;
+use mcptend_status::{Health, Status};
 
 use super::Panel;
 use crate::controls::announce;
 use crate::look::{MARGIN, palette, regular, strong};
 use crate::marks::shape;
-use crate::text::{aside, line, paragraph};
+use crate::text::{aside, boxed, line, paragraph};
 
 pub(super) struct Title<'a> {
     pub text: &'a str,
@@ -84,6 +84,15 @@ pub(super) fn footer(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     ui.painter().hline(rect.x_range(), rect.top() + 0.5, (1.0, palette(ui).line));
     let row = egui::UiBuilder::new().max_rect(rect.shrink2(vec2(MARGIN - 3.0, 0.0)));
     ui.scope_builder(row.layout(egui::Layout::left_to_right(egui::Align::Center)), content);
+}
+
+/// The monitor's own troubles.
+pub(super) fn notices(ui: &mut Ui, status: &Status) {
+    let palette = palette(ui);
+    for notice in &status.notices {
+        ui.add_space(8.0);
+        boxed(ui, palette.tinted(palette.attention), |ui| drop(paragraph(ui, &**notice, regular(12.0), palette.text)));
+    }
 }
 
 /// For a list with nothing in it.

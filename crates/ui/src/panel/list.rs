@@ -4,13 +4,13 @@ use egui::{Frame, Id, Margin, Rect, TextEdit, Ui, vec2};
 use mcptend_status::Health;
 use mcptend_status::time::ago;
 
-use super::frame::{Title, emptiness, footer, inset, scrolling};
+use super::frame::{Title, emptiness, footer, inset, notices, scrolling};
 use super::outline::Outline;
 use super::{Panel, Tab};
 use crate::controls::{at_the_right, quiet_button, segments, tick};
 use crate::look::{palette, regular};
 use crate::marks::spinner;
-use crate::text::{boxed, paragraph, sentence};
+use crate::text::sentence;
 use crate::{Action, View};
 
 pub(super) const TABS: [(Tab, &str); 2] = [(Tab::Agents, "Agents"), (Tab::Servers, "Servers")];
@@ -34,13 +34,7 @@ impl Panel {
             ui.add_space(2.0);
             self.filter.tab = segments(ui, "", self.filter.tab, &TABS).unwrap_or(self.filter.tab);
             self.search(ui);
-            for notice in &view.status.notices {
-                ui.add_space(8.0);
-                let palette = palette(ui);
-                boxed(ui, palette.tinted(palette.attention), |ui| {
-                    drop(paragraph(ui, &**notice, regular(12.0), palette.text))
-                });
-            }
+            notices(ui, &view.status);
             ui.add_space(10.0);
         });
         let outline = self.outline();

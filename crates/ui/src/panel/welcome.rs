@@ -1,12 +1,11 @@
 //! The first run, which says what will be started before anything is.
 
 use egui::{Align2, Role, Sense, Ui, vec2};
-use mcptend_monitor::{Interval, Settings};
 use mcptend_report::text::count;
 use mcptend_status::{Health, Server};
 
 use super::Panel;
-use super::frame::{Title, emptiness, footer, inset, scrolling};
+use super::frame::{Title, emptiness, footer, inset, notices, scrolling};
 use super::menu::is_paused;
 use crate::controls::{announce, at_the_right, primary_button, quiet_button};
 use crate::look::{palette, regular};
@@ -29,12 +28,14 @@ impl Panel {
                 ui,
                 "To check a server, mcptend starts it as your agent would, asks for its tools and stops it. It never calls a tool. Pause any that opens a window or a sign-in page when it starts.",
             );
+            notices(ui, &view.status);
             let starting = servers.iter().filter(|server| server.entries.iter().any(|entry| entry.starts)).count();
             if !servers.is_empty() {
                 section(ui, format!("{} will be started or contacted", count(starting, "server")));
             }
         });
         match (servers.is_empty(), view.status.pid) {
+            (true, 0) if !view.status.notices.is_empty() => {}
             (true, 0) => emptiness(ui, Some((Health::Checking, true)), "Looking for your servers", ""),
             (true, _) => {
                 emptiness(ui, None, "No MCP servers found", "Those that you add later are checked as they appear.")
@@ -45,15 +46,16 @@ impl Panel {
         }
         footer(ui, |ui| {
             if quiet_button(ui, "Only when I ask").clicked() {
-                self.actions.extend([
-                    Action::Save(Settings { interval: Interval::Manual, ..view.settings.clone() }),
-                    Action::Welcome,
-                ]);
+                self.actions.push(Action::Welcome { only_on_request: true });
             }
             // Until the list is there, there is nothing to agree to.
             ui.add_enabled_ui(view.status.pid != 0, |ui| {
                 at_the_right(ui, |ui| {
-                    self.actions.extend(primary_button(ui, "Start checking").clicked().then_some(Action::Welcome))
+                    self.actions.extend(
+                        primary_button(ui, "Start checking")
+                            .clicked()
+                            .then_some(Action::Welcome { only_on_request: false }),
+                    )
                 });
             });
         });

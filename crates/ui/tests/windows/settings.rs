@@ -63,6 +63,9 @@ fn the_first_run_lists_what_will_start_and_waits_for_a_yes() {
     let mut user = User::of(changed(|view| view.memory.welcomed = false));
     user.sees("7 servers will be started").sees("npx -y git-mcp@2.1.0").sees("Resume calendar").asked(&[]);
     user.click("Pause browser").asked(&[Action::Mark(clean("browser"), Mark::Paused, true)]);
-    user.click("Start checking").asked(&[Action::Welcome]).click("Only when I ask");
-    user.asked(&[Action::Save(Settings { interval: Interval::Manual, ..Settings::default() }), Action::Welcome]);
+    user.click("Start checking").click("Only when I ask");
+    user.asked(&[false, true].map(|only_on_request| Action::Welcome { only_on_request }));
+    let mistaken =
+        changed(|view| (view.memory.welcomed, view.status.notices) = (false, vec![clean("line 5: expected a time")]));
+    user.told(mistaken).sees("line 5");
 }
