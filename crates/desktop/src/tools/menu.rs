@@ -42,6 +42,9 @@ pub fn menu(permit: &Permit, arguments: &Menu) -> Result<String> {
     if !items.is_empty() {
         return Ok(lines(&tree, &items).collect::<Vec<_>>().join("\n"));
     }
+    if node.role.purpose == Purpose::Menu || tree.children(chosen).next().is_some() {
+        return Ok("That menu is empty, or fills only when it is opened with desktop_click.".into());
+    }
     require_usable(&tree, chosen)?;
     check_paste(permit, node)?;
     choose(permit, node, Deed::Press, node.name.trim())

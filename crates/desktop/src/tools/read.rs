@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use mcptend_ipc::tools::{FindElement, ReadNetwork, ReadUi, WaitFor};
 use serde_json::{Value, json};
 
-use super::element::{by_reference, matching, read_tree};
+use super::element::{by_reference, matching, no_tree, read_tree};
 use super::{clamped, outline, quoted};
 use crate::error::{Result, failed};
 use crate::gate::Permit;
@@ -61,13 +61,18 @@ pub fn wait_for(permit: &Permit, arguments: &WaitFor) -> Result<String> {
     let (query, wants_absence) = (quoted(&arguments.query, 80), arguments.absent == Some(true));
     let end = Instant::now() + arguments.patience();
     loop {
-        let tree = read_tree(permit, Reach::Shown)?;
+        let tree = match permit.backend.tree(permit, Reach::Shown)? {
+            Some(tree) => tree,
+            None if wants_absence || Instant::now() > end => return Err(no_tree(permit)),
+            // An app that is just starting joins the accessibility bus a moment after it shows its window.
+            None => Tree::default(),
+        };
         match matching(&tree, &arguments.query, arguments.role.as_deref()).first() {
             Some(&index) if !wants_absence => {
                 return Ok(format!("Found {}", outline::line(permit.app(), &tree.nodes[index])));
             }
             None if wants_absence && !tree.is_cut => return Ok(format!("{query} is gone.")),
-            _ if Instant::now() > end => {
+            _ if Instant::now() > end && !tree.nodes.is_empty() => {
                 let what = if wants_absence { "go" } else { "appear" };
                 let cut = if tree.is_cut { format!(" {CUT}") } else { String::new() };
                 return Err(failed!("{query} did not {what} in {} s.{cut}", arguments.patience().as_secs_f64()));

@@ -28,8 +28,13 @@ pub fn manage(permit: &Permit, arguments: &ManageWindow) -> Result<String> {
     permit.backend.manage(permit, window, change)?;
 
     let is_new = |other: &&Window| before.iter().all(|old| old.id != other.id);
-    let has_happened = |windows: Vec<Window>| {
+    let mut last = before.clone();
+    let mut has_happened = |windows: Vec<Window>| {
         let Some(now) = windows.iter().find(|other| other.id == window.id) else { return true };
+        // A window manager may animate the change.
+        if std::mem::replace(&mut last, windows.clone()) != windows {
+            return false;
+        }
         match change {
             WindowChange::Move(to) => (now.bounds.x, now.bounds.y) == (to.x, to.y),
             WindowChange::Resize { width, height } => {
@@ -41,8 +46,9 @@ pub fn manage(permit: &Permit, arguments: &ManageWindow) -> Result<String> {
             WindowChange::Raise => true,
         }
     };
+    let settled = || permit.sleep(Duration::from_millis(50)).and_then(|()| permit.windows()).map(&mut has_happened);
     // An app that quits with its window has done what was asked.
-    if let Err(error @ Error::Refused(_)) = permit.wait(Duration::from_secs(2), || permit.windows().map(has_happened)) {
+    if let Err(error @ Error::Refused(_)) = permit.wait(Duration::from_secs(2), settled) {
         return Err(error);
     }
 

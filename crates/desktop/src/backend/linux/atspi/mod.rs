@@ -20,7 +20,7 @@ use super::process;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
 use crate::lock;
-use crate::model::{Node, Purpose, Reach, Tree};
+use crate::model::{Node, Reach, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Toolkit {
@@ -130,13 +130,13 @@ impl Source {
             "" => return Err(failed!("The app does not say which toolkit it uses, so its elements are not read.")),
             _ => Toolkit::Other,
         };
-        // Asking for this also makes the app fill its cache.
+        if toolkit == Toolkit::Chromium {
+            wake(&link, permit).await?;
+        }
+        // Asking for this also makes the app fill its cache, once, with what it has at that moment.
         let address: Option<String> = link.call(ROOT, APPLICATION, "GetApplicationBusAddress", &()).await?;
         let mut source = Self { link, toolkit, address };
         source.link = source.fresh_link(permit).await;
-        if toolkit == Toolkit::Chromium {
-            source.wake(permit).await?;
-        }
         Ok(source)
     }
 
@@ -151,18 +151,24 @@ impl Source {
         };
         direct.await.unwrap_or_else(|| self.link.clone())
     }
+}
 
-    /// Chromium builds its tree only once someone shows interest, and takes a moment over it.
-    async fn wake(&self, permit: &Permit<'_>) -> Result<()> {
-        self.link.call::<HashMap<String, String>>(ROOT, ACCESSIBLE, "GetAttributes", &()).await?;
-        for _ in 0..20 {
-            let mut tree = Tree::default();
-            walk::read(self, permit, Reach::Shown, &mut tree).await?;
-            if (0..tree.nodes.len()).any(|index| tree.is_inside(index, Purpose::Document)) {
-                break;
-            }
-            permit.sleep(Duration::from_millis(150))?;
+/// Chromium builds its tree only once someone shows interest, and takes a moment over it.
+async fn wake(link: &Link, permit: &Permit<'_>) -> Result<()> {
+    const ANY: i32 = 2;
+    const WEB_DOCUMENTS: [i32; 4] = [0, 0, 1 << (95 - 64), 0];
+    link.call::<HashMap<String, String>>(ROOT, ACCESSIBLE, "GetAttributes", &()).await?;
+    let (no_states, no_attributes, no_interfaces): (&[i32], HashMap<&str, &str>, &[&str]) = Default::default();
+    let rule = (no_states, ANY, no_attributes, ANY, &WEB_DOCUMENTS[..], ANY, no_interfaces, ANY, false);
+    for _ in 0..30 {
+        let found = link.call(ROOT, "org.a11y.atspi.Collection", "GetMatches", &(&rule, 1u32, 0, true)).await?;
+        let pages: Vec<Reference> = found.unwrap_or_default();
+        let is_filled =
+            async |(_, page): Reference| Ok(link.property(&page, ACCESSIBLE, "ChildCount").await? > Some(0));
+        if link::each(pages, is_filled).await?.contains(&true) {
+            break;
         }
-        Ok(())
+        permit.sleep(Duration::from_millis(100))?;
     }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use async_io::block_on;
 
-use super::link::{COMPONENT, each};
+use super::link::{COMPONENT, Link, each};
 use super::{Atspi, Toolkit};
 use crate::error::Result;
 use crate::gate::Permit;
@@ -19,10 +19,7 @@ impl Atspi {
         let is_absolute = |toolkit| is_x11 && toolkit != Toolkit::Gtk4;
         let extents = async |index: usize| {
             let (node, source) = (&tree.nodes[index], self.source_of(&tree.nodes[index])?);
-            let origin = if is_absolute(source.toolkit) { SCREEN } else { WINDOW };
-            let extents = source.link.call(&node.handle.path, COMPONENT, "GetExtents", &origin).await?;
-            let rect = extents.map(|((x, y, width, height),)| Rect { x, y, width, height });
-            Ok((index, rect.filter(|rect| rect.width > 0 && rect.height > 0 && rect.x != i32::MIN)))
+            Ok((index, extents(&source.link, &node.handle.path, is_absolute(source.toolkit)).await?))
         };
         let extents: HashMap<_, _> =
             block_on(each(tree.windows().chain(indexes.iter().copied()), extents))?.into_iter().collect();
@@ -39,12 +36,13 @@ impl Atspi {
                 tree.nodes[top].role.purpose != Purpose::Window || (toolkit == Toolkit::Chromium && is_web);
             let scale = if is_unscaled { 1.0 } else { scale(window.bounds.width, frame.width) };
             let scaled = |length: i32| (f64::from(length) * scale).round() as i32;
-            let from_window = |start: i32, offset: i32, frame_offset: i32| {
-                start.saturating_add(scaled(offset.saturating_sub(frame_offset)))
-            };
-            let (x, y) = match is_absolute(toolkit) {
-                true => (scaled(own.x), scaled(own.y)),
-                false => (from_window(window.bounds.x, own.x, frame.x), from_window(window.bounds.y, own.y, frame.y)),
+            let (x, y) = if is_absolute(toolkit) {
+                (scaled(own.x), scaled(own.y))
+            } else {
+                // A window that draws its own border has it evenly on all sides.
+                let (middle, own_middle) = (window.bounds.centre(), frame.centre());
+                let placed = |middle: i32, own: i32, from: i32| middle.saturating_add(scaled(own.saturating_sub(from)));
+                (placed(middle.x, own.x, own_middle.x), placed(middle.y, own.y, own_middle.y))
             };
             Some(Place {
                 window: window.id,
@@ -53,6 +51,13 @@ impl Atspi {
         };
         Ok(indexes.iter().map(place).collect())
     }
+}
+
+/// `None` for an element that takes no room.
+pub async fn extents(link: &Link, path: &str, is_absolute: bool) -> Result<Option<Rect>> {
+    let extents = link.call(path, COMPONENT, "GetExtents", &if is_absolute { SCREEN } else { WINDOW }).await?;
+    let rect = extents.map(|((x, y, width, height),)| Rect { x, y, width, height });
+    Ok(rect.filter(|rect| rect.width > 0 && rect.height > 0 && rect.x != i32::MIN))
 }
 
 /// Screens are scaled in quarters. The rest of the difference is a frame or a shadow.

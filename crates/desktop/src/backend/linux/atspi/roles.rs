@@ -35,9 +35,10 @@ impl StateSet {
     }
 }
 
-pub fn role(number: u32, states: StateSet) -> Role {
+pub fn role(number: u32, states: StateSet, is_top: bool) -> Role {
     use Purpose::*;
     let (name, purpose) = match number {
+        2 if is_top => ("dialog", Window),
         2 | 101 | 102 => ("alert", Group),
         6 | 18 => ("canvas", Group),
         7 => ("check box", Control),
@@ -45,7 +46,7 @@ pub fn role(number: u32, states: StateSet) -> Role {
         10 | 57 => ("column header", Control),
         11 => ("combo box", Control),
         16 | 19 => ("dialog", Window),
-        23 | 69 => ("window", Window),
+        23 | 69 if is_top => ("window", Window),
         26 | 27 => ("image", Text),
         29 | 73 | 81 | 116 => ("text", Text),
         31 | 98 => ("list", Group),

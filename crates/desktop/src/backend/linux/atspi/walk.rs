@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::item::{self, Cache, Item};
 use super::link::{ACCESSIBLE, ROOT, Reference, each};
 use super::roles::{self, State};
-use super::{Source, Toolkit};
+use super::{Source, Toolkit, places};
 use crate::error::Result;
 use crate::gate::Permit;
 use crate::model::{Handle, Node, Purpose, Reach, States, Tree};
@@ -83,6 +83,11 @@ impl Walk<'_> {
             None => Item::read(&self.source.link, &lead.path).await?,
         };
         let Some(item) = item.filter(|item| self.is_shown(item, lead)) else { return Ok(Visit::default()) };
+        if self.source.toolkit == Toolkit::Gtk4
+            && places::extents(&self.source.link, &lead.path, false).await?.is_none()
+        {
+            return Ok(Visit::default());
+        }
         let node = self.node(lead, &item).await?;
         // What lies inside a field only repeats its text, and may repeat a password.
         let is_leaf = item.child_count == 0 || matches!(node.role.purpose, Purpose::Password) || node.states.withheld;
@@ -95,7 +100,7 @@ impl Walk<'_> {
         match self.source.toolkit {
             // To Qt, nothing in a closed menu is visible.
             toolkit if lead.is_in_menu && self.reach == Reach::Menus => is_visible || toolkit == Toolkit::Qt,
-            // In GTK 4 only windows are ever showing, and in a browser only what is scrolled into view.
+            // In a browser, only what is scrolled into view is showing. In GTK 4 only windows are, so there the size tells.
             Toolkit::Gtk4 | Toolkit::Chromium | Toolkit::Other => is_visible,
             Toolkit::Gtk3 | Toolkit::Qt => is_visible && (is_showing || lead.parent.is_none()),
         }
@@ -118,7 +123,7 @@ impl Walk<'_> {
 
     async fn node(&self, lead: &Lead, item: &Item) -> Result<Node> {
         let (link, path, toolkit) = (&self.source.link, lead.path.as_str(), self.source.toolkit);
-        let (role, has) = (roles::role(item.role, item.states), |state| item.states.has(state));
+        let (role, has) = (roles::role(item.role, item.states, lead.parent.is_none()), |state| item.states.has(state));
         let is_field = role.purpose == Purpose::Field;
         // GTK 4 gives out the text of a masked entry, which looks like any other.
         let is_doubtful = toolkit == Toolkit::Gtk4 && role.name == "text field" && !has(State::MultiLine);
@@ -139,8 +144,9 @@ impl Walk<'_> {
             Purpose::Range => item::number(link, path).await?,
             _ => None,
         };
+        let is_type_name = toolkit == Toolkit::Gtk4 && role.name != "text" && looks_like_a_type(&item.name);
         let name = match role.purpose {
-            _ if !item.name.is_empty() => Some(item.name.clone()),
+            _ if !item.name.is_empty() && !is_type_name => Some(item.name.clone()),
             _ if is_field || states.withheld => item::label(link, path).await?,
             Purpose::Text if item.child_count == 0 && role.name != "image" => item::text(link, path).await?,
             _ => None,
@@ -148,6 +154,12 @@ impl Walk<'_> {
         let handle = Handle { source: link.name.clone(), path: path.into() };
         Ok(Node { handle, parent: lead.parent, role, name: name.unwrap_or_default(), value, states })
     }
+}
+
+/// GTK 4 names a widget after its type, such as `GtkEntry`, if it has no other name.
+fn looks_like_a_type(name: &str) -> bool {
+    let humps = name.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_uppercase() && pair[1].is_ascii_lowercase());
+    humps.count() > 1 && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 fn append_in_reading_order(nodes: Vec<Node>, tree: &mut Tree) {

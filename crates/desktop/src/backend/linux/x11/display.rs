@@ -92,7 +92,9 @@ impl Display {
         if !self.numbers(window, protocols).unwrap_or_default().contains(&ping) {
             return permit.sleep(Duration::from_millis(100));
         }
-        let listening = ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY);
+        // GTK answers under one of these masks, and Qt under the other.
+        let listening =
+            ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY);
         self.x.change_window_attributes(self.root, &listening)?;
         let token = self.x.generate_id()?;
         let message = ClientMessageEvent::new(32, window, protocols, [ping, token, window, 0, 0]);

@@ -25,8 +25,10 @@ struct Keymap<'a> {
     /// Each symbol's key in the first layout, and whether it needs Shift.
     keys: HashMap<u32, (u8, bool)>,
     spare: Vec<u8>,
-    /// The symbols that are on the first spare keys.
+    /// The symbols for the spare keys, two to a key, since every change sets each app reading the whole map again.
     borrowed: Vec<u32>,
+    /// How many of the spare keys have been changed.
+    changed: usize,
 }
 
 pub fn strike_all(
@@ -38,22 +40,18 @@ pub fn strike_all(
 ) -> Result<()> {
     let (mut keymap, mut combos) = (Keymap::read(display)?, combos);
     while !combos.is_empty() {
-        let mut strokes = Vec::new();
-        for &combo in combos.iter().take(STROKES_AT_ONCE) {
-            let Some(stroke) = keymap.stroke(combo)? else { break };
-            strokes.push(stroke);
-        }
+        let strokes: Vec<_> = combos.iter().take(STROKES_AT_ONCE).map_while(|&combo| keymap.stroke(combo)).collect();
         if strokes.is_empty() {
             return Err(failed!("The keyboard has no spare key on which to type that character."));
         }
         combos = &combos[strokes.len()..];
         if !keymap.borrowed.is_empty() {
+            keymap.lend()?;
             display.catch_up(permit, window)?;
         }
         strokes.into_iter().try_for_each(&mut strike)?;
         // An app looks a key up when it gets to it, so the map must stay until then.
         display.catch_up(permit, window)?;
-        keymap.give_back();
     }
     Ok(())
 }
@@ -72,20 +70,21 @@ impl<'a> Keymap<'a> {
         // Toolkits take the lowest code for no key at all.
         let spare =
             rows().skip(1).filter(|(_, row)| row.iter().all(|&it| it == 0)).map(|(keycode, _)| keycode).collect();
-        Ok(Self { display, keys, spare, borrowed: Vec::new() })
+        Ok(Self { display, keys, spare, borrowed: Vec::new(), changed: 0 })
     }
 
     /// `None` when the spare keys have run out.
-    fn stroke(&mut self, combo: Combo) -> Result<Option<Stroke>> {
+    fn stroke(&mut self, combo: Combo) -> Option<Stroke> {
         let symbol = keysym(combo.key).raw();
         let (keycode, is_shifted) = match (self.keys.get(&symbol), self.borrowed.iter().position(|&it| it == symbol)) {
             (Some(&key), _) => key,
-            (_, Some(position)) => (self.spare[position], false),
-            (None, None) => {
-                let Some(&keycode) = self.spare.get(self.borrowed.len()) else { return Ok(None) };
-                self.borrowed.push(symbol);
-                self.display.x.change_keyboard_mapping(1, keycode, 2, &[symbol; 2])?.check()?;
-                (keycode, false)
+            (None, None) if self.borrowed.len() == 2 * self.spare.len() => return None,
+            (None, position) => {
+                let position = position.unwrap_or_else(|| {
+                    self.borrowed.push(symbol);
+                    self.borrowed.len() - 1
+                });
+                (self.spare[position / 2], position % 2 == 1)
             }
         };
         let held = [
@@ -95,19 +94,23 @@ impl<'a> Keymap<'a> {
         ];
         let modifiers =
             held.iter().filter(|(is_held, _)| *is_held).fold(KeyButMask::default(), |all, (_, mask)| all | *mask);
-        Ok(Some(Stroke { keycode, modifiers }))
+        Some(Stroke { keycode, modifiers })
     }
 
-    fn give_back(&mut self) {
-        for (_, &keycode) in self.borrowed.drain(..).zip(&self.spare) {
-            let _ = self.display.x.change_keyboard_mapping(1, keycode, 2, &[0; 2]).map(|request| request.check());
+    fn lend(&mut self) -> Result<()> {
+        self.changed = self.changed.max(self.borrowed.len().div_ceil(2));
+        for (pair, &keycode) in std::mem::take(&mut self.borrowed).chunks(2).zip(&self.spare) {
+            self.display.x.change_keyboard_mapping(1, keycode, 2, &[pair[0], pair[pair.len() - 1]])?.check()?;
         }
+        Ok(())
     }
 }
 
 impl Drop for Keymap<'_> {
     fn drop(&mut self) {
-        self.give_back();
+        for &keycode in &self.spare[..self.changed] {
+            let _ = self.display.x.change_keyboard_mapping(1, keycode, 2, &[0; 2]).map(|request| request.check());
+        }
     }
 }
 

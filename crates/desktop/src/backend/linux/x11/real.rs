@@ -22,6 +22,8 @@ use crate::gate::Permit;
 use crate::model::{Input, Point};
 
 const PATIENCE: Duration = Duration::from_secs(2);
+/// A window manager is busy for a while after each change to the keyboard map.
+const MANAGER_PATIENCE: Duration = Duration::from_secs(25);
 const CORE_KEYBOARD: u16 = 0x100;
 /// The five buttons in a pointer's state.
 const BUTTONS: u16 = 0x1f00;
@@ -100,7 +102,7 @@ impl Hands<'_> {
 
     fn activate(&self, window: u32) -> Result<()> {
         self.display.tell_manager(window, self.display.atoms._NET_ACTIVE_WINDOW, [AS_PAGER, 0, 0, 0, 0])?;
-        self.permit.wait(PATIENCE, || Ok(self.display.active()? == Some(window))).map(drop)
+        self.permit.wait(MANAGER_PATIENCE, || Ok(self.display.active()? == Some(window))).map(drop)
     }
 
     /// Freezes the server once nothing is in the way. The window manager and the app may need a moment to let go.
