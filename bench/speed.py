@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import app
+import desktop
 import installs
 import monitoring
 import workloads
@@ -82,7 +83,7 @@ def larger_file(bench: Bench) -> Iterator[Row]:
 
 PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     part.__name__.replace("_", "-"): part
-    for part in (check, large_file, doctor, real, more_servers, larger_file, *monitoring.PARTS, *app.PARTS)
+    for part in (check, large_file, doctor, real, more_servers, larger_file, *monitoring.PARTS, *app.PARTS, *desktop.PARTS)
 }
 
 

@@ -28,6 +28,7 @@ impl Resident {
                 .own
                 .store
                 .update(|trust: &mut Trust| trust.entries.extend(fingerprints.iter().map(Clean::to_string)))?,
+            Action::Decide(decision) => self.decide(decision),
             Action::Compare(name) => self.view.comparison = Some(self.comparison(name)?),
             Action::FixServer { name, agent } => self.repair(Task::FixServer { name, agent }),
             Action::FixFile(path) => self.repair(Task::FixFile(self.full_path(&path))),

@@ -1,5 +1,5 @@
-//! The icon: two servers in a rack, with a small ring or diamond at its corner. It is light with a dark edge, so that
-//! it shows on any tray.
+//! The icon: two servers in a rack, with a small ring, diamond or dot at its corner. It is light with a dark edge, so
+//! that it shows on any tray.
 
 use mcptend_status::Health;
 
@@ -7,6 +7,7 @@ const LIGHT: [u8; 3] = [0xec, 0xee, 0xf2];
 const DARK: [u8; 3] = [0x2a, 0x2d, 0x34];
 const AMBER: [u8; 3] = [0xed, 0xa9, 0x3a];
 const RED: [u8; 3] = [0xe5, 0x48, 0x4d];
+const BLUE: [u8; 3] = [0x4c, 0x80, 0xee];
 /// Each pixel is the mean of this many samples each way.
 const SAMPLES: usize = 4;
 
@@ -16,6 +17,8 @@ pub(crate) enum Badge {
     None,
     Ring,
     Diamond,
+    /// An agent is using a desktop app.
+    Dot,
 }
 
 impl From<Health> for Badge {
@@ -48,7 +51,8 @@ fn colour(badge: Badge, x: f32, y: f32) -> Option<[u8; 3]> {
     match (badge, across.hypot(down), across + down) {
         (Badge::Ring, 2.9..5.2, _) => return Some(AMBER),
         (Badge::Diamond, _, ..6.3) => return Some(RED),
-        (Badge::Ring, ..6.4, _) | (Badge::Diamond, _, ..8.0) => return None,
+        (Badge::Dot, ..5.2, _) => return Some(BLUE),
+        (Badge::Ring | Badge::Dot, ..6.4, _) | (Badge::Diamond, _, ..8.0) => return None,
         _ => {}
     }
     let from_middle = ((y - 12.0).abs() - 4.5).abs();

@@ -1,10 +1,11 @@
-//! The resident program: a tray icon and the monitor.
+//! The resident program: a tray icon, the monitor and the desktop broker.
 //!
 //! A window costs over 100 MB, so each runs in a child process, which is this same program. The resident writes it a
 //! line of JSON with the whole view whenever that changes, and reads a line for each action.
 
 mod actions;
 mod desk;
+mod granting;
 mod icon;
 mod repairing;
 mod resident;

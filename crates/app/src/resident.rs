@@ -3,6 +3,8 @@
 use std::time::{Duration, Instant};
 
 use mcptend_checkup::{Request, USUAL_CAP};
+use mcptend_desktop::Broker;
+use mcptend_desktop::view::{Answer, Decision};
 use mcptend_monitor::{Error, Interval, Monitor, Options, Settings, Watcher};
 use mcptend_redact::Clean;
 use mcptend_status::{LOCK_FILE, Snapshot, Status};
@@ -12,6 +14,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 
 use crate::desk::{Current, Desktop};
+use crate::granting::start_broker;
 use crate::icon::Badge;
 use crate::repairing::{Progress, Repairing};
 use crate::windows::{Kind, Opening, Windows};
@@ -21,6 +24,8 @@ const APP_LOCK: &str = "app.lock";
 const KNOCK: &str = "app.knock";
 /// A click on the icon takes the focus from the panel, which closes it. That click must not open it again.
 const SAME_CLICK: Duration = Duration::from_millis(250);
+/// How often an open panel looks for apps that have started or quit.
+const APPS_INTERVAL: Duration = Duration::from_secs(2);
 
 pub(crate) type Events = mpsc::UnboundedSender<Event>;
 
@@ -35,6 +40,8 @@ pub(crate) enum Event {
     Acted(Kind, Action),
     Closed(Kind),
     Repair(Progress),
+    /// The desktop broker has something new to show.
+    Broker,
     Notice(String),
     /// The monitor cannot run, until some file changes.
     MonitorFailed(Error),
@@ -48,6 +55,7 @@ pub(crate) struct Resident {
     pub windows: Windows,
     pub repairing: Option<Repairing>,
     pub clipboard: Option<arboard::Clipboard>,
+    pub broker: Result<Broker, Clean>,
     desktop: Current,
     monitor: Option<JoinHandle<()>>,
     watcher: Watcher,
@@ -78,6 +86,7 @@ pub(crate) async fn run(own: Request, is_in_background: bool) -> anyhow::Result<
     let mut resident = Resident {
         view: View { memory, ..View::default() },
         desktop: Current::join(events.clone()).await,
+        broker: start_broker(store, events.clone()),
         last_knock: std::fs::read_to_string(store.path(KNOCK)).unwrap_or_default(),
         events,
         windows: Windows::default(),
@@ -97,6 +106,7 @@ pub(crate) async fn run(own: Request, is_in_background: bool) -> anyhow::Result<
         tokio::select! {
             _ = &mut interruption => break,
             () = resident.watcher.changes.notified() => resident.read_files(),
+            () = tokio::time::sleep(APPS_INTERVAL), if resident.windows.is_open(Kind::Panel) => resident.list_apps(),
             Some(event) = inbox.recv() => match event {
                 Event::Quit => break,
                 event => resident.take(event),
@@ -112,6 +122,7 @@ impl Resident {
         self.view.desk.is_composited = self.desktop.is_composited();
         self.view.desk.has_shortcut = self.desktop.hold_shortcut(self.view.settings.shortcut);
         self.read_files();
+        self.follow_broker();
         for widget in Widget::ALL {
             if self.view.memory.widgets.get(&widget).is_some_and(|placing| placing.shown) {
                 self.windows.open(Kind::Widget(widget), Opening::default(), &self.view, &self.events);
@@ -177,6 +188,8 @@ impl Resident {
                 (self.view.repair, self.view.comparison, self.view.notice) = (None, None, None);
                 mcptend_probe::release_memory();
             }
+            Event::Closed(Kind::Prompt(prompt)) => self.decide(Decision::Answer { prompt, answer: Answer::None }),
+            Event::Broker => self.follow_broker(),
             Event::Repair(progress) => self.follow_repair(progress),
             Event::Notice(notice) => self.view.notice = Some(Clean::plain(&notice)),
             Event::MonitorFailed(error) => {
@@ -189,6 +202,7 @@ impl Resident {
     pub fn open_panel(&mut self, opening: Opening) {
         self.view.desk.is_composited = self.desktop.is_composited();
         self.prepare_settings();
+        self.list_apps();
         self.windows.open(Kind::Panel, opening, &self.view, &self.events);
     }
 
@@ -199,7 +213,11 @@ impl Resident {
             Badge::None if !status.notices.is_empty() => Badge::Ring,
             badge => badge,
         };
-        let wanted = (badge, status.tally());
+        let wanted = if self.view.broker.is_acting {
+            (Badge::Dot, "An agent is using an app".into())
+        } else {
+            (badge, status.tally())
+        };
         if self.shown.replace(wanted.clone()).as_ref() != Some(&wanted) {
             self.desktop.show(wanted.0, wanted.1).await;
         }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use anyhow::anyhow;
 use eframe::egui::{self, Context, Pos2, Ui, Vec2, ViewportBuilder, ViewportCommand, WindowLevel, pos2};
-use mcptend_ui::{Action, PANEL_SIZE, Panel, View, Widget, show_widget};
+use mcptend_ui::{Action, PANEL_SIZE, PROMPT_SIZE, Panel, PromptWindow, View, Widget, show_widget};
 
 use crate::icon;
 use crate::windows::{Kind, Opening, Told};
@@ -19,6 +19,7 @@ struct Window {
     lines: Receiver<Told<View>>,
     opening: Option<Opening>,
     panel: Panel,
+    prompt: PromptWindow,
     view: View,
     had_focus: bool,
     position: Option<Pos2>,
@@ -27,7 +28,8 @@ struct Window {
 pub(crate) fn run() -> anyhow::Result<()> {
     let first = read_line().ok_or_else(|| anyhow!("no view was given"))?;
     let (kind, (sender, lines)) = (first.kind, channel());
-    let options = eframe::NativeOptions { viewport: viewport(&first), ..Default::default() };
+    let centered = matches!(kind, Kind::Prompt(_));
+    let options = eframe::NativeOptions { viewport: viewport(&first), centered, ..Default::default() };
     sender.send(first)?;
     let start = move |creation: &eframe::CreationContext<'_>| {
         let context = creation.egui_ctx.clone();
@@ -39,8 +41,8 @@ pub(crate) fn run() -> anyhow::Result<()> {
             // The resident has gone.
             std::process::exit(0);
         });
-        let (panel, view) = Default::default();
-        let window = Window { kind, lines, opening: None, panel, view, had_focus: false, position: None };
+        let (panel, prompt, view) = Default::default();
+        let window = Window { kind, lines, opening: None, panel, prompt, view, had_focus: false, position: None };
         Ok(Box::new(window) as Box<dyn eframe::App>)
     };
     eframe::run_native("mcptend", options, Box::new(start)).map_err(|error| anyhow!("no window can be opened: {error}"))
@@ -59,6 +61,7 @@ fn viewport(Told { kind, opening, view }: &Told<View>) -> ViewportBuilder {
     match *kind {
         Kind::Panel if is_plain => window.with_title("mcptend").with_inner_size(PANEL_SIZE),
         Kind::Panel => window.with_title("mcptend").with_inner_size(PANEL_SIZE).with_always_on_top(),
+        Kind::Prompt(_) => window.with_title("mcptend grant").with_inner_size(PROMPT_SIZE).with_always_on_top(),
         Kind::Widget(widget) => {
             let first_place =
                 [40.0, 60.0 + 140.0 * Widget::ALL.iter().position(|other| *other == widget).unwrap_or(0) as f32];
@@ -81,6 +84,7 @@ impl eframe::App for Window {
         }
         let mut actions = match self.kind {
             Kind::Panel => self.panel.show(ui),
+            Kind::Prompt(_) => self.prompt.show(ui, &self.view),
             Kind::Widget(widget) => show_widget(ui, widget, &self.view),
         };
         actions.extend(self.desktop_action(ui.ctx()));
@@ -113,6 +117,7 @@ impl Window {
     }
 
     /// A panel that hangs from the tray goes when the user turns to something else. A widget tells where it was put.
+    /// A prompt fits its text.
     fn desktop_action(&mut self, context: &Context) -> Option<Action> {
         let (has_focus, rect) =
             context.input(|input| (input.viewport().focused == Some(true), input.viewport().outer_rect));
@@ -120,6 +125,13 @@ impl Window {
         match self.kind {
             Kind::Panel => {
                 (was_left && self.opening?.anchor.is_some() && !self.panel.is_busy()).then_some(Action::Close)
+            }
+            Kind::Prompt(_) => {
+                let size = Vec2::new(PROMPT_SIZE[0], self.prompt.height());
+                if size.y > 0.0 && (context.content_rect().height() - size.y).abs() > 1.0 {
+                    context.send_viewport_cmd(ViewportCommand::InnerSize(size));
+                }
+                None
             }
             Kind::Widget(widget) => {
                 let now = rect?.min;

@@ -17,6 +17,8 @@ use crate::resident::{Event, Events};
 pub(crate) enum Kind {
     Panel,
     Widget(Widget),
+    /// The grant prompt with this number.
+    Prompt(u64),
 }
 
 /// How a window was last asked for.

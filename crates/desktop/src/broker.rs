@@ -81,7 +81,6 @@ impl Broker {
         apps.sort_by_cached_key(|app| (app.name.to_lowercase(), app.id.clone()));
         apps.dedup_by(|later, earlier| later.id == earlier.id);
         Overview {
-            is_paused: listing.paused,
             problem: state.book.problem().or_else(|| running.as_ref().err().map(ToString::to_string)),
             apps,
             activity: self.0.log.calls().into_iter().rev().take(ACTIVITY_SHOWN).collect(),

@@ -29,7 +29,6 @@ pub struct Prompt {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
-    pub is_paused: bool,
     /// Why no app can be used just now.
     pub problem: Option<String>,
     /// Those that run, and those that the person has decided on.

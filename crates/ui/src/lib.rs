@@ -5,11 +5,13 @@ mod controls;
 mod look;
 mod marks;
 mod panel;
+mod prompt;
 mod text;
 mod view;
 mod widgets;
 
 pub use look::{dress, install};
 pub use panel::{PANEL_SIZE, Panel};
+pub use prompt::{PROMPT_SIZE, PromptWindow};
 pub use view::*;
 pub use widgets::show_widget;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use mcptend_desktop::view::{self as desktop, Decision, Overview};
 use mcptend_monitor::{Period, Settings};
 use mcptend_redact::Clean;
 use mcptend_report::text::DiffLine;
@@ -17,6 +18,9 @@ pub struct View {
     pub settings: Settings,
     pub memory: Memory,
     pub desk: Desk,
+    pub broker: desktop::Status,
+    /// Kept up to date only while the panel is open.
+    pub overview: Overview,
     /// For each agent's name, the text that adds mcptend's status server to it.
     pub snippets: Vec<(Clean, String)>,
     pub connecting_prompt: String,
@@ -100,6 +104,7 @@ pub enum Action {
     AcceptTools(Clean),
     /// The fingerprints of the entries that were shown, so that one which has changed since is not allowed.
     Allow(Vec<Clean>),
+    Decide(Decision),
     Compare(Clean),
     FixServer {
         name: Clean,

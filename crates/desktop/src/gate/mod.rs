@@ -168,7 +168,7 @@ impl State {
             number: self.prompts,
             agent: agent.name.to_string(),
             app: app.name.to_string(),
-            app_id: Clean::plain(&app.id).to_string(),
+            app_id: Clean::plain(&app.id).shortened(300).to_string(),
             wish: plea.wish.into(),
             warnings: warnings.into_iter().flatten().map(String::from).collect(),
             keeps_up_to: [Level::Full, Level::View].into_iter().find(|&level| app.may_keep(level)).unwrap_or_default(),

@@ -48,7 +48,13 @@ fn start() -> Result<(), String> {
     let desktop = desktop_variables().ok_or("there is no display to start it on")?;
     let program = env::current_exe().map_err(|error| format!("it cannot be found: {error}"))?;
     let mut command = Command::new(program.with_file_name(format!("mcptend-app{}", env::consts::EXE_SUFFIX)));
-    command.envs(desktop).current_dir("/").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .arg("--background")
+        .envs(desktop)
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     // It serves other agents too, so it must outlive this one's process group.
     #[cfg(unix)]
     command.process_group(0);

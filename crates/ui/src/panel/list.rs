@@ -13,7 +13,7 @@ use crate::marks::spinner;
 use crate::text::sentence;
 use crate::{Action, View};
 
-pub(super) const TABS: [(Tab, &str); 2] = [(Tab::Agents, "Agents"), (Tab::Servers, "Servers")];
+pub(super) const TABS: [(Tab, &str); 3] = [(Tab::Agents, "Agents"), (Tab::Servers, "Servers"), (Tab::Apps, "Apps")];
 
 pub(super) fn search_field() -> Id {
     Id::unique("search")
@@ -62,6 +62,9 @@ impl Panel {
 
     pub(super) fn start_search(&mut self, ui: &Ui) {
         self.page = super::Page::List;
+        if self.filter.tab == Tab::Apps {
+            self.filter.tab = Tab::Servers;
+        }
         self.filter.query.get_or_insert_default();
         ui.memory_mut(|memory| memory.request_focus(search_field()));
     }

@@ -1,5 +1,6 @@
 //! The panel: a list of agents or of servers, and the pages that open over it.
 
+mod apps;
 mod card;
 mod compare;
 mod dialogs;
@@ -58,6 +59,7 @@ pub(crate) enum Tab {
     #[default]
     Agents,
     Servers,
+    Apps,
 }
 
 impl Panel {
@@ -90,6 +92,7 @@ impl Panel {
             Page::Compare(name) if let Some(server) = server(&name) => self.compare(ui, &view, server),
             Page::File(path) if files::has_news(&view.status, &path) => self.file(ui, &view, &path),
             Page::Settings(section) => self.settings(ui, &view, section),
+            Page::List if self.filter.tab == Tab::Apps => self.apps(ui, &view),
             // What the page was about may be gone.
             _ => {
                 self.page = Page::List;

@@ -73,6 +73,7 @@ impl Outline {
         match filter.tab {
             Tab::Servers => outline.add_servers(status, filter, &query),
             Tab::Agents => outline.add_agents(status, filter, &query),
+            Tab::Apps => {}
         }
         outline
     }

@@ -173,7 +173,7 @@ fn agent(ui: &Ui, rect: Rect, status: &Status, summary: &AgentSummary) -> String
     format!("{}: {}", agent.name, summary.tally)
 }
 
-fn stacked(ui: &Ui, rect: Rect, upper: &str, lower: &str) {
+pub(super) fn stacked(ui: &Ui, rect: Rect, upper: &str, lower: &str) {
     let at = |offset: f32| pos2(rect.left(), rect.center().y + offset);
     line(ui, at(-8.5), Align2::LEFT_CENTER, rect.width(), &[(upper, regular(13.5), palette(ui).text)]);
     line(ui, at(9.0), Align2::LEFT_CENTER, rect.width(), &[(lower, regular(12.0), palette(ui).dim)]);

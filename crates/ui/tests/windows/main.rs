@@ -1,6 +1,7 @@
 //! The windows, driven through their accessibility tree and drawn without a display.
 
 mod cards;
+mod grants;
 mod keyboard;
 mod lists;
 mod painter;

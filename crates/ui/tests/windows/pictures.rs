@@ -8,6 +8,7 @@ use mcptend_status::Status;
 use mcptend_ui::{RepairStage, View, Widget};
 
 use crate::cards::{comparing, repairing};
+use crate::grants::{asking, with_apps};
 use crate::sample::{changed, sample, server, with_files};
 use crate::{User, clean};
 
@@ -95,6 +96,21 @@ fn states() {
             after(themed(sample()), &["Servers", "filesystem,"]),
             after(themed(empty), &[]),
         ]
+    });
+}
+
+#[test]
+fn grants() {
+    compare("grants", |themed| {
+        let warned = asking(|prompt| {
+            prompt.warnings.push("With full control of this app, an agent can run any command as you.".into())
+        });
+        let prompts = [asking(|_| ()), warned].map(|view| {
+            let mut user = User::of_prompt(themed(view));
+            user.0.run_steps(8);
+            user
+        });
+        [after(themed(with_apps()), &["Apps"])].into_iter().chain(prompts).collect()
     });
 }
 

@@ -168,7 +168,7 @@ impl Backend for Linux {
         permit.check_control()?;
         match &self.screen {
             Screen::X11(x11) => x11.manage(permit, window, change),
-            Screen::Sway(sway) => sway.manage(window, change),
+            Screen::Sway(sway) => sway.manage(permit, window, change),
             Screen::OtherWayland => Err(failed!("{NO_WINDOWS}")),
         }
     }

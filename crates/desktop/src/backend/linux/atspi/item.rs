@@ -38,7 +38,7 @@ impl Cache {
         for ((_, path), _, (_, parent), index, child_count, _, name, role, description, states) in
             cached.into_iter().flatten()
         {
-            let name = if name.is_empty() { description } else { name };
+            let name = if name.is_empty() && !is_passive(role) { description } else { name };
             let item = Item { role, name, states: StateSet::from_words(&states), child_count };
             if item.is_alive() {
                 cache.children.entry(parent.to_string()).or_default().push((index, path.to_string()));
@@ -66,7 +66,7 @@ impl Item {
         );
         let (Some(role), Some(states), name, child_count) = facts.await? else { return Ok(None) };
         let (states, mut name) = (StateSet::from_words(&states), name.unwrap_or_default());
-        if name.is_empty() {
+        if name.is_empty() && !is_passive(role) {
             name = link.property(path, ACCESSIBLE, "Description").await?.unwrap_or_default();
         }
         Ok(Some(Self { role, name, states, child_count: child_count.unwrap_or(-1) }).filter(Self::is_alive))
@@ -75,6 +75,11 @@ impl Item {
     fn is_alive(&self) -> bool {
         self.role != roles::INVALID && !self.states.has(State::Defunct)
     }
+}
+
+/// A page has thousands of nameless groups and texts, whose descriptions are not worth a call each.
+fn is_passive(role: u32) -> bool {
+    ["group", "text"].contains(&roles::role(role, StateSet::default(), false).name)
 }
 
 pub async fn text(link: &Link, path: &str) -> Result<Option<String>> {

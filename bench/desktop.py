@@ -1,0 +1,141 @@
+"""Desktop control in Chromium, beside cua-driver. `cargo test --test desktop -- --ignored` installs what that takes."""
+
+import base64
+import json
+import re
+import statistics
+import struct
+import subprocess
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from itertools import accumulate
+
+import installs
+from app import OFFLINE, desktop
+from measure import Home, Json, require, running, wait_for
+from table import Bench, Row, duration
+
+ROWS = 500
+PAGE_COLOUR = bytes([0x20, 0x60, 0xC0])
+BROWSER = "chromium --no-sandbox --no-first-run --disable-gpu --disable-background-networking --password-store=basic"
+TURN_ON = """dbus-send --session --print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.Set
+    string:org.a11y.Status string:IsEnabled variant:boolean:true"""
+COVER = """import signal, Xlib.display
+display = Xlib.display.Display()
+display.screen().root.create_window(0, 0, 1280, 800, 0, 0, background_pixel=0xFF0000, override_redirect=True).map()
+display.sync(); print(flush=True); signal.pause()"""
+
+
+class Client:
+    def __init__(self, home: Home, programs: ExitStack, *argv: object) -> None:
+        pipe, words = subprocess.PIPE, [*OFFLINE, *map(str, argv)]
+        self.server = subprocess.Popen(words, env=home.env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        programs.enter_context(self.server)
+        programs.callback(self.server.terminate)
+        client = {"name": "bench", "version": "1"}
+        self.ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        self.send(method="notifications/initialized")
+
+    def send(self, **message: object) -> None:
+        self.server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.server.stdin.flush()
+
+    def result(self) -> Json:
+        result = next(message for message in map(json.loads, self.server.stdout) if "method" not in message)["result"]
+        require(not result.get("isError"), str(result))
+        return result
+
+    def ask(self, method: str, params: Json) -> Json:
+        self.send(id=1, method=method, params=params)
+        return self.result()
+
+    def call(self, tool: str, **arguments: object) -> list[Json]:
+        return self.ask("tools/call", {"name": tool, "arguments": arguments})["content"]
+
+
+def page() -> str:
+    """Each row has a text, and a field or a check box with a button. With the browser's own, that is about 2,000 nodes."""
+    controls = ['<input aria-label="Field {0}" value="Value {0}">', '<input type="checkbox" checked><button>Go {0}</button>']
+    rows = (f"<p>Row {row} {controls[row % 2].format(row)}</p>" for row in range(ROWS))
+    return f'<title>Rows</title><body style="background: #{PAGE_COLOUR.hex()}">{"".join(rows)}'
+
+
+def allow_full_control(home: Home, agent: Client) -> None:
+    agent.send(id=1, method="tools/call", params={"name": "desktop_read_network", "arguments": {"bundleId": "chromium"}})
+    home.output(["xdotool", "search", "--sync", "--onlyvisible", "--name", "mcptend grant", "sleep", "4"])
+    home.output(["xdotool", "key", "--delay", "300", "Tab", "Return"])
+    agent.result()
+
+
+def timed(rounds: int, work: Callable[[], list[Json]], is_right: Callable[[list[Json]], bool]) -> list[float]:
+    times = []
+    for _ in range(rounds):
+        began = time.perf_counter()
+        content = work()
+        times.append(time.perf_counter() - began)
+        require(is_right(content), f"a wrong answer: {str(content)[-600:]}")
+    return times
+
+
+def has_every_row(content: list[Json]) -> bool:
+    text = "".join(block.get("text", "") for block in content)
+    return len(set(re.findall(r"Value \d+|Go \d+", text))) == ROWS
+
+
+def shows_the_page(content: list[Json]) -> bool:
+    """Decodes one column of a picture whose rows are all stored as differences from the row above."""
+    png, position, data = base64.b64decode(content[0]["data"]), 8, b""
+    width, height = struct.unpack(">II", png[16:24])
+    while position < len(png):
+        length, kind = struct.unpack(">I4s", png[position : position + 8])
+        data += png[position + 8 : position + 8 + length] if kind == b"IDAT" else b""
+        position += length + 12
+    rows, stride, x = zlib.decompress(data), 3 * width + 1, 1 + 3 * (width - 100)
+    channels = [[value % 256 for value in accumulate(rows[x + channel :: stride])] for channel in range(3)]
+    return all(bytes(pixel) == PAGE_COLOUR for pixel in list(zip(*channels))[height // 3 : height - 10])
+
+
+def control(bench: Bench) -> Iterator[Row]:
+    peer = installs.pip("cua-driver", ["cua-driver==0.37.0"]) / "cua-driver"
+    with desktop(bench, {"mcpServers": {}}) as (home, _), ExitStack() as programs:
+        del home.env["NO_AT_BRIDGE"]
+        home.env |= {"GSETTINGS_BACKEND": "memory", "XDG_RUNTIME_DIR": str(home.folder)}
+        programs.enter_context(running(home, [*OFFLINE, "/usr/libexec/at-spi-bus-launcher", "--launch-immediately"]))
+        wait_for(lambda: b"unix:" in home.output(["xprop", "-root", "AT_SPI_BUS"]))
+        home.output(TURN_ON.split())
+        (home.folder / "page.html").write_text(page())
+        browser = [*OFFLINE, *BROWSER.split(), f"--user-data-dir={home.folder}/browser", home.folder / "page.html"]
+        pid = programs.enter_context(running(home, browser)).pid
+        window = int(home.output(["xdotool", "search", "--sync", "--onlyvisible", "--name", "Rows"]))
+
+        agent = Client(home, programs, bench.binary, "serve", "desktop")
+        size = len(json.dumps(agent.ask("tools/list", {}), separators=(",", ":")))
+        yield Row("The desktop server's `tools/list`", f"{size / 1000:.1f} kB", "under 15 kB", size < 15_000)
+        allow_full_control(home, agent)
+
+        with running(home, [*OFFLINE, "/usr/bin/python3", "-c", COVER], subprocess.PIPE) as cover:
+            cover.stdout.readline()
+            time.sleep(2)
+            times = timed(11, lambda: agent.call("desktop_screenshot", pid=pid), shows_the_page)
+        median = statistics.median(times)
+        yield Row("Screenshot of a covered window", f"{duration(median)}; the first {duration(times[0])}", "under 100 ms", median < 0.1)
+
+        def read() -> list[float]:
+            return timed(7, lambda: agent.call("desktop_read_ui", pid=pid, maxElements=5000), has_every_row)
+
+        loaded = read()
+        agent.call("desktop_click", pid=pid, query="Reload")
+        agent.call("desktop_wait_for", pid=pid, query=f"Go {ROWS - 1}")
+        reloaded = read()
+        other = Client(home, programs, peer, "mcp")
+        whole = {"pid": pid, "window_id": window, "include_screenshot": False, "max_elements": 5000, "timeout_ms": 60_000}
+        theirs = statistics.median(timed(3, lambda: other.call("get_window_state", **whole), has_every_row))
+        for work, times in (("`read_ui`, a page of 2,000 nodes", loaded), ("The same after a navigation", reloaded)):
+            ours = statistics.median(times)
+            measured = f"{duration(ours)} against {duration(theirs)}: {theirs / ours:.1f}×; the first {duration(times[0])}"
+            yield Row(work, measured, "10× cua-driver", theirs >= 10 * ours)
+
+
+PARTS = (control,)

@@ -1,0 +1,45 @@
+//! Hosts the desktop broker: its prompt is a window, and the person's decisions come only from the app's own windows.
+
+use mcptend_desktop::Broker;
+use mcptend_desktop::view::Decision;
+use mcptend_redact::Clean;
+use mcptend_store::Store;
+
+use crate::resident::{Event, Events, Resident};
+use crate::windows::{Kind, Opening};
+
+/// The rest of the app works without a broker, so a failure is only told in the Apps tab.
+pub(crate) fn start_broker(store: &Store, events: Events) -> Result<Broker, Clean> {
+    let started = Broker::start(store.folder(), move || drop(events.send(Event::Broker)));
+    started.map_err(|error| Clean::plain(&format!("No app can be used: {error}.")))
+}
+
+impl Resident {
+    /// Brings the view and the prompt's window in line with the broker.
+    pub fn follow_broker(&mut self) {
+        let Ok(broker) = &self.broker else { return };
+        let earlier = std::mem::replace(&mut self.view.broker, broker.status());
+        let [earlier, now] =
+            [&earlier, &self.view.broker].map(|it| it.prompt.as_ref().map(|it| Kind::Prompt(it.number)));
+        if earlier != now {
+            earlier.into_iter().for_each(|prompt| self.windows.close(prompt));
+            now.into_iter().for_each(|prompt| self.windows.open(prompt, Opening::default(), &self.view, &self.events));
+        }
+        if self.windows.is_open(Kind::Panel) {
+            self.list_apps();
+        }
+    }
+
+    pub fn list_apps(&mut self) {
+        match &self.broker {
+            Ok(broker) => self.view.overview = broker.overview(),
+            Err(why) => self.view.overview.problem = Some(why.to_string()),
+        }
+    }
+
+    pub fn decide(&self, decision: Decision) {
+        if let Ok(broker) = &self.broker {
+            broker.decide(decision);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! A test desktop with an accessibility bus and the tray app on it.
+
+use std::cell::RefCell;
+use std::fs;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use mcptend_testkit::{Background, Scene, eventually, install_packages};
+
+use crate::agent::Agent;
+
+pub const APP: &str = env!("CARGO_BIN_EXE_mcptend-app");
+pub const ACCESSIBILITY: &str =
+    "at-spi2-core python3-gi gir1.2-gtk-3.0 python3-xlib adwaita-icon-theme librsvg2-common";
+const TURN_ON: &str = "dbus-send --session --print-reply --dest=org.a11y.Bus /org/a11y/bus \
+    org.freedesktop.DBus.Properties.Set string:org.a11y.Status string:IsEnabled variant:boolean:true";
+
+pub struct Desktop {
+    app: RefCell<Option<Background>>,
+    base: mcptend_testkit::Desktop,
+}
+
+impl Deref for Desktop {
+    type Target = mcptend_testkit::Desktop;
+
+    fn deref(&self) -> &Self::Target {
+        &self.base
+    }
+}
+
+impl Desktop {
+    /// `packages` are those that the test needs besides GTK 3.
+    pub fn start(packages: &str) -> Self {
+        let desktop = Self::without_the_app(packages);
+        desktop.start_app();
+        desktop
+    }
+
+    pub fn without_the_app(packages: &str) -> Self {
+        install_packages(&format!("{ACCESSIBILITY} {packages}"));
+        let scene = Scene::new().file("~/.local/state/mcptend/app.json", r#"{"version": 1, "welcomed": true}"#);
+        let scene = scene.env("GSETTINGS_BACKEND", "memory").env("GSK_RENDERER", "cairo");
+        let mut base = mcptend_testkit::Desktop::start(scene.env("GTK_USE_PORTAL", "0").env("GIO_USE_VFS", "local"));
+        // Qt 5 joins only a bus that is up, and named on the root window, before it starts.
+        let mut launcher = base.command("/usr/libexec/at-spi-bus-launcher");
+        base.keep(launcher.arg("--launch-immediately").stdout(Stdio::null()).stderr(Stdio::null()));
+        eventually(|| base.run("xprop -root AT_SPI_BUS"), |address| address.contains("unix:"));
+        eventually(|| base.run(TURN_ON), |reply| !reply.is_empty());
+        Self { app: RefCell::default(), base }
+    }
+
+    /// Starts it again if it runs.
+    pub fn start_app(&self) {
+        self.start_app_with("");
+    }
+
+    pub fn start_app_with(&self, variables: &str) {
+        self.stop_app();
+        self.app.replace(Some(self.spawn(&format!("env {variables} {APP} --background"))));
+        let socket = self.scene.path("~/.local/state/mcptend/desktop.sock");
+        eventually(|| std::os::unix::net::UnixStream::connect(&socket).is_ok(), |&listens| listens);
+    }
+
+    pub fn stop_app(&self) {
+        self.app.take();
+    }
+
+    /// `line` is split at spaces.
+    pub fn spawn(&self, line: &str) -> Background {
+        let line = self.scene.fill(line);
+        let mut words = line.split_whitespace();
+        let mut command = self.command(words.next().unwrap());
+        Background::start(command.args(words).stdout(Stdio::null()).stderr(Stdio::null()))
+    }
+
+    pub fn mcptend(&self, line: &str) -> String {
+        self.run(&format!("{} {line}", env!("CARGO_BIN_EXE_mcptend")))
+    }
+
+    pub fn agent(&self) -> Agent {
+        let mut server = Command::new(env!("CARGO_BIN_EXE_mcptend"));
+        server.args(["serve", "desktop"]).env_clear().env("HOME", self.scene.home());
+        Agent::connect(server)
+    }
+
+    /// Starts a program, and waits until a window with this in its title has the focus.
+    pub fn open(&self, line: &str, title: &str) -> Background {
+        let program = self.spawn(line);
+        eventually(|| self.focus(), |focus| focus.contains(title));
+        program
+    }
+
+    /// Starts a copy of a script in `apps/` as the app `name`, and waits for its window.
+    pub fn script(&self, script: &str, name: &str, options: &str) -> Background {
+        fs::copy(apps_folder().join(script), self.scene.home().join(name)).unwrap();
+        self.rerun(name, options)
+    }
+
+    pub fn rerun(&self, name: &str, options: &str) -> Background {
+        let line = format!("/usr/bin/python3 <home>/{name} <home>/{name}.log {options}");
+        if !options.contains("over") && !options.contains("grab") {
+            return self.open(&line, name);
+        }
+        let program = self.spawn(&line);
+        self.logs(name, "ready");
+        program
+    }
+
+    /// All that a script has written so far.
+    pub fn log(&self, name: &str) -> String {
+        fs::read_to_string(self.scene.home().join(format!("{name}.log"))).unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn logs(&self, name: &str, text: &str) -> String {
+        eventually(|| self.log(name), |log| log.contains(text))
+    }
+
+    /// The title of the window that has the focus.
+    pub fn focus(&self) -> String {
+        self.run("xdotool getactivewindow getwindowname")
+    }
+}
+
+pub fn apps_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/desktop/apps")
+}

@@ -1,0 +1,17 @@
+//! The real programs on a desktop of their own, with real apps, the official SDK's client, and a person at the prompt.
+//! They need root and Debian's packages, which they install.
+#![cfg(target_os = "linux")]
+
+mod agent;
+mod app;
+mod bad_input;
+mod desktop;
+mod grants;
+mod person;
+mod tasks;
+mod tools;
+mod traps;
+mod wayland;
+
+/// More characters that no layout has than a keyboard has spare keys.
+const NOTE: &str = "Héllo wörld — 日本語 🙂 Ωμέγα абвгдежзийклмнопрстуфхцчшщъыьэюя";

@@ -1,0 +1,65 @@
+//! The person at the screen. Nothing else in these tests can give a grant.
+
+use mcptend_testkit::eventually;
+use serde_json::json;
+
+use crate::agent::Agent;
+use crate::desktop::Desktop;
+
+pub const PROMPT: &str = "mcptend grant";
+/// The colour of Deny, once the prompt listens.
+pub const ACCENT: u32 = 0x2b63d9;
+
+/// From the prompt's left and bottom.
+pub type Button = [usize; 2];
+
+pub const DENY: Button = [40, 28];
+pub const VIEW: Button = [190, 28];
+pub const FULL: Button = [305, 28];
+pub const ALWAYS: Button = [275, 73];
+
+pub struct Person<'a>(pub &'a Desktop);
+
+impl Person<'_> {
+    /// Waits until a prompt listens, and returns its window.
+    pub fn reads_the_prompt(&self) -> String {
+        let listening = || {
+            let window = self.0.window(PROMPT);
+            let [_, top, _, height] = self.place(&window)?;
+            self.0.find(ACCENT, 30, top + height - 45..top + height).map(|_| window)
+        };
+        eventually(listening, Option::is_some).unwrap()
+    }
+
+    pub fn answers(&self, buttons: &[Button]) {
+        let prompt = self.reads_the_prompt();
+        for &button in buttons {
+            let [left, top, _, height] = self.place(&prompt).unwrap();
+            self.0.click([left + button[0], top + height - button[1]]);
+            if button == ALWAYS {
+                eventually(|| self.place(&prompt), |place| place.is_some_and(|place| place[3] > height));
+                self.reads_the_prompt();
+            }
+        }
+        eventually(|| self.place(&prompt), Option::is_none);
+    }
+
+    /// Has the agent ask for an app, and answers its prompt.
+    pub fn grants(&self, agent: &Agent, app: &str, buttons: &[Button]) {
+        let asking = agent.call("read_network", app, json!({}));
+        self.answers(buttons);
+        asking.text();
+    }
+
+    /// The left, top, width and height of a window, while it exists.
+    pub fn place(&self, window: &str) -> Option<[usize; 4]> {
+        let info = self.0.run(&format!("xwininfo -id {}", window.parse::<u32>().ok()?));
+        let number = |name: &str| info.split_once(name)?.1.split_whitespace().next()?.parse().ok();
+        Some([
+            number("Absolute upper-left X:")?,
+            number("Absolute upper-left Y:")?,
+            number("Width:")?,
+            number("Height:")?,
+        ])
+    }
+}

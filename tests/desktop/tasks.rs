@@ -1,0 +1,91 @@
+//! A real task in each toolkit, judged by its result, while another app keeps the focus.
+
+use mcptend_testkit::{Background, eventually};
+use serde_json::json;
+
+use crate::NOTE;
+use crate::agent::{Agent, Says};
+use crate::desktop::{Desktop, apps_folder};
+use crate::person::{FULL, Person};
+
+/// Sets the text and saves it through the menu, then adds a line with keys and saves with a shortcut.
+fn write_a_note(editor: &str, save: [&str; 2], takes_sent_keys: bool) {
+    let desktop = Desktop::start(editor);
+    desktop.scene.write("~/note.txt", "draft\n");
+    let _editor = desktop.open(&format!("{editor} <home>/note.txt"), "note.txt");
+    let _user = desktop.script("bare.py", "user", "");
+    let agent = desktop.agent();
+    Person(&desktop).grants(&agent, editor, &[FULL]);
+    eventually(|| desktop.focus(), |focus| focus == "user");
+
+    let field = agent.reference(editor, "draft");
+    agent.does("type", editor, json!({"ref": field, "text": NOTE})).says(&format!("~ [{field}] text field"));
+    agent.does("menu", editor, json!({"path": [save[0]]})).says(save[1]);
+    agent.does("menu", editor, json!({"path": save})).omits("focus.");
+    eventually(|| desktop.scene.read("~/note.txt"), |saved| saved.trim_end() == NOTE);
+    assert_eq!(desktop.focus(), "user");
+
+    let steps = json!([
+        {"do": "key", "combo": "ctrl+home"},
+        {"do": "type", "text": NOTE, "submit": true},
+        {"do": "key", "combo": "cmd+s"},
+    ]);
+    let report = agent.does("do", editor, json!({"steps": steps}));
+    assert_eq!(report.contains("real input"), !takes_sent_keys, "{report}");
+    eventually(|| desktop.scene.read("~/note.txt"), |saved| saved.trim_end() == format!("{NOTE}\n{NOTE}"));
+    assert_eq!((desktop.focus(), desktop.log("user")), ("user".into(), "ready\n".into()));
+}
+
+#[test]
+fn a_note_is_written_in_gtk_3() {
+    write_a_note("mousepad", ["File", "Save"], true);
+}
+
+#[test]
+#[ignore = "installs GTK 4"]
+fn a_note_is_written_in_gtk_4() {
+    write_a_note("gnome-text-editor", ["Commands", "page.save"], false);
+}
+
+#[test]
+#[ignore = "installs Qt"]
+fn a_note_is_written_in_qt() {
+    write_a_note("featherpad", ["File", "Save"], true);
+}
+
+pub fn open_page(desktop: &Desktop) -> Background {
+    let quiet = "--no-sandbox --no-first-run --disable-gpu --disable-background-networking --password-store=basic";
+    let page = apps_folder().join("page.html");
+    desktop.open(&format!("chromium {quiet} --user-data-dir=<home>/browser file://{}", page.display()), "Order")
+}
+
+#[track_caller]
+fn titled(agent: &Agent, title: &str) {
+    eventually(|| agent.json("list_windows", "chromium"), |list| list.to_string().contains(title));
+}
+
+#[test]
+#[ignore = "installs Chromium"]
+fn a_form_is_sent_in_a_covered_chromium() {
+    let desktop = Desktop::start("chromium");
+    let _browser = open_page(&desktop);
+    let _user = desktop.script("bare.py", "user", "");
+    let agent = desktop.agent();
+    Person(&desktop).grants(&agent, "chromium", &[FULL]);
+    eventually(|| desktop.focus(), |focus| focus == "user");
+    let _cover = desktop.script("bare.py", "cover", "over");
+
+    let name = agent.reference("chromium", "nobody");
+    agent.does("read_ui", "chromium", json!({})).says(r#"password field "Secret""#).omits("hunter").omits("•");
+    agent.does("type", "chromium", json!({"ref": name, "text": NOTE}));
+    agent.does("click", "chromium", json!({"query": "Gift"}));
+    agent.does("click", "chromium", json!({"query": "Send", "role": "button"}));
+    titled(&agent, &format!("Sent {NOTE} true"));
+    agent.does("scroll", "chromium", json!({"direction": "down"}));
+    titled(&agent, "Scrolled");
+
+    let picture = agent.call("screenshot", "chromium", json!({})).picture();
+    assert_eq!(picture.get_pixel(600, 600).0, [255; 3]);
+    assert_eq!(desktop.focus(), "user");
+    assert_eq!([desktop.log("user"), desktop.log("cover")], ["ready\n"; 2]);
+}
