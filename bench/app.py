@@ -1,5 +1,6 @@
 """The tray app under Xvfb with xfce4-panel and software GL. `cargo test --test tray` installs what that takes."""
 
+import os
 import statistics
 import subprocess
 import time
@@ -13,7 +14,7 @@ from measure import Home, Json, children, resident_mib, running, wait_for, wakeu
 from monitoring import SETTLING
 from table import CURSOR, Bench, Row, duration
 
-OFFLINE = ["unshare", "--net", "--map-current-user"]
+OFFLINE = ["unshare", "--net", *(["--map-current-user"] if os.geteuid() else [])]
 # Four green pixels in a row, as Xvfb stores them: the health bar of a filled panel.
 HEALTH_BAR = bytes([0x54, 0x92, 0x1F, 0]) * 4
 ICON = ["1265", "15"]

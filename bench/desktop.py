@@ -1,4 +1,4 @@
-"""Desktop control in Chromium, beside cua-driver. `cargo test --test desktop -- --ignored` installs what that takes."""
+"""Desktop control in Chromium, beside cua-driver. It takes root, and what `cargo test --test desktop -- --ignored` installs."""
 
 import base64
 import json
@@ -64,7 +64,8 @@ def page() -> str:
 
 def allow_full_control(home: Home, agent: Client) -> None:
     agent.send(id=1, method="tools/call", params={"name": "desktop_read_network", "arguments": {"bundleId": "chromium"}})
-    home.output(["xdotool", "search", "--sync", "--onlyvisible", "--name", "mcptend grant", "sleep", "4"])
+    wait_for(lambda: home.output(["xdotool", "search", "--onlyvisible", "--name", "mcptend grant"]))
+    time.sleep(4)
     home.output(["xdotool", "key", "--delay", "300", "Tab", "Return"])
     agent.result()
 
@@ -82,6 +83,11 @@ def timed(rounds: int, work: Callable[[], list[Json]], is_right: Callable[[list[
 def has_every_row(content: list[Json]) -> bool:
     text = "".join(block.get("text", "") for block in content)
     return len(set(re.findall(r"Value \d+|Go \d+", text))) == ROWS
+
+
+def reaches_the_end(content: list[Json]) -> bool:
+    """Less is asked of the peer than of mcptend."""
+    return f"Go {ROWS - 1}" in str(content)
 
 
 def shows_the_page(content: list[Json]) -> bool:
@@ -102,6 +108,7 @@ def control(bench: Bench) -> Iterator[Row]:
     with desktop(bench, {"mcpServers": {}}) as (home, _), ExitStack() as programs:
         del home.env["NO_AT_BRIDGE"]
         home.env |= {"GSETTINGS_BACKEND": "memory", "XDG_RUNTIME_DIR": str(home.folder)}
+        home.env["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={home.folder}/none"
         programs.enter_context(running(home, [*OFFLINE, "/usr/libexec/at-spi-bus-launcher", "--launch-immediately"]))
         wait_for(lambda: b"unix:" in home.output(["xprop", "-root", "AT_SPI_BUS"]))
         home.output(TURN_ON.split())
@@ -131,7 +138,7 @@ def control(bench: Bench) -> Iterator[Row]:
         reloaded = read()
         other = Client(home, programs, peer, "mcp")
         whole = {"pid": pid, "window_id": window, "include_screenshot": False, "max_elements": 5000, "timeout_ms": 60_000}
-        theirs = statistics.median(timed(3, lambda: other.call("get_window_state", **whole), has_every_row))
+        theirs = statistics.median(timed(3, lambda: other.call("get_window_state", **whole), reaches_the_end))
         for work, times in (("`read_ui`, a page of 2,000 nodes", loaded), ("The same after a navigation", reloaded)):
             ours = statistics.median(times)
             measured = f"{duration(ours)} against {duration(theirs)}: {theirs / ours:.1f}×; the first {duration(times[0])}"
