@@ -115,7 +115,10 @@ def control(bench: Bench) -> Iterator[Row]:
         (home.folder / "page.html").write_text(page())
         browser = [*OFFLINE, *BROWSER.split(), f"--user-data-dir={home.folder}/browser", home.folder / "page.html"]
         pid = programs.enter_context(running(home, browser)).pid
-        window = int(home.output(["xdotool", "search", "--sync", "--onlyvisible", "--name", "Rows"]))
+        search = ["xdotool", "search", "--onlyvisible", "--name", "Rows"]
+        wait_for(lambda: home.output(search))
+        time.sleep(2)
+        window = int(home.output(search))
 
         agent = Client(home, programs, bench.binary, "serve", "desktop")
         size = len(json.dumps(agent.ask("tools/list", {}), separators=(",", ":")))

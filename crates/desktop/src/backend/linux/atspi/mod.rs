@@ -155,11 +155,12 @@ impl Source {
 
 /// Chromium builds its tree only once someone shows interest, and takes a moment over it.
 async fn wake(link: &Link, permit: &Permit<'_>) -> Result<()> {
+    const ALL: i32 = 1;
     const ANY: i32 = 2;
     const WEB_DOCUMENTS: [i32; 4] = [0, 0, 1 << (95 - 64), 0];
     link.call::<HashMap<String, String>>(ROOT, ACCESSIBLE, "GetAttributes", &()).await?;
     let (no_states, no_attributes, no_interfaces): (&[i32], HashMap<&str, &str>, &[&str]) = Default::default();
-    let rule = (no_states, ANY, no_attributes, ANY, &WEB_DOCUMENTS[..], ANY, no_interfaces, ANY, false);
+    let rule = (no_states, ALL, no_attributes, ALL, &WEB_DOCUMENTS[..], ANY, no_interfaces, ALL, false);
     for _ in 0..30 {
         let found = link.call(ROOT, "org.a11y.atspi.Collection", "GetMatches", &(&rule, 1u32, 0, true)).await?;
         let pages: Vec<Reference> = found.unwrap_or_default();
