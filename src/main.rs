@@ -41,6 +41,10 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<u8> {
+    // It is run in hooks and editors, and needs neither a runtime nor help with signals.
+    if let Command::Check(check) = &command {
+        return commands::check(check);
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let code = runtime.block_on(async {
         let mut work = std::pin::pin!(commands::run(command));

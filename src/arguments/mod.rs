@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, CommandFactory, Parser, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use mcptend_config::Profile;
 use mcptend_diagnose::Rule;
 
@@ -252,17 +252,18 @@ impl Command {
     /// A first word that is no command is a path or a flag of `check`, unless it looks like a misspelt command.
     pub fn from_env() -> Result<Self, clap::Error> {
         let mut words: Vec<OsString> = std::env::args_os().collect();
+        let parser = Self::command();
         let is_command = |word: &str| {
             let is_close = |name: &str| {
                 name == word || (strsim::damerau_levenshtein(name, word) == 1 && !std::path::Path::new(word).exists())
             };
             ["-h", "--help", "help", "-V", "--version"].contains(&word)
-                || Self::command().get_subcommands().any(|command| is_close(command.get_name()))
+                || parser.get_subcommands().any(|command| is_close(command.get_name()))
         };
         if !words.get(1).and_then(|word| word.to_str()).is_some_and(is_command) {
             words.insert(words.len().min(1), "check".into());
         }
-        Self::try_parse_from(words)
+        Self::from_arg_matches_mut(&mut parser.try_get_matches_from(words)?)
     }
 }
 

@@ -15,6 +15,7 @@ use mcptend_config::Host;
 use mcptend_launch::Platform;
 use mcptend_store::Store;
 
+pub use self::look::check;
 use crate::arguments::{Command, Scope};
 
 pub async fn run(command: Command) -> anyhow::Result<u8> {

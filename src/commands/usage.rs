@@ -1,14 +1,15 @@
 //! Calls beside costs.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::ensure;
-use mcptend_checkup::Checkup;
-use mcptend_config::{Disk, Hold, Profile};
-use mcptend_monitor::{Settings, configured};
+use mcptend_checkup::Request;
+use mcptend_config::{Disk, Hold, Inventory, Permits, Profile};
+use mcptend_monitor::Settings;
 use mcptend_redact::Clean;
 use mcptend_report::text::{BOLD, DIM, padded, paint};
-use mcptend_usage::{Row, count, table};
+use mcptend_usage::{Row, configured, count, table};
 use serde_json::json;
 
 use super::request;
@@ -16,15 +17,13 @@ use crate::arguments::{PlainFormat, Scope, Usage};
 use crate::terminal::print;
 
 pub fn usage(call: &Usage) -> anyhow::Result<u8> {
-    let checkup = Checkup::examine(request(&Scope::default())?, Disk::default())?;
-    let (host, store) = (&checkup.request.host, &checkup.request.store);
-    ensure!(
-        Settings::load(host)?.usage,
-        "counting is off; set usage = true in {}",
-        host.shorten(&Settings::path(host))
-    );
+    let Request { host, store, .. } = &request(&Scope::default())?;
+    let settings = Settings::load(host)?;
+    ensure!(settings.usage, "counting is off; set usage = true in {}", host.shorten(&Settings::path(host)));
+    let everywhere = Arc::new(settings.with_projects(host.clone()));
+    let inventory = Inventory::discover(&everywhere, Permits::default(), None, &Disk::default());
     let (ledger, unread) = count(host, store)?;
-    let mut rows = table(&ledger, &configured(&checkup), &store.load().unwrap_or_default());
+    let mut rows = table(&ledger, &configured(inventory.entries()), &store.load().unwrap_or_default());
     rows.retain(|row| call.agent.is_none_or(|agent| agent.id == row.agent));
     let unread =
         unread.iter().map(|unread| Clean::plain(&format!("{}: {}", host.shorten(&unread.path), unread.reason)));
@@ -34,13 +33,14 @@ pub fn usage(call: &Usage) -> anyhow::Result<u8> {
         }
         PlainFormat::Text if rows.is_empty() => "No agent has a server or a record of calls.\n".into(),
         PlainFormat::Text => {
-            text(&rows, &checkup) + &unread.map(|unread| format!("Not read this time: {unread}\n")).collect::<String>()
+            text(&rows, &inventory)
+                + &unread.map(|unread| format!("Not read this time: {unread}\n")).collect::<String>()
         }
     })?;
     Ok(0)
 }
 
-fn text(rows: &[Row], checkup: &Checkup) -> String {
+fn text(rows: &[Row], inventory: &Inventory) -> String {
     let name = |agent: &'static str| Profile::named(agent).map_or(agent, |agent| &agent.name);
     let width = rows.iter().map(|row| (row.server.chars().count() + 2).max(name(row.agent).len())).max().unwrap_or(0);
     let cells = |cells: [String; 5]| cells.map(|cell| format!("{cell:>12}")).concat();
@@ -59,7 +59,7 @@ fn text(rows: &[Row], checkup: &Checkup) -> String {
         format!("{}{}\n{lines}\n", paint(BOLD, padded(name(rows[0].agent), width)), paint(DIM, &headings))
     };
     let mut idle: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    let loaded = || checkup.cases.iter().map(|case| &case.entry).filter(|entry| entry.hold != Some(Hold::Off));
+    let loaded = || inventory.entries().filter(|entry| entry.hold != Some(Hold::Off));
     let is_loaded = |row: &Row| loaded().any(|entry| entry.agent.id == row.agent && *entry.name == *row.server);
     for row in rows.iter().filter(|row| row.calls_30_days == Some(0) && is_loaded(row)) {
         let cost = row.tokens.map_or(String::new(), |tokens| format!(" (about {tokens} tokens)"));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mcptend_launch::{Endpoint, Launch, Process};
+use mcptend_launch::{Endpoint, Launch, Lookup, Process};
 use mcptend_redact::Secrets;
 use sha2::{Digest, Sha256};
 
@@ -69,6 +69,11 @@ impl Entry {
 
     pub fn process(&self) -> Option<&Process> {
         self.launch()?.process()
+    }
+
+    /// What its command names. Many rules ask, so the disk is searched once.
+    pub fn lookup(&self) -> Option<Lookup> {
+        self.process().map(|process| self.resolved.lookup.get_or_init(|| process.lookup()).clone())
     }
 
     pub fn endpoint(&self) -> Option<&Endpoint> {

@@ -1,9 +1,10 @@
 //! From an entry as written to the launch that its agent makes of it.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use mcptend_launch::{Client, Discovery, Endpoint, Framing, Launch, Process, Target, Variables};
+use mcptend_launch::{Client, Discovery, Endpoint, Framing, Launch, Lookup, Process, Target, Variables};
 use mcptend_redact::Secret;
 
 use crate::coerce::displaces_options;
@@ -30,6 +31,7 @@ pub struct Resolved {
     pub dropped_headers: Vec<Place>,
     /// Values that came from files which the entry refers to.
     pub file_secrets: Vec<Secret>,
+    pub(crate) lookup: OnceLock<Lookup>,
 }
 
 pub(crate) fn resolve(
@@ -93,7 +95,7 @@ impl Resolver<'_> {
         }
         if *facts.splits_command
             && process.command.contains(' ')
-            && process.lookup() == mcptend_launch::Lookup::Missing
+            && process.lookup() == Lookup::Missing
             && let Some((command, args)) = shlex::split(&process.command).as_deref().and_then(<[String]>::split_first)
         {
             process.command = command.clone();

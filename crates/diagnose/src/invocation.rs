@@ -104,7 +104,7 @@ impl<'a> Invocation<'a> {
             return self.script().map(|(_, script)| self.process.cwd.join(script));
         }
         let is_shell = |interpreter: &str| SHELLS.contains(&program_name(interpreter).as_str());
-        self.process.lookup().found().filter(|program| Header::of(program).interpreter().is_some_and(is_shell))
+        self.entry.lookup()?.found().filter(|program| Header::of(program).interpreter().is_some_and(is_shell))
     }
 
     /// The package that a runner fetches, with any version.

@@ -19,7 +19,6 @@ mod values;
 mod watcher;
 
 pub use monitor::{Monitor, Options};
-pub use plan::configured;
 pub use requests::ask;
 pub use settings::{Interval, Period, Settings, Theme};
 pub use surveyor::as_in_a_terminal;

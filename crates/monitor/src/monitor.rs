@@ -9,13 +9,13 @@ use mcptend_probe::alarm;
 use mcptend_redact::Clean;
 use mcptend_status::{Snapshot, Status, is_monitored, prose};
 use mcptend_store::{AcceptedTools, Marks, Stored, Trust};
-use mcptend_usage::Row;
+use mcptend_usage::{Row, configured};
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep_until};
 
 use crate::claim::{load_or_renew, lock};
 use crate::jobs::Jobs;
-use crate::plan::{Occasion, configured, plan};
+use crate::plan::{Occasion, plan};
 use crate::publish::Publisher;
 use crate::record::Checks;
 use crate::requests::Requests;
@@ -215,7 +215,8 @@ impl Monitor {
         if !self.settings.usage {
             (self.usage, self.times.last_count) = (Vec::new(), None);
         } else if is_due && self.counting.is_empty() {
-            let (Request { host, store, .. }, names) = (checkup.request.clone(), configured(checkup));
+            let (Request { host, store, .. }, names) =
+                (checkup.request.clone(), configured(checkup.cases.iter().map(|case| &case.entry)));
             self.times.last_count = Some(Instant::now());
             self.counting.spawn_blocking(move || {
                 Ok(mcptend_usage::table(&mcptend_usage::count(&host, &store)?.0, &names, &Default::default()))

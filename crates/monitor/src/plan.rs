@@ -1,6 +1,6 @@
 //! Decides which entries are due.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -57,13 +57,4 @@ pub(crate) fn plan(checkup: &Checkup, occasion: &Occasion, is_automatic: bool, c
     checks.forget_old(now);
     jobs.keep_only(|key| current.contains(key));
     jobs.wanted.extend(due);
-}
-
-/// The names of each agent's servers, by the agent's id.
-pub fn configured(checkup: &Checkup) -> BTreeMap<&'static str, BTreeSet<String>> {
-    let mut names: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-    for entry in checkup.cases.iter().map(|case| &case.entry) {
-        names.entry(entry.agent.id.as_str()).or_default().insert(entry.name.clone());
-    }
-    names
 }

@@ -1,6 +1,5 @@
 //! The small pictures: health as a shape, an agent's logo, and a bar of health.
 
-use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
 use egui::{Align2, Color32, ColorImage, Id, Pos2, Rect, Shape, Stroke, TextureHandle, TextureOptions, Ui, pos2, vec2};
@@ -8,6 +7,7 @@ use include_dir::{Dir, include_dir};
 use mcptend_status::Health;
 
 use crate::look::{palette, strong};
+use crate::panel::outline::AgentSummary;
 
 /// Each is named for its agent's id, and only its alpha counts.
 static LOGOS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/logos");
@@ -73,9 +73,12 @@ fn texture(ui: &Ui, agent: &str) -> Option<TextureHandle> {
     })
 }
 
-/// A stretch for each colour, as long as its share of the servers.
-pub(crate) fn health_bar(ui: &Ui, rect: Rect, counts: &BTreeMap<Health, usize>) {
+/// A stretch for each colour, as long as its share of the servers. It is pale during a check, and then fills in.
+pub(crate) fn health_bar(ui: &Ui, rect: Rect, summary: &AgentSummary) {
     const GAP: f32 = 2.0;
+    let (counts, id) = (&summary.counts, Id::unique(("health", summary.index)));
+    let filled = ui.ctx().animate_bool_with_time(id, !summary.is_checking, 0.35);
+    let solid = ui.painter().with_clip_rect(rect.expand(1.0).split_left_right_at_fraction(filled).0);
     let mut stretches: Vec<(Color32, f32)> = Vec::new();
     for (&health, &number) in counts {
         let colour =
@@ -90,7 +93,9 @@ pub(crate) fn health_bar(ui: &Ui, rect: Rect, counts: &BTreeMap<Health, usize>) 
     let (total, mut left) = (counts.values().sum::<usize>() as f32, rect.left());
     for (colour, share) in stretches {
         let right = left + rect.height() + spare * share / total;
-        ui.painter().rect_filled(Rect::from_x_y_ranges(left..=right, rect.y_range()), rect.height() / 2.0, colour);
+        let stretch = Rect::from_x_y_ranges(left..=right, rect.y_range());
+        ui.painter().rect_filled(stretch, rect.height() / 2.0, colour.gamma_multiply(0.35 * (1.0 - filled)));
+        solid.rect_filled(stretch, rect.height() / 2.0, colour);
         left = right + GAP;
     }
 }

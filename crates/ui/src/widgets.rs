@@ -120,7 +120,7 @@ fn by_agent(ui: &Ui, rect: Rect, view: &View) -> String {
             row.width() - 108.0,
             &[(&agent.name, regular(13.0), palette.text)],
         );
-        health_bar(ui, Align2::RIGHT_CENTER.anchor_size(row.right_center(), vec2(72.0, 5.0)), &summary.counts);
+        health_bar(ui, Align2::RIGHT_CENTER.anchor_size(row.right_center(), vec2(72.0, 5.0)), summary);
         said.push(format!("{} {}", agent.name, summary.tally));
     }
     said.join(", ")

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 
 pub use ledger::{Ledger, Reading, Unread};
 pub use mcptend_config::profile::HistoryFormat as Format;
-pub use table::{Row, count, table};
+pub use table::{Row, configured, count, table};
 pub use usage::Usage;
 
 /// A longer line, document or row is passed over.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
-use mcptend_config::{Host, Places, Profile};
+use mcptend_config::{Entry, Host, Places, Profile};
 use mcptend_redact::Clean;
 use mcptend_store::{Costs, Error, Store};
 use serde::Serialize;
@@ -45,7 +45,15 @@ pub fn count(host: &Host, store: &Store) -> Result<(Ledger, Vec<Unread>), Error>
     Ok((ledger, reading.unread))
 }
 
-/// `configured` has the names of each agent's servers, by the agent's id.
+/// The names of each agent's servers, by the agent's id.
+pub fn configured<'a>(entries: impl Iterator<Item = &'a Entry>) -> BTreeMap<&'static str, BTreeSet<String>> {
+    let mut names: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+    for entry in entries {
+        names.entry(entry.agent.id.as_str()).or_default().insert(entry.name.clone());
+    }
+    names
+}
+
 pub fn table(ledger: &Ledger, configured: &BTreeMap<&str, BTreeSet<String>>, costs: &Costs) -> Vec<Row> {
     let (today, mut rows) = (ZonedDateTime::now().date(), Vec::new());
     for agent in Profile::all().iter().map(|agent| agent.id.as_str()) {

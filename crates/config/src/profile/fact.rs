@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use serde::Deserialize;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 /// How well a fact is known, from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -58,23 +60,29 @@ impl<T> Deref for Fact<T> {
 }
 
 /// A list, written as one string where it has one item.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(from = "OneOrMany")]
+#[derive(Clone, Debug, Default)]
 pub struct Texts(Vec<String>);
 
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum OneOrMany {
-    One(String),
-    Many(Vec<String>),
+/// By hand, since an untagged enum builds an error for each variant that does not fit, and every start pays for that.
+impl<'de> Deserialize<'de> for Texts {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
+    }
 }
 
-impl From<OneOrMany> for Texts {
-    fn from(written: OneOrMany) -> Self {
-        match written {
-            OneOrMany::One(text) => Self(vec![text]),
-            OneOrMany::Many(texts) => Self(texts),
-        }
+impl<'de> Visitor<'de> for Texts {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a string or a list of strings")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
+        Ok(Self(vec![text.into()]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, texts: A) -> Result<Self, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(texts)).map(Self)
     }
 }
 

@@ -144,11 +144,11 @@ impl Document {
         advance(position, self.source(Span::new(start, offset)))
     }
 
-    /// Known positions a few kilobytes apart, so that finding one costs the same in a file of any size or shape.
+    /// Known positions a few lines apart, so that finding one costs the same in a file of any size or shape.
     fn find_landmarks(&self) -> Vec<(usize, Position)> {
         let mut landmarks = vec![(0, Position { line: 1, column: 1 })];
         while let Some(&(start, position)) = landmarks.last().filter(|(start, _)| *start < self.text.len()) {
-            let end = self.text.ceil_char_boundary(start + 4096);
+            let end = self.text.ceil_char_boundary(start + 512);
             landmarks.push((end, advance(position, &self.text[start..end])));
         }
         landmarks

@@ -185,7 +185,8 @@ fn a_program_that_is_started_apart_is_no_child_of_ours() {
     Linux.contain(&mut Command::new("true"));
     let script = r#"sleep 0.2; grep PPid /proc/$$/status >"$0""#;
     Linux.start_apart(std::process::Command::new("sh").args(["-c", script]).arg(&file)).unwrap();
-    let told = std::iter::repeat_with(|| std::fs::read_to_string(&file).unwrap_or_default()).find(|told| !told.is_empty());
+    let told =
+        std::iter::repeat_with(|| std::fs::read_to_string(&file).unwrap_or_default()).find(|told| !told.is_empty());
     assert_ne!(told.unwrap(), format!("PPid:\t{}\n", std::process::id()));
     assert!(Linux.start_apart(&mut std::process::Command::new("no-such-opener")).is_err());
 }

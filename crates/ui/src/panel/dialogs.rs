@@ -1,6 +1,7 @@
 //! What lies over a page: a question, a repair, or a word of feedback.
 
 use egui::{Align2, Area, Color32, Frame, Id, Margin, Modal, Order, Response, ScrollArea, Ui, vec2};
+use mcptend_redact::Clean;
 
 use super::Panel;
 use crate::controls::{button, buttons, link, primary_button};
@@ -28,6 +29,11 @@ impl Panel {
                     is_answered = by_default(primary_button(ui, "Cancel")).clicked();
                     if button(ui, "Open").clicked() {
                         self.actions.push(Action::OpenFile(path.clone()));
+                        is_answered = true;
+                    }
+                    if button(ui, "Folder").clicked() {
+                        let folder = path.rsplit_once(['/', '\\']).map_or(&*path, |(folder, _)| folder);
+                        self.actions.push(Action::OpenFile(Clean::plain(folder)));
                         is_answered = true;
                     }
                     if button(ui, "Copy path").clicked() {

@@ -41,6 +41,7 @@ pub(crate) struct AgentSummary {
     pub counts: BTreeMap<Health, usize>,
     /// As in "1 broken · 2 fine".
     pub tally: String,
+    pub is_checking: bool,
     /// Each as the index of its server and its own, the worst first.
     entries: Vec<(usize, usize)>,
 }
@@ -188,7 +189,14 @@ pub(crate) fn agents(status: &Status) -> Vec<AgentSummary> {
         entries.iter().map(|entry| entry.0).chain(faults).for_each(|health| *counts.entry(health).or_default() += 1);
         let tally =
             Vec::from_iter(counts.iter().map(|(health, number)| format!("{number} {}", health.label()))).join(" · ");
-        AgentSummary { index, counts, tally, entries: entries.iter().map(|entry| (entry.2, entry.3)).collect() }
+        let is_checking = entries.iter().any(|&(.., server, place)| status.servers[server].entries[place].checking);
+        AgentSummary {
+            index,
+            counts,
+            tally,
+            is_checking,
+            entries: entries.iter().map(|entry| (entry.2, entry.3)).collect(),
+        }
     };
     let mut all: Vec<AgentSummary> =
         status.agents.iter().enumerate().map(summary).filter(|agent| !agent.counts.is_empty()).collect();

@@ -168,7 +168,7 @@ fn two_lines(ui: &Ui, rect: Rect, (health, is_checking): (Health, bool), name: &
 fn agent(ui: &Ui, rect: Rect, status: &Status, summary: &AgentSummary) -> String {
     let agent = &status.agents[summary.index];
     logo(ui, Align2::LEFT_CENTER.anchor_size(rect.left_center(), vec2(26.0, 26.0)), &agent.id, &agent.name);
-    health_bar(ui, Align2::RIGHT_CENTER.anchor_size(rect.right_center(), vec2(72.0, 5.0)), &summary.counts);
+    health_bar(ui, Align2::RIGHT_CENTER.anchor_size(rect.right_center(), vec2(72.0, 5.0)), summary);
     stacked(ui, rect.with_min_x(rect.left() + 36.0).with_max_x(rect.right() - 82.0), &agent.name, &summary.tally);
     format!("{}: {}", agent.name, summary.tally)
 }

@@ -87,6 +87,7 @@ fn opening_a_config_asks_first_and_return_cancels() {
     let mut user = card("notes");
     user.click("Codex, broken").sees("Open this config?").press(&[Key::Enter]).misses("Open this config?").asked(&[]);
     user.click("Codex, broken").click("Copy path").copied("~/.codex/config.toml");
+    user.click("Codex, broken").click("Folder").asked(&[Action::OpenFile(clean("~/.codex"))]);
     user.click("Codex, broken").click("Open").asked(&[Action::OpenFile(clean("~/.codex/config.toml"))]);
 }
 

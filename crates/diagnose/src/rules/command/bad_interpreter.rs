@@ -21,7 +21,7 @@ fn check(entry: &Entry) -> Vec<Note> {
 
 fn inspect(entry: &Entry) -> Option<Note> {
     let process = entry.process()?;
-    let script = process.lookup().found()?;
+    let script = entry.lookup()?.found()?;
     let (header, name) = (Header::of(&script), script.display());
     let offering = |message: String, advice: &str| match through_interpreter(entry, &script) {
         Some((hint, edits)) => RULE.note(message, format!("{advice}, or {hint}")).trying(edits),

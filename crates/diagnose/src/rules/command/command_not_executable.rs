@@ -12,8 +12,8 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some((written, process)) = entry.spec.command.as_ref().zip(entry.process()) else { return Vec::new() };
-    let note = match process.lookup() {
+    let Some((written, lookup)) = entry.spec.command.as_ref().zip(entry.lookup()) else { return Vec::new() };
+    let note = match lookup {
         Lookup::Folder(path) => {
             RULE.note(format!("the command is a folder: {}", path.display()), "name the program inside it")
         }

@@ -25,7 +25,7 @@ pub(super) mod tilde_not_expanded;
 
 /// The command as written and as started, if the server's folder exists and the command leads nowhere.
 fn missing_command(entry: &Entry) -> Option<(&Written, &Process)> {
-    let process = entry.process().filter(|process| process.cwd.is_dir() && process.lookup() == Lookup::Missing)?;
+    let process = entry.process().filter(|process| entry.lookup() == Some(Lookup::Missing) && process.cwd.is_dir())?;
     Some((entry.spec.command.as_ref()?, process))
 }
 

@@ -2,6 +2,7 @@
 
 use egui::{Align2, Role, Sense, Ui, WidgetInfo, vec2};
 use mcptend_report::text::count;
+use mcptend_status::time::ago;
 use mcptend_status::{Entry, Server, Tool, Turn};
 
 use crate::View;
@@ -13,7 +14,11 @@ use crate::text::{aside, boxed, code, line, roughly, section, sentence};
 
 impl Panel {
     pub(super) fn lists(&mut self, ui: &mut Ui, view: &View, server: &Server) {
-        section(ui, "Agents");
+        let checked = server.entries.iter().filter_map(|entry| entry.checked).max();
+        section(
+            ui,
+            checked.map_or("Agents".into(), |checked| format!("Agents · checked {}", ago(checked, &view.now()))),
+        );
         for entry in self.first(&server.entries, "agents", 4) {
             self.agent(ui, view, entry);
         }
