@@ -1,7 +1,7 @@
 //! What an entry runs or contacts, with the differences that make none left out.
 
 use mcptend_config::{Entry, fingerprint, name_key};
-use mcptend_launch::Target;
+use mcptend_launch::{Lookup, Process, Target};
 use mcptend_redact::{MASK, argument_secrets, url_secrets};
 
 use crate::invocation::program_name;
@@ -19,6 +19,14 @@ pub fn set_up(entry: &Entry) -> Option<Vec<String>> {
                 url_secrets(url).into_iter().fold(url.to_owned(), |masked, secret| masked.replace(&url[secret], MASK));
             return Some(vec![masked.trim_end_matches('/').into()]);
         }
+    };
+    // A whole command line in "command" is a fault of its own, and counts here as what it was meant to be.
+    let words = shlex::split(&process.command).filter(|_| entry.lookup() == Some(Lookup::Missing)).unwrap_or_default();
+    let process = &match &words[..] {
+        [command, first @ ..] if !first.is_empty() => {
+            Process { command: command.clone(), args: [first, &process.args].concat(), ..process.clone() }
+        }
+        _ => process.clone(),
     };
     let name = program_name(&process.command);
     let runtime = RUNTIMES

@@ -53,6 +53,14 @@ fn note(entry: &Entry, others: &[(usize, &Subject<'_>)]) -> Note {
 }
 
 #[test]
+fn a_command_line_that_was_not_split_is_one_fault() {
+    let report = scene("codex", r#"{"command": "<server> a"}"#)
+        .and("cursor", r#"{"command": "<server>", "args": ["a"]}"#)
+        .check();
+    assert_eq!(report.complaints().len(), 1);
+}
+
+#[test]
 fn a_set_up_that_works_is_not_the_odd_one() {
     let report = scene("codex", r#"{"command": "/gone"}"#).and("cursor", r#"{"command": "<server>"}"#).check();
     assert_eq!(report.complaints().len(), 2, "one for the missing command, and one for Codex's difference");
