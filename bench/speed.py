@@ -71,7 +71,7 @@ def tenfold(work: str, argv: Argv, rounds: int, small: Home, large: Home) -> Ite
 
 
 def more_servers(bench: Bench) -> Iterator[Row]:
-    for command, count, rounds in (("check", 200, 11), ("doctor", 20, 3)):
+    for command, count, rounds in (("check", 200, 11), ("doctor", 20, 9)):
         homes = (bench.home(CURSOR, workloads.scripted_servers(n, 0)) for n in (count, 10 * count))
         yield from tenfold(f"`{command}` from {count} to {10 * count} servers", [bench.binary, command], rounds, *homes)
 

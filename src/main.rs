@@ -41,9 +41,11 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<u8> {
-    // It is run in hooks and editors, and needs neither a runtime nor help with signals.
-    if let Command::Check(check) = &command {
-        return commands::check(check);
+    // These start nothing, so they are spared the time that a runtime and its signal handlers take.
+    match &command {
+        Command::Check(check) => return commands::check(check),
+        Command::Usage(usage) => return commands::usage(usage),
+        _ => {}
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let code = runtime.block_on(async {

@@ -16,6 +16,7 @@ use mcptend_launch::Platform;
 use mcptend_store::Store;
 
 pub use self::look::check;
+pub use self::usage::usage;
 use crate::arguments::{Command, Scope};
 
 pub async fn run(command: Command) -> anyhow::Result<u8> {

@@ -21,8 +21,12 @@ pub fn usage(call: &Usage) -> anyhow::Result<u8> {
     let settings = Settings::load(host)?;
     ensure!(settings.usage, "counting is off; set usage = true in {}", host.shorten(&Settings::path(host)));
     let everywhere = Arc::new(settings.with_projects(host.clone()));
-    let inventory = Inventory::discover(&everywhere, Permits::default(), None, &Disk::default());
-    let (ledger, unread) = count(host, store)?;
+    // Once the histories have been read, a count takes no longer than finding the time zone and the configs.
+    let (counted, inventory) = std::thread::scope(|scope| {
+        let inventory = scope.spawn(|| Inventory::discover(&everywhere, Permits::default(), None, &Disk::default()));
+        (count(host, store), inventory.join())
+    });
+    let ((ledger, unread), inventory) = (counted?, inventory.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
     let mut rows = table(&ledger, &configured(inventory.entries()), &store.load().unwrap_or_default());
     rows.retain(|row| call.agent.is_none_or(|agent| agent.id == row.agent));
     let unread =

@@ -29,6 +29,7 @@ pub struct Row {
 
 /// Brings the stored ledger up to date. Two programs may do so at once, since each saves a whole and true ledger.
 pub fn count(host: &Host, store: &Store) -> Result<(Ledger, Vec<Unread>), Error> {
+    let now = ZonedDateTime::now();
     let here = Places::new(&Arc::new(host.clone()), Profile::generic(), &host.home);
     let mut sources = Vec::new();
     for agent in Profile::all() {
@@ -38,7 +39,7 @@ pub fn count(host: &Host, store: &Store) -> Result<(Ledger, Vec<Unread>), Error>
         }
     }
     let mut ledger: Ledger = store.load()?;
-    let reading = ledger.read(&sources, ZonedDateTime::now().time_zone());
+    let reading = ledger.read(&sources, now.time_zone());
     if reading.changed {
         store.save(&ledger)?;
     }
