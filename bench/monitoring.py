@@ -76,8 +76,7 @@ def usage(bench: Bench) -> Iterator[Row]:
     measured = f"{'exact' if is_exact else 'WRONG'}, {duration(ours)} against {duration(theirs)}: {ours / theirs:.1f}×"
     yield Row("First count over 400 MB of history", measured, "exact, 2× `grep -rcF`", is_exact and ours <= 2 * theirs)
     (second,) = side_by_side(7, (home, count))
-    measured = f"{duration(second)}: {second / theirs:.2f}× `grep`, {second / ours:.2f}× the first"
-    yield Row("A second count", measured, "a tenth of that bound", second <= 2 * theirs / 10)
+    yield Row("A second count", f"{duration(second)}: {second / ours:.2f}×", "a tenth of that", second <= ours / 10)
 
 
 def _write_history(folder: Path, megabytes: int) -> Counter[str]:
