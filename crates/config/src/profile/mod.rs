@@ -57,6 +57,8 @@ pub struct Profile {
     pub signed_in: Fact<Vec<Condition>>,
     /// How a person signs in to the server `{name}`.
     pub sign_in_advice: String,
+    /// The agent's own command that adds the server `{name}` to the user's file. The server's command line follows it.
+    pub add_command: Fact<Option<String>>,
     /// Where the agent records the calls that it makes.
     pub history: Vec<History>,
 }
