@@ -32,7 +32,7 @@ fn main() -> ExitCode {
             Some(mcptend_repair::Error::Checkup(inner)) => Some(inner),
             _ => error.downcast_ref(),
         };
-        if error.is::<WrongCall>() || matches!(checkup, Some(mcptend_checkup::Error::UnknownServer { .. })) {
+        if error.is::<WrongCall>() || matches!(checkup, Some(mcptend_checkup::Error::UnknownServer(_))) {
             WRONG_CALL
         } else {
             1

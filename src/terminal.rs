@@ -130,7 +130,7 @@ impl Observer for Terminal {
             let line = format!(
                 "… {} fails in {}, so changes are being tried: {}",
                 Clean::plain(&entry.name),
-                entry.agent.name,
+                Clean::plain(&entry.label),
                 symptom.clone().shortened(100)
             );
             self.bar().suspend(|| drop(writeln!(io::stderr(), "{line}")));

@@ -93,7 +93,7 @@ pub async fn show(show: &Show) -> anyhow::Result<u8> {
         .collect();
     print(&match show.list.format {
         PlainFormat::Json => {
-            let versions: Vec<_> = versions.iter().map(|version| json!({"agent": version.agent, "fields": version.fields.iter().map(|(label, values)| (*label, json!(values))).collect::<serde_json::Value>()})).collect();
+            let versions: Vec<_> = versions.iter().map(|version| json!({"agent": version.agent, "label": version.label, "fields": version.fields.iter().map(|(label, values)| (*label, json!(values))).collect::<serde_json::Value>()})).collect();
             to_string_pretty(&json!({"versions": versions, "findings": findings, "probes": report.probes}))? + "\n"
         }
         PlainFormat::Text => findings

@@ -66,7 +66,7 @@ fn news(before: &mcptend_status::Status, after: &mcptend_status::Status) -> Vec<
         let entries =
             status.visible().flat_map(|server| &server.entries).filter(|entry| entry.health() != Health::Checking);
         let entries = entries.map(|entry| {
-            let (health, agent) = (entry.health(), status.agent_name(&entry.agent));
+            let (health, agent) = (entry.health(), &entry.label);
             let reason = if health == Health::Fine { String::new() } else { format!(": {}", entry.reason()) };
             format!("{} {} {} in {agent}{reason}", health.symbol(), entry.name, health.label())
         });

@@ -7,7 +7,7 @@ use mcptend_launch::Platform;
 use mcptend_testkit::{Scene, scene};
 use serde_json::json;
 
-use crate::{ENTRY, Mcptend, each, servers};
+use crate::{ENTRY, Json, Mcptend, each, servers};
 
 fn listed(scene: &Scene, line: &str) -> Vec<String> {
     let report = scene.json(line);
@@ -74,6 +74,34 @@ fn a_named_file_is_read_as_the_agent_that_is_asked_for() {
     let scene = Scene::new().file("draft.json", &servers(r#""a": {"command": "true"},"#)).ready();
     scene.run("check draft.json").exits(0);
     scene.run("check draft.json --agent gemini").exits(1).says("trailing comma");
+}
+
+#[test]
+fn profiles_and_unknown_apps_are_told_apart_by_their_labels() {
+    let running = |version: &str| servers(&format!(r#""a": {{"command": "<server>", "args": ["{version}"]}}"#));
+    let scene = Scene::new()
+        .file("~/.one/mcp.json", &running("1"))
+        .file("~/.config/two/settings/mcp.json", &running("2"))
+        .ready();
+    scene.run("trust ~/.one ~/.config/two").exits(0);
+    scene.run("doctor").says("fine in one, two/settings").says("differently in one than in two/settings");
+    scene.run("mark a intended").exits(0);
+    scene.run("check --warnings-as-errors").exits(0);
+
+    scene.write("~/.hermes/profiles/work/config.yaml", "mcp_servers: {a: {command: <server>}}");
+    scene.write("~/.cursor/old.json", &running("3"));
+    let report = scene.json("doctor");
+    let entries: Json = report["probes"].as_array().unwrap().iter().map(|probe| probe["server"].clone()).collect();
+    assert_eq!(each(&entries, "label"), ["Hermes · work", "two/settings", "cursor/old.json", "one"]);
+    assert_eq!(each(&entries, "agent"), ["hermes", "generic", "generic", "generic"]);
+    assert!(each(&report["findings"], "agent").iter().all(|agent| agent == "generic"), "{report}");
+}
+
+#[test]
+fn the_scan_leaves_out_a_file_that_only_looks_like_an_agents_config() {
+    let config = servers(r#""a": {"command": "true"}"#);
+    let scene = Scene::new().file("~/.minimax/mcp.json", &config).file("~/.minimax/mcp/mcp.json", &config).ready();
+    assert_eq!(listed(&scene, "list"), ["minimax user a"]);
 }
 
 #[test]

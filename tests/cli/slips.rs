@@ -16,6 +16,7 @@ fn a_command_after_its_flags_is_a_wrong_call() {
 fn a_server_that_is_not_there_is_never_taken_for_one_that_is() {
     let scene = scene("cursor", ENTRY).ready();
     scene.run("show notes --agent codex").exits(64).says("in Codex, no server is named notes");
+    scene.run("doctor --server ntoes").exits(64).says("did you mean notes?");
     scene.run("mark notez paused --clear").exits(64);
 }
 

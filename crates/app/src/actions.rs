@@ -153,7 +153,7 @@ impl Resident {
 
     fn comparison(&self, server: Clean) -> anyhow::Result<Comparison> {
         let versions = Checkup::examine(self.request(), Disk::default())?.versions(&server)?;
-        let agents = versions.iter().map(|version| Clean::plain(self.view.status.agent_name(version.agent))).collect();
+        let agents = versions.iter().map(|version| version.label.clone()).collect();
         let values =
             |index: usize| versions.iter().map(|version| Clean::plain(&version.fields[index].1.join(" "))).collect();
         let labels =

@@ -47,7 +47,9 @@ struct Dialog {
 impl Resident {
     pub fn repair(&mut self, task: Task) {
         let title = Clean::plain(&match &task {
-            Task::FixServer { name, agent } => format!("Fix {name} in {}", self.view.status.agent_name(agent)),
+            Task::FixServer { name, agent } => {
+                format!("Fix {name} in {}", Profile::named(agent).map_or(&**agent, |agent| &agent.name))
+            }
             Task::FixFile(path) => format!("Fix {}", self.own.host.shorten(path)),
             Task::Undo => "Undo the fix".into(),
         });

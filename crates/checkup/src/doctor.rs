@@ -94,7 +94,7 @@ impl Checkup {
 
     fn reason_not_to_start(&self, case: &Case) -> Option<Verdict> {
         let (entry, agent) = (&case.entry, &case.entry.agent.name);
-        let quoted = |text: &str| shlex::try_quote(text).unwrap_or_default().into_owned();
+        let quoted = |text: &str| entry.host().quote(text);
         let path = entry.host().shorten(&entry.file.path);
         let (message, hint) = match &entry.hold {
             _ if self.marks_of(entry).is_some_and(|marks| marks.is_paused_in(&entry.agent.id)) => {

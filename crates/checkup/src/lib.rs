@@ -6,8 +6,10 @@
 mod case;
 mod doctor;
 mod experiment;
+mod finding;
 mod ignore;
 mod marking;
+mod names;
 mod parts;
 mod request;
 mod schedule;
@@ -28,6 +30,8 @@ use mcptend_diagnose::{Severity, Subject, Weight, across_agents, of_file, set_up
 use mcptend_redact::{Clean, Masker, Secrets};
 use mcptend_report::State;
 use mcptend_store::{Marks, ServerMarks, Trust};
+pub use names::commonest_spelling;
+use names::nearest;
 pub use request::{Request, store_of};
 pub use sources::login_variables;
 
@@ -38,8 +42,8 @@ pub const USUAL_CAP: Duration = Duration::from_secs(60);
 pub enum Error {
     #[error(transparent)]
     Store(#[from] mcptend_store::Error),
-    #[error("{}no server is named {name}; `mcptend list` shows them all", agent.map_or(String::new(), |agent| format!("in {agent}, ")))]
-    UnknownServer { name: Clean, agent: Option<&'static str> },
+    #[error("{0}")]
+    UnknownServer(Clean),
     #[error("{0}: {1}")]
     Settings(Clean, Clean),
 }
@@ -127,7 +131,7 @@ impl Checkup {
         let is_unknown = |name: &&String| checkup.cases.iter().all(|case| name_key(&case.entry.name) != name_key(name));
         let is_every_file_read = checkup.files.iter().all(|(reading, _)| reading.file.root().is_some());
         if let Some(name) = checkup.request.servers.iter().find(is_unknown).filter(|_| is_every_file_read) {
-            return Err(checkup.request.unknown(name));
+            return Err(checkup.unknown_server(name));
         }
         checkup.hold_back();
         Ok(checkup)
@@ -194,7 +198,17 @@ impl Checkup {
     /// The cases of a server, under any spelling of its name.
     pub fn cases_named(&self, name: &str) -> Result<Vec<&Case>, Error> {
         let cases: Vec<&Case> = self.cases.iter().filter(|case| name_key(&case.entry.name) == name_key(name)).collect();
-        if cases.is_empty() { Err(self.request.unknown(name)) } else { Ok(cases) }
+        if cases.is_empty() { Err(self.unknown_server(name)) } else { Ok(cases) }
+    }
+
+    fn unknown_server(&self, name: &str) -> Error {
+        let agent = self.request.agent.filter(|agent| !agent.is_generic());
+        let within = agent.map_or(String::new(), |agent| format!("in {}, ", agent.name));
+        let advice = match nearest(name, self.cases.iter().map(|case| case.entry.name.as_str())) {
+            Some(near) => format!("did you mean {near}?"),
+            None => "`mcptend list` shows them all".into(),
+        };
+        Error::UnknownServer(Clean::plain(&format!("{within}no server is named {name}; {advice}")))
     }
 
     pub fn secrets(&self) -> Secrets {

@@ -4,10 +4,7 @@ use mcptend_config::profile::Scope;
 use mcptend_config::{Entry, Hold, Host, Profile, name_key};
 use mcptend_diagnose::{Note, Severity, Weight, of_entry, raised};
 use mcptend_launch::Platform;
-use mcptend_redact::Clean;
 use mcptend_store::Store;
-
-use crate::Error;
 
 /// What to look at.
 #[derive(Clone)]
@@ -57,10 +54,6 @@ impl Request {
             (note.severity, note.weight) = (Severity::Info, Weight::Remark);
         }
         notes
-    }
-
-    pub(crate) fn unknown(&self, name: &str) -> Error {
-        Error::UnknownServer { name: Clean::plain(name), agent: self.agent.map(|agent| agent.name.as_str()) }
     }
 
     pub fn selects(&self, entry: &Entry) -> bool {

@@ -1,108 +1,52 @@
 //! Turns a checkup into a report. All text is masked on the way.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use mcptend_config::profile::Scope;
 use mcptend_config::{Hold, Places, Profile, Written, name_key, user_file};
-use mcptend_diagnose::{Kind, Note, Severity, estimate_tokens, offered_tools, raised, tool_name};
+use mcptend_diagnose::{Severity, estimate_tokens, offered_tools, raised, tool_name};
 use mcptend_probe::{Exit, Failure};
 use mcptend_redact::{Clean, Masker};
-use mcptend_report::{Config, Finding, Fix, Probe, Report, Row, Server, Stage, State, Tool};
+use mcptend_report::{Config, Finding, Probe, Report, Row, Server, Stage, State, Tool};
 
-use crate::snippet::{region, replacements, snippet};
-use crate::{Case, Checkup, Noted, Trial, Verdict};
+use crate::finding::{LONGEST_TEXT, hint, path_text};
+use crate::{Case, Checkup, Verdict, commonest_spelling};
 
-const LONGEST_TEXT: usize = 600;
 const STDERR_LINES: usize = 8;
+
+/// A report's lists while they grow. A row refers to the others by index.
+#[derive(Default)]
+struct Lists {
+    configs: Vec<Config>,
+    findings: Vec<Finding>,
+    probes: Vec<Probe>,
+    rows: BTreeMap<String, Row>,
+}
 
 impl Checkup {
     pub fn report(&self, warnings_as_errors: bool) -> Report {
         let masker = self.masker();
-        let mut findings: Vec<Finding> =
-            self.missing.iter().map(|path| self.bare_finding(&raised::config_not_found(), path, &masker)).collect();
-        let mut configs: Vec<Config> = findings
-            .iter()
-            .map(|finding| Config {
-                path: finding.path.clone(),
-                servers: Vec::new(),
-                findings: vec![finding.clone()],
-                agents: Vec::new(),
-            })
-            .collect();
-        let (mut probes, mut rows, mut config_of_path) = (Vec::new(), BTreeMap::<String, Row>::new(), HashMap::new());
-        let mut cases = self.cases.iter().peekable();
-        for (index, (reading, notes)) in self.files.iter().enumerate() {
-            let config = *config_of_path.entry(&reading.file.path).or_insert(configs.len());
-            if config == configs.len() {
-                configs.push(Config {
-                    path: path_text(&reading.file.path),
-                    servers: Vec::new(),
-                    findings: Vec::new(),
-                    agents: Vec::new(),
-                });
-            }
-            let config = &mut configs[config];
-            if !config.agents.contains(&&*reading.agent.id) {
-                config.agents.push(&reading.agent.id);
-            }
-            let of_file = notes.iter().map(|noted| self.finding(noted, index, None, &masker));
-            let first_new = findings.len();
-            findings.extend(of_file);
-            while let Some(case) = cases.next_if(|case| case.file == index) {
-                let server = server(case, &masker);
-                let marks = self.marks_of(&case.entry).cloned().unwrap_or_default();
-                let row = rows.entry(name_key(&case.entry.name)).or_insert_with(|| Row {
-                    name: Clean::default(),
-                    state: None,
-                    agents: Vec::new(),
-                    pinned: marks.pinned,
-                    hidden: marks.hidden,
-                    entries: Vec::new(),
-                    probes: Vec::new(),
-                    findings: Vec::new(),
-                });
-                row.findings.extend(findings.len()..findings.len() + case.notes.len());
-                findings.extend(case.notes.iter().map(|noted| self.finding(noted, index, Some(case), &masker)));
-                if let Some(verdict) = &case.verdict {
-                    row.state = Some(row.state.map_or(verdict.state, |worst| worst.min(verdict.state)));
-                    row.probes.push(probes.len());
-                    probes.push(probe(case, verdict, server.clone(), &masker));
-                }
-                // A file's servers are listed once, as its first reader has them.
-                config.servers.extend((config.agents[0] == server.agent).then(|| server.clone()));
-                row.entries.push(server);
-            }
-            config.findings.extend(
-                findings[first_new..]
-                    .iter()
-                    .filter(|finding| {
-                        finding.server.is_none()
-                            || finding.code.starts_with("invalid-")
-                            || finding.code == "missing-transport"
-                    })
-                    .cloned(),
-            );
+        let Lists { configs, mut findings, probes, rows } = self.lists(&masker);
+        let mut looked_in = Vec::new();
+        if configs.is_empty() {
+            looked_in = self.places_searched();
+            findings.push(self.bare_finding(&raised::no_configs_found(), &self.request.host.cwd, &masker));
         }
-        let looked_in = if configs.is_empty() { self.places_searched() } else { Vec::new() };
-        findings.extend(
-            configs.is_empty().then(|| self.bare_finding(&raised::no_configs_found(), &self.request.host.cwd, &masker)),
-        );
         let mut tokens = BTreeMap::new();
-        probes
-            .iter()
-            .filter(|probe| probe.ok && probe.tokens > 0)
-            .for_each(|probe| *tokens.entry(probe.agent).or_default() += probe.tokens);
+        for probe in probes.iter().filter(|probe| probe.ok && probe.tokens > 0) {
+            *tokens.entry(probe.agent).or_default() += probe.tokens;
+        }
         let fails = |finding: &Finding| {
             (finding.severity == Severity::Error && finding.stage == Stage::Config)
                 || (finding.severity == Severity::Warning && warnings_as_errors)
         };
         let exit_code = if findings.iter().any(fails) { 1 } else { 2 * u8::from(probes.iter().any(|probe| !probe.ok)) };
-        let servers = sorted(rows.into_values().filter(|row| {
+        let is_shown = |row: &Row| {
             !self.was_probed || !row.probes.is_empty() || row.findings.iter().any(|&index| fails(&findings[index]))
-        }));
+        };
+        let mut servers: Vec<Row> = rows.into_values().filter(is_shown).map(finished).collect();
+        servers.sort_by_key(|row| (row.state, !row.pinned));
         Report {
             ok: exit_code == 0,
             configs,
@@ -116,51 +60,52 @@ impl Checkup {
         }
     }
 
-    fn bare_finding(&self, note: &Note, path: &Path, masker: &Masker) -> Finding {
-        Finding {
-            severity: note.severity,
-            code: note.rule.code,
-            message: masker.text(&note.message).shortened(LONGEST_TEXT),
-            path: path_text(path),
-            server: None,
-            hint: hint(&note.hint, masker),
-            kind: note.rule.kind,
-            agent: None,
-            region: None,
-            stage: Stage::Config,
-            proven: false,
-            snippet: None,
-            fix: None,
-            short_path: Clean::plain(&self.request.host.shorten(path)),
-            is_suspected: false,
+    fn lists(&self, masker: &Masker) -> Lists {
+        let mut lists = Lists::default();
+        for path in &self.missing {
+            let finding = self.bare_finding(&raised::config_not_found(), path, masker);
+            lists.configs.push(Config { path: path_text(path), findings: vec![finding.clone()], ..Config::default() });
+            lists.findings.push(finding);
         }
+        let (mut cases, mut config_of_path) = (self.cases.iter().peekable(), HashMap::new());
+        for (file, (reading, notes)) in self.files.iter().enumerate() {
+            let first_new = lists.findings.len();
+            lists.findings.extend(notes.iter().map(|noted| self.finding(noted, file, None, masker)));
+            let own_cases = std::iter::from_fn(|| cases.next_if(|case| case.file == file));
+            let servers: Vec<Server> = own_cases.map(|case| self.add_case(&mut lists, case, masker)).collect();
+            let config = *config_of_path.entry(&reading.file.path).or_insert_with(|| {
+                lists.configs.push(Config { path: path_text(&reading.file.path), ..Config::default() });
+                lists.configs.len() - 1
+            });
+            let config = &mut lists.configs[config];
+            if !config.agents.contains(&&*reading.agent.id) {
+                config.agents.push(&reading.agent.id);
+                config.labels.push(Clean::plain(&reading.label));
+            }
+            // A file's servers are listed once, as its first reader has them.
+            if config.agents[0] == reading.agent.id {
+                config.servers.extend(servers);
+            }
+            config.findings.extend(lists.findings[first_new..].iter().filter(|new| is_about_reading(new)).cloned());
+        }
+        lists
     }
 
-    /// `file` is an index among the checkup's files.
-    pub fn finding(&self, noted: &Noted, file: usize, case: Option<&Case>, masker: &Masker) -> Finding {
-        let (reading, note) = (&self.files[file].0, &noted.note);
-        let span = note.span.or(case.map(|case| case.entry.place.span)).filter(|_| !reading.file.text.is_empty());
-        let is_editable = case.map_or(reading.layer.scope != Scope::Plugin, |case| case.entry.is_editable());
-        let is_refuted = noted.trial == Trial::Unchanged && !note.is_edit_sure;
-        let automatic =
-            note.rule.kind == Kind::Fault && noted.is_fault() && case.is_none_or(|case| case.may_apply(noted));
-        Finding {
-            server: case.map(|case| Clean::plain(&case.entry.name)),
-            agent: Some(&reading.agent.id),
-            region: span.map(|span| region(&reading.file, span)),
-            stage: noted.stage,
-            proven: noted.trial == Trial::Cured,
-            is_suspected: noted.is_suspected,
-            snippet: span
-                .filter(|_| reading.layer.adapter.is_none() && note.severity != Severity::Info)
-                .and_then(|span| snippet(&reading.file, span, case.is_some(), masker)),
-            fix: note
-                .edits()
-                .filter(|_| is_editable && !is_refuted)
-                .and_then(|edits| replacements(&reading.file, edits, masker))
-                .map(|replacements| Fix { automatic, replacements }),
-            ..self.bare_finding(note, &reading.file.path, masker)
+    fn add_case(&self, lists: &mut Lists, case: &Case, masker: &Masker) -> Server {
+        let Lists { findings, probes, rows, .. } = lists;
+        let (server, row) = (server(case, masker), rows.entry(name_key(&case.entry.name)).or_default());
+        if let Some(marks) = self.marks_of(&case.entry) {
+            (row.pinned, row.hidden) = (marks.pinned, marks.hidden);
         }
+        row.findings.extend(findings.len()..findings.len() + case.notes.len());
+        findings.extend(case.notes.iter().map(|noted| self.finding(noted, case.file, Some(case), masker)));
+        if let Some(verdict) = &case.verdict {
+            row.state = Some(row.state.map_or(verdict.state, |worst| worst.min(verdict.state)));
+            row.probes.push(probes.len());
+            probes.push(probe(case, verdict, server.clone(), masker));
+        }
+        row.entries.push(server.clone());
+        server
     }
 
     fn places_searched(&self) -> Vec<Clean> {
@@ -180,40 +125,22 @@ impl Checkup {
     }
 }
 
-fn path_text(path: &Path) -> Clean {
-    Clean::plain(&path.to_string_lossy())
+/// Those that mcp-server-doctor also lists under their file.
+fn is_about_reading(finding: &Finding) -> bool {
+    finding.server.is_none() || finding.code.starts_with("invalid-") || finding.code == "missing-transport"
 }
 
-fn hint(text: &str, masker: &Masker) -> Option<Clean> {
-    (!text.is_empty()).then(|| masker.text(text).shortened(4 * LONGEST_TEXT))
-}
-
-/// A row takes the commonest spelling of its name.
-fn sorted(rows: impl Iterator<Item = Row>) -> Vec<Row> {
-    let finish = |mut row: Row| {
-        let mut spellings: BTreeMap<&Clean, usize> = BTreeMap::new();
-        row.entries.iter().for_each(|entry| *spellings.entry(&entry.name).or_default() += 1);
-        row.name = spellings
-            .into_iter()
-            .min_by_key(|(name, uses)| (Reverse(*uses), name.contains(char::is_uppercase)))
-            .map(|(name, _)| name.clone())
-            .unwrap_or_default();
-        row.agents = row.entries.iter().map(|entry| entry.agent).collect();
-        row.agents.sort();
-        row.agents.dedup();
-        row
-    };
-    let mut rows: Vec<Row> = rows.map(finish).collect();
-    rows.sort_by_key(|row| (row.state, !row.pinned));
-    rows
+fn finished(row: Row) -> Row {
+    let name = commonest_spelling(row.entries.iter().map(|entry| &entry.name));
+    let agents: BTreeSet<&str> = row.entries.iter().map(|entry| entry.agent).collect();
+    Row { name, agents: agents.into_iter().collect(), ..row }
 }
 
 pub fn server(case: &Case, masker: &Masker) -> Server {
     let (entry, spec) = (&case.entry, &case.entry.spec);
     let text = |written: &Option<Written>| written.as_ref().map(|written| masker.text(&written.text));
-    let sorted = |names: &mut dyn Iterator<Item = &str>| {
-        Vec::from_iter(names.map(Clean::plain).collect::<std::collections::BTreeSet<_>>())
-    };
+    let sorted =
+        |names: &mut dyn Iterator<Item = &str>| Vec::from_iter(names.map(Clean::plain).collect::<BTreeSet<_>>());
     Server {
         name: Clean::plain(&entry.name),
         path: path_text(&entry.file.path),
@@ -233,6 +160,7 @@ pub fn server(case: &Case, masker: &Masker) -> Server {
         ),
         headers: sorted(&mut spec.headers.iter().chain(&spec.header_variables).map(Written::name)),
         agent: &entry.agent.id,
+        label: Clean::plain(&entry.label),
         scope: match entry.layer.scope {
             _ if entry.was_found_by_scan() => "scan",
             Scope::User => "user",

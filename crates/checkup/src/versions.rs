@@ -67,5 +67,5 @@ fn version(case: &Case, masker: &Masker) -> Version {
             })),
         ),
     ];
-    Version { agent: written.agent, fields }
+    Version { agent: written.agent, label: written.label, fields }
 }

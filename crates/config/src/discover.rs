@@ -85,7 +85,9 @@ struct Search<'a> {
 impl Search<'_> {
     fn read_all(&mut self) {
         for agent in Profile::all() {
-            self.visit(self.here.for_agent(agent), Focus::Everything);
+            let places = self.here.for_agent(agent);
+            self.known.extend(agent.not_scanned.iter().filter_map(|path| Some(real_path(&places.path(path)?))));
+            self.visit(places, Focus::Everything);
             for project in self.other_projects(agent) {
                 self.visit(Places::new(&self.here.host, agent, &project), Focus::Local);
             }

@@ -17,6 +17,8 @@ use crate::{
 pub struct Entry {
     pub name: String,
     pub agent: &'static Profile,
+    /// As in [`Reading::label`](crate::Reading::label).
+    pub label: Arc<str>,
     pub layer: &'static Layer,
     pub file: Arc<Document>,
     /// Its span is that of the server's name.
@@ -104,6 +106,11 @@ impl Entry {
 
     pub fn was_found_by_scan(&self) -> bool {
         self.visit.is_scan()
+    }
+
+    /// Whether its agent's id is enough to tell where it is.
+    pub fn is_in_main_profile(&self) -> bool {
+        *self.label == self.agent.name
     }
 
     /// A plugin's files belong to its installer, and an adapted entry has no text of its own.

@@ -51,6 +51,12 @@ impl Host {
         }
     }
 
+    /// A word for a command that the user is told to run. A plain one stays bare, which suits every shell.
+    pub fn quote(&self, word: &str) -> String {
+        let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c));
+        if is_plain { word.into() } else { self.platform.quote(word) }
+    }
+
     /// A path as a person would write it: from the current folder if it is a project's, else from home.
     pub fn shorten(&self, path: &Path) -> String {
         match (path.strip_prefix(&self.cwd), path.strip_prefix(&self.home)) {

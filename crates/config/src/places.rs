@@ -41,10 +41,10 @@ impl Places {
             .iter()
             .enumerate()
             .fold(self.clone(), |places, (index, matched)| places.with(&(index + 1).to_string(), matched));
-        matches
-            .first()
-            .and_then(|id| id.split('@').next())
-            .map_or_else(|| numbered.clone(), |plugin| numbered.with("plugin", plugin))
+        match matches.first().and_then(|id| id.split('@').next()) {
+            Some(plugin) => numbered.with("plugin", plugin),
+            None => numbered,
+        }
     }
 
     /// `None` if it is for another platform, or names something that is not set.
@@ -82,13 +82,16 @@ impl Places {
         Some(match name.split_once(':') {
             Some(("lower", name)) => self.value(name)?.to_lowercase(),
             Some(("slug", name)) => self.value(name)?.replace(|c: char| !c.is_ascii_alphanumeric(), "-"),
-            Some(("slashed", name)) if self.host.platform == Platform::Windows => self.value(name)?.replace('\\', "/"),
-            Some(("slashed", name)) => self.value(name)?,
+            Some(("slashed", name)) => self.slashed(&self.value(name)?),
             Some(("base", name)) => Path::new(&self.value(name)?).file_name()?.to_string_lossy().into_owned(),
             _ if name == "start" => self.start.to_string_lossy().into_owned(),
             _ if name == "project" => self.project.to_string_lossy().into_owned(),
             _ => self.agent.folders.get(name)?.iter().find_map(|candidate| self.text(candidate))?,
         })
+    }
+
+    pub(crate) fn slashed(&self, path: &str) -> String {
+        if self.host.platform == Platform::Windows { path.replace('\\', "/") } else { path.into() }
     }
 
     pub fn path(&self, template: &str) -> Option<PathBuf> {

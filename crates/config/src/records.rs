@@ -88,24 +88,8 @@ fn excludes(rules: &[Json], folder: &Path) -> bool {
 pub(crate) fn follow<'a>(root: &'a Node, keys: &[&str], places: &Places) -> Vec<(&'a Node, Keys, Vec<String>)> {
     let mut found = vec![(root, Keys::default(), Vec::new())];
     for &key in keys {
-        let children = |node: &'a Node| -> Vec<(Key, &'a Node)> {
-            let named = |name: &str| Some((Key::from(name), node.get(name)?));
-            let members = node.members().iter().map(|member| (Key::from(&*member.key), &member.node));
-            // A file may hold several spellings of a path, of which the agent uses the one that its profile gives.
-            let at_path = |path: &str| {
-                let is_it = |member: &&Member| places.host.platform.is_same_path(&member.key, path);
-                named(path).or_else(|| named(&node.members().iter().find(is_it)?.key))
-            };
-            match key {
-                "*" => members.chain(node.items().iter().enumerate().map(|(index, item)| (index.into(), item))).collect(),
-                "{folder}" => places.start.ancestors().filter_map(|folder| at_path(&places.with("folder", folder.to_str()?).text("{slashed:folder}")?)).collect(),
-                _ if key.ends_with("start}") || key.ends_with("project}") => places.text(key).and_then(|path| at_path(&path)).into_iter().collect(),
-                "{child}" => members.filter(|(key, _)| matches!(key, Key::Name(path) if Path::new(path).parent().is_some_and(|parent| places.start.starts_with(parent)))).collect(),
-                _ => places.text(key).and_then(|name| named(&name)).into_iter().collect(),
-            }
-        };
         let step = |(node, way, matches): (&'a Node, Keys, Vec<String>)| {
-            children(node).into_iter().map(move |(child_key, child)| {
+            children(node, key, places).into_iter().map(move |(child_key, child)| {
                 let matched = if let (Key::Name(name), "*") = (&child_key, key) { Some(name.clone()) } else { None };
                 (child, way.and(child_key), matches.iter().cloned().chain(matched).collect())
             })
@@ -113,6 +97,35 @@ pub(crate) fn follow<'a>(root: &'a Node, keys: &[&str], places: &Places) -> Vec<
         found = found.into_iter().flat_map(step).collect();
     }
     found
+}
+
+/// What one of a profile's keys selects in a node.
+fn children<'a>(node: &'a Node, key: &str, places: &Places) -> Vec<(Key, &'a Node)> {
+    let platform = places.host.platform;
+    let named = |name: &str| Some((Key::from(name), node.get(name)?));
+    let keyed = |member: &'a Member| (Key::from(&*member.key), &member.node);
+    // A file may hold several spellings of a path, of which the agent uses the one that its profile gives.
+    let at_path = |path: &str| {
+        named(path)
+            .or_else(|| named(&node.members().iter().find(|member| platform.is_same_path(&member.key, path))?.key))
+    };
+    match key {
+        "*" => {
+            let items = node.items().iter().enumerate().map(|(index, item)| (index.into(), item));
+            node.members().iter().map(keyed).chain(items).collect()
+        }
+        "{folder}" => {
+            places.start.ancestors().filter_map(|folder| at_path(&places.slashed(folder.to_str()?))).collect()
+        }
+        "{child}" => {
+            let is_child = |path: &str| Path::new(path).parent().is_some_and(|parent| places.start.starts_with(parent));
+            node.members().iter().filter(|member| is_child(&member.key)).map(keyed).collect()
+        }
+        _ if key.ends_with("start}") || key.ends_with("project}") => {
+            Vec::from_iter(places.text(key).and_then(|path| at_path(&path)))
+        }
+        _ => Vec::from_iter(places.text(key).and_then(|name| named(&name))),
+    }
 }
 
 pub fn fill(template: &Json, places: &Places) -> Json {

@@ -9,6 +9,7 @@ use crate::container::{Contents, Found, contents};
 use crate::profile::{Kind, Layer, Role, Scope, Search};
 use crate::records::any_holds;
 use crate::resolve::resolve;
+use crate::walk::scan_label;
 use crate::{
     Disk, Document, Entry, Environment, Format, Hold, Keys, Misfit, Node, Outcome, Places, Profile, Rival, Spec,
     adapters,
@@ -49,6 +50,8 @@ pub(crate) enum Focus {
 #[derive(Clone)]
 pub struct Reading {
     pub agent: &'static Profile,
+    /// What lists call the reader: the agent's name, with any profile; for no known agent, the folder or the file.
+    pub label: Arc<str>,
     pub layer: &'static Layer,
     pub file: Arc<Document>,
     pub places: Places,
@@ -103,6 +106,7 @@ impl Visit {
             let is_dormant = is_projects && *asks && !*is_folder_trusted;
             let mut reading = Reading {
                 agent,
+                label: self.label(&path, layer, &places).into(),
                 layer,
                 file,
                 places,
@@ -143,6 +147,16 @@ impl Visit {
         readings
     }
 
+    fn label(&self, path: &Path, layer: &Layer, places: &Places) -> String {
+        if self.is_scan() {
+            scan_label(path, places)
+        } else if places.agent.is_generic() {
+            path.file_name().unwrap_or_default().to_string_lossy().into()
+        } else {
+            layer.label.as_ref().and_then(|label| places.text(label)).unwrap_or_else(|| places.agent.name.clone())
+        }
+    }
+
     fn entry(self: &Arc<Self>, found: Found, reading: &Reading, environment: &Arc<Environment>, disk: &Disk) -> Entry {
         let Reading { agent, layer, file, .. } = reading;
         let Found { name, place, node, is_misplaced } = found;
@@ -178,6 +192,7 @@ impl Visit {
         Entry {
             name,
             agent,
+            label: Arc::clone(&reading.label),
             layer,
             file,
             place,

@@ -5,10 +5,10 @@ use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 
 use crate::disk::read_bytes;
-use crate::{Host, Places, Profile};
+use crate::{Host, Places, Profile, name_key};
 
 /// The most files and folders that one walk or scan looks at.
-pub const WALK_LIMIT: usize = 500_000;
+const WALK_LIMIT: usize = 500_000;
 const SCAN_FILE_LIMIT: u64 = 1_000_000;
 /// A root, and two levels of folders below it.
 const SCAN_DEPTH: usize = 3;
@@ -60,10 +60,7 @@ pub(crate) fn scan_roots(places: &Places) -> Vec<PathBuf> {
         .flatten()
         .flatten()
         .filter(|entry| entry.file_name().to_string_lossy().starts_with('.'));
-    let usual = ["{app}", "{xdg}", "~/Library/Application Support"]
-        .iter()
-        .filter_map(|folder| places.for_agent(Profile::generic()).path(folder));
-    let mut roots: Vec<PathBuf> = hidden.map(|entry| entry.path()).chain(usual).collect();
+    let mut roots: Vec<PathBuf> = hidden.map(|entry| entry.path()).chain(settings_folders(places)).collect();
     roots.retain(|root| {
         root != home && fs::symlink_metadata(root).is_ok_and(|found| found.is_dir()) && !is_unscanned(root)
     });
@@ -71,6 +68,24 @@ pub(crate) fn scan_roots(places: &Places) -> Vec<PathBuf> {
     roots.sort();
     roots.dedup();
     roots
+}
+
+/// Each holds a folder for every program.
+fn settings_folders(places: &Places) -> impl Iterator<Item = PathBuf> {
+    let places = places.for_agent(Profile::generic());
+    ["{app}", "{xdg}", "~/Library/Application Support"].into_iter().filter_map(move |folder| places.path(folder))
+}
+
+/// Names the program behind a file that the scan found: `notes` for `~/.notes/mcp.json` or `~/.config/notes/mcp.json`.
+pub(crate) fn scan_label(path: &Path, places: &Places) -> String {
+    let mut roots = settings_folders(places).chain([places.host.home.clone()]);
+    let inside = roots.find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path);
+    // A stray file in a known agent's folder must not pass for that agent's own.
+    let is_telling = |folder: &&Path| {
+        let key = name_key(&folder.to_string_lossy());
+        !key.is_empty() && Profile::all().iter().all(|agent| name_key(&agent.name) != key)
+    };
+    inside.parent().filter(is_telling).unwrap_or(inside).to_string_lossy().trim_start_matches('.').into()
 }
 
 /// Small config files that mention servers, in the folders where programs keep their settings.
@@ -100,7 +115,7 @@ pub(crate) fn scan(roots: &[PathBuf], is_known: impl Fn(&Path) -> bool) -> Vec<P
 
 pub(crate) fn has_mcp_name(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    ["mcp", "mcpconfig", "mcpservers", "mcpsettings"].contains(&&*crate::name_key(&stem))
+    ["mcp", "mcpconfig", "mcpservers", "mcpsettings"].contains(&&*name_key(&stem))
 }
 
 fn is_unscanned(folder: &Path) -> bool {

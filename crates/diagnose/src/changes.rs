@@ -163,3 +163,10 @@ pub(crate) fn start_in(entry: &Entry, folder: &Path) -> Cure {
         entry.spec.command.as_ref().filter(|_| entry.host().platform != Platform::Windows).and_then(through_shell),
     )
 }
+
+/// `None` where ids would not tell `copy` which entries are meant.
+pub(crate) fn copy_command(from: &Entry, to: &Entry) -> Option<String> {
+    let name = to.host().quote(&to.name);
+    (from.is_in_main_profile() && to.is_in_main_profile() && from.agent != to.agent)
+        .then(|| format!("run `mcptend copy {name} --from {} --to {}`", from.agent.id, to.agent.id))
+}

@@ -1,10 +1,9 @@
 //! Joins the configs as they are now with what the last checks found, into a status.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use mcptend_checkup::{Case, Checkup, Verdict, summary};
+use mcptend_checkup::{Case, Checkup, Verdict, commonest_spelling, summary};
 use mcptend_config::profile::Scope;
 use mcptend_config::{Hold, Host, name_key};
 use mcptend_redact::Clean;
@@ -69,6 +68,7 @@ impl Publisher<'_> {
             project: is_for_a_project.then(|| Clean::plain(&host.shorten(&case.entry.places.start))),
             transport: Clean::plain(written.transport),
             target: teller.target(case, &written),
+            label: written.label,
             name: written.name,
             line: written.line,
             env: written.env,
@@ -118,14 +118,11 @@ fn unchecked(fresh: Outcome, is_checking: bool) -> Outcome {
     }
 }
 
-/// A server takes the commonest spelling of its name.
 fn finished(mut server: Server) -> Server {
     server.entries.sort_by_key(Entry::health);
-    let uses = |name: &Clean| server.entries.iter().filter(|entry| entry.name == *name).count();
-    let names = server.entries.iter().map(|entry| &entry.name);
-    let name = names.min_by_key(|name| (Reverse(uses(name)), name.contains(char::is_uppercase), *name)).cloned();
+    let name = commonest_spelling(server.entries.iter().map(|entry| &entry.name));
     let state = server.entries.iter().map(|entry| entry.outcome.state).min().unwrap_or_default();
-    Server { name: name.unwrap_or_default(), state, ..server }
+    Server { name, state, ..server }
 }
 
 fn faults(teller: &Teller<'_>, host: &Host) -> Vec<FileFault> {
@@ -135,7 +132,8 @@ fn faults(teller: &Teller<'_>, host: &Host) -> Vec<FileFault> {
             let path = Clean::plain(&host.shorten(&reading.file.path));
             // Several agents may read one file.
             if faults.iter().all(|known| (&known.path, &known.finding.code) != (&path, &finding.code)) {
-                faults.push(FileFault { path, agent: Clean::plain(&reading.agent.id), finding });
+                let (agent, label) = (Clean::plain(&reading.agent.id), Clean::plain(&reading.label));
+                faults.push(FileFault { path, agent, label, finding });
             }
         }
     }
@@ -145,8 +143,8 @@ fn faults(teller: &Teller<'_>, host: &Host) -> Vec<FileFault> {
 fn agents(checkup: &Checkup, host: &Host) -> Vec<Agent> {
     let mut agents: BTreeMap<&str, Agent> = BTreeMap::new();
     for (reading, _) in &checkup.files {
-        let (id, name) = (Clean::plain(&reading.agent.id), Clean::plain(&reading.agent.name));
-        let agent = agents.entry(&reading.agent.name).or_insert(Agent { id, name, files: Vec::new() });
+        let (id, name) = (Clean::plain(&reading.agent.id), Clean::plain(&reading.label));
+        let agent = agents.entry(&reading.label).or_insert(Agent { id, name, files: Vec::new() });
         let path = Clean::plain(&host.shorten(&reading.file.path));
         agent.files.extend((!agent.files.contains(&path)).then_some(path));
     }

@@ -83,7 +83,7 @@ impl Session<'_> {
             None => addition(&file, &container, target, &source.name, entry),
         };
         let (before, after) = self.draft(&file, &[edit])?;
-        self.say(&format!("Copying {} from {} to {}:", source.name, source.agent.name, target.name));
+        self.say(&format!("Copying {} from {} to {}:", source.name, source.label, target.name));
         if before.text == after.text {
             self.say("  it is already the same");
             return Ok(true);

@@ -87,7 +87,7 @@ impl Session<'_> {
         self.console.show(&format!(
             "\n{} in {}\n{}",
             text::paint(text::BOLD, subject),
-            reading.agent.name,
+            Clean::plain(&reading.label),
             text::finding(&finding, &[])
         ));
         self.show_diff(&before, &after, checkup.secrets());
@@ -114,7 +114,7 @@ impl Session<'_> {
             ..self.request.clone()
         };
         let trial = match self.diagnose(request, self.disk().with(Arc::clone(after)), Experiments::None).await {
-            Err(Error::Checkup(mcptend_checkup::Error::UnknownServer { .. })) => return Ok(true),
+            Err(Error::Checkup(mcptend_checkup::Error::UnknownServer(_))) => return Ok(true),
             trial => trial?,
         };
         let tried: Vec<&Case> =

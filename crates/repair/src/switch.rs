@@ -27,7 +27,7 @@ impl Session<'_> {
         };
         let mut refusals = Vec::new();
         for entry in cases.iter().map(|case| &case.entry).filter(is_ours) {
-            let (agent, disk) = (&entry.agent.name, self.disk());
+            let (agent, disk) = (&entry.label, self.disk());
             let is_on = tool.map_or(entry.hold != Some(Hold::Off), |tool| entry.spec.offers_tool(tool));
             let subject = tool.map_or(entry.name.clone(), |tool| format!("{tool} of {}", entry.name));
             let changes = match (tool, on) {

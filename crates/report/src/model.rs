@@ -31,13 +31,15 @@ pub struct Report {
     pub exit_code: u8,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Config {
     pub path: Clean,
     pub servers: Vec<Server>,
     /// The findings about reading this file. The report's own list repeats them.
     pub findings: Vec<Finding>,
     pub agents: Vec<&'static str>,
+    #[serde(skip)]
+    pub labels: Vec<Clean>,
 }
 
 /// An entry as it is written, with its secrets masked.
@@ -55,6 +57,8 @@ pub struct Server {
     pub env: Vec<Clean>,
     pub headers: Vec<Clean>,
     pub agent: &'static str,
+    /// The agent's name, with any profile, as in `Hermes · work`. For `generic`, the name of the folder or the file.
+    pub label: Clean,
     /// `user`, `system`, `plugin`, `local`, `project` or `scan`.
     pub scope: &'static str,
     pub line: usize,
@@ -75,6 +79,9 @@ pub struct Finding {
     pub kind: Kind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<&'static str>,
+    /// As a server's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<Clean>,
     #[serde(flatten)]
     pub region: Option<Region>,
     pub stage: Stage,
@@ -181,7 +188,7 @@ pub enum State {
 }
 
 /// One server, whatever the case and separators of its name in each agent.
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Row {
     pub name: Clean,
     /// The worst of its probes.
@@ -203,7 +210,8 @@ pub struct Row {
 #[derive(Serialize)]
 pub struct Version {
     pub agent: &'static str,
-    /// Labels and values, in the same order for every version.
+    pub label: Clean,
+    /// Names and values, in the same order for every version.
     pub fields: Vec<(&'static str, Vec<Clean>)>,
 }
 

@@ -108,7 +108,7 @@ impl Status {
     pub fn standing(&self, server: &Server) -> String {
         let mut agents: BTreeMap<Health, Vec<&str>> = BTreeMap::new();
         for entry in &server.entries {
-            agents.entry(entry.health()).or_default().push(self.agent_name(&entry.agent));
+            agents.entry(entry.health()).or_default().push(&entry.label);
         }
         let part = |(health, mut names): (Health, Vec<&str>)| {
             names.dedup();

@@ -36,10 +36,13 @@ impl Stored for Status {
 pub struct FileFault {
     pub path: Clean,
     pub agent: Clean,
+    /// The `name` of its [`Agent`].
+    pub label: Clean,
     #[serde(flatten)]
     pub finding: Finding,
 }
 
+/// Each profile of an agent, and each unknown app, is one by itself. They share an id, and differ in name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
     pub id: Clean,
@@ -67,6 +70,8 @@ pub struct Server {
 #[serde(default)]
 pub struct Entry {
     pub agent: Clean,
+    /// The `name` of its [`Agent`].
+    pub label: Clean,
     pub name: Clean,
     /// With `~` for the home folder.
     pub path: Clean,
@@ -153,10 +158,6 @@ impl Status {
 
     pub fn is_checking(&self) -> bool {
         self.entries().any(|entry| entry.checking)
-    }
-
-    pub fn agent_name<'a>(&'a self, id: &'a str) -> &'a str {
-        self.agents.iter().find(|agent| *agent.id == *id).map_or(id, |agent| &agent.name)
     }
 }
 

@@ -95,7 +95,7 @@ impl Prose<'_> {
     }
 
     fn file(&self, fault: &FileFault) -> String {
-        let agent = self.snapshot.status.agent_name(&fault.agent);
+        let agent = &fault.label;
         let lines = self.finding(&fault.finding, &fault.place()).join("\n- ");
         format!("## {}: a fault in this file of {agent}\n\n- {lines}", self.quoted(&fault.path))
     }
@@ -127,7 +127,7 @@ impl Prose<'_> {
         lines.extend(entry.calls.filter(|_| is_whole).map(|calls| format!("Calls in 30 days: {}", calls.last_30_days)));
         let state = entry.since(now).unwrap_or_else(|| outcome.state.label().into());
         let age = entry.checked.map_or(String::new(), |checked| format!(" (checked {})", ago(checked, now)));
-        format!("In {}: {state}{age}\n- {}", self.snapshot.status.agent_name(&entry.agent), lines.join("\n- "))
+        format!("In {}: {state}{age}\n- {}", entry.label, lines.join("\n- "))
     }
 
     fn finding(&self, finding: &Finding, place: &str) -> Vec<String> {

@@ -9,8 +9,7 @@ pub fn terminal(snapshot: &Snapshot) -> String {
     let status = &snapshot.status;
     let mut blocks = vec![snapshot.warnings().iter().map(|warning| paint(AMBER, warning) + "\n").collect::<String>()];
     for fault in &status.files {
-        let heading =
-            format!("{} {}  {}", symbol(fault.health()), paint(BOLD, &fault.path), status.agent_name(&fault.agent));
+        let heading = format!("{} {}  {}", symbol(fault.health()), paint(BOLD, &fault.path), fault.label);
         blocks.push(format!("{heading}\n{}", finding(&fault.finding, &fault.place())));
     }
     let width = status.visible().map(|server| server.name.chars().count()).max().unwrap_or(0).min(28);

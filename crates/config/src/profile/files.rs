@@ -38,6 +38,8 @@ pub struct Layer {
     pub off_when: Vec<Condition>,
     /// It belongs to another profile or edition of the agent, so its entries hide none and are hidden by none.
     pub stands_alone: bool,
+    /// What lists call that profile or edition.
+    pub label: Option<String>,
     /// Its entries have the shape that is common to agents, rather than this agent's own.
     pub common_shape: bool,
     /// What the agent calls a server of this layer.

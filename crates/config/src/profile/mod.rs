@@ -40,6 +40,8 @@ pub struct Profile {
     pub lists_servers: bool,
     /// Weakest first.
     pub files: Vec<Layer>,
+    /// Files of its own that only look like its config.
+    pub not_scanned: Texts,
     /// Whether a stronger entry is laid over a weaker one key by key, rather than replacing it.
     pub merges_entries: Fact<bool>,
     pub syntax: Syntax,

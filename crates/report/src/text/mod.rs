@@ -5,12 +5,13 @@ mod finding;
 mod overview;
 mod tables;
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 pub use diff::{DiffLine, diff, diff_lines};
 pub use finding::{finding, hint_label};
-use mcptend_config::Profile;
+use mcptend_redact::Clean;
 pub use overview::{Layout, overview};
 pub use tables::{comparison, listing};
 use unicode_width::UnicodeWidthStr;
@@ -42,11 +43,8 @@ pub fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }
 
-fn agent_names<'a>(ids: impl IntoIterator<Item = &'a str>) -> String {
-    let mut names: Vec<&str> = ids.into_iter().filter_map(Profile::named).map(|agent| agent.name.as_str()).collect();
-    names.sort();
-    names.dedup();
-    names.join(", ")
+fn agent_names<'a>(labels: impl IntoIterator<Item = &'a Clean>) -> String {
+    Vec::from_iter(BTreeSet::from_iter(labels.into_iter().map(|label| &**label))).join(", ")
 }
 
 pub fn padded(text: &str, width: usize) -> String {

@@ -32,7 +32,7 @@ pub fn overview(report: &Report, layout: Layout) -> String {
         of_files.entry(&finding.short_path).or_default().push(finding);
     }
     for (path, problems) in of_files {
-        let agents = agent_names(problems.iter().filter_map(|finding| finding.agent));
+        let agents = agent_names(problems.iter().filter_map(|finding| finding.label.as_ref()));
         blocks.push(format!("{} {}   {agents}\n{}", worst_shape(&problems), paint(BOLD, path), findings(&problems)));
     }
     let rows: Vec<&Row> = report.servers.iter().filter(|row| !row.hidden || layout.shows_all).collect();
@@ -86,11 +86,11 @@ fn findings(all: &[&Finding]) -> String {
 
 /// As in "broken in Codex · fine in Cursor".
 fn standing(row: &Row, probes: &[&Probe]) -> String {
-    let mut agents: BTreeMap<State, Vec<&str>> = BTreeMap::new();
-    probes.iter().for_each(|probe| agents.entry(probe.state).or_default().push(probe.agent));
+    let mut agents: BTreeMap<State, Vec<&Clean>> = BTreeMap::new();
+    probes.iter().for_each(|probe| agents.entry(probe.state).or_default().push(&probe.server.label));
     let parts: Vec<String> =
         agents.into_iter().map(|(state, agents)| format!("{} in {}", state.label(), agent_names(agents))).collect();
-    if parts.is_empty() { agent_names(row.agents.iter().copied()) } else { parts.join(" · ") }
+    if parts.is_empty() { agent_names(row.entries.iter().map(|entry| &entry.label)) } else { parts.join(" · ") }
 }
 
 fn quiet_row(row: &Row, probes: &[&Probe], layout: Layout, room: usize) -> String {
@@ -109,7 +109,7 @@ fn quiet_row(row: &Row, probes: &[&Probe], layout: Layout, room: usize) -> Strin
         return format!("{}: {}\n", standing(row, probes), paint(DIM, format!("{reason}{hint}")));
     }
     let agents = if probes.iter().all(|probe| probe.state == State::Fine) {
-        agent_names(row.agents.iter().copied())
+        agent_names(row.entries.iter().map(|entry| &entry.label))
     } else {
         standing(row, probes)
     };
@@ -190,8 +190,11 @@ fn summary(report: &Report, layout: Layout) -> String {
         report.servers.iter().filter(|row| row.hidden && !layout.shows_all).map(|row| &*row.name).collect();
     let repairs =
         report.findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.automatic)).count();
-    let costs: Vec<String> =
-        report.tokens.iter().map(|(agent, tokens)| format!("{tokens} in {}", agent_names([*agent]))).collect();
+    let mut tokens: BTreeMap<&Clean, usize> = BTreeMap::new();
+    for probe in report.probes.iter().flatten().filter(|probe| probe.ok && probe.tokens > 0) {
+        *tokens.entry(&probe.server.label).or_default() += probe.tokens;
+    }
+    let costs: Vec<String> = tokens.iter().map(|(agent, tokens)| format!("{tokens} in {agent}")).collect();
     let sentences = [
         Some(paint(BOLD, parts.join(", ") + ".")),
         (repairs > 0).then(|| format!("`mcptend fix` repairs {repairs}.")),

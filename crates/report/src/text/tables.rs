@@ -2,27 +2,28 @@
 
 use std::collections::BTreeSet;
 
+use mcptend_config::Profile;
 use mcptend_redact::Clean;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{AMBER, BOLD, DIM, agent_names, count, padded, paint};
-use crate::{Report, Row, Version};
+use crate::{Report, Row, Server, Version};
 
 const LABEL_WIDTH: usize = 11;
 const NARROWEST_COLUMN: usize = 30;
 
 /// A row for each server and a column for each agent.
 pub fn listing(report: &Report) -> String {
-    let agents: BTreeSet<&str> = report.servers.iter().flat_map(|row| row.agents.iter().copied()).collect();
+    let agents: BTreeSet<&str> = report.servers.iter().flat_map(|row| &row.entries).map(column).collect();
     let name_width = report.servers.iter().map(|row| row.name.width()).max().unwrap_or(0);
     let cell = |row: &Row, agent: &str| {
-        let entries = row.entries.iter().filter(|entry| entry.agent == agent);
+        let entries = row.entries.iter().filter(|entry| column(entry) == agent);
         let scopes: BTreeSet<&str> = entries.map(|entry| if entry.enabled { entry.scope } else { "off" }).collect();
         if scopes.is_empty() { "·".into() } else { Vec::from_iter(scopes).join("+") }
     };
     let widths: Vec<usize> = agents
         .iter()
-        .map(|agent| report.servers.iter().map(|row| cell(row, agent).width()).fold(agent.len(), usize::max))
+        .map(|agent| report.servers.iter().map(|row| cell(row, agent).width()).fold(agent.width(), usize::max))
         .collect();
     let line = |name: &str, cells: Vec<String>| {
         let cells: Vec<String> = cells.iter().zip(&widths).map(|(cell, width)| padded(cell, *width)).collect();
@@ -44,9 +45,14 @@ pub fn listing(report: &Report) -> String {
             .iter()
             .find(|finding| finding.is_problem() && finding.server.is_none())
             .map_or(String::new(), |finding| paint(AMBER, format!("  {}", finding.message)));
-        text += &format!("  {}  {}{fault}\n", config.path, paint(DIM, agent_names(config.agents.iter().copied())));
+        text += &format!("  {}  {}{fault}\n", config.path, paint(DIM, agent_names(&config.labels)));
     }
     text
+}
+
+/// An id is what `--agent` takes, but it does not tell profiles or unknown apps apart.
+fn column(entry: &Server) -> &str {
+    if Profile::named(entry.agent).is_some_and(|agent| agent.name == *entry.label) { entry.agent } else { &entry.label }
 }
 
 /// Each agent's version side by side. A `≠` marks the lines on which they differ.
@@ -55,7 +61,7 @@ pub fn comparison(versions: &[Version], report: &Report, width: usize) -> String
     let mut text = String::new();
     for group in versions.chunks((room / NARROWEST_COLUMN).max(1)) {
         let column = (room / group.len()).max(NARROWEST_COLUMN);
-        let heads: String = group.iter().map(|version| padded(&agent_names([version.agent]), column)).collect();
+        let heads: String = group.iter().map(|version| padded(&version.label, column)).collect();
         text += &format!("  {}{}\n", " ".repeat(LABEL_WIDTH), paint(BOLD, heads.trim_end()));
         for (index, (label, first)) in versions[0].fields.iter().enumerate() {
             let differs = *label != "file" && versions.iter().any(|version| version.fields[index].1 != *first);
@@ -95,7 +101,7 @@ pub fn comparison(versions: &[Version], report: &Report, width: usize) -> String
                 format!(
                     "{} in {}, about {} tokens",
                     count(probe.tool_details.len(), "tool"),
-                    agent_names([probe.agent]),
+                    probe.server.label,
                     probe.tokens
                 )
             )

@@ -82,7 +82,7 @@ impl Panel {
         };
         boxed(ui, palette.tinted(palette.of(entry.health())), |ui| {
             if names_agent {
-                aside(ui, format!("In {}", view.status.agent_name(&entry.agent)));
+                aside(ui, format!("In {}", entry.label));
             }
             paragraph(ui, sentence(&reason), strong(13.0), palette.text);
             if let Some(hint) = cause.map_or(&outcome.hint, |finding| &finding.hint) {

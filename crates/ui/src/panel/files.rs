@@ -51,7 +51,7 @@ impl Panel {
             paragraph(ui, sentence(&finding.message), strong(13.0), palette.text);
             finding.hint.iter().for_each(|hint| drop(text::body(ui, sentence(hint))));
             ui.add_space(4.0);
-            aside(ui, format!("{}, read by {}", fault.place(), view.status.agent_name(&fault.agent)));
+            aside(ui, format!("{}, read by {}", fault.place(), fault.label));
         });
         if finding.fix.as_ref().is_some_and(|lines| !lines.is_empty()) {
             edit(ui, finding, &fault.place());

@@ -126,9 +126,9 @@ impl Panel {
 
     fn open(&mut self, item: &Item, view: &View) {
         let flip = |set: &mut std::collections::BTreeSet<Clean>, agent: usize| {
-            let id = &view.status.agents[agent].id;
-            if !set.remove(id) {
-                set.insert(id.clone());
+            let name = &view.status.agents[agent].name;
+            if !set.remove(name) {
+                set.insert(name.clone());
             }
         };
         match item {

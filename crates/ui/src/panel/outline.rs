@@ -133,18 +133,18 @@ impl Outline {
             if !is_named && entries.is_empty() {
                 continue;
             }
-            self.add(Item::Agent(summary), format!("agent {}", agent.id), 48.0);
-            if is_named && !filter.open.contains(&agent.id) {
+            self.add(Item::Agent(summary), format!("agent {}", agent.name), 48.0);
+            if is_named && !filter.open.contains(&agent.name) {
                 continue;
             }
             entries.retain(|entry| !filter.problems_only || needs_you(entry));
             let few = FIRST_FEW.max(entries.iter().filter(|entry| needs_you(entry)).count());
-            let shown = if filter.whole.contains(&agent.id) { entries.len() } else { few.min(entries.len()) };
-            for (number, fault) in status.files.iter().enumerate().filter(|(_, fault)| fault.agent == agent.id) {
+            let shown = if filter.whole.contains(&agent.name) { entries.len() } else { few.min(entries.len()) };
+            for (number, fault) in status.files.iter().enumerate().filter(|(_, fault)| fault.label == agent.name) {
                 self.add(Item::Fault(number), format!("fault {} {}", fault.path, fault.finding.code), 48.0);
             }
             for &(server, entry) in &entries[..shown] {
-                let (own, key) = (&status.servers[server].entries[entry], &agent.id);
+                let (own, key) = (&status.servers[server].entries[entry], &agent.name);
                 self.add(
                     Item::Entry { server, entry },
                     format!("entry {key} {} {} {:?}", own.name, own.path, own.project),
@@ -152,10 +152,14 @@ impl Outline {
                 );
             }
             if entries.len() > few {
-                self.add(Item::More { agent: index, left: entries.len() - shown }, format!("more {}", agent.id), 26.0);
+                self.add(
+                    Item::More { agent: index, left: entries.len() - shown },
+                    format!("more {}", agent.name),
+                    26.0,
+                );
             }
             for path in &agent.files {
-                self.add(Item::Config(path.clone()), format!("config {} {path}", agent.id), 26.0);
+                self.add(Item::Config(path.clone()), format!("config {} {path}", agent.name), 26.0);
             }
         }
     }
@@ -180,11 +184,11 @@ pub(crate) fn agents(status: &Status) -> Vec<AgentSummary> {
     let summary = |(index, agent): (usize, &mcptend_status::Agent)| {
         let mut entries: Vec<(Health, bool, usize, usize)> = Vec::new();
         for (number, server) in status.servers.iter().enumerate().filter(|(_, server)| !server.hidden) {
-            let own = server.entries.iter().enumerate().filter(|(_, entry)| entry.agent == agent.id);
+            let own = server.entries.iter().enumerate().filter(|(_, entry)| entry.label == agent.name);
             entries.extend(own.map(|(place, entry)| (entry.health(), !server.pinned, number, place)));
         }
         entries.sort_by_key(|&(health, is_unpinned, server, _)| (health, is_unpinned, &status.servers[server].name));
-        let faults = status.files.iter().filter(|fault| fault.agent == agent.id).map(|fault| fault.health());
+        let faults = status.files.iter().filter(|fault| fault.label == agent.name).map(|fault| fault.health());
         let mut counts: BTreeMap<Health, usize> = BTreeMap::new();
         entries.iter().map(|entry| entry.0).chain(faults).for_each(|health| *counts.entry(health).or_default() += 1);
         let tally =
@@ -205,7 +209,7 @@ pub(crate) fn agents(status: &Status) -> Vec<AgentSummary> {
 }
 
 fn matches(status: &Status, server: &Server, query: &str) -> bool {
-    has_itself(server, query) || server.entries.iter().any(|entry| has(status.agent_name(&entry.agent), query))
+    has_itself(server, query) || server.entries.iter().any(|entry| has(&entry.label, query))
 }
 
 fn has_itself(server: &Server, query: &str) -> bool {

@@ -99,7 +99,7 @@ impl Panel {
                     right.left() - nested.left() - 28.0,
                     &runs,
                 );
-                format!("{} in {}, {}, {calls}", entry.name, status.agent_name(&entry.agent), entry.health().label())
+                format!("{} in {}, {}, {calls}", entry.name, entry.label, entry.health().label())
             }
             Item::More { left: 0, .. } => small("Show less", palette.accent),
             Item::More { left, .. } => small(&format!("+{left} more"), palette.accent),
@@ -120,15 +120,17 @@ impl Panel {
 
 /// Each of these returns the row's name for a screen reader.
 fn server(ui: &Ui, rect: Rect, status: &Status, server: &Server) -> String {
-    let mut agents: Vec<&str> = Vec::new();
-    server.entries.iter().for_each(|entry| agents.extend((!agents.contains(&&*entry.agent)).then_some(&*entry.agent)));
+    let mut agents: Vec<(&str, &str)> = Vec::new();
+    for agent in server.entries.iter().map(|entry| (&*entry.agent, &*entry.label)) {
+        agents.extend((!agents.contains(&agent)).then_some(agent));
+    }
     let shown = if agents.len() > MOST_LOGOS { MOST_LOGOS - 1 } else { agents.len() };
     let slots = agents.len().min(MOST_LOGOS);
     let tile = |slot: usize| {
         Align2::RIGHT_CENTER
             .anchor_size(rect.right_center() - vec2(22.0 * (slots - 1 - slot) as f32, 0.0), vec2(19.0, 19.0))
     };
-    agents[..shown].iter().enumerate().for_each(|(slot, id)| logo(ui, tile(slot), id, status.agent_name(id)));
+    agents[..shown].iter().enumerate().for_each(|(slot, (id, label))| logo(ui, tile(slot), id, label));
     if shown < agents.len() {
         line(
             ui,
@@ -143,7 +145,7 @@ fn server(ui: &Ui, rect: Rect, status: &Status, server: &Server) -> String {
     let Some(worst) = server.entries.first() else { return server.name.to_string() };
     let detail = match health {
         Health::NeedsSignIn => "Needs sign-in".into(),
-        Health::Differs => format!("Set up differently in {}", status.agent_name(&worst.agent)),
+        Health::Differs => format!("Set up differently in {}", worst.label),
         Health::Slow => "Slow to start".into(),
         Health::Checking => "Checking…".into(),
         Health::Fine => count(server.tools().len(), "tool"),

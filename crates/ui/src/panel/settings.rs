@@ -146,7 +146,7 @@ impl Panel {
             emptiness(ui, None, "No agents found", "None has a config file in its usual place.");
         }
         for agent in &view.status.agents {
-            let servers = count(view.status.entries().filter(|entry| entry.agent == agent.id).count(), "server");
+            let servers = count(view.status.entries().filter(|entry| entry.label == agent.name).count(), "server");
             ui.add_space(12.0);
             ui.horizontal_top(|ui| {
                 let (tile, _) = ui.allocate_exact_size(vec2(26.0, 26.0), Sense::hover());

@@ -31,6 +31,7 @@ pub fn server(name: &str, agents: &[usize], tools: usize) -> Server {
     };
     let entry = |&agent: &usize| Entry {
         agent: clean(AGENTS[agent].0),
+        label: clean(AGENTS[agent].1),
         name: clean(name),
         path: clean(AGENTS[agent].2),
         line: 14,
@@ -113,7 +114,12 @@ pub fn with_files() -> View {
     let mut view = sample();
     let finding =
         Finding { fix: Some(vec![]), ..finding(Severity::Error, "invalid-json", "a comma is missing", "add it") };
-    view.status.files.push(FileFault { path: clean(AGENTS[3].2), agent: clean("gemini"), finding });
+    view.status.files.push(FileFault {
+        path: clean(AGENTS[3].2),
+        agent: clean("gemini"),
+        label: clean(AGENTS[3].1),
+        finding,
+    });
     let mut stranger = failing(server("stranger", &[0], 0), State::NotChecked, "it is not trusted yet", vec![]);
     let entry = &mut stranger.entries[0];
     (entry.path, entry.trust, entry.starts, entry.env) =

@@ -11,17 +11,24 @@ pub(super) mod set_up_differently;
 pub(super) mod too_many_tools;
 pub(super) mod tool_name_clash;
 
-/// The subjects that are in use in the current folder, in groups of one key.
-fn groups<'a, 'b, K: Ord>(
-    subjects: &'a [Subject<'b>],
-    key: impl Fn(&'b Entry) -> K,
-) -> impl Iterator<Item = Vec<(usize, &'a Subject<'b>)>> {
-    let is_in_use = |entry: &Entry| {
-        matches!(entry.hold, None | Some(Hold::Untrusted)) && !entry.agent.is_generic() && !entry.layer.stands_alone
-    };
-    let mut groups: BTreeMap<(&std::path::Path, K), Vec<_>> = BTreeMap::new();
-    for (index, subject) in subjects.iter().enumerate().filter(|(_, subject)| is_in_use(subject.entry)) {
-        groups.entry((&subject.entry.places.start, key(subject.entry))).or_default().push((index, subject));
+/// Subjects, each with its index.
+type Group<'a> = Vec<(usize, &'a Subject<'a>)>;
+
+/// The subjects that are in use, in groups of one key. One with no key is left out.
+fn groups<'a, K: Ord>(
+    subjects: &'a [Subject<'a>],
+    key: impl Fn(&'a Entry) -> Option<K>,
+) -> impl Iterator<Item = Group<'a>> {
+    let mut groups: BTreeMap<K, Group<'a>> = BTreeMap::new();
+    for (index, subject) in subjects.iter().enumerate() {
+        if let (None | Some(Hold::Untrusted), Some(key)) = (&subject.entry.hold, key(subject.entry)) {
+            groups.entry(key).or_default().push((index, subject));
+        }
     }
     groups.into_values()
+}
+
+/// The servers that one agent has at the same time.
+fn by_session<'a>(subjects: &'a [Subject<'a>]) -> impl Iterator<Item = Group<'a>> {
+    groups(subjects, |entry| (!entry.agent.is_generic()).then_some((&entry.places.start, &entry.label)))
 }

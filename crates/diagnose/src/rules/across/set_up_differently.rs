@@ -1,7 +1,9 @@
-use crate::set_up;
+use std::path::Path;
+
 use mcptend_config::name_key;
 
 use super::*;
+use crate::set_up;
 
 pub static RULE: Rule = Rule {
     code: "set-up-differently",
@@ -16,40 +18,57 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
-    let mut notes = Vec::new();
-    for group in groups(subjects, |entry| name_key(&entry.name)).filter(|group| group.len() > 1) {
-        let mut ways: BTreeMap<Vec<String>, Vec<(usize, &Subject<'_>)>> = BTreeMap::new();
-        for (index, subject) in group.into_iter().filter(|(_, subject)| subject.entry.layer.service.is_none()) {
-            set_up(subject.entry).into_iter().for_each(|way| ways.entry(way).or_default().push((index, subject)));
-        }
-        let mut ways: Vec<_> = ways.into_values().collect();
-        // A set-up that works is never told to follow one that does not.
-        let standing =
-            |users: &Vec<(usize, &Subject<'_>)>| (users.iter().any(|(_, user)| !user.is_broken), users.len());
-        ways.sort_by_key(|users| std::cmp::Reverse(standing(users)));
-        let has_majority = ways.len() > 1 && standing(&ways[0]) > standing(&ways[1]);
-        for (rank, users) in ways.iter().enumerate().skip(usize::from(has_majority)) {
-            let Some(others) = ways.get(usize::from(rank == 0)) else { continue };
-            // The mark is for a difference between two set-ups, so it needs both.
-            let is_reference_marked = others.iter().any(|(_, other)| other.is_intended);
-            let odd = users.iter().filter(|(_, subject)| {
-                !(subject.is_intended && is_reference_marked)
-                    && others.iter().all(|(_, other)| other.entry.agent != subject.entry.agent)
-            });
-            notes.extend(odd.map(|(index, subject)| (*index, note(subject.entry, others))));
-        }
-    }
-    notes
+    groups(subjects, server_in_folder).filter(|group| group.len() > 1).flat_map(odd_ones).collect()
 }
 
-fn note(entry: &Entry, others: &[(usize, &Subject<'_>)]) -> Note {
-    let names: Vec<&str> = others.iter().map(|(_, other)| other.entry.agent.name.as_str()).collect();
-    let (name, source) = (shlex::try_quote(&entry.name).unwrap_or_default(), others[0].1.entry.agent);
-    let hint = format!(
-        "compare with `mcptend show {name}`; then `mcptend copy {name} --from {} --to {}`, or `mcptend mark {name} intended`",
-        source.id, entry.agent.id
-    );
-    RULE.note(format!("it is set up differently in {} than in {}", entry.agent.name, names.join(", ")), hint)
+/// What the scan finds serves every folder. Any other file of no known agent may be just an example.
+fn server_in_folder(entry: &Entry) -> Option<(&Path, String)> {
+    let folder = if entry.was_found_by_scan() { &entry.host().cwd } else { &*entry.places.start };
+    let is_compared = entry.layer.service.is_none() && (entry.was_found_by_scan() || !entry.agent.is_generic());
+    is_compared.then(|| (folder, name_key(&entry.name)))
+}
+
+fn odd_ones(group: Group<'_>) -> Vec<(usize, Note)> {
+    let mut ways: BTreeMap<Vec<String>, Group<'_>> = BTreeMap::new();
+    for (index, subject) in group {
+        set_up(subject.entry).into_iter().for_each(|way| ways.entry(way).or_default().push((index, subject)));
+    }
+    // A set-up that works never follows one that does not, nor a known agent's an unknown one's. In a tie the way that
+    // sorts last is taken, which is most often the newer version.
+    let standing = |users: &Group<'_>| {
+        let known = users.iter().filter(|(_, user)| !user.entry.agent.is_generic()).count();
+        (users.iter().any(|(_, user)| !user.is_broken), known, users.len())
+    };
+    let mut ways: Vec<Group<'_>> = ways.into_values().collect();
+    ways.sort_by_key(standing);
+    let usual = ways.pop().unwrap_or_default();
+    // The mark is for a difference between two set-ups, so it needs both.
+    let is_usual_marked = usual.iter().any(|(_, other)| other.is_intended);
+    let is_odd = |subject: &Subject<'_>| {
+        !(subject.is_intended && is_usual_marked)
+            && usual.iter().all(|(_, other)| other.entry.label != subject.entry.label)
+    };
+    let odd = ways.into_iter().flatten().filter(|(_, subject)| is_odd(subject));
+    odd.map(|(index, subject)| (index, note(subject.entry, &usual))).collect()
+}
+
+fn note(entry: &Entry, usual: &Group<'_>) -> Note {
+    let mut labels: Vec<&str> = usual.iter().map(|(_, other)| &*other.entry.label).collect();
+    labels.dedup();
+    let name = entry.host().quote(&entry.name);
+    let align = usual.iter().find_map(|(_, other)| changes::copy_command(other.entry, entry));
+    let align = align.unwrap_or("make them alike".into());
+    RULE.note(
+        format!("it is set up differently in {} than in {}", entry.label, labels.join(", ")),
+        format!("compare with `mcptend show {name}`; then {align}, or run `mcptend mark {name} intended`"),
+    )
+}
+
+#[test]
+fn a_tie_is_one_warning() {
+    let running = |version: &str| format!(r#"{{"command": "<server>", "args": ["{version}"]}}"#);
+    let report = scene("codex", &running("2")).and("windsurf", &running("1")).check();
+    assert_eq!(report.finds(RULE.code, "--from codex --to windsurf").complaints().len(), 1);
 }
 
 #[test]

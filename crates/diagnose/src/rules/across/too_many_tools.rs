@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
-    let note = |group: Vec<(usize, &Subject<'_>)>| {
+    let note = |group: Group<'_>| {
         let counts: Vec<(usize, usize)> = group
             .iter()
             .filter_map(|(index, subject)| Some((offered_tools(subject.entry, subject.seen?).count(), *index)))
@@ -29,7 +29,7 @@ fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
             RULE.note(message, "switch off the servers or tools that you do not need").resting_on(most.basis, agent),
         ))
     };
-    groups(subjects, |entry| &entry.agent.id).filter_map(note).collect()
+    by_session(subjects).filter_map(note).collect()
 }
 
 #[test]
@@ -40,4 +40,8 @@ fn the_servers_of_one_agent_are_added_up() {
         .server("serve(tools=[tool(f't{n}') for n in range(65)])")
         .doctor()
         .finds(RULE.code, "130 tools, over its limit of 128");
+    scene("windsurf", r#"{"command": "<server>"}"#)
+        .server("serve(tools=[tool(f't{n}') for n in range(101)])")
+        .doctor()
+        .finds(RULE.code, "101 tools, over its limit of 100");
 }

@@ -18,8 +18,8 @@ pub static RULE: Rule = Rule {
 
 fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
     let mut notes = Vec::new();
-    for group in groups(subjects, |entry| &entry.agent.id)
-        .filter(|group| *group[0].1.entry.agent.effect_of(Quirk::NameClash) != Effect::Tolerated)
+    for group in
+        by_session(subjects).filter(|group| *group[0].1.entry.agent.effect_of(Quirk::NameClash) != Effect::Tolerated)
     {
         let mut owners: BTreeMap<String, (&str, &str)> = BTreeMap::new();
         for (index, Subject { entry, seen, .. }) in group {

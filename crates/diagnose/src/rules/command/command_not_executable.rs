@@ -21,7 +21,7 @@ fn check(entry: &Entry) -> Vec<Note> {
             let (through, edits) = bad_interpreter::through_interpreter(entry, &path).unzip();
             let hint = format!(
                 "run `chmod +x {}`{}",
-                shlex::try_quote(&path.to_string_lossy()).unwrap_or_default(),
+                entry.host().quote(&path.to_string_lossy()),
                 through.map_or(String::new(), |through| format!(", or {through}"))
             );
             RULE.note(format!("{} is not executable", path.display()), hint).trying(edits.flatten())

@@ -22,7 +22,7 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         parts.truncate(4);
         parts.push((what.join(" and "), edits.concat()));
     }
-    let other = &model.agent.name;
+    let other = &model.label;
     let note = |(what, edits): (String, Vec<Edit>)| {
         RULE.note(
             format!("it differs from {other}, where it works, in {what}{}", attempt.quote()),
@@ -43,12 +43,7 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     if let Some(name) =
         secrets.chain(headers).find(|name| could_be_secret(name, "")).filter(|_| entry.process().is_some())
     {
-        let hint = format!(
-            "run `mcptend copy {} --from {} --to {}`",
-            shlex::try_quote(&entry.name).unwrap_or_default(),
-            model.agent.id,
-            entry.agent.id
-        );
+        let hint = changes::copy_command(model, entry).unwrap_or_else(|| format!("give it {name} here too"));
         notes.push(
             RULE.note(
                 format!("it lacks {name}, which its entry has in {other}, where it works{}", attempt.quote()),

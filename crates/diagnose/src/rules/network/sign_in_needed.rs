@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let name = shlex::try_quote(&attempt.entry.name).unwrap_or_default();
+    let name = attempt.entry.host().quote(&attempt.entry.name);
     let hint = format!(
         "{}; if you have, run `mcptend mark {name} signed-in`",
         attempt.entry.agent.sign_in_advice.replace("{name}", &name)

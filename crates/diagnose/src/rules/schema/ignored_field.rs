@@ -36,7 +36,7 @@ fn explain(entry: &Entry, field: &Field) -> Option<Note> {
         (Role::Enabled | Role::Disabled, _) => {
             let hint = format!(
                 "run `mcptend disable {} --agent {}`, which uses the agent's own switch",
-                shlex::try_quote(&entry.name).ok()?,
+                entry.host().quote(&entry.name),
                 agent.id
             );
             (field.node.flag()? == (role == Role::Disabled))

@@ -34,7 +34,7 @@ pub fn tools_changed(
         .filter(|(_, names)| !names.is_empty())
         .map(|(kind, names)| format!("{kind} {}", names.join(", ")))
         .collect();
-    let name = shlex::try_quote(&entry.name).ok()?;
+    let name = entry.host().quote(&entry.name);
     let hint = format!("read them with `mcptend show {name}`, then run `mcptend mark {name} accepted`");
     (!changes.is_empty())
         .then(|| RULE.note(format!("its tools have changed since you accepted them: {}", changes.join("; ")), hint))

@@ -45,7 +45,7 @@ impl Panel {
         if !changes.is_empty() {
             section(ui, "History");
             for (entry, turn) in self.first(&changes, "history", 3) {
-                let agent = view.status.agent_name(&entry.agent);
+                let agent = &entry.label;
                 aside(ui, sentence(&format!("{} in {agent} from {}", turn.state.label(), turn.when(&view.now()))));
                 ui.add_space(4.0);
             }
@@ -70,7 +70,7 @@ impl Panel {
     fn agent(&mut self, ui: &mut Ui, view: &View, entry: &Entry) {
         let (palette, (rect, response)) =
             (palette(ui), ui.allocate_exact_size(vec2(ui.available_width(), 30.0), Sense::click()));
-        let (name, calls) = (view.status.agent_name(&entry.agent), view.calls(entry).unwrap_or_default());
+        let (name, calls) = (&entry.label, view.calls(entry).unwrap_or_default());
         shape(ui, rect.left_center() + vec2(5.0, 0.0), entry.health(), entry.checking);
         let right = line(ui, rect.right_center(), Align2::RIGHT_CENTER, 100.0, &[(&calls, regular(12.0), palette.dim)]);
         let runs = [

@@ -1,0 +1,71 @@
+//! A note as a report shows it. All text is masked on the way.
+
+use std::path::Path;
+
+use mcptend_config::profile::Scope;
+use mcptend_diagnose::{Note, Severity};
+use mcptend_redact::{Clean, Masker};
+use mcptend_report::{Finding, Fix, Stage};
+
+use crate::snippet::{region, replacements, snippet};
+use crate::{Case, Checkup, Noted, Trial};
+
+pub(crate) const LONGEST_TEXT: usize = 600;
+
+impl Checkup {
+    pub(crate) fn bare_finding(&self, note: &Note, path: &Path, masker: &Masker) -> Finding {
+        Finding {
+            severity: note.severity,
+            code: note.rule.code,
+            message: masker.text(&note.message).shortened(LONGEST_TEXT),
+            path: path_text(path),
+            server: None,
+            hint: hint(&note.hint, masker),
+            kind: note.rule.kind,
+            agent: None,
+            label: None,
+            region: None,
+            stage: Stage::Config,
+            proven: false,
+            snippet: None,
+            fix: None,
+            short_path: Clean::plain(&self.request.host.shorten(path)),
+            is_suspected: false,
+        }
+    }
+
+    /// `file` is an index among the checkup's files.
+    pub fn finding(&self, noted: &Noted, file: usize, case: Option<&Case>, masker: &Masker) -> Finding {
+        let (reading, note) = (&self.files[file].0, &noted.note);
+        let span = note.span.or(case.map(|case| case.entry.place.span)).filter(|_| !reading.file.text.is_empty());
+        let is_editable = case.map_or(reading.layer.scope != Scope::Plugin, |case| case.entry.is_editable());
+        let is_refuted = noted.trial == Trial::Unchanged && !note.is_edit_sure;
+        let automatic = noted.is_fault() && case.is_none_or(|case| case.may_apply(noted));
+        Finding {
+            server: case.map(|case| Clean::plain(&case.entry.name)),
+            agent: Some(&reading.agent.id),
+            label: Some(Clean::plain(&reading.label)),
+            region: span.map(|span| region(&reading.file, span)),
+            stage: noted.stage,
+            proven: noted.trial == Trial::Cured,
+            is_suspected: noted.is_suspected,
+            snippet: span
+                .filter(|_| reading.layer.adapter.is_none() && note.severity != Severity::Info)
+                .and_then(|span| snippet(&reading.file, span, case.is_some(), masker)),
+            fix: note
+                .edits()
+                .filter(|_| is_editable && !is_refuted)
+                .and_then(|edits| replacements(&reading.file, edits, masker))
+                .map(|replacements| Fix { automatic, replacements }),
+            ..self.bare_finding(note, &reading.file.path, masker)
+        }
+    }
+}
+
+pub(crate) fn path_text(path: &Path) -> Clean {
+    Clean::plain(&path.to_string_lossy())
+}
+
+pub(crate) fn hint(text: &str, masker: &Masker) -> Option<Clean> {
+    (!text.is_empty()).then(|| masker.text(text).shortened(4 * LONGEST_TEXT))
+}
