@@ -86,7 +86,9 @@ pub trait Backend: Send + Sync {
     fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize]) -> Result<Vec<Option<Place>>>;
 
     /// The names that `Deed::Command` takes.
-    fn commands(&self, permit: &Permit, window: &Node) -> Result<Vec<String>>;
+    fn commands(&self, _permit: &Permit, _window: &Node) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     /// False, with nothing done, if the element offers no way to do it.
     fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool>;

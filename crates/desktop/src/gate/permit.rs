@@ -1,4 +1,5 @@
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use mcptend_store::Level;
@@ -110,6 +111,17 @@ impl<'a> Permit<'a> {
             self.sleep(POLL / 2)?;
         }
         Ok(true)
+    }
+
+    /// Waits for a lock that another call may hold for long.
+    pub fn take_turn<'m>(&self, mutex: &'m Mutex<()>) -> Result<MutexGuard<'m, ()>> {
+        loop {
+            match mutex.try_lock() {
+                Ok(turn) => return Ok(turn),
+                Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
+                Err(TryLockError::WouldBlock) => self.sleep(POLL / 2)?,
+            }
+        }
     }
 
     /// As they are now, the front one first.

@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Rect;
 
@@ -75,6 +76,28 @@ pub struct States {
 }
 
 impl Tree {
+    pub const NODE_LIMIT: usize = 20_000;
+    pub const DEPTH_LIMIT: usize = 200;
+    pub const CHILD_LIMIT: usize = 5_000;
+    /// Of a list that is longer than `CHILD_LIMIT`, only this many children are read.
+    pub const CHILDREN_SAMPLED: usize = 500;
+    /// In characters, for each element.
+    pub const TEXT_LIMIT: usize = 20_000;
+    pub const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+    /// Adds elements that were read level by level, and whose parents are indexes among themselves.
+    pub fn append(&mut self, by_level: Vec<Node>) {
+        let (mut children, mut stack) = (vec![Vec::new(); by_level.len()], Vec::new());
+        for (index, node) in by_level.into_iter().enumerate().rev() {
+            node.parent.map_or(&mut stack, |parent| &mut children[parent]).push((index, node));
+        }
+        while let Some((index, node)) = stack.pop() {
+            let parent = Some(self.nodes.len());
+            stack.extend(children[index].drain(..).map(|(index, child)| (index, Node { parent, ..child })));
+            self.nodes.push(node);
+        }
+    }
+
     /// The element's parent, and so on up to its window.
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.nodes[index].parent, |&index| self.nodes[index].parent)

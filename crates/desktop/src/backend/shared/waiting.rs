@@ -1,7 +1,6 @@
 //! Waits that end when the permit does.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use crate::error::Result;
@@ -30,15 +29,4 @@ pub fn apart<T: Send + 'static>(
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(work()).ok());
     receive(permit, time, &receiver)
-}
-
-/// There is one focus and one pointer, so agents take turns.
-pub fn turn<'a>(permit: &Permit, input: &'a Mutex<()>) -> Result<MutexGuard<'a, ()>> {
-    loop {
-        match input.try_lock() {
-            Ok(turn) => return Ok(turn),
-            Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
-            Err(TryLockError::WouldBlock) => permit.sleep(POLL)?,
-        }
-    }
 }

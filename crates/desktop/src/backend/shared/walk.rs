@@ -2,19 +2,11 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::hash::Hash;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::known::Known;
 use crate::error::Result;
 use crate::model::{Node, Purpose, Rect, Role, States, Tree};
-
-const NODE_LIMIT: usize = 20_000;
-pub const CHILD_LIMIT: usize = 5_000;
-/// Of a list that is longer than `CHILD_LIMIT`, only this many children are read.
-const CHILDREN_SAMPLED: usize = 500;
-const DEPTH_LIMIT: usize = 200;
-const TIME_LIMIT: Duration = Duration::from_secs(10);
-pub const TEXT_LIMIT: usize = 20_000;
 
 /// One element, as its app describes it.
 pub struct Reading<E> {
@@ -41,12 +33,12 @@ pub fn read<E: Clone + Eq + Hash>(
     roots: Vec<E>,
     mut visit: impl FnMut(&E) -> Result<Option<Reading<E>>>,
 ) -> Result<Tree> {
-    let (deadline, mut is_cut, mut seen) = (Instant::now() + TIME_LIMIT, false, HashSet::new());
+    let (deadline, mut is_cut, mut seen) = (Instant::now() + Tree::TIME_LIMIT, false, HashSet::new());
     let mut queue: VecDeque<_> =
         roots.into_iter().map(|element| Lead { element, parent: None, depth: 0, clip: None }).collect();
     let (mut elements, mut readings) = (Vec::new(), Vec::new());
     while let Some(Lead { element, parent, depth, clip }) = queue.pop_front() {
-        if readings.len() == NODE_LIMIT || depth == DEPTH_LIMIT || Instant::now() > deadline {
+        if readings.len() == Tree::NODE_LIMIT || depth == Tree::DEPTH_LIMIT || Instant::now() > deadline {
             is_cut = true;
             break;
         }
@@ -57,9 +49,9 @@ pub fn read<E: Clone + Eq + Hash>(
         if reading.role.purpose == Purpose::Password {
             (reading.value, reading.children, reading.states.withheld) = (None, Vec::new(), true);
         }
-        if reading.children.len() > CHILD_LIMIT {
+        if reading.children.len() > Tree::CHILD_LIMIT {
             is_cut = true;
-            reading.children.truncate(CHILDREN_SAMPLED);
+            reading.children.truncate(Tree::CHILDREN_SAMPLED);
         }
         let bounds = reading.bounds.filter(|bounds| bounds.area() > 0);
         reading.states.offscreen |= bounds.zip(clip).is_some_and(|(bounds, clip)| bounds.overlap(clip).is_none());
@@ -73,26 +65,14 @@ pub fn read<E: Clone + Eq + Hash>(
         elements.push(element);
         readings.push((parent, reading));
     }
-    let cut = |text: String| text.chars().take(TEXT_LIMIT).collect();
+    let cut = |text: String| text.chars().take(Tree::TEXT_LIMIT).collect();
     let nodes = known.handles(pid, elements).into_iter().zip(readings).map(|(handle, (parent, reading))| {
         let Reading { role, name, value, states, .. } = reading;
         Node { handle, parent, role, name: cut(name), value: value.map(cut), states }
     });
-    Ok(Tree { nodes: each_before_its_own(nodes.collect()), is_cut })
-}
-
-fn each_before_its_own(by_level: Vec<Node>) -> Vec<Node> {
-    let (mut children, mut stack) = (vec![Vec::new(); by_level.len()], Vec::new());
-    for (index, node) in by_level.into_iter().enumerate().rev() {
-        node.parent.map_or(&mut stack, |parent| &mut children[parent]).push((index, node));
-    }
-    let mut ordered = Vec::new();
-    while let Some((index, node)) = stack.pop() {
-        let parent = Some(ordered.len());
-        stack.extend(children[index].drain(..).map(|(index, child)| (index, Node { parent, ..child })));
-        ordered.push(node);
-    }
-    ordered
+    let mut tree = Tree { nodes: Vec::new(), is_cut };
+    tree.append(nodes.collect());
+    Ok(tree)
 }
 
 #[cfg(test)]

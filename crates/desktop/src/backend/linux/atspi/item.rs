@@ -7,8 +7,8 @@ use futures_util::future::try_join4;
 use super::link::{ACCESSIBLE, Link, Reference, SELECTION, TEXT, VALUE};
 use super::roles::{self, State, StateSet};
 use crate::error::Result;
+use crate::model::Tree;
 
-const CHARACTERS_READ: i32 = 20_000;
 const LABELLED_BY: u32 = 2;
 
 #[derive(Clone)]
@@ -84,7 +84,7 @@ fn is_passive(role: u32) -> bool {
 
 pub async fn text(link: &Link, path: &str) -> Result<Option<String>> {
     match link.property::<i32>(path, TEXT, "CharacterCount").await? {
-        Some(count @ 1..) => link.call(path, TEXT, "GetText", &(0, count.min(CHARACTERS_READ))).await,
+        Some(count @ 1..) => link.call(path, TEXT, "GetText", &(0, count.min(Tree::TEXT_LIMIT as i32))).await,
         count => Ok(count.map(|_| String::new())),
     }
 }

@@ -1,7 +1,7 @@
 //! Reads a tree level by level, asking the app only for what its cache does not settle.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::item::{self, Cache, Item};
 use super::link::{ACCESSIBLE, ROOT, Reference, each};
@@ -10,13 +10,6 @@ use super::{Source, Toolkit, places};
 use crate::error::Result;
 use crate::gate::Permit;
 use crate::model::{Handle, Node, Purpose, Reach, States, Tree};
-
-const NODE_LIMIT: usize = 20_000;
-const CHILD_LIMIT: i32 = 5_000;
-/// Of a list that is longer than `CHILD_LIMIT`, only this many children are read.
-const CHILDREN_SAMPLED: i32 = 500;
-const DEPTH_LIMIT: usize = 200;
-const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 struct Walk<'a> {
     source: &'a Source,
@@ -45,13 +38,13 @@ pub async fn read(source: &Source, permit: &Permit<'_>, reach: Reach, tree: &mut
     // The caches of GTK 4 and Qt hold little or nothing.
     let has_cache = !matches!(source.toolkit, Toolkit::Gtk4 | Toolkit::Qt);
     let cache = if has_cache { Cache::read(&source.link).await? } else { Cache::default() };
-    let walk = Walk { source, cache, reach, permit, deadline: Instant::now() + TIME_LIMIT };
+    let walk = Walk { source, cache, reach, permit, deadline: Instant::now() + Tree::TIME_LIMIT };
     let windows = walk.children(ROOT, -1).await?.into_iter();
     let mut level: Vec<Lead> = windows.map(|path| Lead { path, parent: None, is_in_menu: false }).collect();
     let (mut nodes, mut seen) = (Vec::new(), HashSet::new());
     for depth in 0.. {
         level.retain(|lead| seen.insert(lead.path.clone()));
-        let room = if depth < DEPTH_LIMIT { NODE_LIMIT - nodes.len() } else { 0 };
+        let room = if depth < Tree::DEPTH_LIMIT { Tree::NODE_LIMIT - nodes.len() } else { 0 };
         tree.is_cut |= level.len() > room;
         level.truncate(room);
         if level.is_empty() {
@@ -68,7 +61,7 @@ pub async fn read(source: &Source, permit: &Permit<'_>, reach: Reach, tree: &mut
         }
         level = next;
     }
-    append_in_reading_order(nodes, tree);
+    tree.append(nodes);
     Ok(())
 }
 
@@ -92,7 +85,7 @@ impl Walk<'_> {
         // What lies inside a field only repeats its text, and may repeat a password.
         let is_leaf = item.child_count == 0 || matches!(node.role.purpose, Purpose::Password) || node.states.withheld;
         let children = if is_leaf { Vec::new() } else { self.children(&lead.path, item.child_count).await? };
-        Ok(Visit { node: Some(node), children, is_cut: !is_leaf && item.child_count > CHILD_LIMIT })
+        Ok(Visit { node: Some(node), children, is_cut: !is_leaf && is_too_many(item.child_count) })
     }
 
     fn is_shown(&self, item: &Item, lead: &Lead) -> bool {
@@ -111,9 +104,9 @@ impl Walk<'_> {
             return Ok(children);
         }
         let link = &self.source.link;
-        let children: Vec<Reference> = if count > CHILD_LIMIT {
+        let children: Vec<Reference> = if is_too_many(count) {
             let child = async |index: i32| link.call::<(Reference,)>(path, ACCESSIBLE, "GetChildAtIndex", &index).await;
-            each(0..CHILDREN_SAMPLED, child).await?.into_iter().flatten().map(|(child,)| child).collect()
+            each(0..Tree::CHILDREN_SAMPLED as i32, child).await?.into_iter().flatten().map(|(child,)| child).collect()
         } else {
             link.call(path, ACCESSIBLE, "GetChildren", &()).await?.unwrap_or_default()
         };
@@ -160,23 +153,12 @@ impl Walk<'_> {
     }
 }
 
+fn is_too_many(children: i32) -> bool {
+    children > Tree::CHILD_LIMIT as i32
+}
+
 /// GTK 4 names a widget after its type, such as `GtkEntry`, if it has no other name.
 fn looks_like_a_type(name: &str) -> bool {
     let humps = name.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_uppercase() && pair[1].is_ascii_lowercase());
     humps.count() > 1 && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
-}
-
-fn append_in_reading_order(nodes: Vec<Node>, tree: &mut Tree) {
-    let (mut children, mut unvisited) = (vec![Vec::new(); nodes.len()], Vec::new());
-    for (index, node) in nodes.into_iter().enumerate().rev() {
-        match node.parent {
-            Some(parent) => children[parent].push((index, node)),
-            None => unvisited.push((index, node)),
-        }
-    }
-    while let Some((index, node)) = unvisited.pop() {
-        let parent = Some(tree.nodes.len());
-        unvisited.extend(children[index].drain(..).map(|(index, child)| (index, Node { parent, ..child })));
-        tree.nodes.push(node);
-    }
 }

@@ -8,8 +8,7 @@ mod sent;
 mod windows;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, TryLockError};
-use std::time::Duration;
+use std::sync::Mutex;
 
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt};
 
@@ -46,13 +45,7 @@ impl X11 {
     }
 
     pub fn send(&self, permit: &Permit, window: &Window, input: &Input, toolkit: Option<Toolkit>) -> Result<Delivery> {
-        let _turn = loop {
-            match self.input.try_lock() {
-                Ok(turn) => break turn,
-                Err(TryLockError::Poisoned(turn)) => break turn.into_inner(),
-                Err(TryLockError::WouldBlock) => permit.sleep(Duration::from_millis(10))?,
-            }
-        };
+        let _turn = permit.take_turn(&self.input)?;
         let display = Display::open()?;
         let target = display.owned(permit, window)?;
         match (input, toolkit) {

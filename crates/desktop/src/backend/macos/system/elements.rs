@@ -5,7 +5,7 @@ use super::process;
 use crate::backend::macos::apps::is_lodger;
 use crate::backend::macos::roles::{self, Meaning};
 use crate::backend::shared::known::Known;
-use crate::backend::shared::walk::{self, CHILD_LIMIT, Reading};
+use crate::backend::shared::walk::{self, Reading};
 use crate::error::Result;
 use crate::gate::Permit;
 use crate::model::{Place, Purpose, Reach, States, Tree};
@@ -21,10 +21,10 @@ pub fn tree(known: &Known<Element>, permit: &Permit, reach: Reach) -> Result<Opt
     if app.get("AXManualAccessibility")?.flag() == Some(false) {
         app.wake()?;
     }
-    let mut roots = app.elements("AXWindows", CHILD_LIMIT)?;
+    let mut roots = app.elements("AXWindows", Tree::CHILD_LIMIT)?;
     match reach {
         // An open context menu is among these.
-        Reach::Shown => roots.extend(app.elements("AXChildren", CHILD_LIMIT)?),
+        Reach::Shown => roots.extend(app.elements("AXChildren", Tree::CHILD_LIMIT)?),
         Reach::Menus => roots.extend(bar.element()),
     }
     let focused = focused.element();
@@ -76,7 +76,7 @@ fn read(element: &Element, reach: Reach, is_focused: bool) -> Result<Option<Read
     };
     let children = match (role.purpose, reach) {
         (Purpose::Window, Reach::Menus) => Vec::new(),
-        _ => roles::own_children(&kind, element.elements("AXChildren", CHILD_LIMIT + 1)?),
+        _ => roles::own_children(&kind, element.elements("AXChildren", Tree::CHILD_LIMIT + 1)?),
     };
     let value =
         value.string().or_else(|| value.number().map(|it| it.to_string())).filter(|_| meaning == Meaning::Value);

@@ -26,7 +26,6 @@ use self::permission::Permission;
 use super::{copies, surfaces};
 use crate::backend::shared::identity::{Identities, ancestors};
 use crate::backend::shared::known::Known;
-use crate::backend::shared::waiting;
 use crate::backend::{Backend, Selection};
 use crate::error::Result;
 use crate::gate::Permit;
@@ -36,6 +35,7 @@ pub struct MacOs {
     identities: Identities,
     known: Known<Element>,
     clipboard: Clipboard,
+    /// There is one focus and one pointer, so agents take turns.
     input: Mutex<()>,
 }
 
@@ -110,10 +110,6 @@ impl Backend for MacOs {
         indexes.iter().map(place).collect()
     }
 
-    fn commands(&self, _: &Permit, _: &Node) -> Result<Vec<String>> {
-        Ok(Vec::new())
-    }
-
     fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool> {
         let element = self.known.element(permit.pid, node)?;
         self.clipboard.watch(permit, copies::is_copy_item(node), || deeds::perform(permit, &element, node, deed))
@@ -126,7 +122,7 @@ impl Backend for MacOs {
 
     fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery> {
         Permission::Accessibility.require()?;
-        let _turn = waiting::turn(permit, &self.input)?;
+        let _turn = permit.take_turn(&self.input)?;
         let copies = matches!(input, Input::Keys(keys) if keys.iter().copied().any(copies::is_copy_key));
         self.clipboard.watch(permit, copies, || input::send(permit, window, input))
     }

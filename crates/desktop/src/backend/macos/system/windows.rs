@@ -10,10 +10,9 @@ use objc2_core_graphics::{CGRectMakeWithDictionaryRepresentation, CGWindowListCo
 
 use super::ax::{self, Element};
 use crate::backend::macos::surfaces::{self, Surface};
-use crate::backend::shared::walk::CHILD_LIMIT;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
-use crate::model::{Window, WindowChange};
+use crate::model::{Tree, Window, WindowChange};
 
 type Description = CFDictionary<CFString, CFType>;
 
@@ -58,7 +57,7 @@ fn surface(description: &Description) -> Option<Surface> {
 
 /// Sheets, and windows on other Spaces, have none.
 fn element(app: &Element, window: &Window) -> Result<Option<Element>> {
-    for element in app.elements("AXWindows", CHILD_LIMIT)? {
+    for element in app.elements("AXWindows", Tree::CHILD_LIMIT)? {
         if element.window_id()? == Some(window.id) {
             return Ok(Some(element));
         }

@@ -11,7 +11,7 @@ use super::menus::Entry;
 use super::process::Family;
 use crate::backend::shared::hung;
 use crate::backend::shared::known::Known;
-use crate::backend::shared::walk::{self, Reading, TEXT_LIMIT};
+use crate::backend::shared::walk::{self, Reading};
 use crate::backend::windows::roles::{self, Traits};
 use crate::error::{Error, Result};
 use crate::gate::Permit;
@@ -144,7 +144,7 @@ impl Reader<'_> {
             return Ok(None);
         };
         // SAFETY: The objects are alive.
-        let text = pattern.ask(self.permit, |it| unsafe { it.DocumentRange()?.GetText(TEXT_LIMIT as i32) })?;
+        let text = pattern.ask(self.permit, |it| unsafe { it.DocumentRange()?.GetText(Tree::TEXT_LIMIT as i32) })?;
         Ok(text.map(|text| String::from_utf16_lossy(&text.into_inner())))
     }
 

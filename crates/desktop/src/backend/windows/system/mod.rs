@@ -26,9 +26,9 @@ use self::elements::Element;
 use self::hwnd::Hwnd;
 use self::process::Family;
 use self::top_level::TopLevel;
+use crate::backend::shared::closed;
 use crate::backend::shared::identity::Identities;
 use crate::backend::shared::known::Known;
-use crate::backend::shared::{closed, waiting};
 use crate::backend::{Backend, Selection};
 use crate::error::{Result, refused};
 use crate::gate::Permit;
@@ -38,6 +38,7 @@ pub struct Windows {
     identities: Identities,
     known: Known<Element>,
     top_level: TopLevel,
+    /// There is one focus and one pointer, so agents take turns.
     input: Mutex<()>,
 }
 
@@ -126,10 +127,6 @@ impl Backend for Windows {
         indexes.iter().map(place).collect()
     }
 
-    fn commands(&self, _: &Permit, _: &Node) -> Result<Vec<String>> {
-        Ok(Vec::new())
-    }
-
     fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool> {
         deeds::perform(permit, &self.known.element(permit.pid, node)?, node, deed)
     }
@@ -139,7 +136,7 @@ impl Backend for Windows {
     }
 
     fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery> {
-        let _turn = waiting::turn(permit, &self.input)?;
+        let _turn = permit.take_turn(&self.input)?;
         input::send(permit, self.owned(permit, window)?, input).map(|()| Delivery::Real)
     }
 
