@@ -113,7 +113,21 @@ fn a_pid_chooses_among_processes_with_one_name() {
         eventually(|| agent.json("list_apps", "")["count"].take(), |count| count == 2);
         agent.does("app_info", "twin", json!({"pid": pid})).says(&format!(r#""pid":{pid},"#));
     }
-    agent.call("app_info", "twin", json!({})).fails("Several processes");
+    agent.call("app_info", "twin", json!({})).fails("Several processes").says(r#"with the window "twin""#);
+}
+
+#[test]
+fn apps_and_windows_have_macmcps_fields() {
+    let desktop = Desktop::start("");
+    let (agent, _apps) = granted_form(&desktop);
+    let facts = |app| {
+        let info = agent.json("app_info", app);
+        let of_app = ["isActive", "isFrontmost", "isHidden", "activationPolicy", "tier"].map(|field| &info[field]);
+        json!([of_app, info["windows"][0]["layer"]])
+    };
+    assert_eq!(facts("user"), json!([[true, true, false, "regular", "none"], 0]));
+    agent.does("window", "form", json!({"action": "minimize"}));
+    assert_eq!(facts("form"), json!([[false, false, true, "regular", "full"], 0]));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 use std::net::SocketAddr;
 
 use mcptend_redact::Clean;
+use mcptend_store::Level;
+use serde::Serialize;
 
 use super::Rect;
 
@@ -10,6 +12,27 @@ pub struct App {
     pub identity: Identity,
     /// The front one first.
     pub windows: Vec<Window>,
+    pub presence: Presence,
+    /// Only on macOS.
+    pub bundle: Option<Bundle>,
+}
+
+/// How an app shows itself, which macOS calls its activation policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Presence {
+    /// It is in the Dock or, on other systems, has a window.
+    Regular,
+    Accessory,
+    #[cfg_attr(not(target_os = "macos"), expect(dead_code))]
+    Prohibited,
+}
+
+/// It is the app's own claim, so it serves to name the app, and no grant rests on it.
+#[derive(Clone, Debug)]
+pub struct Bundle {
+    pub id: String,
+    pub path: String,
 }
 
 /// Worked out from the process, and never from what its windows claim.
@@ -50,6 +73,8 @@ pub struct Window {
     pub is_on_screen: bool,
     pub is_active: bool,
     pub is_modal: bool,
+    /// Its level on macOS, where an ordinary window has 0. Elsewhere all have.
+    pub layer: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,6 +86,16 @@ pub struct Connection {
 }
 
 impl App {
+    /// For a system on which only its windows make a process an app.
+    pub fn new(pid: u32, identity: Identity, windows: Vec<Window>) -> Self {
+        let presence = if windows.is_empty() { Presence::Accessory } else { Presence::Regular };
+        Self { pid, identity, windows, presence, bundle: None }
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        !self.windows.is_empty() && self.windows.iter().all(|window| !window.is_on_screen)
+    }
+
     pub fn is_active(&self) -> bool {
         self.windows.iter().any(|window| window.is_active)
     }
@@ -85,7 +120,7 @@ impl Kind {
 
 impl Identity {
     /// Whether a grant of this level may be kept for later runs.
-    pub fn may_keep(&self, level: mcptend_store::Level) -> bool {
-        self.is_lasting && (self.kind != Kind::Shell || level < mcptend_store::Level::Full)
+    pub fn may_keep(&self, level: Level) -> bool {
+        self.is_lasting && (self.kind != Kind::Shell || level < Level::Full)
     }
 }

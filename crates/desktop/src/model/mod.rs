@@ -5,7 +5,9 @@ mod geometry;
 mod input;
 mod tree;
 
-pub use app::{App, Connection, Identity, Kind, Window};
+#[cfg(any(target_os = "macos", test))]
+pub use app::Bundle;
+pub use app::{App, Connection, Identity, Kind, Presence, Window};
 pub use geometry::{Point, Rect};
 pub use input::{Deed, Delivery, Input, WindowChange};
 pub use tree::{Handle, Node, Place, Purpose, Reach, Role, States, Tree};

@@ -1,58 +1,32 @@
-//! Finding an app, and the tools that need no grant.
+//! The tools that need no grant.
 
 use mcptend_ipc::tools::{Action, Permissions, PermissionsAction, Target};
 use mcptend_redact::Clean;
 use serde_json::{Value, json};
 
-use super::quoted;
+use super::{quoted, target};
 use crate::backend::Backend;
 use crate::broker::Parts;
-use crate::error::{Result, failed, refused};
+use crate::error::{Result, failed};
 use crate::gate::Agent;
-use crate::model::{App, Kind, Window};
-
-pub fn resolve(backend: &dyn Backend, target: &Target) -> Result<App> {
-    let is_meant = |app: &App| match target {
-        Target::Pid(pid) => app.pid == *pid,
-        Target::Named(name, _) => {
-            let (id, name) = (app.identity.id.to_lowercase(), name.to_lowercase());
-            id == name || app.identity.name.to_lowercase() == name || id.rsplit(['/', ':']).next() == Some(&name)
-        }
-    };
-    let mut meant: Vec<App> = backend.apps(false)?.into_iter().filter(is_meant).collect();
-    if meant.is_empty() {
-        meant = backend.apps(true)?.into_iter().filter(is_meant).collect();
-    }
-    if let Target::Named(_, Some(pid)) = target
-        && meant.iter().any(|app| app.pid == *pid)
-    {
-        meant.retain(|app| app.pid == *pid);
-    }
-    let own = |pid| backend.identity(pid).is_some_and(|app| app.kind == Kind::Own);
-    if meant.iter().any(|app| own(app.pid)) || matches!(target, Target::Pid(pid) if own(*pid)) {
-        return Err(refused!("mcptend's own windows are never a target."));
-    }
-    let pids: Vec<u32> = meant.iter().map(|app| app.pid).collect();
-    match (meant.pop(), target) {
-        (Some(app), _) if meant.is_empty() => Ok(app),
-        (Some(_), _) => Err(failed!("Several processes have that name. Give one of the pids {pids:?}.")),
-        (None, Target::Pid(pid)) => Err(failed!("No running app has pid {pid}. desktop_list_apps lists them.")),
-        (None, Target::Named(name, _)) => {
-            Err(failed!("No running app is called {}. desktop_list_apps lists them.", quoted(name, 80)))
-        }
-    }
-}
+use crate::model::{App, Window};
 
 pub fn without_grant(parts: &Parts, agent: &Agent, app: Option<&App>, action: &Action) -> Result<String> {
     let describe = |app: &App| {
-        json!({
+        let mut described = json!({
             "name": app.identity.name,
             "pid": app.pid,
-            "bundleId": Clean::plain(&app.identity.id),
+            "bundleId": Clean::plain(app.bundle.as_ref().map_or(&app.identity.id, |bundle| &bundle.id)),
+            "isActive": app.is_active(),
             "isFrontmost": app.is_active(),
-            "isHidden": app.windows.iter().all(|window| !window.is_on_screen),
+            "isHidden": app.is_hidden(),
+            "activationPolicy": app.presence,
             "tier": parts.gate.state().book.level(Some(agent), &app.identity),
-        })
+        });
+        if let Some(bundle) = &app.bundle {
+            described["bundlePath"] = json!(Clean::plain(&bundle.path));
+        }
+        described
     };
     if !matches!(action, Action::Permissions(_) | Action::NetworkStatus(_)) {
         parts.gate.state().require_unpaused()?;
@@ -70,7 +44,10 @@ pub fn without_grant(parts: &Parts, agent: &Agent, app: Option<&App>, action: &A
             info["windows"] = windows(app);
             info
         }
-        (_, Some(app)) => json!({"app": app.identity.name, "count": app.windows.len(), "windows": windows(app)}),
+        (_, Some(app)) => {
+            let name = app.bundle.as_ref().map_or(app.identity.name.clone(), |bundle| Clean::plain(&bundle.id));
+            json!({"app": name, "pid": app.pid, "count": app.windows.len(), "windows": windows(app)})
+        }
         (_, None) => json!({
             "metadataMode": true,
             "metadataSource": "the sockets that an app's processes hold at the moment of the call",
@@ -90,6 +67,7 @@ fn windows(app: &App) -> Value {
             "bounds": window.bounds,
             "isOnscreen": window.is_on_screen,
             "isActive": window.is_active,
+            "layer": window.layer,
         })
     };
     app.windows.iter().map(describe).collect()
@@ -97,7 +75,14 @@ fn windows(app: &App) -> Value {
 
 fn permissions(parts: &Parts, agent: &Agent, arguments: &Permissions) -> Result<String> {
     if let (Some(PermissionsAction::Revoke), Some(app)) = (arguments.action, &arguments.bundle_id) {
-        return match parts.revoke(Some(app))?.as_slice() {
+        let mut names = parts.revoke(Some(app))?;
+        // A running app has more names than its grant.
+        if names.is_empty()
+            && let Ok(running) = parts.backend().and_then(|it| target::resolve(it, &Target::Named(app.clone(), None)))
+        {
+            names = parts.revoke(Some(&running.identity.id))?;
+        }
+        return match names.as_slice() {
             [] => Err(failed!("There is no grant for {}.", quoted(app, 80))),
             names => Ok(format!("Revoked the grant for {}.", Clean::plain(&names.join(" and ")))),
         };

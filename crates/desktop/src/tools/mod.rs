@@ -11,6 +11,7 @@ mod paste;
 mod pointer;
 mod read;
 mod sight;
+mod target;
 mod window;
 
 use std::sync::Arc;
@@ -40,7 +41,7 @@ pub fn call(
     is_cancelled: &AtomicBool,
 ) -> Result<Output> {
     let call = Call::parse(tool, arguments).map_err(Error::Failed)?;
-    let app = call.app.as_ref().map(|target| apps::resolve(parts.backend()?, target)).transpose();
+    let app = call.app.as_ref().map(|app| target::resolve(parts.backend()?, app)).transpose();
     let name = app.iter().flatten().next().map(|app| app.identity.name.to_string());
     let result = app.and_then(|app| {
         let result = match &app {

@@ -92,6 +92,7 @@ pub fn read_network(permit: &Permit, arguments: &ReadNetwork) -> Result<String> 
     let describe = |connection: &Connection| {
         let mut described = json!({"proto": connection.protocol, "local": connection.local, "state": connection.state});
         if let Some(remote) = connection.remote {
+            described["remote"] = json!(remote);
             (described["remoteHost"], described["remotePort"]) = (json!(remote.ip()), json!(remote.port()));
         }
         described
@@ -100,6 +101,7 @@ pub fn read_network(permit: &Permit, arguments: &ReadNetwork) -> Result<String> 
     let answer = json!({
         "app": permit.app().name,
         "pid": permit.pid,
+        "mode": "metadata",
         "count": connections.len(),
         "isCut": connections.len() > limit,
         "connections": connections.iter().take(limit).map(describe).collect::<Value>(),

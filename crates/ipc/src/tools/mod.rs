@@ -63,6 +63,15 @@ impl Call {
     }
 }
 
+impl Target {
+    pub fn pid(&self) -> Option<u32> {
+        match *self {
+            Self::Named(_, pid) => pid,
+            Self::Pid(pid) => Some(pid),
+        }
+    }
+}
+
 impl WaitFor {
     pub fn patience(&self) -> Duration {
         Duration::from_secs_f64(self.timeout.unwrap_or(10.0).clamp(0.5, 60.0))

@@ -16,7 +16,7 @@ use super::{Backend, Selection};
 use crate::error::{Result, failed};
 use crate::gate::Permit;
 use crate::model::{
-    App, Connection, Deed, Delivery, Identity, Input, Kind, Node, Place, Reach, Tree, Window, WindowChange,
+    App, Connection, Deed, Delivery, Identity, Input, Kind, Node, Place, Presence, Reach, Tree, Window, WindowChange,
 };
 
 const NO_PICTURES: &str = "Screenshots are not available on Wayland: a part of the screen could show another app, \
@@ -101,7 +101,13 @@ impl Backend for Linux {
             let identity = process::identity(pid)?;
             let kind = if is_furniture && identity.kind != Kind::Own { Kind::System } else { identity.kind };
             let windows = owned().map(|owned| owned.window.clone()).collect();
-            Some(App { pid, identity: Identity { kind, ..identity }, windows })
+            let app = App::new(pid, Identity { kind, ..identity }, windows);
+            // There, no app's windows are known.
+            Some(if matches!(self.screen, Screen::OtherWayland) {
+                App { presence: Presence::Regular, ..app }
+            } else {
+                app
+            })
         };
         Ok(pids.into_iter().filter_map(app).collect())
     }

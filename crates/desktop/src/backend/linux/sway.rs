@@ -60,6 +60,7 @@ impl Sway {
                 is_on_screen: container.visible,
                 is_active: container.focused,
                 is_modal: false,
+                layer: 0,
             };
             Some(Owned { pid, window, is_furniture: false })
         };

@@ -45,6 +45,7 @@ pub fn windows(surfaces: &[Surface], pid: u32, is_frontmost: bool, has_titles: b
         is_on_screen: it.is_on_screen,
         is_active: is_frontmost && main == Some(it.id),
         is_modal: it.layer == MODAL_PANEL,
+        layer: it.layer,
     };
     own().map(window).collect()
 }

@@ -42,6 +42,7 @@ impl X11 {
             is_on_screen: display.x.get_window_attributes(id)?.reply()?.map_state == MapState::VIEWABLE,
             is_active,
             is_modal: display.numbers(id, atoms._NET_WM_STATE)?.contains(&atoms._NET_WM_STATE_MODAL),
+            layer: 0,
         };
         let furniture = [atoms._NET_WM_WINDOW_TYPE_DOCK, atoms._NET_WM_WINDOW_TYPE_DESKTOP];
         let is_furniture = display.has_type(id, &furniture)?;

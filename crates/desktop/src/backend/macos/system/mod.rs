@@ -29,7 +29,9 @@ use crate::backend::shared::known::Known;
 use crate::backend::{Backend, Selection};
 use crate::error::Result;
 use crate::gate::Permit;
-use crate::model::{App, Connection, Deed, Delivery, Identity, Input, Node, Place, Reach, Tree, Window, WindowChange};
+use crate::model::{
+    App, Connection, Deed, Delivery, Identity, Input, Node, Place, Presence, Reach, Tree, Window, WindowChange,
+};
 
 pub struct MacOs {
     identities: Identities,
@@ -63,8 +65,14 @@ impl Backend for MacOs {
         pids.dedup();
         let app = |pid| {
             let windows = surfaces::windows(&surfaces, pid, process::is_frontmost(pid), has_titles);
-            let is_listed = !windows.is_empty() || (with_windowless && process::is_app(pid));
-            Some(App { pid, identity: is_listed.then(|| self.identity(pid))??, windows })
+            let presence = process::presence(pid);
+            let is_listed = match presence {
+                Presence::Regular => true,
+                Presence::Accessory => with_windowless || !windows.is_empty(),
+                Presence::Prohibited => !windows.is_empty(),
+            };
+            let identity = is_listed.then(|| self.identity(pid))??;
+            Some(App { pid, identity, windows, presence, bundle: process::bundle(pid) })
         };
         Ok(pids.into_iter().filter_map(app).collect())
     }

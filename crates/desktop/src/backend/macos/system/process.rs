@@ -18,7 +18,7 @@ use crate::backend::shared::identity::{Process, ancestors};
 use crate::backend::shared::waiting;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
-use crate::model::{Connection, Identity};
+use crate::model::{Bundle, Connection, Identity, Presence};
 
 const NO_FLAGS: SecCSFlags = SecCSFlags(0);
 
@@ -65,8 +65,18 @@ fn running<T>(pid: u32, read: impl FnOnce(&NSRunningApplication) -> T) -> Option
     autoreleasepool(|_| NSRunningApplication::runningApplicationWithProcessIdentifier(pid as i32).map(|it| read(&it)))
 }
 
-pub fn is_app(pid: u32) -> bool {
-    running(pid, |app| app.activationPolicy() != NSApplicationActivationPolicy::Prohibited) == Some(true)
+pub fn presence(pid: u32) -> Presence {
+    match running(pid, NSRunningApplication::activationPolicy) {
+        Some(NSApplicationActivationPolicy::Regular) => Presence::Regular,
+        Some(NSApplicationActivationPolicy::Accessory) => Presence::Accessory,
+        _ => Presence::Prohibited,
+    }
+}
+
+pub fn bundle(pid: u32) -> Option<Bundle> {
+    running(pid, |app| {
+        Some(Bundle { id: app.bundleIdentifier()?.to_string(), path: app.bundleURL()?.path()?.to_string() })
+    })?
 }
 
 pub fn is_frontmost(pid: u32) -> bool {

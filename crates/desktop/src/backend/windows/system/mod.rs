@@ -75,7 +75,7 @@ impl Backend for Windows {
         pids.dedup();
         let app = |pid| {
             let own = windows.iter().filter(|(owner, _)| *owner == pid).map(|(_, window)| window.clone());
-            Some(App { pid, identity: self.identity(pid)?, windows: own.collect() })
+            Some(App::new(pid, self.identity(pid)?, own.collect()))
         };
         Ok(pids.into_iter().filter_map(app).collect())
     }

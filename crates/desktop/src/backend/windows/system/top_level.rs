@@ -32,6 +32,7 @@ impl TopLevel {
             is_on_screen: hwnd.is_on_screen(),
             is_active: hwnd == foreground,
             is_modal: !hwnd.has(WS_DISABLED) && hwnd.owner().is_some_and(|owner| owner.has(WS_DISABLED)),
+            layer: 0,
         };
         Ok(all.into_iter().filter_map(|hwnd| Some((self.owner(hwnd)?, window(hwnd)))).collect())
     }
