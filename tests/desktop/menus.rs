@@ -36,6 +36,32 @@ fn a_context_menu_of_qt_is_told_and_pastes_nothing_of_another_app() {
 }
 
 #[test]
+#[ignore = "installs GTK 4"]
+fn a_context_menu_of_gtk_4_takes_keys_and_pastes_nothing_of_another_app() {
+    let desktop = Desktop::start("gir1.2-gtk-4.0");
+    let _apps = [desktop.script("form.py", "other", ""), desktop.script("gtk4.py", "form", "")];
+    let agent = desktop.agent();
+    for app in ["other", "form"] {
+        Person(&desktop).grants(&agent, app, &[FULL]);
+    }
+    agent.does("click", "other", json!({"query": "Copy"}));
+    let field = agent.reference("form", "text field");
+    let open = || open_menu(&desktop, &agent, "click", json!({"ref": field, "button": "right"}));
+    open();
+    agent.does("key", "form", json!({"combo": "alt+p"})).says("Closed the menu");
+    desktop.logs("form", "copied in other");
+
+    agent.does("permissions", "other", json!({"action": "revoke"}));
+    open();
+    agent.does("key", "form", json!({"combo": "down"}));
+    agent.call("key", "form", json!({"combo": "return"})).fails("could choose Paste");
+    agent.call("click", "form", json!({"query": "Agree"})).fails("A menu is open");
+    agent.does("key", "form", json!({"combo": "escape"})).says("Closed the menu");
+    agent.does("click", "form", json!({"query": "Agree"}));
+    assert_eq!(desktop.logs("form", "True"), "copied in other True");
+}
+
+#[test]
 fn the_menu_of_an_app_without_a_tree_can_be_closed() {
     let desktop = Desktop::start("");
     let _form = desktop.script_with("NO_AT_BRIDGE=1", "form.py", "form");

@@ -59,7 +59,7 @@ impl ServerHandler for StatusServer {
         let snapshot = Snapshot::load_or_explain(&self.0);
         let prose = Prose { snapshot: &snapshot, reader: Reader::Model };
         let name = call.arguments.as_ref().and_then(|arguments| arguments.get("name")?.as_str());
-        // Prompts that were written for mcpock keep working.
+        // mcpock's names are accepted, and not listed.
         let answer = match (&*call.name.replacen("mcpock_", "mcptend_", 1), name) {
             ("mcptend_status", _) if snapshot.status.needing_you() > 0 => {
                 Ok(prose.summary() + "\nmcptend_problems has the causes and fixes.\n")

@@ -69,7 +69,7 @@ impl Scene {
         effects(permit, self).map(drop)
     }
 
-    /// Qt leaves its context menus out of the tree.
+    /// Qt leaves its context menus out of the tree, and GTK 4 those of its one-line fields.
     pub fn has_unseen_menu(&self) -> bool {
         let is_open_list = |node: &Node| node.role.name == "combo box" && node.states.expanded;
         let shows_one = |tree: &Tree| {

@@ -24,16 +24,16 @@ pub fn click(permit: &Permit, arguments: &Click) -> Result<String> {
         let tree = scene.tree(permit)?;
         require_usable(tree, index)?;
         paste::check_element(permit, tree, index)?;
-        if (button, count) == (Button::Left, 1)
-            && let Some(done) = press(permit, tree, index)?
-        {
-            return Ok(done);
-        }
         let label = outline::label(&tree.nodes[index]);
-        match keyboard::choose_in_list(permit, scene, index)? {
-            Some(delivery) => Ok((format!("Chose {label}"), delivery)),
-            None => Ok((format!("Clicked {label}"), click_element(permit, scene, index, button, count)?)),
+        if (button, count) == (Button::Left, 1) {
+            if let Some(done) = press(permit, tree, index)? {
+                return Ok(done);
+            }
+            if let Some(delivery) = keyboard::choose_in_list(permit, scene, index)? {
+                return Ok((format!("Chose {label}"), delivery));
+            }
         }
+        Ok((format!("Clicked {label}"), click_element(permit, scene, index, button, count)?))
     })
 }
 

@@ -61,9 +61,10 @@ pub fn wait_for(permit: &Permit, arguments: &WaitFor) -> Result<String> {
     let (query, wants_absence) = (quoted(&arguments.query, 80), arguments.absent == Some(true));
     let end = Instant::now() + arguments.patience();
     loop {
-        let tree = match permit.backend.tree(permit, Reach::Shown)? {
+        let (tree, is_late) = (permit.backend.tree(permit, Reach::Shown)?, Instant::now() > end);
+        let tree = match tree {
             Some(tree) => tree,
-            None if wants_absence || Instant::now() > end => return Err(no_tree(permit)),
+            None if wants_absence || is_late => return Err(no_tree(permit)),
             // An app that is just starting joins the accessibility bus a moment after it shows its window.
             None => Tree::default(),
         };
@@ -72,7 +73,7 @@ pub fn wait_for(permit: &Permit, arguments: &WaitFor) -> Result<String> {
                 return Ok(format!("Found {}", outline::line(permit.app(), &tree.nodes[index])));
             }
             None if wants_absence && !tree.is_cut => return Ok(format!("{query} is gone.")),
-            _ if Instant::now() > end && !tree.nodes.is_empty() => {
+            _ if is_late => {
                 let what = if wants_absence { "go" } else { "appear" };
                 let cut = if tree.is_cut { format!(" {CUT}") } else { String::new() };
                 return Err(failed!("{query} did not {what} in {} s.{cut}", arguments.patience().as_secs_f64()));

@@ -3,6 +3,7 @@
 mod capture;
 mod display;
 mod keymap;
+mod menus;
 mod real;
 mod sent;
 mod windows;
@@ -15,7 +16,7 @@ use x11rb::protocol::xproto::{AtomEnum, ConnectionExt};
 use self::display::Display;
 use super::atspi::Toolkit;
 use crate::backend::Selection;
-use crate::error::{Result, failed};
+use crate::error::{Result, failed, refused};
 use crate::gate::Permit;
 use crate::model::{Delivery, Input, Window};
 
@@ -61,6 +62,14 @@ impl X11 {
                     .map(|()| Delivery::Sent)
             }
             _ if !window.is_on_screen => Err(hidden()),
+            (Input::Keys(_), Some(Toolkit::Gtk4)) => {
+                self.loosen_menus(permit)?;
+                real::send(&display, permit, target, input).map(|()| Delivery::Real)
+            }
+            // A click could choose Paste unseen.
+            (_, Some(Toolkit::Gtk4)) if self.has_loose_menu(permit)? => {
+                Err(refused!("A menu is open. Click one of its items by ref, work it with keys, or press escape."))
+            }
             _ => real::send(&display, permit, target, input).map(|()| Delivery::Real),
         }
     }

@@ -49,20 +49,6 @@ impl X11 {
         Ok(Some(Owned { pid, window, is_furniture }))
     }
 
-    /// Qt 6 gives its menus no type of their own. But unlike a tooltip or a list of suggestions, a menu holds the pointer.
-    pub fn has_open_menu(&self, permit: &Permit) -> Result<bool> {
-        let (display, atoms) = (&self.display, &self.display.atoms);
-        let others = [atoms._NET_WM_WINDOW_TYPE_COMBO, atoms._NET_WM_WINDOW_TYPE_TOOLTIP];
-        let may_be_one = |popup| display.has_type(popup, &others).is_ok_and(|is_other| !is_other);
-        if !display.popups(permit.pid)?.into_iter().any(may_be_one) {
-            return Ok(false);
-        }
-        // With the server frozen, the trial cannot make the menu's own grab fail. Closing the connection thaws it.
-        let trial = Display::open()?;
-        trial.x.grab_server()?;
-        trial.is_pointer_held()
-    }
-
     /// The margins in which a window draws its own shadow: left, right, top and bottom.
     fn shadow(&self, id: u32) -> Result<[i32; 4]> {
         let margins: [u32; 4] =
