@@ -6,7 +6,7 @@ use mcptend_config::{Disk, Profile};
 use mcptend_mcp::{DesktopServer, StatusServer};
 use mcptend_redact::Clean;
 use mcptend_repair::{Session, Snippet, connecting_prompt, installed_agents, lasting_path, snippet};
-use mcptend_report::text::{BOLD, paint};
+use mcptend_report::text::{BOLD, DIM, paint};
 
 use super::{request, store};
 use crate::WrongCall;
@@ -40,17 +40,28 @@ pub async fn connect(call: &Connect) -> anyhow::Result<u8> {
         return Ok(if session.connect(&agents, &servers, &program).await? { 0 } else { 2 });
     }
     let agents = if agents.is_empty() { Profile::all().iter().collect() } else { agents };
-    let block = |Snippet { agent, path, text }| {
-        let lines: String = text.lines().map(|line| format!("{}\n", Clean::plain(line))).collect();
-        format!("{}  {}\n{lines}\n", paint(BOLD, &agent.name), Clean::plain(&path))
+    let snippets = agents.iter().filter_map(|agent| snippet(&request.host, agent, &servers, &program));
+    let blocks: String = snippets.map(block).collect();
+    let ending = if call.servers.is_empty() {
+        let prompt = Clean::plain(&connecting_prompt(&program));
+        format!("`mcptend connect --write` adds the status server for you. Or give an agent this prompt:\n\n{prompt}")
+    } else {
+        "With --write, mcptend makes these changes for you.".into()
     };
-    let blocks: String =
-        agents.iter().filter_map(|agent| snippet(&request.host, agent, &servers, &program)).map(block).collect();
-    let prompt = Clean::plain(&connecting_prompt(&program));
-    print(&format!(
-        "{blocks}`mcptend connect --write` adds the status server for you. Or give an agent this prompt:\n\n{prompt}\n"
-    ))?;
+    print(&format!("{blocks}{ending}\n"))?;
     Ok(0)
+}
+
+/// Nothing is indented, so that each part can be pasted as it is.
+fn block(Snippet { agent, path, text, commands }: Snippet) -> String {
+    let clean = |line: &str| format!("{}\n", Clean::plain(line));
+    let mut block = format!("{}  {}\n", paint(BOLD, &agent.name), Clean::plain(&path));
+    block.extend(text.lines().map(clean));
+    if !commands.is_empty() {
+        block += &format!("\n{}\n", paint(DIM, format!("Or have {} add it:", agent.name)));
+        block.extend(commands.iter().map(|command| clean(command)));
+    }
+    block + "\n"
 }
 
 impl From<OwnServer> for mcptend_repair::OwnServer {

@@ -21,6 +21,22 @@ fn snippets_are_in_each_installed_agents_own_format_and_nothing_is_written() {
 }
 
 #[test]
+fn an_agents_own_command_gets_the_programs_path_whole() {
+    let scene = Scene::new().file("~/codex", "#!/bin/sh\nprintf '[%s]' \"$@\"\n");
+    let scene = scene.env("PATH", "<home>/Jo's $tools:<home>").ready();
+    let link = scene.path("~/Jo's $tools/mcptend");
+    std::fs::create_dir(link.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_mcptend"), &link).unwrap();
+    let printed = scene.run("connect status --agent codex,cursor").omits("have Cursor add").text;
+    let line = printed.lines().find(|line| line.starts_with("codex ")).expect(&printed);
+    let words = scene.command("/bin/sh").args(["-c", line]).output().unwrap().stdout;
+    assert_eq!(
+        String::from_utf8(words).unwrap(),
+        format!("[mcp][add][mcptend][--][{}][serve][status]", link.display())
+    );
+}
+
+#[test]
 fn writing_adds_the_status_server_once_and_undo_takes_it_back() {
     let scene = scene("codex", ENTRY).and("claude-code", ENTRY).ready();
     let before = scene.read("~/.claude.json");

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mcptend_checkup::Checkup;
 use mcptend_config::profile::{Role, Scope};
 use mcptend_config::{Document, Format, Hold, Host, Places, Profile, name_key, user_file};
-use mcptend_launch::{Process, Transport, find_program};
+use mcptend_launch::{Platform, Process, Transport, find_program};
 use serde_json::{Map, Value as Json, json};
 
 use crate::copy::addition;
@@ -23,6 +23,8 @@ pub struct Snippet {
     pub agent: &'static Profile,
     pub path: String,
     pub text: String,
+    /// The agent's own commands that do the same, for the user's shell. Most agents have none.
+    pub commands: Vec<String>,
 }
 
 impl OwnServer {
@@ -58,6 +60,14 @@ impl OwnServer {
         let field = |(role, value): (Role, Option<Json>)| Some((schema.key_for(role)?.to_owned(), value?));
         fields.into_iter().filter_map(field).collect::<Map<_, _>>().into()
     }
+
+    fn add_command(self, agent: &Profile, program: &Path, platform: Platform) -> Option<String> {
+        // PowerShell keeps a bare `--` from a script, which is what npm installs.
+        let opening = agent.add_command.as_deref()?.replace("{name}", self.name());
+        let opening =
+            opening.strip_suffix("--").map_or(opening.clone(), |start| [start, &platform.quote("--")].concat());
+        Some(format!("{opening} {} serve {}", platform.quote(&program.to_string_lossy()), self.word()))
+    }
 }
 
 /// The name on the `PATH` if it leads to this program, since a link there outlasts a folder with a version in its name.
@@ -76,7 +86,8 @@ pub fn snippet(host: &Host, agent: &'static Profile, servers: &[OwnServer], prog
     for server in servers {
         file = file.edited(&[addition(&file, &keys, agent, server.name(), server.entry(agent, program))]).ok()?;
     }
-    Some(Snippet { agent, path: host.shorten(&path), text: file.text })
+    let commands = servers.iter().filter_map(|server| server.add_command(agent, program, host.platform)).collect();
+    Some(Snippet { agent, path: host.shorten(&path), text: file.text, commands })
 }
 
 /// A prompt that has an agent add the servers by itself.
@@ -150,4 +161,12 @@ impl Session<'_> {
         self.offer(&before, after, agent)?;
         Ok(works)
     }
+}
+
+#[test]
+fn an_agents_command_is_quoted_for_powershell() {
+    let program = Path::new(r"C:\Jo's tools\mcptend.exe");
+    let command = |agent| OwnServer::Status.add_command(Profile::named(agent).unwrap(), program, Platform::Windows);
+    assert_eq!(command("codex").unwrap(), r"codex mcp add mcptend '--' 'C:\Jo''s tools\mcptend.exe' serve status");
+    assert_eq!(command("cursor"), None);
 }
