@@ -4,22 +4,24 @@ use super::PlainFormat;
 
 #[derive(Subcommand)]
 pub enum GrantsCommand {
-    /// List the grants and denials
+    /// List the apps that you have allowed or denied
     List {
+        /// How to print them
         #[arg(long, value_enum, default_value_t)]
         format: PlainFormat,
     },
-    /// End an app's grant, at once
+    /// End agents' access to an app, at once
     Revoke {
-        /// Its name or id
+        /// The app's name or id, as `mcptend grants list` shows it
         #[arg(required_unless_present = "all")]
         app: Option<String>,
-        /// End every grant
+        /// Every app
         #[arg(long, conflicts_with = "app")]
         all: bool,
     },
-    /// List the latest calls, without their arguments
+    /// List agents' latest calls of the desktop tools, without their arguments
     Log {
+        /// How to print them
         #[arg(long, value_enum, default_value_t)]
         format: PlainFormat,
     },

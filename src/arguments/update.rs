@@ -2,10 +2,10 @@ use clap::Args;
 
 #[derive(Args)]
 pub struct Update {
-    /// Only say whether there is a newer one
+    /// Only say whether there is a newer release
     #[arg(long)]
     pub check: bool,
-    /// Do not ask
+    /// Install it without asking
     #[arg(long, short, conflicts_with = "check")]
     pub yes: bool,
 }

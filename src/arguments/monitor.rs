@@ -1,0 +1,51 @@
+use clap::{Args, ValueEnum};
+use mcptend_config::Profile;
+use mcptend_monitor::Interval;
+
+use super::{Patience, PlainFormat, values};
+
+#[derive(Args)]
+pub struct Watch {
+    /// The time between checks, from 1m to 4h, or manual. Without it, the one in the settings
+    #[arg(long, value_name = "TIME")]
+    pub interval: Option<Interval>,
+    /// Check once, keep the results for `mcptend status`, and stop
+    #[arg(long)]
+    pub once: bool,
+    #[command(flatten)]
+    pub patience: Patience,
+}
+
+#[derive(Args)]
+pub struct Status {
+    /// How to print them. `line` has only the counts, for a shell's prompt
+    #[arg(long, value_enum, default_value_t)]
+    pub format: StatusFormat,
+    /// First have the monitor check again: every server, or this one
+    #[arg(long, value_name = "NAME")]
+    pub refresh: Option<Option<String>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum StatusFormat {
+    #[default]
+    Text,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+    #[value(alias = "prompt")]
+    Line,
+    Waybar,
+    Swiftbar,
+    Prometheus,
+}
+
+#[derive(Args)]
+pub struct Usage {
+    /// Only this agent, such as claude-code, codex or cursor
+    #[arg(long, value_name = "ID", value_parser = values::agent)]
+    pub agent: Option<&'static Profile>,
+    /// How to print the counts
+    #[arg(long, value_enum, default_value_t)]
+    pub format: PlainFormat,
+}
