@@ -28,10 +28,10 @@ pub use system::{
 /// The longest message, and the most that a server may write without ending a line.
 pub const MESSAGE_LIMIT: usize = 16 << 20;
 /// The most bytes, and the most lines, that a server may write to stdout in one probe.
-pub const OUTPUT_LIMIT: usize = 64 << 20;
+const OUTPUT_LIMIT: usize = 64 << 20;
 pub const LINE_LIMIT: usize = 200_000;
 /// The most pages that are read of one list.
-pub const PAGE_LIMIT: usize = 1000;
+const PAGE_LIMIT: usize = 1000;
 
 /// Dropping the future ends every process that the probe started.
 pub async fn probe(launch: &Launch, load: &Load) -> Observation {

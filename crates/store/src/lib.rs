@@ -13,6 +13,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub use files::exchange;
 pub use formats::{AcceptedTools, Aside, Costs, Mark, Marks, ServerMarks, SetAside, Trust};
 pub use grants::{Activity, CallOutcome, Grant, Grants, Level, LoggedCall};
 pub use journal::{Backup, Step};

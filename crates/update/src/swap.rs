@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use mcptend_launch::Platform;
+use mcptend_store::exchange;
 use tempfile::TempDir;
 
 use crate::Error;
@@ -50,7 +51,7 @@ impl Staging {
 
 /// Whatever leaves `place` is kept as `old`.
 fn replace(place: &Path, new: &Path, old: &Path, platform: Platform) -> io::Result<()> {
-    if place.is_dir() && exchange(new, place) {
+    if place.is_dir() && exchange(new, place).is_ok() {
         // A bundle is the only part, so there is no later failure for which to keep it.
         return Ok(());
     }
@@ -59,18 +60,6 @@ fn replace(place: &Path, new: &Path, old: &Path, platform: Platform) -> io::Resu
         fs::rename(place, old)?;
     }
     fs::rename(new, place)
-}
-
-/// Returns whether the two have changed places, which not every file system can do.
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-fn exchange(one: &Path, other: &Path) -> bool {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE).is_ok()
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn exchange(_: &Path, _: &Path) -> bool {
-    false
 }
 
 #[test]

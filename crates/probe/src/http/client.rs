@@ -87,7 +87,8 @@ impl Http {
 
     pub async fn get_json(&self) -> Result<Value, Failure> {
         let body =
-            read(succeeded(self.request(Method::GET, &[("accept", "application/json")], None).await?).await?).await?;
+            read(require_success(self.request(Method::GET, &[("accept", "application/json")], None).await?).await?)
+                .await?;
         serde_json::from_slice(&body).map_err(|_| Failure::NotMcp { content_type: String::new(), body: excerpt(&body) })
     }
 }
@@ -126,7 +127,7 @@ pub(super) fn content_type(response: &Response) -> String {
         .to_lowercase()
 }
 
-pub(super) async fn succeeded(response: Response) -> Result<Response, Failure> {
+pub(super) async fn require_success(response: Response) -> Result<Response, Failure> {
     if response.status().is_success() {
         return Ok(response);
     }

@@ -8,7 +8,7 @@ use reqwest::{Method, Response};
 use serde_json::Value;
 use sse_stream::{Sse as Event, SseByteStream};
 
-use super::client::{Http, content_type, not_mcp, succeeded};
+use super::client::{Http, content_type, not_mcp, require_success};
 use crate::session::is_message;
 use crate::{Failure, MESSAGE_LIMIT};
 
@@ -30,7 +30,7 @@ pub(super) fn events(response: Response) -> Events {
 pub(super) async fn listen(http: &Http, last_event: Option<&str>) -> Result<Events, Failure> {
     let headers =
         Vec::from_iter([("accept", EVENT_STREAM)].into_iter().chain(last_event.map(|id| ("last-event-id", id))));
-    let response = succeeded(http.request(Method::GET, &headers, None).await?).await?;
+    let response = require_success(http.request(Method::GET, &headers, None).await?).await?;
     if content_type(&response) == EVENT_STREAM { Ok(events(response)) } else { Err(not_mcp(response).await) }
 }
 

@@ -4,7 +4,7 @@ use futures_util::StreamExt;
 use reqwest::Method;
 use serde_json::Value;
 
-use super::client::{Http, succeeded};
+use super::client::{Http, require_success};
 use super::events::{Events, listen, message};
 use crate::session::Channel;
 use crate::{Failure, Observation};
@@ -38,7 +38,7 @@ impl Channel for Sse {
         if self.events.is_none() {
             self.connect().await?;
         }
-        succeeded(self.http.request(Method::POST, &[], Some(message)).await?).await.map(drop)
+        require_success(self.http.request(Method::POST, &[], Some(message)).await?).await.map(drop)
     }
 
     async fn receive(&mut self, _: &mut Observation) -> Result<Value, Failure> {

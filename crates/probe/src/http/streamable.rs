@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use super::client::{Http, content_type, not_mcp, read, succeeded};
+use super::client::{Http, content_type, not_mcp, read, require_success};
 use super::events::{EVENT_STREAM, events, listen, message};
 use crate::session::{Channel, VERSION_KEY, is_message, rpc_error};
 use crate::{Failure, Observation, Oddity, excerpt};
@@ -120,13 +120,15 @@ async fn post(http: &Http, message: &Value) -> Result<Response, Failure> {
     {
         headers.extend([(VERSION_HEADER, version), ("mcp-method", method)]);
     }
-    succeeded(http.request(Method::POST, &headers, Some(message)).await?).await.map_err(|failure| match &failure {
-        Failure::Status(status) if status.code == 400 => {
-            let error = serde_json::from_str::<Value>(&status.body).ok().map(|body| rpc_error(&body["error"]));
-            error.filter(|error| VERSION_ERRORS.contains(&error.code)).map_or(failure, Failure::Refused)
-        }
-        _ => failure,
-    })
+    require_success(http.request(Method::POST, &headers, Some(message)).await?).await.map_err(
+        |failure| match &failure {
+            Failure::Status(status) if status.code == 400 => {
+                let error = serde_json::from_str::<Value>(&status.body).ok().map(|body| rpc_error(&body["error"]));
+                error.filter(|error| VERSION_ERRORS.contains(&error.code)).map_or(failure, Failure::Refused)
+            }
+            _ => failure,
+        },
+    )
 }
 
 async fn exchange(mut http: Http, request: &Value, inbox: &mpsc::Sender<Incoming>) -> Result<(), Failure> {

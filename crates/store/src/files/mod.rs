@@ -18,6 +18,11 @@ pub(crate) use unix::Unix as Current;
 #[cfg(windows)]
 pub(crate) use windows::Windows as Current;
 
+/// Makes two files or folders change places at one instant, which not every file system can do.
+pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+    Current::exchange(one, other)
+}
+
 pub(crate) trait Files {
     /// With any folders above it that are missing.
     fn create_private_folder(folder: &Path) -> io::Result<()>;
@@ -32,6 +37,10 @@ pub(crate) trait Files {
 
     /// At any instant `to` is the old file or the new one.
     fn rename(from: &Path, to: &Path) -> Result<(), Refusal>;
+
+    fn exchange(_one: &Path, _other: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 
     /// Puts a draft that holds `new` in the place of a file that has just been seen to hold `old`.
     fn swap_in(draft: TempPath, path: &Path, _old: &str, _new: &str) -> Result<(), Refusal> {

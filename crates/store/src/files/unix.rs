@@ -33,11 +33,14 @@ impl Files for Unix {
         Ok(fs::rename(from, to)?)
     }
 
+    fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+        Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
+    }
+
     /// A rename would destroy a write that lands just after the last check. An exchange hands us what was there at that
     /// instant, so it can be put back.
     fn swap_in(draft: TempPath, path: &Path, old: &str, new: &str) -> Result<(), Refusal> {
-        let exchange = || renameat_with(CWD, &*draft, CWD, path, RenameFlags::EXCHANGE).map_err(io::Error::from);
-        if exchange().is_err() {
+        if Self::exchange(&draft, path).is_err() {
             return Self::rename(&draft, path);
         }
         let mut theirs = fs::read(&draft)?;
@@ -47,7 +50,7 @@ impl Files for Unix {
         // Whatever else lands while we put theirs back is newer still, and goes back in turn.
         let mut ours = new.as_bytes().to_vec();
         loop {
-            exchange()?;
+            Self::exchange(&draft, path)?;
             let displaced = fs::read(&draft)?;
             if displaced == ours {
                 return Err(Refusal::Changed);
