@@ -2,10 +2,11 @@
 
 use std::cell::{Cell, OnceCell};
 use std::io::{self, IsTerminal, Write};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 use mcptend_checkup::Observer;
 use mcptend_config::Entry;
@@ -15,10 +16,8 @@ use mcptend_report::text::Layout;
 #[cfg(unix)]
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::arguments::Writing;
-
 /// Set while a question waits for its answer.
-static IS_ASKING: std::sync::LazyLock<Arc<AtomicBool>> = std::sync::LazyLock::new(Arc::default);
+static IS_ASKING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Strips colours unless stdout is a terminal. A reader that has gone, such as `head`, is no error.
 pub fn print(text: &str) -> io::Result<()> {
@@ -54,22 +53,17 @@ pub struct Terminal {
     answers: Answers,
     tells_first_verdicts: bool,
     bar: OnceCell<ProgressBar>,
-    has_explained_silence: Cell<bool>,
+    missed_a_question: Cell<bool>,
 }
 
 impl Terminal {
     pub fn watching(tells_first_verdicts: bool) -> Self {
-        Self {
-            answers: Answers::None,
-            tells_first_verdicts,
-            bar: OnceCell::new(),
-            has_explained_silence: Cell::new(false),
-        }
+        Self { answers: Answers::None, tells_first_verdicts, bar: OnceCell::new(), missed_a_question: Cell::new(false) }
     }
 
-    pub fn answering(writing: &Writing) -> Self {
+    pub fn answering(is_always_yes: bool) -> Self {
         let mut terminal = Self::watching(false);
-        terminal.answers = if writing.yes {
+        terminal.answers = if is_always_yes {
             Answers::Yes
         } else if io::stdin().is_terminal() {
             Answers::Asked
@@ -77,6 +71,15 @@ impl Terminal {
             Answers::None
         };
         terminal
+    }
+
+    /// A script must not take a change that nobody could be asked about for one that was made.
+    pub fn require_answers(&self) -> anyhow::Result<()> {
+        ensure!(
+            !self.missed_a_question.get(),
+            "there is no terminal to ask on; with --yes, mcptend goes ahead unasked"
+        );
+        Ok(())
     }
 
     /// It is drawn only on a terminal.
@@ -98,6 +101,8 @@ impl Terminal {
             IS_ASKING.store(true, Relaxed);
             let _ = io::stdin().read_line(&mut answer);
             IS_ASKING.store(false, Relaxed);
+            // Ctrl-D leaves the cursor after the question.
+            let _ = print(if answer.ends_with('\n') { "" } else { "\n" });
             ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
         })
     }
@@ -153,9 +158,7 @@ impl Console for Terminal {
     }
 
     fn confirm(&self, question: &str) -> bool {
-        if self.answers == Answers::None && !self.has_explained_silence.replace(true) {
-            self.show("There is no terminal to ask on, so nothing is written. --yes writes without asking.\n");
-        }
+        self.missed_a_question.set(self.answers == Answers::None);
         self.answers == Answers::Yes || (self.answers == Answers::Asked && self.ask(question))
     }
 }

@@ -5,13 +5,14 @@ use mcptend_checkup::{Checkup, USUAL_CAP};
 use mcptend_config::{Disk, Profile};
 use mcptend_mcp::{DesktopServer, StatusServer};
 use mcptend_redact::Clean;
-use mcptend_repair::{Session, Snippet, connecting_prompt, installed_agents, lasting_path, snippet};
+use mcptend_repair::{Snippet, connecting_prompt, installed_agents, lasting_path, snippet};
 use mcptend_report::text::{BOLD, DIM, paint};
 
+use super::write::in_session;
 use super::{request, store};
 use crate::WrongCall;
 use crate::arguments::{Connect, OwnServer, Scope};
-use crate::terminal::{Terminal, print};
+use crate::terminal::print;
 
 pub async fn serve(server: OwnServer) -> anyhow::Result<u8> {
     match server {
@@ -35,9 +36,10 @@ pub async fn connect(call: &Connect) -> anyhow::Result<u8> {
     };
     if call.write {
         ensure!(!agents.is_empty(), WrongCall("no agent was found; name one with --agent".into()));
-        let terminal = Terminal::answering(&call.writing);
-        let mut session = Session::new("connect --write", request, &terminal, USUAL_CAP, call.writing.dry_run);
-        return Ok(if session.connect(&agents, &servers, &program).await? { 0 } else { 2 });
+        return in_session("connect --write", request, &call.writing, USUAL_CAP, async |session| {
+            Ok(if session.connect(&agents, &servers, &program).await? { 0 } else { 2 })
+        })
+        .await;
     }
     let agents = if agents.is_empty() { Profile::all().iter().collect() } else { agents };
     let snippets = agents.iter().filter_map(|agent| snippet(&request.host, agent, &servers, &program));

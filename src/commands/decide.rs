@@ -1,6 +1,7 @@
 //! The commands that record the user's decisions. They change no config.
 
 use anyhow::ensure;
+use clap::ValueEnum;
 use mcptend_checkup::{Case, Checkup, Experiments, Probing, Request, USUAL_CAP};
 use mcptend_config::{Disk, Hold};
 use mcptend_redact::Clean;
@@ -43,7 +44,7 @@ pub async fn trust(trust: Trust) -> anyhow::Result<u8> {
             .map(|written| written.text.as_str())
             .collect();
         format!(
-            "· {} in {}: {}\n",
+            "  · {} in {}: {}\n",
             Clean::plain(&entry.name),
             Clean::plain(&request.host.shorten(&entry.file.path)),
             masker.arguments(&words).join(" ")
@@ -52,7 +53,11 @@ pub async fn trust(trust: Trust) -> anyhow::Result<u8> {
     let mut lines: Vec<String> = cases.iter().map(line).collect();
     lines.dedup();
     print(&match (lines.is_empty(), trust.clear) {
-        (true, _) => "There is no such server here. Name a file to trust its servers.\n".into(),
+        (true, true) => "Nothing here was trusted.\n".into(),
+        (true, false) if request.paths.is_empty() => {
+            "No server of this project waits for trust. To trust another file, name it.\n".into()
+        }
+        (true, false) => "No server there needs trust.\n".into(),
         (false, true) => format!("No longer trusted:\n{}", lines.concat()),
         (false, false) => format!("Trusted, each until its entry changes:\n{}", lines.concat()),
     })?;
@@ -69,13 +74,29 @@ pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
         MarkKind::SignedIn => mcptend_store::Mark::SignedIn,
         MarkKind::Accepted => return accept_tools(mark, request).await,
     };
-    // A difference is between agents, so all of them are marked.
-    let (agent, is_set) = (request.agent.filter(|_| mark.mark != MarkKind::Intended), !mark.clear);
-    Checkup::survey(Request { agent, ..request }).await?.mark(&mark.name, kind, agent, is_set)?;
-    let label =
-        clap::ValueEnum::to_possible_value(&mark.mark).map(|value| value.get_name().to_owned()).unwrap_or_default();
-    print(&format!("Marked {} as {}{label}.\n", Clean::plain(&mark.name), if is_set { "" } else { "no longer " }))?;
+    let label = mark.mark.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+    let is_by_agent = matches!(mark.mark, MarkKind::Paused | MarkKind::SignedIn);
+    // Beside a path, the flag says how to read the file.
+    ensure!(
+        is_by_agent || request.agent.is_none() || !request.paths.is_empty(),
+        WrongCall(format!("a server is marked {label} for all its agents together, so leave out --agent"))
+    );
+    let checkup = Checkup::survey(request).await?;
+    if mark.mark == MarkKind::SignedIn && !mark.clear {
+        ensure!(
+            checkup.cases_named(&mark.name)?.iter().any(|case| case.entry.spec.url.is_some()),
+            WrongCall(format!("{} has no URL, and only a server behind one can be marked {label}", mark.name))
+        );
+    }
+    let agent = checkup.request.agent.filter(|_| is_by_agent);
+    checkup.mark(&mark.name, kind, agent, !mark.clear)?;
+    let place = agent.map_or(String::new(), |agent| format!(" in {}", agent.name));
+    print(&format!("{} is {} marked {label}{place}.\n", Clean::plain(&mark.name), now_or_no_longer(mark)))?;
     Ok(0)
+}
+
+fn now_or_no_longer(mark: &Mark) -> &'static str {
+    if mark.clear { "no longer" } else { "now" }
 }
 
 async fn accept_tools(mark: &Mark, request: Request) -> anyhow::Result<u8> {
@@ -91,10 +112,6 @@ async fn accept_tools(mark: &Mark, request: Request) -> anyhow::Result<u8> {
     if mcptend_status::is_monitored(&checkup.request.store) {
         mcptend_monitor::ask(&checkup.request.store, Some(&mark.name))?;
     }
-    print(&format!(
-        "The tools of {} are {}accepted.\n",
-        Clean::plain(&mark.name),
-        if mark.clear { "no longer " } else { "" }
-    ))?;
+    print(&format!("The tools of {} are {} accepted.\n", Clean::plain(&mark.name), now_or_no_longer(mark)))?;
     Ok(0)
 }

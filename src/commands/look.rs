@@ -6,8 +6,8 @@ use anyhow::{Context, ensure};
 use mcptend_checkup::{Checkup, Experiments, Probing, Request};
 use mcptend_config::{Disk, name_key};
 use mcptend_diagnose::Rule;
-use mcptend_report::{rule_page, sarif, text};
-use serde_json::{json, to_string_pretty};
+use mcptend_report::{Version, rule_page, sarif, text};
+use serde_json::{Value, json, to_string_pretty};
 
 use super::{absolute, request};
 use crate::WrongCall;
@@ -66,11 +66,12 @@ fn deliver(checkup: Checkup, check: &Reporting) -> anyhow::Result<u8> {
 }
 
 pub async fn list(list: &List) -> anyhow::Result<u8> {
-    let report = Checkup::survey(request(&list.scope)?).await?.report(false);
+    let checkup = Checkup::survey(request(&list.scope)?).await?;
+    let report = checkup.report(false);
     print(&match list.format {
         PlainFormat::Json => to_string_pretty(&json!({"configs": report.configs, "servers": report.servers}))? + "\n",
         PlainFormat::Text if report.configs.is_empty() => text::overview(&report, layout(false)),
-        PlainFormat::Text => text::listing(&report),
+        PlainFormat::Text => text::listing(&report, &checkup.request.host),
     })?;
     Ok(0)
 }
@@ -93,17 +94,21 @@ pub async fn show(show: &Show) -> anyhow::Result<u8> {
         .collect();
     print(&match show.list.format {
         PlainFormat::Json => {
-            let versions: Vec<_> = versions.iter().map(|version| json!({"agent": version.agent, "label": version.label, "fields": version.fields.iter().map(|(label, values)| (*label, json!(values))).collect::<serde_json::Value>()})).collect();
+            let versions: Vec<_> = versions.iter().map(version_json).collect();
             to_string_pretty(&json!({"versions": versions, "findings": findings, "probes": report.probes}))? + "\n"
         }
-        PlainFormat::Text => findings
-            .iter()
-            .filter(|finding| finding.is_problem())
-            .fold(text::comparison(&versions, &report, layout(true).width), |shown, finding| {
-                shown + &text::finding(finding, &[])
-            }),
+        PlainFormat::Text => {
+            let problems = findings.iter().filter(|finding| finding.is_problem());
+            let problems: String = problems.map(|finding| format!("\n{}", text::finding(finding, &[]))).collect();
+            text::comparison(&versions, &report, layout(true).width) + &problems
+        }
     })?;
     Ok(0)
+}
+
+fn version_json(Version { agent, label, fields }: &Version) -> Value {
+    let fields: Value = fields.iter().map(|(name, values)| (*name, json!(values))).collect();
+    json!({"agent": agent, "label": label, "fields": fields})
 }
 
 pub fn explain(rule: Option<&Rule>) -> anyhow::Result<u8> {

@@ -4,7 +4,7 @@ use mcptend_repair::Console;
 use mcptend_update::{Build, Channel, Error, Installation};
 
 use super::store;
-use crate::arguments::{Update, Writing};
+use crate::arguments::Update;
 use crate::terminal::{Terminal, print};
 
 pub async fn update(call: &Update) -> anyhow::Result<u8> {
@@ -24,8 +24,9 @@ pub async fn update(call: &Update) -> anyhow::Result<u8> {
         print(&format!("{}.\n", mcptend_status::prose::capitalized(&how)))?;
         return Ok(0);
     }
-    if !Terminal::answering(&Writing { yes: call.yes, dry_run: false }).confirm("Install it?") {
-        return Ok(1);
+    let terminal = Terminal::answering(call.yes);
+    if !terminal.confirm("Install it?") {
+        return terminal.require_answers().map(|()| 1);
     }
     release.install(&installation, &store()?).await?;
     print(&format!("mcptend {new} is installed. The tray app restarts when you next open its panel.\n"))?;

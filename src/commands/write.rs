@@ -1,49 +1,50 @@
 //! The commands that change configs.
 
+use std::time::Duration;
+
 use mcptend_checkup::{Request, USUAL_CAP};
 use mcptend_repair::Session;
 
 use super::request;
-use crate::arguments::{Copy, Fix, Scope, Switch, Writing};
+use crate::arguments::{Copy, Fix, Scope, Switch, Undo, Writing};
 use crate::terminal::{Terminal, layout};
 
-pub async fn fix(fix: Fix) -> anyhow::Result<u8> {
-    let (request, terminal) =
-        (Request { servers: fix.servers, ..request(&fix.scope)? }, Terminal::answering(&fix.writing));
-    Ok(Session::new("fix", request, &terminal, fix.patience.timeout, fix.writing.dry_run)
-        .fix(&fix.rules, layout(false))
-        .await?)
+pub async fn fix(Fix { scope, servers, rules, patience, writing }: Fix) -> anyhow::Result<u8> {
+    let request = Request { servers, ..request(&scope)? };
+    in_session("fix", request, &writing, patience.timeout, async |session| session.fix(&rules, layout(false)).await)
+        .await
 }
 
-pub fn undo(writing: &Writing, forgets: bool) -> anyhow::Result<u8> {
-    Session::new("undo", request(&Scope::default())?, &Terminal::answering(writing), USUAL_CAP, writing.dry_run)
-        .undo(forgets)?;
-    Ok(0)
+pub async fn undo(Undo { writing, forget }: Undo) -> anyhow::Result<u8> {
+    let request = request(&Scope::default())?;
+    in_session("undo", request, &writing, USUAL_CAP, async |session| session.undo(forget).map(|()| 0)).await
 }
 
-pub fn switch(switch: &Switch, on: bool) -> anyhow::Result<u8> {
-    let (command, terminal) =
-        (format!("{} {}", if on { "enable" } else { "disable" }, switch.name), Terminal::answering(&switch.writing));
-    Session::new(&command, request(&switch.scope)?, &terminal, USUAL_CAP, switch.writing.dry_run).switch(
-        &switch.name,
-        switch.tool.as_deref(),
-        on,
-    )?;
-    Ok(0)
+pub async fn switch(Switch { name, scope, tool, writing }: Switch, on: bool) -> anyhow::Result<u8> {
+    let command = format!("{} {name}", if on { "enable" } else { "disable" });
+    in_session(&command, request(&scope)?, &writing, USUAL_CAP, async |session| {
+        session.switch(&name, tool.as_deref(), on).map(|()| 0)
+    })
+    .await
 }
 
-pub async fn copy(copy: &Copy) -> anyhow::Result<u8> {
-    let terminal = Terminal::answering(&copy.writing);
-    let mut session = Session::new(
-        &format!("copy {}", copy.name),
-        request(&Scope::default())?,
-        &terminal,
-        copy.patience.timeout,
-        copy.writing.dry_run,
-    );
-    let Copy { name, from, to, project, with_secrets, .. } = copy;
-    let all_work = session
-        .copy(&mcptend_repair::Copy { name, from, to, into_project: *project, with_secrets: *with_secrets })
-        .await?;
-    Ok(if all_work { 0 } else { 2 })
+pub async fn copy(Copy { name, from, to, project, with_secrets, patience, writing }: Copy) -> anyhow::Result<u8> {
+    let copy = mcptend_repair::Copy { name: &name, from, to: &to, into_project: project, with_secrets };
+    in_session(&format!("copy {name}"), request(&Scope::default())?, &writing, patience.timeout, async |session| {
+        Ok(if session.copy(&copy).await? { 0 } else { 2 })
+    })
+    .await
+}
+
+/// `command` is how `undo` will name the changes.
+pub(super) async fn in_session(
+    command: &str,
+    request: Request,
+    writing: &Writing,
+    cap: Duration,
+    work: impl AsyncFnOnce(&mut Session<'_>) -> Result<u8, mcptend_repair::Error>,
+) -> anyhow::Result<u8> {
+    let terminal = Terminal::answering(writing.yes);
+    let code = work(&mut Session::new(command, request, &terminal, cap, writing.dry_run)).await?;
+    terminal.require_answers().map(|()| code)
 }

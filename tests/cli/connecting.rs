@@ -40,7 +40,7 @@ fn an_agents_own_command_gets_the_programs_path_whole() {
 fn writing_adds_the_status_server_once_and_undo_takes_it_back() {
     let scene = scene("codex", ENTRY).and("claude-code", ENTRY).ready();
     let before = scene.read("~/.claude.json");
-    scene.run("connect --write --yes").says("3 tool(s)").omits("mcptend-desktop").exits(0);
+    scene.run("connect --write --yes").says("fine, 3 tools").omits("mcptend-desktop").exits(0);
     scene.run("connect --write --yes").says("Codex already has mcptend").says("Nothing was changed");
     assert_eq!(scene.states("doctor --server mcptend"), ["fine", "fine"]);
     scene.run("undo --yes").exits(0);

@@ -64,3 +64,26 @@ fn an_untrusted_server_is_not_copied() {
     scene.run("copy a --from claude-code --to codex --yes").exits(1).says("not trusted");
     assert_eq!(scene.starts(), 0);
 }
+
+#[test]
+fn within_one_agent_a_copy_goes_between_the_user_and_the_project() {
+    let scene = scene("cursor", r#"{"command": "<server>", "mine": 1}"#).ready();
+    let before = scene.read("~/.cursor/mcp.json");
+    scene.run("copy notes --from cursor --to cursor --yes").exits(1).says("onto itself").says("add --project");
+    assert_eq!(scene.read("~/.cursor/mcp.json"), before);
+    scene.run("copy notes --from cursor --to cursor --project --yes").exits(0);
+    scene.run("trust").exits(0);
+    scene.run("copy notes --from cursor --to cursor --project --yes").exits(1).says("leave out --project");
+    scene.write("~/.cursor/mcp.json", &servers(""));
+    scene.run("copy notes --from cursor --to cursor --yes").exits(0);
+    assert!(scene.read("~/.cursor/mcp.json").contains("server.py"));
+}
+
+#[test]
+fn a_target_that_cannot_take_it_holds_up_no_other() {
+    let scene = scene("cursor", r#"{"url": "<url>"}"#).http("serve_http()");
+    let scene = scene.file("~/.codex/config.toml", "[mcp_servers.other]\ncommand = '/gone'\n").ready();
+    let run = scene.run("copy notes --from cursor --to claude-desktop codex codex --yes").exits(1).says("bridge");
+    let text = run.says("Restart Codex").omits("error[").text;
+    assert_eq!(text.matches("Copying").count(), 1, "{text}");
+}

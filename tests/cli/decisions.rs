@@ -15,11 +15,21 @@ fn a_pause_holds_for_one_agent_or_all() {
     let scene = scene("codex", ENTRY).and("cursor", ENTRY).server("count_start(); serve()").ready();
     scene.run("mark NOTES paused").exits(0);
     assert_eq!((scene.states("doctor ~/.codex/config.toml"), scene.starts()), (vec!["not-checked".into()], 0));
-    scene.run("mark notes paused --clear --agent cursor").exits(0);
+    scene.run("mark notes paused --clear --agent cursor").exits(0).says("no longer marked paused in Cursor");
     assert_eq!(scene.states("doctor"), ["not-checked", "fine"]);
     scene.run("mark notes paused --clear").exits(0);
     assert_eq!(scene.states("doctor"), ["fine", "fine"]);
     scene.run("mark nothing paused").exits(64);
+}
+
+#[test]
+fn a_mark_that_would_not_do_what_it_says_is_refused() {
+    let scene = scene("codex", ENTRY).and("cursor", ENTRY).ready();
+    for mark in ["pinned", "hidden", "intended"] {
+        scene.run(&format!("mark notes {mark} --agent codex")).exits(64).says("leave out --agent");
+    }
+    scene.run("mark notes signed-in").exits(64).says("has no URL");
+    assert_eq!(scene.read("~/.local/state/mcptend/marks.json"), "");
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod manual;
 mod observed;
 mod platforms;
 mod protocol;
+mod reading;
 mod safety;
 mod slips;
 mod status;

@@ -68,7 +68,7 @@ fn the_scan_lists_without_starting_and_stays_out_of_private_places() {
         .server(COUNTED)
         .ready();
     assert_eq!(each(&scene.json("doctor")["configs"], "path"), [scene.fill("<home>/.tool/settings.yaml")]);
-    scene.run("trust").says("no such server");
+    scene.run("trust").says("No server of this project waits");
     assert_eq!(scene.starts(), 0);
     scene.run("trust ~/.tool/settings.yaml").exits(0);
     assert_eq!(scene.states("doctor"), ["fine"]);

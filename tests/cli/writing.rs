@@ -19,7 +19,10 @@ const CLAUDE: &str = "~/.claude.json";
 fn nothing_is_written_without_a_yes() {
     let scene = scene("claude-code", JOINED).ready();
     let before = scene.read(CLAUDE);
-    scene.run("fix").says("no terminal").says("+ ").says("Nothing was changed");
+    let unasked = scene.run("fix").exits(1).says("no terminal").says("+ ").says("Nothing was changed").text;
+    assert_eq!(unasked.matches("error[").count(), 1, "{unasked}");
+    scene.run("disable notes").exits(1).says("--yes");
+    scene.run("disable notes --dry-run").exits(0).omits("--yes");
     scene.run("fix --dry-run --yes").says("dry run").says("1 fine");
     assert_eq!(scene.read(CLAUDE), before);
     scene.run("undo --yes").says("nothing to undo");

@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use mcptend_checkup::{Case, Checkup, Experiments, Request};
 use mcptend_config::profile::Scope;
-use mcptend_config::{Document, Edit, Entry, Hold, Keys, Places, Profile, user_file};
+use mcptend_config::{Document, Edit, Entry, Format, Hold, Key, Keys, Places, Profile, user_file};
 use mcptend_report::State;
-use mcptend_report::text::{self, shape};
+use mcptend_report::text::{self, count, shape};
 use serde_json::Value as Json;
 
 use crate::translate::Translator;
@@ -37,12 +37,15 @@ impl Session<'_> {
                 case.entry.name
             )));
         }
-        let mut all_work = true;
-        for &target in copy.to {
-            all_work &= self.copy_to(target, case, copy, &everything).await?;
+        let (mut all_work, mut refusals) = (true, Vec::new());
+        for (_, &target) in copy.to.iter().enumerate().filter(|(index, target)| !copy.to[..*index].contains(target)) {
+            match self.copy_to(target, case, copy, &everything).await {
+                Err(error @ (Error::NotWritten(..) | Error::Impossible(_))) => refusals.push(error.to_string()),
+                works => all_work &= works?,
+            }
         }
         self.finish();
-        Ok(all_work)
+        if refusals.is_empty() { Ok(all_work) } else { Err(Error::Impossible(refusals.join("; "))) }
     }
 
     async fn copy_to(
@@ -53,33 +56,23 @@ impl Session<'_> {
         everything: &Checkup,
     ) -> Result<bool, Error> {
         let source = &case.entry;
-        let is_replaced = |other: &&Case| {
-            other.entry.agent == target
-                && other.entry.is_editable()
-                && !other.entry.layer.borrowed
-                && (!copy.into_project || other.entry.layer.scope == Scope::Project)
-        };
-        let namesakes: Vec<&Case> = everything
-            .cases_named(copy.name)?
-            .into_iter()
-            .filter(is_replaced)
-            .filter(|other| other.entry.layer.scope != Scope::System)
-            .collect();
-        let existing = in_effect(&namesakes).map(|other| &other.entry);
+        let existing = replaced(&everything.cases_named(copy.name)?, source, target, copy.into_project);
+        if existing.is_some_and(|existing| existing.is_same_as(source)) {
+            return Err(Error::Impossible(format!(
+                "{} would be copied onto itself; name another agent, or {} --project",
+                source.name,
+                if copy.into_project { "leave out" } else { "add" }
+            )));
+        }
         let (file, container, is_projects) = self.destination(target, existing, copy.into_project)?;
         let transport = case.seen.as_ref().filter(|_| case.works()).and_then(|seen| seen.transport);
         let (entry, remarks) = Translator::new(source, target, existing, copy.with_secrets && !is_projects)
             .translate(transport)
             .map_err(Error::Impossible)?;
         let edit = match existing {
-            Some(existing) => Edit::Set(
-                existing.place.keys.clone(),
-                named(
-                    entry,
-                    &existing.name,
-                    matches!(existing.place.keys.0.last(), Some(mcptend_config::Key::Index(_))),
-                ),
-            ),
+            Some(Entry { place, name, .. }) => {
+                Edit::Set(place.keys.clone(), named(entry, name, matches!(place.keys.0.last(), Some(Key::Index(_)))))
+            }
             None => addition(&file, &container, target, &source.name, entry),
         };
         let (before, after) = self.draft(&file, &[edit])?;
@@ -112,19 +105,20 @@ impl Session<'_> {
             self.diagnose(request, self.disk().with(Arc::clone(after)), Experiments::OnFailures).await?.report(false);
         let probes = report.probes.as_deref().unwrap_or_default();
         for probe in probes {
+            let outcome = match probe.state {
+                State::Broken => probe.state.label().into(),
+                State::Fine | State::Slow => format!("{}, {}", probe.state.label(), count(probe.tools.len(), "tool")),
+                State::NeedsSignIn | State::NotChecked => format!("{}, as {}", probe.state.label(), probe.message),
+            };
             self.console.show(&format!(
-                "  {} tried as {} would start it: {}\n",
+                "  {} tried as {} would start it: {outcome}\n",
                 shape(probe.state),
-                target.name,
-                if probe.ok { &probe.message } else { "broken" }
+                target.name
             ));
         }
-        let problems = report
-            .servers
-            .iter()
-            .flat_map(|row| &row.findings)
-            .map(|&index| &report.findings[index])
-            .filter(|finding| finding.is_problem());
+        // The report also has the file's other servers, if their entries are wrong.
+        let findings = report.servers.iter().filter(|row| row.state.is_some()).flat_map(|row| &row.findings);
+        let problems = findings.map(|&index| &report.findings[index]).filter(|finding| finding.is_problem());
         problems.for_each(|finding| self.console.show(&text::finding(finding, &[])));
         Ok(probes.iter().all(|probe| probe.state != State::Broken))
     }
@@ -152,9 +146,24 @@ impl Session<'_> {
         };
         let (path, layer) = if into_project { in_project() } else { user_file(&places) }
             .ok_or_else(|| Error::Impossible(format!("{} has no such file that mcptend can write", target.name)))?;
-        let file = self.disk().read_as(&path, layer.format.unwrap_or(mcptend_config::Format::of(&path)));
+        let file = self.disk().read_as(&path, layer.format.unwrap_or(Format::of(&path)));
         Ok((file, layer.server_keys(target)[0].split('/').collect(), into_project))
     }
+}
+
+/// The entry of the same name that a copy takes the place of.
+fn replaced<'a>(namesakes: &[&'a Case], source: &Entry, target: &Profile, into_project: bool) -> Option<&'a Entry> {
+    let is_within_reach = |entry: &Entry| match entry.layer.scope {
+        Scope::System => false,
+        scope if into_project => scope == Scope::Project,
+        // Within one agent, the copy goes from a project to the user's file.
+        scope if source.agent == target => scope == Scope::User,
+        _ => true,
+    };
+    let is_replaceable = |Case { entry, .. }: &&Case| {
+        entry.agent == target && entry.is_editable() && !entry.layer.borrowed && is_within_reach(entry)
+    };
+    in_effect(&Vec::from_iter(namesakes.iter().copied().filter(is_replaceable))).map(|case| &case.entry)
 }
 
 fn in_effect<'a>(cases: &[&'a Case]) -> Option<&'a Case> {

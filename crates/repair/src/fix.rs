@@ -1,5 +1,5 @@
-use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use mcptend_checkup::{Case, Checkup, Experiments, Noted, Request, Trial};
@@ -16,67 +16,95 @@ const ROUND_LIMIT: usize = 25;
 
 struct Repair<'a> {
     file: usize,
+    path: &'a Path,
+    /// `None` for a repair of the file itself.
     case: Option<&'a Case>,
     noted: &'a Noted,
     edits: &'a [Edit],
 }
 
+impl Repair<'_> {
+    fn server(&self) -> Option<&str> {
+        self.case.map(|case| case.entry.name.as_str())
+    }
+
+    /// Each entry takes one edit a round, and a file that is being mended takes no other.
+    fn overlaps(&self, other: &Self) -> bool {
+        self.path == other.path && self.server().zip(other.server()).is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
+    fn may_change_names(&self) -> bool {
+        let Some(Case { entry, .. }) = self.case else { return true };
+        self.edits.iter().any(|edit| matches!(edit, Edit::Rename(keys, _) if *keys == entry.place.keys))
+    }
+}
+
+/// What has happened in all the rounds.
+#[derive(Default)]
+struct Tally {
+    /// So that nothing is asked twice.
+    offered: HashSet<String>,
+    has_repaired: bool,
+    has_failed: bool,
+}
+
 impl Session<'_> {
     /// Makes every justified edit, or only those of `rules`. Returns the exit code of the check that follows.
     pub async fn fix(&mut self, rules: &[&Rule], layout: Layout) -> Result<u8, Error> {
-        let (mut request, mut offered, mut failures) =
-            (self.request.clone(), HashSet::<(PathBuf, String, String)>::new(), 0);
-        let mut checkup = self.diagnose(request.clone(), self.disk(), Experiments::OnEveryEdit).await?;
-        let mut repaired = 0;
+        let mut checkup = self.diagnose(self.request.clone(), self.disk(), Experiments::OnEveryEdit).await?;
+        let mut tally = Tally::default();
         for _ in 0..ROUND_LIMIT {
-            let (mut servers, mut is_whole_file) = (BTreeSet::new(), false);
-            let mut files = HashSet::new();
-            for repair in repairs(&checkup, rules) {
-                let (path, name) = (&checkup.files[repair.file].0.file.path, repair.case.map(|case| &case.entry.name));
-                let is_wide = name.is_none() || repair.edits.iter().any(|edit| matches!(edit, Edit::Rename(keys, _) if Some(keys) == repair.case.map(|case| &case.entry.place.keys)));
-                // Each entry takes one edit a round, and a file that is being mended takes no other.
-                let is_taken = files.contains(&(path, None))
-                    || files.contains(&(path, name))
-                    || (name.is_none() && files.iter().any(|(other, _)| *other == path));
-                if is_taken
-                    || !offered.insert((path.clone(), name.cloned().unwrap_or_default(), format!("{:?}", repair.edits)))
-                {
-                    continue;
-                }
-                match self.repair(&checkup, &repair).await {
-                    Ok(false) => continue,
-                    Ok(true) => repaired += 1,
-                    Err(error @ Error::NotWritten(..)) => {
-                        failures += 1;
-                        self.say(&format!("{error}"));
-                        continue;
-                    }
-                    Err(error) => return Err(error),
-                }
-                files.insert((path, name));
-                servers.extend(name.map(|name| name_key(name)));
-                is_whole_file |= is_wide;
-            }
-            if files.is_empty() {
-                break;
-            }
-            // Servers that are fine and untouched are not started again.
-            let is_open =
-                |case: &&Case| servers.contains(&name_key(&case.entry.name)) || case.state() == Some(State::Broken);
-            let open: Vec<String> = checkup.cases.iter().filter(is_open).map(|case| case.entry.name.clone()).collect();
-            let kept = if request.servers.is_empty() { &[][..] } else { &request.servers };
-            request.servers = if is_whole_file { self.request.servers.clone() } else { [&open[..], kept].concat() };
-            checkup = self.diagnose(request.clone(), self.disk(), Experiments::OnEveryEdit).await?;
+            let Some(servers) = self.round(&checkup, rules, &mut tally).await? else { break };
+            let request = Request { servers, ..self.request.clone() };
+            checkup = self.diagnose(request, self.disk(), Experiments::OnEveryEdit).await?;
         }
         let report = checkup.report(false);
-        self.console.show(&format!(
-            "{}\n{}",
-            if repaired > 0 { "\nChecked again:" } else { "" },
-            text::overview(&report, layout)
-        ));
+        self.console.show(&match (tally.has_repaired, tally.offered.is_empty()) {
+            (true, _) => format!("\nChecked again:\n{}", text::overview(&report, layout)),
+            (false, true) => text::overview(&report, layout),
+            // What was offered has just been shown.
+            (false, false) => format!("\n{}", text::summary(&report, layout)),
+        });
         self.mention_consent(&checkup);
         self.finish();
-        Ok(if failures > 0 { 1 } else { report.exit_code })
+        Ok(if tally.has_failed { 1 } else { report.exit_code })
+    }
+
+    /// Offers each new repair. If any is made, it returns the servers to check again, where none means all.
+    async fn round(
+        &mut self,
+        checkup: &Checkup,
+        rules: &[&Rule],
+        tally: &mut Tally,
+    ) -> Result<Option<Vec<String>>, Error> {
+        let mut made: Vec<Repair<'_>> = Vec::new();
+        for repair in repairs(checkup, rules) {
+            let identity = format!("{:?}", (repair.path, repair.server(), repair.edits));
+            if made.iter().any(|other| repair.overlaps(other)) || !tally.offered.insert(identity) {
+                continue;
+            }
+            match self.repair(checkup, &repair).await {
+                Ok(is_made) => made.extend(is_made.then_some(repair)),
+                Err(error @ Error::NotWritten(..)) => {
+                    tally.has_failed = true;
+                    self.say(&error.to_string());
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if made.is_empty() {
+            return Ok(None);
+        }
+        tally.has_repaired = true;
+        if made.iter().any(Repair::may_change_names) {
+            return Ok(Some(self.request.servers.clone()));
+        }
+        // Servers that are fine and untouched are not started again.
+        let touched: HashSet<String> = made.iter().filter_map(Repair::server).map(name_key).collect();
+        let is_open =
+            |case: &&Case| touched.contains(&name_key(&case.entry.name)) || case.state() == Some(State::Broken);
+        let open = checkup.cases.iter().filter(is_open).map(|case| &case.entry.name);
+        Ok(Some(open.chain(&checkup.request.servers).cloned().collect()))
     }
 
     async fn repair(&mut self, checkup: &Checkup, repair: &Repair<'_>) -> Result<bool, Error> {
@@ -173,6 +201,8 @@ fn repairs<'a>(checkup: &'a Checkup, rules: &[&Rule]) -> Vec<Repair<'a>> {
     of_files
         .chain(of_cases)
         .filter(|(.., noted)| is_wanted(noted))
-        .filter_map(|(file, case, noted)| Some(Repair { file, case, noted, edits: noted.note.edits()? }))
+        .filter_map(|(file, case, noted)| {
+            Some(Repair { file, path: &checkup.files[file].0.file.path, case, noted, edits: noted.note.edits()? })
+        })
         .collect()
 }

@@ -175,8 +175,11 @@ impl<'a> Session<'a> {
 
     /// `None` if nothing has been changed.
     pub fn restart_advice(&self) -> Option<String> {
-        let agents = Vec::from_iter(self.to_restart.iter().copied()).join(" and ");
-        let advice = if agents.is_empty() { String::new() } else { format!("Restart {agents} to load the change. ") };
+        let advice = match Vec::from_iter(self.to_restart.iter().copied()).split_last() {
+            None => String::new(),
+            Some((only, [])) => format!("Restart {only} to load the change. "),
+            Some((last, others)) => format!("Restart {} and {last} to load the change. ", others.join(", ")),
+        };
         (!self.changed.is_empty()).then_some(advice)
     }
 

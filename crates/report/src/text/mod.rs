@@ -1,19 +1,24 @@
 //! Text for a terminal. It always has colours, which the stream that prints it strips where they are not wanted.
 
+mod comparison;
 mod diff;
 mod finding;
+mod listing;
 mod overview;
-mod tables;
+mod standing;
+mod summary;
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
+pub use comparison::comparison;
 pub use diff::{DiffLine, diff, diff_lines};
 pub use finding::{finding, hint_label};
+pub use listing::listing;
 use mcptend_redact::Clean;
 pub use overview::{Layout, overview};
-pub use tables::{comparison, listing};
+pub use summary::summary;
 use unicode_width::UnicodeWidthStr;
 
 use crate::State;
@@ -41,6 +46,12 @@ pub fn shape(state: State) -> String {
 
 pub fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
+/// As in "1 broken" or "2 need sign-in".
+pub fn count_in(number: usize, state: State) -> String {
+    let is_verb = state == State::NeedsSignIn && number != 1;
+    format!("{number} {}", if is_verb { "need sign-in" } else { state.label() })
 }
 
 fn agent_names<'a>(labels: impl IntoIterator<Item = &'a Clean>) -> String {
