@@ -1,12 +1,13 @@
 //! The monitor, with a display or without, and its results.
 
+use std::collections::HashSet;
 use std::env;
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use mcptend_monitor::{Monitor, Options, ask};
 use mcptend_redact::Clean;
-use mcptend_status::{Health, Snapshot, bars, is_monitored, prometheus, prose, terminal};
+use mcptend_status::{Health, Snapshot, bars, is_monitored, log_lines, prometheus, prose, terminal};
 use mcptend_store::Store;
 use mcptend_update::{APP_LOG, Installation, Start};
 
@@ -40,12 +41,13 @@ pub async fn watch(watch: &Watch) -> anyhow::Result<u8> {
         print("Watching. `mcptend status` shows the results, and Ctrl-C stops.\n")?;
     }
     // What an earlier run found is news too.
-    let mut told = mcptend_status::Status::default();
+    let mut told = HashSet::new();
     let status = monitor
         .run(|status| {
             let time = jiff::ZonedDateTime::now().strftime("%F %T");
-            news(&told, status).iter().for_each(|line| drop(print(&format!("{time} {line}\n"))));
-            told = status.clone();
+            let lines = log_lines(status);
+            lines.iter().filter(|line| !told.contains(*line)).for_each(|line| drop(print(&format!("{time} {line}\n"))));
+            told = HashSet::from_iter(lines);
         })
         .await;
     Ok(if status.checked.is_none() || !status.notices.is_empty() {
@@ -53,27 +55,6 @@ pub async fn watch(watch: &Watch) -> anyhow::Result<u8> {
     } else {
         2 * u8::from(status.worst() == Health::Broken)
     })
-}
-
-/// A line for each thing that `after` says and `before` does not.
-fn news(before: &mcptend_status::Status, after: &mcptend_status::Status) -> Vec<String> {
-    let lines = |status: &mcptend_status::Status| {
-        let notices = status.notices.iter().map(|notice| format!("! {notice}"));
-        let files = status
-            .files
-            .iter()
-            .map(|fault| format!("{} {}: {}", fault.health().symbol(), fault.place(), fault.finding.message));
-        let entries =
-            status.visible().flat_map(|server| &server.entries).filter(|entry| entry.health() != Health::Checking);
-        let entries = entries.map(|entry| {
-            let (health, agent) = (entry.health(), &entry.label);
-            let reason = if health == Health::Fine { String::new() } else { format!(": {}", entry.reason()) };
-            format!("{} {} {} in {agent}{reason}", health.symbol(), entry.name, health.label())
-        });
-        notices.chain(files).chain(entries).collect::<Vec<String>>()
-    };
-    let known: std::collections::HashSet<String> = lines(before).into_iter().collect();
-    lines(after).into_iter().filter(|line| !known.contains(line)).collect()
 }
 
 pub async fn status(call: &Status) -> anyhow::Result<u8> {

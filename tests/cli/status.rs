@@ -12,7 +12,7 @@ const FORMATS: [&str; 7] = ["text", "json", "markdown", "line", "waybar", "swift
 
 #[test]
 fn no_value_of_a_variable_or_header_is_stored_or_printed() {
-    let entries = r#""local": {"command": "<server>", "args": ["-e", "mode=quince", "--env=A=medlar", "--header", "X-Org: damson", "${env:SITE}", "north-7"], "env": {"REGION": "north-7", "ROOT": "/srv/plums", "N": "42"}},
+    let entries = r#""local": {"command": "<server>", "args": ["-e", "mode=quince", "--env=A=medlar", "-eB=sloe", "-HX-Lot: rowan", "--header", "X-Org: damson", "${env:SITE}", "north-7"], "env": {"REGION": "north-7", "ROOT": "/srv/plums", "N": "42"}},
         "remote": {"url": "<url>", "headers": {"X-Team": "apricot"}}"#;
     let scene = Scene::new()
         .file("~/.cursor/mcp.json", &servers(entries))
@@ -28,7 +28,7 @@ fn no_value_of_a_variable_or_header_is_stored_or_printed() {
     }
     let all = texts.concat();
     assert!(["no luck in", "REGION", "X-Team"].iter().all(|name| all.contains(name)), "{all}");
-    for value in ["north-7", "plums", "N=42", "apricot", "quince", "medlar", "damson", "greengage"] {
+    for value in ["north-7", "plums", "N=42", "apricot", "quince", "medlar", "sloe", "rowan", "damson", "greengage"] {
         assert_eq!(all.lines().find(|line| line.contains(value)), None);
     }
 }

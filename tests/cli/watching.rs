@@ -132,6 +132,14 @@ fn in_manual_mode_nothing_starts_until_it_is_asked_for() {
 }
 
 #[test]
+fn a_round_with_nothing_to_show_says_why() {
+    Scene::new().ready().run("watch --once").says("No MCP server was found").exits(0);
+    let scene = scene("cursor", ENTRY).ready();
+    scene.run("mark notes hidden").exits(0);
+    scene.run("watch --once").says("Every server is hidden").exits(0);
+}
+
+#[test]
 fn a_second_monitor_says_so_and_a_killed_one_leaves_room() {
     let scene = scene("cursor", ENTRY).ready();
     let mut monitor = scene.watch("");

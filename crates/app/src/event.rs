@@ -18,6 +18,9 @@ pub(crate) enum Event {
     Theme {
         is_dark: bool,
     },
+    Motion {
+        is_reduced: bool,
+    },
     Shortcut {
         is_held: bool,
     },

@@ -153,6 +153,7 @@ impl Resident {
             Event::Opened(opening) => self.open_panel(opening),
             Event::NoTray if std::mem::take(&mut self.owes_a_window) => self.open_panel(Opening::default()),
             Event::Theme { is_dark } => self.view.desk.is_dark = is_dark,
+            Event::Motion { is_reduced } => self.view.desk.reduces_motion = is_reduced,
             Event::Shortcut { is_held } => self.view.desk.has_shortcut = is_held,
             Event::Update(outcome) => self.follow_update(outcome),
             Event::Acted(kind, action) => {

@@ -61,6 +61,10 @@ fn read_line() -> Option<Told<View>> {
     serde_json::from_str(&io::stdin().lock().lines().next()?.ok()?).ok()
 }
 
+pub(crate) fn send(action: &Action) {
+    let _ = writeln!(io::stdout(), "{}", serde_json::json!(action));
+}
+
 fn viewport(Told { kind, opening, view }: &Told<View>) -> ViewportBuilder {
     let picture = egui::IconData { rgba: icon::pixels(icon::Badge::None, 64), width: 64, height: 64 };
     let window = ViewportBuilder::default().with_app_id("mcptend").with_icon(picture).with_resizable(false);
@@ -108,7 +112,7 @@ impl eframe::App for Window {
             match action {
                 // Elsewhere a copied text lives only as long as its process, so the resident holds it.
                 Action::Copy(text) if std::env::var_os("WAYLAND_DISPLAY").is_some() => ui.ctx().copy_text(text),
-                action => drop(writeln!(io::stdout(), "{}", serde_json::json!(action))),
+                action => send(&action),
             }
         }
     }

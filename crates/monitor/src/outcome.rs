@@ -23,26 +23,23 @@ impl Teller<'_> {
         let Some(verdict) = &case.verdict else { return Outcome { findings, ..Outcome::default() } };
         let probe = summary::probe(case, verdict, summary::server(case, self.masker), self.masker);
         let values = Values::of(&case.entry);
-        let brief = |tool: Tool| Tool { description: tool.description.shortened(LONGEST_DESCRIPTION), ..tool };
+        let brief =
+            |tool: Tool| Tool { description: values.hide(&tool.description).shortened(LONGEST_DESCRIPTION), ..tool };
         Outcome {
             state: probe.state,
             message: values.hide(&probe.message),
             hint: probe.hint.map(|hint| values.hide(&hint)),
             findings,
             stderr_tail: probe.stderr_tail.iter().filter(|_| !probe.ok).map(|line| values.hide(line)).collect(),
-            tools: probe
-                .tool_details
-                .into_iter()
-                .map(brief)
-                .map(|tool| Tool { description: values.hide(&tool.description), ..tool })
-                .collect(),
+            tools: probe.tool_details.into_iter().map(brief).collect(),
             seconds: probe.seconds,
         }
     }
 
     pub fn finding(&self, noted: &Noted, file: usize, case: Option<&Case>) -> Finding {
         let finding = self.checkup.finding(noted, file, case, self.masker);
-        let discreet = |text: Clean| case.map_or(text.clone(), |case| Values::of(&case.entry).hide(&text));
+        let values = case.map(|case| Values::of(&case.entry));
+        let discreet = |text: Clean| values.as_ref().map(|values| values.hide(&text)).unwrap_or(text);
         let is_automatic = finding.fix.is_some_and(|fix| fix.automatic);
         Finding {
             severity: finding.severity,

@@ -199,7 +199,7 @@ mod tests {
     }
 
     #[test]
-    fn a_file_from_before_there_were_updates_asks_and_takes_the_answer() {
+    fn a_key_that_the_file_lacks_has_its_default_and_is_added_by_saving() {
         let (_home, host) = home_with(include_str!("../samples/1/settings.toml"));
         let earlier = Settings::load(&host).unwrap();
         assert_eq!(earlier.updates, UpdateChecks::Ask);

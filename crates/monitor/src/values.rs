@@ -41,11 +41,12 @@ fn named_in<'a>(text: &str, entry: &'a Entry) -> Vec<(&'a str, &'a str)> {
 
 /// As in `docker run -e name=value`, `sh -c "NAME=value …"` and `mcp-remote --header "Name: value"`.
 fn in_arguments(args: &[String]) -> Vec<(&str, &str)> {
-    let is_capitals =
-        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    let is_capitals = |name: &str| name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
     let mut found = Vec::new();
     for (before, arg) in [""].into_iter().chain(args.iter().map(String::as_str)).zip(args) {
-        let (flag, text) = arg.split_once('=').filter(|(flag, _)| flag.starts_with("--")).unwrap_or((before, arg));
+        let long = arg.split_once('=').filter(|(flag, _)| flag.starts_with("--"));
+        let short = arg.split_at_checked(2).filter(|(flag, _)| matches!(*flag, "-e" | "-H"));
+        let (flag, text) = long.or(short).unwrap_or((before, arg));
         match flag {
             "-e" | "--env" => found.extend(text.split_once('=')),
             "-H" | "--header" => found.extend(text.split_once(':').map(|(name, value)| (name, value.trim()))),

@@ -42,6 +42,12 @@ impl Health {
         }
     }
 
+    /// As in "2 need sign-in".
+    pub fn counted(self, number: usize) -> String {
+        let label = if self == Self::NeedsSignIn && number != 1 { "need sign-in" } else { self.label() };
+        format!("{number} {label}")
+    }
+
     pub fn symbol(self) -> char {
         match self {
             Self::Broken => '◆',
@@ -67,6 +73,17 @@ impl Entry {
             State::Fine => Health::Fine,
         }
     }
+
+    /// The one sentence that says most about its health.
+    pub fn reason(&self) -> &str {
+        let finding = match self.health() {
+            Health::Unsteady => return "it comes and goes",
+            Health::Differs => self.problems().find(|finding| finding.is_difference()),
+            Health::Warning => self.problems().next(),
+            _ => None,
+        };
+        finding.map_or(&self.outcome.message, |finding| &finding.message)
+    }
 }
 
 impl Server {
@@ -84,10 +101,7 @@ impl FileFault {
 impl Status {
     /// Of the servers that are not hidden, and of the files at fault.
     pub fn counts(&self) -> BTreeMap<Health, usize> {
-        let mut counts = BTreeMap::new();
-        let all = self.visible().map(Server::health).chain(self.files.iter().map(FileFault::health));
-        all.for_each(|health| *counts.entry(health).or_default() += 1);
-        counts
+        count_each(self.visible().map(Server::health).chain(self.files.iter().map(FileFault::health)))
     }
 
     pub fn worst(&self) -> Health {
@@ -98,10 +112,16 @@ impl Status {
         self.counts().into_iter().filter(|(health, _)| health.needs_you()).map(|(_, number)| number).sum()
     }
 
-    /// As in "1 broken, 6 fine".
+    /// As in "1 config fault, 1 broken, 6 fine".
     pub fn tally(&self) -> String {
-        let parts = Vec::from_iter(self.counts().iter().map(|(health, number)| format!("{number} {}", health.label())));
-        if parts.is_empty() { count(0, "server") } else { parts.join(", ") }
+        let faults = (!self.files.is_empty()).then(|| count(self.files.len(), "config fault"));
+        let servers = count_each(self.visible().map(Server::health)).into_iter();
+        let parts = Vec::from_iter(faults.into_iter().chain(servers.map(|(health, number)| health.counted(number))));
+        match self.servers.len() {
+            _ if !parts.is_empty() => parts.join(", "),
+            0 => "No servers".into(),
+            hidden => format!("{hidden} hidden"),
+        }
     }
 
     /// As in "broken in Codex · fine in Claude Code, Cursor".
@@ -118,15 +138,8 @@ impl Status {
     }
 }
 
-impl Entry {
-    /// The one sentence that says most about its health.
-    pub fn reason(&self) -> &str {
-        let finding = match self.health() {
-            Health::Unsteady => return "it comes and goes",
-            Health::Differs => self.problems().find(|finding| finding.is_difference()),
-            Health::Warning => self.problems().next(),
-            _ => None,
-        };
-        finding.map_or(&self.outcome.message, |finding| &finding.message)
-    }
+pub fn count_each(healths: impl Iterator<Item = Health>) -> BTreeMap<Health, usize> {
+    let mut counts = BTreeMap::new();
+    healths.for_each(|health| *counts.entry(health).or_default() += 1);
+    counts
 }

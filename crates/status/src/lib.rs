@@ -3,6 +3,7 @@
 
 pub mod bars;
 mod health;
+mod log;
 mod model;
 mod prometheus;
 pub mod prose;
@@ -10,7 +11,8 @@ mod snapshot;
 mod terminal;
 pub mod time;
 
-pub use health::Health;
+pub use health::{Health, count_each};
+pub use log::log_lines;
 pub use model::*;
 pub use prometheus::prometheus;
 pub use snapshot::{Caveat, LOCK_FILE, Snapshot, is_monitored};

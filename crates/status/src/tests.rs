@@ -60,6 +60,55 @@ fn a_hidden_server_is_only_named_and_not_counted() {
     assert_eq!(snapshot.status.needing_you(), 0);
 }
 
+/// A server named for each state, in Codex.
+fn in_states(states: &[State]) -> Snapshot {
+    let mut snapshot = sample();
+    let server = |&state: &State| {
+        let outcome = Outcome { state, message: Clean::plain("why"), ..Outcome::default() };
+        let history = vec![Turn { at: snapshot.now.timestamp(), state, after_change_of: None }];
+        let entries = vec![Entry { label: Clean::plain("Codex"), outcome, history, ..Entry::default() }];
+        Server { name: Clean::plain(state.label()), entries, ..Server::default() }
+    };
+    snapshot.status.servers = states.iter().map(server).collect();
+    (snapshot.status.files, snapshot.status.notices) = Default::default();
+    snapshot
+}
+
+#[test]
+fn markdown_has_a_row_for_all_that_its_headline_counts() {
+    use State::*;
+    let mut snapshot = in_states(&[Broken, NeedsSignIn, NeedsSignIn, Slow, Fine, Fine, NotChecked]);
+    (snapshot.status.servers[4].entries[0].comes_and_goes, snapshot.status.files) = (true, sample().status.files);
+    let page = prose::markdown(&snapshot);
+    for text in [
+        "1 config fault, 1 broken, 2 need sign-in, 1 slow, 1 unsteady, 1 fine, 1 not checked;",
+        "## `slow`: slow in Codex\n\nIn Codex: slow since",
+        "## `fine`: unsteady in Codex\n\nIn Codex: unsteady\n- Result: `it comes and goes`",
+        "- `fine`: fine in Codex\n- `not checked`: not checked in Codex (`why`)\n",
+    ] {
+        assert!(page.contains(text), "no {text:?} in {page}");
+    }
+}
+
+#[test]
+fn markdown_gives_the_all_clear_only_for_what_was_checked() {
+    use State::*;
+    let all_clear =
+        |snapshot| prose::markdown(&snapshot).lines().find(|line| line.starts_with("Nothing")).map(String::from);
+    assert_eq!(all_clear(in_states(&[Fine])).unwrap(), "Nothing needs attention.");
+    assert!(all_clear(in_states(&[Fine, NotChecked])).unwrap().ends_with("among those that were checked."));
+    let mut hiding = in_states(&[Broken, Fine]);
+    hiding.status.servers[0].hidden = true;
+    assert_eq!([in_states(&[NotChecked]), in_states(&[]), hiding].map(all_clear), [None, None, None]);
+}
+
+#[test]
+fn a_monitor_that_is_not_running_is_not_said_to_check() {
+    for is_monitored in [true, false] {
+        assert_eq!(prose::markdown(&Snapshot { is_monitored, ..sample() }).contains("checks every"), is_monitored);
+    }
+}
+
 #[test]
 fn markdown_keeps_backticks_inside_the_quotation() {
     assert!(prose::markdown(&saying("a``b")).contains("## ``` a``b ```: broken"));

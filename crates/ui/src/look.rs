@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use egui::style::ScrollAnimation;
 use egui::{Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Shadow, Stroke, Ui, Visuals, vec2};
 use mcptend_monitor::Theme;
 use mcptend_status::Health;
@@ -13,6 +14,7 @@ const STRONG: &str = "strong";
 const GLASS_OPACITY: f32 = 0.86;
 /// Over a blur, text stays legible with less.
 const FROSTED_OPACITY: f32 = 0.6;
+const FADE_SECONDS: f32 = 0.2;
 pub const CORNER_RADIUS: u8 = 12;
 
 pub(crate) struct Palette {
@@ -129,7 +131,12 @@ pub fn install(context: &Context) {
     }
 }
 
-/// Takes up the user's theme, and paints the window's background.
+/// False if the user has asked the system for less motion.
+pub(crate) fn moves(ui: &Ui) -> bool {
+    ui.style().animation_time > 0.0
+}
+
+/// Takes up the user's theme and wish for less motion, and paints the window's background.
 pub fn dress(ui: &mut Ui, view: &View) {
     let is_dark = match view.settings.theme {
         Theme::Dark => true,
@@ -138,6 +145,13 @@ pub fn dress(ui: &mut Ui, view: &View) {
     };
     let theme = egui::Theme::from_dark_mode(is_dark);
     ui.ctx().set_theme(theme);
+    ui.ctx().style_mut_of(theme, |style| {
+        style.visuals.text_cursor.blink = !view.desk.reduces_motion;
+        (style.animation_time, style.scroll_animation) = match view.desk.reduces_motion {
+            true => (0.0, ScrollAnimation::none()),
+            false => (FADE_SECONDS, ScrollAnimation::default()),
+        };
+    });
     ui.set_style(ui.ctx().style_of(theme));
     // Without a compositor, what is not painted is black.
     let is_glass = view.desk.is_composited && view.settings.theme == Theme::Glass;

@@ -6,8 +6,9 @@ use egui::{Align2, Color32, ColorImage, Id, Pos2, Rect, Shape, Stroke, TextureHa
 use include_dir::{Dir, include_dir};
 use mcptend_status::Health;
 
-use crate::look::{palette, strong};
+use crate::look::{moves, palette, strong};
 use crate::panel::outline::AgentSummary;
+use crate::text::body;
 
 /// Each is named for its agent's id, and only its alpha counts.
 static LOGOS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/logos");
@@ -28,12 +29,30 @@ pub(crate) fn shape(ui: &Ui, centre: Pos2, health: Health, is_checking: bool) {
     };
 }
 
+/// A shape at the left of a row. Returns the rest of the row.
+pub(crate) fn after_shape(ui: &Ui, row: Rect, health: Health, is_checking: bool) -> Rect {
+    shape(ui, row.left_center() + vec2(5.0, 0.0), health, is_checking);
+    row.with_min_x(row.left() + 20.0)
+}
+
+/// A spinner that takes its own room, and what is being waited for.
+pub(crate) fn working(ui: &mut Ui, what: &str) {
+    ui.horizontal(|ui| {
+        let (_, room) = ui.allocate_space(vec2(12.0, 18.0));
+        spinner(ui, room.center());
+        body(ui, what);
+    });
+}
+
 pub(crate) fn spinner(ui: &Ui, centre: Pos2) {
-    let (start, palette) = (ui.input(|input| input.time).fract() as f32 * TAU, palette(ui));
+    let (mut start, palette) = (-TAU / 4.0, palette(ui));
+    if moves(ui) {
+        start = ui.input(|input| input.time).fract() as f32 * TAU;
+        ui.ctx().request_repaint_after_secs(0.05);
+    }
     let arc = (0..=8).map(|step| centre + 4.3 * egui::Vec2::angled(start + step as f32 * TAU / 24.0));
     ui.painter().circle_stroke(centre, 3.4, (1.8, palette.dim.gamma_multiply(0.35)));
     ui.painter().add(Shape::line(arc.collect(), (1.8, palette.dim)));
-    ui.ctx().request_repaint_after_secs(0.05);
 }
 
 /// A tile with the agent's logo, or else two letters of its name.
@@ -77,7 +96,7 @@ fn texture(ui: &Ui, agent: &str) -> Option<TextureHandle> {
 pub(crate) fn health_bar(ui: &Ui, rect: Rect, summary: &AgentSummary) {
     const GAP: f32 = 2.0;
     let (counts, id) = (&summary.counts, Id::unique(("health", summary.index)));
-    let filled = ui.ctx().animate_bool_with_time(id, !summary.is_checking, 0.35);
+    let filled = ui.ctx().animate_bool_with_time(id, !summary.is_checking, if moves(ui) { 0.35 } else { 0.0 });
     let solid = ui.painter().with_clip_rect(rect.expand(1.0).split_left_right_at_fraction(filled).0);
     let mut stretches: Vec<(Color32, f32)> = Vec::new();
     for (&health, &number) in counts {

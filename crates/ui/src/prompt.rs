@@ -4,8 +4,8 @@ use egui::{Event, Frame, Key, Margin, Ui};
 use mcptend_desktop::view::{Answer, Decision, Level, Prompt};
 
 use crate::controls::{at_the_right, button, primary_button, segments};
-use crate::look::{MARGIN, palette, regular, strong};
-use crate::text::{aside, body, boxed, paragraph};
+use crate::look::{MARGIN, palette, strong};
+use crate::text::{aside, body, paragraph, warning};
 use crate::{Action, View, dress};
 
 /// The height is that of the shortest prompt. The window grows to fit.
@@ -88,8 +88,7 @@ impl PromptWindow {
 }
 
 fn explain(ui: &mut Ui, Prompt { agent, app, app_id, wish, warnings, .. }: &Prompt) {
-    let palette = palette(ui);
-    paragraph(ui, format!("Let {agent} use {app}?"), strong(15.0), palette.text);
+    paragraph(ui, format!("Let {agent} use {app}?"), strong(15.0), palette(ui).text);
     aside(ui, app_id);
     ui.add_space(10.0);
     body(
@@ -101,8 +100,6 @@ fn explain(ui: &mut Ui, Prompt { agent, app, app_id, wish, warnings, .. }: &Prom
     );
     if !warnings.is_empty() {
         ui.add_space(10.0);
-        boxed(ui, palette.tinted(palette.attention), |ui| {
-            paragraph(ui, warnings.join(" "), regular(12.0), palette.text);
-        });
+        warning(ui, warnings.join(" "));
     }
 }

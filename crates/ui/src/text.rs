@@ -8,15 +8,23 @@ use mcptend_status::prose::capitalized;
 
 use crate::look::{palette, regular, strong};
 
+type Run<'a> = (&'a str, FontId, Color32);
+
 /// Paints one line, cut with an ellipsis if it is wider than `width`.
-pub(crate) fn line(ui: &Ui, at: Pos2, anchor: Align2, width: f32, runs: &[(&str, FontId, Color32)]) -> Rect {
+pub(crate) fn line(ui: &Ui, at: Pos2, anchor: Align2, width: f32, runs: &[Run<'_>]) -> Rect {
     let galley = layout(ui, width, runs);
     let rect = anchor.anchor_size(at, galley.size());
     ui.painter().galley(rect.min, galley, palette(ui).text);
     rect
 }
 
-pub(crate) fn layout(ui: &Ui, width: f32, runs: &[(&str, FontId, Color32)]) -> Arc<Galley> {
+/// A line from the left of `rect`, which gives way to a dim `ending` at its right.
+pub(crate) fn line_across(ui: &Ui, rect: Rect, runs: &[Run<'_>], ending: &str) {
+    let right = line(ui, rect.right_center(), Align2::RIGHT_CENTER, 130.0, &[(ending, regular(12.0), palette(ui).dim)]);
+    line(ui, rect.left_center(), Align2::LEFT_CENTER, right.left() - rect.left() - 8.0, runs);
+}
+
+pub(crate) fn layout(ui: &Ui, width: f32, runs: &[Run<'_>]) -> Arc<Galley> {
     let mut job = LayoutJob { wrap: TextWrapping::truncate_at_width(width.max(0.0)), ..LayoutJob::default() };
     for (index, (text, font, colour)) in runs.iter().enumerate() {
         let format = TextFormat { valign: egui::Align::Center, ..TextFormat::simple(font.clone(), *colour) };
@@ -64,6 +72,11 @@ pub(crate) fn boxed(ui: &mut Ui, fill: Color32, content: impl FnOnce(&mut Ui)) {
         ui.take_available_width();
         content(ui);
     });
+}
+
+pub(crate) fn warning(ui: &mut Ui, text: impl Into<String>) {
+    let palette = palette(ui);
+    boxed(ui, palette.tinted(palette.attention), |ui| drop(paragraph(ui, text, regular(12.0), palette.text)));
 }
 
 /// Messages are written to follow a colon. One that starts with a name or a quotation keeps its case.

@@ -57,6 +57,7 @@ pub struct Placing {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Desk {
     pub is_dark: bool,
+    pub reduces_motion: bool,
     pub is_composited: bool,
     /// The system blurs what lies behind this window.
     pub is_blurred: bool,

@@ -5,9 +5,9 @@ use mcptend_status::Health;
 
 use crate::controls::menu_item;
 use crate::look::{MARGIN, palette, regular, strong};
-use crate::marks::{health_bar, logo, shape};
+use crate::marks::{after_shape, health_bar, logo, shape};
 use crate::panel::outline::{agents, headline};
-use crate::text::line;
+use crate::text::{line, line_across};
 use crate::{Action, View, Widget, dress};
 
 const ROWS: usize = 4;
@@ -78,15 +78,7 @@ fn problems(ui: &Ui, rect: Rect, view: &View) -> String {
             Health::Unsteady => "Unsteady",
             _ => "Warning",
         };
-        shape(ui, row.left_center() + vec2(5.0, 0.0), health, false);
-        let right = line(ui, row.right_center(), Align2::RIGHT_CENTER, 80.0, &[(word, regular(12.0), palette.dim)]);
-        line(
-            ui,
-            row.left_center() + vec2(20.0, 0.0),
-            Align2::LEFT_CENTER,
-            right.left() - row.left() - 28.0,
-            &[(name, regular(13.0), palette.text)],
-        );
+        line_across(ui, after_shape(ui, row, health, false), &[(name, regular(13.0), palette.text)], word);
         said.push(format!("{name} {}", health.label()));
     }
     said.join(", ")

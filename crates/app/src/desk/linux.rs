@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use ksni::menu::StandardItem;
 use ksni::{Handle, MenuItem, OfflineReason, ToolTip, TrayMethods};
+use tokio::sync::watch;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, Grab, GrabMode, ModMask};
 use x11rb::rust_connection::RustConnection;
@@ -17,7 +18,7 @@ use crate::icon::{Badge, pixels};
 use crate::placement::Anchor;
 use crate::windows::Opening;
 
-const APPEARANCE: (&str, &str) = ("org.freedesktop.appearance", "color-scheme");
+const APPEARANCE: &str = "org.freedesktop.appearance";
 
 pub(crate) struct Linux {
     events: Events,
@@ -37,7 +38,7 @@ impl Desktop for Linux {
         let item = Item { events: events.clone(), badge: Badge::None, tooltip: String::new() };
         // At login the tray may come after us.
         let tray = item.assume_sni_available(true).spawn().await.inspect_err(|_| drop(events.send(Event::NoTray))).ok();
-        tokio::task::spawn_local(follow_theme(events.clone()));
+        tokio::task::spawn_local(follow_appearance(events.clone()));
         let x11 = RustConnection::connect(None).ok().filter(|_| std::env::var_os("WAYLAND_DISPLAY").is_none());
         let x11 = x11.map(|(connection, screen)| (Arc::new(connection), screen));
         if let Some((connection, _)) = x11.clone() {
@@ -98,16 +99,23 @@ impl Drop for Linux {
     }
 }
 
-async fn follow_theme(events: Events) -> zbus::Result<()> {
+async fn follow_appearance(events: Events) -> zbus::Result<()> {
     let (bus, name) = (zbus::Connection::session().await?, "org.freedesktop.portal.Desktop");
     let portal =
         zbus::Proxy::new(&bus, name, "/org/freedesktop/portal/desktop", "org.freedesktop.portal.Settings").await?;
-    let mut changes =
-        portal.receive_signal_with_args("SettingChanged", &[(0, APPEARANCE.0), (1, APPEARANCE.1)]).await?;
+    // Unread signals would hold up the replies, so another task drains them.
+    let (mut signals, (changed, mut changes)) = (portal.receive_signal("SettingChanged").await?, watch::channel(()));
+    tokio::task::spawn_local(async move { while signals.next().await.is_some() && changed.send(()).is_ok() {} });
+    // A portal answers with an error for a key that it does not know.
+    let read = async |namespace: &str, key: &str| portal.call::<_, _, OwnedValue>("Read", &(namespace, key)).await.ok();
+    let is_on = async |key| read(APPEARANCE, key).await.is_some_and(|value| value.downcast_ref::<u32>() == Ok(1));
     loop {
-        let scheme: OwnedValue = portal.call("Read", &APPEARANCE).await?;
-        let _ = events.send(Event::Theme { is_dark: scheme.downcast_ref::<u32>() == Ok(1) });
-        if changes.next().await.is_none() {
+        let _ = events.send(Event::Theme { is_dark: is_on("color-scheme").await });
+        // Before the portal had a key for this, GNOME had its own.
+        let animates = read("org.gnome.desktop.interface", "enable-animations").await;
+        let is_still = animates.is_some_and(|value| value.downcast_ref::<bool>() == Ok(false));
+        let _ = events.send(Event::Motion { is_reduced: is_still || is_on("reduced-motion").await });
+        if changes.changed().await.is_err() {
             return Ok(());
         }
     }

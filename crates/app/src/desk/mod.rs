@@ -20,7 +20,8 @@ pub(crate) trait Desktop: Sized {
         resident()
     }
 
-    /// Puts the icon in the tray. Clicks, the shortcut and the theme arrive as events, as does the lack of a tray.
+    /// Puts the icon in the tray. Clicks, the shortcut, the theme, the wish for less motion and the lack of a tray
+    /// arrive as events.
     async fn join(events: Events) -> Self;
 
     async fn show(&self, badge: Badge, tooltip: String);

@@ -1,15 +1,15 @@
 //! The About section, and all that the panel says of updates.
 
-use egui::{Ui, vec2};
+use egui::Ui;
 use mcptend_monitor::{Settings, UpdateChecks};
 
 use super::dialogs::{banner, by_default, dialog};
 use super::settings::Section;
 use super::{Page, Panel};
 use crate::controls::{button, buttons, link, primary_button, quiet_button, switch};
-use crate::look::{palette, regular, strong};
-use crate::marks::spinner;
-use crate::text::{aside, body, boxed, paragraph, section, sentence};
+use crate::look::{palette, strong};
+use crate::marks::working;
+use crate::text::{aside, body, paragraph, section, sentence, warning};
 use crate::{Action, UpdateStage, Updates, View};
 
 impl Panel {
@@ -28,13 +28,13 @@ impl Panel {
         section(ui, "Credits");
         aside(
             ui,
-            "mcptend is under the MIT licence. The type is Inter (OFL). The logos are from LobeHub Icons (MIT) and \
-            Simple Icons (CC0), and are trademarks of their owners.",
+            "mcptend is under the MIT licence. The type is Inter (OFL). The logos are from LobeHub Icons and \
+            Devicon (MIT) and Simple Icons (CC0), and are trademarks of their owners.",
         );
     }
 
     fn updates(&mut self, ui: &mut Ui, view: &View) {
-        let (Updates { stage, advice, .. }, palette) = (&view.updates, palette(ui));
+        let Updates { stage, advice, .. } = &view.updates;
         let full_stop = |message: &str| sentence(message) + ".";
         match stage {
             UpdateStage::Impossible(why) => return drop(body(ui, full_stop(advice.as_ref().unwrap_or(why)))),
@@ -43,9 +43,7 @@ impl Panel {
             UpdateStage::Newest => drop(body(ui, "This is the newest release.")),
             UpdateStage::Available(version) => drop(body(ui, format!("mcptend {version} is out."))),
             UpdateStage::Installing(version) => working(ui, &format!("Installing mcptend {version}…")),
-            UpdateStage::Failed(why) => boxed(ui, palette.tinted(palette.attention), |ui| {
-                paragraph(ui, full_stop(why), regular(12.0), palette.text);
-            }),
+            UpdateStage::Failed(why) => warning(ui, full_stop(why)),
         }
         if let Some(advice) = advice {
             aside(ui, full_stop(advice));
@@ -107,12 +105,4 @@ impl Panel {
         let updates = if is_daily { UpdateChecks::Daily } else { UpdateChecks::Off };
         self.actions.push(Action::Save(Settings { updates, ..view.settings.clone() }));
     }
-}
-
-fn working(ui: &mut Ui, what: &str) {
-    ui.horizontal(|ui| {
-        let (_, room) = ui.allocate_space(vec2(12.0, 18.0));
-        spinner(ui, room.center());
-        body(ui, what);
-    });
 }

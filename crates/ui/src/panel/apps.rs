@@ -13,8 +13,8 @@ use super::list::TABS;
 use super::rows::stacked;
 use crate::controls::{at_the_right, button, quiet_button, segments, tick};
 use crate::look::{palette, regular};
-use crate::marks::{logo, shape};
-use crate::text::{boxed, line, paragraph, section, sentence};
+use crate::marks::{after_shape, logo};
+use crate::text::{line_across, section, sentence, warning};
 use crate::{Action, View};
 
 const LEVELS: [(Level, &str); 3] = [(Level::None, "Off"), (Level::View, "View"), (Level::Full, "Full")];
@@ -109,16 +109,13 @@ fn activity_row(ui: &mut Ui, call: &LoggedCall, view: &View) {
     let tool = call.tool.replace('_', " ");
     let what = call.app.as_ref().map_or(tool.clone(), |app| format!("{tool} in {app}"));
     let end = outcome + &when(call, view);
-    let right = line(ui, rect.right_center(), Align2::RIGHT_CENTER, 130.0, &[(&end, regular(12.0), palette.dim)]);
-    shape(ui, rect.left_center() + vec2(5.0, 0.0), health, false);
     let runs = [(&*call.agent, regular(13.0), palette.text), (&what, regular(12.0), palette.dim)];
-    line(ui, rect.left_center() + vec2(20.0, 0.0), Align2::LEFT_CENTER, right.left() - rect.left() - 28.0, &runs);
+    line_across(ui, after_shape(ui, rect, health, false), &runs, &end);
     response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{}: {what}, {end}", call.agent)));
 }
 
 fn note(ui: &mut Ui, text: &str) {
-    let palette = palette(ui);
-    boxed(ui, palette.tinted(palette.attention), |ui| drop(paragraph(ui, text, regular(12.0), palette.text)));
+    warning(ui, text);
     ui.add_space(4.0);
 }
 

@@ -22,19 +22,14 @@ impl Panel {
             &Title { text: &server.name, below: &below, health: Some((health, is_checking)), has_back: true },
         );
         body(ui, &server.name, |ui| {
-            // Agents in which it fails alike share a box.
-            let mut troubled: Vec<&Entry> = server.entries.iter().filter(|entry| entry.health().needs_you()).collect();
-            troubled.retain(|entry| entry.health() != Health::Differs);
-            troubled.dedup_by(|next, kept| {
-                next.reason() == kept.reason() && next.problems().all(|finding| finding.fix.is_none())
-            });
-            for (index, entry) in troubled.iter().enumerate() {
+            let troubled = troubles(server);
+            for (index, alike) in troubled.iter().enumerate() {
                 ui.add_space(if index == 0 { 0.0 } else { 16.0 });
-                self.trouble(ui, view, server, entry, troubled.len() > 1);
+                self.trouble(ui, view, server, alike, troubled.len() > 1);
             }
             ui.add_space(if troubled.is_empty() || !(differs(server) || server.intended) { 0.0 } else { 16.0 });
             if differs(server) {
-                self.difference(ui, view, server);
+                self.difference(ui, view, server, !troubled.is_empty());
             } else if server.intended {
                 ui.horizontal(|ui| {
                     aside(ui, "Its differences are marked as intended.");
@@ -64,15 +59,14 @@ impl Panel {
                     }
                 }
                 if server.entries.len() > 1 && quiet_button(ui, "Compare").clicked() {
-                    self.actions.push(Action::Compare(server.name.clone()));
-                    self.go_to(Page::Compare(server.name.clone()));
+                    self.open_comparison(server);
                 }
             });
         });
     }
 
-    fn trouble(&mut self, ui: &mut Ui, view: &View, server: &Server, entry: &Entry, names_agent: bool) {
-        let (palette, outcome) = (palette(ui), &entry.outcome);
+    fn trouble(&mut self, ui: &mut Ui, view: &View, server: &Server, alike: &[&Entry], names_agents: bool) {
+        let (palette, entry, outcome) = (palette(ui), alike[0], &alike[0].outcome);
         let cause = entry.problems().find(|finding| !finding.is_difference());
         let fix = cause.filter(|finding| finding.fix.is_some());
         let reason = if entry.health() == Health::Slow && outcome.hint.is_some() {
@@ -81,8 +75,9 @@ impl Panel {
             entry.reason().into()
         };
         boxed(ui, palette.tinted(palette.of(entry.health())), |ui| {
-            if names_agent {
-                aside(ui, format!("In {}", entry.label));
+            if names_agents {
+                let agents = Vec::from_iter(alike.iter().map(|entry| &*entry.label));
+                aside(ui, format!("In {}", agents.join(", ")));
             }
             paragraph(ui, sentence(&reason), strong(13.0), palette.text);
             if let Some(hint) = cause.map_or(&outcome.hint, |finding| &finding.hint) {
@@ -116,7 +111,7 @@ impl Panel {
         });
     }
 
-    fn difference(&mut self, ui: &mut Ui, view: &View, server: &Server) {
+    fn difference(&mut self, ui: &mut Ui, view: &View, server: &Server, has_other_trouble: bool) {
         let (palette, findings) = (palette(ui), server.entries.iter().flat_map(Entry::problems));
         boxed(ui, palette.tinted(palette.attention), |ui| {
             if let Some(finding) = findings.into_iter().find(|finding| finding.is_difference()) {
@@ -126,13 +121,16 @@ impl Panel {
         });
         buttons(ui, |ui| {
             if button(ui, "Compare…").clicked() {
-                self.actions.push(Action::Compare(server.name.clone()));
-                self.go_to(Page::Compare(server.name.clone()));
+                self.open_comparison(server);
             }
             if button(ui, "Mark as intended").clicked() {
                 self.mark(server, Mark::Intended, true);
             }
-            if server.health() == Health::Differs && button(ui, "Ask an agent").clicked() {
+            if button(ui, "Copy details").clicked() {
+                self.copy_about(ui, view, server, Copying::Details);
+            }
+            // A failure's box has this button already.
+            if !has_other_trouble && button(ui, "Ask an agent").clicked() {
                 self.copy_about(ui, view, server, Copying::Question);
             }
         });
@@ -148,6 +146,19 @@ impl Panel {
             });
         }
     }
+}
+
+/// The entries that have more wrong than a difference. Those that fail alike share a box, but each fix has its own.
+fn troubles(server: &Server) -> Vec<Vec<&Entry>> {
+    let mut boxes: Vec<Vec<&Entry>> = Vec::new();
+    for entry in server.entries.iter().filter(|entry| entry.health().needs_you() && entry.health() != Health::Differs) {
+        let has_fix = entry.problems().any(|finding| finding.fix.is_some());
+        match boxes.iter_mut().find(|alike| !has_fix && alike[0].reason() == entry.reason()) {
+            Some(alike) => alike.push(entry),
+            None => boxes.push(vec![entry]),
+        }
+    }
+    boxes
 }
 
 /// The lines that a fix changes.

@@ -4,15 +4,20 @@ use egui::Ui;
 use mcptend_redact::Clean;
 use mcptend_status::{Health, Server};
 
-use super::Panel;
 use super::frame::{Title, body, emptiness, footer};
 use super::menu::{Copying, differs};
+use super::{Page, Panel};
 use crate::controls::{at_the_right, quiet_button};
 use crate::look::palette;
 use crate::text::{aside, boxed, code, section, sentence};
-use crate::{Comparison, Mark, View};
+use crate::{Action, Comparison, Mark, View};
 
 impl Panel {
+    pub(super) fn open_comparison(&mut self, server: &Server) {
+        self.actions.push(Action::Compare(server.name.clone()));
+        self.go_to(Page::Compare(server.name.clone()));
+    }
+
     pub(super) fn compare(&mut self, ui: &mut Ui, view: &View, server: &Server) {
         let below = "Each agent's version, with secrets hidden";
         self.title(ui, &Title { text: &server.name, below, health: None, has_back: true });

@@ -6,8 +6,8 @@ use mcptend_redact::Clean;
 use super::Panel;
 use crate::controls::{button, buttons, link, primary_button};
 use crate::look::{palette, regular, strong};
-use crate::marks::spinner;
-use crate::text::{aside, body, boxed, changed_line, code, paragraph, sentence};
+use crate::marks::working;
+use crate::text::{body, boxed, changed_line, code, paragraph, sentence};
 use crate::{Action, Repair, RepairStage, View};
 
 const TOAST_SECONDS: f64 = 1.5;
@@ -80,11 +80,7 @@ impl Panel {
                 repair.remarks.iter().for_each(|remark| drop(body(ui, sentence(remark.trim()))));
             });
             match &repair.stage {
-                RepairStage::Working => drop(ui.horizontal(|ui| {
-                    let (_, room) = ui.allocate_space(vec2(12.0, 24.0));
-                    spinner(ui, room.center());
-                    aside(ui, "Trying it out…");
-                })),
+                RepairStage::Working => working(ui, "Trying it out…"),
                 RepairStage::Asking(question) => {
                     body(ui, &**question);
                     buttons(ui, |ui| {

@@ -1,13 +1,13 @@
 //! What every page has: a title, a body that scrolls, and a footer.
 
-use egui::{Align2, Frame, Margin, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align2, Frame, Key, Margin, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
 use mcptend_status::{Health, Status};
 
 use super::Panel;
 use crate::controls::announce;
 use crate::look::{MARGIN, palette, regular, strong};
 use crate::marks::shape;
-use crate::text::{aside, boxed, line, paragraph};
+use crate::text::{aside, line, paragraph, warning};
 
 pub(super) struct Title<'a> {
     pub text: &'a str,
@@ -64,6 +64,8 @@ pub(super) fn inset<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
 }
 
 const FOOTER_HEIGHT: f32 = 39.0;
+/// A little less than any page shows.
+const PAGE_STEP: f32 = 380.0;
 
 /// All the room that the footer leaves. `name` keeps each page's place apart.
 pub(super) fn scrolling(ui: &Ui, name: &str) -> ScrollArea {
@@ -72,6 +74,11 @@ pub(super) fn scrolling(ui: &Ui, name: &str) -> ScrollArea {
 
 pub(super) fn body(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
     scrolling(ui, name).show(ui, |ui| {
+        let pages = |key| ui.input(|input| input.num_presses(key)) as f32;
+        let step = (pages(Key::PageUp) - pages(Key::PageDown)) * PAGE_STEP;
+        if step != 0.0 {
+            ui.scroll_with_delta(vec2(0.0, step));
+        }
         ui.add_space(3.0);
         inset(ui, content);
         ui.add_space(MARGIN);
@@ -88,10 +95,9 @@ pub(super) fn footer(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
 
 /// The monitor's own troubles.
 pub(super) fn notices(ui: &mut Ui, status: &Status) {
-    let palette = palette(ui);
     for notice in &status.notices {
         ui.add_space(8.0);
-        boxed(ui, palette.tinted(palette.attention), |ui| drop(paragraph(ui, &**notice, regular(12.0), palette.text)));
+        warning(ui, &**notice);
     }
 }
 

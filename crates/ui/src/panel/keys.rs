@@ -12,6 +12,10 @@ use super::rows::row_id;
 use super::{Page, Panel};
 use crate::{Action, View};
 
+const UP_AND_DOWN: [(Key, isize); 2] = [(Key::ArrowUp, -1), (Key::ArrowDown, 1)];
+const PAGING: [(Key, isize); 2] = [(Key::PageUp, -10), (Key::PageDown, 10)];
+const SIDEWAYS: [(Key, isize); 2] = [(Key::ArrowLeft, -1), (Key::ArrowRight, 1)];
+
 impl Panel {
     pub(super) fn take_keys(&mut self, ui: &Ui, view: &View) {
         // A menu or a dialog has the keyboard to itself.
@@ -48,21 +52,16 @@ impl Panel {
                     if server.health().needs_you() { Copying::Errors } else { Copying::Details },
                 );
             }
+        } else if matches!(self.page, Page::Card(_))
+            && let Some(step) = step_of(ui, &UP_AND_DOWN)
+        {
+            self.turn_card(step, view);
         } else if self.page != Page::List {
-        } else if let Some((_, step)) =
-            [(Key::ArrowDown, 1), (Key::ArrowUp, -1), (Key::PageDown, 10), (Key::PageUp, -10)]
-                .into_iter()
-                .find(|(key, _)| pressed(Modifiers::NONE, *key))
-        {
-            ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+        } else if let Some(step) = step_of(ui, &UP_AND_DOWN).or_else(|| step_of(ui, &PAGING)) {
             self.move_selection(step);
-        } else if let Some((_, step)) = [(Key::ArrowRight, 1), (Key::ArrowLeft, TABS.len() - 1)]
-            .into_iter()
-            .find(|(key, _)| !is_typing && pressed(Modifiers::NONE, *key))
-        {
-            ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+        } else if !is_typing && let Some(step) = step_of(ui, &SIDEWAYS) {
             let now = TABS.iter().position(|(tab, _)| *tab == self.filter.tab).unwrap_or(0);
-            self.filter.tab = TABS[(now + step) % TABS.len()].0;
+            self.filter.tab = TABS[(now + TABS.len()).saturating_add_signed(step) % TABS.len()].0;
         } else if (is_typing || focused.is_none() || focused == self.selected.as_deref().map(row_id))
             && pressed(Modifiers::NONE, Key::Enter)
         {
@@ -95,6 +94,17 @@ impl Panel {
         (self.selected, self.follows_selection) = (keys.get(next).copied().cloned(), true);
     }
 
+    /// To the card of the list's next or previous server, as if the list were still in sight.
+    fn turn_card(&mut self, step: isize, view: &View) {
+        let outline = self.outline();
+        let Some(&now) = self.selected.as_ref().and_then(|key| outline.index_of.get(key)) else { return };
+        let mut onward = (1..).map_while(|rows| outline.rows.get(now.checked_add_signed(step * rows)?));
+        if let Some(row) = onward.find(|row| matches!(row.item, Item::Server(_) | Item::Entry { .. })) {
+            self.selected = Some(Arc::clone(&row.key));
+            self.open(&row.item, view);
+        }
+    }
+
     /// The server whose card is open, or whose row is selected.
     fn current<'a>(&mut self, view: &'a View) -> Option<&'a Server> {
         let outline = self.outline();
@@ -107,4 +117,11 @@ impl Panel {
             _ => None,
         }
     }
+}
+
+/// Takes a press of one of these keys, which then does not move the focus as well.
+fn step_of(ui: &Ui, steps: &[(Key, isize)]) -> Option<isize> {
+    let (_, step) = steps.iter().find(|(key, _)| ui.input_mut(|input| input.consume_key(Modifiers::NONE, *key)))?;
+    ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+    Some(*step)
 }

@@ -27,7 +27,6 @@ impl Panel {
             Some(checked) => format!("checked {}", ago(checked, &view.now())),
             None => "not checked yet".into(),
         };
-        ui.ctx().request_repaint_after_secs(30.0);
         let below = if outline.fine > 0 { format!("{} fine · {age}", outline.fine) } else { sentence(&age) };
         self.title(ui, &Title { text: &outline.headline, below: &below, health: None, has_back: false });
         inset(ui, |ui| {

@@ -96,6 +96,8 @@ impl Panel {
         let view = Arc::clone(&self.view);
         dress(ui, &view);
         self.take_keys(ui, &view);
+        // For the likes of "2 min ago".
+        ui.ctx().request_repaint_after_secs(30.0);
         let server = |name: &Clean| view.status.server(name);
         match self.page.clone() {
             _ if !view.memory.welcomed => self.welcome(ui, &view),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use mcptend_redact::Clean;
-use mcptend_status::{Health, Server, Status};
+use mcptend_status::{Health, Server, Status, count_each};
 
 use super::Tab;
 use crate::View;
@@ -189,10 +189,8 @@ pub(crate) fn agents(status: &Status) -> Vec<AgentSummary> {
         }
         entries.sort_by_key(|&(health, is_unpinned, server, _)| (health, is_unpinned, &status.servers[server].name));
         let faults = status.files.iter().filter(|fault| fault.label == agent.name).map(|fault| fault.health());
-        let mut counts: BTreeMap<Health, usize> = BTreeMap::new();
-        entries.iter().map(|entry| entry.0).chain(faults).for_each(|health| *counts.entry(health).or_default() += 1);
-        let tally =
-            Vec::from_iter(counts.iter().map(|(health, number)| format!("{number} {}", health.label()))).join(" · ");
+        let counts = count_each(entries.iter().map(|entry| entry.0).chain(faults));
+        let tally = Vec::from_iter(counts.iter().map(|(health, number)| health.counted(*number))).join(" · ");
         let is_checking = entries.iter().any(|&(.., server, place)| status.servers[server].entries[place].checking);
         AgentSummary {
             index,

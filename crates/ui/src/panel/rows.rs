@@ -11,8 +11,8 @@ use super::list::search_field;
 use super::outline::{AgentSummary, Item, Row};
 use crate::View;
 use crate::look::{palette, regular, strong};
-use crate::marks::{health_bar, logo, shape};
-use crate::text::{line, sentence};
+use crate::marks::{after_shape, health_bar, logo};
+use crate::text::{line, line_across, sentence};
 
 const MOST_LOGOS: usize = 4;
 /// Where the rows inside an agent begin.
@@ -82,23 +82,9 @@ impl Panel {
             Item::Entry { server, entry } => {
                 let entry = &status.servers[*server].entries[*entry];
                 let calls = view.calls(entry).unwrap_or_default();
-                let right = line(
-                    ui,
-                    nested.right_center(),
-                    Align2::RIGHT_CENTER,
-                    100.0,
-                    &[(&calls, regular(12.0), palette.dim)],
-                );
                 let project = entry.project.as_deref().unwrap_or("");
                 let runs = [(&*entry.name, regular(13.0), palette.text), (project, regular(12.0), palette.dim)];
-                shape(ui, nested.left_center() + vec2(5.0, 0.0), entry.health(), entry.checking);
-                line(
-                    ui,
-                    nested.left_center() + vec2(20.0, 0.0),
-                    Align2::LEFT_CENTER,
-                    right.left() - nested.left() - 28.0,
-                    &runs,
-                );
+                line_across(ui, after_shape(ui, nested, entry.health(), entry.checking), &runs, &calls);
                 format!("{} in {}, {}, {calls}", entry.name, entry.label, entry.health().label())
             }
             Item::More { left: 0, .. } => small("Show less", palette.accent),
@@ -155,15 +141,14 @@ fn server(ui: &Ui, rect: Rect, status: &Status, server: &Server) -> String {
     if health.needs_you() {
         return two_lines(ui, rect, mark, &server.name, &detail);
     }
-    shape(ui, rect.left_center() + vec2(5.0, 0.0), mark.0, mark.1);
+    let rest = after_shape(ui, rect, mark.0, mark.1);
     let runs = [(&*server.name, regular(13.5), palette(ui).text), (&detail, regular(12.0), palette(ui).dim)];
-    line(ui, rect.left_center() + vec2(20.0, 0.0), Align2::LEFT_CENTER, rect.width() - 20.0, &runs);
+    line(ui, rest.left_center(), Align2::LEFT_CENTER, rest.width(), &runs);
     format!("{}, {}: {detail}", server.name, health.label())
 }
 
 fn two_lines(ui: &Ui, rect: Rect, (health, is_checking): (Health, bool), name: &str, detail: &str) -> String {
-    shape(ui, rect.left_center() + vec2(5.0, 0.0), health, is_checking);
-    stacked(ui, rect.with_min_x(rect.left() + 20.0), name, detail);
+    stacked(ui, after_shape(ui, rect, health, is_checking), name, detail);
     format!("{name}, {}: {detail}", health.label())
 }
 

@@ -1,6 +1,6 @@
 use egui::Key;
 use mcptend_report::text::DiffLine;
-use mcptend_status::Severity;
+use mcptend_status::{Outcome, Severity, State};
 use mcptend_ui::{Action, Comparison, Mark, Repair, RepairStage, View};
 
 use crate::sample::{changed, finding, sample};
@@ -73,6 +73,7 @@ fn applying_shows_the_diff_asks_and_offers_to_undo() {
 #[test]
 fn a_difference_is_compared_and_marked_and_the_mark_is_undone() {
     let (mut user, name) = (card("filesystem"), || clean("filesystem"));
+    user.click("Copy details").copied("npx -y filesystem-mcp");
     user.click("Mark as intended").asked(&[Action::Mark(name(), Mark::Intended, true)]);
     user.click("Compare").asked(&[Action::Compare(name())]).told(comparing());
     user.sees("Args · differs").sees("Claude Code, Zed").sees("Command · the same").misses("Url").press(&[Key::Escape]);
@@ -80,6 +81,16 @@ fn a_difference_is_compared_and_marked_and_the_mark_is_undone() {
         (view.status.servers[2].intended, view.status.servers[2].entries[0].outcome.findings) = (true, vec![])
     });
     user.told(marked).click("Undo").asked(&[Action::Mark(name(), Mark::Intended, false)]);
+}
+
+#[test]
+fn agents_in_which_it_fails_alike_are_all_named_in_one_box() {
+    let view = changed(|view| {
+        for (entry, cause) in view.status.servers[0].entries.iter_mut().zip(["it hangs", "it quits", "it hangs"]) {
+            entry.outcome = Outcome { state: State::Broken, message: clean(cause), ..Outcome::default() };
+        }
+    });
+    card("notes").told(view).sees("In Codex, Cursor").sees("In Claude Code");
 }
 
 #[test]

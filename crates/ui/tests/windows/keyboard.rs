@@ -26,6 +26,17 @@ fn arrows_move_return_opens_and_escape_closes_from_the_inside_out() {
 }
 
 #[test]
+fn on_a_card_the_arrows_turn_to_its_neighbours_and_the_page_keys_scroll() {
+    let mut user = User::among_servers();
+    user.press(&[ArrowDown, Enter, ArrowUp]).sees("notes. Broken").press(&[ArrowDown]).sees("tracker. Needs sign-in");
+    user.press(&[ArrowDown, ArrowDown]).sees("git. Fine").press(&[Escape]);
+    assert!(user.focused().starts_with("git"), "{}", user.focused());
+    let mut top_after = |keys: &[egui::Key]| user.press(keys).settle().find("Apply fix…").rect().top();
+    let tops = [&[PageUp, Enter][..], &[PageDown], &[PageUp]].map(&mut top_after);
+    assert!(tops[1] < tops[0] - 100.0 && tops[2] == tops[0], "{tops:?}");
+}
+
+#[test]
 fn find_types_and_return_opens_the_first_match() {
     let mut user = User::among_servers();
     user.chord(Modifiers::COMMAND, F).0.event(Event::Text("mem".into()));

@@ -143,6 +143,18 @@ fn empty_waiting_and_failed_states_say_what_is_going_on() {
 }
 
 #[test]
+fn nothing_moves_for_a_user_who_wants_less_motion() {
+    for reduces_motion in [true, false] {
+        let mut user = User::of(sample());
+        user.click("Codex:").told(changed(|view| {
+            (view.status.servers[0].entries[0].checking, view.desk.reduces_motion) = (true, reduces_motion)
+        }));
+        let [first, later] = [(); 2].map(|()| user.settle().0.render().unwrap());
+        assert_eq!(first == later, reduces_motion);
+    }
+}
+
+#[test]
 fn five_hundred_servers_take_no_more_shapes_than_fifty() {
     let work = |servers: usize| {
         let mut user = User::of(changed(|view| {

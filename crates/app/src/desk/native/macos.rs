@@ -1,14 +1,16 @@
 //! A menu-bar item, and windows with no icon in the Dock. Type-checked, not run.
 #![expect(unsafe_code)]
 
+use std::ffi::c_void;
 use std::ptr::{NonNull, null_mut};
+use std::sync::OnceLock;
 
 use block2::RcBlock;
 use global_hotkey::hotkey::Modifiers;
-use mcptend_ui::CORNER_RADIUS;
+use mcptend_ui::{Action, CORNER_RADIUS};
 use objc2::MainThreadMarker;
 use objc2::rc::Retained;
-use objc2_app_kit::{NSEvent, NSEventMask, NSView, NSWindowCollectionBehavior};
+use objc2_app_kit::{NSEvent, NSEventMask, NSView, NSWindowCollectionBehavior, NSWorkspace};
 use objc2_core_graphics::{CGEvent, CGEventField};
 use tray_icon::{MouseButtonState, TrayIcon};
 use window_vibrancy::{NSVisualEffectMaterial, NSVisualEffectState, apply_vibrancy, clear_vibrancy};
@@ -17,8 +19,8 @@ use winit::platform::macos::{ActivationPolicy, EventLoopBuilderExtMacOS};
 use winit::raw_window_handle::{AppKitWindowHandle, HasWindowHandle, RawWindowHandle, WindowHandle};
 use winit::window::Window;
 
-use super::System;
-use super::tray::picture;
+use super::tray::{Gesture, picture};
+use super::{Order, System, order};
 use crate::icon::{Badge, stencil};
 use crate::windows::Kind;
 
@@ -39,6 +41,10 @@ impl System for Current {
             .with_default_menu(false);
     }
 
+    fn settle_in() {
+        on_reopening(|| order(Order::Relay(Gesture::Open)));
+    }
+
     fn adopt(kind: Kind, window: &Window) {
         let behaviour = match kind {
             Kind::Widget(_) => NSWindowCollectionBehavior::Stationary,
@@ -48,6 +54,12 @@ impl System for Current {
             window.setCollectionBehavior(behaviour | NSWindowCollectionBehavior::CanJoinAllSpaces);
         }
         ignore_input_from(std::os::unix::process::parent_id());
+        // A window's process runs from the same bundle, so macOS may take it for the app.
+        on_reopening(|| crate::window::send(&Action::OpenPanel));
+    }
+
+    fn reduces_motion() -> bool {
+        NSWorkspace::sharedWorkspace().accessibilityDisplayShouldReduceMotion()
     }
 
     /// The crate adds its blur inside the view that it is given, where it would cover what OpenGL draws. So it is
@@ -77,6 +89,27 @@ fn view_of(window: &Window) -> Option<Retained<NSView>> {
     let RawWindowHandle::AppKit(handle) = window.window_handle().ok()?.as_raw() else { return None };
     // SAFETY: winit gives a handle only on the main thread, and it points to an NSView that lives as long as `window`.
     unsafe { Retained::retain(handle.ns_view.as_ptr().cast()) }
+}
+
+/// Opening the bundle while the app runs starts no process, and only sends an Apple event. winit must remain the
+/// application's delegate, so the event is taken before it gets there. AppKit sets its own handler during the launch.
+fn on_reopening(act: fn()) {
+    type Handler = extern "C" fn(event: *const c_void, reply: *mut c_void, context: *mut c_void) -> i16;
+    #[link(name = "CoreServices", kind = "framework")]
+    unsafe extern "C" {
+        fn AEInstallEventHandler(class: u32, id: u32, handler: Handler, context: *mut c_void, is_global: u8) -> i16;
+    }
+    static ACT: OnceLock<fn()> = OnceLock::new();
+    extern "C" fn handle(_: *const c_void, _: *mut c_void, _: *mut c_void) -> i16 {
+        if let Some(act) = ACT.get() {
+            act();
+        }
+        0
+    }
+    ACT.get_or_init(|| act);
+    let [core_events, reopen] = [*b"aevt", *b"rapp"].map(u32::from_be_bytes);
+    // SAFETY: The handler has the type that the call expects, and reads none of its arguments.
+    unsafe { AEInstallEventHandler(core_events, reopen, handle, null_mut(), 0) };
 }
 
 /// Desktop control runs in the resident, and each event that it posts bears that process's id.

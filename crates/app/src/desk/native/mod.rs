@@ -42,7 +42,12 @@ trait System {
     /// For the resident, `window` is `None`.
     fn prepare<T>(window: Option<Kind>, builder: &mut EventLoopBuilder<T>);
 
+    /// For the resident, once its event loop runs.
+    fn settle_in() {}
+
     fn adopt(kind: Kind, window: &Window);
+
+    fn reduces_motion() -> bool;
 
     fn blur_behind(window: &Window, is_wanted: bool) -> bool;
 
@@ -138,6 +143,7 @@ impl ApplicationHandler<Order> for MainThread {
         let event = match (order, &mut self.tray) {
             (Order::Join(events), tray) => {
                 self.events = Some(events);
+                Current::settle_in();
                 *tray = Tray::new().inspect_err(|error| eprintln!("mcptend-app: there is no icon: {error}")).ok();
                 if tray.is_none() {
                     self.tell(Event::NoTray);
@@ -151,6 +157,8 @@ impl ApplicationHandler<Order> for MainThread {
             (Order::HoldShortcut(is_wanted), Some(tray)) => Event::Shortcut { is_held: tray.hold_shortcut(is_wanted) },
             (Order::Relay(gesture), Some(tray)) => tray.meaning(gesture),
         };
+        // winit does not tell when this changes, so it is read whenever a window may open.
+        self.tell(Event::Motion { is_reduced: Current::reduces_motion() });
         self.tell(event);
     }
 

@@ -1,6 +1,6 @@
 //! The lower part of a server's card.
 
-use egui::{Align2, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Role, Sense, Ui, WidgetInfo, vec2};
 use mcptend_report::text::count;
 use mcptend_status::time::ago;
 use mcptend_status::{Entry, Server, Tool, Turn};
@@ -8,9 +8,9 @@ use mcptend_status::{Entry, Server, Tool, Turn};
 use crate::View;
 use crate::controls::{announce, link};
 use crate::look::{palette, regular};
-use crate::marks::shape;
+use crate::marks::after_shape;
 use crate::panel::Panel;
-use crate::text::{aside, boxed, code, line, roughly, section, sentence};
+use crate::text::{aside, boxed, code, line_across, roughly, section, sentence};
 
 impl Panel {
     pub(super) fn lists(&mut self, ui: &mut Ui, view: &View, server: &Server) {
@@ -70,14 +70,12 @@ impl Panel {
     fn agent(&mut self, ui: &mut Ui, view: &View, entry: &Entry) {
         let (palette, (rect, response)) =
             (palette(ui), ui.allocate_exact_size(vec2(ui.available_width(), 30.0), Sense::click()));
-        let (name, calls) = (&entry.label, view.calls(entry).unwrap_or_default());
-        shape(ui, rect.left_center() + vec2(5.0, 0.0), entry.health(), entry.checking);
-        let right = line(ui, rect.right_center(), Align2::RIGHT_CENTER, 100.0, &[(&calls, regular(12.0), palette.dim)]);
+        let (name, calls) = (&*entry.label, view.calls(entry).unwrap_or_default());
         let runs = [
             (name, regular(13.5), palette.text),
             (&*entry.path, regular(12.0), if response.hovered() { palette.accent } else { palette.dim }),
         ];
-        line(ui, rect.left_center() + vec2(20.0, 0.0), Align2::LEFT_CENTER, right.left() - rect.left() - 28.0, &runs);
+        line_across(ui, after_shape(ui, rect, entry.health(), entry.checking), &runs, &calls);
         announce(
             ui,
             &response,
@@ -95,15 +93,8 @@ fn tool(ui: &mut Ui, tool: &Tool) {
     let (palette, (rect, response)) =
         (palette(ui), ui.allocate_exact_size(vec2(ui.available_width(), 25.0), Sense::hover()));
     if ui.is_rect_visible(rect) {
-        let right = line(
-            ui,
-            rect.right_center(),
-            Align2::RIGHT_CENTER,
-            60.0,
-            &[(&tool.tokens.to_string(), regular(11.5), palette.dim)],
-        );
         let runs = [(&*tool.name, regular(13.0), palette.text), (&*tool.description, regular(12.0), palette.dim)];
-        line(ui, rect.left_center(), Align2::LEFT_CENTER, right.left() - rect.left() - 10.0, &runs);
+        line_across(ui, rect, &runs, &tool.tokens.to_string());
     }
     let said = format!("{}, {} tokens: {}", tool.name, tool.tokens, tool.description);
     response.widget_info(|| WidgetInfo::labeled(Role::ListItem, true, &said));
