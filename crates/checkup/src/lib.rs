@@ -30,8 +30,7 @@ use mcptend_diagnose::{Severity, Subject, Weight, across_agents, of_file, set_up
 use mcptend_redact::{Clean, Masker, Secrets};
 use mcptend_report::State;
 use mcptend_store::{Marks, ServerMarks, Trust};
-pub use names::commonest_spelling;
-use names::nearest;
+pub use names::{commonest_spelling, did_you_mean};
 pub use request::{Request, store_of};
 pub use sources::login_variables;
 
@@ -204,10 +203,8 @@ impl Checkup {
     fn unknown_server(&self, name: &str) -> Error {
         let agent = self.request.agent.filter(|agent| !agent.is_generic());
         let within = agent.map_or(String::new(), |agent| format!("in {}, ", agent.name));
-        let advice = match nearest(name, self.cases.iter().map(|case| case.entry.name.as_str())) {
-            Some(near) => format!("did you mean {near}?"),
-            None => "`mcptend list` shows them all".into(),
-        };
+        let advice = did_you_mean(name, self.cases.iter().map(|case| case.entry.name.as_str()));
+        let advice = advice.unwrap_or("`mcptend list` shows them all".into());
         Error::UnknownServer(Clean::plain(&format!("{within}no server is named {name}; {advice}")))
     }
 

@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use mcptend_config::name_key;
 use mcptend_redact::Clean;
 
+const MOST_SUGGESTIONS: usize = 3;
+
 /// In a tie, one in lower case wins.
 pub fn commonest_spelling<'a>(names: impl Iterator<Item = &'a Clean>) -> Clean {
     let mut uses: BTreeMap<&Clean, usize> = BTreeMap::new();
@@ -14,20 +16,24 @@ pub fn commonest_spelling<'a>(names: impl Iterator<Item = &'a Clean>) -> Clean {
     commonest.map(|(name, _)| name.clone()).unwrap_or_default()
 }
 
-/// The name that `typed` is a slip or a part of.
-pub(crate) fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = name_key(typed);
-    let distance = |name: &str| {
-        let key = name_key(name);
-        let slips = strsim::osa_distance(&typed, &key);
-        (slips <= typed.len() / 3 || (typed.len() > 2 && key.contains(&typed))).then_some(slips)
+/// Asks after the known names that `typed` is a slip for, or else those that it is a part of, or that begin it.
+pub fn did_you_mean<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let (typed, known) = (name_key(typed), BTreeMap::from_iter(known.map(|name| (name_key(name), name))));
+    let slips = |key: &String| strsim::osa_distance(key, &typed);
+    let fewest = known.keys().map(slips).min().filter(|&fewest| fewest <= typed.len() / 3);
+    let is_near = |key: &String| match fewest {
+        Some(fewest) => slips(key) == fewest,
+        None => typed.len() > 2 && (key.contains(&typed) || typed.starts_with(key)),
     };
-    names.filter_map(|name| Some((distance(name)?, name))).min().map(|(_, name)| name)
+    let near = Vec::from_iter(known.iter().filter(|(key, _)| is_near(key)).map(|(_, name)| *name));
+    (1..=MOST_SUGGESTIONS).contains(&near.len()).then(|| format!("did you mean {}?", near.join(" or ")))
 }
 
 #[test]
 fn only_a_close_name_is_offered() {
-    let near = |typed| nearest(typed, ["git", "GitHub", "plugin:kit:notes"].into_iter());
-    assert_eq!(["gti", "githbu", "notes"].map(near), ["git", "GitHub", "plugin:kit:notes"].map(Some));
-    assert_eq!(["g", "slack", ""].map(near), [None; 3]);
+    let ask = |typed| did_you_mean(typed, ["git", "GitHub", "plugin:kit:notes"].into_iter());
+    for (typed, meant) in [("gti", "git"), ("githbu", "GitHub"), ("notes", "plugin:kit:notes")] {
+        assert_eq!(ask(typed), Some(format!("did you mean {meant}?")));
+    }
+    assert_eq!(["g", "slack", ""].map(ask), [None, None, None]);
 }

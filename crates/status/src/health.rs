@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mcptend_report::text::count;
+use mcptend_report::text::{count, count_in};
 use serde::Serialize;
 
 use crate::{Entry, FileFault, Server, Severity, State, Status};
@@ -44,8 +44,7 @@ impl Health {
 
     /// As in "2 need sign-in".
     pub fn counted(self, number: usize) -> String {
-        let label = if self == Self::NeedsSignIn && number != 1 { "need sign-in" } else { self.label() };
-        format!("{number} {label}")
+        count_in(number, self.label())
     }
 
     pub fn symbol(self) -> char {

@@ -49,9 +49,8 @@ pub fn count(number: usize, thing: &str) -> String {
 }
 
 /// As in "1 broken" or "2 need sign-in".
-pub fn count_in(number: usize, state: State) -> String {
-    let is_verb = state == State::NeedsSignIn && number != 1;
-    format!("{number} {}", if is_verb { "need sign-in" } else { state.label() })
+pub fn count_in(number: usize, state: &str) -> String {
+    format!("{number} {}", if number == 1 { state.into() } else { state.replace("needs ", "need ") })
 }
 
 fn agent_names<'a>(labels: impl IntoIterator<Item = &'a Clean>) -> String {

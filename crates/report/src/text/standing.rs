@@ -49,9 +49,8 @@ impl Standing {
     pub fn count(self, number: usize) -> String {
         match self {
             Self::Error | Self::Warning => format!("{number} with {}s", self.label()),
-            Self::Probed(state) => count_in(number, state),
             Self::NoFault => format!("{number} with {}", self.label()),
-            Self::Off => format!("{number} {}", self.label()),
+            Self::Probed(_) | Self::Off => count_in(number, self.label()),
         }
     }
 }

@@ -100,7 +100,7 @@ impl Outline {
         }
         let mut untrusted: BTreeMap<&Clean, BTreeSet<&Clean>> = BTreeMap::new();
         for (index, server) in
-            status.servers.iter().enumerate().filter(|(_, server)| !server.hidden && matches(status, server, query))
+            status.servers.iter().enumerate().filter(|(_, server)| !server.hidden && matches(server, query))
         {
             for entry in server.entries.iter().filter(|entry| entry.trust.is_some()) {
                 untrusted.entry(&entry.path).or_default().insert(&entry.name);
@@ -206,7 +206,7 @@ pub(crate) fn agents(status: &Status) -> Vec<AgentSummary> {
     all
 }
 
-fn matches(status: &Status, server: &Server, query: &str) -> bool {
+fn matches(server: &Server, query: &str) -> bool {
     has_itself(server, query) || server.entries.iter().any(|entry| has(&entry.label, query))
 }
 

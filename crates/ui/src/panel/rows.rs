@@ -57,7 +57,7 @@ impl Panel {
         };
         let name = match &row.item {
             Item::Heading(_) => return,
-            Item::Server(index) => server(ui, inside, status, &status.servers[*index]),
+            Item::Server(index) => server(ui, inside, &status.servers[*index]),
             Item::Fault(index) => {
                 let (fault, is_nested) = (&status.files[*index], self.filter.tab == super::Tab::Agents);
                 let mark = (fault.health(), false);
@@ -105,7 +105,7 @@ impl Panel {
 }
 
 /// Each of these returns the row's name for a screen reader.
-fn server(ui: &Ui, rect: Rect, status: &Status, server: &Server) -> String {
+fn server(ui: &Ui, rect: Rect, server: &Server) -> String {
     let mut agents: Vec<(&str, &str)> = Vec::new();
     for agent in server.entries.iter().map(|entry| (&*entry.agent, &*entry.label)) {
         agents.extend((!agents.contains(&agent)).then_some(agent));

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     kind: Kind::Fault,
     check: Check::Raised,
-    meaning: "The entry will fail on a system that `check --platform` names.",
+    meaning: "The entry will fail on a system that `--platform` names.",
     why: "A project's config is shared, but its command, a path or a variable exists on one system only. It is a \
         warning where an optional install would make it work.",
     example: r#""command": ".venv/bin/python""#,

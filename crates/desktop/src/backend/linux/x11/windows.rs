@@ -2,7 +2,7 @@
 
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, Gravity, MapState};
 
-use super::{Display, X11};
+use super::X11;
 use crate::backend::linux::Owned;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
