@@ -101,6 +101,24 @@ fn commands(log: &str) -> Vec<&str> {
 }
 
 #[test]
+fn the_manuals_workflow_passes_a_repository_whose_program_the_runner_lacks() {
+    let workflow = crate::manual::example("ci.md", "yaml");
+    let given = workflow.split("with:\n").nth(1).unwrap().lines().map(|line| line.trim().split_once(": ").unwrap());
+    let mut inputs = Vec::new();
+    for (name, value) in given {
+        assert!(include_str!("../../action.yml").contains(&format!("\n  {name}:\n")), "the action has no {name}");
+        // The upload is a step of its own.
+        inputs.extend((name != "upload-results").then(|| (name.to_uppercase().replace('-', "_"), value)));
+    }
+    let inputs: Vec<(&str, &str)> = inputs.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+    let scene = Scene::new().file(".mcp.json", &servers(r#""a": {"command": "not-installed"}"#)).ready();
+    action(&scene, &inputs).exits(0);
+    assert!(outputs(&scene).contains(&"exit-code=0".into()));
+    action(&scene, &[]);
+    assert!(outputs(&scene).contains(&"exit-code=1".into()));
+}
+
+#[test]
 fn the_action_annotates_each_finding_and_starts_a_server_once() {
     let text =
         "{\"mcpServers\": {\n  \"a\": {\"command\": \"<server>\"},\n  \"b\": {\"command\": \"not-installed\"}\n}}";

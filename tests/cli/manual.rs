@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use mcptend_testkit::{Scene, scene};
@@ -35,25 +36,104 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
     page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
 }
 
+fn page(name: &str) -> String {
+    pages().into_iter().find(|(path, _)| path.ends_with(name)).unwrap().1
+}
+
+/// The first example in this language on a page.
+pub fn example(page_name: &str, language: &str) -> String {
+    blocks(&page(page_name), language).remove(0)
+}
+
+/// A reader's machine: one server in two agents, a project, and mcptend on the PATH.
+fn readers_scene() -> Scene {
+    let scene = scene("cursor", ENTRY).and("codex", ENTRY).file(".mcp.json", r#"{"mcpServers": {}}"#);
+    let scene = scene.shell(&format!("ln -s {} ~/mcptend", env!("CARGO_BIN_EXE_mcptend")));
+    scene.env("PATH", "<home>:/usr/bin:/bin").env("dir", "<home>").ready()
+}
+
+/// These would not end, and have tests of their own.
+fn stays_running(call: &str) -> bool {
+    call.split(' ').next().is_some_and(|command| ["app", "watch"].contains(&command))
+}
+
 #[test]
-fn every_command_in_the_manual_runs() {
-    // These start the app or reach for a feed, and have tests of their own.
-    let is_example =
-        |line: &&str| line.starts_with("mcptend ") && !["app", "update"].contains(&line.split(' ').nth(1).unwrap());
+fn every_shell_example_runs_as_it_is_written() {
     let mut count = 0;
-    for line in pages().iter().flat_map(|(_, page)| blocks(page, "sh")).collect::<String>().lines().filter(is_example) {
-        let scene = scene("cursor", ENTRY).and("codex", ENTRY).file(".mcp.json", r#"{"mcpServers": {}}"#).ready();
-        let words = line.split(['#', '>', '|']).next().unwrap();
-        let run = scene.run(words.strip_prefix("mcptend").unwrap());
-        assert!(run.code == 0 || run.text.contains("no terminal to ask on"), "{line}: {}\n{}", run.code, run.text);
-        count += 1;
+    for line in pages().iter().flat_map(|(_, page)| blocks(page, "sh")).collect::<String>().lines() {
+        let call = line.split("&& ").find_map(|command| command.strip_prefix("mcptend "));
+        if call.is_some_and(|call| !stays_running(call)) {
+            let output = readers_scene().command("/bin/sh").args(["-c", line]).output().unwrap();
+            let complaint = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.success() || complaint.contains("no terminal to ask on"), "{line}: {output:?}");
+            count += 1;
+        }
     }
-    assert!(count >= 10, "{count}");
+    assert!(count >= 14, "{count}");
+}
+
+#[test]
+fn every_call_in_the_running_text_is_understood() {
+    let help = Scene::new().ready().run("--help").text;
+    let is_command = |word: &str| word.chars().all(char::is_alphabetic) && help.contains(&format!("\n  {word} "));
+    let mut calls = BTreeSet::new();
+    for (_, page) in pages() {
+        for span in page.split("```").step_by(2).flat_map(|prose| prose.split('`').skip(1).step_by(2)) {
+            let is_call = span.split_once(' ').is_some_and(|(first, _)| is_command(first));
+            calls.extend(span.strip_prefix("mcptend ").or(is_call.then_some(span)).map(String::from));
+        }
+    }
+    assert!(calls.len() >= 40, "{calls:?}");
+    for call in calls {
+        let mut line = call.replace(['[', ']', '…'], "");
+        for (placeholder, value) in [
+            ("COMMAND", "check"),
+            ("NAME", "notes"),
+            ("PATH", ".mcp.json"),
+            ("CODE", "unpinned-package"),
+            ("MARK", "pinned"),
+            ("--from AGENT", "--from cursor"),
+            ("AGENT", "gemini"),
+            ("FORMAT", "json"),
+            ("TIME", "5m"),
+        ] {
+            line = line.replace(placeholder, value);
+        }
+        // A command may be named without what it needs.
+        if stays_running(&line) || !line.contains(' ') {
+            line += " --help";
+        }
+        let run = readers_scene().run(&line);
+        assert_ne!(run.code, 64, "{call}: {}", run.text);
+    }
+}
+
+#[test]
+fn the_settings_have_the_defaults_that_their_table_gives() {
+    let scene = Scene::new().ready();
+    scene.run("watch --once").exits(0);
+    let written = scene.read("~/.config/mcptend/settings.toml");
+    let page = page("monitoring.md");
+    let rows = page.split("| Key | Default |").nth(1).unwrap().lines().skip(2).take_while(|row| !row.is_empty());
+    let mut keys = vec!["version"];
+    for row in rows {
+        let cells: Vec<&str> = row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
+        assert!(cells[2].is_empty() || written.contains(&format!("\n{} = {}\n", cells[1], cells[2])), "{row}");
+        keys.extend(cells[1].split("`, `"));
+    }
+    let written: toml::Table = written.parse().unwrap();
+    assert_eq!(BTreeSet::from_iter(keys), written.keys().map(String::as_str).collect());
+}
+
+#[test]
+fn the_example_of_a_profile_is_one() {
+    let profile: mcptend_config::Profile = toml::from_str(&example("contributing.md", "toml")).unwrap();
+    assert_eq!(profile.files[0].path.value[0], "~/.example/mcp.json");
 }
 
 #[test]
 fn the_readme_shows_what_is_printed() {
-    let readme = pages().pop().unwrap().1;
+    let readme = page("README.md");
     let shown = readme.split("```").find(|block| block.contains("error[")).unwrap().trim();
     let config = "[mcp_servers.time]\ncommand = \"mcp-server-time --local-timezone UTC\"\n";
     let split = r#"{"mcpServers": {"time": {"command": "mcp-server-time", "args": ["--local-timezone", "UTC"]}}}"#;
@@ -64,8 +144,7 @@ fn the_readme_shows_what_is_printed() {
 
 #[test]
 fn the_example_of_ignored_rules_silences_them() {
-    let commands = pages().into_iter().find(|(name, _)| name.ends_with("commands.md")).unwrap().1;
-    let scene = Scene::new().file(".mcptend.toml", &blocks(&commands, "toml")[0]);
+    let scene = Scene::new().file(".mcptend.toml", &example("commands.md", "toml"));
     let scene = scene.file(".mcp.json", r#"{"mcpServers": {"notes": {"command": "npx", "args": ["notes"]}}}"#).ready();
     scene.run("check").says("1 finding ignored").omits("unpinned-package");
 }

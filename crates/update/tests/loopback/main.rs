@@ -89,6 +89,18 @@ fn what_is_tampered_with_or_cut_off_changes_nothing() {
 }
 
 #[test]
+fn the_manuals_feed_offers_its_release() {
+    let page = include_str!("../../../../docs/updates.md");
+    let feed = page.split("```json").nth(1).unwrap().split("```").next().unwrap();
+    alone(async {
+        let site = Site::empty();
+        std::fs::write(site.path("site/feed.json"), feed.replace("x86_64-unknown-linux-gnu", "a-target")).unwrap();
+        site.run(SIGN);
+        assert_eq!(site.check("1.0.0").await.unwrap().unwrap().version().to_string(), "1.2.3");
+    });
+}
+
+#[test]
 fn an_old_feed_that_is_served_again_offers_nothing() {
     alone(async {
         let site = Site::new();
