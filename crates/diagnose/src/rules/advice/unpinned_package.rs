@@ -29,8 +29,12 @@ fn package(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
         package.char_indices().skip(1).find(|(_, c)| "@=<>~!".contains(*c)).map_or(package.len(), |(at, _)| at),
     );
     let exact = version.strip_prefix('@').or(version.strip_prefix("==")).map(|exact| exact.trim_start_matches('v'));
+    // To npm, 1.2 is a range. To Python's tools it is 1.2.0.
+    let least_parts = if matches!(invocation.program.as_str(), "uvx" | "uv" | "pipx") { 1 } else { 3 };
     let is_exact = exact.is_some_and(|exact| {
-        exact.starts_with(|c: char| c.is_ascii_digit()) && exact.contains('.') && !exact.ends_with(['x', '*'])
+        exact.starts_with(|c: char| c.is_ascii_digit())
+            && exact.split('.').count() >= least_parts
+            && !exact.ends_with(['x', '*'])
     });
     let is_commit =
         package.contains("://") && package.rsplit(['@', '#']).next().is_some_and(|revision| !revision.contains('/'));
@@ -84,7 +88,9 @@ fn only_an_exact_version_is_a_pin() {
         ("npx", r#"["-y", "@a/b"]"#),
         ("npx.cmd", r#"["b@latest"]"#),
         ("pnpm", r#"["dlx", "b@^1.2.0"]"#),
+        ("npx", r#"["b@1.2"]"#),
         ("uvx", r#"["b>=1.0"]"#),
+        ("uvx", r#"["b==1.*"]"#),
         ("docker", r#"["run", "-i", "a/b"]"#),
     ] {
         runs(program, args).finds(RULE.code, "not pinned");
@@ -93,6 +99,7 @@ fn only_an_exact_version_is_a_pin() {
         ("uvx", r#"["--python", "3.12", "b==1.2.3"]"#),
         ("npx", r#"["-p", "@a/b@1.0.0", "cmd"]"#),
         ("npx", r#"["./local"]"#),
+        ("uvx", r#"["b==1"]"#),
         ("uvx", r#"["--from=b@1.0", "c"]"#),
     ] {
         runs(program, args).is_quiet();
