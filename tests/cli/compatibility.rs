@@ -115,7 +115,7 @@ fn the_text_puts_problems_first_and_has_no_colour_in_a_pipe() {
      |              ^^^^^
      = fix (tried, and the server started): add env_vars = [\"NOTES_REGION\"]
 
-● a-git  fine in Cursor · 1 tool · ";
+● a-git  1 tool · ";
     assert!(run.text.starts_with(expected), "{}", run.text);
 }
 

@@ -21,7 +21,8 @@ fn check_and_doctor_both_say_how_each_server_stands_in_each_agent() {
     scene
         .run("doctor")
         .says("◆ notes  broken in Codex · fine in Cursor\n")
-        .says("● git    fine in Cursor · 1 tool · ")
+        .says("● git    1 tool · ")
+        .says(" s · fine in Cursor")
         .says("\n1 broken, 1 fine, 1 not checked.");
 }
 

@@ -43,13 +43,12 @@ pub fn overview(report: &Report, layout: Layout) -> String {
     let name_width = rows.iter().map(|row| row.name.width()).max().unwrap_or(0).min(WIDEST_NAME);
     let mut lines = String::new();
     for server in rows.into_iter().map(|row| Server::new(row, report)) {
-        let (name, standings) = (padded(&server.row.name, name_width), server.standings());
-        let heading = format!("{} {}  {standings}", server.worst().shape(), paint(BOLD, &name));
+        let name = padded(&server.row.name, name_width);
+        let lead = format!("{} {}", server.worst().shape(), paint(BOLD, &name));
         if server.problems.is_empty() {
-            let room = layout.width.saturating_sub(name.width() + standings.width() + 4);
-            lines += &format!("{heading}{}\n", detail(&server, layout, room));
+            lines += &format!("{lead}  {}\n", brief(&server, layout, layout.width.saturating_sub(name.width() + 4)));
         } else {
-            blocks.push(format!("{heading}\n{}", findings(&server.problems)));
+            blocks.push(format!("{lead}  {}\n{}", server.standings(), findings(&server.problems)));
         }
     }
     blocks.extend([lines, remarks(report), costs(report) + &summary(report, layout)]);
@@ -71,9 +70,10 @@ fn findings(all: &[&Finding]) -> String {
     groups.iter().map(|group| finding(group[0], &group[1..])).collect()
 }
 
-/// The rest of the line of a server with no problem.
-fn detail(server: &Server<'_>, layout: Layout, room: usize) -> String {
-    let Some(worst) = server.probes.iter().min_by_key(|probe| probe.state) else { return String::new() };
+/// What follows the name of a server with no problem.
+fn brief(server: &Server<'_>, layout: Layout, room: usize) -> String {
+    let standings = server.standings();
+    let Some(worst) = server.probes.iter().min_by_key(|probe| probe.state) else { return standings };
     let reason = match (worst.state, &worst.hint) {
         (State::Fine | State::Slow, _) => None,
         (State::NeedsSignIn, Some(hint)) => Some(hint.to_string()),
@@ -81,9 +81,10 @@ fn detail(server: &Server<'_>, layout: Layout, room: usize) -> String {
         _ => Some(worst.message.to_string()),
     };
     if let Some(reason) = reason {
-        return format!(": {}", paint(DIM, reason));
+        return format!("{standings}: {}", paint(DIM, reason));
     }
-    let facts = format!(" · {} · {:.1} s", count(worst.tools.len(), "tool"), worst.seconds.unwrap_or_default());
+    let facts =
+        format!("{} · {:.1} s · {standings}", count(worst.tools.len(), "tool"), worst.seconds.unwrap_or_default());
     let tools = Clean::plain(&worst.tools.join(", "));
     match room.saturating_sub(facts.width() + "  …".width()) {
         _ if tools.is_empty() => facts,
