@@ -26,7 +26,8 @@ fn every_agent_reads_and_starts_an_entry_in_its_own_format() {
         .map(|agent| &*agent.id)
         .collect();
     assert!(agents.len() >= 30);
-    scene.run(&format!("copy notes --from cursor --to {} --yes", agents.join(","))).exits(0);
+    let others: Vec<&str> = agents.iter().copied().filter(|agent| *agent != "cursor").collect();
+    scene.run(&format!("copy notes --from cursor --to {} --yes", others.join(","))).exits(0);
     let report = scene.json("doctor --warnings-as-errors");
     let probes = report["probes"].as_array().unwrap().iter().filter(|probe| probe["state"] == "fine");
     assert_eq!(each(&probes.cloned().collect(), "agent"), agents);

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use crate::{Mcptend, STORE, each};
 
-const GRANTS: &str = include_str!("../../crates/store/samples/1/grants.json");
+pub const GRANTS: &str = include_str!("../../crates/store/samples/1/grants.json");
 
 /// The result of one request, made after the handshake.
 fn ask(scene: &Scene, method: &str, params: Json) -> Json {

@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 
 use mcptend_testkit::{Scene, scene};
 
-use crate::{ENTRY, Mcptend};
+use crate::desktop::GRANTS;
+use crate::{ENTRY, Mcptend, STORE};
 
 #[test]
 fn the_generated_pages_are_current() {
@@ -45,9 +46,10 @@ pub fn example(page_name: &str, language: &str) -> String {
     blocks(&page(page_name), language).remove(0)
 }
 
-/// A reader's machine: one server in two agents, a project, and mcptend on the PATH.
+/// A reader's machine: one server in two agents, a project, some grants, and mcptend on the PATH.
 fn readers_scene() -> Scene {
     let scene = scene("cursor", ENTRY).and("codex", ENTRY).file(".mcp.json", r#"{"mcpServers": {}}"#);
+    let scene = scene.file(&format!("{STORE}/grants.json"), GRANTS);
     let scene = scene.shell(&format!("ln -s {} ~/mcptend", env!("CARGO_BIN_EXE_mcptend")));
     scene.env("PATH", "<home>:/usr/bin:/bin").env("dir", "<home>").ready()
 }
@@ -87,6 +89,7 @@ fn every_call_in_the_running_text_is_understood() {
     for call in calls {
         let mut line = call.replace(['[', ']', '…'], "");
         for (placeholder, value) in [
+            ("APP", "galculator"),
             ("COMMAND", "check"),
             ("NAME", "notes"),
             ("PATH", ".mcp.json"),
