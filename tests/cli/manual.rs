@@ -46,10 +46,11 @@ pub fn example(page_name: &str, language: &str) -> String {
     blocks(&page(page_name), language).remove(0)
 }
 
-/// A reader's machine: one server in two agents, a project, some grants, and mcptend on the PATH.
+/// A reader's machine: one server in two agents, a remote one, a project, some grants, and mcptend on the PATH.
 fn readers_scene() -> Scene {
     let scene = scene("cursor", ENTRY).and("codex", ENTRY).file(".mcp.json", r#"{"mcpServers": {}}"#);
-    let scene = scene.file(&format!("{STORE}/grants.json"), GRANTS);
+    let remote = r#"{"mcp": {"tracker": {"type": "remote", "url": "https://tracker.example/mcp", "enabled": false}}}"#;
+    let scene = scene.file("~/.config/opencode/opencode.json", remote).file(&format!("{STORE}/grants.json"), GRANTS);
     let scene = scene.shell(&format!("ln -s {} ~/mcptend", env!("CARGO_BIN_EXE_mcptend")));
     scene.env("PATH", "<home>:/usr/bin:/bin").env("dir", "<home>").ready()
 }
@@ -91,6 +92,7 @@ fn every_call_in_the_running_text_is_understood() {
         for (placeholder, value) in [
             ("APP", "galculator"),
             ("COMMAND", "check"),
+            ("NAME signed-in", "tracker signed-in"),
             ("NAME", "notes"),
             ("PATH", ".mcp.json"),
             ("CODE", "unpinned-package"),
