@@ -1,5 +1,6 @@
 //! What it takes to start or contact one server, with nothing left of the agent or the file that it came from.
 
+mod address;
 mod client;
 #[cfg(target_os = "macos")]
 pub mod disclaim;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use mcptend_redact::Secret;
 use serde::{Deserialize, Serialize};
 
+pub use address::{address_of, is_this_machine};
 pub use client::{Client, Discovery, Framing, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
 pub use platform::Platform;
 pub use program::{Header, Lookup, find_program, is_executable, is_quarantined, tidy};

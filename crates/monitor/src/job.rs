@@ -5,9 +5,10 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 use mcptend_checkup::{Case, Checkup, Error, Experiments, Probing};
 use mcptend_config::fingerprint;
+use mcptend_launch::is_this_machine;
 use mcptend_probe::{Failure, NetworkFault};
 use mcptend_status::State;
-use url::{Host, Url};
+use url::Url;
 
 use crate::outcome::Teller;
 use crate::record::{Checked, Sighting};
@@ -81,12 +82,7 @@ fn sighting(case: &Case, checked: Checked) -> Sighting {
 
 fn other_machine(case: &Case) -> Option<String> {
     let url = Url::parse(case.entry.endpoint()?.url.expose()).ok()?;
-    let is_local = match url.host()? {
-        Host::Domain(name) => name.rsplit('.').next() == Some("localhost"),
-        Host::Ipv4(address) => address.is_loopback() || address.is_unspecified(),
-        Host::Ipv6(address) => address.is_loopback(),
-    };
-    url.host_str().filter(|_| !is_local).map(String::from)
+    url.host_str().filter(|_| !is_this_machine(&url)).map(String::from)
 }
 
 /// Sleep cuts connections and runs out time limits, so work that it falls into is thrown away.

@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::time::Duration;
 
+use mcptend_launch::is_this_machine;
 use reqwest::{Client, redirect};
-use url::{Host, Url};
+use url::Url;
 
 use crate::Error;
 
@@ -39,14 +40,9 @@ async fn receive(url: &Url, size: u64, time: Duration, sink: &mut impl Write) ->
 fn client(url: &Url) -> reqwest::Result<Client> {
     #[expect(deprecated, reason = "it is the provider that the probe links")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
     let builder = Client::builder().redirect(redirect::Policy::limited(REDIRECT_LIMIT));
     let builder = builder.user_agent("mcptend").referer(false).read_timeout(SILENCE_LIMIT);
-    if is_loopback { builder.no_proxy() } else { builder }.build()
+    if is_this_machine(url) { builder.no_proxy() } else { builder }.build()
 }
 
 #[tokio::test]

@@ -1,14 +1,13 @@
 //! Requests that never leave the configured origin, and responses of bounded size.
 
 use std::error::Error;
-use std::net::IpAddr;
 use std::time::Duration;
 
-use mcptend_launch::{Endpoint, Variables};
+use mcptend_launch::{Endpoint, Variables, is_this_machine};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION, USER_AGENT, WWW_AUTHENTICATE};
 use reqwest::{Certificate, Method, Response, redirect};
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
 use crate::{Failure, MESSAGE_LIMIT, NetworkFault, SignIn, Status, excerpt};
 
@@ -40,7 +39,7 @@ impl Http {
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but cross-compiles and starts at once")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut builder = reqwest::Client::builder().redirect(redirect::Policy::none());
-        if address(&url).is_some_and(|address| address.is_loopback()) {
+        if is_this_machine(&url) {
             builder = builder.no_proxy();
         }
         if url.scheme() == "http" {
@@ -102,17 +101,8 @@ fn header_value(text: &str, is_latin1: bool) -> Option<HeaderValue> {
 
 /// Asks an agent's own service on this machine for a JSON document.
 pub async fn fetch_local(url: &str, limit: Duration) -> Option<Value> {
-    let url = Url::parse(url).ok().filter(|url| address(url).is_some_and(|address| address.is_loopback()))?;
+    let url = Url::parse(url).ok().filter(is_this_machine)?;
     tokio::time::timeout(limit, Http::bare(url, None).ok()?.get_json()).await.ok()?.ok()
-}
-
-/// The address that a URL names without a look-up.
-pub(super) fn address(url: &Url) -> Option<IpAddr> {
-    match url.host()? {
-        Host::Ipv4(address) => Some(address.into()),
-        Host::Ipv6(address) => Some(address.to_canonical()),
-        Host::Domain(name) => (name == "localhost" || name.ends_with(".localhost")).then(|| [127, 0, 0, 1].into()),
-    }
 }
 
 pub(super) fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {

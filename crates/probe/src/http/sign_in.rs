@@ -2,11 +2,11 @@
 
 use std::net::IpAddr;
 
-use mcptend_launch::Endpoint;
+use mcptend_launch::{Endpoint, address_of};
 use serde_json::Value;
 use url::Url;
 
-use super::client::{Http, address};
+use super::client::Http;
 use crate::{Failure, SignIn};
 
 pub(super) async fn discover(endpoint: &Endpoint, server: &Url, challenge: Option<&str>) -> SignIn {
@@ -108,7 +108,7 @@ enum Reach {
 }
 
 async fn reach(url: &Url) -> Reach {
-    if let Some(address) = address(url) {
+    if let Some(address) = address_of(url) {
         return reach_of(address);
     }
     let found = tokio::net::lookup_host((url.host_str().unwrap_or(""), 0)).await.into_iter().flatten();

@@ -17,7 +17,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let note = match failure {
         Failure::Network(NetworkFault::NotTls, _) => {
             // Credentials never go out unencrypted on our say-so, except to this machine.
-            let is_local = address.starts_with("localhost") || address.starts_with("127.");
+            let is_local = url(attempt).is_some_and(|url| mcptend_launch::is_this_machine(&url));
             let edits = entry
                 .spec
                 .url

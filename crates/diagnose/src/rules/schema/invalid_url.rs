@@ -1,4 +1,6 @@
 use mcptend_config::Outcome;
+use mcptend_launch::is_this_machine;
+use url::Url;
 
 use super::*;
 
@@ -22,13 +24,10 @@ fn check(entry: &Entry) -> Vec<Note> {
         .all(|reference| reference.role != Role::Url || reference.outcome == Outcome::Filled);
     if let (Some(written), Some(endpoint), None | Some(Hold::Untrusted), true) =
         (&entry.spec.url, entry.endpoint(), &entry.hold, is_filled)
-        && !url::Url::parse(endpoint.url.expose()).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+        && !Url::parse(endpoint.url.expose()).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
     {
-        let scheme = if written.text.starts_with("localhost") || written.text.starts_with("127.") {
-            "http://"
-        } else {
-            "https://"
-        };
+        let is_local = Url::parse(&format!("http://{}", endpoint.url.expose())).is_ok_and(|url| is_this_machine(&url));
+        let scheme = if is_local { "http://" } else { "https://" };
         let edits =
             (!written.text.contains("://")).then(|| vec![rewrite(written, format!("{scheme}{}", written.text.trim()))]);
         notes.push(
@@ -50,4 +49,11 @@ fn a_missing_scheme_is_added() {
         .doctor()
         .finds(RULE.code, "http://")
         .is_cured_by_fix();
+}
+
+#[test]
+fn plain_http_is_offered_only_for_this_machine() {
+    for (host, scheme) in [("[::1]:8080", "http://"), ("localhost.example.com", "https://")] {
+        scene("cursor", &format!(r#"{{"url": "{host}/mcp"}}"#)).check().finds(RULE.code, scheme);
+    }
 }
