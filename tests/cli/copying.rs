@@ -50,6 +50,18 @@ fn a_remote_server_gets_each_agents_transport_and_token_field() {
 }
 
 #[test]
+fn a_whole_command_line_is_split_as_its_agent_splits_it() {
+    for (line, args) in
+        [(r#"<server> 'my notes' --title=\"a b\""#, "['my notes', '--title=a b']"), ("'<server>' ", "[]")]
+    {
+        let needs_args = format!("assert sys.argv[1:] == {args}; serve()");
+        let scene = scene("cursor", &format!(r#"{{"command": "{line}"}}"#)).server(&needs_args).ready();
+        scene.run("copy notes --from cursor --to codex --yes").exits(0);
+        assert_eq!(scene.states("doctor"), ["fine"; 2], "{line}");
+    }
+}
+
+#[test]
 fn copying_cures_a_difference() {
     let scene = scene("codex", ENTRY).and("cursor", r#"{"command": "<server>", "args": ["--old"]}"#).ready();
     scene.run("check --warnings-as-errors").exits(1);

@@ -29,6 +29,8 @@ pub struct Resolved {
     /// The entry's `cwd`, filled in.
     pub cwd: Option<PathBuf>,
     pub missing_env_file: Option<PathBuf>,
+    /// The agent has taken the command for a whole command line.
+    pub is_command_split: bool,
     /// The headers that the agent leaves out.
     pub dropped_headers: Vec<Place>,
     /// Values that came from files which the entry refers to.
@@ -106,6 +108,7 @@ impl Resolver<'_> {
             && let Some((command, args)) =
                 platform.split_words(&process.command).as_deref().and_then(<[String]>::split_first)
         {
+            self.resolved.is_command_split = true;
             process.command = command.clone();
             process.args.splice(..0, args.iter().cloned());
         }

@@ -72,10 +72,9 @@ impl<'a> Translator<'a> {
         {
             words.push(self.text(written, role, &secrets).ok_or_else(|| self.cannot_carry("its command line"))?);
         }
-        // The source's agent may have split a whole command line.
-        if source.process().is_some_and(|process| process.args.len() > spec.args.len()) {
-            let line = words.remove(0);
-            words.splice(..0, line.split_whitespace().map(|word| word.trim_matches(['"', '\'']).to_owned()));
+        if source.resolved.is_command_split {
+            let line = source.host().platform.split_words(&words[0]).filter(|line| !line.is_empty());
+            words.splice(..1, line.ok_or_else(|| self.cannot_carry("its command line"))?);
         }
         if !self.put(Role::Command, words[0].as_str()) {
             self.put(Role::CommandLine, words);
