@@ -5,8 +5,8 @@ use std::env;
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
+use mcptend_checkup::did_you_mean;
 use mcptend_monitor::{Monitor, Options, ask};
-use mcptend_redact::Clean;
 use mcptend_status::{Health, Snapshot, bars, is_monitored, log_lines, prometheus, prose, terminal};
 use mcptend_store::Store;
 use mcptend_update::{APP_LOG, Installation, Start};
@@ -84,9 +84,10 @@ async fn refresh(store: &Store, server: Option<&str>) -> anyhow::Result<()> {
     loop {
         let Snapshot { status, is_monitored, .. } = Snapshot::load(store)?;
         if status.answered >= number {
-            let unknown = server.filter(|name| status.server(name).is_none());
-            return unknown
-                .map_or(Ok(()), |name| Err(WrongCall(format!("no server is named {}", Clean::plain(name))).into()));
+            let Some(name) = server.filter(|name| status.server(name).is_none()) else { return Ok(()) };
+            let advice = did_you_mean(name, status.servers.iter().map(|server| &*server.name));
+            let advice = advice.unwrap_or("`mcptend status` shows them all".into());
+            bail!(WrongCall(format!("no server is named {name}; {advice}")));
         }
         ensure!(is_monitored, no_monitor);
         tokio::time::sleep(Duration::from_millis(50)).await;

@@ -8,7 +8,7 @@ use mcptend_checkup::Request;
 use mcptend_config::{Disk, Hold, Inventory, Permits, Profile};
 use mcptend_monitor::Settings;
 use mcptend_redact::Clean;
-use mcptend_report::text::{BOLD, DIM, padded, paint};
+use mcptend_report::text::{BOLD, DIM, padded, paint, widest};
 use mcptend_usage::{Row, configured, count, table};
 use serde_json::json;
 
@@ -49,7 +49,8 @@ pub fn usage(call: &Usage) -> anyhow::Result<u8> {
 
 fn text(rows: &[Row], inventory: &Inventory) -> String {
     let name = |agent: &'static str| Profile::named(agent).map_or(agent, |agent| &agent.name);
-    let width = rows.iter().map(|row| (row.server.chars().count() + 2).max(name(row.agent).len())).max().unwrap_or(0);
+    let width =
+        rows.iter().map(|row| name(row.agent).len()).fold(widest(rows.iter().map(|row| &row.server)) + 2, usize::max);
     let cells = |cells: [String; 5]| cells.map(|cell| format!("{cell:>12}")).concat();
     let shown = |value: Option<String>| value.unwrap_or("–".into());
     let number = |number: Option<u64>| shown(number.map(|number| number.to_string()));

@@ -125,6 +125,7 @@ fn in_manual_mode_nothing_starts_until_it_is_asked_for() {
     assert_eq!(scene.starts(), 0);
     scene.run("status --refresh NOTES").says("fine in Cursor");
     scene.run("status --refresh nobody").exits(64);
+    scene.run("status --refresh ntoes").exits(64).says("did you mean notes?");
     scene.write("~/.config/mcptend/settings.toml", "interval = '5 seconds'");
     scene.status_when(|status| status["notices"][0].as_str().is_some_and(|notice| notice.contains("line 1")));
     scene.write("~/.config/mcptend/settings.toml", "interval = '5m'");

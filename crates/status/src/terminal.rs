@@ -1,7 +1,7 @@
 //! `mcptend status` in a terminal: problems first, and a line for each other server.
 
 use mcptend_report::State;
-use mcptend_report::text::{AMBER, BOLD, DIM, count, padded, paint, shape};
+use mcptend_report::text::{AMBER, BOLD, DIM, WIDEST_NAME, count, padded, paint, shape, widest};
 
 use crate::{Entry, Finding, Health, Server, Snapshot};
 
@@ -12,7 +12,7 @@ pub fn terminal(snapshot: &Snapshot) -> String {
         let heading = format!("{} {}  {}", symbol(fault.health()), paint(BOLD, &fault.path), fault.label);
         blocks.push(format!("{heading}\n{}", finding(&fault.finding, &fault.place())));
     }
-    let width = status.visible().map(|server| server.name.chars().count()).max().unwrap_or(0).min(28);
+    let width = widest(status.visible().map(|server| &server.name)).min(WIDEST_NAME);
     let heading = |server: &Server| {
         format!("{} {}  {}", symbol(server.health()), paint(BOLD, padded(&server.name, width)), status.standing(server))
     };

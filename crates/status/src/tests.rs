@@ -75,6 +75,13 @@ fn in_states(states: &[State]) -> Snapshot {
 }
 
 #[test]
+fn names_of_wide_characters_line_up() {
+    let mut snapshot = in_states(&[State::Fine, State::Fine]);
+    snapshot.status.servers[0].name = Clean::plain("笔记本");
+    assert!(terminal(&snapshot).contains(&mcptend_report::text::paint(mcptend_report::text::BOLD, "fine  ")));
+}
+
+#[test]
 fn markdown_has_a_row_for_all_that_its_headline_counts() {
     use State::*;
     let mut snapshot = in_states(&[Broken, NeedsSignIn, NeedsSignIn, Slow, Fine, Fine, NotChecked]);

@@ -1,9 +1,9 @@
 //! `show`: each agent's version of a server side by side, then its tools.
 
 use mcptend_redact::Clean;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthChar;
 
-use super::{AMBER, BOLD, DIM, count, padded, paint};
+use super::{AMBER, BOLD, DIM, count, padded, paint, widest};
 use crate::{Probe, Report, Version};
 
 const LABEL_WIDTH: usize = 11;
@@ -21,7 +21,7 @@ pub fn comparison(versions: &[Version], report: &Report, width: usize) -> String
 /// As many versions as fit beside one another. A `≠` marks the lines on which any two of `all` differ.
 fn columns(group: &[Version], all: &[Version], room: usize) -> String {
     let values = group.iter().flat_map(|version| &version.fields).flat_map(|(_, values)| values);
-    let needed = values.map(|value| value.width() + GAP).max().unwrap_or(0);
+    let needed = widest(values) + GAP;
     let column = needed.min(room / group.len()).max(NARROWEST_COLUMN);
     let heads: String = group.iter().map(|version| padded(&version.label, column)).collect();
     let mut text = format!("  {}{}\n", padded("", LABEL_WIDTH), paint(BOLD, heads.trim_end()));
@@ -45,7 +45,7 @@ fn columns(group: &[Version], all: &[Version], room: usize) -> String {
 
 fn tools(Probe { tool_details: tools, server, tokens, .. }: &Probe) -> String {
     let heading = format!("{} in {}, about {tokens} tokens", count(tools.len(), "tool"), server.label);
-    let width = tools.iter().map(|tool| tool.name.width()).max().unwrap_or(0);
+    let width = widest(tools.iter().map(|tool| &tool.name));
     tools.iter().fold(paint(BOLD, heading) + "\n", |text, tool| {
         text + &format!("  · {} {:>5}  {}\n", padded(&tool.name, width), tool.tokens, paint(DIM, &tool.description))
     })

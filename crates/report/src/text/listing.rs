@@ -6,7 +6,7 @@ use mcptend_config::{Host, Profile};
 use mcptend_redact::Clean;
 use unicode_width::UnicodeWidthStr;
 
-use super::{AMBER, BOLD, DIM, agent_names, count, padded, paint};
+use super::{AMBER, BOLD, DIM, agent_names, count, padded, paint, widest};
 use crate::{Report, Row, Server};
 
 pub fn listing(report: &Report, host: &Host) -> String {
@@ -48,7 +48,7 @@ fn scopes(row: &Row, agent: &str) -> String {
 fn files(report: &Report, host: &Host) -> String {
     let paths =
         Vec::from_iter(report.configs.iter().map(|config| Clean::plain(&host.shorten((*config.path).as_ref()))));
-    let width = paths.iter().map(|path| path.width()).max().unwrap_or(0);
+    let width = widest(&paths);
     let mut text = String::new();
     for (config, path) in report.configs.iter().zip(&paths) {
         text += &format!("  {}  {}\n", padded(path, width), paint(DIM, agent_names(&config.labels)));

@@ -17,7 +17,7 @@ pub use diff::{DiffLine, diff, diff_lines};
 pub use finding::{finding, hint_label};
 pub use listing::listing;
 use mcptend_redact::Clean;
-pub use overview::{Layout, overview};
+pub use overview::{Layout, WIDEST_NAME, overview};
 pub use summary::summary;
 use unicode_width::UnicodeWidthStr;
 
@@ -55,6 +55,11 @@ pub fn count_in(number: usize, state: &str) -> String {
 
 fn agent_names<'a>(labels: impl IntoIterator<Item = &'a Clean>) -> String {
     Vec::from_iter(BTreeSet::from_iter(labels.into_iter().map(|label| &**label))).join(", ")
+}
+
+/// In a terminal's columns, of which some characters take two.
+pub fn widest<'a>(texts: impl IntoIterator<Item = &'a Clean>) -> usize {
+    texts.into_iter().map(|text| text.width()).max().unwrap_or(0)
 }
 
 pub fn padded(text: &str, width: usize) -> String {

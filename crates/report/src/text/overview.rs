@@ -8,10 +8,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::finding::place;
 use super::standing::{Server, Standing};
-use super::{BOLD, DIM, agent_names, count, finding, padded, paint, summary};
+use super::{BOLD, DIM, agent_names, count, finding, padded, paint, summary, widest};
 use crate::{Finding, Report, Row, State};
 
-const WIDEST_NAME: usize = 28;
+pub const WIDEST_NAME: usize = 28;
 /// With less room than this, a line names no tools.
 const SHORTEST_TOOL_LIST: usize = 13;
 
@@ -40,7 +40,7 @@ pub fn overview(report: &Report, layout: Layout) -> String {
         blocks.push(format!("{shape} {}  {agents}\n{}", paint(BOLD, path), findings(&problems)));
     }
     let rows: Vec<&Row> = report.servers.iter().filter(|row| !row.hidden || layout.shows_all).collect();
-    let name_width = rows.iter().map(|row| row.name.width()).max().unwrap_or(0).min(WIDEST_NAME);
+    let name_width = widest(rows.iter().map(|row| &row.name)).min(WIDEST_NAME);
     let mut lines = String::new();
     for server in rows.into_iter().map(|row| Server::new(row, report)) {
         let name = padded(&server.row.name, name_width);
