@@ -9,7 +9,7 @@ COMP_WORDS=($1) COMP_CWORD=$(($(wc -w <<<"$1") - 1))
 $(complete -p mcptend | grep -oP '(?<=-F )\S+') mcptend "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
 echo "${COMPREPLY[@]}""#;
 
-/// zsh completes only in its line editor, so the line is typed at a terminal, and then run by a function that prints it.
+/// zsh completes only in its line editor, so the line is typed at a terminal, and run by a function that prints it.
 const ZSH: &str = r#"mcptend completions zsh >_mcptend
 zmodload zsh/zpty
 zpty shell zsh -f

@@ -16,8 +16,8 @@ pub(crate) const SHELL_LIMIT: Duration = Duration::from_secs(4);
 const SERVICE_LIMIT: Duration = Duration::from_millis(1500);
 const RESOLVING: &str = "CLAUDE_DESKTOP_RESOLVING_ENVIRONMENT";
 
-/// The variables of a login shell that starts from the desktop's, or on Windows the account's. There are none if the shell fails, and
-/// `None` is for one that takes longer than `limit`.
+/// The variables of a login shell that starts from the desktop's, or on Windows the account's. There are
+/// none if the shell fails, and `None` is for one that takes longer than `limit`.
 pub async fn login_variables(host: &Host, limit: Duration) -> Option<Variables> {
     if host.platform == Platform::Windows {
         // These say whose configs are read, which stays as the program was started.

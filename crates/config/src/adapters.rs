@@ -121,7 +121,8 @@ fn jetbrains(element: &Node) -> Vec<(String, Json)> {
                 json!({"url": url, "headers": pairs(option("headers").and_then(|option| option.get("map")), "key")})
             }
             None => {
-                json!({"command": value("programPath")?, "args": words(&value("arguments").unwrap_or_default()), "env": pairs(server.get("envs"), "name")})
+                let args = words(&value("arguments").unwrap_or_default());
+                json!({"command": value("programPath")?, "args": args, "env": pairs(server.get("envs"), "name")})
             }
         };
         entry["disabled"] = (value("enabled").as_deref() == Some("false")).into();

@@ -26,7 +26,8 @@ pub fn rule_page(rule: &Rule) -> String {
 pub fn rules_page() -> String {
     let pages: Vec<String> = Rule::all().iter().map(|rule| rule_page(rule)).collect();
     format!(
-        "{GENERATED}\n\n# Rules\n\n`mcptend explain CODE` prints one of these. Each has its usual severity, which a finding may raise or lower.\n\n{}",
+        "{GENERATED}\n\n# Rules\n\n`mcptend explain CODE` prints one of these. Each has its usual severity, \
+         which a finding may raise or lower.\n\n{}",
         pages.join("\n")
     )
 }

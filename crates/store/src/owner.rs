@@ -54,8 +54,8 @@ impl Drop for OwnerOnly {
 pub fn user_of(pid: u32) -> io::Result<String> {
     // A `TOKEN_USER` and the longest identifier take 84 bytes.
     let (mut buffer, mut size, mut token, mut text) = ([0_u64; 16], 0, ptr::null_mut(), ptr::null_mut());
-    // SAFETY: each handle is new and is owned once its call has succeeded. `buffer` is aligned for a `TOKEN_USER`, whose
-    // identifier points into it. `text` ends in a zero, and is freed after it is copied.
+    // SAFETY: each handle is new and is owned once its call has succeeded. `buffer` is aligned for a `TOKEN_USER`,
+    // whose identifier points into it. `text` ends in a zero, and is freed after it is copied.
     unsafe {
         let process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid);
         succeeded((!process.is_null()).into())?;

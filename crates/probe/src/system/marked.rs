@@ -1,5 +1,6 @@
-//! Finds all that a server has started, on a Unix that cannot adopt orphans. A process belongs to the server if it is in
-//! a session that one of the family was seen in, has inherited a variable that marks it, or descends from one that does.
+//! Finds all that a server has started, on a Unix that cannot adopt orphans. A process belongs to the server if it is
+//! in a session that one of the family was seen in, has inherited a variable that marks it, or descends from such a
+//! process.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;

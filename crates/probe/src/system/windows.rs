@@ -146,7 +146,7 @@ impl Job {
 /// What a newly opened terminal would get, as `NAME=value` with a zero after each.
 fn account_block() -> io::Result<String> {
     let (mut token, mut block) = (ptr::null_mut(), ptr::null_mut());
-    // SAFETY: the token is ours alone. The block ends in two zeros, is read no further, and is freed after it is copied.
+    // SAFETY: the token is ours alone. The block ends in two zeros, is read no further, and is freed once copied.
     unsafe {
         succeeded(OpenProcessToken(
             GetCurrentProcess(),

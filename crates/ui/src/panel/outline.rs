@@ -18,7 +18,7 @@ pub(crate) struct Filter {
     pub problems_only: bool,
     /// `None` while the search field is closed.
     pub query: Option<String>,
-    /// The ids of the agents that are open, and of those that show all of their servers.
+    /// The names of the agents that are open, and of those that show all of their servers.
     pub open: BTreeSet<Clean>,
     pub whole: BTreeSet<Clean>,
 }

@@ -167,7 +167,8 @@ impl Panel {
         ui.add_space(10.0);
         text::body(
             ui,
-            "With mcptend's status server, an agent can ask why one of its servers fails. That server only reads the last results.",
+            "With mcptend's status server, an agent can ask why one of its servers fails. That server only \
+             reads the last results.",
         );
         buttons(ui, |ui| {
             if primary_button(ui, "Copy a prompt for your agent").clicked() {

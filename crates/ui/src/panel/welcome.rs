@@ -26,7 +26,8 @@ impl Panel {
         inset(ui, |ui| {
             body(
                 ui,
-                "To check a server, mcptend starts it as your agent would, asks for its tools and stops it. It never calls a tool. Pause any that opens a window or a sign-in page when it starts.",
+                "To check a server, mcptend starts it as your agent would, asks for its tools and stops it. It \
+                 never calls a tool. Pause any that opens a window or a sign-in page when it starts.",
             );
             notices(ui, &view.status);
             let starting = servers.iter().filter(|server| server.entries.iter().any(|entry| entry.starts)).count();

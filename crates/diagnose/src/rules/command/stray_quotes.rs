@@ -7,7 +7,7 @@ pub static RULE: Rule = Rule {
     check: Check::Entry(check),
     meaning: "The command or an argument has quotes or blanks around it that a shell would have removed.",
     why: "No shell runs, so they become part of the name.",
-    example: "\"command\": \"\\\"C:\\\\Program Files\\\nodejs\\\node.exe\\\"\"",
+    example: r#""command": "\"C:\\Program Files\\nodejs\\node.exe\"""#,
     cure: "Remove them. A path with spaces needs no quotes of its own.",
 };
 

@@ -12,6 +12,9 @@ pub static RULE: Rule = Rule {
     cure: "Add `command` or `url`, spelt as the agent spells it.",
 };
 
+const WITHOUT_URLS: &str =
+    r#"add it as a connector in the app, or go through a bridge: "command": "npx", "args": ["mcp-remote", URL]"#;
+
 fn check(entry: &Entry) -> Vec<Note> {
     flaws(entry, |flaw| matches!(flaw, Flaw::NoTransport).then(|| explain(entry)))
 }
@@ -33,15 +36,30 @@ fn explain(entry: &Entry) -> Note {
     match (meant, declared) {
         (Some((field, Some(key))), _) => {
             let found = field.place.keys.name();
-            RULE.note(format!("{agent} reads \"{key}\", not \"{found}\""), format!("rename it to \"{key}\"")).at(field.place.span).curing(vec![Edit::Rename(field.place.keys.clone(), key.into())])
+            RULE.note(format!("{agent} reads \"{key}\", not \"{found}\""), format!("rename it to \"{key}\""))
+                .at(field.place.span)
+                .curing(vec![Edit::Rename(field.place.keys.clone(), key.into())])
         }
-        (Some((field, None)), _) => RULE.note(format!("the entry has a url, but {agent} starts only local commands from this file"), "add it as a connector in the app, or go through a bridge: \"command\": \"npx\", \"args\": [\"mcp-remote\", URL]").at(field.place.span),
+        (Some((field, None)), _) => RULE
+            .note(format!("the entry has a url, but {agent} starts only local commands from this file"), WITHOUT_URLS)
+            .at(field.place.span),
         (None, Some(field)) => {
-            let (has, transport) = if entry.spec.url.is_some() { ("a URL", mcptend_launch::Transport::Http) } else { ("a command", mcptend_launch::Transport::Stdio) };
+            let (has, transport) = if entry.spec.url.is_some() {
+                ("a URL", mcptend_launch::Transport::Http)
+            } else {
+                ("a command", mcptend_launch::Transport::Stdio)
+            };
             let word = schema.word_for(transport).unwrap_or_default();
-            RULE.note(format!("the entry has {has}, which does not fit its type"), format!("set the type to \"{word}\"")).at(field.node.span).curing(vec![Edit::set(field.place.keys.clone(), word)])
+            RULE.note(
+                format!("the entry has {has}, which does not fit its type"),
+                format!("set the type to \"{word}\""),
+            )
+            .at(field.node.span)
+            .curing(vec![Edit::set(field.place.keys.clone(), word)])
         }
-        (None, None) => RULE.note("the entry has neither a command nor a URL", "add the command that starts the server, or its URL"),
+        (None, None) => {
+            RULE.note("the entry has neither a command nor a URL", "add the command that starts the server, or its URL")
+        }
     }
 }
 

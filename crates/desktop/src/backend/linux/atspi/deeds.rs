@@ -79,7 +79,7 @@ impl<'a> Element<'a> {
     async fn order_at(&self, path: &str, interface: &str, method: &str, arguments: Vec<Value<'_>>) -> Result<bool> {
         let (link, socket) = self.source.direct_link(self.permit).await.unzip();
         let link = link.as_ref().unwrap_or(self.link);
-        // If that connection closes while the dialog is open, the next key that anyone presses freezes the app for good.
+        // If that connection closes while the dialog is open, the next key that is pressed freezes the app for good.
         // So the order carries our end of the socket as a spare argument, and the app holds it until the order is done.
         let fields = arguments.into_iter().chain(socket.as_ref().map(|socket| Fd::from(socket).into()));
         let body = fields.fold(StructureBuilder::new(), StructureBuilder::append_field).build();

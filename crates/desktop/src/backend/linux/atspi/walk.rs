@@ -93,7 +93,7 @@ impl Walk<'_> {
         match self.source.toolkit {
             // To Qt, nothing in a closed menu is visible.
             toolkit if lead.is_in_menu && self.reach == Reach::Menus => is_visible || toolkit == Toolkit::Qt,
-            // In a browser, only what is scrolled into view is showing. In GTK 4 only windows are, so there the size tells.
+            // In a browser, only what is in view is showing. In GTK 4 only windows are, so there the size tells.
             Toolkit::Gtk4 | Toolkit::Chromium | Toolkit::Other => is_visible,
             Toolkit::Gtk3 | Toolkit::Qt => is_visible && (is_showing || lead.parent.is_none()),
         }

@@ -12,7 +12,7 @@ impl X11 {
         Ok(self.has_loose_menu(permit)? || self.has_holding_menu(permit)?)
     }
 
-    /// Qt 6 gives its menus no type of their own. But unlike a tooltip or a list of suggestions, a menu holds the pointer.
+    /// Qt 6 gives its menus no type. But unlike a tooltip or a list of suggestions, a menu holds the pointer.
     fn has_holding_menu(&self, permit: &Permit) -> Result<bool> {
         let (display, atoms) = (&self.display, &self.display.atoms);
         let others = [atoms._NET_WM_WINDOW_TYPE_COMBO, atoms._NET_WM_WINDOW_TYPE_TOOLTIP];

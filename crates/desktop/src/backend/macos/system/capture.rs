@@ -62,7 +62,7 @@ fn shoot(
         let (image, error) = unsafe { (image.as_ref(), error.as_ref()) };
         let _ = sender.send(image.and_then(|image| pixels(image, size)).ok_or_else(|| failure(error)));
     });
-    // SAFETY: Every object is alive and used by this thread alone. All of these methods are in macOS 14, but for the one
+    // SAFETY: Every object is alive and used by this thread alone. These methods are in macOS 14, but for the one
     // that is asked about. The block is copied, and holds only what may go to another thread.
     unsafe {
         let mut windows = content.windows().into_iter().filter(|it| u64::from(it.windowID()) == id);

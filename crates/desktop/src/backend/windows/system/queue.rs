@@ -47,7 +47,7 @@ impl Drop for Queue {
     }
 }
 
-/// Lets an app take one posted message. Nothing says when its queue is empty, and a question overtakes what waits there,
+/// Lets an app take one posted message. Nothing says when its queue is empty, and a question overtakes what waits,
 /// but between two answers it has taken one. Without this, Return's line break would land after the text that follows.
 pub fn step(window: Hwnd) -> Result<()> {
     std::thread::sleep(Duration::from_millis(2));

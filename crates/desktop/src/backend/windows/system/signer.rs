@@ -7,7 +7,7 @@ use windows::core::{HSTRING, PCWSTR};
 
 use super::hwnd::text;
 
-/// Only if the signature fits the file and leads to a trusted root. It opens no connection, so it knows of no revocation.
+/// Only if the signature fits the file and leads to a trusted root. It stays offline, so it knows of no revocation.
 pub fn of(path: &str) -> Option<String> {
     let path = HSTRING::from(path.replace('/', "\\"));
     let mut file = WINTRUST_FILE_INFO {
