@@ -1,3 +1,7 @@
+use mcptend_launch::is_this_machine;
+use regex_lite::Regex;
+use url::Url;
+
 use super::*;
 
 pub static RULE: Rule = Rule {
@@ -20,10 +24,11 @@ fn check(entry: &Entry) -> Vec<Note> {
     };
     let shares_network =
         invocation.values(&container, &["--network", "--net"]).iter().any(|(_, network)| *network == "host");
+    // Connection strings are often no URLs, so the host is picked out first.
+    let hosts = Regex::new(r"(?:://|@)(localhost[\w.-]*|127\.[\w.-]+|\[::1\])").expect("the pattern is valid");
     let is_local = |text: &str| {
-        ["://", "@"]
-            .iter()
-            .any(|before| ["localhost", "127.0.0.1"].iter().any(|host| text.contains(&format!("{before}{host}"))))
+        let mut found = hosts.captures_iter(text).filter_map(|found| Url::parse(&format!("http://{}", &found[1])).ok());
+        found.any(|url| is_this_machine(&url))
     };
     // A browser on the host is what follows these.
     let is_for_browser = |written: &Written| {
@@ -44,11 +49,24 @@ fn check(entry: &Entry) -> Vec<Note> {
     Vec::from_iter(found.map(note))
 }
 
+#[cfg(test)]
+fn docker(network: &str, address: &str) -> Scene {
+    let entry = json!({"command": "<home>/docker", "args": ["run", "-i", "--network", network, "db:1", address]});
+    scene("cursor", &entry.to_string()).file("~/docker", "#!/bin/sh\n")
+}
+
 #[test]
 fn host_networking_makes_it_right() {
-    let docker = |network: &str| {
-        scene("cursor", &format!(r#"{{"command": "<home>/docker", "args": ["run", "-i", "--network", "{network}", "db:1", "postgres://localhost/app"]}}"#)).file("~/docker", "#!/bin/sh\n").check()
-    };
-    docker("bridge").finds(RULE.code, "host.docker.internal");
-    docker("host").is_quiet();
+    docker("bridge", "postgres://localhost/app").check().finds(RULE.code, "host.docker.internal");
+    docker("host", "postgres://localhost/app").check().is_quiet();
+}
+
+#[test]
+fn only_the_whole_host_counts() {
+    for address in ["postgres://me@127.0.0.1:5432/app", "me@localhost", "redis://[::1]"] {
+        docker("bridge", address).check().finds(RULE.code, "host.docker.internal");
+    }
+    for address in ["https://localhost.example.com/", "postgres://localhost-db/app", "https://127.example.com"] {
+        docker("bridge", address).check().is_quiet();
+    }
 }
