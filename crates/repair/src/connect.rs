@@ -92,8 +92,7 @@ pub fn snippet(host: &Host, agent: &'static Profile, servers: &[OwnServer], prog
 
 /// A prompt that has an agent add the servers by itself.
 pub fn connecting_prompt(program: &Path) -> String {
-    let program = program.to_string_lossy();
-    let program = shlex::try_quote(&program).unwrap_or_default();
+    let program = Platform::CURRENT.quote(&program.to_string_lossy());
     format!(
         "Connect my AI agents to mcptend's status server. Run `{program} connect --write --dry-run` and show me the \
         changes. If I agree, run `{program} connect --write --yes`, which keeps a backup. Ask me before you add the \
