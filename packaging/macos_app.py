@@ -1,82 +1,48 @@
-"""The app bundle and the disk image. Only `lay_out` has been run; the rest needs Apple's tools."""
+"""The app bundle and the disk image, made by cargo-packager. Only the unsigned bundle has been made, on Linux."""
 
 import json
 import os
-import plistlib
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from project import PACKAGING, VERSION, run
+from project import VERSION, Build, run, run_cargo_tool
 
 NAME = "mcptend.app"
-# macOS ties the permissions that a user gives to this and to the signer, so neither may change between releases.
-IDENTIFIER = "dev.mcptend.app"
-ONLY_GRANTED = "mcptend lets an AI agent {} the apps that you grant it, and no others."
-# The servers that mcptend starts count as part of it.
-FOR_SERVERS = "An MCP server that mcptend checks is set up to use {}."
-INFO = {
-    "CFBundleIdentifier": IDENTIFIER,
-    "CFBundleName": "mcptend",
-    "CFBundleExecutable": "mcptend-app",
-    "CFBundleIconFile": "mcptend.icns",
-    "CFBundlePackageType": "APPL",
-    "CFBundleInfoDictionaryVersion": "6.0",
-    "CFBundleShortVersionString": VERSION,
-    "CFBundleVersion": VERSION,
-    "LSApplicationCategoryType": "public.app-category.developer-tools",
-    "LSMinimumSystemVersion": "12.3",
-    "LSUIElement": True,
-    "NSHighResolutionCapable": True,
-    "NSAccessibilityUsageDescription": ONLY_GRANTED.format("read and operate"),
-    "NSScreenCaptureUsageDescription": ONLY_GRANTED.format("see the windows of"),
-    "NSAppleEventsUsageDescription": FOR_SERVERS.format("another app"),
-    "NSLocalNetworkUsageDescription": FOR_SERVERS.format("your local network"),
-    "NSDesktopFolderUsageDescription": FOR_SERVERS.format("your Desktop folder"),
-    "NSDocumentsFolderUsageDescription": FOR_SERVERS.format("your Documents folder"),
-    "NSDownloadsFolderUsageDescription": FOR_SERVERS.format("your Downloads folder"),
-}
+# A workflow passes a secret that is not set as an empty one, which cargo-packager would try to use.
+CREDENTIALS = {name: value for name, value in os.environ.items() if name.startswith("APPLE_") and value}
 
 
-def lay_out(bundle: Path, programs: list[Path], licences: list[Path]) -> None:
-    for folder, files in (("MacOS", programs), ("Resources", [PACKAGING / "macos/mcptend.icns", *licences])):
-        (bundle / "Contents" / folder).mkdir(parents=True)
-        for file in files:
-            shutil.copy(file, bundle / "Contents" / folder)
-    (bundle / "Contents/Info.plist").write_bytes(plistlib.dumps(INFO))
-
-
-def seal(bundle: Path) -> None:
-    """Signs from the inside out, and notarizes."""
-    hardened = ["--options", "runtime", "--entitlements", str(PACKAGING / "macos/entitlements.plist")]
-    sign(bundle / "Contents/MacOS/mcptend", *hardened, "--identifier", f"{IDENTIFIER}.cli")
-    sign(bundle, *hardened)
-    run("codesign", "--verify", "--strict", "--deep", bundle)
+def make(build: Build, folder: Path, image: Path) -> None:
+    """Puts the bundle into `folder`. It is signed and notarized as far as the credentials allow."""
+    mcptend, app = build.programs
+    on_macos = sys.platform == "darwin"
+    if on_macos:
+        # codesign refuses the main program while the one beside it is unsigned, and cargo-packager takes any order.
+        run("codesign", "--force", "--sign", "-", mcptend)
     with tempfile.TemporaryDirectory() as scratch:
-        run("ditto", "-c", "-k", "--keepParent", bundle, Path(scratch, "app.zip"))
-        notarize(Path(scratch, "app.zip"), bundle)
-
-
-def make_disk_image(bundle: Path, image: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        run("ditto", bundle, Path(folder, NAME))
-        Path(folder, "Applications").symlink_to("/Applications")
-        run("hdiutil", "create", "-ov", "-format", "UDZO", "-volname", "mcptend", "-srcfolder", folder, image)
-    sign(image)
-    notarize(image, image)
-
-
-def sign(path: Path, *flags: str) -> None:
-    """Without an identity the signature is ad hoc, which is enough to run but not to pass Gatekeeper."""
-    identity = os.environ.get("MACOS_SIGNING_IDENTITY")
-    run("codesign", "--force", *flags, *(["--timestamp", "--sign", identity] if identity else ["--sign", "-"]), path)
-
-
-def notarize(upload: Path, stapled: Path) -> None:
-    if keychain := os.environ.get("MACOS_NOTARY_KEYCHAIN"):
-        credentials = ["--keychain", keychain, "--keychain-profile", "release"]
-        answer = json.loads(run("xcrun", "notarytool", "submit", *credentials, "--wait", "-f", "json", upload))
-        if answer["status"] != "Accepted":
-            sys.exit(run("xcrun", "notarytool", "log", *credentials, answer["id"]))
-        run("xcrun", "stapler", "staple", stapled)
+        config = {
+            "productName": "mcptend",
+            # macOS ties the permissions that a user gives to this and to the signer, so neither may change.
+            "identifier": "dev.mcptend.app",
+            "version": VERSION,
+            "category": "DeveloperTool",
+            "formats": ["app", "dmg"] if on_macos else ["app"],
+            "outDir": scratch,
+            "binaries": [{"path": mcptend}, {"path": app, "main": True}],
+            "icons": ["packaging/macos/mcptend.icns"],
+            "resources": [build.extras / "LICENSE*"],
+            "macos": {
+                "backgroundApp": True,
+                "minimumSystemVersion": "12.3",
+                "infoPlistPath": "packaging/macos/Info.plist",
+                "entitlements": "packaging/macos/entitlements.plist",
+                # An ad hoc signature is enough to run, but not to pass Gatekeeper.
+                "signingIdentity": CREDENTIALS.get("APPLE_SIGNING_IDENTITY", "-"),
+            },
+        }
+        run_cargo_tool("packager", "--config", json.dumps(config, default=str), **CREDENTIALS)
+        shutil.move(Path(scratch, NAME), folder)
+        for made in Path(scratch).glob("*.dmg"):
+            shutil.move(made, image)

@@ -1,14 +1,13 @@
-"""The wheel of the command line. pyproject.toml describes it; this adds the licence notices."""
+"""The wheel of the command line, made by maturin from pyproject.toml."""
 
 from pathlib import Path
 
-from notices import FILE_NAME, notices
-from project import ROOT, Build, run, write
+from project import NOTICES, ROOT, Build, run
 
 
 def make(build: Build, out: Path) -> None:
-    write(ROOT / FILE_NAME, notices(build.target, with_app=False))
+    build.write_notices(ROOT / NOTICES, "--no-default-features")
     try:
         run("maturin", "build", "--profile", build.profile, "--compatibility", "pypi", "--out", out)
     finally:
-        (ROOT / FILE_NAME).unlink()
+        (ROOT / NOTICES).unlink()

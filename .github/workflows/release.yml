@@ -27,7 +27,6 @@ jobs:
           - { runner: windows-2025, packages: archive wheel, rustflags: -C target-feature=+crt-static }
     runs-on: ${{ matrix.runner }}
     env:
-      HAS_CERTIFICATE: ${{ secrets.MACOS_CERTIFICATE != '' }}
       MACOSX_DEPLOYMENT_TARGET: "12.3"
       RUSTUP_TOOLCHAIN: "1.95"
     steps:
@@ -45,21 +44,18 @@ jobs:
         run: |
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
           python -m pip install maturin==1.17.0
-      - name: Import Apple's credentials
-        if: runner.os == 'macOS' && env.HAS_CERTIFICATE == 'true'
-        env:
-          MACOS_CERTIFICATE: ${{ secrets.MACOS_CERTIFICATE }}
-          MACOS_CERTIFICATE_PASSWORD: ${{ secrets.MACOS_CERTIFICATE_PASSWORD }}
-          MACOS_NOTARY_KEY: ${{ secrets.MACOS_NOTARY_KEY }}
-          MACOS_NOTARY_KEY_ID: ${{ secrets.MACOS_NOTARY_KEY_ID }}
-          MACOS_NOTARY_ISSUER: ${{ secrets.MACOS_NOTARY_ISSUER }}
-        run: packaging/macos/import-credentials
       - name: Build
         env:
           PACKAGES: ${{ matrix.packages }}
           RUSTFLAGS: ${{ matrix.rustflags }}
           DEB_MAINTAINER: ${{ vars.DEB_MAINTAINER }}
           PUBLIC_KEY: ${{ vars.MCPTEND_UPDATE_KEY }}
+          APPLE_SIGNING_IDENTITY: ${{ vars.APPLE_SIGNING_IDENTITY }}
+          APPLE_TEAM_ID: ${{ vars.APPLE_TEAM_ID }}
+          APPLE_CERTIFICATE: ${{ runner.os == 'macOS' && secrets.APPLE_CERTIFICATE || '' }}
+          APPLE_CERTIFICATE_PASSWORD: ${{ runner.os == 'macOS' && secrets.APPLE_CERTIFICATE_PASSWORD || '' }}
+          APPLE_ID: ${{ runner.os == 'macOS' && secrets.APPLE_ID || '' }}
+          APPLE_PASSWORD: ${{ runner.os == 'macOS' && secrets.APPLE_PASSWORD || '' }}
         run: |
           if [ -n "$PUBLIC_KEY" ]; then
             export MCPTEND_UPDATE_KEY="$PUBLIC_KEY"

@@ -10,9 +10,12 @@ import sys
 from pathlib import Path
 
 from tools import ROOT
-from user import VERSION, User
+from user import PROFILE, VERSION, User
 
-LAY_OUT_BUNDLE = "import macos_app, pathlib, sys; b, *p = map(pathlib.Path, sys.argv[1:]); macos_app.lay_out(b, p, [])"
+MAKE_BUNDLE = """
+import pathlib, sys, macos_app, project
+macos_app.make(project.Build(sys.argv[1]), pathlib.Path(sys.argv[2]), pathlib.Path())
+"""
 
 
 def archive(user: User) -> None:
@@ -34,24 +37,27 @@ def archive(user: User) -> None:
     assert "--no-experiments" in user.run("man", "-M", folder / "man", "mcptend-doctor")
     assert "_mcptend" in user.run("bash", "-c", "source $0; complete -p mcptend", folder / "completions/mcptend.bash")
     notices = (folder / "LICENSE-THIRD-PARTY.txt").read_text()
-    assert all(words in notices for words in ("\negui ", "SIL OPEN FONT LICENSE", "LobeHub", "Apache License"))
+    for words in ("\negui ", "Apache License", "SIL OPEN FONT LICENSE", "Source Foundry", "Graydon Hoare", "LobeHub"):
+        assert words in notices, words
     user.try_out(folder / "mcptend", with_app=True, manager=None)
-    check_bundle(user, folder)
+    check_bundle(user)
 
 
-def check_bundle(user: User, folder: Path) -> None:
+def check_bundle(user: User) -> None:
     """The layout of the macOS bundle, around this platform's programs."""
     contents = user.home / "mcptend.app/Contents"
-    programs = [folder / "mcptend", folder / "mcptend-app"]
-    user.run(sys.executable, "-Bc", LAY_OUT_BUNDLE, contents.parent, *programs, cwd=ROOT / "packaging")
+    user.install(sys.executable, "-Bc", MAKE_BUNDLE, PROFILE, user.home, PYTHONPATH=str(ROOT / "packaging"))
     info = plistlib.loads((contents / "Info.plist").read_bytes())
     assert (info["CFBundleIdentifier"], info["LSUIElement"]) == ("dev.mcptend.app", True)
     assert (contents / "Resources" / info["CFBundleIconFile"]).read_bytes().startswith(b"icns")
     assert user.run(contents / "MacOS" / info["CFBundleExecutable"], "--version") == f"mcptend-app {VERSION}\n"
+    assert user.run(contents / "MacOS/mcptend", "--version") == f"mcptend {VERSION}\n"
+    assert "grant" in info["NSScreenCaptureUsageDescription"]
+    assert "LobeHub" in (contents / "Resources/LICENSE-THIRD-PARTY.txt").read_text()
 
 
 def deb(user: User) -> None:
-    user.download("deb", DEB_MAINTAINER="Install test <test@example.org>", DPKG_DEB_COMPRESSOR_LEVEL="0")
+    user.download("deb", DEB_MAINTAINER="Install test <test@example.org>")
     [file] = user.downloads.glob("*.deb")
     user.install("apt-get", "install", "--simulate", file)
     # Only the release profile strips.

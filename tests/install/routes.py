@@ -79,6 +79,13 @@ def pre_commit(user: User) -> None:
     user.install("git", "init", "--quiet")
     assert "command-not-found" in commit_check("mcptend", "absent", 1, MATURIN_PEP517_ARGS=f"--profile {COPY_PROFILE}")
     assert "Passed" in commit_check("mcptend", "mcp-server-time", 0)
+
+    manual = (ROOT / "docs/ci.md").read_text().split("```yaml\n")[2].split("```")[0]
+    (user.project / ".pre-commit-config.yaml").write_text(manual.replace("URL", str(ROOT)).replace("TAG", revision))
+    (user.project / ".mcp.json").write_text('{"mcpServers": {"a": {"command": "absent"}}}')
+    user.install("git", "add", ".")
+    assert "Passed" in user.install("pre-commit", "run")
+
     [program] = user.home.glob(".cache/pre-commit/*/py_env*/bin/mcptend")
     path = f"{user.equipped['PATH']}:{program.parent}"
     assert "command-not-found" in commit_check("mcptend-installed", "absent", 1, PATH=path)
