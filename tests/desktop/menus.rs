@@ -48,7 +48,7 @@ fn a_context_menu_of_gtk_4_takes_keys_and_pastes_nothing_of_another_app() {
     let field = agent.reference("form", "text field");
     let open = || open_menu(&desktop, &agent, "click", json!({"ref": field, "button": "right"}));
     open();
-    agent.does("key", "form", json!({"combo": "alt+p"})).says("Closed the menu");
+    agent.does("key", "form", json!({"combo": "p"})).says("Closed the menu");
     desktop.logs("form", "copied in other");
 
     agent.does("permissions", "other", json!({"action": "revoke"}));
