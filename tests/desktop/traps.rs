@@ -121,3 +121,26 @@ fn a_covered_popup_does_not_show_the_app_on_top() {
     colours.dedup();
     assert_eq!(colours, [[0, 0, 0], [0, 255, 0]]);
 }
+
+/// A window manager takes each press first. Moving the pointer back meanwhile would turn a click into a drag.
+#[test]
+fn a_button_that_a_slow_window_manager_holds_comes_up_where_it_was_aimed() {
+    let desktop = Desktop::start("");
+    let _form = desktop.script("form.py", "form", "");
+    let agent = desktop.agent();
+    Person(&desktop).grants(&agent, "form", &[FULL]);
+    let (x, y) = agent.corner("form", "Canvas");
+    let drag = json!({"fromX": x + 5, "fromY": y + 5, "toX": x + 95, "toY": y + 65, "steps": 2});
+    for (tool, arguments, events) in [
+        ("click", json!({"x": x + 10, "y": y + 20}), "button-press 1 at 10,20\nbutton-release 1 at 10,20"),
+        ("drag", drag, "button-press 1 at 5,5\nbutton-release 1 at 95,65"),
+    ] {
+        eventually(|| desktop.focus(), |focus| focus == "form");
+        let manager = desktop.run("xprop -root _OPENBOX_PID | cut -d= -f2");
+        desktop.run(&format!("kill -STOP {manager}"));
+        let call = agent.call(tool, "form", arguments);
+        desktop.run(&format!("sleep 1.5; kill -CONT {manager}"));
+        call.text();
+        desktop.logs("form", events);
+    }
+}

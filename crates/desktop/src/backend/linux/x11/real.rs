@@ -51,11 +51,16 @@ pub fn send(display: &Display, permit: &Permit, window: u32, input: &Input) -> R
     let (focus, pointer, windows) = (display.active()?, hands.pointer()?, permit.windows()?.len());
     permit.check_control()?;
     hands.activate(window)?;
-    let sent = hands.send(window, input).and_then(|()| display.catch_up(permit, window));
+    let sent = hands.send(window, input).and_then(|()| {
+        // A release waits until the window manager has passed its press on, and lands where the pointer was last sent.
+        permit.wait(MANAGER_PATIENCE, || Ok(!hands.is_button_down()?))?;
+        display.catch_up(permit, window)
+    });
 
     let has_opened = !display.popups(permit.pid)?.is_empty() || permit.windows()?.len() > windows;
     if let Input::Click { at, .. } | Input::Wheel { at, .. } | Input::Drag { to: at, .. } = *input
         && hands.pointer()? == at
+        && !hands.is_button_down()?
     {
         hands.fake(MOTION_NOTIFY_EVENT, 0, pointer)?;
     }
@@ -219,8 +224,11 @@ impl Hands<'_> {
     }
 
     fn are_idle(&self) -> Result<bool> {
-        let (keys, pointer) = (self.display.x.query_keymap()?, self.display.x.query_pointer(self.display.root)?);
-        Ok(keys.reply()?.keys == [0; 32] && u16::from(pointer.reply()?.mask) & BUTTONS == 0)
+        Ok(self.display.x.query_keymap()?.reply()?.keys == [0; 32] && !self.is_button_down()?)
+    }
+
+    fn is_button_down(&self) -> Result<bool> {
+        Ok(u16::from(self.display.x.query_pointer(self.display.root)?.reply()?.mask) & BUTTONS != 0)
     }
 
     fn pointer(&self) -> Result<Point> {
