@@ -1,4 +1,4 @@
-"""The tray app under Xvfb with xfce4-panel and software GL. `cargo test --test tray` installs what that takes."""
+"""The tray app under Xvfb with xfce4-panel and software GL. `.ci/desktop` installs what that takes."""
 
 import os
 import statistics

@@ -1,4 +1,4 @@
-"""Desktop control in Chromium, beside cua-driver. It takes root, and what `cargo test --test desktop -- --ignored` installs."""
+"""Desktop control in Chromium, beside cua-driver. It takes root, and what `.ci/desktop --all` installs."""
 
 import base64
 import json

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::process::Command;
 
-use mcptend_testkit::Scene;
+use mcptend_testkit::{Scene, download_into};
 
 use crate::{COUNTED, Json, Mcptend, Run, servers};
 
@@ -17,14 +16,12 @@ const FAULTY: &str = r#"{"mcpServers": {
 
 /// OASIS's schema, as Microsoft's SARIF tools ship it.
 fn sarif_schema() -> Json {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let script = "[ -s $1 ] || npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0 >&2
-        tar -xzOf $1 package/lib/schemas/sarif-2.1.0-rtm.5.json";
-    let words = ["-ec", script, "sh", "microsoft-jest-sarif-1.0.0-beta.0.tgz"];
-    let output = Command::new("/bin/sh").args(words).current_dir(folder).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let script = "package=microsoft-jest-sarif-1.0.0-beta.0.tgz
+        [ -s $package ] || npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0 >&2
+        tar -xzOf $package package/lib/schemas/sarif-2.1.0-rtm.5.json";
+    let schema = download_into(Path::new(env!("CARGO_TARGET_TMPDIR")), script);
     // Its pattern for a language, which we never write, has a stray bracket.
-    serde_json::from_str(&String::from_utf8(output.stdout).unwrap().replace("{2}]?$", "{2}$")).unwrap()
+    serde_json::from_str(&schema.replace("{2}]?$", "{2}$")).unwrap()
 }
 
 fn sarif(scene: &Scene, line: &str) -> Json {

@@ -1,6 +1,6 @@
 //! Completions in the real shells, and man pages in a real formatter.
 
-use mcptend_testkit::{Scene, install_packages};
+use mcptend_testkit::{Scene, require_packages};
 
 use crate::Mcptend;
 
@@ -22,8 +22,9 @@ cat word"#;
 const FISH: &str = "mcptend completions fish | source; complete --do-complete $argv[1] | cut -f 1";
 
 #[test]
+#[ignore = "needs zsh and fish"]
 fn each_shell_completes_commands_flags_agents_and_rules() {
-    install_packages("zsh fish");
+    require_packages("zsh fish");
     let scene = Scene::new().shell(&format!("ln -s {} ~/mcptend", env!("CARGO_BIN_EXE_mcptend")));
     let scene = scene.env("PATH", "<home>:/usr/bin:/bin").env("TERM", "vt100").ready();
     for shell in [&["bash", "-c", BASH, "bash"][..], &["zsh", "-c", ZSH, "zsh"], &["fish", "-c", FISH]] {
@@ -44,8 +45,9 @@ fn each_shell_completes_commands_flags_agents_and_rules() {
 }
 
 #[test]
+#[ignore = "needs mandoc"]
 fn each_command_has_a_man_page_that_renders() {
-    install_packages("mandoc");
+    require_packages("mandoc");
     let scene = Scene::new().file("taken", "").ready();
     scene.run("manpages man/man1").exits(0);
     let page = |name: &str| {

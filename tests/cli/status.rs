@@ -1,7 +1,7 @@
 //! The status file and its renderings.
 
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use mcptend_testkit::{Scene, scene};
@@ -54,28 +54,8 @@ fn missing_and_damaged_results_are_labelled_in_every_format() {
     scene.run("status --format waybar").says("status.json is damaged").exits(0);
 }
 
-/// From Debian's package, unpacked so that no service is installed.
-fn promtool() -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("promtool");
-    let (own, script) = (
-        folder.join("usr/bin/promtool"),
-        "apt-get download prometheus || (apt-get update && apt-get download prometheus)",
-    );
-    if Command::new("promtool").arg("--version").output().is_ok() {
-        return "promtool".into();
-    } else if !own.exists() {
-        std::fs::create_dir_all(&folder).unwrap();
-        let output = Command::new("sh")
-            .args(["-ec", &format!("{script}; dpkg-deb -x *.deb .")])
-            .current_dir(folder)
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "install promtool: {}", String::from_utf8_lossy(&output.stderr));
-    }
-    own
-}
-
 #[test]
+#[ignore = "needs promtool"]
 fn promtool_accepts_the_metrics_and_the_alerts_fire_on_them() {
     let odd = servers(r#""a\"b\\c\n": {"command": "/gone"}"#);
     let scene = scene("codex", ENTRY).file("~/.cursor/mcp.json", &odd).file("~/.claude.json", "{").ready();
@@ -88,7 +68,7 @@ fn promtool_accepts_the_metrics_and_the_alerts_fire_on_them() {
     let rules = Path::new(env!("CARGO_MANIFEST_DIR")).join("contrib/prometheus");
     for arguments in [&["check", "metrics"][..], &["test", "rules", "alerts.test.yml"]] {
         let input = std::fs::File::open(scene.path("metrics")).unwrap();
-        let output = Command::new(promtool()).args(arguments).current_dir(&rules).stdin(input).output().unwrap();
+        let output = Command::new("promtool").args(arguments).current_dir(&rules).stdin(input).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
     }
     let alerts = std::fs::read_to_string(rules.join("alerts.yml")).unwrap();

@@ -171,6 +171,7 @@ fn a_check_that_sleep_falls_into_is_thrown_away() {
 /// The address is one for documentation, and the namespace has no route to it.
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "needs a network namespace"]
 fn without_a_network_remote_servers_are_not_called_broken() {
     let scene = scene("cursor", r#"{"url": "http://192.0.2.1/mcp"}"#).ready();
     let mut offline = scene.command("unshare");

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use mcptend_testkit::{Background, Scene, eventually, install_packages};
+use mcptend_testkit::{Background, Scene, eventually, require_packages};
 
 use crate::agent::Agent;
 
@@ -39,7 +39,7 @@ impl Desktop {
     }
 
     pub fn without_the_app(packages: &str) -> Self {
-        install_packages(&format!("{ACCESSIBILITY} {packages}"));
+        require_packages(&format!("{ACCESSIBILITY} {packages}"));
         let scene = Scene::new().file("~/.local/state/mcptend/app.json", r#"{"version": 1, "welcomed": true}"#);
         let scene = scene.env("GSETTINGS_BACKEND", "memory").env("GSK_RENDERER", "cairo");
         let mut base = mcptend_testkit::Desktop::start(scene.env("GTK_USE_PORTAL", "0").env("GIO_USE_VFS", "local"));

@@ -1,5 +1,5 @@
 //! The real programs on a desktop of their own, with real apps, the official SDK's client, and a person at the prompt.
-//! They need root and Debian's packages, which they install.
+//! `.ci/desktop` installs the packages that they need, and runs them.
 #![cfg(target_os = "linux")]
 
 mod agent;

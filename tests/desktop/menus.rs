@@ -15,7 +15,7 @@ fn open_menu(desktop: &Desktop, agent: &Agent, tool: &str, arguments: Json) {
 }
 
 #[test]
-#[ignore = "installs Qt 6"]
+#[ignore = "needs Qt 6"]
 fn a_context_menu_of_qt_is_told_and_pastes_nothing_of_another_app() {
     let desktop = Desktop::start(QT_6);
     let _apps = [desktop.script("form.py", "other", ""), desktop.script("qt6.py", "form", "")];
@@ -36,7 +36,7 @@ fn a_context_menu_of_qt_is_told_and_pastes_nothing_of_another_app() {
 }
 
 #[test]
-#[ignore = "installs GTK 4"]
+#[ignore = "needs GTK 4"]
 fn a_context_menu_of_gtk_4_takes_keys_and_pastes_nothing_of_another_app() {
     let desktop = Desktop::start("gir1.2-gtk-4.0");
     let _apps = [desktop.script("form.py", "other", ""), desktop.script("gtk4.py", "form", "")];

@@ -54,7 +54,7 @@ fn gtk_3_at_twice_the_size() {
 }
 
 #[test]
-#[ignore = "installs GTK 4"]
+#[ignore = "needs GTK 4"]
 fn gtk_4_at_twice_the_size() {
     let desktop = Desktop::start("gir1.2-gtk-4.0");
     let _form = desktop.script_with("GDK_SCALE=2", "gtk4.py", "form");
@@ -68,7 +68,7 @@ fn gtk_4_at_twice_the_size() {
 }
 
 #[test]
-#[ignore = "installs Qt 6"]
+#[ignore = "needs Qt 6"]
 fn qt_6_at_twice_the_size_and_at_an_odd_one() {
     let desktop = Desktop::start(QT_6);
     let agent = desktop.agent();
@@ -80,7 +80,7 @@ fn qt_6_at_twice_the_size_and_at_an_odd_one() {
 }
 
 #[test]
-#[ignore = "installs Chromium"]
+#[ignore = "needs Chromium"]
 fn chromium_at_twice_the_size() {
     let desktop = Desktop::start("chromium");
     let _browser = open_page(&desktop, "--force-device-scale-factor=2");

@@ -42,19 +42,19 @@ fn a_note_is_written_in_gtk_3() {
 }
 
 #[test]
-#[ignore = "installs GTK 4"]
+#[ignore = "needs GTK 4"]
 fn a_note_is_written_in_gtk_4() {
     write_a_note("gnome-text-editor", ["Commands", "page.save"], false);
 }
 
 #[test]
-#[ignore = "installs Qt"]
+#[ignore = "needs Qt"]
 fn a_note_is_written_in_qt() {
     write_a_note("featherpad", ["File", "Save"], true);
 }
 
 #[test]
-#[ignore = "installs Qt 6"]
+#[ignore = "needs Qt 6"]
 fn a_form_is_filled_in_qt_6() {
     let desktop = Desktop::start(QT_6);
     let _apps = [desktop.script("qt6.py", "form", ""), desktop.script("bare.py", "user", "")];
@@ -90,7 +90,7 @@ fn titled(agent: &Agent, title: &str) {
 }
 
 #[test]
-#[ignore = "installs Chromium"]
+#[ignore = "needs Chromium"]
 fn a_form_is_sent_in_a_covered_chromium() {
     let desktop = Desktop::start("chromium");
     let _browser = open_page(&desktop, "");

@@ -10,7 +10,7 @@ use crate::tasks::open_page;
 
 /// Qt 5 dies of `Properties.GetAll`, and its cache is always empty.
 #[test]
-#[ignore = "installs Qt"]
+#[ignore = "needs Qt"]
 fn qt_5_survives_being_read() {
     let desktop = Desktop::start("featherpad");
     let mut editor = desktop.open("featherpad", "Untitled");
@@ -24,7 +24,7 @@ fn qt_5_survives_being_read() {
 
 /// After a navigation, Chromium's cache lacks the new page and keeps the old one.
 #[test]
-#[ignore = "installs Chromium"]
+#[ignore = "needs Chromium"]
 fn a_stale_cache_is_not_believed() {
     let desktop = Desktop::start("chromium");
     let _browser = open_page(&desktop, "");
@@ -39,7 +39,7 @@ fn a_stale_cache_is_not_believed() {
 }
 
 #[test]
-#[ignore = "installs GTK 4"]
+#[ignore = "needs GTK 4"]
 fn gtk_4_passwords_are_not_read() {
     let desktop = Desktop::start("gir1.2-gtk-4.0");
     let _form = desktop.script("gtk4.py", "form", "");

@@ -9,7 +9,7 @@ use crate::desktop::Desktop;
 use crate::person::ACCENT;
 
 #[test]
-#[ignore = "installs sway"]
+#[ignore = "needs sway"]
 fn on_sway_elements_and_windows_work_and_the_rest_says_why_not() {
     let desktop = Desktop::without_the_app("sway grim wtype mousepad");
     desktop.scene.write("~/sway.conf", "xwayland disable\n");

@@ -1,7 +1,7 @@
 //! The PyPI servers, installed and then started wrongly.
 
 use crate::first_finding::Blames;
-use crate::scenes::with;
+use crate::scenes::{home_with_git, with};
 
 #[test]
 fn the_time_zone_is_not_an_iana_name() {
@@ -15,33 +15,43 @@ fn argparse_does_not_know_the_flag() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn click_lacks_the_value_of_a_flag() {
-    with("cursor", r#"{"command": "mcp-server-git", "args": ["--repository"]}"#)
+    home_with_git()
+        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository"]}"#)
         .blames("bad-arguments", "--repository");
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_flag_and_its_value_share_an_item() {
-    with("cursor", r#"{"command": "mcp-server-git", "args": ["--repository <home>/repo"]}"#)
+    home_with_git()
+        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository <home>/repo"]}"#)
         .blames("joined-argument", "--repository")
         .is_cured_by_fix();
 }
 
 #[test]
+#[ignore = "needs git"]
 fn the_repository_was_deleted() {
-    with("cursor", r#"{"command": "mcp-server-git", "args": ["--repository", "<home>/deleted"]}"#)
+    home_with_git()
+        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository", "<home>/deleted"]}"#)
         .blames("path-unusable", "deleted");
 }
 
 #[test]
+#[ignore = "needs git"]
 fn the_folder_is_not_a_repository() {
-    with("cursor", r#"{"command": "mcp-server-git", "args": ["--repository", "<home>/notes"]}"#)
+    home_with_git()
+        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository", "<home>/notes"]}"#)
         .blames("path-unusable", "not a valid Git repository");
 }
 
 #[test]
+#[ignore = "needs git"]
 fn the_repository_is_a_dot_and_the_agent_starts_at_home() {
-    with("cursor", r#"{"command": "mcp-server-git", "args": ["--repository", "."]}"#)
+    home_with_git()
+        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository", "."]}"#)
         .shell("git init --quiet")
         .blames("path-unusable", "where Cursor starts it");
 }

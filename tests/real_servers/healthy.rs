@@ -3,7 +3,7 @@
 use mcptend_testkit::Outcome;
 use serde_json::{Value as Json, json};
 
-use crate::scenes::{everything_over, home, time_over_http, with};
+use crate::scenes::{everything_over, home, home_with_git, time_over_http, with};
 
 const CURSOR: &str = r#"{
   "mcpServers": {
@@ -17,7 +17,7 @@ const CLAUDE_CODE: &str = r#"{
   "mcpServers": {
     "memory": {"command": "mcp-server-memory"},
     "files": {"command": "mcp-server-filesystem", "args": ["<home>/repo"]},
-    "git": {"command": "mcp-server-git", "args": ["--repository", "<home>/repo"]}
+    "zone": {"command": "mcp-server-time", "args": ["--local-timezone", "UTC"]}
   }
 }"#;
 
@@ -62,7 +62,7 @@ fn several_agents_share_the_servers() {
         ("cursor", "time", "convert_time"),
         ("claude-code", "memory", "read_graph"),
         ("claude-code", "files", "read_text_file"),
-        ("claude-code", "git", "git_status"),
+        ("claude-code", "zone", "convert_time"),
         ("codex", "time", "convert_time"),
         ("codex", "memory", "read_graph"),
         ("gemini", "everything", "echo"),
@@ -78,11 +78,11 @@ fn several_agents_share_the_servers() {
 
 #[test]
 fn the_one_broken_entry_is_pointed_at() {
-    let outcome = several_agents(&CLAUDE_CODE.replace("mcp-server-git", "mcp-server-gti"));
-    let outcome = outcome.finds("command-not-found", "spelling of mcp-server-gti");
+    let outcome = several_agents(&CLAUDE_CODE.replace("mcp-server-time", "mcp-server-tmie"));
+    let outcome = outcome.finds("command-not-found", "spelling of mcp-server-tmie");
     let first = outcome.complaints()[0];
     assert!(first["path"].as_str().unwrap().ends_with("/.claude.json"));
-    assert_eq!((&first["line"], &first["column"]), (&json!(5), &json!(24)));
+    assert_eq!((&first["line"], &first["column"]), (&json!(5), &json!(25)));
     assert_eq!(outcome.states().iter().filter(|state| works(state)).count(), 8);
 }
 
@@ -134,7 +134,8 @@ fn through_uvx() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_tilde_that_the_server_expands_is_no_fault() {
     let entry = r#"{"command": "mcp-server-git", "args": ["--repository=~/repo"]}"#;
-    assert_offers(&with("codex", entry).doctor().is_quiet()["probes"][0], "git_status");
+    assert_offers(&home_with_git().and("codex", entry).doctor().is_quiet()["probes"][0], "git_status");
 }

@@ -2,8 +2,9 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::LazyLock;
+
+use mcptend_testkit::download_into;
 
 /// `wheels` stands in for PyPI when uv runs. The `old` folders go on `PYTHONPATH`, to mismatch server and SDK.
 const SCRIPT: &str = "
@@ -25,13 +26,13 @@ pub static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| {
     let lock = File::create(folder.with_extension("lock")).unwrap();
     lock.lock().unwrap();
 
-    // A virtual environment does not survive a move, so the stamp holds its place too.
-    let (stamp, wanted) = (folder.join("installed"), format!("{}{SCRIPT}", folder.display()));
-    if fs::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
+    // A virtual environment survives neither a move nor the loss of its Python.
+    let stamp = folder.join("installed");
+    let wanted = format!("{}{SCRIPT}", folder.display());
+    let is_current = fs::read_to_string(&stamp).is_ok_and(|found| found == wanted);
+    if !is_current || !folder.join("venv/bin/python").exists() {
         fs::remove_dir_all(&folder).unwrap();
-        fs::create_dir(&folder).unwrap();
-        let output = Command::new("/bin/sh").args(["-ec", SCRIPT]).current_dir(&folder).output().unwrap();
-        assert!(output.status.success(), "cannot install the servers:\n{}", String::from_utf8_lossy(&output.stderr));
+        download_into(&folder, SCRIPT);
         fs::write(stamp, wanted).unwrap();
     }
     folder

@@ -1,18 +1,26 @@
 //! Scenes whose user has installed the real servers.
 
-use std::env;
 use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
 
-use mcptend_testkit::Scene;
+use mcptend_testkit::{Scene, require_packages};
 use serde_json::Value as Json;
 
 use crate::install::INSTALLED;
 
-/// A home with `node_modules` and `venv` in it, whose programs are on the `PATH`, and a Git repository, `repo`.
+/// The program itself, since a version manager's shim needs the real home.
+static NODE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let answer = Command::new("node").args(["-p", "process.execPath"]).output().expect("the tests need Node.js");
+    String::from_utf8(answer.stdout).unwrap().trim().into()
+});
+
+/// A home with `node_modules` and `venv` in it, whose programs are on the `PATH`, and a folder, `repo`.
 /// The package runners are offline.
 pub fn home() -> Scene {
     let installed = INSTALLED.display();
-    let [node, npx, git] = ["node", "npx", "git"].map(|name| program(name).display().to_string());
+    let node = NODE.display();
+    let npx = NODE.with_file_name("npx").display().to_string();
     Scene::new()
         .file("~/loopback.cjs", include_str!("loopback.cjs"))
         .file("~/.npmrc", "offline=true\nupdate-notifier=false\n")
@@ -22,7 +30,14 @@ pub fn home() -> Scene {
         )
         .env("PATH", "<home>/bin:<home>/node_modules/.bin:<home>/venv/bin:/usr/bin:/bin")
         .shell(&format!("cd && ln -s '{installed}'/venv '{installed}'/old-* '{installed}'/npm/node_modules ."))
-        .shell(&format!("cd && mkdir bin && ln -s '{node}' '{npx}' '{git}' bin && git init --quiet repo"))
+        .env("TMPDIR", "<home>/tmp")
+        .shell(&format!("cd && mkdir bin repo tmp && ln -s '{node}' '{npx}' bin"))
+}
+
+/// That home, in which `repo` is a Git repository.
+pub fn home_with_git() -> Scene {
+    require_packages("git");
+    home().shell("git init --quiet ~/repo")
 }
 
 /// That home, with one entry in an agent's user file.
@@ -44,10 +59,4 @@ pub fn time_over_http() -> Scene {
     let python = INSTALLED.join("venv/bin/python");
     let arguments = Json::from([python.to_str().unwrap(), "-c", include_str!("time_over_http.py")]);
     home().http(&format!("import os; arguments = {arguments}; os.execv(arguments[0], arguments)"))
-}
-
-fn program(name: &str) -> PathBuf {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let found = env::split_paths(&path).map(|folder| folder.join(name)).find(|program| program.is_file());
-    found.unwrap_or_else(|| panic!("the tests need {name}"))
 }

@@ -3,7 +3,7 @@
 
 use std::process::Stdio;
 
-use mcptend_testkit::{Background, Desktop, Scene, eventually, install_packages, scene};
+use mcptend_testkit::{Background, Desktop, Scene, eventually, require_packages, scene};
 use rustix::process::{Pid, Signal, kill_process};
 
 const APP: &str = env!("CARGO_BIN_EXE_mcptend-app");
@@ -49,7 +49,7 @@ fn children(pid: u32) -> String {
 
 #[test]
 fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
-    install_packages("xfce4-panel");
+    require_packages("xfce4-panel");
     let scene = scene("claude-code", r#"{"command": "<server>"}"#)
         .file("~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml", include_str!("xfce4-panel.xml"));
     let mut desktop = Desktop::start(welcomed(scene));
@@ -98,7 +98,7 @@ fn with_no_tray_the_first_run_is_a_window_that_starts_nothing_until_it_is_told()
 
 #[test]
 fn the_monitor_outlives_its_window_which_a_second_start_or_the_shortcut_brings_back() {
-    install_packages("xclip");
+    require_packages("xclip");
     let mut desktop = Desktop::start(welcomed(scene("cursor", r#"{"command": "/gone"}"#)));
     start_app(&mut desktop);
     let process = desktop.run(&format!("xdotool getwindowpid {}", panel(&desktop)));

@@ -1,28 +1,17 @@
 //! A desktop of a scene's own: Xvfb, a session bus and a window manager.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
 use std::process::{Command, Stdio};
 
-use crate::{Background, Scene, eventually};
+use crate::{Background, Scene, eventually, require_packages};
 
 const WIDTH: usize = 1280;
 const HEIGHT: usize = 800;
 const BASICS: &str = "xvfb openbox dbus xdotool x11-utils fonts-dejavu-core";
 /// What a window of `mcptend-app` loads, with software GL.
 const FOR_OUR_WINDOWS: &str = "libgl1 libgl1-mesa-dri libglx-mesa0 libegl1 libxkbcommon-x11-0 libxcursor1 libxi6";
-
-/// Installs those of these Debian packages that are missing, which takes root or sudo.
-pub fn install_packages(names: &str) {
-    let lock = File::create(std::env::temp_dir().join("mcptend-packages.lock")).unwrap();
-    lock.lock().unwrap();
-    let script = r#"[ "$(dpkg-query -Wf '${db:Status-Status}\n' $0 2>&1 | sort -u)" = installed ] && exit
-        apt="$([ "$(id -u)" = 0 ] || echo sudo) env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600"
-        $apt update && $apt install --yes --no-install-recommends $0"#;
-    let output = Command::new("/bin/sh").args(["-c", script, names]).output().unwrap();
-    assert!(output.status.success(), "install {names}:\n{}", String::from_utf8_lossy(&output.stderr));
-}
 
 pub struct Desktop {
     /// The newest first, which is the order in which they are stopped.
@@ -32,7 +21,7 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn start(scene: Scene) -> Self {
-        install_packages(&format!("{BASICS} {FOR_OUR_WINDOWS}"));
+        require_packages(&format!("{BASICS} {FOR_OUR_WINDOWS}"));
         let scene =
             scene.shell("mkdir -m 700 ~/run").env("XDG_RUNTIME_DIR", "<home>/run").env("LANG", "C.UTF-8").ready();
         let first_line = |command: &mut Command| {

@@ -7,12 +7,14 @@ mod background;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod outcome;
+mod programs;
 mod scene;
 
 pub use background::{Background, eventually};
 #[cfg(target_os = "linux")]
-pub use desktop::{Desktop, install_packages};
+pub use desktop::Desktop;
 pub use outcome::Outcome;
+pub use programs::{download_into, require_packages};
 pub use scene::Scene;
 
 /// A scene in which an agent's user file has one entry, `notes`. The entry is JSON whatever the file's format.

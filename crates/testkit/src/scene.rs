@@ -2,7 +2,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use mcptend_checkup::{Checkup, Experiments, Probing, Request};
@@ -11,14 +11,7 @@ use mcptend_launch::{Platform, Variables};
 use tempfile::TempDir;
 
 use crate::Outcome;
-
-/// The interpreter itself, since a version manager's shim needs the real home.
-static PYTHON: LazyLock<String> = LazyLock::new(|| {
-    let found = ["/usr/bin/python3", "python3"]
-        .iter()
-        .find_map(|python| Command::new(python).args(["-c", "import sys; print(sys.executable)"]).output().ok());
-    String::from_utf8(found.expect("the tests need Python 3").stdout).unwrap().trim().into()
-});
+use crate::programs::PYTHON;
 
 /// The steps of a scene, which wait until its HTTP server has a port.
 enum Step {

@@ -35,7 +35,7 @@ impl Site {
     }
 
     pub fn empty() -> Self {
-        mcptend_testkit::install_packages("minisign");
+        mcptend_testkit::require_packages("minisign");
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let site = Self {
             folder: tempfile::tempdir().unwrap(),

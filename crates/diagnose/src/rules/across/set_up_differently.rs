@@ -89,6 +89,8 @@ fn a_set_up_that_works_is_not_the_odd_one() {
 fn the_odd_one_out_is_named() {
     let usual = || {
         scene("codex", r#"{"command": "<python>", "args": ["<server>"]}"#)
+            .env("PATH", "<home>:/usr/bin:/bin")
+            .shell("ln -s <python> ~/python3")
             .and("gemini", r#"{"command": "python3", "args": ["<server>"], "env": {"A": "b"}}"#)
     };
     usual().check().is_quiet();

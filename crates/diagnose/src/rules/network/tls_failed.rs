@@ -51,6 +51,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 }
 
 #[test]
+#[ignore = "needs openssl"]
 fn a_private_authority_works_once_the_agent_trusts_it() {
     let secure = || scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#).http("serve_http(tls=True)");
     secure().doctor().finds(RULE.code, "NODE_EXTRA_CA_CERTS");
