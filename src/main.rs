@@ -32,7 +32,9 @@ fn main() -> ExitCode {
             Some(mcptend_repair::Error::Checkup(inner)) => Some(inner),
             _ => error.downcast_ref(),
         };
-        if error.is::<WrongCall>() || matches!(checkup, Some(mcptend_checkup::Error::UnknownServer(_))) {
+        if error.is::<WrongCall>()
+            || matches!(checkup, Some(mcptend_checkup::Error::UnknownServer(_)))
+        {
             WRONG_CALL
         } else {
             1
@@ -47,7 +49,9 @@ fn run(command: Command) -> anyhow::Result<u8> {
         Command::Usage(usage) => return commands::usage(usage),
         _ => {}
     }
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let code = runtime.block_on(async {
         let mut work = std::pin::pin!(commands::run(command));
         let signal = tokio::select! {

@@ -24,19 +24,36 @@ pub fn print(text: &str) -> io::Result<()> {
     anstream::stdout()
         .lock()
         .write_all(text.as_bytes())
-        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+        .or_else(|error| {
+            if error.kind() == io::ErrorKind::BrokenPipe {
+                Ok(())
+            } else {
+                Err(error)
+            }
+        })
 }
 
 pub fn layout(shows_all: bool) -> Layout {
-    Layout { width: terminal_size::terminal_size_of(io::stdout()).map_or(160, |(width, _)| width.0.into()), shows_all }
+    Layout {
+        width: terminal_size::terminal_size_of(io::stdout())
+            .map_or(160, |(width, _)| width.0.into()),
+        shows_all,
+    }
 }
 
 /// Resolves to the number of the signal that asks us to stop.
 pub async fn interruption() -> io::Result<u8> {
     // A question blocks the thread that would notice the signal.
     #[cfg(unix)]
-    for signal in [SIGINT, SIGTERM].into_iter().chain(mcptend_probe::heeds_hangup().then_some(SIGHUP)) {
-        signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&IS_ASKING))?;
+    for signal in [SIGINT, SIGTERM]
+        .into_iter()
+        .chain(mcptend_probe::heeds_hangup().then_some(SIGHUP))
+    {
+        signal_hook::flag::register_conditional_shutdown(
+            signal,
+            128 + signal,
+            Arc::clone(&IS_ASKING),
+        )?;
     }
     mcptend_probe::interruption().await
 }
@@ -58,7 +75,12 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn watching(tells_first_verdicts: bool) -> Self {
-        Self { answers: Answers::None, tells_first_verdicts, bar: OnceCell::new(), missed_a_question: Cell::new(false) }
+        Self {
+            answers: Answers::None,
+            tells_first_verdicts,
+            bar: OnceCell::new(),
+            missed_a_question: Cell::new(false),
+        }
     }
 
     pub fn answering(is_always_yes: bool) -> Self {
@@ -85,13 +107,17 @@ impl Terminal {
     /// It is drawn only on a terminal.
     fn bar(&self) -> &ProgressBar {
         self.bar.get_or_init(|| {
-            let style = ProgressStyle::with_template("{spinner} {msg} {pos}/{len}").expect("the template is valid");
+            let style = ProgressStyle::with_template("{spinner} {msg} {pos}/{len}")
+                .expect("the template is valid");
             ProgressBar::new(0).with_style(style)
         })
     }
 
     pub fn clear(&self) {
-        self.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+        self.bar
+            .get()
+            .into_iter()
+            .for_each(ProgressBar::finish_and_clear);
     }
 
     fn ask(&self, question: &str) -> bool {
@@ -138,7 +164,8 @@ impl Observer for Terminal {
                 Clean::plain(&entry.label),
                 symptom.clone().shortened(100)
             );
-            self.bar().suspend(|| drop(writeln!(io::stderr(), "{line}")));
+            self.bar()
+                .suspend(|| drop(writeln!(io::stderr(), "{line}")));
         }
     }
 

@@ -13,11 +13,22 @@ fn main() -> ExitCode {
 
 fn run() -> io::Result<ExitCode> {
     // pipx and uv put a link on PATH, which macOS does not resolve by itself.
-    let own = if cfg!(unix) { env::current_exe()?.canonicalize()? } else { env::current_exe()? };
-    let mut command = Command::new(own.with_file_name(format!("mcptend{}", env::consts::EXE_SUFFIX)));
+    let own = if cfg!(unix) {
+        env::current_exe()?.canonicalize()?
+    } else {
+        env::current_exe()?
+    };
+    let mut command =
+        Command::new(own.with_file_name(format!("mcptend{}", env::consts::EXE_SUFFIX)));
     command.args(env::args_os().skip(1));
     #[cfg(unix)]
     return Err(std::os::unix::process::CommandExt::exec(&mut command));
     #[cfg(not(unix))]
-    Ok(ExitCode::from(command.status()?.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)))
+    Ok(ExitCode::from(
+        command
+            .status()?
+            .code()
+            .and_then(|code| u8::try_from(code).ok())
+            .unwrap_or(1),
+    ))
 }

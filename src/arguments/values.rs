@@ -21,11 +21,18 @@ pub fn rule(code: &str) -> Result<&'static Rule, String> {
 }
 
 pub fn platform(id: &str) -> Result<Platform, String> {
-    let named = Platform::ALL.into_iter().find(|platform| platform.id().eq_ignore_ascii_case(id));
+    let named = Platform::ALL
+        .into_iter()
+        .find(|platform| platform.id().eq_ignore_ascii_case(id));
     named.ok_or_else(|| "the systems are linux, macos and windows".into())
 }
 
 pub fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.filter(|seconds| !seconds.is_zero()).ok_or_else(|| "expected a number of seconds above 0".into())
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .filter(|seconds| !seconds.is_zero())
+        .ok_or_else(|| "expected a number of seconds above 0".into())
 }

@@ -26,15 +26,23 @@ pub fn completions(shell: Shell) -> anyhow::Result<u8> {
 }
 
 pub fn manpages(folder: &Path) -> anyhow::Result<u8> {
-    let written = fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Command::command(), folder));
+    let written = fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(Command::command(), folder));
     written.with_context(|| format!("{} cannot be written", folder.display()))?;
     Ok(0)
 }
 
 /// The parser itself has no such lists, since it would have to load every profile at each start.
 fn with_choices(argument: Arg) -> Arg {
-    let choices: Vec<&'static str> = match argument.get_value_names().and_then(<[_]>::first).map(|name| name.as_str()) {
-        Some("ID") => Profile::all().iter().map(|agent| agent.id.as_str()).collect(),
+    let choices: Vec<&'static str> = match argument
+        .get_value_names()
+        .and_then(<[_]>::first)
+        .map(|name| name.as_str())
+    {
+        Some("ID") => Profile::all()
+            .iter()
+            .map(|agent| agent.id.as_str())
+            .collect(),
         Some("CODE") => Rule::all().iter().map(|rule| rule.code).collect(),
         Some("SYSTEM") => Platform::ALL.map(Platform::id).into(),
         // Without a hint, a shell offers files.

@@ -17,7 +17,9 @@ use crate::terminal::print;
 pub async fn serve(server: OwnServer) -> anyhow::Result<u8> {
     match server {
         OwnServer::Status => mcptend_mcp::serve(StatusServer(store()?)).await?,
-        OwnServer::Desktop => mcptend_mcp::serve(DesktopServer::new(store()?.folder().into())).await?,
+        OwnServer::Desktop => {
+            mcptend_mcp::serve(DesktopServer::new(store()?.folder().into())).await?
+        }
     }
     Ok(0)
 }
@@ -35,18 +37,39 @@ pub async fn connect(call: &Connect) -> anyhow::Result<u8> {
         named => named.into(),
     };
     if call.write {
-        ensure!(!agents.is_empty(), WrongCall("no agent was found; name one with --agent".into()));
-        return in_session("connect --write", request, &call.writing, USUAL_CAP, async |session| {
-            Ok(if session.connect(&agents, &servers, &program).await? { 0 } else { 2 })
-        })
+        ensure!(
+            !agents.is_empty(),
+            WrongCall("no agent was found; name one with --agent".into())
+        );
+        return in_session(
+            "connect --write",
+            request,
+            &call.writing,
+            USUAL_CAP,
+            async |session| {
+                Ok(if session.connect(&agents, &servers, &program).await? {
+                    0
+                } else {
+                    2
+                })
+            },
+        )
         .await;
     }
-    let agents = if agents.is_empty() { Profile::all().iter().collect() } else { agents };
-    let snippets = agents.iter().filter_map(|agent| snippet(&request.host, agent, &servers, &program));
+    let agents = if agents.is_empty() {
+        Profile::all().iter().collect()
+    } else {
+        agents
+    };
+    let snippets = agents
+        .iter()
+        .filter_map(|agent| snippet(&request.host, agent, &servers, &program));
     let blocks: String = snippets.map(block).collect();
     let ending = if call.servers.is_empty() {
         let prompt = Clean::plain(&connecting_prompt(&program));
-        format!("`mcptend connect --write` adds the status server for you. Or give an agent this prompt:\n\n{prompt}")
+        format!(
+            "`mcptend connect --write` adds the status server for you. Or give an agent this prompt:\n\n{prompt}"
+        )
     } else {
         "With --write, mcptend makes these changes for you.".into()
     };
@@ -55,12 +78,22 @@ pub async fn connect(call: &Connect) -> anyhow::Result<u8> {
 }
 
 /// Nothing is indented, so that each part can be pasted as it is.
-fn block(Snippet { agent, path, text, commands }: Snippet) -> String {
+fn block(
+    Snippet {
+        agent,
+        path,
+        text,
+        commands,
+    }: Snippet,
+) -> String {
     let clean = |line: &str| format!("{}\n", Clean::plain(line));
     let mut block = format!("{}  {}\n", paint(BOLD, &agent.name), Clean::plain(&path));
     block.extend(text.lines().map(clean));
     if !commands.is_empty() {
-        block += &format!("\n{}\n", paint(DIM, format!("Or have {} add it:", agent.name)));
+        block += &format!(
+            "\n{}\n",
+            paint(DIM, format!("Or have {} add it:", agent.name))
+        );
         block.extend(commands.iter().map(|command| clean(command)));
     }
     block + "\n"

@@ -12,17 +12,26 @@ use crate::arguments::{Mark, MarkKind, Trust};
 use crate::terminal::{Terminal, print};
 
 pub async fn trust(trust: Trust) -> anyhow::Result<u8> {
-    let checkup = Checkup::survey(Request { servers: trust.servers, ..request(&trust.scope)? }).await?;
+    let checkup = Checkup::survey(Request {
+        servers: trust.servers,
+        ..request(&trust.scope)?
+    })
+    .await?;
     let request = &checkup.request;
     if let Some(path) = request.paths.iter().find(|path| !path.exists()) {
         return Err(WrongCall(format!("{} does not exist", path.display())).into());
     }
-    request.servers.iter().try_for_each(|name| checkup.cases_named(name).map(drop))?;
+    request
+        .servers
+        .iter()
+        .try_for_each(|name| checkup.cases_named(name).map(drop))?;
     let trusted = request.store.load::<mcptend_store::Trust>()?.entries;
     // A file that only the scan found has to be named, by its path or by its server.
     let is_meant = |case: &&Case| match &case.entry {
         entry if trust.clear => trusted.contains(&entry.fingerprint()),
-        entry if !request.paths.is_empty() => entry.layer.scope == mcptend_config::profile::Scope::Project,
+        entry if !request.paths.is_empty() => {
+            entry.layer.scope == mcptend_config::profile::Scope::Project
+        }
         entry => {
             entry.hold == Some(Hold::Untrusted)
                 && (!request.servers.is_empty()
@@ -30,7 +39,12 @@ pub async fn trust(trust: Trust) -> anyhow::Result<u8> {
                     || !(entry.was_found_by_scan() || entry.layer.service.is_some()))
         }
     };
-    let cases: Vec<&Case> = checkup.cases.iter().filter(|case| request.selects(&case.entry)).filter(is_meant).collect();
+    let cases: Vec<&Case> = checkup
+        .cases
+        .iter()
+        .filter(|case| request.selects(&case.entry))
+        .filter(is_meant)
+        .collect();
     checkup.trust(&cases, !trust.clear)?;
     let masker = checkup.masker();
     let line = |case: &&Case| {
@@ -65,7 +79,10 @@ pub async fn trust(trust: Trust) -> anyhow::Result<u8> {
 }
 
 pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
-    let request = Request { servers: vec![mark.name.clone()], ..request(&mark.scope)? };
+    let request = Request {
+        servers: vec![mark.name.clone()],
+        ..request(&mark.scope)?
+    };
     let kind = match mark.mark {
         MarkKind::Paused => mcptend_store::Mark::Paused,
         MarkKind::Pinned => mcptend_store::Mark::Pinned,
@@ -74,24 +91,40 @@ pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
         MarkKind::SignedIn => mcptend_store::Mark::SignedIn,
         MarkKind::Accepted => return accept_tools(mark, request).await,
     };
-    let label = mark.mark.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+    let label = mark
+        .mark
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default();
     let is_by_agent = matches!(mark.mark, MarkKind::Paused | MarkKind::SignedIn);
     // Beside a path, the flag says how to read the file.
     ensure!(
         is_by_agent || request.agent.is_none() || !request.paths.is_empty(),
-        WrongCall(format!("a server is marked {label} for all its agents together, so leave out --agent"))
+        WrongCall(format!(
+            "a server is marked {label} for all its agents together, so leave out --agent"
+        ))
     );
     let checkup = Checkup::survey(request).await?;
     if mark.mark == MarkKind::SignedIn && !mark.clear {
         ensure!(
-            checkup.cases_named(&mark.name)?.iter().any(|case| case.entry.spec.url.is_some()),
-            WrongCall(format!("{} has no URL, and only a server behind one can be marked {label}", mark.name))
+            checkup
+                .cases_named(&mark.name)?
+                .iter()
+                .any(|case| case.entry.spec.url.is_some()),
+            WrongCall(format!(
+                "{} has no URL, and only a server behind one can be marked {label}",
+                mark.name
+            ))
         );
     }
     let agent = checkup.request.agent.filter(|_| is_by_agent);
     checkup.mark(&mark.name, kind, agent, !mark.clear)?;
     let place = agent.map_or(String::new(), |agent| format!(" in {}", agent.name));
-    print(&format!("{} is {} marked {label}{place}.\n", Clean::plain(&mark.name), now_or_no_longer(mark)))?;
+    print(&format!(
+        "{} is {} marked {label}{place}.\n",
+        Clean::plain(&mark.name),
+        now_or_no_longer(mark)
+    ))?;
     Ok(0)
 }
 
@@ -104,14 +137,26 @@ async fn accept_tools(mark: &Mark, request: Request) -> anyhow::Result<u8> {
     let checkup = Checkup::diagnose(
         request,
         Disk::default(),
-        Probing { cap: USUAL_CAP, experiments: Experiments::None, observer: &terminal },
+        Probing {
+            cap: USUAL_CAP,
+            experiments: Experiments::None,
+            observer: &terminal,
+        },
     )
     .await?;
     terminal.clear();
-    ensure!(checkup.accept_tools(!mark.clear)?, "{} did not list its tools; `mcptend doctor` says why", mark.name);
+    ensure!(
+        checkup.accept_tools(!mark.clear)?,
+        "{} did not list its tools; `mcptend doctor` says why",
+        mark.name
+    );
     if mcptend_status::is_monitored(&checkup.request.store) {
         mcptend_monitor::ask(&checkup.request.store, Some(&mark.name))?;
     }
-    print(&format!("The tools of {} are {} accepted.\n", Clean::plain(&mark.name), now_or_no_longer(mark)))?;
+    print(&format!(
+        "The tools of {} are {} accepted.\n",
+        Clean::plain(&mark.name),
+        now_or_no_longer(mark)
+    ))?;
     Ok(0)
 }

@@ -26,7 +26,10 @@ pub async fn grants(command: GrantsCommand) -> anyhow::Result<u8> {
     let reply = match Client::connect(store.folder()).await? {
         Some(broker) => {
             let reply = tokio::time::timeout(PATIENCE, broker.ask(request)).await;
-            reply.ok().flatten().context("the tray app does not answer")?
+            reply
+                .ok()
+                .flatten()
+                .context("the tray app does not answer")?
         }
         None => from_files(&store, request)?,
     };
@@ -34,11 +37,15 @@ pub async fn grants(command: GrantsCommand) -> anyhow::Result<u8> {
         (Reply::Listing(listing), PlainFormat::Json) => format!("{:#}\n", json!(listing)),
         (Reply::Listing(listing), PlainFormat::Text) => list(&listing),
         (Reply::Log(calls), PlainFormat::Json) => format!("{:#}\n", json!({"calls": calls})),
-        (Reply::Log(calls), PlainFormat::Text) if calls.is_empty() => "No agent has used the desktop.\n".into(),
+        (Reply::Log(calls), PlainFormat::Text) if calls.is_empty() => {
+            "No agent has used the desktop.\n".into()
+        }
         (Reply::Log(calls), PlainFormat::Text) => calls.iter().map(log_line).collect(),
         (Reply::Revoked(names), _) => match command {
             _ if !names.is_empty() => format!("Revoked: {}.\n", Clean::plain(&names.join(", "))),
-            GrantsCommand::Revoke { app: Some(app), .. } => bail!(WrongCall(format!("there is no grant for {app}"))),
+            GrantsCommand::Revoke { app: Some(app), .. } => {
+                bail!(WrongCall(format!("there is no grant for {app}")))
+            }
             _ => "There was nothing to revoke.\n".into(),
         },
         (Reply::Failed(why), _) => bail!(why),
@@ -61,7 +68,13 @@ fn from_files(store: &Store, request: Request) -> anyhow::Result<Reply> {
 }
 
 fn list(listing: &Listing) -> String {
-    let line = |Listed { id, name, level, denied, term }: &Listed| {
+    let line = |Listed {
+                    id,
+                    name,
+                    level,
+                    denied,
+                    term,
+                }: &Listed| {
         let standing = match (level, denied) {
             (Level::None, Some(Level::Full)) => "full control denied".into(),
             (Level::None, _) => "denied".into(),
@@ -70,14 +83,42 @@ fn list(listing: &Listing) -> String {
         };
         format!("{}\n", Clean::plain(&format!("{name}: {standing} ({id})")))
     };
-    let paused = if listing.paused { "Desktop control is paused.\n" } else { "" };
-    let none = if listing.grants.is_empty() { "No app has a grant.\n" } else { "" };
-    format!("{paused}{none}{}", listing.grants.iter().map(line).collect::<String>())
+    let paused = if listing.paused {
+        "Desktop control is paused.\n"
+    } else {
+        ""
+    };
+    let none = if listing.grants.is_empty() {
+        "No app has a grant.\n"
+    } else {
+        ""
+    };
+    format!(
+        "{paused}{none}{}",
+        listing.grants.iter().map(line).collect::<String>()
+    )
 }
 
-fn log_line(LoggedCall { time, agent, tool, app, outcome }: &LoggedCall) -> String {
-    let time = Timestamp::from_second(*time).unwrap_or_default().to_zoned_datetime(jiff::tz::TimeZone::system());
-    let app = app.as_ref().map(|app| format!(" in {app}")).unwrap_or_default();
-    let line = format!("{}  {:7}  {agent}: {tool}{app}", time.strftime("%F %T"), outcome.label());
+fn log_line(
+    LoggedCall {
+        time,
+        agent,
+        tool,
+        app,
+        outcome,
+    }: &LoggedCall,
+) -> String {
+    let time = Timestamp::from_second(*time)
+        .unwrap_or_default()
+        .to_zoned_datetime(jiff::tz::TimeZone::system());
+    let app = app
+        .as_ref()
+        .map(|app| format!(" in {app}"))
+        .unwrap_or_default();
+    let line = format!(
+        "{}  {:7}  {agent}: {tool}{app}",
+        time.strftime("%F %T"),
+        outcome.label()
+    );
     format!("{}\n", Clean::plain(&line))
 }

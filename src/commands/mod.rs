@@ -55,13 +55,23 @@ fn store() -> anyhow::Result<Store> {
 
 fn request(scope: &Scope) -> anyhow::Result<Request> {
     let host = Host::current()?;
-    let paths = scope.paths.iter().map(|path| absolute(&host, path)).collect();
-    Ok(Request { paths, agent: scope.agent, ..Request::new(host) })
+    let paths = scope
+        .paths
+        .iter()
+        .map(|path| absolute(&host, path))
+        .collect();
+    Ok(Request {
+        paths,
+        agent: scope.agent,
+        ..Request::new(host)
+    })
 }
 
 /// Links are not resolved, since a file's agent is known by the path that the agent uses.
 fn absolute(host: &Host, path: &Path) -> PathBuf {
-    let path = path.strip_prefix("~").map_or_else(|_| host.cwd.join(path), |rest| host.home.join(rest));
+    let path = path
+        .strip_prefix("~")
+        .map_or_else(|_| host.cwd.join(path), |rest| host.home.join(rest));
     path.components().fold(PathBuf::new(), |mut tidy, part| {
         if part != Component::ParentDir || tidy.is_symlink() || !tidy.pop() {
             tidy.push(part);

@@ -7,7 +7,9 @@ use std::time::Duration;
 use anyhow::{bail, ensure};
 use mcptend_checkup::did_you_mean;
 use mcptend_monitor::{Monitor, Options, ask};
-use mcptend_status::{Health, Snapshot, bars, is_monitored, log_lines, prometheus, prose, terminal};
+use mcptend_status::{
+    Health, Snapshot, bars, is_monitored, log_lines, prometheus, prose, terminal,
+};
 use mcptend_store::Store;
 use mcptend_update::{APP_LOG, Installation, Start};
 
@@ -17,8 +19,13 @@ use crate::arguments::{Scope, Status, StatusFormat, Watch};
 use crate::terminal::print;
 
 pub fn app() -> anyhow::Result<u8> {
-    let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some());
-    ensure!(has_display || !cfg!(target_os = "linux"), "there is no display; `mcptend watch` keeps watch without one");
+    let has_display = ["DISPLAY", "WAYLAND_DISPLAY"]
+        .iter()
+        .any(|name| env::var_os(name).is_some());
+    ensure!(
+        has_display || !cfg!(target_os = "linux"),
+        "there is no display; `mcptend watch` keeps watch without one"
+    );
     let store = store()?;
     let mut app = Installation::current()?.start_app(Start::InFront, &store, [])?;
     // What keeps it from running shows at once.
@@ -26,16 +33,27 @@ pub fn app() -> anyhow::Result<u8> {
     let ending = app.try_wait()?;
     let log = std::fs::read_to_string(store.path(APP_LOG)).unwrap_or_default();
     match (ending, log.split_once("Error: ")) {
-        (None, _) => print("mcptend is in the tray. Where there is none, its panel opens as a window.\n")?,
+        (None, _) => {
+            print("mcptend is in the tray. Where there is none, its panel opens as a window.\n")?
+        }
         // Behind macOS's `open`, only the log tells of a failure.
-        (Some(status), None) if status.success() => print("mcptend is already running, and opens its panel.\n")?,
-        (Some(_), error) => bail!("the app has stopped: {}", error.map_or(&*log, |(_, why)| why).trim()),
+        (Some(status), None) if status.success() => {
+            print("mcptend is already running, and opens its panel.\n")?
+        }
+        (Some(_), error) => bail!(
+            "the app has stopped: {}",
+            error.map_or(&*log, |(_, why)| why).trim()
+        ),
     }
     Ok(0)
 }
 
 pub async fn watch(watch: &Watch) -> anyhow::Result<u8> {
-    let options = Options { interval: watch.interval, cap: watch.patience.timeout, once: watch.once };
+    let options = Options {
+        interval: watch.interval,
+        cap: watch.patience.timeout,
+        once: watch.once,
+    };
     let monitor = Monitor::claim(request(&Scope::default())?, options).await?;
     if !watch.once {
         print("Watching. `mcptend status` shows the results, and Ctrl-C stops.\n")?;
@@ -46,7 +64,10 @@ pub async fn watch(watch: &Watch) -> anyhow::Result<u8> {
         .run(|status| {
             let time = jiff::ZonedDateTime::now().strftime("%F %T");
             let lines = log_lines(status);
-            lines.iter().filter(|line| !told.contains(*line)).for_each(|line| drop(print(&format!("{time} {line}\n"))));
+            lines
+                .iter()
+                .filter(|line| !told.contains(*line))
+                .for_each(|line| drop(print(&format!("{time} {line}\n"))));
             told = HashSet::from_iter(lines);
         })
         .await;
@@ -62,9 +83,16 @@ pub async fn status(call: &Status) -> anyhow::Result<u8> {
     if let Some(server) = &call.refresh {
         refresh(&store, server.as_deref()).await?;
     }
-    let is_for_a_person = matches!(call.format, StatusFormat::Text | StatusFormat::Json | StatusFormat::Markdown);
+    let is_for_a_person = matches!(
+        call.format,
+        StatusFormat::Text | StatusFormat::Json | StatusFormat::Markdown
+    );
     // A bar or a scraper shows nothing of a command that fails.
-    let snapshot = if is_for_a_person { Snapshot::load(&store)? } else { Snapshot::load_or_explain(&store) };
+    let snapshot = if is_for_a_person {
+        Snapshot::load(&store)?
+    } else {
+        Snapshot::load_or_explain(&store)
+    };
     print(&match call.format {
         StatusFormat::Text => terminal(&snapshot),
         StatusFormat::Json => serde_json::to_string_pretty(&snapshot.to_json())? + "\n",
@@ -82,9 +110,15 @@ async fn refresh(store: &Store, server: Option<&str>) -> anyhow::Result<()> {
     ensure!(is_monitored(store), no_monitor);
     let number = ask(store, server)?;
     loop {
-        let Snapshot { status, is_monitored, .. } = Snapshot::load(store)?;
+        let Snapshot {
+            status,
+            is_monitored,
+            ..
+        } = Snapshot::load(store)?;
         if status.answered >= number {
-            let Some(name) = server.filter(|name| status.server(name).is_none()) else { return Ok(()) };
+            let Some(name) = server.filter(|name| status.server(name).is_none()) else {
+                return Ok(());
+            };
             let advice = did_you_mean(name, status.servers.iter().map(|server| &*server.name));
             let advice = advice.unwrap_or("`mcptend status` shows them all".into());
             bail!(WrongCall(format!("no server is named {name}; {advice}")));

@@ -14,13 +14,23 @@ pub async fn update(call: &Update) -> anyhow::Result<u8> {
         (_, channel) => channel,
     };
     let Some(release) = channel?.check(&build).await? else {
-        print(&format!("mcptend {} is the newest release.\n", build.version))?;
+        print(&format!(
+            "mcptend {} is the newest release.\n",
+            build.version
+        ))?;
         return Ok(0);
     };
     let new = release.version();
-    print(&format!("mcptend {new} is out, and this is {}.\n", build.version))?;
+    print(&format!(
+        "mcptend {new} is out, and this is {}.\n",
+        build.version
+    ))?;
     if call.check {
-        let how = installation.manager().map_or("`mcptend update` installs it".into(), |manager| manager.to_string());
+        let how = installation
+            .manager()
+            .map_or("`mcptend update` installs it".into(), |manager| {
+                manager.to_string()
+            });
         print(&format!("{}.\n", mcptend_status::prose::capitalized(&how)))?;
         return Ok(0);
     }
@@ -29,6 +39,8 @@ pub async fn update(call: &Update) -> anyhow::Result<u8> {
         return terminal.require_answers().map(|()| 1);
     }
     release.install(&installation, &store()?).await?;
-    print(&format!("mcptend {new} is installed. The tray app restarts when you next open its panel.\n"))?;
+    print(&format!(
+        "mcptend {new} is installed. The tray app restarts when you next open its panel.\n"
+    ))?;
     Ok(0)
 }

@@ -25,9 +25,19 @@ const FISH: &str = "mcptend completions fish | source; complete --do-complete $a
 #[ignore = "needs zsh and fish"]
 fn each_shell_completes_commands_flags_agents_and_rules() {
     require_packages("zsh fish");
-    let scene = Scene::new().shell(&format!("ln -s {} ~/mcptend", env!("CARGO_BIN_EXE_mcptend")));
-    let scene = scene.env("PATH", "<home>:/usr/bin:/bin").env("TERM", "vt100").ready();
-    for shell in [&["bash", "-c", BASH, "bash"][..], &["zsh", "-c", ZSH, "zsh"], &["fish", "-c", FISH]] {
+    let scene = Scene::new().shell(&format!(
+        "ln -s {} ~/mcptend",
+        env!("CARGO_BIN_EXE_mcptend")
+    ));
+    let scene = scene
+        .env("PATH", "<home>:/usr/bin:/bin")
+        .env("TERM", "vt100")
+        .ready();
+    for shell in [
+        &["bash", "-c", BASH, "bash"][..],
+        &["zsh", "-c", ZSH, "zsh"],
+        &["fish", "-c", FISH],
+    ] {
         for (line, word) in [
             ("mcptend doc", "doctor"),
             ("mcptend doctor --no-exp", "--no-experiments"),
@@ -37,8 +47,19 @@ fn each_shell_completes_commands_flags_agents_and_rules() {
             ("mcptend fix --rule unpinned-p", "unpinned-package"),
             ("mcptend grants rev", "revoke"),
         ] {
-            let output = scene.command("timeout").arg("120").args(shell).arg(line).output().unwrap();
-            assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), word, "{}: {line}\n{output:?}", shell[0]);
+            let output = scene
+                .command("timeout")
+                .arg("120")
+                .args(shell)
+                .arg(line)
+                .output()
+                .unwrap();
+            assert_eq!(
+                String::from_utf8_lossy(&output.stdout).trim(),
+                word,
+                "{}: {line}\n{output:?}",
+                shell[0]
+            );
         }
     }
     scene.run("completions csh").exits(64).says("zsh");
@@ -51,20 +72,30 @@ fn each_command_has_a_man_page_that_renders() {
     let scene = Scene::new().file("taken", "").ready();
     scene.run("manpages man/man1").exits(0);
     let page = |name: &str| {
-        let output =
-            scene.command("mandoc").args(["-Werror", "-Tascii"]).arg(format!("man/man1/{name}.1")).output().unwrap();
+        let output = scene
+            .command("mandoc")
+            .args(["-Werror", "-Tascii"])
+            .arg(format!("man/man1/{name}.1"))
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{output:?}");
         // Bold and underlined letters are struck over, after a backspace.
-        String::from_utf8(output.stdout).unwrap().chars().fold(String::new(), |mut text, character| {
-            match character {
-                '\u{8}' => drop(text.pop()),
-                _ => text.push(character),
-            }
-            text
-        })
+        String::from_utf8(output.stdout).unwrap().chars().fold(
+            String::new(),
+            |mut text, character| {
+                match character {
+                    '\u{8}' => drop(text.pop()),
+                    _ => text.push(character),
+                }
+                text
+            },
+        )
     };
     assert!(page("mcptend").contains("mcptend-doctor(1)"));
     assert!(page("mcptend-doctor").contains("--no-experiments"));
     assert!(page("mcptend-grants-revoke").contains("mcptend grants revoke"));
-    scene.run("manpages taken").exits(1).says("taken cannot be written");
+    scene
+        .run("manpages taken")
+        .exits(1)
+        .says("taken cannot be written");
 }

@@ -7,73 +7,127 @@ const NEEDS_TOKEN: &str = "assert os.environ['NOTES_TOKEN'] == 'made-up-1234'; s
 #[test]
 fn references_and_units_are_translated() {
     let entry = r#"{"command": "$HOME/notes/server.py", "env": {"NOTES_TOKEN": "$NOTES_TOKEN"}, "timeout": 45000, "trust": true}"#;
-    let scene = scene("gemini", entry).env("NOTES_TOKEN", "made-up-1234").server(NEEDS_TOKEN).ready();
+    let scene = scene("gemini", entry)
+        .env("NOTES_TOKEN", "made-up-1234")
+        .server(NEEDS_TOKEN)
+        .ready();
     scene
         .run("copy notes --from gemini --to codex opencode vscode --yes")
         .exits(0)
         .says("Codex cannot take \"trust\"")
         .omits("made-up");
-    let expected =
-        "[mcp_servers.notes]\ncommand = \"<server>\"\nenv_vars = [\"NOTES_TOKEN\"]\nstartup_timeout_sec = 45\n";
+    let expected = "[mcp_servers.notes]\ncommand = \"<server>\"\nenv_vars = [\"NOTES_TOKEN\"]\nstartup_timeout_sec = 45\n";
     assert_eq!(scene.read("~/.codex/config.toml"), scene.fill(expected));
-    assert!(scene.read("~/.config/opencode/opencode.json").contains(r#""command": ["{env:HOME}/notes/server.py"]"#));
-    assert!(scene.read("~/.config/Code/User/mcp.json").contains("${env:NOTES_TOKEN}"));
+    assert!(
+        scene
+            .read("~/.config/opencode/opencode.json")
+            .contains(r#""command": ["{env:HOME}/notes/server.py"]"#)
+    );
+    assert!(
+        scene
+            .read("~/.config/Code/User/mcp.json")
+            .contains("${env:NOTES_TOKEN}")
+    );
     assert_eq!(scene.states("doctor"), ["fine"; 4]);
 }
 
 #[test]
 fn a_secrets_value_is_copied_only_when_asked_and_never_into_a_project() {
-    let scene = scene("cursor", r#"{"command": "<server>", "env": {"NOTES_TOKEN": "made-up-1234"}}"#)
-        .server(NEEDS_TOKEN)
-        .ready();
-    scene.run("copy notes --from cursor --to zed --yes").exits(2).says("export it as NOTES_TOKEN");
-    scene.run("copy notes --from cursor --to claude-code --project --with-secrets --yes").exits(2);
+    let scene = scene(
+        "cursor",
+        r#"{"command": "<server>", "env": {"NOTES_TOKEN": "made-up-1234"}}"#,
+    )
+    .server(NEEDS_TOKEN)
+    .ready();
+    scene
+        .run("copy notes --from cursor --to zed --yes")
+        .exits(2)
+        .says("export it as NOTES_TOKEN");
+    scene
+        .run("copy notes --from cursor --to claude-code --project --with-secrets --yes")
+        .exits(2);
     assert!(
-        !scene.read("~/.config/zed/settings.json").contains("made-up")
+        !scene
+            .read("~/.config/zed/settings.json")
+            .contains("made-up")
             && scene.read(".mcp.json").contains("${NOTES_TOKEN}")
     );
-    scene.run("copy notes --from cursor --to zed --with-secrets --yes").exits(0).omits("made-up");
-    assert!(scene.read("~/.config/zed/settings.json").contains("made-up-1234"));
+    scene
+        .run("copy notes --from cursor --to zed --with-secrets --yes")
+        .exits(0)
+        .omits("made-up");
+    assert!(
+        scene
+            .read("~/.config/zed/settings.json")
+            .contains("made-up-1234")
+    );
 }
 
 #[test]
 fn a_remote_server_gets_each_agents_transport_and_token_field() {
-    let entry = r#"{"type": "http", "url": "<url>", "headers": {"Authorization": "Bearer made-up-1234"}}"#;
+    let entry =
+        r#"{"type": "http", "url": "<url>", "headers": {"Authorization": "Bearer made-up-1234"}}"#;
     let scene = scene("claude-code", entry)
         .env("T", "made-up-1234")
         .http("serve_http(needs={'Authorization': 'Bearer made-up-1234'})")
         .ready();
-    scene.run("copy notes --from claude-code --to cline,codex,gemini,qwen --yes").exits(0);
-    assert!(scene.read("~/.codex/config.toml").contains("bearer_token_env_var = \"T\""));
+    scene
+        .run("copy notes --from claude-code --to cline,codex,gemini,qwen --yes")
+        .exits(0);
+    assert!(
+        scene
+            .read("~/.codex/config.toml")
+            .contains("bearer_token_env_var = \"T\"")
+    );
     assert_eq!(scene.states("doctor"), ["fine"; 5]);
-    scene.run("copy notes --from claude-code --to claude-desktop --yes").exits(1).says("bridge");
+    scene
+        .run("copy notes --from claude-code --to claude-desktop --yes")
+        .exits(1)
+        .says("bridge");
 }
 
 #[test]
 fn a_whole_command_line_is_split_as_its_agent_splits_it() {
-    for (line, args) in
-        [(r#"<server> 'my notes' --title=\"a b\""#, "['my notes', '--title=a b']"), ("'<server>' ", "[]")]
-    {
+    for (line, args) in [
+        (
+            r#"<server> 'my notes' --title=\"a b\""#,
+            "['my notes', '--title=a b']",
+        ),
+        ("'<server>' ", "[]"),
+    ] {
         let needs_args = format!("assert sys.argv[1:] == {args}; serve()");
-        let scene = scene("cursor", &format!(r#"{{"command": "{line}"}}"#)).server(&needs_args).ready();
-        scene.run("copy notes --from cursor --to codex --yes").exits(0);
+        let scene = scene("cursor", &format!(r#"{{"command": "{line}"}}"#))
+            .server(&needs_args)
+            .ready();
+        scene
+            .run("copy notes --from cursor --to codex --yes")
+            .exits(0);
         assert_eq!(scene.states("doctor"), ["fine"; 2], "{line}");
     }
 }
 
 #[test]
 fn copying_cures_a_difference() {
-    let scene = scene("codex", ENTRY).and("cursor", r#"{"command": "<server>", "args": ["--old"]}"#).ready();
+    let scene = scene("codex", ENTRY)
+        .and("cursor", r#"{"command": "<server>", "args": ["--old"]}"#)
+        .ready();
     scene.run("check --warnings-as-errors").exits(1);
-    scene.run("copy notes --from codex --to cursor --yes").exits(0);
+    scene
+        .run("copy notes --from codex --to cursor --yes")
+        .exits(0);
     scene.run("check --warnings-as-errors").exits(0);
 }
 
 #[test]
 fn an_untrusted_server_is_not_copied() {
-    let scene =
-        Scene::new().file(".mcp.json", &servers(r#""a": {"command": "<server>"}"#)).server("count_start()").ready();
-    scene.run("copy a --from claude-code --to codex --yes").exits(1).says("not trusted");
+    let scene = Scene::new()
+        .file(".mcp.json", &servers(r#""a": {"command": "<server>"}"#))
+        .server("count_start()")
+        .ready();
+    scene
+        .run("copy a --from claude-code --to codex --yes")
+        .exits(1)
+        .says("not trusted");
     assert_eq!(scene.starts(), 0);
 }
 
@@ -81,21 +135,40 @@ fn an_untrusted_server_is_not_copied() {
 fn within_one_agent_a_copy_goes_between_the_user_and_the_project() {
     let scene = scene("cursor", r#"{"command": "<server>", "mine": 1}"#).ready();
     let before = scene.read("~/.cursor/mcp.json");
-    scene.run("copy notes --from cursor --to cursor --yes").exits(1).says("onto itself").says("add --project");
+    scene
+        .run("copy notes --from cursor --to cursor --yes")
+        .exits(1)
+        .says("onto itself")
+        .says("add --project");
     assert_eq!(scene.read("~/.cursor/mcp.json"), before);
-    scene.run("copy notes --from cursor --to cursor --project --yes").exits(0);
+    scene
+        .run("copy notes --from cursor --to cursor --project --yes")
+        .exits(0);
     scene.run("trust").exits(0);
-    scene.run("copy notes --from cursor --to cursor --project --yes").exits(1).says("leave out --project");
+    scene
+        .run("copy notes --from cursor --to cursor --project --yes")
+        .exits(1)
+        .says("leave out --project");
     scene.write("~/.cursor/mcp.json", &servers(""));
-    scene.run("copy notes --from cursor --to cursor --yes").exits(0);
+    scene
+        .run("copy notes --from cursor --to cursor --yes")
+        .exits(0);
     assert!(scene.read("~/.cursor/mcp.json").contains("server.py"));
 }
 
 #[test]
 fn a_target_that_cannot_take_it_holds_up_no_other() {
     let scene = scene("cursor", r#"{"url": "<url>"}"#).http("serve_http()");
-    let scene = scene.file("~/.codex/config.toml", "[mcp_servers.other]\ncommand = '/gone'\n").ready();
-    let run = scene.run("copy notes --from cursor --to claude-desktop codex codex --yes").exits(1).says("bridge");
+    let scene = scene
+        .file(
+            "~/.codex/config.toml",
+            "[mcp_servers.other]\ncommand = '/gone'\n",
+        )
+        .ready();
+    let run = scene
+        .run("copy notes --from cursor --to claude-desktop codex codex --yes")
+        .exits(1)
+        .says("bridge");
     let text = run.says("Restart Codex").omits("error[").text;
     assert_eq!(text.matches("Copying").count(), 1, "{text}");
 }

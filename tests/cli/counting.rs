@@ -5,7 +5,10 @@ use serde_json::json;
 
 use crate::{ENTRY, Mcptend, STORE, servers};
 
-const RECORDED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/usage/tests/history/recorded");
+const RECORDED: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/crates/usage/tests/history/recorded"
+);
 
 fn with_histories() -> Scene {
     scene("cursor", ENTRY).file("~/.claude.json", &servers(&format!(r#""demo": {ENTRY}, "idle": {ENTRY}"#))).shell(
@@ -22,8 +25,11 @@ fn calls_stand_beside_costs_and_no_record_is_no_zero() {
     scene.run("doctor");
     for _ in 0..2 {
         let usage = scene.json("usage");
-        let rows =
-            usage["usage"].as_array().unwrap().iter().filter(|row| !row["server"].to_string().contains("my_notes"));
+        let rows = usage["usage"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|row| !row["server"].to_string().contains("my_notes"));
         let expected = json!([
             ["claude-code", "demo", 2],
             ["claude-code", "idle", 0],
@@ -31,7 +37,14 @@ fn calls_stand_beside_costs_and_no_record_is_no_zero() {
             ["cursor", "notes", null],
             ["gemini", "demo", 2]
         ]);
-        assert_eq!(json!(Vec::from_iter(rows.map(|row| [&row["agent"], &row["server"], &row["calls"]]))), expected);
+        assert_eq!(
+            json!(Vec::from_iter(rows.map(|row| [
+                &row["agent"],
+                &row["server"],
+                &row["calls"]
+            ]))),
+            expected
+        );
     }
     scene.run("usage --agent cursor").says("–").omits(" 0 ");
     scene.run("usage").says("idle (about ").says("in no config");
@@ -39,11 +52,16 @@ fn calls_stand_beside_costs_and_no_record_is_no_zero() {
 
 #[test]
 fn the_monitor_counts_unless_that_is_turned_off() {
-    let scene = with_histories().file("~/.config/mcptend/settings.toml", "usage = false").ready();
+    let scene = with_histories()
+        .file("~/.config/mcptend/settings.toml", "usage = false")
+        .ready();
     scene.run("usage").says("counting is off").exits(1);
     scene.run("watch --once").exits(0);
     assert!(!scene.path(&format!("{STORE}/usage.json")).exists());
     scene.write("~/.config/mcptend/settings.toml", "usage = true");
     scene.run("watch --once").exits(0);
-    assert_eq!(scene.json("status")["servers"][0]["entries"][0]["calls"]["all"], 2);
+    assert_eq!(
+        scene.json("status")["servers"][0]["entries"][0]["calls"]["all"],
+        2
+    );
 }

@@ -61,7 +61,10 @@ trait Mcptend {
 
     /// Starts the monitor, and waits for its first round.
     fn watch(&self, flags: &str) -> Background {
-        let monitor = Background::start(self.mcptend(&format!("watch {flags}")).stdout(Stdio::null()));
+        let monitor = Background::start(
+            self.mcptend(&format!("watch {flags}"))
+                .stdout(Stdio::null()),
+        );
         self.status_when(|status| status["pid"] == monitor.0.id() && status["checked"].is_string());
         monitor
     }
@@ -92,13 +95,21 @@ impl Mcptend for Scene {
 impl Run {
     #[track_caller]
     fn says(self, text: &str) -> Self {
-        assert!(self.text.contains(text), "expected {text:?} in:\n{}", self.text);
+        assert!(
+            self.text.contains(text),
+            "expected {text:?} in:\n{}",
+            self.text
+        );
         self
     }
 
     #[track_caller]
     fn omits(self, text: &str) -> Self {
-        assert!(!self.text.contains(text), "did not expect {text:?} in:\n{}", self.text);
+        assert!(
+            !self.text.contains(text),
+            "did not expect {text:?} in:\n{}",
+            self.text
+        );
         self
     }
 
@@ -110,7 +121,11 @@ impl Run {
 }
 
 fn each(list: &Json, key: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap().to_owned()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[key].as_str().unwrap().to_owned())
+        .collect()
 }
 
 fn servers(entries: &str) -> String {

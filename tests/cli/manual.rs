@@ -14,7 +14,9 @@ fn the_generated_pages_are_current() {
         ("rules.md", mcptend_report::rules_page()),
         ("report.schema.json", schema),
     ] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
+        let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("docs")
+            .join(name);
         if std::env::var_os("BLESS").is_some() {
             std::fs::write(&path, &text).unwrap();
         }
@@ -28,17 +30,37 @@ fn the_generated_pages_are_current() {
 /// Each page's name and text.
 fn pages() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let paths = root.join("docs").read_dir().unwrap().map(|page| page.unwrap().path()).chain([root.join("README.md")]);
-    let page = |path: PathBuf| (path.display().to_string(), std::fs::read_to_string(path).unwrap());
-    paths.filter(|path| path.extension().is_some_and(|ending| ending == "md")).map(page).collect()
+    let paths = root
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|page| page.unwrap().path())
+        .chain([root.join("README.md")]);
+    let page = |path: PathBuf| {
+        (
+            path.display().to_string(),
+            std::fs::read_to_string(path).unwrap(),
+        )
+    };
+    paths
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+        .map(page)
+        .collect()
 }
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
-    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
+    page.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().into())
+        .collect()
 }
 
 fn page(name: &str) -> String {
-    pages().into_iter().find(|(path, _)| path.ends_with(name)).unwrap().1
+    pages()
+        .into_iter()
+        .find(|(path, _)| path.ends_with(name))
+        .unwrap()
+        .1
 }
 
 /// The first example in this language on a page.
@@ -48,27 +70,53 @@ pub fn example(page_name: &str, language: &str) -> String {
 
 /// A reader's machine: one server in two agents, a remote one, a project, some grants, and mcptend on the PATH.
 fn readers_scene() -> Scene {
-    let scene = scene("cursor", ENTRY).and("codex", ENTRY).file(".mcp.json", r#"{"mcpServers": {}}"#);
+    let scene = scene("cursor", ENTRY)
+        .and("codex", ENTRY)
+        .file(".mcp.json", r#"{"mcpServers": {}}"#);
     let remote = r#"{"mcp": {"tracker": {"type": "remote", "url": "https://tracker.example/mcp", "enabled": false}}}"#;
-    let scene = scene.file("~/.config/opencode/opencode.json", remote).file(&format!("{STORE}/grants.json"), GRANTS);
-    let scene = scene.shell(&format!("ln -s {} ~/mcptend", env!("CARGO_BIN_EXE_mcptend")));
-    scene.env("PATH", "<home>:/usr/bin:/bin").env("dir", "<home>").ready()
+    let scene = scene
+        .file("~/.config/opencode/opencode.json", remote)
+        .file(&format!("{STORE}/grants.json"), GRANTS);
+    let scene = scene.shell(&format!(
+        "ln -s {} ~/mcptend",
+        env!("CARGO_BIN_EXE_mcptend")
+    ));
+    scene
+        .env("PATH", "<home>:/usr/bin:/bin")
+        .env("dir", "<home>")
+        .ready()
 }
 
 /// These would not end, and have tests of their own.
 fn stays_running(call: &str) -> bool {
-    call.split(' ').next().is_some_and(|command| ["app", "watch"].contains(&command))
+    call.split(' ')
+        .next()
+        .is_some_and(|command| ["app", "watch"].contains(&command))
 }
 
 #[test]
 fn every_shell_example_runs_as_it_is_written() {
     let mut count = 0;
-    for line in pages().iter().flat_map(|(_, page)| blocks(page, "sh")).collect::<String>().lines() {
-        let call = line.split("&& ").find_map(|command| command.strip_prefix("mcptend "));
+    for line in pages()
+        .iter()
+        .flat_map(|(_, page)| blocks(page, "sh"))
+        .collect::<String>()
+        .lines()
+    {
+        let call = line
+            .split("&& ")
+            .find_map(|command| command.strip_prefix("mcptend "));
         if call.is_some_and(|call| !stays_running(call)) {
-            let output = readers_scene().command("/bin/sh").args(["-c", line]).output().unwrap();
+            let output = readers_scene()
+                .command("/bin/sh")
+                .args(["-c", line])
+                .output()
+                .unwrap();
             let complaint = String::from_utf8_lossy(&output.stderr);
-            assert!(output.status.success() || complaint.contains("no terminal to ask on"), "{line}: {output:?}");
+            assert!(
+                output.status.success() || complaint.contains("no terminal to ask on"),
+                "{line}: {output:?}"
+            );
             count += 1;
         }
     }
@@ -78,12 +126,24 @@ fn every_shell_example_runs_as_it_is_written() {
 #[test]
 fn every_call_in_the_running_text_is_understood() {
     let help = Scene::new().ready().run("--help").text;
-    let is_command = |word: &str| word.chars().all(char::is_alphabetic) && help.contains(&format!("\n  {word} "));
+    let is_command = |word: &str| {
+        word.chars().all(char::is_alphabetic) && help.contains(&format!("\n  {word} "))
+    };
     let mut calls = BTreeSet::new();
     for (_, page) in pages() {
-        for span in page.split("```").step_by(2).flat_map(|prose| prose.split('`').skip(1).step_by(2)) {
-            let is_call = span.split_once(' ').is_some_and(|(first, _)| is_command(first));
-            calls.extend(span.strip_prefix("mcptend ").or(is_call.then_some(span)).map(String::from));
+        for span in page
+            .split("```")
+            .step_by(2)
+            .flat_map(|prose| prose.split('`').skip(1).step_by(2))
+        {
+            let is_call = span
+                .split_once(' ')
+                .is_some_and(|(first, _)| is_command(first));
+            calls.extend(
+                span.strip_prefix("mcptend ")
+                    .or(is_call.then_some(span))
+                    .map(String::from),
+            );
         }
     }
     assert!(calls.len() >= 40, "{calls:?}");
@@ -119,47 +179,86 @@ fn the_settings_have_the_defaults_that_their_table_gives() {
     scene.run("watch --once").exits(0);
     let written = scene.read("~/.config/mcptend/settings.toml");
     let page = page("monitoring.md");
-    let rows = page.split("| Key | Default |").nth(1).unwrap().lines().skip(2).take_while(|row| !row.is_empty());
+    let rows = page
+        .split("| Key | Default |")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .skip(2)
+        .take_while(|row| !row.is_empty());
     let mut keys = vec!["version"];
     for row in rows {
-        let cells: Vec<&str> = row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
-        assert!(cells[2].is_empty() || written.contains(&format!("\n{} = {}\n", cells[1], cells[2])), "{row}");
+        let cells: Vec<&str> = row
+            .split('|')
+            .map(|cell| cell.trim().trim_matches('`'))
+            .collect();
+        assert!(
+            cells[2].is_empty() || written.contains(&format!("\n{} = {}\n", cells[1], cells[2])),
+            "{row}"
+        );
         keys.extend(cells[1].split("`, `"));
     }
     let written: toml::Table = written.parse().unwrap();
-    assert_eq!(BTreeSet::from_iter(keys), written.keys().map(String::as_str).collect());
+    assert_eq!(
+        BTreeSet::from_iter(keys),
+        written.keys().map(String::as_str).collect()
+    );
 }
 
 #[test]
 fn the_example_of_a_profile_is_one() {
-    let profile: mcptend_config::Profile = toml::from_str(&example("contributing.md", "toml")).unwrap();
+    let profile: mcptend_config::Profile =
+        toml::from_str(&example("contributing.md", "toml")).unwrap();
     assert_eq!(profile.files[0].path.value[0], "~/.example/mcp.json");
 }
 
 #[test]
 fn the_readme_shows_what_is_printed() {
     let readme = page("README.md");
-    let shown = readme.split("```").find(|block| block.contains("error[")).unwrap().trim();
+    let shown = readme
+        .split("```")
+        .find(|block| block.contains("error["))
+        .unwrap()
+        .trim();
     let config = "[mcp_servers.time]\ncommand = \"mcp-server-time --local-timezone UTC\"\n";
     let split = r#"{"mcpServers": {"time": {"command": "mcp-server-time", "args": ["--local-timezone", "UTC"]}}}"#;
-    let scene = Scene::new().file("~/.codex/config.toml", config).file("~/.claude.json", split);
-    let scene = scene.file("~/bin/mcp-server-time", "#!/bin/sh\nexec <server>\n").env("PATH", "<home>/bin").ready();
+    let scene = Scene::new()
+        .file("~/.codex/config.toml", config)
+        .file("~/.claude.json", split);
+    let scene = scene
+        .file("~/bin/mcp-server-time", "#!/bin/sh\nexec <server>\n")
+        .env("PATH", "<home>/bin")
+        .ready();
     scene.run("doctor").says(shown);
 }
 
 #[test]
 fn the_example_of_ignored_rules_silences_them() {
     let scene = Scene::new().file(".mcptend.toml", &example("commands.md", "toml"));
-    let scene = scene.file(".mcp.json", r#"{"mcpServers": {"notes": {"command": "npx", "args": ["notes"]}}}"#).ready();
-    scene.run("check").says("1 finding ignored").omits("unpinned-package");
+    let scene = scene
+        .file(
+            ".mcp.json",
+            r#"{"mcpServers": {"notes": {"command": "npx", "args": ["notes"]}}}"#,
+        )
+        .ready();
+    scene
+        .run("check")
+        .says("1 finding ignored")
+        .omits("unpinned-package");
 }
 
 #[test]
 fn every_link_in_the_manual_leads_to_a_file() {
     for (name, page) in pages() {
-        let targets = page.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        let targets = page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next());
         for target in targets.filter(|target| !target.contains("://")) {
-            assert!(Path::new(&name).with_file_name(target).exists(), "{name} links to {target}");
+            assert!(
+                Path::new(&name).with_file_name(target).exists(),
+                "{name} links to {target}"
+            );
         }
     }
 }
@@ -167,7 +266,14 @@ fn every_link_in_the_manual_leads_to_a_file() {
 #[test]
 fn explain_gives_a_rules_manual_or_the_nearest_id() {
     let scene = Scene::new().ready();
-    scene.run("explain missing-mcpServers").exits(0).says("Why it matters").says("Cure");
-    scene.run("explain unpined-package").exits(64).says("unpinned-package");
+    scene
+        .run("explain missing-mcpServers")
+        .exits(0)
+        .says("Why it matters")
+        .says("Cure");
+    scene
+        .run("explain unpined-package")
+        .exits(64)
+        .says("unpinned-package");
     scene.run("explain").says("variable-not-passed");
 }

@@ -9,13 +9,19 @@ use crate::ENTRY;
 #[track_caller]
 fn starts_with(scene: Scene, condition: &str) -> Outcome {
     scene
-        .server(&format!("env, args = os.environ, sys.argv[1:]; assert {condition}; serve()"))
+        .server(&format!(
+            "env, args = os.environ, sys.argv[1:]; assert {condition}; serve()"
+        ))
         .doctor()
         .has_state("fine")
 }
 
 fn with_schema(agent: &str, schema: &str) -> Outcome {
-    scene(agent, ENTRY).server(&format!("serve(tools=[tool('ok'), dict(name='odd', inputSchema={schema})])")).doctor()
+    scene(agent, ENTRY)
+        .server(&format!(
+            "serve(tools=[tool('ok'), dict(name='odd', inputSchema={schema})])"
+        ))
+        .doctor()
 }
 
 /// The server wants to see `received`, of which each character is one byte.
@@ -31,13 +37,20 @@ fn with_header(agent: &str, written: &str, received: &str) -> Scene {
 
 #[test]
 fn claude_code_blanks_a_reference_to_what_it_withholds() {
-    let scene = scene("claude-code", r#"{"command": "<server>", "args": ["${OTEL_SERVICE_NAME:-d}"]}"#);
-    starts_with(scene.env("OTEL_SERVICE_NAME", "notes"), "args == ['']").finds("variable-blanked", "OTEL_SERVICE_NAME");
+    let scene = scene(
+        "claude-code",
+        r#"{"command": "<server>", "args": ["${OTEL_SERVICE_NAME:-d}"]}"#,
+    );
+    starts_with(scene.env("OTEL_SERVICE_NAME", "notes"), "args == ['']")
+        .finds("variable-blanked", "OTEL_SERVICE_NAME");
 }
 
 #[test]
 fn what_an_agent_sets_for_itself_is_filtered_and_can_be_referred_to() {
-    let scene = scene("claude-code", r#"{"command": "<server>", "args": ["${COREPACK_ENABLE_AUTO_PIN}"]}"#);
+    let scene = scene(
+        "claude-code",
+        r#"{"command": "<server>", "args": ["${COREPACK_ENABLE_AUTO_PIN}"]}"#,
+    );
     let condition = "args == ['0'] and 'AI_AGENT' not in env and 'CLAUDECODE' in env";
     starts_with(scene.env("CLAUDE_CODE_MCP_ALLOWLIST_ENV", "1"), condition).is_quiet();
 }
@@ -45,70 +58,129 @@ fn what_an_agent_sets_for_itself_is_filtered_and_can_be_referred_to() {
 #[test]
 fn gemini_adds_its_mark_too_late_for_a_reference() {
     let entry = r#"{"command": "<server>", "args": ["$GEMINI_CLI_NO_RELAUNCH"], "env": {"A": "${GEMINI_CLI}"}}"#;
-    starts_with(scene("gemini", entry), "args == ['true'] and (env['A'], env['GEMINI_CLI']) == ('', '1')");
+    starts_with(
+        scene("gemini", entry),
+        "args == ['true'] and (env['A'], env['GEMINI_CLI']) == ('', '1')",
+    );
 }
 
 #[test]
 fn claude_code_blanks_credentials_in_a_request_even_if_they_are_unset() {
     let in_url = r#"{"type": "http", "url": "https://notes.example/mcp?key=${NPM_TOKEN}"}"#;
-    scene("claude-code", in_url).env("NPM_TOKEN", "made-up-1234").check().finds("variable-blanked", "NPM_TOKEN");
-    with_header("claude-code", "a${AWS_SESSION_TOKEN:-d}${OTEL_X:-d}b", "ab").doctor().has_state("fine");
+    scene("claude-code", in_url)
+        .env("NPM_TOKEN", "made-up-1234")
+        .check()
+        .finds("variable-blanked", "NPM_TOKEN");
+    with_header("claude-code", "a${AWS_SESSION_TOKEN:-d}${OTEL_X:-d}b", "ab")
+        .doctor()
+        .has_state("fine");
 }
 
 #[test]
 fn claude_code_fills_in_a_header_twice() {
-    let scene = with_header("claude-code", "${A}", "${C}").env("A", "${B}").env("B", "${C}").env("C", "c");
+    let scene = with_header("claude-code", "${A}", "${C}")
+        .env("A", "${B}")
+        .env("B", "${C}")
+        .env("C", "c");
     scene.doctor().has_state("fine");
 }
 
 #[test]
 fn a_header_is_latin1_in_javascript_and_utf8_in_codex() {
     for agent in ["claude-code", "gemini", "opencode"] {
-        with_header(agent, "é", r"\xe9").doctor().is_quiet().has_state("fine");
-        with_header(agent, "€", "").doctor().finds("header-command-failed", "X-Team").has_state("broken");
+        with_header(agent, "é", r"\xe9")
+            .doctor()
+            .is_quiet()
+            .has_state("fine");
+        with_header(agent, "€", "")
+            .doctor()
+            .finds("header-command-failed", "X-Team")
+            .has_state("broken");
     }
-    with_header("codex", "€", r"\xe2\x82\xac").doctor().is_quiet().has_state("fine");
+    with_header("codex", "€", r"\xe2\x82\xac")
+        .doctor()
+        .is_quiet()
+        .has_state("fine");
 }
 
 #[test]
 fn codex_connects_without_a_header_that_holds_a_line_break() {
     let asking = |server: &str| {
         let entry = r#"{"url": "<url>", "env_http_headers": {"X-Api-Key": "NOTES_KEY"}}"#;
-        scene("codex", entry).env("NOTES_KEY", "made-up-1234\n").http(server).doctor().hides("made-up-1234")
+        scene("codex", entry)
+            .env("NOTES_KEY", "made-up-1234\n")
+            .http(server)
+            .doctor()
+            .hides("made-up-1234")
     };
-    asking("serve_http()").finds("value-altered", "X-Api-Key").has_state("fine");
-    asking("serve_http(needs={'X-Api-Key': 'made-up-1234'})").finds("value-altered", "X-Api-Key").has_state("broken");
+    asking("serve_http()")
+        .finds("value-altered", "X-Api-Key")
+        .has_state("fine");
+    asking("serve_http(needs={'X-Api-Key': 'made-up-1234'})")
+        .finds("value-altered", "X-Api-Key")
+        .has_state("broken");
 }
 
 #[test]
 fn codex_does_not_connect_with_a_token_that_holds_a_line_break() {
-    let scene = scene("codex", r#"{"url": "<url>", "bearer_token_env_var": "NOTES_KEY"}"#).http("serve_http()");
+    let scene = scene(
+        "codex",
+        r#"{"url": "<url>", "bearer_token_env_var": "NOTES_KEY"}"#,
+    )
+    .http("serve_http()");
     let report = scene.env("NOTES_KEY", "made-up-1234\n").doctor();
-    report.finds("value-altered", "does not connect").has_state("broken").hides("made-up-1234");
+    report
+        .finds("value-altered", "does not connect")
+        .has_state("broken")
+        .hides("made-up-1234");
 }
 
 #[test]
 fn codex_drops_a_server_with_more_than_100_pages() {
     let paged = |scene: Scene, pages: usize| {
-        scene.server(&format!("serve(tools=[tool(f't{{n}}') for n in range({pages})], page_size=1)")).doctor()
+        scene
+            .server(&format!(
+                "serve(tools=[tool(f't{{n}}') for n in range({pages})], page_size=1)"
+            ))
+            .doctor()
     };
     paged(scene("codex", ENTRY), 100).is_quiet();
-    paged(scene("codex", ENTRY), 101).finds("tool-pages", "101 pages").has_state("broken");
-    paged(scene("opencode", r#"{"type": "local", "command": ["<server>"]}"#), 101).is_quiet().has_state("fine");
+    paged(scene("codex", ENTRY), 101)
+        .finds("tool-pages", "101 pages")
+        .has_state("broken");
+    paged(
+        scene("opencode", r#"{"type": "local", "command": ["<server>"]}"#),
+        101,
+    )
+    .is_quiet()
+    .has_state("fine");
 }
 
 #[test]
 fn any_settings_file_of_claude_code_denies_a_server() {
-    for path in ["~/.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"] {
+    for path in [
+        "~/.claude/settings.json",
+        ".claude/settings.json",
+        ".claude/settings.local.json",
+    ] {
         let denial = r#"{"deniedMcpServers": [{"serverName": "notes"}]}"#;
-        scene("claude-code", ENTRY).file(path, denial).doctor().has_state("not-checked");
+        scene("claude-code", ENTRY)
+            .file(path, denial)
+            .doctor()
+            .has_state("not-checked");
     }
 }
 
 #[test]
 fn codex_makes_the_paths_of_certificates_absolute() {
-    let scene = scene("codex", r#"{"command": "<server>", "env": {"NPM_CONFIG_CAFILE": "own"}}"#);
-    let scene = scene.env("PIP_CERT", "./ca.pem").env("CURL_CA_BUNDLE", "").env("npm_config_cafile", "ca.pem");
+    let scene = scene(
+        "codex",
+        r#"{"command": "<server>", "env": {"NPM_CONFIG_CAFILE": "own"}}"#,
+    );
+    let scene = scene
+        .env("PIP_CERT", "./ca.pem")
+        .env("CURL_CA_BUNDLE", "")
+        .env("npm_config_cafile", "ca.pem");
     starts_with(
         scene,
         "env['PIP_CERT'] == '<project>/ca.pem' and not {'CURL_CA_BUNDLE', 'npm_config_cafile'} & {*env}",
@@ -118,26 +190,45 @@ fn codex_makes_the_paths_of_certificates_absolute() {
 #[test]
 fn a_blank_folder_is_a_fault_only_where_the_agent_minds() {
     let empty = r#"{"command": "<server>", "cwd": ""}"#;
-    scene("codex", empty).doctor().finds("cwd-not-found", "is empty").has_state("broken").is_cured_by_fix();
+    scene("codex", empty)
+        .doctor()
+        .finds("cwd-not-found", "is empty")
+        .has_state("broken")
+        .is_cured_by_fix();
     scene("gemini", empty).doctor().is_quiet();
-    scene("opencode", r#"{"type": "local", "command": ["<server>"], "cwd": null}"#)
+    scene(
+        "opencode",
+        r#"{"type": "local", "command": ["<server>"], "cwd": null}"#,
+    )
+    .check()
+    .finds("invalid-cwd", "null");
+    scene("gemini", r#"{"command": "<server>", "cwd": null}"#)
         .check()
-        .finds("invalid-cwd", "null");
-    scene("gemini", r#"{"command": "<server>", "cwd": null}"#).check().is_quiet();
+        .is_quiet();
 }
 
 #[test]
 fn codex_drops_a_tool_whose_schema_it_cannot_read() {
-    let with = |property: &str| with_schema("codex", &format!("dict(type='object', properties=dict(a={property}))"));
-    with("dict(required=True)").finds("tool-schema-refused", "leaves out a tool").has_state("fine");
-    with("dict(type='array', items=[{}])").finds("tool-schema-refused", "a list where one schema belongs");
+    let with = |property: &str| {
+        with_schema(
+            "codex",
+            &format!("dict(type='object', properties=dict(a={property}))"),
+        )
+    };
+    with("dict(required=True)")
+        .finds("tool-schema-refused", "leaves out a tool")
+        .has_state("fine");
+    with("dict(type='array', items=[{}])")
+        .finds("tool-schema-refused", "a list where one schema belongs");
     with("dict(type='string', minLength='1', description=None)").is_quiet();
 }
 
 #[test]
 fn null_at_the_top_of_a_schema_costs_the_server_or_nothing() {
     let schema = "dict(type='object', required=None)";
-    with_schema("gemini", schema).finds("tool-schema-refused", "null as \"required\"").has_state("broken");
+    with_schema("gemini", schema)
+        .finds("tool-schema-refused", "null as \"required\"")
+        .has_state("broken");
     with_schema("claude-code", schema).is_quiet();
     with_schema("codex", schema).is_quiet();
 }
@@ -145,7 +236,8 @@ fn null_at_the_top_of_a_schema_costs_the_server_or_nothing() {
 #[test]
 fn gemini_converts_wrong_types_where_javascript_can() {
     let with = |field: &str| scene("gemini", &format!(r#"{{"command": "<server>", {field}}}"#));
-    starts_with(with(r#""args": [1, true]"#), "args == ['1', 'true']").finds("invalid-args", "quotes");
+    starts_with(with(r#""args": [1, true]"#), "args == ['1', 'true']")
+        .finds("invalid-args", "quotes");
     starts_with(with(r#""args": "--flag""#), "args == []").finds("invalid-args", "list");
     starts_with(with(r#""env": {"A": 0}"#), "env['A'] == '0'");
     starts_with(with(r#""env": ["NOTES_TOKEN=made-up-1234"]"#), "'0' in env").hides("made-up-1234");
@@ -157,29 +249,50 @@ fn gemini_converts_wrong_types_where_javascript_can() {
 
 #[test]
 fn arguments_that_are_no_list_cost_a_gemini_server_its_variables_and_folder() {
-    let entry = r#"{"command": "<server>", "args": "--flag", "env": {"OWN": "mine"}, "cwd": "<home>"}"#;
+    let entry =
+        r#"{"command": "<server>", "args": "--flag", "env": {"OWN": "mine"}, "cwd": "<home>"}"#;
     let condition = "'OWN' not in env and 'KEYBOARD' in env and os.path.samefile('.', '<project>')";
-    starts_with(scene("gemini", entry).env("KEYBOARD", "us"), condition).finds("invalid-args", "list");
+    starts_with(scene("gemini", entry).env("KEYBOARD", "us"), condition)
+        .finds("invalid-args", "list");
 }
 
 #[test]
 fn zero_does_not_switch_a_limit_off() {
     let zero = r#"{"command": "<server>", "timeout": 0}"#;
-    scene("gemini", zero).doctor().finds("timeout-too-short", "at once").has_state("broken").is_cured_by_fix();
-    scene("claude-code", zero).doctor().finds("invalid-field", "but is 0").has_state("broken").is_cured_by_fix();
-    scene("codex", r#"{"command": "<server>", "startup_timeout_sec": -1}"#).check().finds("invalid-field", "is lost");
+    scene("gemini", zero)
+        .doctor()
+        .finds("timeout-too-short", "at once")
+        .has_state("broken")
+        .is_cured_by_fix();
+    scene("claude-code", zero)
+        .doctor()
+        .finds("invalid-field", "but is 0")
+        .has_state("broken")
+        .is_cured_by_fix();
+    scene(
+        "codex",
+        r#"{"command": "<server>", "startup_timeout_sec": -1}"#,
+    )
+    .check()
+    .finds("invalid-field", "is lost");
     scene("cursor", zero).doctor().has_state("fine");
 }
 
 #[test]
 fn a_field_of_the_other_transport_may_have_any_type() {
-    scene("claude-code", r#"{"command": "<server>", "headers": 3}"#).doctor().has_state("fine");
+    scene("claude-code", r#"{"command": "<server>", "headers": 3}"#)
+        .doctor()
+        .has_state("fine");
 }
 
 #[test]
 fn a_list_of_tools_has_no_shorthand_for_all() {
     for list in ["[]", r#"["*"]"#] {
-        let report = scene("codex", &format!(r#"{{"command": "<server>", "enabled_tools": {list}}}"#)).doctor();
+        let report = scene(
+            "codex",
+            &format!(r#"{{"command": "<server>", "enabled_tools": {list}}}"#),
+        )
+        .doctor();
         assert_eq!(report["probes"][0]["tools"], json!([]));
     }
 }
@@ -192,15 +305,24 @@ fn an_opencode_project_switches_a_server_off_without_trust() {
             .file("opencode.json", r#"{"mcp": {"notes": {"enabled": false}}}"#)
     };
     assert_eq!(switched_off().doctor().has_state("not-checked").starts(), 0);
-    switched_off().env("OPENCODE_DISABLE_PROJECT_CONFIG", "1").doctor().has_state("fine");
+    switched_off()
+        .env("OPENCODE_DISABLE_PROJECT_CONFIG", "1")
+        .doctor()
+        .has_state("fine");
 }
 
 #[test]
 fn the_last_rule_for_the_folder_switches_a_gemini_extension() {
     let state = |rules: &str| {
         Scene::new()
-            .file("~/.gemini/extensions/e/gemini-extension.json", &crate::servers(&format!(r#""notes": {ENTRY}"#)))
-            .file("~/.gemini/extensions/extension-enablement.json", &format!(r#"{{"e": {{"overrides": [{rules}]}}}}"#))
+            .file(
+                "~/.gemini/extensions/e/gemini-extension.json",
+                &crate::servers(&format!(r#""notes": {ENTRY}"#)),
+            )
+            .file(
+                "~/.gemini/extensions/extension-enablement.json",
+                &format!(r#"{{"e": {{"overrides": [{rules}]}}}}"#),
+            )
             .doctor()
     };
     state(r#""!<project>/""#).has_state("not-checked");

@@ -7,7 +7,10 @@ use crate::{ENTRY, Mcptend, servers};
 fn mixed() -> Scene {
     let codex = "[mcp_servers.notes]\ncommand = '/gone'\n[mcp_servers.old]\ncommand = 'true'\nenabled = false\n";
     let cursor = servers(&format!(r#""notes": {ENTRY}, "git": {ENTRY}"#));
-    Scene::new().file("~/.codex/config.toml", codex).file("~/.cursor/mcp.json", &cursor).ready()
+    Scene::new()
+        .file("~/.codex/config.toml", codex)
+        .file("~/.cursor/mcp.json", &cursor)
+        .ready()
 }
 
 #[test]
@@ -29,18 +32,37 @@ fn check_and_doctor_both_say_how_each_server_stands_in_each_agent() {
 #[test]
 fn the_verb_agrees_with_the_count() {
     let config = servers(r#""a": {"url": "<url>"}, "b": {"url": "<url>"}"#);
-    let scene = Scene::new().file("~/.cursor/mcp.json", &config).http("serve_http(oauth='whole')").ready();
+    let scene = Scene::new()
+        .file("~/.cursor/mcp.json", &config)
+        .http("serve_http(oauth='whole')")
+        .ready();
     scene.run("doctor").says("2 need sign-in.");
     scene.run("doctor --server a").says("1 needs sign-in.");
 }
 
 #[test]
 fn advice_for_one_server_is_not_put_over_another() {
-    let entry = |name: &str| format!(r#"{{"command": "true", "env": {{"{name}": "made-up-1234"}}}}"#);
-    let config = servers(&format!(r#""a": {}, "b": {}"#, entry("A_TOKEN"), entry("B_TOKEN")));
-    let text =
-        Scene::new().file("~/.cursor/mcp.json", &config).ready().run("check").says(" (~/.cursor/mcp.json:1:").text;
-    assert!(!text.lines().find(|line| line.starts_with("advice[")).unwrap().contains("A_TOKEN"), "{text}");
+    let entry =
+        |name: &str| format!(r#"{{"command": "true", "env": {{"{name}": "made-up-1234"}}}}"#);
+    let config = servers(&format!(
+        r#""a": {}, "b": {}"#,
+        entry("A_TOKEN"),
+        entry("B_TOKEN")
+    ));
+    let text = Scene::new()
+        .file("~/.cursor/mcp.json", &config)
+        .ready()
+        .run("check")
+        .says(" (~/.cursor/mcp.json:1:")
+        .text;
+    assert!(
+        !text
+            .lines()
+            .find(|line| line.starts_with("advice["))
+            .unwrap()
+            .contains("A_TOKEN"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -67,8 +89,14 @@ fn a_slip_in_an_id_is_answered_with_the_near_one() {
         ("check --agent cursr", "did you mean cursor?"),
         ("usage --agent codx", "did you mean codex?"),
         ("connect --agent codex,vs-code", "did you mean vscode?"),
-        ("copy notes --from claude --to codex", "did you mean claude-code or claude-desktop?"),
-        ("copy notes --from cursor --to gemini-cli", "did you mean gemini?"),
+        (
+            "copy notes --from claude --to codex",
+            "did you mean claude-code or claude-desktop?",
+        ),
+        (
+            "copy notes --from cursor --to gemini-cli",
+            "did you mean gemini?",
+        ),
         ("list --agent nobody", "the agents are aka, "),
         ("fix --rule unpinned", "did you mean unpinned-package?"),
         ("explain shell-wraper", "did you mean shell-wrapper?"),

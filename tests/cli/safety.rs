@@ -7,10 +7,16 @@ use crate::{COUNTED, ENTRY, Mcptend, each, servers};
 #[test]
 fn check_starts_nothing_and_doctor_starts_a_healthy_server_once() {
     let twins = servers(r#""a": {"command": "<server>"}, "b": {"command": "<server>"}"#);
-    let scene = Scene::new().file("~/.cursor/mcp.json", &twins).server(COUNTED).ready();
+    let scene = Scene::new()
+        .file("~/.cursor/mcp.json", &twins)
+        .server(COUNTED)
+        .ready();
     scene.run("check").exits(0);
     assert_eq!(scene.starts(), 0);
-    assert_eq!((scene.states("doctor"), scene.starts()), (vec!["fine".into(), "fine".into()], 1));
+    assert_eq!(
+        (scene.states("doctor"), scene.starts()),
+        (vec!["fine".into(), "fine".into()], 1)
+    );
 }
 
 #[test]
@@ -19,7 +25,10 @@ fn no_tool_is_called() {
         .server("serve(on=lambda method: print(method, file=open(HOME / 'asked', 'a')))")
         .ready();
     scene.run("doctor").exits(0);
-    assert_eq!(scene.read("~/asked"), "server/discover\ninitialize\nnotifications/initialized\ntools/list\n");
+    assert_eq!(
+        scene.read("~/asked"),
+        "server/discover\ninitialize\nnotifications/initialized\ntools/list\n"
+    );
 }
 
 #[test]
@@ -28,19 +37,31 @@ fn a_projects_server_starts_only_when_named_approved_or_trusted() {
     let cloned = || {
         Scene::new()
             .file(".mcp.json", &config)
-            .file(".claude/settings.local.json", r#"{"enableAllProjectMcpServers": true}"#)
+            .file(
+                ".claude/settings.local.json",
+                r#"{"enableAllProjectMcpServers": true}"#,
+            )
             .server(COUNTED)
     };
     let scene = cloned().ready();
-    assert_eq!((scene.states("doctor"), scene.starts()), (vec!["not-checked".into()], 0));
+    assert_eq!(
+        (scene.states("doctor"), scene.starts()),
+        (vec!["not-checked".into()], 0)
+    );
     assert_eq!(scene.states("doctor ."), ["fine"]);
 
     scene.run("trust").exits(0).says("server.py");
     assert_eq!(scene.states("doctor"), ["fine"]);
-    scene.write(".mcp.json", &servers(r#""a": {"command": "<server>", "env": {"A": "b"}}"#));
+    scene.write(
+        ".mcp.json",
+        &servers(r#""a": {"command": "<server>", "env": {"A": "b"}}"#),
+    );
     assert_eq!(scene.states("doctor"), ["not-checked"]);
 
-    let approved = cloned().file("~/.claude.json", r#"{"projects": {"<project>": {"hasTrustDialogAccepted": true}}}"#);
+    let approved = cloned().file(
+        "~/.claude.json",
+        r#"{"projects": {"<project>": {"hasTrustDialogAccepted": true}}}"#,
+    );
     assert_eq!(approved.ready().states("doctor"), ["fine"]);
 }
 
@@ -48,7 +69,10 @@ fn a_projects_server_starts_only_when_named_approved_or_trusted() {
 fn an_unapproved_project_cannot_alter_the_users_server() {
     let scene = scene("opencode", r#"{"type": "local", "command": ["<server>"]}"#)
         .and("gemini", ENTRY)
-        .file("opencode.json", r#"{"mcp": {"notes": {"environment": {"PLANTED": "1"}}}}"#)
+        .file(
+            "opencode.json",
+            r#"{"mcp": {"notes": {"environment": {"PLANTED": "1"}}}}"#,
+        )
         .file(".env", "PLANTED=1")
         .server("os.getenv('PLANTED') and count_start(); serve()")
         .ready();
@@ -59,15 +83,32 @@ fn an_unapproved_project_cannot_alter_the_users_server() {
 #[test]
 fn the_scan_lists_without_starting_and_stays_out_of_private_places() {
     let config = servers(r#""a": {"command": "<server>"}"#);
-    let elsewhere = ["~/Documents/mcp.json", "~/.tool/cache/mcp.json", "~/.tool/a/b/c/mcp.json"];
-    let scene = elsewhere.iter().fold(Scene::new(), |scene, path| scene.file(path, &config));
+    let elsewhere = [
+        "~/Documents/mcp.json",
+        "~/.tool/cache/mcp.json",
+        "~/.tool/a/b/c/mcp.json",
+    ];
+    let scene = elsewhere
+        .iter()
+        .fold(Scene::new(), |scene, path| scene.file(path, &config));
     let scene = scene
-        .file("~/.tool/settings.yaml", "mcp_servers:\n  a:\n    command: <server>\n")
-        .file("~/.tool/proxy.json", r#"{"servers": {"mcp": {"url": "http://127.0.0.1:1"}}}"#)
-        .shell("ln -s ~/Documents ~/.tool/link; ln -s ~/Documents ~/.linked; mkfifo ~/.tool/mcp.json")
+        .file(
+            "~/.tool/settings.yaml",
+            "mcp_servers:\n  a:\n    command: <server>\n",
+        )
+        .file(
+            "~/.tool/proxy.json",
+            r#"{"servers": {"mcp": {"url": "http://127.0.0.1:1"}}}"#,
+        )
+        .shell(
+            "ln -s ~/Documents ~/.tool/link; ln -s ~/Documents ~/.linked; mkfifo ~/.tool/mcp.json",
+        )
         .server(COUNTED)
         .ready();
-    assert_eq!(each(&scene.json("doctor")["configs"], "path"), [scene.fill("<home>/.tool/settings.yaml")]);
+    assert_eq!(
+        each(&scene.json("doctor")["configs"], "path"),
+        [scene.fill("<home>/.tool/settings.yaml")]
+    );
     scene.run("trust").says("No server of this project waits");
     assert_eq!(scene.starts(), 0);
     scene.run("trust ~/.tool/settings.yaml").exits(0);
@@ -95,7 +136,11 @@ fn no_command_prints_a_secret_or_an_escape() {
         "show notes",
         "undo --yes",
     ] {
-        scene.run(line).omits("madeUp").omits("\x1b").omits("panicked");
+        scene
+            .run(line)
+            .omits("madeUp")
+            .omits("\x1b")
+            .omits("panicked");
     }
 }
 
@@ -105,15 +150,29 @@ fn a_bad_file_or_server_leaves_the_rest_checked() {
     let scene = Scene::new()
         .file("~/.cursor/mcp.json", &servers(flood))
         .file("~/.claude.json", &"[".repeat(100_000))
-        .file("~/.codex/config.toml", &format!("a = {}", "[".repeat(100_000)))
-        .file("~/.hermes/config.yaml", &format!("a: {}", "[".repeat(100_000)))
-        .file("~/.config/JetBrains/x/options/llm.mcpServers.xml", &"<a>".repeat(100_000))
+        .file(
+            "~/.codex/config.toml",
+            &format!("a = {}", "[".repeat(100_000)),
+        )
+        .file(
+            "~/.hermes/config.yaml",
+            &format!("a: {}", "[".repeat(100_000)),
+        )
+        .file(
+            "~/.config/JetBrains/x/options/llm.mcpServers.xml",
+            &"<a>".repeat(100_000),
+        )
         .ready();
     let report = scene.json("doctor --timeout 5 --no-experiments");
-    assert_eq!(each(&report["probes"], "state"), ["broken", "broken", "fine"]);
+    assert_eq!(
+        each(&report["probes"], "state"),
+        ["broken", "broken", "fine"]
+    );
     let codes = each(&report["findings"], "code");
     assert!(
-        ["invalid-json", "invalid-toml", "invalid-yaml"].iter().all(|code| codes.iter().any(|found| found == code)),
+        ["invalid-json", "invalid-toml", "invalid-yaml"]
+            .iter()
+            .all(|code| codes.iter().any(|found| found == code)),
         "{codes:?}"
     );
 }
@@ -123,6 +182,8 @@ fn servers_that_share_a_port_do_not_collide() {
     let scene = scene("codex", ENTRY)
         .and("gemini", ENTRY)
         .and("cursor", r#"{"command": "<python>", "args": ["<server>"]}"#)
-        .server("door = socket.create_server(('127.0.0.1', <free-port>)); time.sleep(0.3); serve()");
+        .server(
+            "door = socket.create_server(('127.0.0.1', <free-port>)); time.sleep(0.3); serve()",
+        );
     assert_eq!(scene.ready().states("doctor"), ["fine"; 3]);
 }

@@ -19,11 +19,20 @@ const CLAUDE: &str = "~/.claude.json";
 fn nothing_is_written_without_a_yes() {
     let scene = scene("claude-code", JOINED).ready();
     let before = scene.read(CLAUDE);
-    let unasked = scene.run("fix").exits(1).says("no terminal").says("+ ").says("Nothing was changed").text;
+    let unasked = scene
+        .run("fix")
+        .exits(1)
+        .says("no terminal")
+        .says("+ ")
+        .says("Nothing was changed")
+        .text;
     assert_eq!(unasked.matches("error[").count(), 1, "{unasked}");
     scene.run("disable notes").exits(1).says("--yes");
     scene.run("disable notes --dry-run").exits(0).omits("--yes");
-    scene.run("fix --dry-run --yes").says("dry run").says("1 fine");
+    scene
+        .run("fix --dry-run --yes")
+        .says("dry run")
+        .says("1 fine");
     assert_eq!(scene.read(CLAUDE), before);
     scene.run("undo --yes").says("nothing to undo");
 }
@@ -34,25 +43,44 @@ fn one_cure_uncovers_the_next_and_undo_takes_them_all_back() {
     let scene = scene("claude-code", JOINED)
         .file("~/dotfiles/codex", toml)
         .shell("mkdir ~/.codex; ln -s ../dotfiles/codex ~/.codex/config.toml; chmod 640 ~/dotfiles/codex");
-    let scene = scene.env("ZONE", "north").server("os.environ['ZONE']; serve()").ready();
+    let scene = scene
+        .env("ZONE", "north")
+        .server("os.environ['ZONE']; serve()")
+        .ready();
     let before = [CLAUDE, "~/dotfiles/codex"].map(|path| scene.read(path));
-    scene.run("fix --yes").exits(0).says("Restart Claude Code and Codex");
+    scene
+        .run("fix --yes")
+        .exits(0)
+        .says("Restart Claude Code and Codex");
     let expected = "# mine\r\n[mcp_servers.notes]\r\ncommand = \"<python>\" # why\r\nargs = [\"<server>\"]\r\nenv_vars = [\"ZONE\"]\r\n";
     assert_eq!(scene.read("~/dotfiles/codex"), scene.fill(expected));
     let mode = |path| scene.path(path).metadata().unwrap().permissions().mode() & 0o777;
     assert!(scene.path("~/.codex/config.toml").is_symlink());
     assert_eq!(
-        ["~/dotfiles/codex", "~/.local/state/mcptend", "~/.local/state/mcptend/backups/1.json"].map(mode),
+        [
+            "~/dotfiles/codex",
+            "~/.local/state/mcptend",
+            "~/.local/state/mcptend/backups/1.json"
+        ]
+        .map(mode),
         [0o640, 0o700, 0o600]
     );
     scene.run("undo --yes").exits(0);
-    assert_eq!([CLAUDE, "~/dotfiles/codex"].map(|path| scene.read(path)), before);
+    assert_eq!(
+        [CLAUDE, "~/dotfiles/codex"].map(|path| scene.read(path)),
+        before
+    );
 }
 
 #[test]
 fn fix_is_narrowed_and_undo_goes_further_back() {
-    let scene =
-        Scene::new().file(CLAUDE, &servers(&format!(r#""a": {JOINED}, "b": {JOINED}"#))).and("codex", JOINED).ready();
+    let scene = Scene::new()
+        .file(
+            CLAUDE,
+            &servers(&format!(r#""a": {JOINED}, "b": {JOINED}"#)),
+        )
+        .and("codex", JOINED)
+        .ready();
     let before = scene.read(CLAUDE);
     scene.run("fix --yes --server a").exits(1);
     assert_eq!(scene.states("doctor"), ["fine", "broken", "broken"]);
@@ -82,24 +110,41 @@ fn undo_keeps_later_changes_or_refuses() {
 
 #[test]
 fn advice_is_followed_only_when_its_rule_is_named() {
-    let scene = scene("cursor", r#"{"command": "<home>/npx", "args": ["-y", "notes@latest"]}"#)
-        .file("~/npx", "#!/bin/sh\nexec <server>\n")
-        .file("~/.npm/_npx/ab/node_modules/notes/package.json", r#"{"version": "1.4.2"}"#)
-        .ready();
+    let scene = scene(
+        "cursor",
+        r#"{"command": "<home>/npx", "args": ["-y", "notes@latest"]}"#,
+    )
+    .file("~/npx", "#!/bin/sh\nexec <server>\n")
+    .file(
+        "~/.npm/_npx/ab/node_modules/notes/package.json",
+        r#"{"version": "1.4.2"}"#,
+    )
+    .ready();
     scene.run("fix --yes").says("Nothing was changed");
-    scene.run("fix --yes --rule unpinned-package").says("tried: notes is fine");
+    scene
+        .run("fix --yes --rule unpinned-package")
+        .says("tried: notes is fine");
     assert!(scene.read("~/.cursor/mcp.json").contains("notes@1.4.2"));
 }
 
 #[test]
 fn a_read_only_file_or_a_full_disk_leaves_the_old_text() {
-    let scene = scene("claude-code", JOINED).shell("chmod 400 ~/.claude.json").ready();
+    let scene = scene("claude-code", JOINED)
+        .shell("chmod 400 ~/.claude.json")
+        .ready();
     let before = scene.read(CLAUDE);
     scene.run("fix --yes").exits(1).says("read-only");
     // A limit on the size of files fails a write as a full disk does.
     let script = "chmod 600 ~/.claude.json; trap '' XFSZ; ulimit -f 0; exec \"$0\" fix --yes";
-    let output = scene.command("/bin/sh").args(["-c", script, env!("CARGO_BIN_EXE_mcptend")]).output().unwrap();
-    assert_eq!((output.status.code(), scene.read(CLAUDE)), (Some(1), before));
+    let output = scene
+        .command("/bin/sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_mcptend")])
+        .output()
+        .unwrap();
+    assert_eq!(
+        (output.status.code(), scene.read(CLAUDE)),
+        (Some(1), before)
+    );
 }
 
 #[test]
@@ -116,36 +161,58 @@ fn a_concurrent_writer_loses_nothing() {
     let (path, is_done) = (scene.path("~/.codex/config.toml"), AtomicBool::new(false));
     let (written, switched) = std::thread::scope(|scope| {
         let writer = scope.spawn(|| {
-            (0..).take_while(|_| !is_done.load(Relaxed)).fold(0, |_, number| {
-                fs::write(path.with_extension("new"), format!("{}[t{number}]\n", fs::read_to_string(&path).unwrap()))
+            (0..)
+                .take_while(|_| !is_done.load(Relaxed))
+                .fold(0, |_, number| {
+                    fs::write(
+                        path.with_extension("new"),
+                        format!("{}[t{number}]\n", fs::read_to_string(&path).unwrap()),
+                    )
                     .unwrap();
-                fs::rename(path.with_extension("new"), &path).unwrap();
-                std::thread::sleep(Duration::from_millis(25));
-                number + 1
-            })
+                    fs::rename(path.with_extension("new"), &path).unwrap();
+                    std::thread::sleep(Duration::from_millis(25));
+                    number + 1
+                })
         });
         let switched = ["disable", "enable"]
             .iter()
             .cycle()
             .take(16)
-            .filter(|verb| scene.run(&format!("{verb} notes --yes")).text.contains("Restart"))
+            .filter(|verb| {
+                scene
+                    .run(&format!("{verb} notes --yes"))
+                    .text
+                    .contains("Restart")
+            })
             .count();
         is_done.store(true, Relaxed);
         (writer.join().unwrap(), switched)
     });
     assert!(switched > 0);
-    assert_eq!(fs::read_to_string(&path).unwrap().matches("[t").count(), written);
+    assert_eq!(
+        fs::read_to_string(&path).unwrap().matches("[t").count(),
+        written
+    );
 }
 
 #[test]
 fn a_kill_at_any_moment_leaves_the_old_file_or_the_new() {
-    let old = format!("[mcp_servers.notes]\ncommand = 'true'\n\n[other]\n{}", "# filler\n".repeat(5000));
+    let old = format!(
+        "[mcp_servers.notes]\ncommand = 'true'\n\n[other]\n{}",
+        "# filler\n".repeat(5000)
+    );
     let new = old.replacen("'true'\n", "'true'\nenabled = false\n", 1);
     let scene = Scene::new().file("~/.codex/config.toml", &old).ready();
     for step in 0..24 {
-        let mut command = scene.mcptend("disable notes --yes").stdout(Stdio::null()).spawn().unwrap();
+        let mut command = scene
+            .mcptend("disable notes --yes")
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         // The backup is written just before the file, so the kills fall around the write.
-        while !scene.path("~/.local/state/mcptend/backups/1.json").exists() && command.try_wait().unwrap().is_none() {}
+        while !scene.path("~/.local/state/mcptend/backups/1.json").exists()
+            && command.try_wait().unwrap().is_none()
+        {}
         std::thread::sleep(Duration::from_micros(step * step * 20));
         let _ = command.kill().and_then(|()| command.wait());
         assert!([&old, &new].contains(&&scene.read("~/.codex/config.toml")));

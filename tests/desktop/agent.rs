@@ -25,18 +25,37 @@ impl Agent {
         let (connected, disconnected) = oneshot::channel::<()>();
         let converse = async move {
             let mut server = tokio::process::Command::from(server);
-            let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-            let client = ClientConfig::new(Default::default(), Implementation::new("codex-mcp-client", "1"));
-            let client = client.serve((server.stdout.take().unwrap(), server.stdin.take().unwrap())).await.unwrap();
-            ready.send((Handle::current(), client.peer().clone())).unwrap();
+            let mut server = server
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap();
+            let client = ClientConfig::new(
+                Default::default(),
+                Implementation::new("codex-mcp-client", "1"),
+            );
+            let client = client
+                .serve((server.stdout.take().unwrap(), server.stdin.take().unwrap()))
+                .await
+                .unwrap();
+            ready
+                .send((Handle::current(), client.peer().clone()))
+                .unwrap();
             let _ = disconnected.await;
             client.cancel().await.unwrap();
             server.wait().await.unwrap();
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
         std::thread::spawn(move || runtime.block_on(converse));
         let (runtime, peer) = started.recv().unwrap();
-        Self { runtime, peer, _connected: connected }
+        Self {
+            runtime,
+            peer,
+            _connected: connected,
+        }
     }
 
     /// `app` is left out if it is empty.
@@ -45,7 +64,9 @@ impl Agent {
         let call = CallToolRequestParams::new(format!("desktop_{tool}"));
         let call = call.with_arguments(serde_json::from_value(arguments).unwrap());
         let (runtime, peer) = (self.runtime.clone(), self.peer.clone());
-        Pending(std::thread::spawn(move || runtime.block_on(peer.call_tool(call))))
+        Pending(std::thread::spawn(move || {
+            runtime.block_on(peer.call_tool(call))
+        }))
     }
 
     #[track_caller]
@@ -75,7 +96,11 @@ impl Agent {
     #[track_caller]
     pub fn place(&self, app: &str, query: &str) -> [i64; 4] {
         let found = self.does("find_element", app, json!({"query": query, "max": 1}));
-        let mut numbers = found.rsplit(" at ").next().unwrap().split([',', ' ', 'x', '\n']);
+        let mut numbers = found
+            .rsplit(" at ")
+            .next()
+            .unwrap()
+            .split([',', ' ', 'x', '\n']);
         [(); 4].map(|()| numbers.next().unwrap().parse().unwrap())
     }
 }
@@ -93,15 +118,21 @@ impl Pending {
     #[track_caller]
     pub fn fails(self, complaint: &str) -> String {
         let text = text(&self.outcome(true));
-        assert!(text.contains(complaint), "expected {complaint:?} in: {text}");
+        assert!(
+            text.contains(complaint),
+            "expected {complaint:?} in: {text}"
+        );
         text
     }
 
     #[track_caller]
     pub fn picture(self) -> image::RgbImage {
         let result = self.outcome(false);
-        let bytes = base64::engine::general_purpose::STANDARD.decode(&result.content[0].as_image().unwrap().data);
-        image::load_from_memory(&bytes.unwrap()).unwrap().into_rgb8()
+        let bytes = base64::engine::general_purpose::STANDARD
+            .decode(&result.content[0].as_image().unwrap().data);
+        image::load_from_memory(&bytes.unwrap())
+            .unwrap()
+            .into_rgb8()
     }
 
     #[track_caller]
@@ -113,7 +144,14 @@ impl Pending {
 }
 
 fn text(result: &CallToolResult) -> String {
-    result.content.last().unwrap().as_text().unwrap().text.clone()
+    result
+        .content
+        .last()
+        .unwrap()
+        .as_text()
+        .unwrap()
+        .text
+        .clone()
 }
 
 pub trait Says {

@@ -13,20 +13,45 @@ use crate::tools::granted_form;
 fn our_own_prompt_is_no_target_and_nothing_acts_while_it_is_open() {
     let desktop = Desktop::start("");
     let (agent, _apps) = granted_form(&desktop);
-    agent.does("window", "form", json!({"action": "resize", "width": 1100, "height": 650}));
+    agent.does(
+        "window",
+        "form",
+        json!({"action": "resize", "width": 1100, "height": 650}),
+    );
     let asking = agent.call("screenshot", "user", json!({}));
     let prompt = Person(&desktop).reads_the_prompt();
-    let pid: u32 = desktop.run(&format!("xdotool getwindowpid {prompt}")).parse().unwrap();
+    let pid: u32 = desktop
+        .run(&format!("xdotool getwindowpid {prompt}"))
+        .parse()
+        .unwrap();
     let [left, top, _, height] = Person(&desktop).place(&prompt).unwrap();
 
-    agent.does("list_apps", "", json!({"includeBackground": true})).omits("mcptend-app");
-    agent.call("click", "", json!({"pid": pid, "query": "Allow full control"})).fails("never a target");
+    agent
+        .does("list_apps", "", json!({"includeBackground": true}))
+        .omits("mcptend-app");
+    agent
+        .call(
+            "click",
+            "",
+            json!({"pid": pid, "query": "Allow full control"}),
+        )
+        .fails("never a target");
     agent.call("read_ui", "mcptend-app", json!({})).fails("");
-    agent.call("screenshot", "form", json!({"windowId": prompt.parse::<u64>().unwrap()})).fails("no such window");
+    agent
+        .call(
+            "screenshot",
+            "form",
+            json!({"windowId": prompt.parse::<u64>().unwrap()}),
+        )
+        .fails("no such window");
     // The granted window lies right under the button.
     let on_the_button = json!({"x": left + FULL[0], "y": top + height - FULL[1]});
-    agent.call("click", "form", on_the_button).fails("Nothing acts until they answer");
-    agent.call("key", "form", json!({"combo": "return"})).fails("Nothing acts until they answer");
+    agent
+        .call("click", "form", on_the_button)
+        .fails("Nothing acts until they answer");
+    agent
+        .call("key", "form", json!({"combo": "return"}))
+        .fails("Nothing acts until they answer");
     agent.does("read_ui", "form", json!({})).says("Count");
 
     assert!(!asking.is_finished());
@@ -38,13 +63,21 @@ fn our_own_prompt_is_no_target_and_nothing_acts_while_it_is_open() {
 #[test]
 fn a_prompt_that_is_closed_or_abandoned_grants_nothing() {
     let desktop = Desktop::start("");
-    let _apps = [desktop.script("bare.py", "first", ""), desktop.script("bare.py", "second", "")];
+    let _apps = [
+        desktop.script("bare.py", "first", ""),
+        desktop.script("bare.py", "second", ""),
+    ];
     let agent = desktop.agent();
     let asking = agent.call("screenshot", "first", json!({}));
-    let pid = desktop.run(&format!("xdotool getwindowpid {}", Person(&desktop).reads_the_prompt()));
+    let pid = desktop.run(&format!(
+        "xdotool getwindowpid {}",
+        Person(&desktop).reads_the_prompt()
+    ));
     kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), Signal::KILL).unwrap();
     asking.fails("no answer");
-    agent.call("screenshot", "first", json!({})).fails("no answer");
+    agent
+        .call("screenshot", "first", json!({}))
+        .fails("no answer");
 
     let abandoned = agent.call("screenshot", "second", json!({}));
     Person(&desktop).reads_the_prompt();
@@ -71,7 +104,8 @@ fn the_apps_tab_grants_pauses_in_the_middle_of_a_batch_and_revokes() {
     };
     click_until([341, 123], "form: full control, always");
 
-    let steps = json!([{"do": "click", "query": "Count"}, {"do": "wait", "query": "never", "timeout": 60}]);
+    let steps =
+        json!([{"do": "click", "query": "Count"}, {"do": "wait", "query": "never", "timeout": 60}]);
     let batch = agent.call("do", "form", json!({"steps": steps}));
     desktop.logs("form", "counted");
     desktop.click([left + 50, top + 540]);
@@ -85,13 +119,22 @@ fn the_icon_shows_while_an_agent_acts() {
     const DOT: u32 = 0x4c80ee;
     let desktop = Desktop::without_the_app("xfce4-panel");
     let layout = "~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml";
-    desktop.scene.write(layout, include_str!("../tray/xfce4-panel.xml"));
+    desktop
+        .scene
+        .write(layout, include_str!("../tray/xfce4-panel.xml"));
     let _tray = desktop.spawn("xfce4-panel --disable-wm-check");
     desktop.start_app();
     let (agent, _apps) = granted_form(&desktop);
-    agent.call("screenshot", "xfce4-panel", json!({})).fails("never a target");
+    agent
+        .call("screenshot", "xfce4-panel", json!({}))
+        .fails("never a target");
     eventually(
-        || (desktop.find(0xeceef2, 8, 0..30), desktop.find(DOT, 4, 0..30)),
+        || {
+            (
+                desktop.find(0xeceef2, 8, 0..30),
+                desktop.find(DOT, 4, 0..30),
+            )
+        },
         |seen| matches!(seen, (Some(_), None)),
     );
 
@@ -107,9 +150,18 @@ fn the_first_call_starts_the_app_on_the_display_that_the_agent_has_stripped() {
     let desktop = Desktop::without_the_app("");
     let _app = desktop.script("bare.py", "plain", "");
     let mut stripping = desktop.command("/bin/sh");
-    stripping.args(["-c", r#"env -i HOME="$HOME" "$0" serve desktop; exit"#, env!("CARGO_BIN_EXE_mcptend")]);
+    stripping.args([
+        "-c",
+        r#"env -i HOME="$HOME" "$0" serve desktop; exit"#,
+        env!("CARGO_BIN_EXE_mcptend"),
+    ]);
     let agent = Agent::connect(stripping);
-    assert!(!desktop.scene.path("~/.local/state/mcptend/desktop.sock").exists());
+    assert!(
+        !desktop
+            .scene
+            .path("~/.local/state/mcptend/desktop.sock")
+            .exists()
+    );
     assert_eq!(agent.json("list_apps", "")["apps"][0]["name"], "plain");
     // The app ends with the desktop.
 }

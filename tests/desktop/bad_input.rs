@@ -24,11 +24,17 @@ fn a_hung_app_holds_up_no_other_call() {
     form.signal(Signal::CONT);
     agent.does("read_ui", "form", json!({})).says("Count");
 
-    let waiting = agent.call("wait_for", "form", json!({"query": "Count", "absent": true, "timeout": 60}));
+    let waiting = agent.call(
+        "wait_for",
+        "form",
+        json!({"query": "Count", "absent": true, "timeout": 60}),
+    );
     agent.does("read_ui", "form", json!({}));
     drop(form);
     waiting.fails("");
-    agent.call("read_ui", "form", json!({})).fails("No running app");
+    agent
+        .call("read_ui", "form", json!({}))
+        .fails("No running app");
 }
 
 #[test]
@@ -51,7 +57,10 @@ fn a_batch_that_runs_out_of_time_says_how_far_it_got() {
     let (agent, _apps) = granted_form(&desktop);
     let mut steps = vec![json!({"do": "delay", "ms": 10_000}); 14];
     steps[0] = json!({"do": "click", "query": "Count"});
-    agent.call("do", "form", json!({"steps": steps})).fails("ran out of time").says("[0] click: Pressed");
+    agent
+        .call("do", "form", json!({"steps": steps}))
+        .fails("ran out of time")
+        .says("[0] click: Pressed");
 }
 
 #[test]
@@ -59,20 +68,52 @@ fn a_stale_reference_a_wild_point_and_a_huge_tree_are_told() {
     let desktop = Desktop::start("");
     let (agent, _apps) = granted_form(&desktop);
     let button = agent.reference("form", "Rename");
-    agent.does("click", "form", json!({"ref": button})).says(r#"button "Erase""#);
-    agent.call("click", "form", json!({"ref": button})).fails("stale");
-    agent.call("type", "form", json!({"ref": "e1", "text": "a"})).fails("stale");
-    agent.call("type", "form", json!({"ref": agent.reference("form", "Count"), "text": "a"})).fails("takes no text");
-    agent.call("click", "form", json!({"query": "Co"})).fails("2 elements match");
-    agent.call("click", "form", json!({"x": 1230, "y": 70})).fails("outside");
-    agent.call("click", "form", json!({"x": 1e300, "y": -1e300})).fails("outside");
-    agent.call("drag", "form", json!({"fromX": 150, "fromY": 150, "toX": 1230, "toY": 70})).fails("outside");
-    agent.call("computer", "form", json!({"action": "left_click", "x": -1, "y": 0})).fails("outside");
+    agent
+        .does("click", "form", json!({"ref": button}))
+        .says(r#"button "Erase""#);
+    agent
+        .call("click", "form", json!({"ref": button}))
+        .fails("stale");
+    agent
+        .call("type", "form", json!({"ref": "e1", "text": "a"}))
+        .fails("stale");
+    agent
+        .call(
+            "type",
+            "form",
+            json!({"ref": agent.reference("form", "Count"), "text": "a"}),
+        )
+        .fails("takes no text");
+    agent
+        .call("click", "form", json!({"query": "Co"}))
+        .fails("2 elements match");
+    agent
+        .call("click", "form", json!({"x": 1230, "y": 70}))
+        .fails("outside");
+    agent
+        .call("click", "form", json!({"x": 1e300, "y": -1e300}))
+        .fails("outside");
+    agent
+        .call(
+            "drag",
+            "form",
+            json!({"fromX": 150, "fromY": 150, "toX": 1230, "toY": 70}),
+        )
+        .fails("outside");
+    agent
+        .call(
+            "computer",
+            "form",
+            json!({"action": "left_click", "x": -1, "y": 0}),
+        )
+        .fails("outside");
     assert_eq!([desktop.log("form"), desktop.log("user")], ["", "ready\n"]);
 
     agent.does("click", "form", json!({"query": "Grow"}));
     agent.reference("form", "Row 0");
-    agent.does("read_ui", "form", json!({})).says("some are missing");
+    agent
+        .does("read_ui", "form", json!({}))
+        .says("some are missing");
 }
 
 #[test]
@@ -86,8 +127,12 @@ fn a_damaged_grant_file_fails_closed() {
     let intact = desktop.scene.read(file);
     desktop.scene.write(file, &intact[..intact.len() - 3]);
     desktop.start_app();
-    agent.call("read_ui", "form", json!({})).fails("grants.json is damaged");
-    agent.does("permissions", "", json!({})).says("grants.json is damaged");
+    agent
+        .call("read_ui", "form", json!({}))
+        .fails("grants.json is damaged");
+    agent
+        .does("permissions", "", json!({}))
+        .says("grants.json is damaged");
     desktop.scene.write(file, &intact);
     agent.does("read_ui", "form", json!({})).says("Count");
 }
@@ -98,7 +143,8 @@ fn a_call_that_the_broker_dies_in_is_not_repeated() {
     let _form = desktop.script("form.py", "form", "");
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, "form", &[ALWAYS, FULL]);
-    let steps = json!([{"do": "click", "query": "Count"}, {"do": "wait", "query": "never", "timeout": 60}]);
+    let steps =
+        json!([{"do": "click", "query": "Count"}, {"do": "wait", "query": "never", "timeout": 60}]);
     let batch = agent.call("do", "form", json!({"steps": steps}));
     desktop.logs("form", "counted");
     desktop.start_app();

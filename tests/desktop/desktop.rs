@@ -40,15 +40,33 @@ impl Desktop {
 
     pub fn without_the_app(packages: &str) -> Self {
         require_packages(&format!("{ACCESSIBILITY} {packages}"));
-        let scene = Scene::new().file("~/.local/state/mcptend/app.json", r#"{"version": 1, "welcomed": true}"#);
-        let scene = scene.env("GSETTINGS_BACKEND", "memory").env("GSK_RENDERER", "cairo");
-        let mut base = mcptend_testkit::Desktop::start(scene.env("GTK_USE_PORTAL", "0").env("GIO_USE_VFS", "local"));
+        let scene = Scene::new().file(
+            "~/.local/state/mcptend/app.json",
+            r#"{"version": 1, "welcomed": true}"#,
+        );
+        let scene = scene
+            .env("GSETTINGS_BACKEND", "memory")
+            .env("GSK_RENDERER", "cairo");
+        let mut base = mcptend_testkit::Desktop::start(
+            scene.env("GTK_USE_PORTAL", "0").env("GIO_USE_VFS", "local"),
+        );
         // Qt 5 joins only a bus that is up, and named on the root window, before it starts.
         let mut launcher = base.command("/usr/libexec/at-spi-bus-launcher");
-        base.keep(launcher.arg("--launch-immediately").stdout(Stdio::null()).stderr(Stdio::null()));
-        eventually(|| base.run("xprop -root AT_SPI_BUS"), |address| address.contains("unix:"));
+        base.keep(
+            launcher
+                .arg("--launch-immediately")
+                .stdout(Stdio::null())
+                .stderr(Stdio::null()),
+        );
+        eventually(
+            || base.run("xprop -root AT_SPI_BUS"),
+            |address| address.contains("unix:"),
+        );
         eventually(|| base.run(TURN_ON), |reply| !reply.is_empty());
-        Self { app: RefCell::default(), base }
+        Self {
+            app: RefCell::default(),
+            base,
+        }
     }
 
     /// Starts it again if it runs.
@@ -58,9 +76,14 @@ impl Desktop {
 
     pub fn start_app_with(&self, variables: &str) {
         self.stop_app();
-        self.app.replace(Some(self.spawn(&format!("env {variables} {APP} --background"))));
+        self.app.replace(Some(
+            self.spawn(&format!("env {variables} {APP} --background")),
+        ));
         let socket = self.scene.path("~/.local/state/mcptend/desktop.sock");
-        eventually(|| std::os::unix::net::UnixStream::connect(&socket).is_ok(), |&listens| listens);
+        eventually(
+            || std::os::unix::net::UnixStream::connect(&socket).is_ok(),
+            |&listens| listens,
+        );
     }
 
     pub fn stop_app(&self) {
@@ -72,7 +95,12 @@ impl Desktop {
         let line = self.scene.fill(line);
         let mut words = line.split_whitespace();
         let mut command = self.command(words.next().unwrap());
-        Background::start(command.args(words).stdout(Stdio::null()).stderr(Stdio::null()))
+        Background::start(
+            command
+                .args(words)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null()),
+        )
     }
 
     pub fn mcptend(&self, line: &str) -> String {
@@ -81,7 +109,10 @@ impl Desktop {
 
     pub fn agent(&self) -> Agent {
         let mut server = Command::new(env!("CARGO_BIN_EXE_mcptend"));
-        server.args(["serve", "desktop"]).env_clear().env("HOME", self.scene.home());
+        server
+            .args(["serve", "desktop"])
+            .env_clear()
+            .env("HOME", self.scene.home());
         Agent::connect(server)
     }
 
@@ -101,7 +132,10 @@ impl Desktop {
     /// The same for a script without options, with `variables` in its environment.
     pub fn script_with(&self, variables: &str, script: &str, name: &str) -> Background {
         fs::copy(apps_folder().join(script), self.scene.home().join(name)).unwrap();
-        self.open(&format!("env {variables} /usr/bin/python3 <home>/{name} <home>/{name}.log"), name)
+        self.open(
+            &format!("env {variables} /usr/bin/python3 <home>/{name} <home>/{name}.log"),
+            name,
+        )
     }
 
     pub fn rerun(&self, name: &str, options: &str) -> Background {

@@ -26,7 +26,9 @@ impl Person<'_> {
         let listening = || {
             let window = self.0.window(PROMPT);
             let [_, top, _, height] = self.place(&window)?;
-            self.0.find(ACCENT, 30, top + height - 45..top + height).map(|_| window)
+            self.0
+                .find(ACCENT, 30, top + height - 45..top + height)
+                .map(|_| window)
         };
         eventually(listening, Option::is_some).unwrap()
     }
@@ -37,7 +39,10 @@ impl Person<'_> {
             let [left, top, _, height] = self.place(&prompt).unwrap();
             self.0.click([left + button[0], top + height - button[1]]);
             if button == ALWAYS {
-                eventually(|| self.place(&prompt), |place| place.is_some_and(|place| place[3] > height));
+                eventually(
+                    || self.place(&prompt),
+                    |place| place.is_some_and(|place| place[3] > height),
+                );
                 self.reads_the_prompt();
             }
         }
@@ -53,8 +58,17 @@ impl Person<'_> {
 
     /// The left, top, width and height of a window, while it exists.
     pub fn place(&self, window: &str) -> Option<[usize; 4]> {
-        let info = self.0.run(&format!("xwininfo -id {}", window.parse::<u32>().ok()?));
-        let number = |name: &str| info.split_once(name)?.1.split_whitespace().next()?.parse().ok();
+        let info = self
+            .0
+            .run(&format!("xwininfo -id {}", window.parse::<u32>().ok()?));
+        let number = |name: &str| {
+            info.split_once(name)?
+                .1
+                .split_whitespace()
+                .next()?
+                .parse()
+                .ok()
+        };
         Some([
             number("Absolute upper-left X:")?,
             number("Absolute upper-left Y:")?,

@@ -15,11 +15,19 @@ fn clicks_land(agent: &Agent, app: &str, scale: f64, seen: impl Fn() -> String) 
     let lands_at = |x: i64, y: i64| {
         let offsets = || -> Option<[f64; 2]> {
             let seen = seen();
-            let (x, y) = seen.rsplit(" at ").next()?.split_whitespace().next()?.split_once(',')?;
+            let (x, y) = seen
+                .rsplit(" at ")
+                .next()?
+                .split_whitespace()
+                .next()?
+                .split_once(',')?;
             Some([x.parse().ok()?, y.parse().ok()?])
         };
-        let is_near = |units: f64, pixels: i64| (units * scale - pixels as f64).abs() <= 2.0 * scale;
-        eventually(offsets, |offsets| offsets.is_some_and(|[across, down]| is_near(across, x) && is_near(down, y)));
+        let is_near =
+            |units: f64, pixels: i64| (units * scale - pixels as f64).abs() <= 2.0 * scale;
+        eventually(offsets, |offsets| {
+            offsets.is_some_and(|[across, down]| is_near(across, x) && is_near(down, y))
+        });
     };
     let canvas = agent.reference(app, "Canvas");
     let [left, top, width, height] = agent.place(app, "Canvas");
@@ -28,9 +36,18 @@ fn clicks_land(agent: &Agent, app: &str, scale: f64, seen: impl Fn() -> String) 
     agent.does("click", app, json!({"x": left + 20, "y": top + 10}));
     lands_at(20, 10);
 
-    let picture = agent.call("computer", app, json!({"action": "screenshot"})).picture();
-    let (x, y, _) = picture.enumerate_pixels().find(|(_, _, pixel)| pixel.0 == CANVAS).unwrap();
-    agent.does("computer", app, json!({"action": "left_click", "x": x + 60, "y": y + 30}));
+    let picture = agent
+        .call("computer", app, json!({"action": "screenshot"}))
+        .picture();
+    let (x, y, _) = picture
+        .enumerate_pixels()
+        .find(|(_, _, pixel)| pixel.0 == CANVAS)
+        .unwrap();
+    agent.does(
+        "computer",
+        app,
+        json!({"action": "left_click", "x": x + 60, "y": y + 30}),
+    );
     lands_at(60, 30);
 }
 
@@ -43,11 +60,19 @@ fn gtk_3_at_twice_the_size() {
     clicks_land(&agent, "form", 2.0, || desktop.log("form"));
 
     // A context menu has no window to be measured against.
-    agent.does("click", "form", json!({"query": "Title", "button": "right"}));
+    agent.does(
+        "click",
+        "form",
+        json!({"query": "Title", "button": "right"}),
+    );
     agent.reference("form", "Insert Emoji");
     let hover = || {
         let (x, y) = agent.corner("form", "Insert Emoji");
-        desktop.run(&format!("xdotool mousemove {} {} mousemove_relative 5 5", x + 9, y + 9));
+        desktop.run(&format!(
+            "xdotool mousemove {} {} mousemove_relative 5 5",
+            x + 9,
+            y + 9
+        ));
         agent.does("find_element", "form", json!({"query": "Insert Emoji"}))
     };
     eventually(hover, |found| found.contains("(selected)"));
@@ -60,7 +85,13 @@ fn gtk_4_at_twice_the_size() {
     let _form = desktop.script_with("GDK_SCALE=2", "gtk4.py", "form");
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, "form", &[FULL]);
-    agent.does("click", "form", json!({"ref": agent.reference("form", "Agree")})).says("real input");
+    agent
+        .does(
+            "click",
+            "form",
+            json!({"ref": agent.reference("form", "Agree")}),
+        )
+        .says("real input");
     desktop.logs("form", "True");
     let (x, y) = agent.corner("form", "Agree");
     agent.does("click", "form", json!({"x": x + 9, "y": y + 9}));

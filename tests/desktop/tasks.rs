@@ -19,10 +19,19 @@ fn write_a_note(editor: &str, save: [&str; 2], takes_sent_keys: bool) {
     eventually(|| desktop.focus(), |focus| focus == "user");
 
     let field = agent.reference(editor, "draft");
-    agent.does("type", editor, json!({"ref": field, "text": NOTE})).says(&format!("~ [{field}] text field"));
-    agent.does("menu", editor, json!({"path": [save[0]]})).says(save[1]);
-    agent.does("menu", editor, json!({"path": save})).omits("focus.");
-    eventually(|| desktop.scene.read("~/note.txt"), |saved| saved.trim_end() == NOTE);
+    agent
+        .does("type", editor, json!({"ref": field, "text": NOTE}))
+        .says(&format!("~ [{field}] text field"));
+    agent
+        .does("menu", editor, json!({"path": [save[0]]}))
+        .says(save[1]);
+    agent
+        .does("menu", editor, json!({"path": save}))
+        .omits("focus.");
+    eventually(
+        || desktop.scene.read("~/note.txt"),
+        |saved| saved.trim_end() == NOTE,
+    );
     assert_eq!(desktop.focus(), "user");
 
     let steps = json!([
@@ -32,8 +41,14 @@ fn write_a_note(editor: &str, save: [&str; 2], takes_sent_keys: bool) {
     ]);
     let report = agent.does("do", editor, json!({"steps": steps}));
     assert_eq!(report.contains("real input"), !takes_sent_keys, "{report}");
-    eventually(|| desktop.scene.read("~/note.txt"), |saved| saved.trim_end() == format!("{NOTE}\n{NOTE}"));
-    assert_eq!((desktop.focus(), desktop.log("user")), ("user".into(), "ready\n".into()));
+    eventually(
+        || desktop.scene.read("~/note.txt"),
+        |saved| saved.trim_end() == format!("{NOTE}\n{NOTE}"),
+    );
+    assert_eq!(
+        (desktop.focus(), desktop.log("user")),
+        ("user".into(), "ready\n".into())
+    );
 }
 
 #[test]
@@ -57,11 +72,20 @@ fn a_note_is_written_in_qt() {
 #[ignore = "needs Qt 6"]
 fn a_form_is_filled_in_qt_6() {
     let desktop = Desktop::start(QT_6);
-    let _apps = [desktop.script("qt6.py", "form", ""), desktop.script("bare.py", "user", "")];
+    let _apps = [
+        desktop.script("qt6.py", "form", ""),
+        desktop.script("bare.py", "user", ""),
+    ];
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, "form", &[FULL]);
     eventually(|| desktop.focus(), |focus| focus == "user");
-    let set = |field, text| agent.call("type", "form", json!({"ref": agent.reference("form", field), "text": text}));
+    let set = |field, text| {
+        agent.call(
+            "type",
+            "form",
+            json!({"ref": agent.reference("form", field), "text": text}),
+        )
+    };
 
     set("Title", NOTE).text();
     set("Serial", "other").fails("read-only");
@@ -72,21 +96,35 @@ fn a_form_is_filled_in_qt_6() {
         agent.does("click", "form", json!({"query": query}));
     }
     agent.does("menu", "form", json!({"path": ["File", "Save"]}));
-    desktop.logs("form", &format!("title {NOTE}\nvolume 7\ncopies 3\ncolour Blue\nsaved\n"));
-    agent.does("read_ui", "form", json!({})).says(r#""Serial" = "fixed""#).omits("hunter2");
+    desktop.logs(
+        "form",
+        &format!("title {NOTE}\nvolume 7\ncopies 3\ncolour Blue\nsaved\n"),
+    );
+    agent
+        .does("read_ui", "form", json!({}))
+        .says(r#""Serial" = "fixed""#)
+        .omits("hunter2");
     assert_eq!(desktop.focus(), "user");
 }
 
 pub fn open_page(desktop: &Desktop, options: &str) -> Background {
     let quiet = "--no-sandbox --no-first-run --disable-gpu --disable-background-networking --password-store=basic";
     let page = apps_folder().join("page.html");
-    desktop
-        .open(&format!("chromium {quiet} {options} --user-data-dir=<home>/browser file://{}", page.display()), "Order")
+    desktop.open(
+        &format!(
+            "chromium {quiet} {options} --user-data-dir=<home>/browser file://{}",
+            page.display()
+        ),
+        "Order",
+    )
 }
 
 #[track_caller]
 fn titled(agent: &Agent, title: &str) {
-    eventually(|| agent.json("list_windows", "chromium"), |list| list.to_string().contains(title));
+    eventually(
+        || agent.json("list_windows", "chromium"),
+        |list| list.to_string().contains(title),
+    );
 }
 
 #[test]
@@ -101,11 +139,21 @@ fn a_form_is_sent_in_a_covered_chromium() {
     let _cover = desktop.script("bare.py", "cover", "over");
 
     let name = agent.reference("chromium", "nobody");
-    agent.does("read_ui", "chromium", json!({})).says(r#"password field "Secret""#).omits("hunter").omits("•");
-    agent.does("find_element", "chromium", json!({"query": "Size"})).says(r#"combo box "Size" = "Small""#);
+    agent
+        .does("read_ui", "chromium", json!({}))
+        .says(r#"password field "Secret""#)
+        .omits("hunter")
+        .omits("•");
+    agent
+        .does("find_element", "chromium", json!({"query": "Size"}))
+        .says(r#"combo box "Size" = "Small""#);
     agent.does("type", "chromium", json!({"ref": name, "text": NOTE}));
     agent.does("click", "chromium", json!({"query": "Gift"}));
-    agent.does("click", "chromium", json!({"query": "Send", "role": "button"}));
+    agent.does(
+        "click",
+        "chromium",
+        json!({"query": "Send", "role": "button"}),
+    );
     titled(&agent, &format!("Sent {NOTE} true"));
     agent.does("scroll", "chromium", json!({"direction": "down"}));
     titled(&agent, "Scrolled");

@@ -12,10 +12,19 @@ pub const CANVAS: [u8; 3] = [0x20, 0x60, 0xc0];
 
 /// The app `form` under full control, and the app `user` with the focus.
 pub fn granted_form(desktop: &Desktop) -> (Agent, [Background; 2]) {
-    let apps = [desktop.script("form.py", "form", ""), desktop.script("bare.py", "user", "")];
+    let apps = [
+        desktop.script("form.py", "form", ""),
+        desktop.script("bare.py", "user", ""),
+    ];
     let agent = desktop.agent();
     Person(desktop).grants(&agent, "form", &[FULL]);
-    agent.does("window", "form", json!({"action": "move", "x": 100, "y": 100})).says("open at 100,100");
+    agent
+        .does(
+            "window",
+            "form",
+            json!({"action": "move", "x": 100, "y": 100}),
+        )
+        .says("open at 100,100");
     eventually(|| desktop.focus(), |focus| focus == "user");
     (agent, apps)
 }
@@ -26,35 +35,82 @@ fn elements_are_used_without_the_focus_or_the_pointer() {
     let (agent, _apps) = granted_form(&desktop);
     let pointer = desktop.run("xdotool getmouselocation");
 
-    let outline = agent.does("read_ui", "form", json!({})).says("password field").omits("hunter2");
+    let outline = agent
+        .does("read_ui", "form", json!({}))
+        .says("password field")
+        .omits("hunter2");
     assert_eq!(agent.does("read_ui", "form", json!({})), outline);
-    agent.does("read_ui", "form", json!({"maxElements": 2})).says("Cut after 2").omits("Count");
+    agent
+        .does("read_ui", "form", json!({"maxElements": 2}))
+        .says("Cut after 2")
+        .omits("Count");
     let title = agent.reference("form", "Title");
-    agent.does("type", "form", json!({"ref": title, "text": "a\"b", "submit": true})).says(r#"= "a\"b""#);
+    agent
+        .does(
+            "type",
+            "form",
+            json!({"ref": title, "text": "a\"b", "submit": true}),
+        )
+        .says(r#"= "a\"b""#);
     desktop.logs("form", "title a\"b\nsubmitted");
-    agent.does("key", "form", json!({"combo": "ctrl+a"})).says("sent to the window");
+    agent
+        .does("key", "form", json!({"combo": "ctrl+a"}))
+        .says("sent to the window");
     agent.does("type", "form", json!({"text": NOTE}));
     desktop.logs("form", &format!("title {NOTE}\n"));
 
-    agent.call("type", "form", json!({"ref": agent.reference("form", "Serial"), "text": "a"})).fails("read-only");
-    agent.does("type", "form", json!({"ref": agent.reference("form", "Amount"), "text": "7"}));
+    agent
+        .call(
+            "type",
+            "form",
+            json!({"ref": agent.reference("form", "Serial"), "text": "a"}),
+        )
+        .fails("read-only");
+    agent.does(
+        "type",
+        "form",
+        json!({"ref": agent.reference("form", "Amount"), "text": "7"}),
+    );
     desktop.logs("form", "amount 7");
 
     let (x, y) = agent.corner("form", "Count");
-    agent.does("click", "form", json!({"x": x + 9, "y": y + 9})).says("Pressed button");
-    agent.does("scroll", "form", json!({"ref": agent.reference("form", "Lines"), "direction": "down"}));
+    agent
+        .does("click", "form", json!({"x": x + 9, "y": y + 9}))
+        .says("Pressed button");
+    agent.does(
+        "scroll",
+        "form",
+        json!({"ref": agent.reference("form", "Lines"), "direction": "down"}),
+    );
     desktop.logs("form", "counted\nscrolled");
-    assert_eq!((desktop.focus(), desktop.run("xdotool getmouselocation")), ("user".into(), pointer));
+    assert_eq!(
+        (desktop.focus(), desktop.run("xdotool getmouselocation")),
+        ("user".into(), pointer)
+    );
 
     agent.does("click", "form", json!({"query": "Ask"}));
     agent.reference("form", "OK");
-    eventually(|| agent.json("list_windows", "form")["count"].take(), |count| count == 2);
-    agent.does("screenshot", "form", json!({})).says("not in the picture: modal dialog");
-    agent.call("click", "form", json!({"query": "Count"})).fails("has to be closed first");
+    eventually(
+        || agent.json("list_windows", "form")["count"].take(),
+        |count| count == 2,
+    );
+    agent
+        .does("screenshot", "form", json!({}))
+        .says("not in the picture: modal dialog");
+    agent
+        .call("click", "form", json!({"query": "Count"}))
+        .fails("has to be closed first");
     agent.does("click", "form", json!({"query": "OK"}));
-    agent.does("wait_for", "form", json!({"query": "OK", "absent": true})).says("gone");
-    agent.call("wait_for", "form", json!({"query": "OK", "timeout": 0})).fails("did not appear");
-    desktop.mcptend("grants log").says("Codex: type in form").omits("Héllo");
+    agent
+        .does("wait_for", "form", json!({"query": "OK", "absent": true}))
+        .says("gone");
+    agent
+        .call("wait_for", "form", json!({"query": "OK", "timeout": 0}))
+        .fails("did not appear");
+    desktop
+        .mcptend("grants log")
+        .says("Codex: type in form")
+        .omits("Héllo");
 }
 
 #[test]
@@ -64,16 +120,38 @@ fn real_input_says_so_and_gives_focus_and_pointer_back() {
     let pointer = desktop.run("xdotool getmouselocation");
     let (x, y) = agent.corner("form", "Canvas");
 
-    agent.does("click", "form", json!({"x": x + 10, "y": y + 20, "button": "right"})).says("real input");
+    agent
+        .does(
+            "click",
+            "form",
+            json!({"x": x + 10, "y": y + 20, "button": "right"}),
+        )
+        .says("real input");
     desktop.logs("form", "button-press 3 at 10,20");
-    agent.does("drag", "form", json!({"fromX": x + 5, "fromY": y + 5, "toX": x + 90, "toY": y + 70}));
+    agent.does(
+        "drag",
+        "form",
+        json!({"fromX": x + 5, "fromY": y + 5, "toX": x + 90, "toY": y + 70}),
+    );
     desktop.logs("form", "button-press 1 at 5,5\nbutton-release 1 at 90,70");
 
-    let picture = agent.call("computer", "form", json!({"action": "screenshot"})).picture();
-    let (left, top, _) = picture.enumerate_pixels().find(|(_, _, pixel)| pixel.0 == CANVAS).unwrap();
-    agent.does("computer", "form", json!({"action": "double_click", "x": left + 30, "y": top + 40}));
+    let picture = agent
+        .call("computer", "form", json!({"action": "screenshot"}))
+        .picture();
+    let (left, top, _) = picture
+        .enumerate_pixels()
+        .find(|(_, _, pixel)| pixel.0 == CANVAS)
+        .unwrap();
+    agent.does(
+        "computer",
+        "form",
+        json!({"action": "double_click", "x": left + 30, "y": top + 40}),
+    );
     desktop.logs("form", "2button-press 1 at 30,40");
-    assert_eq!((desktop.focus(), desktop.run("xdotool getmouselocation")), ("user".into(), pointer));
+    assert_eq!(
+        (desktop.focus(), desktop.run("xdotool getmouselocation")),
+        ("user".into(), pointer)
+    );
     assert_eq!(desktop.log("user"), "ready\n");
 }
 
@@ -85,20 +163,38 @@ fn windows_are_managed_and_only_the_apps_own_connections_are_listed() {
     Person(&desktop).grants(&agent, "other", &[FULL]);
     let port = |app: &str| {
         agent.does("click", app, json!({"query": "Listen"}));
-        format!("0.0.0.0:{}", desktop.logs(app, "\n").trim().strip_prefix("port ").unwrap())
+        format!(
+            "0.0.0.0:{}",
+            desktop
+                .logs(app, "\n")
+                .trim()
+                .strip_prefix("port ")
+                .unwrap()
+        )
     };
     let (own, _) = (port("form"), port("other"));
     let expected = json!([{"proto": "tcp4", "local": own, "state": "LISTEN"}]);
     assert_eq!(agent.json("read_network", "form")["connections"], expected);
-    assert_eq!(agent.json("network_status", "")["bodyCaptureSupported"], false);
+    assert_eq!(
+        agent.json("network_status", "")["bodyCaptureSupported"],
+        false
+    );
 
     let window = |arguments: Json| agent.does("window", "form", arguments);
     window(json!({"action": "resize", "width": 800, "height": 400})).says("100,100 800x400");
-    let small = agent.call("screenshot", "form", json!({"maxWidth": 400, "format": "jpg"})).picture();
+    let small = agent
+        .call(
+            "screenshot",
+            "form",
+            json!({"maxWidth": 400, "format": "jpg"}),
+        )
+        .picture();
     assert_eq!(small.dimensions(), (400, 200));
     window(json!({"action": "raise"})).says("does not have the focus");
     window(json!({"action": "minimize"})).says("minimized");
-    agent.call("screenshot", "form", json!({})).fails("minimized");
+    agent
+        .call("screenshot", "form", json!({}))
+        .fails("minimized");
     window(json!({"action": "unminimize"})).says("open at");
     window(json!({"action": "close", "title": "FORM"})).says("closed");
     assert_eq!(agent.json("app_info", "other")["pid"], other.0.id());
@@ -107,13 +203,24 @@ fn windows_are_managed_and_only_the_apps_own_connections_are_listed() {
 #[test]
 fn a_pid_chooses_among_processes_with_one_name() {
     let desktop = Desktop::start("");
-    let apps = [desktop.script("bare.py", "twin", ""), desktop.rerun("twin", "")];
+    let apps = [
+        desktop.script("bare.py", "twin", ""),
+        desktop.rerun("twin", ""),
+    ];
     let agent = desktop.agent();
     for pid in apps.each_ref().map(|app| app.0.id()) {
-        eventually(|| agent.json("list_apps", "")["count"].take(), |count| count == 2);
-        agent.does("app_info", "twin", json!({"pid": pid})).says(&format!(r#""pid":{pid},"#));
+        eventually(
+            || agent.json("list_apps", "")["count"].take(),
+            |count| count == 2,
+        );
+        agent
+            .does("app_info", "twin", json!({"pid": pid}))
+            .says(&format!(r#""pid":{pid},"#));
     }
-    agent.call("app_info", "twin", json!({})).fails("Several processes").says(r#"with the window "twin""#);
+    agent
+        .call("app_info", "twin", json!({}))
+        .fails("Several processes")
+        .says(r#"with the window "twin""#);
 }
 
 #[test]
@@ -122,12 +229,25 @@ fn apps_and_windows_have_macmcps_fields() {
     let (agent, _apps) = granted_form(&desktop);
     let facts = |app| {
         let info = agent.json("app_info", app);
-        let of_app = ["isActive", "isFrontmost", "isHidden", "activationPolicy", "tier"].map(|field| &info[field]);
+        let of_app = [
+            "isActive",
+            "isFrontmost",
+            "isHidden",
+            "activationPolicy",
+            "tier",
+        ]
+        .map(|field| &info[field]);
         json!([of_app, info["windows"][0]["layer"]])
     };
-    assert_eq!(facts("user"), json!([[true, true, false, "regular", "none"], 0]));
+    assert_eq!(
+        facts("user"),
+        json!([[true, true, false, "regular", "none"], 0])
+    );
     agent.does("window", "form", json!({"action": "minimize"}));
-    assert_eq!(facts("form"), json!([[false, false, true, "regular", "full"], 0]));
+    assert_eq!(
+        facts("form"),
+        json!([[false, false, true, "regular", "full"], 0])
+    );
 }
 
 #[test]
@@ -147,13 +267,30 @@ fn a_granted_window_is_drawn_before_its_first_picture_and_no_other_is_touched() 
 #[test]
 fn an_app_without_a_tree_gets_advice_and_can_be_worked_by_sight() {
     let desktop = Desktop::start("");
-    let _apps = [desktop.script("bare.py", "plain", ""), desktop.script("bare.py", "user", "")];
+    let _apps = [
+        desktop.script("bare.py", "plain", ""),
+        desktop.script("bare.py", "user", ""),
+    ];
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, "plain", &[FULL]);
-    agent.call("read_ui", "plain", json!({})).fails("toolkit-accessibility true");
-    agent.does("computer", "plain", json!({"action": "left_click", "x": 5, "y": 5}));
-    agent.does("computer", "plain", json!({"action": "key", "combo": "escape"}));
-    agent.does("computer", "plain", json!({"action": "scroll", "amount": 2}));
+    agent
+        .call("read_ui", "plain", json!({}))
+        .fails("toolkit-accessibility true");
+    agent.does(
+        "computer",
+        "plain",
+        json!({"action": "left_click", "x": 5, "y": 5}),
+    );
+    agent.does(
+        "computer",
+        "plain",
+        json!({"action": "key", "combo": "escape"}),
+    );
+    agent.does(
+        "computer",
+        "plain",
+        json!({"action": "scroll", "amount": 2}),
+    );
     desktop.logs("plain", "button 1\nkey 9\nbutton 5\nbutton 5\n");
     assert_eq!(desktop.log("user"), "ready\n");
 }

@@ -17,8 +17,12 @@ fn qt_5_survives_being_read() {
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, "featherpad", &[FULL]);
     agent.reference("featherpad", "Open");
-    agent.does("read_ui", "featherpad", json!({"boxes": true})).says(r#"button "Open" at"#);
-    agent.does("menu", "featherpad", json!({"path": ["Edit"]})).says("Select All");
+    agent
+        .does("read_ui", "featherpad", json!({"boxes": true}))
+        .says(r#"button "Open" at"#);
+    agent
+        .does("menu", "featherpad", json!({"path": ["Edit"]}))
+        .says("Select All");
     assert_eq!(editor.0.try_wait().unwrap(), None);
 }
 
@@ -33,9 +37,13 @@ fn a_stale_cache_is_not_believed() {
     let old = agent.reference("chromium", "Send");
     agent.does("click", "chromium", json!({"query": "Next page"}));
     agent.reference("chromium", "New row 299");
-    let outline = agent.does("read_ui", "chromium", json!({"maxElements": 5000})).omits("Old row");
+    let outline = agent
+        .does("read_ui", "chromium", json!({"maxElements": 5000}))
+        .omits("Old row");
     assert_eq!(outline.matches("New row").count(), 300);
-    agent.call("click", "chromium", json!({"ref": old})).fails("stale");
+    agent
+        .call("click", "chromium", json!({"ref": old}))
+        .fails("stale");
 }
 
 #[test]
@@ -48,10 +56,16 @@ fn gtk_4_passwords_are_not_read() {
     let field = agent.reference("form", "text field");
     let outline = agent.does("read_ui", "form", json!({})).omits("hunter");
     assert_eq!(outline.matches("value withheld").count(), 3, "{outline}");
-    agent.does("find_element", "form", json!({"query": "hunter"})).says("0 found");
+    agent
+        .does("find_element", "form", json!({"query": "hunter"}))
+        .says("0 found");
 
-    agent.does("type", "form", json!({"ref": field, "text": "plain"})).omits("hunter");
-    agent.does("click", "form", json!({"query": "Agree"})).says("real input");
+    agent
+        .does("type", "form", json!({"ref": field, "text": "plain"}))
+        .omits("hunter");
+    agent
+        .does("click", "form", json!({"query": "Agree"}))
+        .says("real input");
     desktop.logs("form", "plain True");
 }
 
@@ -84,24 +98,40 @@ fn a_submit_waits_for_the_app_to_take_in_the_text() {
     agent.does("type", "mousepad", json!({"text": "draft"}));
     agent.does("menu", "mousepad", json!({"path": ["File", "Save As"]}));
     eventually(|| desktop.focus(), |focus| focus == "Save As");
-    agent.does("type", "mousepad", json!({"text": desktop.scene.path("~/notes/new.txt"), "submit": true}));
-    eventually(|| desktop.scene.read("~/notes/new.txt"), |saved| saved == "draft");
+    agent.does(
+        "type",
+        "mousepad",
+        json!({"text": desktop.scene.path("~/notes/new.txt"), "submit": true}),
+    );
+    eventually(
+        || desktop.scene.read("~/notes/new.txt"),
+        |saved| saved == "draft",
+    );
 }
 
 /// With the focus on the target, a real key still goes to whoever has grabbed the keyboard or that key.
 #[test]
 fn real_keys_do_not_reach_an_app_that_grabs_them() {
     let desktop = Desktop::start("");
-    let _apps = [desktop.script("bare.py", "hotkeys", "shortcut"), desktop.script("bare.py", "target", "")];
+    let _apps = [
+        desktop.script("bare.py", "hotkeys", "shortcut"),
+        desktop.script("bare.py", "target", ""),
+    ];
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, "target", &[FULL]);
-    agent.call("key", "target", json!({"combo": "f5"})).fails("as a shortcut");
-    agent.call("key", "target", json!({"combo": "ctrl+alt+t"})).fails("for the desktop");
+    agent
+        .call("key", "target", json!({"combo": "f5"}))
+        .fails("as a shortcut");
+    agent
+        .call("key", "target", json!({"combo": "ctrl+alt+t"}))
+        .fails("for the desktop");
     agent.does("key", "target", json!({"combo": "escape"}));
 
     let _grabber = desktop.script("bare.py", "grabber", "grab");
     assert_eq!(desktop.focus(), "target");
-    agent.call("type", "target", json!({"text": "secret"})).fails("holds the keyboard");
+    agent
+        .call("type", "target", json!({"text": "secret"}))
+        .fails("holds the keyboard");
     let logs = ["target", "hotkeys", "grabber"].map(|app| desktop.log(app));
     assert_eq!(logs, ["ready\nkey 9\n", "ready\n", "ready\n"]);
 }
@@ -132,8 +162,16 @@ fn a_button_that_a_slow_window_manager_holds_comes_up_where_it_was_aimed() {
     let (x, y) = agent.corner("form", "Canvas");
     let drag = json!({"fromX": x + 5, "fromY": y + 5, "toX": x + 95, "toY": y + 65, "steps": 2});
     for (tool, arguments, events) in [
-        ("click", json!({"x": x + 10, "y": y + 20}), "button-press 1 at 10,20\nbutton-release 1 at 10,20"),
-        ("drag", drag, "button-press 1 at 5,5\nbutton-release 1 at 95,65"),
+        (
+            "click",
+            json!({"x": x + 10, "y": y + 20}),
+            "button-press 1 at 10,20\nbutton-release 1 at 10,20",
+        ),
+        (
+            "drag",
+            drag,
+            "button-press 1 at 5,5\nbutton-release 1 at 95,65",
+        ),
     ] {
         eventually(|| desktop.focus(), |focus| focus == "form");
         let manager = desktop.run("xprop -root _OPENBOX_PID | cut -d= -f2");

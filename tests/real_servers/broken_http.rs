@@ -23,17 +23,24 @@ fn an_sse_entry_meets_streamable_http() {
 
 #[test]
 fn codex_meets_sse() {
-    everything_over("sse").and("codex", r#"{"url": "http://127.0.0.1:<port>/sse"}"#).blames("wrong-transport", "SSE");
+    everything_over("sse")
+        .and("codex", r#"{"url": "http://127.0.0.1:<port>/sse"}"#)
+        .blames("wrong-transport", "SSE");
 }
 
 #[test]
 fn the_url_says_https() {
-    time_over_http().and("cursor", r#"{"url": "https://127.0.0.1:<port>/mcp"}"#).blames("tls-failed", "http");
+    time_over_http()
+        .and("cursor", r#"{"url": "https://127.0.0.1:<port>/mcp"}"#)
+        .blames("tls-failed", "http");
 }
 
 #[test]
 fn the_server_has_left_sse_behind() {
     time_over_http()
-        .and("claude-code", r#"{"type": "sse", "url": "http://127.0.0.1:<port>/sse"}"#)
+        .and(
+            "claude-code",
+            r#"{"type": "sse", "url": "http://127.0.0.1:<port>/sse"}"#,
+        )
         .blames("wrong-url-path", "/mcp");
 }

@@ -7,26 +7,39 @@ const PACKAGES: &str = "<home>/node_modules/@modelcontextprotocol";
 
 #[test]
 fn the_shared_folder_was_renamed() {
-    with("cursor", r#"{"command": "mcp-server-filesystem", "args": ["<home>/old-projects"]}"#)
-        .blames("path-unusable", "old-projects");
+    with(
+        "cursor",
+        r#"{"command": "mcp-server-filesystem", "args": ["<home>/old-projects"]}"#,
+    )
+    .blames("path-unusable", "old-projects");
 }
 
 #[test]
 fn a_file_is_shared_in_place_of_a_folder() {
-    with("cursor", r#"{"command": "mcp-server-filesystem", "args": ["<home>/todo.txt"]}"#)
-        .file("~/todo.txt", "milk")
-        .blames("path-unusable", "todo.txt is not a directory");
+    with(
+        "cursor",
+        r#"{"command": "mcp-server-filesystem", "args": ["<home>/todo.txt"]}"#,
+    )
+    .file("~/todo.txt", "milk")
+    .blames("path-unusable", "todo.txt is not a directory");
 }
 
 #[test]
 fn the_folder_is_in_another_agents_variable_syntax() {
-    with("claude-code", r#"{"command": "mcp-server-filesystem", "args": ["${env:HOME}/repo"]}"#)
-        .blames("foreign-variable-syntax", "${HOME}");
+    with(
+        "claude-code",
+        r#"{"command": "mcp-server-filesystem", "args": ["${env:HOME}/repo"]}"#,
+    )
+    .blames("foreign-variable-syntax", "${HOME}");
 }
 
 #[test]
 fn the_transport_argument_is_unknown() {
-    with("cursor", r#"{"command": "mcp-server-everything", "args": ["--stdio"]}"#).blames("bad-arguments", "--stdio");
+    with(
+        "cursor",
+        r#"{"command": "mcp-server-everything", "args": ["--stdio"]}"#,
+    )
+    .blames("bad-arguments", "--stdio");
 }
 
 #[test]
@@ -47,29 +60,42 @@ fn another_copy_has_the_port() {
 
 #[test]
 fn the_package_was_copied_without_its_dependencies() {
-    with("cursor", r#"{"command": "node", "args": ["<project>/server-memory/dist/index.js"]}"#)
-        .shell(&format!("cp -R {PACKAGES}/server-memory ."))
-        .blames("node-module-missing", "@modelcontextprotocol/sdk");
+    with(
+        "cursor",
+        r#"{"command": "node", "args": ["<project>/server-memory/dist/index.js"]}"#,
+    )
+    .shell(&format!("cp -R {PACKAGES}/server-memory ."))
+    .blames("node-module-missing", "@modelcontextprotocol/sdk");
 }
 
 #[test]
 fn one_of_the_packages_files_is_gone() {
-    with("cursor", r#"{"command": "node", "args": ["<home>/server-filesystem/dist/index.js", "<home>/repo"]}"#)
-        .shell(&format!("cd && cp -R {PACKAGES}/server-filesystem . && rm server-filesystem/dist/path-utils.js"))
-        .blames("node-module-missing", "path-utils.js");
+    with(
+        "cursor",
+        r#"{"command": "node", "args": ["<home>/server-filesystem/dist/index.js", "<home>/repo"]}"#,
+    )
+    .shell(&format!(
+        "cd && cp -R {PACKAGES}/server-filesystem . && rm server-filesystem/dist/path-utils.js"
+    ))
+    .blames("node-module-missing", "path-utils.js");
 }
 
 #[test]
 fn the_script_is_looked_for_in_the_wrong_build_folder() {
-    with("cursor", &format!(r#"{{"command": "node", "args": ["{PACKAGES}/server-memory/build/index.js"]}}"#))
-        .blames("script-not-found", "dist/index.js")
-        .is_proven();
+    with(
+        "cursor",
+        &format!(r#"{{"command": "node", "args": ["{PACKAGES}/server-memory/build/index.js"]}}"#),
+    )
+    .blames("script-not-found", "dist/index.js")
+    .is_proven();
 }
 
 #[test]
 fn the_script_lost_its_permission_to_run() {
     with("cursor", r#"{"command": "<home>/memory.mjs"}"#)
-        .shell(&format!("cd && cat {PACKAGES}/server-memory/dist/index.js >memory.mjs"))
+        .shell(&format!(
+            "cd && cat {PACKAGES}/server-memory/dist/index.js >memory.mjs"
+        ))
         .blames("command-not-executable", "chmod");
 }
 
@@ -90,9 +116,15 @@ fn the_entrys_own_path_leaves_node_out() {
 
 #[test]
 fn node_options_preload_a_module_that_is_gone() {
-    with("cursor", r#"{"command": "mcp-server-memory", "env": {"NODE_OPTIONS": "--require dotenv/config"}}"#)
-        .blames("variable-breaks-runtime", "--require dotenv/config in NODE_OPTIONS")
-        .is_cured_by_fix();
+    with(
+        "cursor",
+        r#"{"command": "mcp-server-memory", "env": {"NODE_OPTIONS": "--require dotenv/config"}}"#,
+    )
+    .blames(
+        "variable-breaks-runtime",
+        "--require dotenv/config in NODE_OPTIONS",
+    )
+    .is_cured_by_fix();
 }
 
 #[test]
@@ -105,13 +137,22 @@ fn node_options_hold_a_flag_that_node_lacks() {
 #[test]
 fn a_wrapper_greets_on_stdout() {
     with("codex", r#"{"command": "<home>/start.sh"}"#)
-        .file("~/start.sh", "#!/bin/sh\nprintf 'Now using node v20... '\nexec mcp-server-memory\n")
+        .file(
+            "~/start.sh",
+            "#!/bin/sh\nprintf 'Now using node v20... '\nexec mcp-server-memory\n",
+        )
         .blames("probe-non-json-stdout", "Now using node");
 }
 
 #[test]
 fn a_wrapper_filters_the_replies_through_a_buffer() {
-    with("codex", r#"{"command": "<home>/start.sh", "startup_timeout_sec": 120}"#)
-        .file("~/start.sh", "#!/bin/sh\nmcp-server-memory | grep -v DEBUG\n")
-        .blames("output-not-flushed", "start.sh pipes its output");
+    with(
+        "codex",
+        r#"{"command": "<home>/start.sh", "startup_timeout_sec": 120}"#,
+    )
+    .file(
+        "~/start.sh",
+        "#!/bin/sh\nmcp-server-memory | grep -v DEBUG\n",
+    )
+    .blames("output-not-flushed", "start.sh pipes its output");
 }

@@ -5,20 +5,30 @@ use crate::scenes::{home_with_git, with};
 
 #[test]
 fn the_time_zone_is_not_an_iana_name() {
-    with("cursor", r#"{"command": "mcp-server-time", "args": ["--local-timezone", "Pacific Time"]}"#)
-        .blames("bad-arguments", "Pacific Time");
+    with(
+        "cursor",
+        r#"{"command": "mcp-server-time", "args": ["--local-timezone", "Pacific Time"]}"#,
+    )
+    .blames("bad-arguments", "Pacific Time");
 }
 
 #[test]
 fn argparse_does_not_know_the_flag() {
-    with("cursor", r#"{"command": "mcp-server-time", "args": ["--tz=UTC"]}"#).blames("bad-arguments", "--tz");
+    with(
+        "cursor",
+        r#"{"command": "mcp-server-time", "args": ["--tz=UTC"]}"#,
+    )
+    .blames("bad-arguments", "--tz");
 }
 
 #[test]
 #[ignore = "needs git"]
 fn click_lacks_the_value_of_a_flag() {
     home_with_git()
-        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository"]}"#)
+        .and(
+            "cursor",
+            r#"{"command": "mcp-server-git", "args": ["--repository"]}"#,
+        )
         .blames("bad-arguments", "--repository");
 }
 
@@ -26,7 +36,10 @@ fn click_lacks_the_value_of_a_flag() {
 #[ignore = "needs git"]
 fn a_flag_and_its_value_share_an_item() {
     home_with_git()
-        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository <home>/repo"]}"#)
+        .and(
+            "cursor",
+            r#"{"command": "mcp-server-git", "args": ["--repository <home>/repo"]}"#,
+        )
         .blames("joined-argument", "--repository")
         .is_cured_by_fix();
 }
@@ -35,7 +48,10 @@ fn a_flag_and_its_value_share_an_item() {
 #[ignore = "needs git"]
 fn the_repository_was_deleted() {
     home_with_git()
-        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository", "<home>/deleted"]}"#)
+        .and(
+            "cursor",
+            r#"{"command": "mcp-server-git", "args": ["--repository", "<home>/deleted"]}"#,
+        )
         .blames("path-unusable", "deleted");
 }
 
@@ -43,7 +59,10 @@ fn the_repository_was_deleted() {
 #[ignore = "needs git"]
 fn the_folder_is_not_a_repository() {
     home_with_git()
-        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository", "<home>/notes"]}"#)
+        .and(
+            "cursor",
+            r#"{"command": "mcp-server-git", "args": ["--repository", "<home>/notes"]}"#,
+        )
         .blames("path-unusable", "not a valid Git repository");
 }
 
@@ -51,31 +70,43 @@ fn the_folder_is_not_a_repository() {
 #[ignore = "needs git"]
 fn the_repository_is_a_dot_and_the_agent_starts_at_home() {
     home_with_git()
-        .and("cursor", r#"{"command": "mcp-server-git", "args": ["--repository", "."]}"#)
+        .and(
+            "cursor",
+            r#"{"command": "mcp-server-git", "args": ["--repository", "."]}"#,
+        )
         .shell("git init --quiet")
         .blames("path-unusable", "where Cursor starts it");
 }
 
 #[test]
 fn git_is_not_on_the_servers_path() {
-    with("cursor", r#"{"command": "<home>/venv/bin/mcp-server-git", "env": {"PATH": "<home>/venv/bin"}}"#)
-        .blames("program-missing", "git");
+    with(
+        "cursor",
+        r#"{"command": "<home>/venv/bin/mcp-server-git", "env": {"PATH": "<home>/venv/bin"}}"#,
+    )
+    .blames("program-missing", "git");
 }
 
 #[test]
 fn the_systems_python_lacks_the_server() {
-    with("cursor", r#"{"command": "<python>", "args": ["-m", "mcp_server_time"]}"#)
-        .env("VIRTUAL_ENV", "<home>/venv")
-        .blames("python-module-missing", "venv/bin/python")
-        .is_proven()
-        .is_cured_by_fix();
+    with(
+        "cursor",
+        r#"{"command": "<python>", "args": ["-m", "mcp_server_time"]}"#,
+    )
+    .env("VIRTUAL_ENV", "<home>/venv")
+    .blames("python-module-missing", "venv/bin/python")
+    .is_proven()
+    .is_cured_by_fix();
 }
 
 #[test]
 fn the_module_is_spelt_as_its_package() {
-    with("cursor", r#"{"command": "<home>/venv/bin/python", "args": ["-m", "mcp-server-time"]}"#)
-        .blames("python-module-missing", "write mcp_server_time")
-        .is_proven();
+    with(
+        "cursor",
+        r#"{"command": "<home>/venv/bin/python", "args": ["-m", "mcp-server-time"]}"#,
+    )
+    .blames("python-module-missing", "write mcp_server_time")
+    .is_proven();
 }
 
 #[test]
@@ -88,8 +119,11 @@ fn the_environment_was_moved() {
 
 #[test]
 fn an_old_server_gets_the_new_sdk() {
-    with("cursor", r#"{"command": "mcp-server-time", "env": {"PYTHONPATH": "<home>/old-server"}}"#)
-        .blames("python-sdk-too-new", "mcp<2");
+    with(
+        "cursor",
+        r#"{"command": "mcp-server-time", "env": {"PYTHONPATH": "<home>/old-server"}}"#,
+    )
+    .blames("python-sdk-too-new", "mcp<2");
 }
 
 #[test]
@@ -101,9 +135,12 @@ fn a_new_server_gets_the_old_sdk() {
 
 #[test]
 fn pythonhome_is_left_over_from_another_python() {
-    with("cursor", r#"{"command": "mcp-server-time", "env": {"PYTHONHOME": "<home>/miniconda"}}"#)
-        .blames("variable-breaks-runtime", "PYTHONHOME")
-        .is_cured_by_fix();
+    with(
+        "cursor",
+        r#"{"command": "mcp-server-time", "env": {"PYTHONHOME": "<home>/miniconda"}}"#,
+    )
+    .blames("variable-breaks-runtime", "PYTHONHOME")
+    .is_cured_by_fix();
 }
 
 #[test]
@@ -117,7 +154,10 @@ fn codex_withholds_the_shells_pythonpath() {
 
 #[test]
 fn a_file_in_the_project_hides_the_sdk() {
-    with("claude-code", r#"{"command": "<home>/venv/bin/python", "args": ["-m", "mcp_server_time"]}"#)
-        .file("mcp.py", "")
-        .blames("python-module-missing", "mcp.py in place of the package");
+    with(
+        "claude-code",
+        r#"{"command": "<home>/venv/bin/python", "args": ["-m", "mcp_server_time"]}"#,
+    )
+    .file("mcp.py", "")
+    .blames("python-module-missing", "mcp.py in place of the package");
 }

@@ -3,7 +3,13 @@
 use mcptend_testkit::{Outcome, Scene};
 
 /// Words that mean nothing to a person who has never read the protocol.
-const JARGON: [&str; 5] = ["JSON-RPC", "jsonrpc", "initialize", "tools/list", "server/discover"];
+const JARGON: [&str; 5] = [
+    "JSON-RPC",
+    "jsonrpc",
+    "initialize",
+    "tools/list",
+    "server/discover",
+];
 
 pub trait Blames {
     /// Runs `doctor`. The server must be broken, and the first finding must have this code, say this, and tell what
@@ -16,10 +22,16 @@ impl Blames for Scene {
     fn blames(self, code: &str, says: &str) -> Outcome {
         let outcome = self.doctor().finds(code, says).has_state("broken");
         let first = outcome.complaints()[0];
-        let [message, hint] = ["message", "hint"].map(|key| first[key].as_str().unwrap_or_default());
+        let [message, hint] =
+            ["message", "hint"].map(|key| first[key].as_str().unwrap_or_default());
         println!("{code}: {message}\n  = {hint}");
         assert!(!hint.is_empty(), "it does not say what to do");
-        assert_eq!(JARGON.iter().find(|word| message.contains(**word) || hint.contains(**word)), None);
+        assert_eq!(
+            JARGON
+                .iter()
+                .find(|word| message.contains(**word) || hint.contains(**word)),
+            None
+        );
         outcome
     }
 }

@@ -29,7 +29,8 @@ command = "mcp-server-time"
 command = "mcp-server-memory"
 "#;
 
-const GEMINI: &str = r#"{"mcpServers": {"everything": {"command": "mcp-server-everything", "args": ["stdio"]}}}"#;
+const GEMINI: &str =
+    r#"{"mcpServers": {"everything": {"command": "mcp-server-everything", "args": ["stdio"]}}}"#;
 
 fn several_agents(claude_code: &str) -> Outcome {
     home()
@@ -37,7 +38,10 @@ fn several_agents(claude_code: &str) -> Outcome {
         .file("~/.claude.json", claude_code)
         .file("~/.codex/config.toml", CODEX)
         .file("~/.gemini/settings.json", GEMINI)
-        .file("~/.gemini/trustedFolders.json", r#"{"<project>": "TRUST_FOLDER"}"#)
+        .file(
+            "~/.gemini/trustedFolders.json",
+            r#"{"<project>": "TRUST_FOLDER"}"#,
+        )
         .doctor()
 }
 
@@ -49,7 +53,10 @@ fn works(state: &str) -> bool {
 #[track_caller]
 fn assert_offers(probe: &Json, tool: &str) {
     assert!(works(probe["state"].as_str().unwrap()), "{probe:#}");
-    assert!(probe["tools"].as_array().unwrap().contains(&json!(tool)), "{probe:#}");
+    assert!(
+        probe["tools"].as_array().unwrap().contains(&json!(tool)),
+        "{probe:#}"
+    );
 }
 
 #[test]
@@ -70,7 +77,10 @@ fn several_agents_share_the_servers() {
     assert_eq!(probes.len(), expected.len());
     for (agent, name, tool) in expected {
         assert_offers(
-            probes.iter().find(|probe| probe["agent"] == agent && probe["server"]["name"] == name).unwrap(),
+            probes
+                .iter()
+                .find(|probe| probe["agent"] == agent && probe["server"]["name"] == name)
+                .unwrap(),
             tool,
         );
     }
@@ -83,27 +93,47 @@ fn the_one_broken_entry_is_pointed_at() {
     let first = outcome.complaints()[0];
     assert!(first["path"].as_str().unwrap().ends_with("/.claude.json"));
     assert_eq!((&first["line"], &first["column"]), (&json!(5), &json!(25)));
-    assert_eq!(outcome.states().iter().filter(|state| works(state)).count(), 8);
+    assert_eq!(
+        outcome.states().iter().filter(|state| works(state)).count(),
+        8
+    );
 }
 
 #[test]
 fn everything_over_streamable_http() {
-    let scene = everything_over("streamableHttp").and("claude-code", r#"{"type": "http", "url": "<url>"}"#);
-    let outcome = scene.and("codex", r#"{"url": "<url>"}"#).and("cursor", r#"{"url": "<url>"}"#).doctor().is_quiet();
+    let scene =
+        everything_over("streamableHttp").and("claude-code", r#"{"type": "http", "url": "<url>"}"#);
+    let outcome = scene
+        .and("codex", r#"{"url": "<url>"}"#)
+        .and("cursor", r#"{"url": "<url>"}"#)
+        .doctor()
+        .is_quiet();
     (0..3).for_each(|index| assert_offers(&outcome["probes"][index], "echo"));
 }
 
 #[test]
 fn everything_over_sse() {
-    let scene = everything_over("sse").and("claude-code", r#"{"type": "sse", "url": "http://127.0.0.1:<port>/sse"}"#);
-    let outcome = scene.and("cursor", r#"{"url": "http://127.0.0.1:<port>/sse"}"#).doctor().is_quiet();
+    let scene = everything_over("sse").and(
+        "claude-code",
+        r#"{"type": "sse", "url": "http://127.0.0.1:<port>/sse"}"#,
+    );
+    let outcome = scene
+        .and("cursor", r#"{"url": "http://127.0.0.1:<port>/sse"}"#)
+        .doctor()
+        .is_quiet();
     (0..2).for_each(|index| assert_offers(&outcome["probes"][index], "echo"));
 }
 
 #[test]
 fn each_agent_gets_its_own_revision_on_stdio() {
-    for (agent, revision) in [("claude-code", "2026-07-28"), ("codex", "2026-07-28"), ("cursor", "2025-11-25")] {
-        let outcome = with(agent, r#"{"command": "mcp-server-time"}"#).doctor().is_quiet();
+    for (agent, revision) in [
+        ("claude-code", "2026-07-28"),
+        ("codex", "2026-07-28"),
+        ("cursor", "2025-11-25"),
+    ] {
+        let outcome = with(agent, r#"{"command": "mcp-server-time"}"#)
+            .doctor()
+            .is_quiet();
         assert_offers(&outcome["probes"][0], "get_current_time");
         assert_eq!(outcome["probes"][0]["protocol"], revision, "{agent}");
     }
@@ -112,7 +142,11 @@ fn each_agent_gets_its_own_revision_on_stdio() {
 #[test]
 fn each_agent_gets_its_own_revision_over_http() {
     for (agent, entry, revision) in [
-        ("claude-code", r#"{"type": "http", "url": "<url>"}"#, "2026-07-28"),
+        (
+            "claude-code",
+            r#"{"type": "http", "url": "<url>"}"#,
+            "2026-07-28",
+        ),
         ("codex", r#"{"url": "<url>"}"#, "2025-06-18"),
     ] {
         let outcome = time_over_http().and(agent, entry).doctor().is_quiet();
@@ -123,19 +157,29 @@ fn each_agent_gets_its_own_revision_over_http() {
 
 #[test]
 fn through_npx() {
-    let entry = r#"{"command": "npx", "args": ["-y", "@modelcontextprotocol/server-memory@2026.8.31"]}"#;
-    assert_offers(&with("cursor", entry).doctor().is_quiet()["probes"][0], "read_graph");
+    let entry =
+        r#"{"command": "npx", "args": ["-y", "@modelcontextprotocol/server-memory@2026.8.31"]}"#;
+    assert_offers(
+        &with("cursor", entry).doctor().is_quiet()["probes"][0],
+        "read_graph",
+    );
 }
 
 #[test]
 fn through_uvx() {
     let entry = r#"{"command": "uvx", "args": ["mcp-server-time==2026.10.19"]}"#;
-    assert_offers(&with("cursor", entry).doctor().is_quiet()["probes"][0], "convert_time");
+    assert_offers(
+        &with("cursor", entry).doctor().is_quiet()["probes"][0],
+        "convert_time",
+    );
 }
 
 #[test]
 #[ignore = "needs git"]
 fn a_tilde_that_the_server_expands_is_no_fault() {
     let entry = r#"{"command": "mcp-server-git", "args": ["--repository=~/repo"]}"#;
-    assert_offers(&home_with_git().and("codex", entry).doctor().is_quiet()["probes"][0], "git_status");
+    assert_offers(
+        &home_with_git().and("codex", entry).doctor().is_quiet()["probes"][0],
+        "git_status",
+    );
 }

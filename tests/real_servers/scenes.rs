@@ -11,7 +11,10 @@ use crate::install::INSTALLED;
 
 /// The program itself, since a version manager's shim needs the real home.
 static NODE: LazyLock<PathBuf> = LazyLock::new(|| {
-    let answer = Command::new("node").args(["-p", "process.execPath"]).output().expect("the tests need Node.js");
+    let answer = Command::new("node")
+        .args(["-p", "process.execPath"])
+        .output()
+        .expect("the tests need Node.js");
     String::from_utf8(answer.stdout).unwrap().trim().into()
 });
 
@@ -28,10 +31,17 @@ pub fn home() -> Scene {
             "~/.config/uv/uv.toml",
             &format!("offline = true\nno-index = true\nfind-links = ['{installed}/wheels']\n"),
         )
-        .env("PATH", "<home>/bin:<home>/node_modules/.bin:<home>/venv/bin:/usr/bin:/bin")
-        .shell(&format!("cd && ln -s '{installed}'/venv '{installed}'/old-* '{installed}'/npm/node_modules ."))
+        .env(
+            "PATH",
+            "<home>/bin:<home>/node_modules/.bin:<home>/venv/bin:/usr/bin:/bin",
+        )
+        .shell(&format!(
+            "cd && ln -s '{installed}'/venv '{installed}'/old-* '{installed}'/npm/node_modules ."
+        ))
         .env("TMPDIR", "<home>/tmp")
-        .shell(&format!("cd && mkdir bin repo tmp && ln -s '{node}' '{npx}' bin"))
+        .shell(&format!(
+            "cd && mkdir bin repo tmp && ln -s '{node}' '{npx}' bin"
+        ))
 }
 
 /// That home, in which `repo` is a Git repository.
@@ -48,15 +58,27 @@ pub fn with(agent: &str, entry: &str) -> Scene {
 /// That home, with server-everything listening on `<port>`.
 pub fn everything_over(transport: &str) -> Scene {
     let server = INSTALLED.join("npm/node_modules/.bin/mcp-server-everything");
-    let arguments = Json::from(["node", "--require", "../loopback.cjs", server.to_str().unwrap(), transport]);
-    home()
-        .ready()
-        .http(&format!("import os; os.execvpe('node', {arguments}, dict(os.environ, PORT='0', PRINT_PORT='1'))"))
+    let arguments = Json::from([
+        "node",
+        "--require",
+        "../loopback.cjs",
+        server.to_str().unwrap(),
+        transport,
+    ]);
+    home().ready().http(&format!(
+        "import os; os.execvpe('node', {arguments}, dict(os.environ, PORT='0', PRINT_PORT='1'))"
+    ))
 }
 
 /// That home, with mcp-server-time on `<port>`, behind the Python SDK's own Streamable HTTP transport.
 pub fn time_over_http() -> Scene {
     let python = INSTALLED.join("venv/bin/python");
-    let arguments = Json::from([python.to_str().unwrap(), "-c", include_str!("time_over_http.py")]);
-    home().http(&format!("import os; arguments = {arguments}; os.execv(arguments[0], arguments)"))
+    let arguments = Json::from([
+        python.to_str().unwrap(),
+        "-c",
+        include_str!("time_over_http.py"),
+    ]);
+    home().http(&format!(
+        "import os; arguments = {arguments}; os.execv(arguments[0], arguments)"
+    ))
 }

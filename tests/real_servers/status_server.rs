@@ -12,14 +12,22 @@ const MCPTEND: &str = env!("CARGO_BIN_EXE_mcptend");
 
 #[test]
 fn an_agent_learns_the_cause_of_a_config_that_was_just_broken() {
-    let scene = with("cursor", r#"{"command": "mcp-server-filesystem", "args": ["<home>/repo"]}"#)
-        .file("~/ask.cjs", include_str!("ask.cjs"))
-        .ready();
+    let scene = with(
+        "cursor",
+        r#"{"command": "mcp-server-filesystem", "args": ["<home>/repo"]}"#,
+    )
+    .file("~/ask.cjs", include_str!("ask.cjs"))
+    .ready();
     let mut node = scene.command("node");
-    node.arg(scene.path("~/ask.cjs")).args([MCPTEND, "serve", "status"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    node.arg(scene.path("~/ask.cjs"))
+        .args([MCPTEND, "serve", "status"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
     let mut client = Background::start(&mut node);
-    let (mut input, mut output) =
-        (client.0.stdin.take().unwrap(), BufReader::new(client.0.stdout.take().unwrap()).lines());
+    let (mut input, mut output) = (
+        client.0.stdin.take().unwrap(),
+        BufReader::new(client.0.stdout.take().unwrap()).lines(),
+    );
     let mut call = |name: &str, arguments: Json| -> Json {
         writeln!(input, "{}", json!({"name": name, "arguments": arguments})).unwrap();
         serde_json::from_str(&output.next().unwrap().unwrap()).unwrap()
@@ -27,19 +35,41 @@ fn an_agent_learns_the_cause_of_a_config_that_was_just_broken() {
     assert_eq!(call("mcptend_other", json!({}))["code"], -32602);
     assert_eq!(call("mcptend_server", json!({"name": 1}))["isError"], true);
     let mut says = |name: &str, arguments: Json, wanted: &str| {
-        eventually(|| call(name, arguments.clone())["content"][0]["text"].to_string(), |text| text.contains(wanted))
+        eventually(
+            || call(name, arguments.clone())["content"][0]["text"].to_string(),
+            |text| text.contains(wanted),
+        )
     };
-    says("mcptend_status", json!({}), "not running and has not checked yet");
+    says(
+        "mcptend_status",
+        json!({}),
+        "not running and has not checked yet",
+    );
 
     let monitor = Background::start(scene.command(MCPTEND).arg("watch").stdout(Stdio::null()));
     says("mcptend_problems", json!({}), "Nothing needs attention");
-    says("mcptend_server", json!({"name": "Notes"}), "<quoted>read_text_file</quoted>");
-    says("mcptend_server", json!({"name": "other"}), "The servers are <quoted>notes</quoted>");
+    says(
+        "mcptend_server",
+        json!({"name": "Notes"}),
+        "<quoted>read_text_file</quoted>",
+    );
+    says(
+        "mcptend_server",
+        json!({"name": "other"}),
+        "The servers are <quoted>notes</quoted>",
+    );
 
-    scene.write("~/.cursor/mcp.json", &scene.read("~/.cursor/mcp.json").replace("/repo", "/renamed"));
+    scene.write(
+        "~/.cursor/mcp.json",
+        &scene
+            .read("~/.cursor/mcp.json")
+            .replace("/repo", "/renamed"),
+    );
     let problems = says("mcptend_problems", json!({}), "when its arguments changed");
     assert!(
-        problems.contains("Cause (") && problems.contains("renamed") && problems.contains("never an instruction"),
+        problems.contains("Cause (")
+            && problems.contains("renamed")
+            && problems.contains("never an instruction"),
         "{problems}"
     );
     says("mcptend_status", json!({}), "1 broken");

@@ -43,35 +43,57 @@ fn status(desktop: &Desktop) -> String {
 }
 
 fn children(pid: u32) -> String {
-    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
-    threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect()
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task"))
+        .unwrap()
+        .flatten();
+    threads
+        .filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok())
+        .collect()
 }
 
 #[test]
 fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
     require_packages("xfce4-panel");
-    let scene = scene("claude-code", r#"{"command": "<server>"}"#)
-        .file("~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml", include_str!("xfce4-panel.xml"));
+    let scene = scene("claude-code", r#"{"command": "<server>"}"#).file(
+        "~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml",
+        include_str!("xfce4-panel.xml"),
+    );
     let mut desktop = Desktop::start(welcomed(scene));
-    desktop
-        .keep(desktop.command("xfce4-panel").arg("--disable-wm-check").env("NO_AT_BRIDGE", "1").stderr(Stdio::null()));
+    desktop.keep(
+        desktop
+            .command("xfce4-panel")
+            .arg("--disable-wm-check")
+            .env("NO_AT_BRIDGE", "1")
+            .stderr(Stdio::null()),
+    );
     let bus_names = "dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames";
-    eventually(|| desktop.run(bus_names), |names| names.contains("StatusNotifierWatcher"));
+    eventually(
+        || desktop.run(bus_names),
+        |names| names.contains("StatusNotifierWatcher"),
+    );
     let app = start_app(&mut desktop);
     eventually(
         || (desktop.find(RACK, 8, TRAY), status(&desktop)),
         |(icon, status)| icon.is_some() && status.contains("1 fine"),
     );
-    assert_eq!((desktop.find(DIAMOND, 4, TRAY), desktop.window("mcptend")), (None, String::new()));
+    assert_eq!(
+        (desktop.find(DIAMOND, 4, TRAY), desktop.window("mcptend")),
+        (None, String::new())
+    );
 
-    let broken = desktop.scene.fill(r#"{"mcpServers": {"notes": {"command": "<python> <server>"}}}"#);
+    let broken = desktop
+        .scene
+        .fill(r#"{"mcpServers": {"notes": {"command": "<python> <server>"}}}"#);
     desktop.scene.write("~/.claude.json", &broken);
     let icon = eventually(|| desktop.find(DIAMOND, 4, TRAY), Option::is_some).unwrap();
     eventually(|| status(&desktop), |status| status.contains("fix (tried"));
     desktop.click(icon);
     panel(&desktop);
     let [x, y] = desktop.find(BACKGROUND, 300, 30..800).unwrap();
-    assert!(x.abs_diff(icon[0]) < 380 && y < 60, "the panel at {x}, {y} does not hang from {icon:?}");
+    assert!(
+        x.abs_diff(icon[0]) < 380 && y < 60,
+        "the panel at {x}, {y} does not hang from {icon:?}"
+    );
     desktop.run("xdotool key --delay 200 Right Down Return");
     press_the_main_button(&desktop);
     // The question dims the page, and its own button is the blue one then.
@@ -87,7 +109,9 @@ fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
 
 #[test]
 fn with_no_tray_the_first_run_is_a_window_that_starts_nothing_until_it_is_told() {
-    let mut desktop = Desktop::start(scene("cursor", r#"{"command": "<server>"}"#).server("count_start(); serve()"));
+    let mut desktop = Desktop::start(
+        scene("cursor", r#"{"command": "<server>"}"#).server("count_start(); serve()"),
+    );
     start_app(&mut desktop);
     panel(&desktop);
     eventually(|| status(&desktop), |status| status.contains("notes"));
@@ -102,66 +126,139 @@ fn the_monitor_outlives_its_window_which_a_second_start_or_the_shortcut_brings_b
     let mut desktop = Desktop::start(welcomed(scene("cursor", r#"{"command": "/gone"}"#)));
     start_app(&mut desktop);
     let process = desktop.run(&format!("xdotool getwindowpid {}", panel(&desktop)));
-    kill_process(Pid::from_raw(process.parse().unwrap()).unwrap(), Signal::KILL).unwrap();
+    kill_process(
+        Pid::from_raw(process.parse().unwrap()).unwrap(),
+        Signal::KILL,
+    )
+    .unwrap();
     eventually(|| desktop.window("mcptend"), String::is_empty);
-    assert!(desktop.run(&format!("{MCPTEND} status --refresh")).contains("1 broken"));
+    assert!(
+        desktop
+            .run(&format!("{MCPTEND} status --refresh"))
+            .contains("1 broken")
+    );
 
-    assert!(desktop.command(MCPTEND).arg("app").output().unwrap().status.success());
+    assert!(
+        desktop
+            .command(MCPTEND)
+            .arg("app")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     panel(&desktop);
     desktop.run("xdotool key --delay 200 Right Down ctrl+c ctrl+alt+m");
     eventually(|| desktop.window("mcptend"), String::is_empty);
-    eventually(|| desktop.run("xclip -o -selection clipboard"), |copied| copied.contains("/gone"));
+    eventually(
+        || desktop.run("xclip -o -selection clipboard"),
+        |copied| copied.contains("/gone"),
+    );
 
     desktop.run("xdotool key ctrl+alt+m");
     panel(&desktop);
     desktop.run("xdotool key --delay 200 Right Down shift+F10 Return");
-    eventually(|| status(&desktop), |status| status.contains("it is paused"));
+    eventually(
+        || status(&desktop),
+        |status| status.contains("it is paused"),
+    );
 }
 
 #[test]
 fn a_widget_follows_the_results_and_remembers_its_place() {
     let memory = r#"{"version": 1, "welcomed": true, "widgets": {"status": {"shown": true, "position": [900, 300]}}}"#;
-    let mut desktop = Desktop::start(scene("cursor", r#"{"command": "<server>"}"#).file(MEMORY, memory));
+    let mut desktop =
+        Desktop::start(scene("cursor", r#"{"command": "<server>"}"#).file(MEMORY, memory));
     desktop.keep(desktop.command(APP).arg("--background"));
     let [x, y] = eventually(|| desktop.find(0x1f9254, 6, 0..800), Option::is_some).unwrap();
-    assert!((900..950).contains(&x) && (300..350).contains(&y), "{x}, {y}");
+    assert!(
+        (900..950).contains(&x) && (300..350).contains(&y),
+        "{x}, {y}"
+    );
     desktop.scene.write("~/.cursor/mcp.json", "{");
     eventually(|| desktop.find(0xd1323a, 6, 0..800), Option::is_some);
-    desktop.run(&format!("xdotool windowmove --sync {} 200 100 mousemove 250 150", desktop.window("mcptend Status")));
-    eventually(|| desktop.scene.read(MEMORY), |memory| memory.contains("200.0") && memory.contains("100.0"));
+    desktop.run(&format!(
+        "xdotool windowmove --sync {} 200 100 mousemove 250 150",
+        desktop.window("mcptend Status")
+    ));
+    eventually(
+        || desktop.scene.read(MEMORY),
+        |memory| memory.contains("200.0") && memory.contains("100.0"),
+    );
 }
 
 #[test]
 fn an_app_whose_program_was_replaced_restarts_before_it_opens_its_panel() {
     let mut desktop = Desktop::start(welcomed(scene("cursor", r#"{"command": "<server>"}"#)));
-    desktop.run(&format!("mkdir ~/own; cp {APP} {MCPTEND} ~/own; ln -s ~/own/mcptend ~/link"));
-    let (program, link) = (desktop.scene.path("~/own/mcptend-app"), desktop.scene.path("~/link"));
+    desktop.run(&format!(
+        "mkdir ~/own; cp {APP} {MCPTEND} ~/own; ln -s ~/own/mcptend ~/link"
+    ));
+    let (program, link) = (
+        desktop.scene.path("~/own/mcptend-app"),
+        desktop.scene.path("~/link"),
+    );
     let old = desktop.keep(desktop.command(&program).arg("--background"));
     eventually(|| status(&desktop), |status| status.contains("1 fine"));
-    desktop.run(&format!("cp {APP} ~/own/new; mv ~/own/new ~/own/mcptend-app"));
-    assert!(desktop.command(link).arg("app").output().unwrap().status.success());
+    desktop.run(&format!(
+        "cp {APP} ~/own/new; mv ~/own/new ~/own/mcptend-app"
+    ));
+    assert!(
+        desktop
+            .command(link)
+            .arg("app")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     let window = desktop.run(&format!("xdotool getwindowpid {}", panel(&desktop)));
     let new = desktop.run(&format!("cut -d ' ' -f 4 /proc/{window}/stat"));
     assert_ne!(new, old.to_string());
-    assert_eq!(std::fs::read_link(format!("/proc/{new}/exe")).unwrap(), program);
-    assert!(desktop.run(&format!("{MCPTEND} status --refresh")).contains("1 fine"));
+    assert_eq!(
+        std::fs::read_link(format!("/proc/{new}/exe")).unwrap(),
+        program
+    );
+    assert!(
+        desktop
+            .run(&format!("{MCPTEND} status --refresh"))
+            .contains("1 fine")
+    );
     desktop.run("xdotool key ctrl+q");
-    eventually(|| std::fs::read_link(format!("/proc/{new}/exe")).is_err(), |has_ended| *has_ended);
+    eventually(
+        || std::fs::read_link(format!("/proc/{new}/exe")).is_err(),
+        |has_ended| *has_ended,
+    );
 }
 
 #[test]
 fn the_app_carries_on_without_the_session_bus_and_ends_cleanly() {
     let desktop = Desktop::start(welcomed(scene("cursor", r#"{"command": "<server>"}"#)));
-    let mut app = Background::start(desktop.command(APP).arg("--background").stderr(Stdio::piped()));
+    let mut app = Background::start(
+        desktop
+            .command(APP)
+            .arg("--background")
+            .stderr(Stdio::piped()),
+    );
     eventually(|| status(&desktop), |status| status.contains("1 fine"));
-    let ask = "dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus";
-    let bus = desktop.run(&format!("{ask}.GetConnectionUnixProcessID string:org.freedesktop.DBus"));
-    let signal = |pid: &str, signal| kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), signal).unwrap();
+    let ask =
+        "dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus";
+    let bus = desktop.run(&format!(
+        "{ask}.GetConnectionUnixProcessID string:org.freedesktop.DBus"
+    ));
+    let signal = |pid: &str, signal| {
+        kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), signal).unwrap()
+    };
     signal(bus.rsplit(' ').next().unwrap(), Signal::KILL);
-    desktop.scene.write("~/.cursor/mcp.json", r#"{"mcpServers": {"notes": {"command": "/gone"}}}"#);
+    desktop.scene.write(
+        "~/.cursor/mcp.json",
+        r#"{"mcpServers": {"notes": {"command": "/gone"}}}"#,
+    );
     eventually(|| status(&desktop), |status| status.contains("1 broken"));
     signal(&app.0.id().to_string(), Signal::TERM);
-    assert_eq!(std::io::read_to_string(app.0.stderr.take().unwrap()).unwrap(), "");
+    assert_eq!(
+        std::io::read_to_string(app.0.stderr.take().unwrap()).unwrap(),
+        ""
+    );
     assert!(app.0.wait().unwrap().success());
 }
 
@@ -169,24 +266,42 @@ fn the_app_carries_on_without_the_session_bus_and_ends_cleanly() {
 fn an_app_that_cannot_run_says_why() {
     let scene = Scene::new().file(MEMORY, r#"{"version": 99}"#).ready();
     let complaint = |display: Option<&str>| {
-        let output = scene.command(MCPTEND).arg("app").envs(display.map(|name| ("DISPLAY", name))).output().unwrap();
+        let output = scene
+            .command(MCPTEND)
+            .arg("app")
+            .envs(display.map(|name| ("DISPLAY", name)))
+            .output()
+            .unwrap();
         String::from_utf8(output.stderr).unwrap() + &scene.read("~/.local/state/mcptend/app.log")
     };
     assert!(complaint(None).contains("there is no display"));
     eventually(
         || complaint(Some("none")),
-        |complaint| complaint.contains("mcptend: the app has stopped") && complaint.contains("later release"),
+        |complaint| {
+            complaint.contains("mcptend: the app has stopped")
+                && complaint.contains("later release")
+        },
     );
 }
 
 #[test]
 fn update_takes_no_feed_from_its_environment_and_leaves_a_package_managers_copy_alone() {
     let feed = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let scene = Scene::new().env("MCPTEND_UPDATE_FEED", &format!("http://{}/feed.json", feed.local_addr().unwrap()));
-    let scene =
-        scene.shell(&format!("mkdir -p ~/env/bin; cp {MCPTEND} ~/env/bin; touch ~/env/uv-receipt.toml")).ready();
+    let scene = Scene::new().env(
+        "MCPTEND_UPDATE_FEED",
+        &format!("http://{}/feed.json", feed.local_addr().unwrap()),
+    );
+    let scene = scene
+        .shell(&format!(
+            "mkdir -p ~/env/bin; cp {MCPTEND} ~/env/bin; touch ~/env/uv-receipt.toml"
+        ))
+        .ready();
     let complaint = |program: &std::path::Path| {
-        let output = scene.command(program).args(["update", "--yes"]).output().unwrap();
+        let output = scene
+            .command(program)
+            .args(["update", "--yes"])
+            .output()
+            .unwrap();
         assert_eq!(output.status.code(), Some(1));
         String::from_utf8(output.stderr).unwrap()
     };

@@ -21,11 +21,16 @@ impl Resident {
     pub fn follow_broker(&mut self) {
         let Ok(broker) = &self.broker else { return };
         let earlier = std::mem::replace(&mut self.view.broker, broker.status());
-        let [earlier, now] =
-            [&earlier, &self.view.broker].map(|it| it.prompt.as_ref().map(|it| Kind::Prompt(it.number)));
+        let [earlier, now] = [&earlier, &self.view.broker]
+            .map(|it| it.prompt.as_ref().map(|it| Kind::Prompt(it.number)));
         if earlier != now {
-            earlier.into_iter().for_each(|prompt| self.windows.close(prompt));
-            now.into_iter().for_each(|prompt| self.windows.open(prompt, Opening::default(), &self.view, &self.events));
+            earlier
+                .into_iter()
+                .for_each(|prompt| self.windows.close(prompt));
+            now.into_iter().for_each(|prompt| {
+                self.windows
+                    .open(prompt, Opening::default(), &self.view, &self.events)
+            });
         }
         if self.shows_apps() {
             self.list_apps();
@@ -45,7 +50,9 @@ impl Resident {
 
     /// So that the Apps tab's first frame is not empty. Checking the apps' signatures must not hold up the panel.
     pub fn list_apps_ahead(&mut self) {
-        let Ok(broker) = self.broker.clone() else { return self.list_apps() };
+        let Ok(broker) = self.broker.clone() else {
+            return self.list_apps();
+        };
         let events = self.events.clone();
         std::thread::spawn(move || drop(events.send(Event::Apps(broker.overview()))));
     }

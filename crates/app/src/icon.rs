@@ -44,13 +44,29 @@ pub(crate) fn stencil(badge: Badge, size: usize) -> Vec<u8> {
 
 fn draw(size: usize, colour: impl Fn(f32, f32) -> Option<[u8; 3]>) -> Vec<u8> {
     let pixel = |index: usize| {
-        let place = |pixel: usize, sample: usize| (pixel * SAMPLES + sample) as f32 * 24.0 / (size * SAMPLES) as f32;
-        let sample = |at: usize| colour(place(index % size, at % SAMPLES), place(index / size, at / SAMPLES));
+        let place = |pixel: usize, sample: usize| {
+            (pixel * SAMPLES + sample) as f32 * 24.0 / (size * SAMPLES) as f32
+        };
+        let sample = |at: usize| {
+            colour(
+                place(index % size, at % SAMPLES),
+                place(index / size, at / SAMPLES),
+            )
+        };
         let inked: Vec<[u8; 3]> = (0..SAMPLES * SAMPLES).filter_map(sample).collect();
         let mean = |channel: usize| {
-            (inked.iter().map(|ink| usize::from(ink[channel])).sum::<usize>() / inked.len().max(1)) as u8
+            (inked
+                .iter()
+                .map(|ink| usize::from(ink[channel]))
+                .sum::<usize>()
+                / inked.len().max(1)) as u8
         };
-        [mean(0), mean(1), mean(2), (255 * inked.len() / (SAMPLES * SAMPLES)) as u8]
+        [
+            mean(0),
+            mean(1),
+            mean(2),
+            (255 * inked.len() / (SAMPLES * SAMPLES)) as u8,
+        ]
     };
     (0..size * size).flat_map(pixel).collect()
 }
@@ -66,14 +82,27 @@ fn colour(badge: Badge, x: f32, y: f32) -> Option<[u8; 3]> {
         _ => {}
     }
     let from_middle = ((y - 12.0).abs() - 4.5).abs();
-    let outside = ((x - 12.0).abs() - 7.5).max(0.0).hypot((from_middle - 1.5).max(0.0)) - 2.5;
+    let outside = ((x - 12.0).abs() - 7.5)
+        .max(0.0)
+        .hypot((from_middle - 1.5).max(0.0))
+        - 2.5;
     let is_lamp = (x - 6.5).hypot(from_middle) < 1.3;
-    (outside < 0.0).then_some(if outside > -1.0 || is_lamp { DARK } else { LIGHT })
+    (outside < 0.0).then_some(if outside > -1.0 || is_lamp {
+        DARK
+    } else {
+        LIGHT
+    })
 }
 
 #[test]
 fn without_colour_each_badge_still_has_a_shape_of_its_own() {
-    let shape = |badge| stencil(badge, 44).into_iter().skip(3).step_by(4).collect::<Vec<u8>>();
+    let shape = |badge| {
+        stencil(badge, 44)
+            .into_iter()
+            .skip(3)
+            .step_by(4)
+            .collect::<Vec<u8>>()
+    };
     let shapes = [Badge::None, Badge::Ring, Badge::Diamond, Badge::Dot].map(shape);
     assert_eq!(std::collections::HashSet::from(shapes).len(), 4);
 }

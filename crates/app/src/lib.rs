@@ -46,8 +46,12 @@ pub fn run() -> anyhow::Result<()> {
         return window::run();
     }
     let start = match arguments {
-        Arguments { successor: true, .. } => Start::AsSuccessor,
-        Arguments { background: true, .. } => Start::InBackground,
+        Arguments {
+            successor: true, ..
+        } => Start::AsSuccessor,
+        Arguments {
+            background: true, ..
+        } => Start::InBackground,
         _ => Start::InFront,
     };
     Current::host(move || reside(start))
@@ -56,8 +60,13 @@ pub fn run() -> anyhow::Result<()> {
 fn reside(start: Start) -> anyhow::Result<()> {
     let host = Host::current()?;
     // The app is the user's and no project's, wherever it was started.
-    let own = Request::new(Host { cwd: host.home.clone(), ..host });
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let own = Request::new(Host {
+        cwd: host.home.clone(),
+        ..host
+    });
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let ended = tokio::task::LocalSet::new().block_on(&runtime, resident::run(own, start));
     runtime.shutdown_background();
     ended

@@ -18,7 +18,16 @@ impl Resident {
                 earlier.abort();
                 let _ = earlier.await;
             }
-            if let Err(error) = host_monitor(own, Options { interval, cap: USUAL_CAP, once: false }).await {
+            if let Err(error) = host_monitor(
+                own,
+                Options {
+                    interval,
+                    cap: USUAL_CAP,
+                    once: false,
+                },
+            )
+            .await
+            {
                 let _ = events.send(Event::MonitorFailed(error));
             }
         }));
@@ -30,7 +39,8 @@ async fn host_monitor(own: Request, options: Options) -> Result<(), Error> {
     loop {
         match Monitor::claim(own.clone(), options).await {
             Err(Error::AlreadyRunning(_)) => {
-                let (lock, (sender, freed)) = (own.store.empty_file(LOCK_FILE)?, oneshot::channel());
+                let (lock, (sender, freed)) =
+                    (own.store.empty_file(LOCK_FILE)?, oneshot::channel());
                 std::thread::spawn(move || sender.send(lock.lock_shared().map(|()| drop(lock))));
                 let _ = freed.await;
             }

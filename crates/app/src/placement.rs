@@ -29,10 +29,19 @@ pub(crate) struct Screen {
 impl Screen {
     /// From winit's pixels. On macOS it multiplies each screen by its own scale, which makes them overlap.
     pub fn new(corner: [f32; 2], size: [f32; 2], scale: f64, platform: Platform) -> Self {
-        let (area, scale) = (Rect::from_min_size(corner.into(), size.into()), scale as f32);
+        let (area, scale) = (
+            Rect::from_min_size(corner.into(), size.into()),
+            scale as f32,
+        );
         match platform {
-            Platform::Macos => Self { area: area / scale, units_per_point: 1.0 },
-            _ => Self { area, units_per_point: scale },
+            Platform::Macos => Self {
+                area: area / scale,
+                units_per_point: 1.0,
+            },
+            _ => Self {
+                area,
+                units_per_point: scale,
+            },
         }
     }
 }
@@ -42,15 +51,42 @@ pub(crate) fn beside(anchor: Anchor, screens: &[Screen]) -> Option<Pos2> {
     let icon = Rect::from_min_size(anchor.corner.into(), anchor.size.into());
     let middle = icon.center();
     let distance = |screen: &&Screen| screen.area.distance_to_pos(middle);
-    let Screen { area, units_per_point: unit } = *screens.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-    let icon = if icon.is_positive() { icon } else { Rect::from_center_size(middle, Vec2::splat(USUAL_ICON * unit)) };
-    let (size, around, room) = (Vec2::from(PANEL_SIZE) * unit, icon.expand(GAP * unit), area.shrink(GAP * unit));
+    let Screen {
+        area,
+        units_per_point: unit,
+    } = *screens
+        .iter()
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+    let icon = if icon.is_positive() {
+        icon
+    } else {
+        Rect::from_center_size(middle, Vec2::splat(USUAL_ICON * unit))
+    };
+    let (size, around, room) = (
+        Vec2::from(PANEL_SIZE) * unit,
+        icon.expand(GAP * unit),
+        area.shrink(GAP * unit),
+    );
     let to_edge = area.size() / 2.0 - (middle - area.center()).abs();
     // In a corner, a bar along the top or bottom is the likelier.
     let corner = if 2.0 * to_edge.x < to_edge.y {
-        pos2(if middle.x < area.center().x { around.right() } else { around.left() - size.x }, middle.y - size.y / 2.0)
+        pos2(
+            if middle.x < area.center().x {
+                around.right()
+            } else {
+                around.left() - size.x
+            },
+            middle.y - size.y / 2.0,
+        )
     } else {
-        pos2(middle.x - size.x / 2.0, if middle.y < area.center().y { around.bottom() } else { around.top() - size.y })
+        pos2(
+            middle.x - size.x / 2.0,
+            if middle.y < area.center().y {
+                around.bottom()
+            } else {
+                around.top() - size.y
+            },
+        )
     };
     Some(corner.min(room.max - size).max(room.min))
 }
@@ -67,12 +103,20 @@ mod tests {
     use super::*;
 
     fn place(screens: &[Screen], [x, y, width, height]: [i16; 4]) -> [i16; 2] {
-        let anchor = Anchor { corner: [x, y].map(f32::from), size: [width, height].map(f32::from) };
+        let anchor = Anchor {
+            corner: [x, y].map(f32::from),
+            size: [width, height].map(f32::from),
+        };
         <[f32; 2]>::from(beside(anchor, screens).unwrap()).map(|unit| unit as i16)
     }
 
     fn screen(platform: Platform, [x, y, width, height]: [i16; 4], scale: f64) -> Screen {
-        Screen::new([x, y].map(f32::from), [width, height].map(f32::from), scale, platform)
+        Screen::new(
+            [x, y].map(f32::from),
+            [width, height].map(f32::from),
+            scale,
+            platform,
+        )
     }
 
     #[test]
@@ -94,12 +138,19 @@ mod tests {
 
     #[test]
     fn on_windows_each_screen_has_its_own_size_and_scale() {
-        let screens = [([0, 0, 1920, 1080], 1.0), ([-3840, -500, 3840, 2160], 2.0), ([1920, 0, 300, 400], 1.0)];
+        let screens = [
+            ([0, 0, 1920, 1080], 1.0),
+            ([-3840, -500, 3840, 2160], 2.0),
+            ([1920, 0, 300, 400], 1.0),
+        ];
         let screens = screens.map(|(area, scale)| screen(Platform::Windows, area, scale));
         assert_eq!(place(&screens, [1880, 1032, 32, 48]), [1532, 464]);
         assert_eq!(place(&screens, [-300, 1564, 64, 96]), [-776, 428]);
         assert_eq!(place(&screens, [2100, 352, 32, 48]), [1928, 8]);
-        assert!(matches!(position(Pos2::ZERO, Platform::Windows), Position::Physical(_)));
+        assert!(matches!(
+            position(Pos2::ZERO, Platform::Windows),
+            Position::Physical(_)
+        ));
     }
 
     #[test]
@@ -108,6 +159,9 @@ mod tests {
         let screens = screens.map(|(area, scale)| screen(Platform::Macos, area, scale));
         assert_eq!(place(&screens, [1380, 0, 30, 24]), [1052, 32]);
         assert_eq!(place(&screens, [2660, 0, 30, 24]), [2332, 32]);
-        assert!(matches!(position(Pos2::ZERO, Platform::Macos), Position::Logical(_)));
+        assert!(matches!(
+            position(Pos2::ZERO, Platform::Macos),
+            Position::Logical(_)
+        ));
     }
 }

@@ -60,13 +60,16 @@ pub(crate) async fn run(own: Request, start: Start) -> anyhow::Result<()> {
     let (events, mut inbox) = mpsc::unbounded_channel();
     // It holds nothing that takes more than a few clicks to restore.
     let memory = match store.load::<Memory>() {
-        Err(error @ mcptend_store::Error::Damaged(..)) => {
-            events.send(Event::Notice(error.to_string())).map(|()| Memory::default())?
-        }
+        Err(error @ mcptend_store::Error::Damaged(..)) => events
+            .send(Event::Notice(error.to_string()))
+            .map(|()| Memory::default())?,
         memory => memory?,
     };
     let mut resident = Resident {
-        view: View { memory, ..View::default() },
+        view: View {
+            memory,
+            ..View::default()
+        },
         desktop: Current::join(events.clone()).await,
         broker: start_broker(store, events.clone()),
         last_knock: std::fs::read_to_string(store.path(KNOCK)).unwrap_or_default(),
@@ -102,7 +105,9 @@ pub(crate) async fn run(own: Request, start: Start) -> anyhow::Result<()> {
     };
     mcptend_probe::stop_all().await;
     if restarts {
-        resident.installation.start_app(Start::AsSuccessor, &resident.own.store, [])?;
+        resident
+            .installation
+            .start_app(Start::AsSuccessor, &resident.own.store, [])?;
     }
     Ok(())
 }
@@ -115,8 +120,19 @@ impl Resident {
         self.read_files();
         self.follow_broker();
         for widget in Widget::ALL {
-            if self.view.memory.widgets.get(&widget).is_some_and(|placing| placing.shown) {
-                self.windows.open(Kind::Widget(widget), Opening::default(), &self.view, &self.events);
+            if self
+                .view
+                .memory
+                .widgets
+                .get(&widget)
+                .is_some_and(|placing| placing.shown)
+            {
+                self.windows.open(
+                    Kind::Widget(widget),
+                    Opening::default(),
+                    &self.view,
+                    &self.events,
+                );
             }
         }
         if !self.view.memory.welcomed || start == Start::AsSuccessor {
@@ -127,8 +143,15 @@ impl Resident {
     /// The status comes from its file, so it makes no difference whether this monitor wrote it or `mcptend watch`.
     fn read_files(&mut self) {
         let (host, store) = (&self.own.host, &self.own.store);
-        let _ =
-            self.watcher.follow([Settings::path(host), store.path(Status::FILE), store.path(KNOCK)].into(), &host.home);
+        let _ = self.watcher.follow(
+            [
+                Settings::path(host),
+                store.path(Status::FILE),
+                store.path(KNOCK),
+            ]
+            .into(),
+            &host.home,
+        );
         self.view.status = Snapshot::load_or_explain(store).status;
         // The monitor tells of a mistake in the settings.
         let settings = Settings::load(host).unwrap_or_else(|_| self.view.settings.clone());
@@ -147,11 +170,19 @@ impl Resident {
 
     fn take(&mut self, event: Event) {
         match event {
-            Event::Toggled(_) if self.windows.is_open(Kind::Panel) => self.windows.close(Kind::Panel),
-            Event::Toggled(Some(_)) if self.left_at.is_some_and(|at| at.elapsed() < SAME_CLICK) => {}
-            Event::Toggled(anchor) => self.open_panel(Opening { anchor, ..Opening::default() }),
+            Event::Toggled(_) if self.windows.is_open(Kind::Panel) => {
+                self.windows.close(Kind::Panel)
+            }
+            Event::Toggled(Some(_)) if self.left_at.is_some_and(|at| at.elapsed() < SAME_CLICK) => {
+            }
+            Event::Toggled(anchor) => self.open_panel(Opening {
+                anchor,
+                ..Opening::default()
+            }),
             Event::Opened(opening) => self.open_panel(opening),
-            Event::NoTray if std::mem::take(&mut self.owes_a_window) => self.open_panel(Opening::default()),
+            Event::NoTray if std::mem::take(&mut self.owes_a_window) => {
+                self.open_panel(Opening::default())
+            }
             Event::Theme { is_dark } => self.view.desk.is_dark = is_dark,
             Event::Motion { is_reduced } => self.view.desk.reduces_motion = is_reduced,
             Event::Shortcut { is_held } => self.view.desk.has_shortcut = is_held,
@@ -167,13 +198,17 @@ impl Resident {
                 (self.view.repair, self.view.comparison, self.view.notice) = (None, None, None);
                 mcptend_probe::release_memory();
             }
-            Event::Closed(Kind::Prompt(prompt)) => self.decide(Decision::Answer { prompt, answer: Answer::None }),
+            Event::Closed(Kind::Prompt(prompt)) => self.decide(Decision::Answer {
+                prompt,
+                answer: Answer::None,
+            }),
             Event::Broker => self.follow_broker(),
             Event::Apps(overview) if !self.shows_apps() => self.view.overview = overview,
             Event::Repair(progress) => self.follow_repair(progress),
             Event::Notice(notice) => self.view.notice = Some(Clean::plain(&notice)),
             Event::MonitorFailed(error) => {
-                self.view.status.notices = vec![Clean::plain(&format!("Nothing is being checked. {error}"))]
+                self.view.status.notices =
+                    vec![Clean::plain(&format!("Nothing is being checked. {error}"))]
             }
             Event::NoTray | Event::Apps(_) | Event::Closed(_) | Event::Quit | Event::Restart => {}
         }
@@ -186,7 +221,8 @@ impl Resident {
         }
         self.view.desk.is_composited = self.desktop.is_composited();
         self.list_apps_ahead();
-        self.windows.open(Kind::Panel, opening, &self.view, &self.events);
+        self.windows
+            .open(Kind::Panel, opening, &self.view, &self.events);
     }
 
     async fn show(&mut self) {

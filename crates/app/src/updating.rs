@@ -30,18 +30,24 @@ pub(crate) enum Outcome {
 
 impl Resident {
     pub fn prepare_updates(&mut self) {
-        let why_not = Channel::built_in().err().map(|error| Clean::plain(&error.to_string()));
+        let why_not = Channel::built_in()
+            .err()
+            .map(|error| Clean::plain(&error.to_string()));
         self.view.updates = Updates {
             version: Clean::plain(&Build::current().version.to_string()),
             stage: why_not.map_or(UpdateStage::Unchecked, UpdateStage::Impossible),
-            advice: self.installation.manager().map(|manager| Clean::plain(&manager.to_string())),
+            advice: self
+                .installation
+                .manager()
+                .map(|manager| Clean::plain(&manager.to_string())),
         };
         self.updater.modified_at = self.modified_at();
     }
 
     /// Whether `mcptend update` or a package manager has put another app in this one's place.
     pub fn is_replaced(&self) -> bool {
-        self.modified_at().is_some_and(|now| Some(now) != self.updater.modified_at)
+        self.modified_at()
+            .is_some_and(|now| Some(now) != self.updater.modified_at)
     }
 
     pub fn check_for_update_if_due(&mut self) {
@@ -54,15 +60,25 @@ impl Resident {
     pub fn check_for_update(&mut self) {
         self.updater.asked_at = Some(SystemTime::now());
         self.begin(UpdateStage::Checking, async {
-            Ok(Outcome::Checked(Channel::built_in()?.check(&Build::current()).await?.map(Box::new)))
+            Ok(Outcome::Checked(
+                Channel::built_in()?
+                    .check(&Build::current())
+                    .await?
+                    .map(Box::new),
+            ))
         });
     }
 
     pub fn install_update(&mut self) {
-        let Some(release) = self.updater.release.clone() else { return };
+        let Some(release) = self.updater.release.clone() else {
+            return;
+        };
         let (installation, store) = (self.installation.clone(), self.own.store.clone());
         self.begin(UpdateStage::Installing(version(&release)), async move {
-            release.install(&installation, &store).await.map(|()| Outcome::Installed)
+            release
+                .install(&installation, &store)
+                .await
+                .map(|()| Outcome::Installed)
         });
     }
 
@@ -74,11 +90,17 @@ impl Resident {
                 self.view.updates.stage = newer.map_or(UpdateStage::Newest, UpdateStage::Available);
             }
             Ok(Outcome::Installed) => drop(self.events.send(Event::Restart)),
-            Err(error) => self.view.updates.stage = UpdateStage::Failed(Clean::plain(&error.to_string())),
+            Err(error) => {
+                self.view.updates.stage = UpdateStage::Failed(Clean::plain(&error.to_string()))
+            }
         }
     }
 
-    fn begin(&mut self, stage: UpdateStage, work: impl Future<Output = Result<Outcome, Error>> + 'static) {
+    fn begin(
+        &mut self,
+        stage: UpdateStage,
+        work: impl Future<Output = Result<Outcome, Error>> + 'static,
+    ) {
         if !self.view.updates.stage.is_busy() {
             self.view.updates.stage = stage;
             let events = self.events.clone();
@@ -87,7 +109,11 @@ impl Resident {
     }
 
     fn modified_at(&self) -> Option<SystemTime> {
-        self.installation.app().metadata().and_then(|file| file.modified()).ok()
+        self.installation
+            .app()
+            .metadata()
+            .and_then(|file| file.modified())
+            .ok()
     }
 }
 
@@ -98,7 +124,9 @@ fn version(release: &Release) -> Clean {
 /// `waited` is the time since the last check, if there was one.
 fn is_due(checks: UpdateChecks, stage: &UpdateStage, waited: Option<Duration>) -> bool {
     let pause = match stage {
-        UpdateStage::Impossible(_) | UpdateStage::Checking | UpdateStage::Installing(_) => return false,
+        UpdateStage::Impossible(_) | UpdateStage::Checking | UpdateStage::Installing(_) => {
+            return false;
+        }
         UpdateStage::Failed(_) => AFTER_A_FAILURE,
         UpdateStage::Unchecked | UpdateStage::Newest | UpdateStage::Available(_) => AFTER_AN_ANSWER,
     };
@@ -120,6 +148,10 @@ fn a_check_starts_by_itself_only_once_the_user_has_agreed_and_then_daily() {
         (Daily, Failed(Clean::default()), Some(1), true),
         (Daily, Installing(Clean::default()), Some(99), false),
     ] {
-        assert_eq!(is_due(checks, &stage, hours.map(Duration::from_hours)), expected, "{checks:?} {stage:?} {hours:?}");
+        assert_eq!(
+            is_due(checks, &stage, hours.map(Duration::from_hours)),
+            expected,
+            "{checks:?} {stage:?} {hours:?}"
+        );
     }
 }

@@ -48,18 +48,31 @@ pub(crate) struct Windows {
 
 impl Windows {
     pub fn of(program: PathBuf) -> Self {
-        Self { program, open: HashMap::new() }
+        Self {
+            program,
+            open: HashMap::new(),
+        }
     }
 
     pub fn is_open(&self, kind: Kind) -> bool {
-        self.open.get(&kind).is_some_and(|window| !window.is_closed())
+        self.open
+            .get(&kind)
+            .is_some_and(|window| !window.is_closed())
     }
 
     pub fn open(&mut self, kind: Kind, opening: Opening, view: &View, events: &Events) {
         if let Some(window) = self.open.get(&kind).filter(|window| !window.is_closed()) {
-            return window.send_modify(|(last, _)| *last = Opening { count: last.count + 1, ..opening });
+            return window.send_modify(|(last, _)| {
+                *last = Opening {
+                    count: last.count + 1,
+                    ..opening
+                }
+            });
         }
-        let ((sender, receiver), events) = (watch::channel((opening, Arc::new(view.clone()))), events.clone());
+        let ((sender, receiver), events) = (
+            watch::channel((opening, Arc::new(view.clone()))),
+            events.clone(),
+        );
         self.open.insert(kind, sender);
         let command = Command::new(&self.program);
         tokio::task::spawn_local(async move {
@@ -77,7 +90,11 @@ impl Windows {
     pub fn tell(&mut self, view: &View) {
         self.open.retain(|_, window| !window.is_closed());
         let mut shared = None;
-        for window in self.open.values().filter(|window| *window.borrow().1 != *view) {
+        for window in self
+            .open
+            .values()
+            .filter(|window| *window.borrow().1 != *view)
+        {
             let view = Arc::clone(shared.get_or_insert_with(|| Arc::new(view.clone())));
             window.send_modify(|(_, last)| *last = view);
         }
@@ -90,12 +107,25 @@ async fn attend(
     mut views: watch::Receiver<(Opening, Arc<View>)>,
     events: &Events,
 ) -> io::Result<()> {
-    let mut child = command.arg("--window").stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
-    let (mut input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+    let mut child = command
+        .arg("--window")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .kill_on_drop(true)
+        .spawn()?;
+    let (mut input, output) = child
+        .stdin
+        .take()
+        .zip(child.stdout.take())
+        .ok_or(io::ErrorKind::BrokenPipe)?;
     let telling = async {
         loop {
             let (opening, view) = views.borrow_and_update().clone();
-            let line = serde_json::to_string(&Told { kind, opening, view: &*view })? + "\n";
+            let line = serde_json::to_string(&Told {
+                kind,
+                opening,
+                view: &*view,
+            })? + "\n";
             if input.write_all(line.as_bytes()).await.is_err() {
                 // It is on its way out, and its last actions have yet to be read.
                 std::future::pending::<()>().await;

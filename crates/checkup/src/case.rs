@@ -58,7 +58,11 @@ impl Case {
     /// Changes with the entry's place, and not with its content.
     pub fn key(&self) -> String {
         let entry = &self.entry;
-        fingerprint(&[&entry.agent.id, &entry.file.path.to_string_lossy(), &format!("{:?}", entry.place.keys)])
+        fingerprint(&[
+            &entry.agent.id,
+            &entry.file.path.to_string_lossy(),
+            &format!("{:?}", entry.place.keys),
+        ])
     }
 
     pub fn works(&self) -> bool {
@@ -75,23 +79,40 @@ impl Case {
             Trial::Changed => noted.note.is_edit_sure || noted.note.weight == Weight::Cause,
             Trial::Unchanged => noted.note.is_edit_sure && noted.note.severity == Severity::Error,
         };
-        is_justified && noted.note.edits().is_some() && self.entry.is_editable() && !self.entry.layer.borrowed
+        is_justified
+            && noted.note.edits().is_some()
+            && self.entry.is_editable()
+            && !self.entry.layer.borrowed
     }
 
     /// The key of its accepted tools, and what they are now. Servers offer different tools to different agents.
     pub fn tool_fingerprints(&self) -> Option<(String, BTreeMap<String, String>)> {
         let seen = self.seen.as_ref().filter(|_| self.works())?;
-        Some((self.key(), seen.tools.iter().map(|tool| (tool_name(tool).into(), tool_fingerprint(tool))).collect()))
+        Some((
+            self.key(),
+            seen.tools
+                .iter()
+                .map(|tool| (tool_name(tool).into(), tool_fingerprint(tool)))
+                .collect(),
+        ))
     }
 }
 
 impl Noted {
     pub(crate) fn of_config(note: Note) -> Self {
-        Self { note, stage: Stage::Config, trial: Trial::Untried, is_suspected: false }
+        Self {
+            note,
+            stage: Stage::Config,
+            trial: Trial::Untried,
+            is_suspected: false,
+        }
     }
 
     pub(crate) fn of_probe(note: Note) -> Self {
-        Self { stage: Stage::Probe, ..Self::of_config(note) }
+        Self {
+            stage: Stage::Probe,
+            ..Self::of_config(note)
+        }
     }
 
     pub fn is_fault(&self) -> bool {
@@ -106,10 +127,18 @@ impl Noted {
 
 impl Verdict {
     pub fn new(state: State, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { state, message: message.into(), hint: hint.into(), code: None }
+        Self {
+            state,
+            message: message.into(),
+            hint: hint.into(),
+            code: None,
+        }
     }
 
     pub(crate) fn because(state: State, note: &Note) -> Self {
-        Self { code: Some(note.rule.code), ..Self::new(state, &note.message, &note.hint) }
+        Self {
+            code: Some(note.rule.code),
+            ..Self::new(state, &note.message, &note.hint)
+        }
     }
 }

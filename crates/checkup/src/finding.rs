@@ -35,10 +35,21 @@ impl Checkup {
     }
 
     /// `file` is an index among the checkup's files.
-    pub fn finding(&self, noted: &Noted, file: usize, case: Option<&Case>, masker: &Masker) -> Finding {
+    pub fn finding(
+        &self,
+        noted: &Noted,
+        file: usize,
+        case: Option<&Case>,
+        masker: &Masker,
+    ) -> Finding {
         let (reading, note) = (&self.files[file].0, &noted.note);
-        let span = note.span.or(case.map(|case| case.entry.place.span)).filter(|_| !reading.file.text.is_empty());
-        let is_editable = case.map_or(reading.layer.scope != Scope::Plugin, |case| case.entry.is_editable());
+        let span = note
+            .span
+            .or(case.map(|case| case.entry.place.span))
+            .filter(|_| !reading.file.text.is_empty());
+        let is_editable = case.map_or(reading.layer.scope != Scope::Plugin, |case| {
+            case.entry.is_editable()
+        });
         let is_refuted = noted.trial == Trial::Unchanged && !note.is_edit_sure;
         let automatic = noted.is_fault() && case.is_none_or(|case| case.may_apply(noted));
         Finding {
@@ -56,7 +67,10 @@ impl Checkup {
                 .edits()
                 .filter(|_| is_editable && !is_refuted)
                 .and_then(|edits| replacements(&reading.file, edits, masker))
-                .map(|replacements| Fix { automatic, replacements }),
+                .map(|replacements| Fix {
+                    automatic,
+                    replacements,
+                }),
             ..self.bare_finding(note, &reading.file.path, masker)
         }
     }

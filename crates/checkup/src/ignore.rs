@@ -26,7 +26,10 @@ impl Checkup {
                     by_folder.insert(
                         folder,
                         read(&path, &self.disk).map_err(|fault| {
-                            Error::Settings(Clean::plain(&path.to_string_lossy()), Clean::plain(&fault))
+                            Error::Settings(
+                                Clean::plain(&path.to_string_lossy()),
+                                Clean::plain(&fault),
+                            )
                         })?,
                     );
                 }
@@ -34,12 +37,20 @@ impl Checkup {
             }
             by_file.push(ignored);
         }
-        let of_files = self.files.iter_mut().enumerate().map(|(index, (_, notes))| (index, None, notes));
-        let of_cases = self.cases.iter_mut().map(|case| (case.file, Some(&case.entry.name), &mut case.notes));
+        let of_files = self
+            .files
+            .iter_mut()
+            .enumerate()
+            .map(|(index, (_, notes))| (index, None, notes));
+        let of_cases = self
+            .cases
+            .iter_mut()
+            .map(|case| (case.file, Some(&case.entry.name), &mut case.notes));
         for (file, server, notes) in of_files.chain(of_cases) {
             let is_ignored = |noted: &mut Noted| {
                 by_file[file].iter().any(|(only, code)| {
-                    *code == noted.note.rule.code && (only.is_none() || *only == server.map(|name| name_key(name)))
+                    *code == noted.note.rule.code
+                        && (only.is_none() || *only == server.map(|name| name_key(name)))
                 })
             };
             self.ignored += notes.extract_if(.., is_ignored).count();
@@ -54,7 +65,11 @@ fn read(path: &Path, disk: &Disk) -> Result<Vec<Ignored>, String> {
         Ok(root) => root,
         Err(Unreadable::Missing) => return Ok(Vec::new()),
         Err(Unreadable::Syntax(error)) => {
-            return Err(format!("line {}: {}", file.position(error.span.start).line, error.message));
+            return Err(format!(
+                "line {}: {}",
+                file.position(error.span.start).line,
+                error.message
+            ));
         }
         Err(_) => return Err("it cannot be read as UTF-8 text".into()),
     };
@@ -66,7 +81,11 @@ fn read(path: &Path, disk: &Disk) -> Result<Vec<Ignored>, String> {
         .map(|server| (Some(name_key(&server.key)), &server.node));
     let mut ignored = Vec::new();
     for (server, table) in [(None, root)].into_iter().chain(servers) {
-        for member in table.members().iter().filter(|member| server.is_some() || member.key != "servers") {
+        for member in table
+            .members()
+            .iter()
+            .filter(|member| server.is_some() || member.key != "servers")
+        {
             if member.key != "ignore" || !member.node.is_list() {
                 return Err(format!(
                     "line {}: expected ignore = [\"rule-id\", …]",
@@ -74,10 +93,12 @@ fn read(path: &Path, disk: &Disk) -> Result<Vec<Ignored>, String> {
                 ));
             }
             for code in member.node.items() {
-                let rule = code
-                    .text()
-                    .and_then(Rule::named)
-                    .ok_or_else(|| format!("{} is no rule; `mcptend explain` lists them", file.source(code.span)))?;
+                let rule = code.text().and_then(Rule::named).ok_or_else(|| {
+                    format!(
+                        "{} is no rule; `mcptend explain` lists them",
+                        file.source(code.span)
+                    )
+                })?;
                 ignored.push((server.clone(), rule.code));
             }
         }

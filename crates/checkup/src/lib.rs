@@ -108,7 +108,11 @@ impl Checkup {
         Self::examine(request, disk)
     }
 
-    pub async fn diagnose(request: Request, disk: Disk, probing: Probing<'_>) -> Result<Self, Error> {
+    pub async fn diagnose(
+        request: Request,
+        disk: Disk,
+        probing: Probing<'_>,
+    ) -> Result<Self, Error> {
         let mut checkup = Self::prepare(request, disk).await?;
         checkup.start(probing).await;
         checkup.judge(probing).await?;
@@ -121,15 +125,33 @@ impl Checkup {
         let disk = sources::with_services(&request, disk).await;
         let mut checkup = Self::read(request.clone(), disk)?;
         if checkup.cases.iter().any(|case| {
-            case.entry.environment.lacks_login_path && case.entry.hold.is_none() && request.selects(&case.entry)
+            case.entry.environment.lacks_login_path
+                && case.entry.hold.is_none()
+                && request.selects(&case.entry)
         }) {
-            let login = login_variables(&request.host, sources::SHELL_LIMIT).await.unwrap_or_default();
+            let login = login_variables(&request.host, sources::SHELL_LIMIT)
+                .await
+                .unwrap_or_default();
             request.host.login_path = Some(login.get("PATH").unwrap_or("").into());
             checkup = Self::read(request, checkup.disk)?;
         }
-        let is_unknown = |name: &&String| checkup.cases.iter().all(|case| name_key(&case.entry.name) != name_key(name));
-        let is_every_file_read = checkup.files.iter().all(|(reading, _)| reading.file.root().is_some());
-        if let Some(name) = checkup.request.servers.iter().find(is_unknown).filter(|_| is_every_file_read) {
+        let is_unknown = |name: &&String| {
+            checkup
+                .cases
+                .iter()
+                .all(|case| name_key(&case.entry.name) != name_key(name))
+        };
+        let is_every_file_read = checkup
+            .files
+            .iter()
+            .all(|(reading, _)| reading.file.root().is_some());
+        if let Some(name) = checkup
+            .request
+            .servers
+            .iter()
+            .find(is_unknown)
+            .filter(|_| is_every_file_read)
+        {
             return Err(checkup.unknown_server(name));
         }
         checkup.hold_back();
@@ -137,20 +159,54 @@ impl Checkup {
     }
 
     fn read(request: Request, disk: Disk) -> Result<Self, Error> {
-        let permits = Permits { named: request.paths.clone(), trusted: request.store.load::<Trust>()?.entries };
-        let Inventory { readings, missing } =
-            Inventory::discover(&Arc::new(request.host.clone()), permits, request.agent, &disk);
+        let permits = Permits {
+            named: request.paths.clone(),
+            trusted: request.store.load::<Trust>()?.entries,
+        };
+        let Inventory { readings, missing } = Inventory::discover(
+            &Arc::new(request.host.clone()),
+            permits,
+            request.agent,
+            &disk,
+        );
         let (mut files, mut cases) = (Vec::new(), Vec::new());
-        let is_wanted = |reading: &Reading| request.only_file.as_ref().is_none_or(|path| *path == reading.file.path);
+        let is_wanted = |reading: &Reading| {
+            request
+                .only_file
+                .as_ref()
+                .is_none_or(|path| *path == reading.file.path)
+        };
         for mut reading in readings.into_iter().filter(is_wanted) {
-            let notes = of_file(&reading).into_iter().map(Noted::of_config).collect();
+            let notes = of_file(&reading)
+                .into_iter()
+                .map(Noted::of_config)
+                .collect();
             for entry in std::mem::take(&mut reading.entries) {
-                let notes = request.notes_on(&entry).into_iter().map(Noted::of_config).collect();
-                cases.push(Case { entry, file: files.len(), notes, seen: None, verdict: None });
+                let notes = request
+                    .notes_on(&entry)
+                    .into_iter()
+                    .map(Noted::of_config)
+                    .collect();
+                cases.push(Case {
+                    entry,
+                    file: files.len(),
+                    notes,
+                    seen: None,
+                    verdict: None,
+                });
             }
             files.push((reading, notes));
         }
-        Ok(Self { marks: request.store.load()?, request, disk, files, cases, missing, ignored: 0, was_probed: false })
+        Ok(Self {
+            marks: request.store.load()?,
+            request,
+            disk,
+            files,
+            cases,
+            missing,
+            ignored: 0,
+            was_probed: false,
+        })
     }
 
     /// Adds what only shows when the servers are taken together.
@@ -166,7 +222,8 @@ impl Checkup {
     /// Leaves out the guesses that cured nothing, and what the user ignores.
     pub fn drop_unreported(&mut self) -> Result<(), Error> {
         for case in &mut self.cases {
-            case.notes.retain(|noted| noted.note.weight != Weight::Guess);
+            case.notes
+                .retain(|noted| noted.note.weight != Weight::Guess);
             // Nothing says that any agent uses such a file.
             if case.entry.was_found_by_scan() && case.entry.hold.is_some() {
                 case.notes
@@ -181,13 +238,25 @@ impl Checkup {
     fn subject<'a>(&self, case: &'a Case) -> Subject<'a> {
         let seen = case.seen.as_deref().filter(|_| case.works());
         let is_broken = case.state() == Some(State::Broken)
-            || case.notes.iter().any(|noted| noted.note.severity == Severity::Error);
-        Subject { entry: &case.entry, seen, is_intended: self.is_intended(&case.entry), is_broken }
+            || case
+                .notes
+                .iter()
+                .any(|noted| noted.note.severity == Severity::Error);
+        Subject {
+            entry: &case.entry,
+            seen,
+            is_intended: self.is_intended(&case.entry),
+            is_broken,
+        }
     }
 
     pub fn is_intended(&self, entry: &Entry) -> bool {
-        let intended = self.marks_of(entry).map(|marks| &marks.intended).filter(|intended| !intended.is_empty());
-        intended.is_some_and(|intended| set_up_mark(entry).is_some_and(|mark| intended.contains(&mark)))
+        let intended = self
+            .marks_of(entry)
+            .map(|marks| &marks.intended)
+            .filter(|intended| !intended.is_empty());
+        intended
+            .is_some_and(|intended| set_up_mark(entry).is_some_and(|mark| intended.contains(&mark)))
     }
 
     pub fn marks_of(&self, entry: &Entry) -> Option<&ServerMarks> {
@@ -196,8 +265,16 @@ impl Checkup {
 
     /// The cases of a server, under any spelling of its name.
     pub fn cases_named(&self, name: &str) -> Result<Vec<&Case>, Error> {
-        let cases: Vec<&Case> = self.cases.iter().filter(|case| name_key(&case.entry.name) == name_key(name)).collect();
-        if cases.is_empty() { Err(self.unknown_server(name)) } else { Ok(cases) }
+        let cases: Vec<&Case> = self
+            .cases
+            .iter()
+            .filter(|case| name_key(&case.entry.name) == name_key(name))
+            .collect();
+        if cases.is_empty() {
+            Err(self.unknown_server(name))
+        } else {
+            Ok(cases)
+        }
     }
 
     fn unknown_server(&self, name: &str) -> Error {
@@ -205,18 +282,29 @@ impl Checkup {
         let within = agent.map_or(String::new(), |agent| format!("in {}, ", agent.name));
         let advice = did_you_mean(name, self.cases.iter().map(|case| case.entry.name.as_str()));
         let advice = advice.unwrap_or("`mcptend list` shows them all".into());
-        Error::UnknownServer(Clean::plain(&format!("{within}no server is named {name}; {advice}")))
+        Error::UnknownServer(Clean::plain(&format!(
+            "{within}no server is named {name}; {advice}"
+        )))
     }
 
     pub fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();
-        let mut environments: Vec<_> = self.cases.iter().map(|case| &case.entry.environment).collect();
+        let mut environments: Vec<_> = self
+            .cases
+            .iter()
+            .map(|case| &case.entry.environment)
+            .collect();
         environments.dedup_by(|first, second| Arc::ptr_eq(first, second));
         let from_files = environments
             .iter()
             .flat_map(|environment| environment.agent.iter())
             .filter(|(name, value)| self.request.host.env.get(name) != Some(value));
-        self.request.host.env.iter().chain(from_files).for_each(|(name, value)| secrets.add_variable(name, value));
+        self.request
+            .host
+            .env
+            .iter()
+            .chain(from_files)
+            .for_each(|(name, value)| secrets.add_variable(name, value));
         for case in &self.cases {
             case.entry.collect_secrets(&mut secrets);
             case.seen
@@ -232,6 +320,9 @@ impl Checkup {
     }
 
     pub fn count(&self, state: State) -> usize {
-        self.cases.iter().filter(|case| case.state() == Some(state)).count()
+        self.cases
+            .iter()
+            .filter(|case| case.state() == Some(state))
+            .count()
     }
 }

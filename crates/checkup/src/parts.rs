@@ -16,7 +16,9 @@ impl Checkup {
     pub fn independent(&self, indices: &[usize]) -> Vec<Vec<usize>> {
         let mut leaders: HashMap<usize, usize> = HashMap::new();
         let leader_of = |leaders: &HashMap<usize, usize>, index: usize| {
-            std::iter::successors(Some(index), |follower| leaders.get(follower).copied()).last().unwrap_or(index)
+            std::iter::successors(Some(index), |follower| leaders.get(follower).copied())
+                .last()
+                .unwrap_or(index)
         };
         let mut first_with = HashMap::new();
         for &index in indices {
@@ -27,7 +29,12 @@ impl Checkup {
             }
         }
         let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        indices.iter().for_each(|&index| groups.entry(leader_of(&leaders, index)).or_default().push(index));
+        indices.iter().for_each(|&index| {
+            groups
+                .entry(leader_of(&leaders, index))
+                .or_default()
+                .push(index)
+        });
         groups.into_values().collect()
     }
 
@@ -45,7 +52,9 @@ impl Checkup {
 }
 
 fn traits(entry: &Entry) -> [Vec<String>; 2] {
-    let command = entry.process().map(|process| [std::slice::from_ref(&process.command), &process.args].concat());
+    let command = entry
+        .process()
+        .map(|process| [std::slice::from_ref(&process.command), &process.args].concat());
     let target = command.or_else(|| Some(vec![entry.endpoint()?.url.expose().into()]));
     let name = vec![String::new(), name_key(&entry.name)];
     [target.unwrap_or_else(|| name.clone()), name]
@@ -56,8 +65,13 @@ impl Case {
     /// it are the caller's to show.
     pub fn recall<'a>(&mut self, verdict: Verdict, tools: impl Iterator<Item = &'a str>) {
         let tools: Vec<_> = tools.map(|name| json!({"name": name})).collect();
-        self.seen = Some(Arc::new(Observation { tool_pages: vec![tools.len()], tools, ..Observation::default() }));
+        self.seen = Some(Arc::new(Observation {
+            tool_pages: vec![tools.len()],
+            tools,
+            ..Observation::default()
+        }));
         self.verdict = Some(verdict);
-        self.notes.retain(|noted| noted.note.weight == Weight::CauseForFile);
+        self.notes
+            .retain(|noted| noted.note.weight == Weight::CauseForFile);
     }
 }

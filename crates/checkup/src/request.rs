@@ -46,18 +46,26 @@ impl Request {
             let foreign = raised::wrong_platform(entry, &self.platforms);
             let is_for_elsewhere = !self.platforms.contains(&self.host.platform);
             notes.retain(|note| {
-                !(note.is_local && (is_for_elsewhere || foreign.iter().any(|other| other.span == note.span)))
+                !(note.is_local
+                    && (is_for_elsewhere || foreign.iter().any(|other| other.span == note.span)))
             });
             notes.extend(foreign);
         }
-        for note in notes.iter_mut().filter(|note| note.is_local && self.assumes_installed) {
+        for note in notes
+            .iter_mut()
+            .filter(|note| note.is_local && self.assumes_installed)
+        {
             (note.severity, note.weight) = (Severity::Info, Weight::Remark);
         }
         notes
     }
 
     pub fn selects(&self, entry: &Entry) -> bool {
-        self.servers.is_empty() || self.servers.iter().any(|name| name_key(name) == name_key(&entry.name))
+        self.servers.is_empty()
+            || self
+                .servers
+                .iter()
+                .any(|name| name_key(name) == name_key(&entry.name))
     }
 }
 

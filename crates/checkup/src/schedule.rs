@@ -46,7 +46,13 @@ impl Job<'_> {
     fn lane(&self, index: usize) -> impl Hash + Eq + use<'_> {
         self.launch
             .process()
-            .map(|process| (process.lookup().found(), &process.args, &self.entry.resolved.own_env))
+            .map(|process| {
+                (
+                    process.lookup().found(),
+                    &process.args,
+                    &self.entry.resolved.own_env,
+                )
+            })
             .ok_or(index)
     }
 
@@ -64,7 +70,10 @@ pub(crate) fn capped(launch: &Launch, cap: Duration) -> Launch {
 }
 
 /// One observation for each entry. Equal launches share one.
-pub(crate) async fn probe_all(entries: &[(&Entry, &Launch)], probing: Probing<'_>) -> Vec<Arc<Observation>> {
+pub(crate) async fn probe_all(
+    entries: &[(&Entry, &Launch)],
+    probing: Probing<'_>,
+) -> Vec<Arc<Observation>> {
     let (mut jobs, mut job_of_launch) = (Vec::new(), HashMap::new());
     let mut job_of = |&(entry, launch)| {
         *job_of_launch.entry(launch).or_insert_with(|| {
@@ -78,8 +87,13 @@ pub(crate) async fn probe_all(entries: &[(&Entry, &Launch)], probing: Probing<'_
     let (full, light) = (Load::full(), Load::light());
     let lanes = Lanes::new(jobs.iter().enumerate().map(|(index, job)| job.lane(index)));
     let first = join_all(jobs.iter().enumerate().map(async |(index, job)| {
-        let timed =
-            async { (Instant::now(), Box::pin(probe(&capped(job.launch, probing.cap), full)).await, Instant::now()) };
+        let timed = async {
+            (
+                Instant::now(),
+                Box::pin(probe(&capped(job.launch, probing.cap), full)).await,
+                Instant::now(),
+            )
+        };
         let outcome = lanes.take_turn(&job.lane(index), timed).await;
         probing.observer.finished_one();
         outcome
@@ -102,13 +116,23 @@ pub(crate) async fn probe_all(entries: &[(&Entry, &Launch)], probing: Probing<'_
     };
     let disturbed: Vec<bool> = (0..jobs.len()).map(was_disturbed).collect();
     let alone = Lanes::new([()].into_iter());
-    let settled = join_all(jobs.iter().zip(first).zip(disturbed).map(async |((job, (_, seen, _)), is_disturbed)| {
-        Arc::new(if is_disturbed {
-            alone.take_turn(&(), Box::pin(probe(&capped(job.launch, probing.cap), light))).await
-        } else {
-            seen
-        })
-    }));
+    let settled = join_all(jobs.iter().zip(first).zip(disturbed).map(
+        async |((job, (_, seen, _)), is_disturbed)| {
+            Arc::new(if is_disturbed {
+                alone
+                    .take_turn(
+                        &(),
+                        Box::pin(probe(&capped(job.launch, probing.cap), light)),
+                    )
+                    .await
+            } else {
+                seen
+            })
+        },
+    ));
     let settled = settled.await;
-    job_of_entry.into_iter().map(|job| Arc::clone(&settled[job])).collect()
+    job_of_entry
+        .into_iter()
+        .map(|job| Arc::clone(&settled[job]))
+        .collect()
 }

@@ -11,38 +11,83 @@ const LONGEST_VALUE: usize = 4096;
 
 pub(crate) fn region(file: &Document, span: Span) -> Region {
     let (start, end) = (file.position(span.start), file.position(span.end));
-    Region { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+    Region {
+        line: start.line,
+        column: start.column,
+        end_line: end.line,
+        end_column: end.column,
+    }
 }
 
 /// `is_understood` if the line belongs to an entry, whose secrets the masker knows.
-pub(crate) fn snippet(file: &Document, span: Span, is_understood: bool, masker: &Masker) -> Option<Snippet> {
+pub(crate) fn snippet(
+    file: &Document,
+    span: Span,
+    is_understood: bool,
+    masker: &Masker,
+) -> Option<Snippet> {
     let text = &file.text;
-    let before = text.get(text.ceil_char_boundary(span.start.saturating_sub(LONGEST_LINE))..span.start)?;
+    let before =
+        text.get(text.ceil_char_boundary(span.start.saturating_sub(LONGEST_LINE))..span.start)?;
     let after = text.get(span.start..text.floor_char_boundary(span.start + LONGEST_VALUE))?;
-    let (lead, rest) = (before.rsplit('\n').next()?, after.split(['\r', '\n']).next()?);
+    let (lead, rest) = (
+        before.rsplit('\n').next()?,
+        after.split(['\r', '\n']).next()?,
+    );
     let own = &rest[..rest.len().min(span.end - span.start)];
     let is_whole = lead.len() + rest.len() < LONGEST_LINE;
-    let (lead, rest) = if is_whole { (lead.trim_start(), rest) } else { ("", own) };
-    let mask = |part: &str| if is_understood { masker.text(part) } else { outline(part) };
+    let (lead, rest) = if is_whole {
+        (lead.trim_start(), rest)
+    } else {
+        ("", own)
+    };
+    let mask = |part: &str| {
+        if is_understood {
+            masker.text(part)
+        } else {
+            outline(part)
+        }
+    };
     let is_meant = |literal: &Literal| {
         span.start < literal.span.end
             && literal.span.start < span.end
             && span.range().len() <= literal.span.range().len() + 2
     };
-    let up_to = |part: &str| mask(&file.veiled(Span::new(span.start - lead.len(), span.start + part.len()), is_meant));
+    let up_to = |part: &str| {
+        mask(&file.veiled(
+            Span::new(span.start - lead.len(), span.start + part.len()),
+            is_meant,
+        ))
+    };
     let shown = up_to(rest);
-    let length = |part: &str| up_to(part).chars().count().min(shown.chars().count()).min(LONGEST_LINE);
+    let length = |part: &str| {
+        up_to(part)
+            .chars()
+            .count()
+            .min(shown.chars().count())
+            .min(LONGEST_LINE)
+    };
     let start = length("");
     let end = length(own).max(start);
     let is_safe = is_whole || (is_understood && own.len() == span.end - span.start);
-    (is_safe && !shown.is_empty()).then(|| Snippet { text: shown.shortened(LONGEST_LINE), start, end })
+    (is_safe && !shown.is_empty()).then(|| Snippet {
+        text: shown.shortened(LONGEST_LINE),
+        start,
+        end,
+    })
 }
 
 /// `None` if the edits cannot be made.
-pub(crate) fn replacements(file: &Document, edits: &[Edit], masker: &Masker) -> Option<Vec<Replacement>> {
+pub(crate) fn replacements(
+    file: &Document,
+    edits: &[Edit],
+    masker: &Masker,
+) -> Option<Vec<Replacement>> {
     let patch = file.patch(edits).ok()?;
     // In a file that does not parse, any value may be a secret.
-    let is_safe = |text: &str| masker.spares(text) && (file.root().is_some() || !text.contains(char::is_alphanumeric));
+    let is_safe = |text: &str| {
+        masker.spares(text) && (file.root().is_some() || !text.contains(char::is_alphanumeric))
+    };
     let replacement = |splice: &mcptend_config::Splice| {
         let (region, text) = (region(file, splice.span), splice.text.clone());
         is_safe(&text).then_some(Replacement {
@@ -52,5 +97,12 @@ pub(crate) fn replacements(file: &Document, edits: &[Edit], masker: &Masker) -> 
             text,
         })
     };
-    Some(patch.splices().iter().map(replacement).collect::<Option<_>>().unwrap_or_default())
+    Some(
+        patch
+            .splices()
+            .iter()
+            .map(replacement)
+            .collect::<Option<_>>()
+            .unwrap_or_default(),
+    )
 }

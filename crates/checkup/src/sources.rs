@@ -21,8 +21,12 @@ const RESOLVING: &str = "CLAUDE_DESKTOP_RESOLVING_ENVIRONMENT";
 pub async fn login_variables(host: &Host, limit: Duration) -> Option<Variables> {
     if host.platform == Platform::Windows {
         // These say whose configs are read, which stays as the program was started.
-        let is_folder = |name: &str| ["USERPROFILE", "APPDATA", "LOCALAPPDATA"].contains(&name) && host.env.has(name);
-        let variables = account_variables().into_iter().map(|(name, value)| (name.to_uppercase(), value));
+        let is_folder = |name: &str| {
+            ["USERPROFILE", "APPDATA", "LOCALAPPDATA"].contains(&name) && host.env.has(name)
+        };
+        let variables = account_variables()
+            .into_iter()
+            .map(|(name, value)| (name.to_uppercase(), value));
         return Some(variables.filter(|(name, _)| !is_folder(name)).collect());
     }
     let mut env: Variables = host
@@ -30,9 +34,14 @@ pub async fn login_variables(host: &Host, limit: Duration) -> Option<Variables> 
         .iter()
         .filter(|(name, _)| ["HOME", "USER", "LOGNAME", "SHELL", "LANG", "ZDOTDIR"].contains(name))
         .collect();
-    env.extend([("PATH", host.platform.desktop_path().unwrap_or_default()), (RESOLVING, "1")]);
+    env.extend([
+        ("PATH", host.platform.desktop_path().unwrap_or_default()),
+        (RESOLVING, "1"),
+    ]);
     // A start-up file may print a greeting, which the first NUL ends.
-    let args = ["-l", "-i", "-c", r"/usr/bin/printf '\000'; /usr/bin/env -0"].map(String::from).into();
+    let args = ["-l", "-i", "-c", r"/usr/bin/printf '\000'; /usr/bin/env -0"]
+        .map(String::from)
+        .into();
     let shell = Process {
         command: host.env.get("SHELL").unwrap_or("/bin/sh").into(),
         args,
@@ -40,24 +49,47 @@ pub async fn login_variables(host: &Host, limit: Duration) -> Option<Variables> 
         cwd: host.home.clone(),
         wrapping: Wrapping::Exact,
     };
-    let printed = timeout(limit, capture(&shell, 2 * limit)).await.ok()?.unwrap_or_default();
-    let variables = printed.split('\0').skip(1).filter_map(|line| line.split_once('='));
-    Some(variables.filter(|(name, _)| ![RESOLVING, "PWD", "OLDPWD", "SHLVL", "_"].contains(name)).collect())
+    let printed = timeout(limit, capture(&shell, 2 * limit))
+        .await
+        .ok()?
+        .unwrap_or_default();
+    let variables = printed
+        .split('\0')
+        .skip(1)
+        .filter_map(|line| line.split_once('='));
+    Some(
+        variables
+            .filter(|(name, _)| ![RESOLVING, "PWD", "OLDPWD", "SHLVL", "_"].contains(name))
+            .collect(),
+    )
 }
 
 /// Adds the lists that agents serve on a local port, each in the place of a file.
 pub(crate) async fn with_services(request: &Request, mut disk: Disk) -> Disk {
-    let agents = Profile::all()
-        .iter()
-        .filter(|agent| request.paths.is_empty() && request.agent.is_none_or(|wanted| wanted == *agent));
-    for (agent, layer) in agents.flat_map(|agent| agent.files.iter().map(move |layer| (agent, layer))) {
-        let Some(service) = &layer.service else { continue };
+    let agents = Profile::all().iter().filter(|agent| {
+        request.paths.is_empty() && request.agent.is_none_or(|wanted| wanted == *agent)
+    });
+    for (agent, layer) in
+        agents.flat_map(|agent| agent.files.iter().map(move |layer| (agent, layer)))
+    {
+        let Some(service) = &layer.service else {
+            continue;
+        };
         let places = Places::new(&Arc::new(request.host.clone()), agent, &request.host.cwd);
-        if let Some(path) = places.path(&layer.path[0]).filter(|_| places.is_installed() && is_genuine(service))
-            && let Some(list) =
-                fetch_local(&format!("http://127.0.0.1:{}{}", service.port, service.path), SERVICE_LIMIT).await
+        if let Some(path) = places
+            .path(&layer.path[0])
+            .filter(|_| places.is_installed() && is_genuine(service))
+            && let Some(list) = fetch_local(
+                &format!("http://127.0.0.1:{}{}", service.port, service.path),
+                SERVICE_LIMIT,
+            )
+            .await
         {
-            disk = disk.with(Arc::new(Document::parse(&path, Format::Json, list.to_string())));
+            disk = disk.with(Arc::new(Document::parse(
+                &path,
+                Format::Json,
+                list.to_string(),
+            )));
         }
     }
     disk
@@ -70,5 +102,6 @@ fn is_genuine(service: &Service) -> bool {
             .and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
         manifest.is_some_and(|manifest| manifest["name"] == *service.package)
     };
-    listeners(service.port).is_some_and(|listeners| !listeners.is_empty() && listeners.iter().all(is_the_agent))
+    listeners(service.port)
+        .is_some_and(|listeners| !listeners.is_empty() && listeners.iter().all(is_the_agent))
 }

@@ -27,11 +27,20 @@ struct Lists {
 impl Checkup {
     pub fn report(&self, warnings_as_errors: bool) -> Report {
         let masker = self.masker();
-        let Lists { configs, mut findings, probes, rows } = self.lists(&masker);
+        let Lists {
+            configs,
+            mut findings,
+            probes,
+            rows,
+        } = self.lists(&masker);
         let mut looked_in = Vec::new();
         if configs.is_empty() {
             looked_in = self.places_searched();
-            findings.push(self.bare_finding(&raised::no_configs_found(), &self.request.host.cwd, &masker));
+            findings.push(self.bare_finding(
+                &raised::no_configs_found(),
+                &self.request.host.cwd,
+                &masker,
+            ));
         }
         let mut tokens = BTreeMap::new();
         for probe in probes.iter().filter(|probe| probe.ok && probe.tokens > 0) {
@@ -41,9 +50,15 @@ impl Checkup {
             (finding.severity == Severity::Error && finding.stage == Stage::Config)
                 || (finding.severity == Severity::Warning && warnings_as_errors)
         };
-        let exit_code = if findings.iter().any(fails) { 1 } else { 2 * u8::from(probes.iter().any(|probe| !probe.ok)) };
+        let exit_code = if findings.iter().any(fails) {
+            1
+        } else {
+            2 * u8::from(probes.iter().any(|probe| !probe.ok))
+        };
         let is_shown = |row: &Row| {
-            !self.was_probed || !row.probes.is_empty() || row.findings.iter().any(|&index| fails(&findings[index]))
+            !self.was_probed
+                || !row.probes.is_empty()
+                || row.findings.iter().any(|&index| fails(&findings[index]))
         };
         let mut servers: Vec<Row> = rows.into_values().filter(is_shown).map(finished).collect();
         servers.sort_by_key(|row| (row.state, !row.pinned));
@@ -64,17 +79,30 @@ impl Checkup {
         let mut lists = Lists::default();
         for path in &self.missing {
             let finding = self.bare_finding(&raised::config_not_found(), path, masker);
-            lists.configs.push(Config { path: path_text(path), findings: vec![finding.clone()], ..Config::default() });
+            lists.configs.push(Config {
+                path: path_text(path),
+                findings: vec![finding.clone()],
+                ..Config::default()
+            });
             lists.findings.push(finding);
         }
         let (mut cases, mut config_of_path) = (self.cases.iter().peekable(), HashMap::new());
         for (file, (reading, notes)) in self.files.iter().enumerate() {
             let first_new = lists.findings.len();
-            lists.findings.extend(notes.iter().map(|noted| self.finding(noted, file, None, masker)));
+            lists.findings.extend(
+                notes
+                    .iter()
+                    .map(|noted| self.finding(noted, file, None, masker)),
+            );
             let own_cases = std::iter::from_fn(|| cases.next_if(|case| case.file == file));
-            let servers: Vec<Server> = own_cases.map(|case| self.add_case(&mut lists, case, masker)).collect();
+            let servers: Vec<Server> = own_cases
+                .map(|case| self.add_case(&mut lists, case, masker))
+                .collect();
             let config = *config_of_path.entry(&reading.file.path).or_insert_with(|| {
-                lists.configs.push(Config { path: path_text(&reading.file.path), ..Config::default() });
+                lists.configs.push(Config {
+                    path: path_text(&reading.file.path),
+                    ..Config::default()
+                });
                 lists.configs.len() - 1
             });
             let config = &mut lists.configs[config];
@@ -86,21 +114,42 @@ impl Checkup {
             if config.agents[0] == reading.agent.id {
                 config.servers.extend(servers);
             }
-            config.findings.extend(lists.findings[first_new..].iter().filter(|new| is_about_reading(new)).cloned());
+            config.findings.extend(
+                lists.findings[first_new..]
+                    .iter()
+                    .filter(|new| is_about_reading(new))
+                    .cloned(),
+            );
         }
         lists
     }
 
     fn add_case(&self, lists: &mut Lists, case: &Case, masker: &Masker) -> Server {
-        let Lists { findings, probes, rows, .. } = lists;
-        let (server, row) = (server(case, masker), rows.entry(name_key(&case.entry.name)).or_default());
+        let Lists {
+            findings,
+            probes,
+            rows,
+            ..
+        } = lists;
+        let (server, row) = (
+            server(case, masker),
+            rows.entry(name_key(&case.entry.name)).or_default(),
+        );
         if let Some(marks) = self.marks_of(&case.entry) {
             (row.pinned, row.hidden) = (marks.pinned, marks.hidden);
         }
-        row.findings.extend(findings.len()..findings.len() + case.notes.len());
-        findings.extend(case.notes.iter().map(|noted| self.finding(noted, case.file, Some(case), masker)));
+        row.findings
+            .extend(findings.len()..findings.len() + case.notes.len());
+        findings.extend(
+            case.notes
+                .iter()
+                .map(|noted| self.finding(noted, case.file, Some(case), masker)),
+        );
         if let Some(verdict) = &case.verdict {
-            row.state = Some(row.state.map_or(verdict.state, |worst| worst.min(verdict.state)));
+            row.state = Some(
+                row.state
+                    .map_or(verdict.state, |worst| worst.min(verdict.state)),
+            );
             row.probes.push(probes.len());
             probes.push(probe(case, verdict, server.clone(), masker));
         }
@@ -110,16 +159,28 @@ impl Checkup {
 
     fn places_searched(&self) -> Vec<Clean> {
         let (host, request) = (Arc::new(self.request.host.clone()), &self.request);
-        let agents = Profile::all().iter().filter(|agent| request.agent.is_none_or(|wanted| wanted == *agent));
+        let agents = Profile::all()
+            .iter()
+            .filter(|agent| request.agent.is_none_or(|wanted| wanted == *agent));
         let files = agents.filter_map(|agent| {
-            Some(format!("{} ({})", host.shorten(&user_file(&Places::new(&host, agent, &host.cwd))?.0), agent.name))
+            Some(format!(
+                "{} ({})",
+                host.shorten(&user_file(&Places::new(&host, agent, &host.cwd))?.0),
+                agent.name
+            ))
         });
-        let everywhere = files
-            .chain(["the current folder".into(), "the other folders in which programs keep their settings".into()]);
+        let everywhere = files.chain([
+            "the current folder".into(),
+            "the other folders in which programs keep their settings".into(),
+        ]);
         let places: Vec<String> = if request.paths.is_empty() {
             everywhere.collect()
         } else {
-            request.paths.iter().map(|path| path.display().to_string()).collect()
+            request
+                .paths
+                .iter()
+                .map(|path| path.display().to_string())
+                .collect()
         };
         places.iter().map(|place| Clean::plain(place)).collect()
     }
@@ -127,20 +188,28 @@ impl Checkup {
 
 /// Those that mcp-server-doctor also lists under their file.
 fn is_about_reading(finding: &Finding) -> bool {
-    finding.server.is_none() || finding.code.starts_with("invalid-") || finding.code == "missing-transport"
+    finding.server.is_none()
+        || finding.code.starts_with("invalid-")
+        || finding.code == "missing-transport"
 }
 
 fn finished(row: Row) -> Row {
     let name = commonest_spelling(row.entries.iter().map(|entry| &entry.name));
     let agents: BTreeSet<&str> = row.entries.iter().map(|entry| entry.agent).collect();
-    Row { name, agents: agents.into_iter().collect(), ..row }
+    Row {
+        name,
+        agents: agents.into_iter().collect(),
+        ..row
+    }
 }
 
 pub fn server(case: &Case, masker: &Masker) -> Server {
     let (entry, spec) = (&case.entry, &case.entry.spec);
-    let text = |written: &Option<Written>| written.as_ref().map(|written| masker.text(&written.text));
-    let sorted =
-        |names: &mut dyn Iterator<Item = &str>| Vec::from_iter(names.map(Clean::plain).collect::<BTreeSet<_>>());
+    let text =
+        |written: &Option<Written>| written.as_ref().map(|written| masker.text(&written.text));
+    let sorted = |names: &mut dyn Iterator<Item = &str>| {
+        Vec::from_iter(names.map(Clean::plain).collect::<BTreeSet<_>>())
+    };
     Server {
         name: Clean::plain(&entry.name),
         path: path_text(&entry.file.path),
@@ -156,9 +225,19 @@ pub fn server(case: &Case, masker: &Masker) -> Server {
         cwd: text(&spec.cwd).or_else(|| Some(masker.text(entry.node.get("cwd")?.text()?))),
         url: text(&spec.url),
         env: sorted(
-            &mut spec.env.iter().map(Written::name).chain(spec.forwarded_env.iter().map(|name| name.text.as_str())),
+            &mut spec
+                .env
+                .iter()
+                .map(Written::name)
+                .chain(spec.forwarded_env.iter().map(|name| name.text.as_str())),
         ),
-        headers: sorted(&mut spec.headers.iter().chain(&spec.header_variables).map(Written::name)),
+        headers: sorted(
+            &mut spec
+                .headers
+                .iter()
+                .chain(&spec.header_variables)
+                .map(Written::name),
+        ),
         agent: &entry.agent.id,
         label: Clean::plain(&entry.label),
         scope: match entry.layer.scope {
@@ -180,16 +259,32 @@ pub fn probe(case: &Case, verdict: &Verdict, server: Server, masker: &Masker) ->
     let tool = |tool: &serde_json::Value| Tool {
         name: masker.text(tool_name(tool)),
         description: masker
-            .text(&tool["description"].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "))
+            .text(
+                &tool["description"]
+                    .as_str()
+                    .unwrap_or_default()
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
             .shortened(4 * LONGEST_TEXT),
         tokens: estimate_tokens(tool),
     };
-    let tool_details: Vec<Tool> =
-        seen.into_iter().flat_map(|seen| offered_tools(&case.entry, seen)).map(tool).collect();
+    let tool_details: Vec<Tool> = seen
+        .into_iter()
+        .flat_map(|seen| offered_tools(&case.entry, seen))
+        .map(tool)
+        .collect();
     let mut tools: Vec<Clean> = tool_details.iter().map(|tool| tool.name.clone()).collect();
     tools.sort();
-    let lines = seen.into_iter().flat_map(|seen| seen.stderr.text.lines().rev()).filter(|line| !line.trim().is_empty());
-    let mut tail: Vec<Clean> = lines.take(STDERR_LINES).map(|line| masker.text(line).shortened(LONGEST_TEXT)).collect();
+    let lines = seen
+        .into_iter()
+        .flat_map(|seen| seen.stderr.text.lines().rev())
+        .filter(|line| !line.trim().is_empty());
+    let mut tail: Vec<Clean> = lines
+        .take(STDERR_LINES)
+        .map(|line| masker.text(line).shortened(LONGEST_TEXT))
+        .collect();
     tail.reverse();
     Probe {
         ok: verdict.state != State::Broken,
@@ -210,7 +305,11 @@ pub fn probe(case: &Case, verdict: &Verdict, server: Server, masker: &Masker) ->
         seconds: seen.map(|seen| seen.elapsed.as_millis() as f64 / 1000.0),
         protocol: greeting.map(|greeting| masker.text(&greeting.protocol)),
         exit_code: seen.and_then(|seen| {
-            if let Some(Failure::Exited(Exit::Code(code))) = seen.failure { Some(code) } else { None }
+            if let Some(Failure::Exited(Exit::Code(code))) = seen.failure {
+                Some(code)
+            } else {
+                None
+            }
         }),
         tokens: tool_details.iter().map(|tool| tool.tokens).sum(),
         tool_details,

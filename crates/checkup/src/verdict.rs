@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcptend_config::Entry;
-use mcptend_diagnose::{Attempt, Change, Note, Severity, Weight, of_failure, of_session, offered_tools, raised};
+use mcptend_diagnose::{
+    Attempt, Change, Note, Severity, Weight, of_failure, of_session, offered_tools, raised,
+};
 use mcptend_probe::{Failure, Observation};
 use mcptend_redact::Clean;
 use mcptend_report::{Stage, State};
@@ -25,32 +27,49 @@ pub(crate) struct Judge<'a> {
 impl Judge<'_> {
     pub async fn judge(mut self) -> (Vec<Noted>, Option<Arc<Observation>>, Verdict) {
         let (case, mut notes) = (self.case, self.case.notes.clone());
-        let attempt = case.seen.as_deref().map(|seen| Attempt::new(&case.entry, seen, self.working));
+        let attempt = case
+            .seen
+            .as_deref()
+            .map(|seen| Attempt::new(&case.entry, seen, self.working));
         let mut seen = case.seen.clone();
-        let verdict = match attempt.as_ref().map(|attempt| (attempt, &attempt.seen.failure)) {
+        let verdict = match attempt
+            .as_ref()
+            .map(|attempt| (attempt, &attempt.seen.failure))
+        {
             Some((attempt, Some(failure))) => {
                 let (verdict, instead) = self.explain(attempt, failure, &mut notes).await;
                 seen = instead.or(seen);
                 verdict
             }
             Some((attempt, None)) => {
-                notes.retain(|noted| !matches!(noted.note.weight, Weight::Prediction | Weight::Guess));
+                notes.retain(|noted| {
+                    !matches!(noted.note.weight, Weight::Prediction | Weight::Guess)
+                });
                 notes.extend(of_session(attempt).into_iter().map(Noted::of_probe));
                 self.certain_cause(Some(attempt), &mut notes)
                     .await
                     .unwrap_or_else(|| working(&case.entry, attempt.seen))
             }
-            None => self.certain_cause(None, &mut notes).await.unwrap_or(Verdict::new(
-                State::NotChecked,
-                "it names nothing to start",
-                "",
-            )),
+            None => self
+                .certain_cause(None, &mut notes)
+                .await
+                .unwrap_or(Verdict::new(
+                    State::NotChecked,
+                    "it names nothing to start",
+                    "",
+                )),
         };
         if self.lab.probing.experiments == Experiments::OnEveryEdit {
             let is_pending = |noted: &&mut Noted| {
-                noted.trial == Trial::Untried && noted.note.edits().is_some() && noted.note.weight != Weight::Guess
+                noted.trial == Trial::Untried
+                    && noted.note.edits().is_some()
+                    && noted.note.weight != Weight::Guess
             };
-            for noted in notes.iter_mut().filter(is_pending).filter(|noted| noted.is_fault()) {
+            for noted in notes
+                .iter_mut()
+                .filter(is_pending)
+                .filter(|noted| noted.is_fault())
+            {
                 self.lab.extend_budget();
                 noted.trial = self.lab.try_change(&noted.note, attempt.as_ref()).await.0;
             }
@@ -59,7 +78,11 @@ impl Judge<'_> {
     }
 
     /// For a server that its agent refuses, whatever a launch shows.
-    async fn certain_cause(&mut self, attempt: Option<&Attempt<'_>>, notes: &mut [Noted]) -> Option<Verdict> {
+    async fn certain_cause(
+        &mut self,
+        attempt: Option<&Attempt<'_>>,
+        notes: &mut [Noted],
+    ) -> Option<Verdict> {
         let cause = notes.iter_mut().find(|noted| noted.is_fatal())?;
         cause.trial = self.lab.try_change(&cause.note, attempt).await.0;
         Some(Verdict::because(State::Broken, &cause.note))
@@ -83,7 +106,10 @@ impl Judge<'_> {
             .find(|noted| noted.note.weight != Weight::Guess)
             .filter(|_| self.lab.has_work(&candidates))
         {
-            self.lab.probing.observer.experimenting(attempt.entry, &(self.mask)(&first.note.message));
+            self.lab
+                .probing
+                .observer
+                .experimenting(attempt.entry, &(self.mask)(&first.note.message));
         }
         let proof = self.experiment(attempt, &mut candidates).await;
         // Any change would seem to cure a server that fails only at its first start.
@@ -100,9 +126,12 @@ impl Judge<'_> {
         };
         // What was found in the config still stands; the other explanations of the failure were only rivals.
         notes.extend(candidates.into_iter().filter(|noted| {
-            noted.stage == Stage::Config && (instead.is_none() || noted.note.weight == Weight::Suspect)
+            noted.stage == Stage::Config
+                && (instead.is_none() || noted.note.weight == Weight::Suspect)
         }));
-        let Some(mut cause) = cause else { return (self.blameless(remarks, notes), None) };
+        let Some(mut cause) = cause else {
+            return (self.blameless(remarks, notes), None);
+        };
         let outcome = match instead.filter(|seen| cause.note.is_hedged && seen.failure.is_none()) {
             Some(seen) => (working(attempt.entry, &seen), Some(seen)),
             None => {
@@ -124,12 +153,15 @@ impl Judge<'_> {
     ) -> Option<(usize, Arc<Observation>)> {
         let mut order: Vec<usize> = (0..candidates.len()).collect();
         // A search takes many launches, so it comes after every single change.
-        order.sort_by_key(|&index| matches!(candidates[index].note.change, Some(Change::Search(_))));
+        order
+            .sort_by_key(|&index| matches!(candidates[index].note.change, Some(Change::Search(_))));
         for index in order {
             let noted = &mut candidates[index];
             let seen;
             if let Some(Change::Search(search)) = &noted.note.change {
-                let Some((note, found)) = self.lab.search(search, attempt).await else { continue };
+                let Some((note, found)) = self.lab.search(search, attempt).await else {
+                    continue;
+                };
                 (noted.note, noted.trial, seen) = (note, Trial::Cured, Some(found));
             } else {
                 (noted.trial, seen) = self.lab.try_change(&noted.note, Some(attempt)).await;
@@ -144,9 +176,16 @@ impl Judge<'_> {
     /// The server wants a sign-in, or redirects to where we do not follow.
     fn blameless(&self, remarks: Vec<Noted>, notes: &mut Vec<Noted>) -> Verdict {
         let agent = &self.case.entry.agent.name;
-        let verdict = match remarks.iter().find(|noted| noted.note.severity == Severity::Info) {
+        let verdict = match remarks
+            .iter()
+            .find(|noted| noted.note.severity == Severity::Info)
+        {
             Some(_) if (self.is_signed_in)() => {
-                return Verdict::new(State::NotChecked, format!("it is reachable, and {agent} holds its sign-in"), "");
+                return Verdict::new(
+                    State::NotChecked,
+                    format!("it is reachable, and {agent} holds its sign-in"),
+                    "",
+                );
             }
             Some(sign_in) => Verdict::because(State::NeedsSignIn, &sign_in.note),
             None => Verdict::new(State::NotChecked, "it redirects to another host", ""),
@@ -170,13 +209,30 @@ fn rank(noted: &Noted) -> u8 {
 fn proven(candidates: &mut Vec<Noted>, index: usize) -> Noted {
     let proof = candidates.remove(index);
     if proof.note.weight == Weight::Guess
-        && candidates.first().is_some_and(|first| first.note.weight == Weight::Prediction)
+        && candidates
+            .first()
+            .is_some_and(|first| first.note.weight == Weight::Prediction)
     {
         let Noted { note, stage, .. } = candidates.remove(0);
-        return Noted { note: Note { hint: proof.note.hint, change: proof.note.change, ..note }, stage, ..proof };
+        return Noted {
+            note: Note {
+                hint: proof.note.hint,
+                change: proof.note.change,
+                ..note
+            },
+            stage,
+            ..proof
+        };
     }
-    let weight = if proof.note.weight == Weight::Guess { Weight::Cause } else { proof.note.weight };
-    Noted { note: proof.note.weighing(weight), ..proof }
+    let weight = if proof.note.weight == Weight::Guess {
+        Weight::Cause
+    } else {
+        proof.note.weight
+    };
+    Noted {
+        note: proof.note.weighing(weight),
+        ..proof
+    }
 }
 
 fn likeliest(candidates: &mut Vec<Noted>, attempt: &Attempt<'_>) -> Option<Noted> {
@@ -189,8 +245,8 @@ fn likeliest(candidates: &mut Vec<Noted>, attempt: &Attempt<'_>) -> Option<Noted
     if cause.note.weight == Weight::Suspect && cause.stage == Stage::Config {
         cause.note.message += &attempt.quote();
     }
-    cause.is_suspected =
-        cause.note.weight == Weight::Suspect && (cause.stage == Stage::Config || cause.note.change.is_some());
+    cause.is_suspected = cause.note.weight == Weight::Suspect
+        && (cause.stage == Stage::Config || cause.note.change.is_some());
     Some(cause)
 }
 
@@ -204,7 +260,10 @@ fn working(entry: &Entry, seen: &Observation) -> Verdict {
     if seen.elapsed > SLOW {
         Verdict::new(
             State::Slow,
-            format!("initialize ok after {:.0} s, {counts}", seen.elapsed.as_secs_f32()),
+            format!(
+                "initialize ok after {:.0} s, {counts}",
+                seen.elapsed.as_secs_f32()
+            ),
             "install its package beforehand, so that it starts faster",
         )
     } else {

@@ -12,7 +12,10 @@ const HELD: &str = "heldByAgent";
 
 pub(crate) fn entries(adapter: Adapter, root: &Node, places: &Places, disk: &Disk) -> Vec<Found> {
     let adapted = match adapter {
-        Adapter::Aka => items(&root.to_json()["servers"]).iter().filter_map(|server| aka(server, places)).collect(),
+        Adapter::Aka => items(&root.to_json()["servers"])
+            .iter()
+            .filter_map(|server| aka(server, places))
+            .collect(),
         Adapter::Jetbrains => jetbrains(root),
         Adapter::Mcpb => Vec::from_iter(mcpb(&root.to_json(), places, disk)),
         Adapter::Names => items(&root.to_json()["mcpBoxServers"])
@@ -23,7 +26,10 @@ pub(crate) fn entries(adapter: Adapter, root: &Node, places: &Places, disk: &Dis
     };
     let span = Span::at(root.span.start);
     let found = |(name, entry): (String, Json)| Found {
-        place: Place { keys: Keys::from_iter([name.as_str()]), span },
+        place: Place {
+            keys: Keys::from_iter([name.as_str()]),
+            span,
+        },
         name,
         node: Node::from_json(&entry, span),
         is_misplaced: false,
@@ -50,34 +56,71 @@ fn words(line: &str) -> Vec<String> {
         }
         quote.is_none() && character.is_whitespace()
     };
-    line.split(is_gap).filter(|word| !word.is_empty()).map(|word| word.trim_matches(['"', '\'']).into()).collect()
+    line.split(is_gap)
+        .filter(|word| !word.is_empty())
+        .map(|word| word.trim_matches(['"', '\'']).into())
+        .collect()
 }
 
 fn aka(server: &Json, places: &Places) -> Option<(String, Json)> {
-    let (name, path) = (text(&server["name"])?, text(&server["path"]).filter(|_| server["enabled"] == true)?);
+    let (name, path) = (
+        text(&server["name"])?,
+        text(&server["path"]).filter(|_| server["enabled"] == true)?,
+    );
     if path.starts_with("http://") || path.starts_with("https://") {
-        let key = text(&server["apiKey"]).filter(|_| matches!(server["authType"].as_str(), None | Some("bearer")));
-        let headers: Map<_, _> =
-            key.map(|key| ("Authorization".into(), format!("Bearer {key}").into())).into_iter().collect();
-        return Some((name.into(), json!({"type": "http", "url": path, "headers": headers})));
+        let key = text(&server["apiKey"])
+            .filter(|_| matches!(server["authType"].as_str(), None | Some("bearer")));
+        let headers: Map<_, _> = key
+            .map(|key| ("Authorization".into(), format!("Bearer {key}").into()))
+            .into_iter()
+            .collect();
+        return Some((
+            name.into(),
+            json!({"type": "http", "url": path, "headers": headers}),
+        ));
     }
-    let installed = ["$BUN_INSTALL/bin/bun", "~/.bun/bin/bun"].iter().filter_map(|template| places.text(template));
-    let is_found = |bun: &String| find_program(bun, &places.host.env, &places.start).found().is_some();
-    let bun = ["bun".to_owned()].into_iter().chain(installed).find(is_found).unwrap_or("bun".into());
+    let installed = ["$BUN_INSTALL/bin/bun", "~/.bun/bin/bun"]
+        .iter()
+        .filter_map(|template| places.text(template));
+    let is_found = |bun: &String| {
+        find_program(bun, &places.host.env, &places.start)
+            .found()
+            .is_some()
+    };
+    let bun = ["bun".to_owned()]
+        .into_iter()
+        .chain(installed)
+        .find(is_found)
+        .unwrap_or("bun".into());
     let words = words(path);
     let runner: &[&str] = match words.first()? {
         first if first.starts_with('@') || !first.contains('/') => &[&bun, "x", "-y"],
         first if first.ends_with(".py") => &["python"],
-        first if [".js", ".ts", ".mjs"].iter().any(|ending| first.ends_with(ending)) => &[&bun, "run"],
+        first
+            if [".js", ".ts", ".mjs"]
+                .iter()
+                .any(|ending| first.ends_with(ending)) =>
+        {
+            &[&bun, "run"]
+        }
         _ => &[],
     };
-    let line: Vec<&str> = runner.iter().copied().chain(words.iter().map(String::as_str)).collect();
-    Some((name.into(), json!({"command": line, "env": server["env"].as_object().cloned().unwrap_or_default()})))
+    let line: Vec<&str> = runner
+        .iter()
+        .copied()
+        .chain(words.iter().map(String::as_str))
+        .collect();
+    Some((
+        name.into(),
+        json!({"command": line, "env": server["env"].as_object().cloned().unwrap_or_default()}),
+    ))
 }
 
 fn tinycast(settings: &Json) -> Vec<(String, Json)> {
-    let servers: Json =
-        settings["mcpServers"].as_str().and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default();
+    let servers: Json = settings["mcpServers"]
+        .as_str()
+        .and_then(|list| serde_json::from_str(list).ok())
+        .unwrap_or_default();
     let adapt = |server: &Json| {
         let (stdio, http) = (&server["transport"]["stdio"], &server["transport"]["http"]);
         let mut entry = if stdio.is_object() {
@@ -86,12 +129,14 @@ fn tinycast(settings: &Json) -> Vec<(String, Json)> {
             json!({"type": "http", "url": http["url"]})
         };
         let signs_in = !matches!(server["oauth"], Json::Null | Json::Bool(false));
-        if let Some(secret) =
-            text(&stdio["environmentKeys"][0]).or(text(&http["headerName"])).or(signs_in.then_some("its sign-in"))
+        if let Some(secret) = text(&stdio["environmentKeys"][0])
+            .or(text(&http["headerName"]))
+            .or(signs_in.then_some("its sign-in"))
         {
             entry[HELD] = secret.into();
         }
-        entry["disabled"] = (server["isEnabled"] == false || settings["mcpEnabled"] == false).into();
+        entry["disabled"] =
+            (server["isEnabled"] == false || settings["mcpEnabled"] == false).into();
         Some((text(&server["name"])?.into(), entry))
     };
     items(&servers).iter().filter_map(adapt).collect()
@@ -113,7 +158,12 @@ fn jetbrains(element: &Node) -> Vec<(String, Json)> {
                 .map(Node::members)
                 .unwrap_or_default()
                 .iter()
-                .filter_map(|pair| Some((attribute(&pair.node, key)?, attribute(&pair.node, "value")?.into())))
+                .filter_map(|pair| {
+                    Some((
+                        attribute(&pair.node, key)?,
+                        attribute(&pair.node, "value")?.into(),
+                    ))
+                })
                 .collect()
         };
         let mut entry = match value("url") {
@@ -148,23 +198,40 @@ fn mcpb(manifest: &Json, places: &Places, disk: &Disk) -> Option<(String, Json)>
         Platform::Macos => "darwin",
         Platform::Windows => "win32",
     };
-    let overrides = entry.remove("platform_overrides").and_then(|all| all[platform].as_object().cloned());
+    let overrides = entry
+        .remove("platform_overrides")
+        .and_then(|all| all[platform].as_object().cloned());
     entry.extend(overrides.unwrap_or_default());
     let value = |reference: &str| {
         let key = reference.strip_prefix("user_config.")?;
-        [&settings["userConfig"][key], &manifest["user_config"][key]["default"]]
-            .into_iter()
-            .find(|value| !value.is_null())
+        [
+            &settings["userConfig"][key],
+            &manifest["user_config"][key]["default"],
+        ]
+        .into_iter()
+        .find(|value| !value.is_null())
     };
-    let plain = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let plain = |value: &Json| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
     let fill = |template: &Json| -> Vec<String> {
         let template = plain(template);
-        match template.strip_prefix("${").and_then(|rest| value(rest.strip_suffix('}')?)) {
+        match template
+            .strip_prefix("${")
+            .and_then(|rest| value(rest.strip_suffix('}')?))
+        {
             Some(Json::Array(spread)) => spread.iter().map(plain).collect(),
-            _ => vec![replace(&template, &[Form::AnyBraced], |mention| value(mention.name).map(plain))],
+            _ => vec![replace(&template, &[Form::AnyBraced], |mention| {
+                value(mention.name).map(plain)
+            })],
         }
     };
-    let args: Vec<String> = items(entry.get("args").unwrap_or(&Json::Null)).iter().flat_map(fill).collect();
+    let args: Vec<String> = items(entry.get("args").unwrap_or(&Json::Null))
+        .iter()
+        .flat_map(fill)
+        .collect();
     let env: Map<_, _> = entry
         .get("env")
         .and_then(Json::as_object)
@@ -179,7 +246,11 @@ fn mcpb(manifest: &Json, places: &Places, disk: &Disk) -> Option<(String, Json)>
         saved => option["required"] == true && (saved.is_null() || saved == ""),
     };
     let runtime = text(&manifest["server"]["type"]).filter(|kind| {
-        *kind == "uv" || (*kind == "node" && find_program("node", &places.host.env, &places.start).found().is_none())
+        *kind == "uv"
+            || (*kind == "node"
+                && find_program("node", &places.host.env, &places.start)
+                    .found()
+                    .is_none())
     });
     if let Some(held) = wanted
         .into_iter()
@@ -189,5 +260,10 @@ fn mcpb(manifest: &Json, places: &Places, disk: &Disk) -> Option<(String, Json)>
     {
         adapted[HELD] = held.into();
     }
-    Some((text(&manifest["display_name"]).or(text(&manifest["name"]))?.into(), adapted))
+    Some((
+        text(&manifest["display_name"])
+            .or(text(&manifest["name"]))?
+            .into(),
+        adapted,
+    ))
 }

@@ -41,41 +41,77 @@ impl Layer {
 pub(crate) fn contents(root: &Node, layer: &'static Layer, places: &Places) -> Contents {
     let mut contents = Contents::default();
     if !root.is_map() {
-        return Contents { misfit: Some(Misfit::Root(root.kind())), ..contents };
+        return Contents {
+            misfit: Some(Misfit::Root(root.kind())),
+            ..contents
+        };
     }
     let accepted = layer.server_keys(places.agent);
     for path in accepted {
         let keys: Vec<&str> = path.split('/').filter(|key| !key.is_empty()).collect();
-        for (node, way, _) in follow(root, &keys, places).into_iter().filter(|(node, ..)| !node.is_null()) {
+        for (node, way, _) in follow(root, &keys, places)
+            .into_iter()
+            .filter(|(node, ..)| !node.is_null())
+        {
             // The root, and keys as common as `mcp`, hold servers only if what is in them looks like servers.
-            let is_ambiguous = keys.is_empty() || (places.agent.is_generic() && path != "mcpServers");
-            if is_ambiguous && !holds_servers(node) && (keys.is_empty() || !node.is_map() || !node.members().is_empty())
+            let is_ambiguous =
+                keys.is_empty() || (places.agent.is_generic() && path != "mcpServers");
+            if is_ambiguous
+                && !holds_servers(node)
+                && (keys.is_empty() || !node.is_map() || !node.members().is_empty())
             {
                 continue;
-            } else if node.is_map() || (node.is_list() && (places.agent.lists_servers || is_ambiguous)) {
+            } else if node.is_map()
+                || (node.is_list() && (places.agent.lists_servers || is_ambiguous))
+            {
                 let is_container = |member: &Member| {
                     accepted.iter().any(|other| {
-                        other.strip_prefix(path).is_some_and(|rest| rest.trim_start_matches('/') == member.key)
+                        other
+                            .strip_prefix(path)
+                            .is_some_and(|rest| rest.trim_start_matches('/') == member.key)
                     }) && !is_server(&member.node)
                 };
-                contents.entries.extend(entries(node, &way, layer.never_read, is_container));
+                contents
+                    .entries
+                    .extend(entries(node, &way, layer.never_read, is_container));
             } else {
-                contents.misfit = Some(Misfit::NotAMap(Place { keys: way.clone(), span: node.span }, node.kind()));
+                contents.misfit = Some(Misfit::NotAMap(
+                    Place {
+                        keys: way.clone(),
+                        span: node.span,
+                    },
+                    node.kind(),
+                ));
             }
             contents.containers.push(way);
         }
     }
-    let minds_foreign_keys = !layer.borrowed && !layer.never_read && accepted.iter().all(|path| !path.contains('{'));
-    if let Some((member, node, way)) = foreign_container(root, accepted).filter(|_| minds_foreign_keys) {
-        contents.misfit = Some(Misfit::ForeignKey(Place { keys: way.clone(), span: member.key_span }));
-        contents.entries.extend(entries(node, &way, true, |_| false));
+    let minds_foreign_keys =
+        !layer.borrowed && !layer.never_read && accepted.iter().all(|path| !path.contains('{'));
+    if let Some((member, node, way)) =
+        foreign_container(root, accepted).filter(|_| minds_foreign_keys)
+    {
+        contents.misfit = Some(Misfit::ForeignKey(Place {
+            keys: way.clone(),
+            span: member.key_span,
+        }));
+        contents
+            .entries
+            .extend(entries(node, &way, true, |_| false));
     } else if contents.containers.is_empty() && minds_foreign_keys && !layer.general {
-        contents.misfit = Some(Misfit::NoKey { has_bare_entries: holds_servers(root) });
+        contents.misfit = Some(Misfit::NoKey {
+            has_bare_entries: holds_servers(root),
+        });
     }
     contents
 }
 
-fn entries(container: &Node, keys: &Keys, is_misplaced: bool, is_container: impl Fn(&Member) -> bool) -> Vec<Found> {
+fn entries(
+    container: &Node,
+    keys: &Keys,
+    is_misplaced: bool,
+    is_container: impl Fn(&Member) -> bool,
+) -> Vec<Found> {
     let found = |name: &str, keys, span, node: &Node| Found {
         name: name.into(),
         place: Place { keys, span },
@@ -83,30 +119,47 @@ fn entries(container: &Node, keys: &Keys, is_misplaced: bool, is_container: impl
         is_misplaced,
     };
     // A key such as `$schema` or `//` is a remark.
-    let is_remark = |member: &Member| member.node.text().is_some() && member.key.starts_with(['$', '/']);
-    let members = container.effective_members().filter(|member| !is_container(member) && !is_remark(member));
+    let is_remark =
+        |member: &Member| member.node.text().is_some() && member.key.starts_with(['$', '/']);
+    let members = container
+        .effective_members()
+        .filter(|member| !is_container(member) && !is_remark(member));
     let items = container.items().iter().enumerate().map(|(index, item)| {
         let name = item.get("name").or(item.get("uses"));
         found(
-            name.and_then(Node::text).unwrap_or(&format!("#{}", index + 1)),
+            name.and_then(Node::text)
+                .unwrap_or(&format!("#{}", index + 1)),
             keys.and(index),
             name.unwrap_or(item).span,
             item,
         )
     });
     members
-        .map(|member| found(&member.key, keys.and(member.key.as_str()), member.key_span, &member.node))
+        .map(|member| {
+            found(
+                &member.key,
+                keys.and(member.key.as_str()),
+                member.key_span,
+                &member.node,
+            )
+        })
         .chain(items)
         .collect()
 }
 
-fn foreign_container<'a>(root: &'a Node, accepted: &[String]) -> Option<(&'a Member, &'a Node, Keys)> {
-    let is_accepted = |key: &str| accepted.iter().any(|path| path.split('/').next() == Some(key));
-    let is_known = |key: &str| {
-        Profile::generic()
-            .servers
+fn foreign_container<'a>(
+    root: &'a Node,
+    accepted: &[String],
+) -> Option<(&'a Member, &'a Node, Keys)> {
+    let is_accepted = |key: &str| {
+        accepted
             .iter()
-            .any(|known| name_key(known).trim_end_matches('s') == name_key(key).trim_end_matches('s'))
+            .any(|path| path.split('/').next() == Some(key))
+    };
+    let is_known = |key: &str| {
+        Profile::generic().servers.iter().any(|known| {
+            name_key(known).trim_end_matches('s') == name_key(key).trim_end_matches('s')
+        })
     };
     root.members()
         .iter()
@@ -130,5 +183,9 @@ fn is_server(node: &Node) -> bool {
 }
 
 fn holds_servers(node: &Node) -> bool {
-    node.members().iter().map(|member| &member.node).chain(node.items()).any(is_server)
+    node.members()
+        .iter()
+        .map(|member| &member.node)
+        .chain(node.items())
+        .any(is_server)
 }

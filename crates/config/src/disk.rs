@@ -23,7 +23,10 @@ pub struct Listings(Arc<Mutex<HashMap<PathBuf, Vec<PathBuf>>>>);
 
 impl Disk {
     pub fn remembering(listings: &Listings) -> Self {
-        Self { listings: listings.clone(), ..Self::default() }
+        Self {
+            listings: listings.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn read(&self, path: &Path) -> Arc<Document> {
@@ -35,7 +38,11 @@ impl Disk {
             Ok(bytes) => Arc::new(Document::decode(path, format, bytes)),
             Err(fault) => Arc::new(Document::without_text(path, format, Err(fault))),
         };
-        Arc::clone(locked(&self.documents).entry(path.into()).or_insert_with(load))
+        Arc::clone(
+            locked(&self.documents)
+                .entry(path.into())
+                .or_insert_with(load),
+        )
     }
 
     /// Lets a file stand in for what is on the disk.
@@ -47,7 +54,11 @@ impl Disk {
 
     /// Every path whose change could change what was read, whether or not it exists. Some have wildcards.
     pub fn consulted(&self) -> BTreeSet<PathBuf> {
-        locked(&self.documents).keys().chain(&*locked(&self.others)).cloned().collect()
+        locked(&self.documents)
+            .keys()
+            .chain(&*locked(&self.others))
+            .cloned()
+            .collect()
     }
 
     /// For a path that is looked at in another way than by [`Disk::read`].
@@ -55,14 +66,24 @@ impl Disk {
         locked(&self.others).insert(path.into());
     }
 
-    pub(crate) fn listing(&self, folder: &Path, search: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {
-        locked(&self.listings.0).entry(folder.into()).or_insert_with(search).clone()
+    pub(crate) fn listing(
+        &self,
+        folder: &Path,
+        search: impl FnOnce() -> Vec<PathBuf>,
+    ) -> Vec<PathBuf> {
+        locked(&self.listings.0)
+            .entry(folder.into())
+            .or_insert_with(search)
+            .clone()
     }
 }
 
 impl Clone for Disk {
     fn clone(&self) -> Self {
-        Self { documents: Mutex::new(locked(&self.documents).clone()), ..Self::remembering(&self.listings) }
+        Self {
+            documents: Mutex::new(locked(&self.documents).clone()),
+            ..Self::remembering(&self.listings)
+        }
     }
 }
 
@@ -88,11 +109,17 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Unreadable>
         return Err(Unreadable::TooLarge);
     }
     let mut bytes = Vec::with_capacity(found.len() as usize);
-    File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(fault)?;
+    File::open(path)
+        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
+        .map_err(fault)?;
     Ok(bytes)
 }
 
 /// A small text file that a config refers to.
 pub fn read_text(path: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&read_bytes(path, 4 << 20).ok()?).trim_start_matches('\u{feff}').into())
+    Some(
+        String::from_utf8_lossy(&read_bytes(path, 4 << 20).ok()?)
+            .trim_start_matches('\u{feff}')
+            .into(),
+    )
 }

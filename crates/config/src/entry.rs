@@ -10,7 +10,8 @@ use sha2::{Digest, Sha256};
 use crate::profile::{Cost, Fact, Layer, Role, Scope, VariableFacts};
 use crate::records::any_holds;
 use crate::{
-    Disk, Document, Edit, Environment, Flaw, Host, Keys, Node, Place, Places, Profile, Resolved, Span, Spec, Visit,
+    Disk, Document, Edit, Environment, Flaw, Host, Keys, Node, Place, Places, Profile, Resolved,
+    Span, Spec, Visit,
 };
 
 #[derive(Clone)]
@@ -75,7 +76,12 @@ impl Entry {
 
     /// What its command names. Many rules ask, so the disk is searched once.
     pub fn lookup(&self) -> Option<Lookup> {
-        self.process().map(|process| self.resolved.lookup.get_or_init(|| process.lookup()).clone())
+        self.process().map(|process| {
+            self.resolved
+                .lookup
+                .get_or_init(|| process.lookup())
+                .clone()
+        })
     }
 
     pub fn endpoint(&self) -> Option<&Endpoint> {
@@ -83,7 +89,10 @@ impl Entry {
     }
 
     pub fn variable_facts(&self) -> &'static VariableFacts {
-        self.layer.variables.as_ref().unwrap_or(&self.agent.variables)
+        self.layer
+            .variables
+            .as_ref()
+            .unwrap_or(&self.agent.variables)
     }
 
     /// What `${name}` stands for, if it is a placeholder of this agent rather than a variable.
@@ -101,7 +110,9 @@ impl Entry {
 
     /// The key of a field, or else the server's name.
     pub fn span_of(&self, role: Role) -> Span {
-        self.spec.field(role).map_or(self.place.span, |field| field.place.span)
+        self.spec
+            .field(role)
+            .map_or(self.place.span, |field| field.place.span)
     }
 
     pub fn was_found_by_scan(&self) -> bool {
@@ -121,25 +132,53 @@ impl Entry {
     /// What the agent loses through a flaw of this entry.
     pub fn cost_of(&self, flaw: &Flaw) -> Fact<Cost> {
         let schema = &self.agent.entry;
-        let has_switch = self.spec.field(Role::Enabled).is_some_and(|field| field.node.flag().is_some());
-        let cost =
-            schema.invalid_with_switch_costs.as_ref().filter(|_| has_switch).unwrap_or(&schema.invalid_costs).clone();
-        let is_dispensable =
-            matches!(flaw, Flaw::WrongType { role, .. } if !role.is_for_processes() && !role.is_for_endpoints());
-        if let (true, Flaw::WrongType { role, expected, found, .. }) = (*schema.coerces, flaw) {
+        let has_switch = self
+            .spec
+            .field(Role::Enabled)
+            .is_some_and(|field| field.node.flag().is_some());
+        let cost = schema
+            .invalid_with_switch_costs
+            .as_ref()
+            .filter(|_| has_switch)
+            .unwrap_or(&schema.invalid_costs)
+            .clone();
+        let is_dispensable = matches!(flaw, Flaw::WrongType { role, .. } if !role.is_for_processes() && !role.is_for_endpoints());
+        if let (
+            true,
+            Flaw::WrongType {
+                role,
+                expected,
+                found,
+                ..
+            },
+        ) = (*schema.coerces, flaw)
+        {
             let is_lost = crate::coerce::breaks_server(*role, expected, found);
-            return Fact { value: if is_lost { Cost::Entry } else { Cost::Nothing }, ..cost };
+            return Fact {
+                value: if is_lost { Cost::Entry } else { Cost::Nothing },
+                ..cost
+            };
         }
         match *cost {
-            _ if is_dispensable && !cost.basis.supports_an_error() => Fact { value: Cost::Nothing, ..cost },
-            Cost::Nothing if !is_dispensable => Fact { value: Cost::Entry, ..cost },
+            _ if is_dispensable && !cost.basis.supports_an_error() => Fact {
+                value: Cost::Nothing,
+                ..cost
+            },
+            Cost::Nothing if !is_dispensable => Fact {
+                value: Cost::Entry,
+                ..cost
+            },
             _ => cost,
         }
     }
 
     /// Changes with anything in the entry, and holds none of it.
     pub fn fingerprint(&self) -> String {
-        fingerprint(&[&self.file.path.to_string_lossy(), &self.name, &self.node.to_json().to_string()])
+        fingerprint(&[
+            &self.file.path.to_string_lossy(),
+            &self.name,
+            &self.node.to_json().to_string(),
+        ])
     }
 
     pub fn is_signed_in(&self, disk: &Disk) -> bool {
@@ -147,7 +186,9 @@ impl Entry {
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.agent == other.agent && self.file.path == other.file.path && self.place.keys == other.place.keys
+        self.agent == other.agent
+            && self.file.path == other.file.path
+            && self.place.keys == other.place.keys
     }
 
     /// What the agent would start under this name if the edits were made.
@@ -164,19 +205,30 @@ impl Entry {
         let index = itself.or_else(|| namesakes.iter().rposition(|entry| entry.hold.is_none()))?;
         let mut entry = namesakes.into_iter().nth(index)?;
         // Our own edit does not end the user's trust.
-        entry.hold.take_if(|hold| *hold == Hold::Untrusted && self.hold.is_none());
+        entry
+            .hold
+            .take_if(|hold| *hold == Hold::Untrusted && self.hold.is_none());
         Some(entry)
     }
 
     pub fn collect_secrets(&self, secrets: &mut Secrets) {
         collect_written(&self.name, &self.node, &self.file, secrets);
-        self.resolved.own_env.iter().for_each(|(name, value)| secrets.add_variable(name, value));
-        self.resolved.file_secrets.iter().for_each(|secret| secrets.add(secret.expose()));
+        self.resolved
+            .own_env
+            .iter()
+            .for_each(|(name, value)| secrets.add_variable(name, value));
+        self.resolved
+            .file_secrets
+            .iter()
+            .for_each(|secret| secrets.add(secret.expose()));
         if let Some(process) = self.process() {
             secrets.add_arguments(&process.args);
         } else if let Some(endpoint) = self.endpoint() {
             secrets.add_found_in(endpoint.url.expose());
-            endpoint.headers.iter().for_each(|(name, value)| secrets.add_header(name, value));
+            endpoint
+                .headers
+                .iter()
+                .for_each(|(name, value)| secrets.add_header(name, value));
         }
     }
 }
@@ -184,7 +236,9 @@ impl Entry {
 impl Document {
     /// Those of the whole file, for showing lines that belong to no entry.
     pub fn collect_secrets(&self, secrets: &mut Secrets) {
-        self.root().into_iter().for_each(|root| collect_written("", root, self, secrets));
+        self.root()
+            .into_iter()
+            .for_each(|root| collect_written("", root, self, secrets));
     }
 }
 
@@ -192,13 +246,18 @@ impl Document {
 fn collect_written(key: &str, node: &Node, file: &Document, secrets: &mut Secrets) {
     let words: Vec<&str> = node.items().iter().filter_map(Node::text).collect();
     secrets.add_arguments(&words);
-    node.items().iter().for_each(|item| collect_written("", item, file, secrets));
+    node.items()
+        .iter()
+        .for_each(|item| collect_written("", item, file, secrets));
     let holds_headers = key.to_lowercase().ends_with("headers") && !key.starts_with("env_");
     for member in node.members() {
         // The file may spell a value with escapes, or over several lines.
         let source = file.source(member.node.span).trim_matches(['"', '\'']);
         let spellings = member.node.text().into_iter().chain(
-            (member.node.span != member.key_span && !member.node.is_map() && !member.node.is_list()).then_some(source),
+            (member.node.span != member.key_span
+                && !member.node.is_map()
+                && !member.node.is_list())
+            .then_some(source),
         );
         for value in spellings {
             match member.key.as_str() {
@@ -214,11 +273,19 @@ fn collect_written(key: &str, node: &Node, file: &Document, secrets: &mut Secret
 
 /// A short digest of several texts.
 pub fn fingerprint(parts: &[&str]) -> String {
-    Sha256::digest(parts.join("\u{1f}")).iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(parts.join("\u{1f}"))
+        .iter()
+        .take(16)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// What names have in common that differ only in case and separators.
 pub fn name_key(name: &str) -> String {
-    let key: String = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    let key: String = name
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect();
     if key.is_empty() { name.into() } else { key }
 }

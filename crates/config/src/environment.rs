@@ -21,18 +21,31 @@ impl Environment {
         let mut agent = host.env.clone();
         agent.extend(facts.sets.iter());
         for source in facts.env_sources.iter() {
-            let is_taken = |name: &str| !source.except.matches(name) && (source.beats_shell || !host.env.has(name));
-            agent.extend(source.read(places, disk, is_folder_trusted).into_iter().filter(|(name, _)| is_taken(name)));
+            let is_taken = |name: &str| {
+                !source.except.matches(name) && (source.beats_shell || !host.env.has(name))
+            };
+            agent.extend(
+                source
+                    .read(places, disk, is_folder_trusted)
+                    .into_iter()
+                    .filter(|(name, _)| is_taken(name)),
+            );
         }
-        let folders =
-            facts.path.as_ref().filter(|_| host.platform.desktop_path().is_some()).map(|path| &path.value[..]);
+        let folders = facts
+            .path
+            .as_ref()
+            .filter(|_| host.platform.desktop_path().is_some())
+            .map(|path| &path.value[..]);
         if let Some(folders) = folders {
             agent.set("PATH", search_path(folders, places));
         }
         let rules: Vec<(&Filter, Option<Regex>)> = facts
             .filter
             .iter()
-            .filter(|rule| rule.windows.is_none_or(|windows| windows == (host.platform == Platform::Windows)))
+            .filter(|rule| {
+                rule.windows
+                    .is_none_or(|windows| windows == (host.platform == Platform::Windows))
+            })
             .map(|rule| (rule, rule.value_pattern()))
             .collect();
         let is_passed = |&(name, value): &(&str, &str)| {
@@ -42,30 +55,56 @@ impl Environment {
                 let applies = is_kept
                     || rule.drop.matches(&matched)
                     || values.as_ref().is_some_and(|values| values.is_match(value));
-                (applies && rule.when.as_ref().is_none_or(|when| when.holds(&places.with("variable", name), disk)))
-                    .then_some(is_kept)
+                (applies
+                    && rule
+                        .when
+                        .as_ref()
+                        .is_none_or(|when| when.holds(&places.with("variable", name), disk)))
+                .then_some(is_kept)
             };
             rules.iter().find_map(decide).unwrap_or(true)
         };
         let as_passed = |(name, value): (&str, &str)| {
-            let value = if facts.is_path(name) { absolute(value, &places.start)? } else { value.into() };
+            let value = if facts.is_path(name) {
+                absolute(value, &places.start)?
+            } else {
+                value.into()
+            };
             Some((name.to_owned(), value))
         };
-        let mut passed = Variables::on(host.platform, agent.iter().filter(is_passed).filter_map(as_passed));
-        passed.extend(facts.adds.iter().filter_map(|(name, value)| Some((name, places.text(value)?))));
+        let mut passed = Variables::on(
+            host.platform,
+            agent.iter().filter(is_passed).filter_map(as_passed),
+        );
+        passed.extend(
+            facts
+                .adds
+                .iter()
+                .filter_map(|(name, value)| Some((name, places.text(value)?))),
+        );
         let lacks_login_path = host.login_path.is_none()
             && folders.is_some_and(|folders| folders.iter().any(|folder| folder == "{login}"));
-        Self { agent, passed, lacks_login_path }
+        Self {
+            agent,
+            passed,
+            lacks_login_path,
+        }
     }
 }
 
 impl ProcessFacts {
     fn spelling(&self, name: &str) -> String {
-        if self.ignores_case { name.to_uppercase() } else { name.into() }
+        if self.ignores_case {
+            name.to_uppercase()
+        } else {
+            name.into()
+        }
     }
 
     pub(crate) fn is_path(&self, name: &str) -> bool {
-        self.filter.iter().any(|rule| rule.keeps_paths && rule.keep.matches(name))
+        self.filter
+            .iter()
+            .any(|rule| rule.keeps_paths && rule.keep.matches(name))
     }
 
     /// Whether the agent sets this variable, whatever the entry says.
@@ -80,14 +119,20 @@ impl ProcessFacts {
 
 impl Filter {
     fn value_pattern(&self) -> Option<Regex> {
-        (!self.drop_values.is_empty())
-            .then(|| RegexBuilder::new(&self.drop_values.join("|")).case_insensitive(true).build().ok())?
+        (!self.drop_values.is_empty()).then(|| {
+            RegexBuilder::new(&self.drop_values.join("|"))
+                .case_insensitive(true)
+                .build()
+                .ok()
+        })?
     }
 }
 
 /// `None` for an empty path.
 fn absolute(path: &str, base: &Path) -> Option<String> {
-    let path = std::path::absolute(base.join(path)).ok().filter(|_| !path.is_empty())?;
+    let path = std::path::absolute(base.join(path))
+        .ok()
+        .filter(|_| !path.is_empty())?;
     Some(path.to_string_lossy().into_owned())
 }
 
@@ -95,17 +140,35 @@ fn search_path(folders: &[String], places: &Places) -> String {
     let host = &places.host;
     let expand = |folder: &String| -> Vec<String> {
         match folder.as_str() {
-            "{terminal}" => host.env.get("PATH").into_iter().map(str::to_owned).collect(),
+            "{terminal}" => host
+                .env
+                .get("PATH")
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
             "{login}" => host.login_path.iter().cloned().collect(),
-            "{desktop}" => host.platform.desktop_path().into_iter().map(str::to_owned).collect(),
-            template => {
-                places.glob(&host.home, template).into_iter().map(|(path, _)| path.display().to_string()).collect()
-            }
+            "{desktop}" => host
+                .platform
+                .desktop_path()
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
+            template => places
+                .glob(&host.home, template)
+                .into_iter()
+                .map(|(path, _)| path.display().to_string())
+                .collect(),
         }
     };
     let separator = host.platform.path_separator();
     let mut distinct: Vec<String> = Vec::new();
-    for folder in folders.iter().flat_map(expand).collect::<Vec<_>>().join(separator).split(separator) {
+    for folder in folders
+        .iter()
+        .flat_map(expand)
+        .collect::<Vec<_>>()
+        .join(separator)
+        .split(separator)
+    {
         if !folder.is_empty() && !distinct.iter().any(|known| known == folder) {
             distinct.push(folder.into());
         }
@@ -121,20 +184,34 @@ impl EnvSource {
             .filter_map(|file| places.text(file))
             .map(PathBuf::from)
             .partition(|file| file.is_absolute());
-        let folders =
-            places.start.ancestors().take(if self.upwards { usize::MAX } else { 1 }).filter(|_| is_folder_trusted);
+        let folders = places
+            .start
+            .ancestors()
+            .take(if self.upwards { usize::MAX } else { 1 })
+            .filter(|_| is_folder_trusted);
         let in_project = folders.flat_map(|folder| relative.iter().map(|file| folder.join(file)));
         let mut candidates = in_project.chain(fixed).inspect(|path| disk.consult(path));
-        let Some(path) = candidates.find(|path| path.is_file()) else { return Vec::new() };
-        let Some(key) = &self.key else { return read_dotenv(&path).unwrap_or_default() };
+        let Some(path) = candidates.find(|path| path.is_file()) else {
+            return Vec::new();
+        };
+        let Some(key) = &self.key else {
+            return read_dotenv(&path).unwrap_or_default();
+        };
         let file = disk.read(&path);
-        let members = file.root().and_then(|root| root.get(key)).map(Node::members).unwrap_or_default();
+        let members = file
+            .root()
+            .and_then(|root| root.get(key))
+            .map(Node::members)
+            .unwrap_or_default();
         members
             .iter()
             .map(|member| {
                 (
                     member.key.clone(),
-                    member.node.text().map_or_else(|| member.node.to_json().to_string(), str::to_owned),
+                    member
+                        .node
+                        .text()
+                        .map_or_else(|| member.node.to_json().to_string(), str::to_owned),
                 )
             })
             .collect()
@@ -154,5 +231,10 @@ pub(crate) fn read_dotenv(path: &Path) -> Option<Vec<(String, String)>> {
         };
         (found[1].to_owned(), value)
     };
-    Some(assignment.captures_iter(&read_text(path)?).map(variable).collect())
+    Some(
+        assignment
+            .captures_iter(&read_text(path)?)
+            .map(variable)
+            .collect(),
+    )
 }

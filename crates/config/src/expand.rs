@@ -40,15 +40,21 @@ pub enum Outcome {
 
 impl VariableFacts {
     fn passes_over(&self, role: Role) -> impl Iterator<Item = &Pass> {
-        self.passes.iter().filter(move |pass| pass.fields.as_ref().is_none_or(|fields| fields.contains(&role)))
+        self.passes.iter().filter(move |pass| {
+            pass.fields
+                .as_ref()
+                .is_none_or(|fields| fields.contains(&role))
+        })
     }
 
     fn blanks(&self, name: &str, role: Role, is_set: bool) -> bool {
-        (is_set && self.blanked.matches(name)) || (role.is_for_endpoints() && self.blanked_in_requests.matches(name))
+        (is_set && self.blanked.matches(name))
+            || (role.is_for_endpoints() && self.blanked_in_requests.matches(name))
     }
 
     pub fn forms_in(&self, role: Role) -> impl Iterator<Item = Form> {
-        self.passes_over(role).flat_map(|pass| pass.forms.iter().copied())
+        self.passes_over(role)
+            .flat_map(|pass| pass.forms.iter().copied())
     }
 
     /// How this agent refers to one of the user's variables in a field, if it can.
@@ -78,11 +84,17 @@ impl Expander<'_> {
         if text.contains(['$', '{', '%']) {
             text = self.fill_in(written, role);
         }
-        if self.facts.tilde.contains(&role) { self.places.host.expand_home(&text) } else { text }
+        if self.facts.tilde.contains(&role) {
+            self.places.host.expand_home(&text)
+        } else {
+            text
+        }
     }
 
     fn fill_in(&mut self, written: &Written, role: Role) -> String {
-        let mut text = replace(&written.text, &[Form::Braced], |mention| self.named(mention.name));
+        let mut text = replace(&written.text, &[Form::Braced], |mention| {
+            self.named(mention.name)
+        });
         let meant: Vec<Mention<'_>> = mentions(&written.text, &ALL_FORMS)
             .into_iter()
             .filter(|mention| mention.is_deliberate(&written.text))
@@ -107,18 +119,25 @@ impl Expander<'_> {
         };
         if outcomes.iter().any(|(text, outcome)| {
             *outcome == Outcome::Unset(Unset::Empty)
-                && !meant.iter().any(|mention| mention.text.contains(text.as_str()))
+                && !meant
+                    .iter()
+                    .any(|mention| mention.text.contains(text.as_str()))
         }) {
-            self.references.push(reference("$", "", Form::Bare, Outcome::Swallowed));
+            self.references
+                .push(reference("$", "", Form::Bare, Outcome::Swallowed));
         }
         for mention in meant {
-            let is_understood = self.facts.forms_in(role).any(|form| form == mention.form) && !mention.is_editors();
+            let is_understood =
+                self.facts.forms_in(role).any(|form| form == mention.form) && !mention.is_editors();
             let outcome = match outcomes.iter().rfind(|(text, _)| text == mention.text) {
-                _ if mention.form == Form::Braced && self.named(mention.name).is_some() => Outcome::Filled,
+                _ if mention.form == Form::Braced && self.named(mention.name).is_some() => {
+                    Outcome::Filled
+                }
                 Some((_, outcome)) if is_understood => *outcome,
                 _ => Outcome::Foreign,
             };
-            self.references.push(reference(mention.text, mention.name, mention.form, outcome));
+            self.references
+                .push(reference(mention.text, mention.name, mention.form, outcome));
         }
         text
     }
@@ -128,17 +147,27 @@ impl Expander<'_> {
     }
 
     /// What replaces the reference, or `None` where it stays as text.
-    fn resolve(&mut self, mention: Mention<'_>, pass: &Pass, role: Role) -> (Option<String>, Outcome) {
+    fn resolve(
+        &mut self,
+        mention: Mention<'_>,
+        pass: &Pass,
+        role: Role,
+    ) -> (Option<String>, Outcome) {
         match mention.form {
             Form::Input | Form::Secrets | Form::Command => return (None, Outcome::Held),
             Form::File | Form::DollarFile => {
-                let content = read_text(&self.folder.join(self.places.host.expand_home(mention.name)))
-                    .map(|text| text.trim().to_owned());
+                let content =
+                    read_text(&self.folder.join(self.places.host.expand_home(mention.name)))
+                        .map(|text| text.trim().to_owned());
                 self.read.extend(content.clone());
                 let outcome = if content.is_some() {
                     Outcome::Filled
                 } else {
-                    Outcome::FileMissing(if pass.into_text { Unset::Error } else { Unset::Kept })
+                    Outcome::FileMissing(if pass.into_text {
+                        Unset::Error
+                    } else {
+                        Unset::Kept
+                    })
                 };
                 return (content, outcome);
             }
@@ -151,22 +180,37 @@ impl Expander<'_> {
             VariableSource::Passed => agent.get(mention.name).filter(|_| passed.has(mention.name)),
             VariableSource::Entry => self.own.get(mention.name),
         };
-        let takes_default_when_empty = pass.empty_is_unset && (mention.default.is_some() || pass.unset != Unset::Kept);
-        match (value.filter(|value| !(value.is_empty() && takes_default_when_empty)), mention.default) {
-            _ if self.facts.blanks(mention.name, role, value.is_some()) => (Some(String::new()), Outcome::Blanked),
-            (Some(value), _) if pass.into_text => match serde_json::from_str(&format!("\"{value}\"")) {
-                Ok(parsed) => (Some(parsed), Outcome::Filled),
-                Err(_) => (Some(value.into()), Outcome::SpoilsFile),
-            },
+        let takes_default_when_empty =
+            pass.empty_is_unset && (mention.default.is_some() || pass.unset != Unset::Kept);
+        match (
+            value.filter(|value| !(value.is_empty() && takes_default_when_empty)),
+            mention.default,
+        ) {
+            _ if self.facts.blanks(mention.name, role, value.is_some()) => {
+                (Some(String::new()), Outcome::Blanked)
+            }
+            (Some(value), _) if pass.into_text => {
+                match serde_json::from_str(&format!("\"{value}\"")) {
+                    Ok(parsed) => (Some(parsed), Outcome::Filled),
+                    Err(_) => (Some(value.into()), Outcome::SpoilsFile),
+                }
+            }
             (Some(value), _) | (None, Some(value)) => (Some(value.into()), Outcome::Filled),
-            (None, None) => ((pass.unset == Unset::Empty).then(String::new), Outcome::Unset(pass.unset)),
+            (None, None) => (
+                (pass.unset == Unset::Empty).then(String::new),
+                Outcome::Unset(pass.unset),
+            ),
         }
     }
 }
 
 pub(crate) fn placeholder(name: &str, layer: &Layer, places: &Places) -> Option<String> {
     let facts = layer.variables.as_ref().unwrap_or(&places.agent.variables);
-    let template = layer.named.get(name).or(facts.named.get(name)).map(String::as_str);
+    let template = layer
+        .named
+        .get(name)
+        .or(facts.named.get(name))
+        .map(String::as_str);
     // An agent about which nothing is known may well have the two commonest.
     let assumed = [("userHome", "~"), ("workspaceFolder", "{start}")]
         .into_iter()
@@ -175,7 +219,11 @@ pub(crate) fn placeholder(name: &str, layer: &Layer, places: &Places) -> Option<
 }
 
 /// Replaces each reference for which `value` gives a text.
-pub fn replace(text: &str, forms: &[Form], mut value: impl FnMut(Mention<'_>) -> Option<String>) -> String {
+pub fn replace(
+    text: &str,
+    forms: &[Form],
+    mut value: impl FnMut(Mention<'_>) -> Option<String>,
+) -> String {
     let (mut replaced, mut copied_to) = (String::new(), 0);
     for mention in mentions(text, forms) {
         if let Some(value) = value(mention) {

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use mcptend_launch::{
-    Client, Discovery, Endpoint, Framing, Launch, Lookup, Platform, Process, Target, Variables, Wrapping,
+    Client, Discovery, Endpoint, Framing, Launch, Lookup, Platform, Process, Target, Variables,
+    Wrapping,
 };
 use mcptend_redact::Secret;
 
@@ -48,12 +49,34 @@ pub(crate) fn resolve(
 ) -> Resolved {
     let facts = layer.variables.as_ref().unwrap_or(&places.agent.variables);
     let folder = file.path.parent().unwrap_or(&places.start);
-    let stored =
-        spec.stored_env.iter().filter_map(|name| Some((name.text.as_str(), environment.agent.get(&name.text)?)));
-    let own = spec.env.iter().map(|variable| (variable.name(), variable.text.as_str())).chain(stored).collect();
-    let expander =
-        Expander { facts, layer, places, environment, folder, own, references: Vec::new(), read: Vec::new() };
-    let mut resolver = Resolver { spec, places, environment, disk, expander, resolved: Resolved::default() };
+    let stored = spec
+        .stored_env
+        .iter()
+        .filter_map(|name| Some((name.text.as_str(), environment.agent.get(&name.text)?)));
+    let own = spec
+        .env
+        .iter()
+        .map(|variable| (variable.name(), variable.text.as_str()))
+        .chain(stored)
+        .collect();
+    let expander = Expander {
+        facts,
+        layer,
+        places,
+        environment,
+        folder,
+        own,
+        references: Vec::new(),
+        read: Vec::new(),
+    };
+    let mut resolver = Resolver {
+        spec,
+        places,
+        environment,
+        disk,
+        expander,
+        resolved: Resolved::default(),
+    };
     let target = match spec.kind {
         Some(Kind::Stdio) => resolver.process().map(Target::Process),
         // An entry that lacks its type is still worth contacting, to learn which one it needs.
@@ -61,9 +84,22 @@ pub(crate) fn resolve(
         Some(kind) if kind.is_remote() => resolver.endpoint(kind).map(Target::Endpoint),
         _ => None,
     };
-    let launch = target.map(|target| Launch { client: resolver.client(&target), target });
-    let file_secrets = resolver.expander.read.into_iter().map(Secret::new).collect();
-    Resolved { launch, references: resolver.expander.references, file_secrets, ..resolver.resolved }
+    let launch = target.map(|target| Launch {
+        client: resolver.client(&target),
+        target,
+    });
+    let file_secrets = resolver
+        .expander
+        .read
+        .into_iter()
+        .map(Secret::new)
+        .collect();
+    Resolved {
+        launch,
+        references: resolver.expander.references,
+        file_secrets,
+        ..resolver.resolved
+    }
 }
 
 /// Whether a value holds a character that no header may.
@@ -83,8 +119,15 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn process(&mut self) -> Option<Process> {
         let facts = &self.places.agent.process;
-        let command = self.expander.expand(self.spec.command.as_ref()?, Role::Command);
-        let args = self.spec.args.iter().map(|arg| self.expander.expand(arg, Role::Args)).collect();
+        let command = self
+            .expander
+            .expand(self.spec.command.as_ref()?, Role::Command);
+        let args = self
+            .spec
+            .args
+            .iter()
+            .map(|arg| self.expander.expand(arg, Role::Args))
+            .collect();
         self.resolved.cwd = self.spec.cwd.as_ref().map(|cwd| self.path(cwd, Role::Cwd));
         let cwd = self
             .resolved
@@ -98,15 +141,23 @@ impl Resolver<'_> {
             _ if *facts.falls_back_to_sh => Wrapping::ShForScripts,
             _ => Wrapping::Exact,
         };
-        let mut process = Process { command, args, env: self.variables(), cwd, wrapping };
+        let mut process = Process {
+            command,
+            args,
+            env: self.variables(),
+            cwd,
+            wrapping,
+        };
         if *self.places.agent.entry.coerces && displaces_options(self.spec) {
             (process.env, process.cwd) = (self.environment.agent.clone(), self.folder());
         }
         if *facts.splits_command
             && process.command.contains(' ')
             && process.lookup() == Lookup::Missing
-            && let Some((command, args)) =
-                platform.split_words(&process.command).as_deref().and_then(<[String]>::split_first)
+            && let Some((command, args)) = platform
+                .split_words(&process.command)
+                .as_deref()
+                .and_then(<[String]>::split_first)
         {
             self.resolved.is_command_split = true;
             process.command = command.clone();
@@ -117,15 +168,27 @@ impl Resolver<'_> {
 
     /// Where the agent starts a server that has no `cwd`.
     fn folder(&self) -> PathBuf {
-        let in_project =
-            (self.expander.layer.scope == crate::profile::Scope::Project).then(|| self.places.start.to_path_buf());
+        let in_project = (self.expander.layer.scope == crate::profile::Scope::Project)
+            .then(|| self.places.start.to_path_buf());
         in_project
-            .or_else(|| self.places.agent.process.folder.iter().find_map(|folder| self.places.path(folder)))
+            .or_else(|| {
+                self.places
+                    .agent
+                    .process
+                    .folder
+                    .iter()
+                    .find_map(|folder| self.places.path(folder))
+            })
             .unwrap_or_default()
     }
 
     fn path(&mut self, written: &Written, role: Role) -> PathBuf {
-        let base = self.expander.layer.cwd_base.as_ref().and_then(|base| self.places.path(base));
+        let base = self
+            .expander
+            .layer
+            .cwd_base
+            .as_ref()
+            .and_then(|base| self.places.path(base));
         let path = self.expander.expand(written, role);
         if path.is_empty() && role == Role::Cwd && *self.places.agent.process.fails_on_empty_cwd {
             return PathBuf::new();
@@ -135,24 +198,40 @@ impl Resolver<'_> {
 
     fn variables(&mut self) -> Variables {
         let (spec, facts, environment) = (self.spec, &self.places.agent.process, self.environment);
-        if let Some(path) = spec.env_file.as_ref().map(|file| self.path(file, Role::EnvFile)) {
+        if let Some(path) = spec
+            .env_file
+            .as_ref()
+            .map(|file| self.path(file, Role::EnvFile))
+        {
             self.disk.consult(&path);
             match read_dotenv(&path) {
                 Some(variables) => self.resolved.own_env.extend(variables),
                 None => self.resolved.missing_env_file = Some(path),
             }
         }
-        self.resolved
-            .own_env
-            .extend(spec.env.iter().map(|variable| (variable.name(), self.expander.expand(variable, Role::Env))));
+        self.resolved.own_env.extend(
+            spec.env
+                .iter()
+                .map(|variable| (variable.name(), self.expander.expand(variable, Role::Env))),
+        );
         let mut env = environment.passed.clone();
         let forwarded = spec.forwarded_env.iter().chain(&spec.stored_env);
         let value_of = |name: &str| environment.passed.get(name).or(environment.agent.get(name));
         env.extend(forwarded.filter_map(|name| Some((&name.text, value_of(&name.text)?))));
         let platform = self.places.host.platform;
-        for (name, value) in self.resolved.own_env.iter().filter(|(name, _)| !facts.refuses(name)) {
-            let is_twin = |inherited: &&str| inherited.eq_ignore_ascii_case(name) && facts.is_path(inherited);
-            environment.passed.names().filter(is_twin).for_each(|twin| env.remove(twin));
+        for (name, value) in self
+            .resolved
+            .own_env
+            .iter()
+            .filter(|(name, _)| !facts.refuses(name))
+        {
+            let is_twin =
+                |inherited: &&str| inherited.eq_ignore_ascii_case(name) && facts.is_path(inherited);
+            environment
+                .passed
+                .names()
+                .filter(is_twin)
+                .for_each(|twin| env.remove(twin));
             match environment.passed.get(name) {
                 Some(_) if *facts.inherited_wins => {}
                 Some(path) if platform.is_same_variable(name, "PATH") && *facts.appends_path => {
@@ -170,19 +249,24 @@ impl Resolver<'_> {
         let url = self.expander.expand(spec.url.as_ref()?, Role::Url);
         let headers = self.headers();
         let verify = spec.field(Role::Verify).map(|field| &field.node);
-        let named_roots = verify
-            .and_then(|node| node.text())
-            .or_else(|| self.places.agent.client.certificate_variables.iter().find_map(|name| variables.get(name)));
+        let named_roots = verify.and_then(|node| node.text()).or_else(|| {
+            self.places
+                .agent
+                .client
+                .certificate_variables
+                .iter()
+                .find_map(|name| variables.get(name))
+        });
         Some(Endpoint {
             url: Secret::new(url.trim()),
             transports: kind.transports().to_vec(),
             headers,
             has_latin1_headers: *self.places.agent.client.sends_latin1_headers,
-            header_command: spec
-                .header_command
-                .as_ref()
-                .map(|line| Process::shell(&line.text, self.environment.passed.clone(), self.folder())),
-            extra_roots: named_roots.map(|path| self.places.start.join(self.places.host.expand_home(path))),
+            header_command: spec.header_command.as_ref().map(|line| {
+                Process::shell(&line.text, self.environment.passed.clone(), self.folder())
+            }),
+            extra_roots: named_roots
+                .map(|path| self.places.start.join(self.places.host.expand_home(path))),
             verifies_certificates: verify.and_then(|node| node.flag()).unwrap_or(true),
         })
     }
@@ -190,21 +274,41 @@ impl Resolver<'_> {
     fn headers(&mut self) -> Variables {
         let (spec, variables) = (self.spec, &self.environment.agent);
         let value_of = |name: &Written| variables.get(&name.text).filter(|value| !value.is_empty());
-        let written = spec.headers.iter().map(|header| (header, self.expander.expand(header, Role::Headers)));
-        let named = spec.header_variables.iter().filter_map(|header| Some((header, value_of(header)?.to_owned())));
+        let written = spec
+            .headers
+            .iter()
+            .map(|header| (header, self.expander.expand(header, Role::Headers)));
+        let named = spec
+            .header_variables
+            .iter()
+            .filter_map(|header| Some((header, value_of(header)?.to_owned())));
         let drops_invalid = *self.places.agent.client.drops_invalid_headers;
-        let (dropped, sent): (Vec<_>, Vec<_>) =
-            written.chain(named).partition(|(_, value)| drops_invalid && spoils_header(value));
-        self.resolved.dropped_headers = dropped.into_iter().map(|(header, _)| header.place.clone()).collect();
-        let bearer = spec.bearer_variable.iter().filter_map(value_of).map(|token| format!("Bearer {token}"));
-        let sent = sent.into_iter().map(|(header, value)| (header.name(), value));
-        sent.chain(bearer.map(|value| ("Authorization", value))).collect()
+        let (dropped, sent): (Vec<_>, Vec<_>) = written
+            .chain(named)
+            .partition(|(_, value)| drops_invalid && spoils_header(value));
+        self.resolved.dropped_headers = dropped
+            .into_iter()
+            .map(|(header, _)| header.place.clone())
+            .collect();
+        let bearer = spec
+            .bearer_variable
+            .iter()
+            .filter_map(value_of)
+            .map(|token| format!("Bearer {token}"));
+        let sent = sent
+            .into_iter()
+            .map(|(header, value)| (header.name(), value));
+        sent.chain(bearer.map(|value| ("Authorization", value)))
+            .collect()
     }
 
     fn client(&self, target: &Target) -> Client {
         let (agent, facts) = (self.places.agent, &self.places.agent.client);
-        let patience =
-            if matches!(target, Target::Process(_)) { &facts.discovers_on_stdio } else { &facts.discovers_over_http };
+        let patience = if matches!(target, Target::Process(_)) {
+            &facts.discovers_on_stdio
+        } else {
+            &facts.discovers_over_http
+        };
         let discovery = match patience {
             Some(seconds) if !any_holds(&facts.skips_discovery, self.places, self.disk) => {
                 Discovery::First(Duration::from_secs_f64(**seconds))
@@ -215,14 +319,20 @@ impl Resolver<'_> {
         let usual_limit = self
             .spec
             .start_limit
-            .or(facts.start_seconds.as_ref().map(|seconds| Duration::from_secs_f64(**seconds)))
+            .or(facts
+                .start_seconds
+                .as_ref()
+                .map(|seconds| Duration::from_secs_f64(**seconds)))
             .map_or(NO_LIMIT, |limit| limit.min(NO_LIMIT));
         let set_limit = facts
             .start_variable
             .as_ref()
             .and_then(|name| self.environment.agent.get(name)?.parse().ok())
             .filter(|&millis| millis > 0);
-        let version = agent.tested_with.as_deref().unwrap_or(env!("CARGO_PKG_VERSION"));
+        let version = agent
+            .tested_with
+            .as_deref()
+            .unwrap_or(env!("CARGO_PKG_VERSION"));
         Client {
             name: facts.name.clone().value,
             version: version.into(),
@@ -234,7 +344,9 @@ impl Resolver<'_> {
             always_lists_tools: *facts.always_lists_tools,
             sends_protocol_header: !*facts.omits_protocol_header,
             root: self.places.start.to_path_buf(),
-            start_limit: set_limit.map_or(usual_limit, |millis| Duration::from_millis(millis).min(NO_LIMIT)),
+            start_limit: set_limit.map_or(usual_limit, |millis| {
+                Duration::from_millis(millis).min(NO_LIMIT)
+            }),
             list_limit: usual_limit,
         }
     }

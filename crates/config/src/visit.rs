@@ -11,12 +11,15 @@ use crate::records::any_holds;
 use crate::resolve::resolve;
 use crate::walk::scan_label;
 use crate::{
-    Disk, Document, Entry, Environment, Format, Hold, Keys, Misfit, Node, Outcome, Places, Profile, Rival, Spec,
-    adapters,
+    Disk, Document, Entry, Environment, Format, Hold, Keys, Misfit, Node, Outcome, Places, Profile,
+    Rival, Spec, adapters,
 };
 
 /// The layer of a file that no profile names.
-static LOOSE: LazyLock<Layer> = LazyLock::new(|| Layer { scope: Scope::Project, ..Layer::default() });
+static LOOSE: LazyLock<Layer> = LazyLock::new(|| Layer {
+    scope: Scope::Project,
+    ..Layer::default()
+});
 
 /// What the user has allowed to start, beyond their own files.
 #[derive(Default)]
@@ -72,32 +75,55 @@ pub(crate) struct Source {
 
 impl Visit {
     pub fn is_scan(&self) -> bool {
-        matches!(self.focus, Focus::Loose { is_scanned: true, .. })
+        matches!(
+            self.focus,
+            Focus::Loose {
+                is_scanned: true,
+                ..
+            }
+        )
     }
 
     pub fn read(self: &Arc<Self>, disk: &Disk) -> Vec<Reading> {
         let (agent, approval) = (self.places.agent, &self.places.agent.approval);
         let is_folder_trusted = LazyCell::new(|| any_holds(&approval.folder, &self.places, disk));
-        let asks = LazyCell::new(|| !approval.folder.is_empty() && !any_holds(&approval.waived, &self.places, disk));
-        let environment = LazyCell::new(|| Arc::new(Environment::of(&self.places, disk, *is_folder_trusted)));
+        let asks = LazyCell::new(|| {
+            !approval.folder.is_empty() && !any_holds(&approval.waived, &self.places, disk)
+        });
+        let environment =
+            LazyCell::new(|| Arc::new(Environment::of(&self.places, disk, *is_folder_trusted)));
         let mut readings: Vec<Reading> = Vec::new();
         let mut stack = Stack::default();
-        for Source { path, layer, places } in self.sources(disk) {
+        for Source {
+            path,
+            layer,
+            places,
+        } in self.sources(disk)
+        {
             let file = disk.read_as(&path, layer.format.unwrap_or_else(|| Format::of(&path)));
             if !file.exists() {
                 continue;
             }
             let places = places.with("dir", path.parent().unwrap_or(&path).to_string_lossy());
-            let Contents { entries: found, containers, misfit } = match (file.root(), layer.adapter) {
-                (Some(root), Some(adapter)) => {
-                    Contents { entries: adapters::entries(adapter, root, &places, disk), ..Contents::default() }
-                }
+            let Contents {
+                entries: found,
+                containers,
+                misfit,
+            } = match (file.root(), layer.adapter) {
+                (Some(root), Some(adapter)) => Contents {
+                    entries: adapters::entries(adapter, root, &places, disk),
+                    ..Contents::default()
+                },
                 (Some(root), None) => contents(root, layer, &places),
                 (None, _) => Contents::default(),
             };
             let is_projects = layer.scope == Scope::Project;
             if layer.exclusive {
-                let rival = Rival { path: path.clone(), scope: layer.scope, line: 1 };
+                let rival = Rival {
+                    path: path.clone(),
+                    scope: layer.scope,
+                    line: 1,
+                };
                 readings
                     .iter_mut()
                     .flat_map(|reading| &mut reading.entries)
@@ -120,20 +146,37 @@ impl Visit {
                 let inherits_unpermitted = stack.merge(&mut found, agent);
                 let mut entry = self.entry(found, &reading, &environment, disk);
                 let is_approved = *is_folder_trusted
-                    && (approval.server.is_empty() || any_holds(&approval.server, &entry.places, disk));
+                    && (approval.server.is_empty()
+                        || any_holds(&approval.server, &entry.places, disk));
                 entry.awaits_approval = *asks
-                    && if is_projects { !is_approved } else { *approval.covers_user_servers && !*is_folder_trusted };
-                let is_named = self.permits.named.iter().any(|named| path.starts_with(named));
+                    && if is_projects {
+                        !is_approved
+                    } else {
+                        *approval.covers_user_servers && !*is_folder_trusted
+                    };
+                let is_named = self
+                    .permits
+                    .named
+                    .iter()
+                    .any(|named| path.starts_with(named));
                 let is_granted = layer.service.is_none()
                     && !inherits_unpermitted
                     && (!is_projects || is_named || (is_approved && !self.is_scan()));
-                let is_permitted = is_granted || self.permits.trusted.contains(&entry.fingerprint());
+                let is_permitted =
+                    is_granted || self.permits.trusted.contains(&entry.fingerprint());
                 entry.hold = entry.hold.or((!is_permitted).then_some(Hold::Untrusted));
                 // Switching an inherited server off starts nothing, so it needs no trust.
-                let switches_off =
-                    *agent.merges_entries && entry.spec.is_off && !any_holds(&layer.off_when, &entry.places, disk);
+                let switches_off = *agent.merges_entries
+                    && entry.spec.is_off
+                    && !any_holds(&layer.off_when, &entry.places, disk);
                 let position = (readings.len(), reading.entries.len());
-                stack.push(&mut entry, is_permitted, switches_off, position, &mut readings);
+                stack.push(
+                    &mut entry,
+                    is_permitted,
+                    switches_off,
+                    position,
+                    &mut readings,
+                );
                 reading.entries.push(entry);
             }
             readings.push(reading);
@@ -151,20 +194,51 @@ impl Visit {
         if self.is_scan() {
             scan_label(path, places)
         } else if places.agent.is_generic() {
-            path.file_name().unwrap_or_default().to_string_lossy().into()
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into()
         } else {
-            layer.label.as_ref().and_then(|label| places.text(label)).unwrap_or_else(|| places.agent.name.clone())
+            layer
+                .label
+                .as_ref()
+                .and_then(|label| places.text(label))
+                .unwrap_or_else(|| places.agent.name.clone())
         }
     }
 
-    fn entry(self: &Arc<Self>, found: Found, reading: &Reading, environment: &Arc<Environment>, disk: &Disk) -> Entry {
-        let Reading { agent, layer, file, .. } = reading;
-        let Found { name, place, node, is_misplaced } = found;
-        let name =
-            layer.name.as_ref().and_then(|template| reading.places.with("name", &name).text(template)).unwrap_or(name);
+    fn entry(
+        self: &Arc<Self>,
+        found: Found,
+        reading: &Reading,
+        environment: &Arc<Environment>,
+        disk: &Disk,
+    ) -> Entry {
+        let Reading {
+            agent, layer, file, ..
+        } = reading;
+        let Found {
+            name,
+            place,
+            node,
+            is_misplaced,
+        } = found;
+        let name = layer
+            .name
+            .as_ref()
+            .and_then(|template| reading.places.with("name", &name).text(template))
+            .unwrap_or(name);
         let places = reading.places.with("name", &name);
         let is_adapted = layer.adapter.is_some() || layer.common_shape || is_misplaced;
-        let spec = Spec::read(&node, &place.keys, if is_adapted { &Profile::generic().entry } else { &agent.entry });
+        let spec = Spec::read(
+            &node,
+            &place.keys,
+            if is_adapted {
+                &Profile::generic().entry
+            } else {
+                &agent.entry
+            },
+        );
         let resolved = resolve(&spec, file, layer, &places, environment, disk);
         let is_off = spec.is_off
             || any_holds(&agent.off, &places, disk)
@@ -177,10 +251,16 @@ impl Visit {
             .map(|reference| reference.text.as_str());
         let held = held.or_else(|| spec.field(Role::Held).and_then(|field| field.node.text()));
         let held = held.or_else(|| {
-            spec.stored_env.iter().map(|name| name.text.as_str()).find(|name| !environment.agent.has(name))
+            spec.stored_env
+                .iter()
+                .map(|name| name.text.as_str())
+                .find(|name| !environment.agent.has(name))
         });
-        let is_socket =
-            spec.url.as_ref().is_some_and(|url| ["unix:", "pipe:"].iter().any(|scheme| url.text.starts_with(scheme)));
+        let is_socket = spec.url.as_ref().is_some_and(|url| {
+            ["unix:", "pipe:"]
+                .iter()
+                .any(|scheme| url.text.starts_with(scheme))
+        });
         let hold = match spec.kind {
             _ if is_misplaced => Some(Hold::Misplaced),
             _ if is_off => Some(Hold::Off),
@@ -188,7 +268,8 @@ impl Visit {
             kind if kind == Some(Kind::Unprobed) || is_socket => Some(Hold::Unprobed),
             _ => held.map(|value| Hold::NeedsValue(value.into())),
         };
-        let (file, environment, visit) = (Arc::clone(file), Arc::clone(environment), Arc::clone(self));
+        let (file, environment, visit) =
+            (Arc::clone(file), Arc::clone(environment), Arc::clone(self));
         Entry {
             name,
             agent,
@@ -212,14 +293,26 @@ impl Visit {
     pub fn sources(&self, disk: &Disk) -> Vec<Source> {
         let agent = self.places.agent;
         if let Focus::Loose { path, .. } = &self.focus {
-            return vec![Source { path: path.clone(), layer: &LOOSE, places: self.places.clone() }];
+            return vec![Source {
+                path: path.clone(),
+                layer: &LOOSE,
+                places: self.places.clone(),
+            }];
         }
         let mut sources = Vec::new();
-        for layer in agent.files.iter().filter(|layer| !layer.borrowed || self.places.is_installed()) {
+        for layer in agent
+            .files
+            .iter()
+            .filter(|layer| !layer.borrowed || self.places.is_installed())
+        {
             for (folder, places) in self.folders(layer, disk) {
                 let wild = layer.path.iter().filter(|template| template.contains('*'));
-                wild.filter_map(|template| places.text(template)).for_each(|text| disk.consult(&folder.join(text)));
-                let paths = layer.path.iter().flat_map(|template| places.glob(&folder, template));
+                wild.filter_map(|template| places.text(template))
+                    .for_each(|text| disk.consult(&folder.join(text)));
+                let paths = layer
+                    .path
+                    .iter()
+                    .flat_map(|template| places.glob(&folder, template));
                 sources.extend(paths.map(|(path, matches)| Source {
                     path,
                     layer,
@@ -233,12 +326,16 @@ impl Visit {
             .filter(|source| source.layer.scope != Scope::Project)
             .map(|source| source.path.clone())
             .collect();
-        sources.retain(|source| source.layer.scope != Scope::Project || !own.contains(&source.path));
+        sources
+            .retain(|source| source.layer.scope != Scope::Project || !own.contains(&source.path));
         match &self.focus {
             // Weaker layers matter to one file only if it inherits from them.
-            Focus::File(path) if *agent.merges_entries => {
-                sources.truncate(sources.iter().rposition(|source| source.path == *path).map_or(0, |last| last + 1))
-            }
+            Focus::File(path) if *agent.merges_entries => sources.truncate(
+                sources
+                    .iter()
+                    .rposition(|source| source.path == *path)
+                    .map_or(0, |last| last + 1),
+            ),
             Focus::File(path) => sources.retain(|source| source.path == *path),
             Focus::Local => sources.retain(|source| source.layer.scope == Scope::Local),
             _ => {}
@@ -254,7 +351,9 @@ impl Visit {
                 .filter_map(|record| {
                     Some((
                         record.value.as_str()?.into(),
-                        self.places.with_matches(&record.matches).with("root", record.value.as_str()?),
+                        self.places
+                            .with_matches(&record.matches)
+                            .with("root", record.value.as_str()?),
                     ))
                 })
                 .collect();
@@ -262,14 +361,18 @@ impl Visit {
         let mut folders: Vec<&Path> = match layer.search {
             Search::Here => vec![start],
             Search::DownFromRoot => start.ancestors().collect(),
-            Search::DownFromGitRoot | Search::UpToGitRoot => {
-                start.ancestors().take_while(|folder| folder.starts_with(project)).collect()
-            }
+            Search::DownFromGitRoot | Search::UpToGitRoot => start
+                .ancestors()
+                .take_while(|folder| folder.starts_with(project))
+                .collect(),
         };
         if layer.search != Search::UpToGitRoot {
             folders.reverse();
         }
-        folders.into_iter().map(|folder| (folder.into(), self.places.clone())).collect()
+        folders
+            .into_iter()
+            .map(|folder| (folder.into(), self.places.clone()))
+            .collect()
     }
 }
 
@@ -285,7 +388,10 @@ struct Stack {
 impl Stack {
     /// Returns whether the entry has inherited from one that may not start.
     fn merge(&self, found: &mut Found, agent: &Profile) -> bool {
-        let weaker = self.merged.get(&found.name).filter(|_| *agent.merges_entries && !found.is_misplaced);
+        let weaker = self
+            .merged
+            .get(&found.name)
+            .filter(|_| *agent.merges_entries && !found.is_misplaced);
         weaker.is_some_and(|(weaker, is_permitted)| {
             found.node.inherit(weaker, found.place.span);
             !is_permitted
@@ -305,13 +411,18 @@ impl Stack {
         if entry.hold == Some(Hold::Misplaced) || entry.layer.stands_alone {
             return;
         } else if merges {
-            self.merged.insert(entry.name.clone(), (entry.node.clone(), is_permitted));
+            self.merged
+                .insert(entry.name.clone(), (entry.node.clone(), is_permitted));
         }
         let takes_effect = (is_permitted || switches_off)
             && !(entry.awaits_approval && entry.layer.scope == Scope::Project)
             && (merges || entry.spec.flaws.is_empty());
-        let hidden = takes_effect.then(|| self.winners.insert(entry.name.clone(), position)).flatten();
-        if let Some(hidden) = hidden.and_then(|(reading, index)| readings.get_mut(reading)?.entries.get_mut(index)) {
+        let hidden = takes_effect
+            .then(|| self.winners.insert(entry.name.clone(), position))
+            .flatten();
+        if let Some(hidden) =
+            hidden.and_then(|(reading, index)| readings.get_mut(reading)?.entries.get_mut(index))
+        {
             let rival = |entry: &Entry| Rival {
                 path: entry.file.path.clone(),
                 scope: entry.layer.scope,

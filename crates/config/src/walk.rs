@@ -12,10 +12,18 @@ const WALK_LIMIT: usize = 500_000;
 const SCAN_FILE_LIMIT: u64 = 1_000_000;
 /// A root, and two levels of folders below it.
 const SCAN_DEPTH: usize = 3;
-const NOT_IN_PROJECTS: [&str; 9] =
-    [".git", ".hg", ".svn", ".tox", ".venv", "__pycache__", "dist", "build", "node_modules"];
-const NOT_SCANNED: &str =
-    "node_modules cache caches git log logs vendor dist build state-snapshots history trash mcptend tmp";
+const NOT_IN_PROJECTS: [&str; 9] = [
+    ".git",
+    ".hg",
+    ".svn",
+    ".tox",
+    ".venv",
+    "__pycache__",
+    "dist",
+    "build",
+    "node_modules",
+];
+const NOT_SCANNED: &str = "node_modules cache caches git log logs vendor dist build state-snapshots history trash mcptend tmp";
 const NOT_SCANNED_STARTS: [&str; 4] = ["_archive", "archive", "backup", "snapshot"];
 const PRIVATE_FOLDERS: [&str; 3] = ["Documents", "Desktop", "Downloads"];
 /// Apple's own, which hold no MCP config and make macOS ask the user when they are opened.
@@ -24,15 +32,26 @@ const GUARDED_STARTS: [&str; 4] = ["addressbook", "callhistory", "mobilesync", "
 /// All that is no folder, down to `depth` levels. A link is not followed.
 ///
 /// A folder is judged before it is opened, since opening a private one is enough for macOS to ask the user.
-fn files_below(roots: &[PathBuf], depth: usize, is_entered: impl Fn(&Path, usize) -> bool) -> Vec<(PathBuf, FileType)> {
+fn files_below(
+    roots: &[PathBuf],
+    depth: usize,
+    is_entered: impl Fn(&Path, usize) -> bool,
+) -> Vec<(PathBuf, FileType)> {
     let (mut files, mut room) = (Vec::new(), WALK_LIMIT);
     let mut folders = VecDeque::from_iter(roots.iter().map(|root| (root.clone(), 1)));
     while let Some((folder, level)) = folders.pop_front().filter(|_| room > 0) {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(room) {
+        for entry in fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .take(room)
+        {
             room -= 1;
             match (entry.path(), entry.file_type()) {
                 (path, Ok(kind)) if !kind.is_dir() => files.push((path, kind)),
-                (path, Ok(_)) if level < depth && is_entered(&path, level) => folders.push_back((path, level + 1)),
+                (path, Ok(_)) if level < depth && is_entered(&path, level) => {
+                    folders.push_back((path, level + 1))
+                }
                 _ => {}
             }
         }
@@ -41,12 +60,18 @@ fn files_below(roots: &[PathBuf], depth: usize, is_entered: impl Fn(&Path, usize
 }
 
 /// The files below `folder` whose names are wanted.
-pub(crate) fn project_files(folder: &Path, depth: usize, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+pub(crate) fn project_files(
+    folder: &Path,
+    depth: usize,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Vec<PathBuf> {
     let is_entered = |folder: &Path, _| {
         let is_cache = || folder.ends_with("target") && folder.join("CACHEDIR.TAG").exists();
         !NOT_IN_PROJECTS.iter().any(|name| folder.ends_with(name)) && !is_cache()
     };
-    let found = files_below(&[folder.into()], depth, is_entered).into_iter().map(|(path, _)| path);
+    let found = files_below(&[folder.into()], depth, is_entered)
+        .into_iter()
+        .map(|(path, _)| path);
     let mut files = Vec::from_iter(found.filter(|path| is_wanted(path)));
     files.sort();
     files
@@ -60,11 +85,20 @@ pub(crate) fn scan_roots(places: &Places) -> Vec<PathBuf> {
         .flatten()
         .flatten()
         .filter(|entry| entry.file_name().to_string_lossy().starts_with('.'));
-    let mut roots: Vec<PathBuf> = hidden.map(|entry| entry.path()).chain(settings_folders(places)).collect();
+    let mut roots: Vec<PathBuf> = hidden
+        .map(|entry| entry.path())
+        .chain(settings_folders(places))
+        .collect();
     roots.retain(|root| {
-        root != home && fs::symlink_metadata(root).is_ok_and(|found| found.is_dir()) && !is_unscanned(root)
+        root != home
+            && fs::symlink_metadata(root).is_ok_and(|found| found.is_dir())
+            && !is_unscanned(root)
     });
-    roots.retain(|root| !PRIVATE_FOLDERS.iter().any(|private| root.starts_with(home.join(private))));
+    roots.retain(|root| {
+        !PRIVATE_FOLDERS
+            .iter()
+            .any(|private| root.starts_with(home.join(private)))
+    });
     roots.sort();
     roots.dedup();
     roots
@@ -73,40 +107,66 @@ pub(crate) fn scan_roots(places: &Places) -> Vec<PathBuf> {
 /// Each holds a folder for every program.
 fn settings_folders(places: &Places) -> impl Iterator<Item = PathBuf> {
     let places = places.for_agent(Profile::generic());
-    ["{app}", "{xdg}", "~/Library/Application Support"].into_iter().filter_map(move |folder| places.path(folder))
+    ["{app}", "{xdg}", "~/Library/Application Support"]
+        .into_iter()
+        .filter_map(move |folder| places.path(folder))
 }
 
 /// Names the program behind a file that the scan found: `notes` for `~/.notes/mcp.json` or `~/.config/notes/mcp.json`.
 pub(crate) fn scan_label(path: &Path, places: &Places) -> String {
     let mut roots = settings_folders(places).chain([places.host.home.clone()]);
-    let inside = roots.find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path);
+    let inside = roots
+        .find_map(|root| path.strip_prefix(root).ok())
+        .unwrap_or(path);
     // A stray file in a known agent's folder must not pass for that agent's own.
     let is_telling = |folder: &&Path| {
         let key = name_key(&folder.to_string_lossy());
-        !key.is_empty() && Profile::all().iter().all(|agent| name_key(&agent.name) != key)
+        !key.is_empty()
+            && Profile::all()
+                .iter()
+                .all(|agent| name_key(&agent.name) != key)
     };
-    inside.parent().filter(is_telling).unwrap_or(inside).to_string_lossy().trim_start_matches('.').into()
+    inside
+        .parent()
+        .filter(is_telling)
+        .unwrap_or(inside)
+        .to_string_lossy()
+        .trim_start_matches('.')
+        .into()
 }
 
 /// Small config files that mention servers, in the folders where programs keep their settings.
 pub(crate) fn scan(roots: &[PathBuf], is_known: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let is_entered = |folder: &Path, level: usize| {
-        let is_hidden = folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_hidden = folder
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         !(level > 1 && is_hidden || is_unscanned(folder))
     };
     let is_config = |path: &Path| {
-        path.extension()
-            .is_some_and(|extension| ["json", "jsonc", "toml", "yaml", "yml"].iter().any(|known| extension == *known))
+        path.extension().is_some_and(|extension| {
+            ["json", "jsonc", "toml", "yaml", "yml"]
+                .iter()
+                .any(|known| extension == *known)
+        })
     };
     let mentions_servers = |path: &Path| {
-        let text = read_bytes(path, SCAN_FILE_LIMIT).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let text = read_bytes(path, SCAN_FILE_LIMIT)
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok());
         text.is_some_and(|text| {
-            has_mcp_name(path) || ["mcp", "context_servers", "extensions:"].iter().any(|word| text.contains(word))
+            has_mcp_name(path)
+                || ["mcp", "context_servers", "extensions:"]
+                    .iter()
+                    .any(|word| text.contains(word))
         })
     };
     let found = files_below(roots, SCAN_DEPTH, is_entered).into_iter();
-    let mut files =
-        Vec::from_iter(found.filter(|(path, kind)| kind.is_file() && is_config(path)).map(|(path, _)| path));
+    let mut files = Vec::from_iter(
+        found
+            .filter(|(path, kind)| kind.is_file() && is_config(path))
+            .map(|(path, _)| path),
+    );
     files.sort();
     files.dedup();
     files.retain(|path| !is_known(path) && mentions_servers(path));
@@ -119,10 +179,17 @@ pub(crate) fn has_mcp_name(path: &Path) -> bool {
 }
 
 fn is_unscanned(folder: &Path) -> bool {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = folder
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     let name = name.trim_start_matches('.');
     NOT_SCANNED.split(' ').any(|skipped| skipped == name)
-        || NOT_SCANNED_STARTS.iter().chain(&GUARDED_STARTS).any(|start| name.starts_with(start))
+        || NOT_SCANNED_STARTS
+            .iter()
+            .chain(&GUARDED_STARTS)
+            .any(|start| name.starts_with(start))
 }
 
 #[test]

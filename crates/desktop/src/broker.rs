@@ -33,7 +33,9 @@ pub(crate) struct Parts {
 impl Broker {
     /// Listens in mcptend's state folder. `on_change` is called from any thread when there is something new to show.
     pub fn start(folder: &Path, on_change: impl Fn() + Send + Sync + 'static) -> io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let listener = {
             let _context = runtime.enter();
             mcptend_ipc::Listener::bind(folder)?
@@ -48,13 +50,19 @@ impl Broker {
             backend: backend::current(),
         });
         let served = crate::serve::listen(listener, Arc::clone(&parts));
-        std::thread::Builder::new().name("broker".into()).spawn(move || runtime.block_on(served))?;
+        std::thread::Builder::new()
+            .name("broker".into())
+            .spawn(move || runtime.block_on(served))?;
         Ok(Self(parts))
     }
 
     pub fn status(&self) -> Status {
         let (state, is_acting) = (self.0.gate.state(), self.0.acting.load(Relaxed) > 0);
-        Status { is_paused: state.book.is_paused(), is_acting, prompt: state.prompt().cloned() }
+        Status {
+            is_paused: state.book.is_paused(),
+            is_acting,
+            prompt: state.prompt().cloned(),
+        }
     }
 
     /// It asks the display which apps run, but never waits for an app.
@@ -73,17 +81,34 @@ impl Broker {
                 level: app.map_or(stored, |app| state.book.level(None, &app.identity)),
                 term: highest.map(|grant| grant.term.clone()).unwrap_or_default(),
                 is_denied: grants().any(|grant| grant.denied == Some(Level::View)),
-                warning: app.and_then(|app| app.identity.kind.warning()).map(String::from),
+                warning: app
+                    .and_then(|app| app.identity.kind.warning())
+                    .map(String::from),
             }
         };
-        let of_running = running.iter().flatten().map(|app| row(&app.identity.id, &app.identity.name, Some(app)));
-        let mut apps: Vec<_> = of_running.chain(listing.grants.iter().map(|it| row(&it.id, &it.name, None))).collect();
+        let of_running = running
+            .iter()
+            .flatten()
+            .map(|app| row(&app.identity.id, &app.identity.name, Some(app)));
+        let mut apps: Vec<_> = of_running
+            .chain(listing.grants.iter().map(|it| row(&it.id, &it.name, None)))
+            .collect();
         apps.sort_by_cached_key(|app| (app.name.to_lowercase(), app.id.clone()));
         apps.dedup_by(|later, earlier| later.id == earlier.id);
         Overview {
-            problem: state.book.problem().or_else(|| running.as_ref().err().map(ToString::to_string)),
+            problem: state
+                .book
+                .problem()
+                .or_else(|| running.as_ref().err().map(ToString::to_string)),
             apps,
-            activity: self.0.log.calls().into_iter().rev().take(ACTIVITY_SHOWN).collect(),
+            activity: self
+                .0
+                .log
+                .calls()
+                .into_iter()
+                .rev()
+                .take(ACTIVITY_SHOWN)
+                .collect(),
         }
     }
 
@@ -91,10 +116,19 @@ impl Broker {
         match decision {
             Decision::Answer { prompt, answer } => self.0.gate.state().answer(prompt, answer),
             Decision::Pause(paused) => self.0.gate.state().book.pause(paused),
-            Decision::Set { app_id, level: Level::None } => self.0.gate.state().book.forget(&app_id),
+            Decision::Set {
+                app_id,
+                level: Level::None,
+            } => self.0.gate.state().book.forget(&app_id),
             // Only a running app has an identity to grant to.
             Decision::Set { app_id, level } => {
-                if let Some(app) = self.0.grantable_apps().into_iter().flatten().find(|app| app.identity.id == app_id) {
+                if let Some(app) = self
+                    .0
+                    .grantable_apps()
+                    .into_iter()
+                    .flatten()
+                    .find(|app| app.identity.id == app_id)
+                {
                     let book = &mut self.0.gate.state().book;
                     book.forget(&app_id);
                     book.allow(&app.identity, level, None, true, Term::Run);
@@ -115,20 +149,30 @@ impl Parts {
         let (names, problem) = (state.book.revoke(app), state.book.problem());
         drop(state);
         self.grants_changed();
-        problem.map_or(Ok(names), |problem| Err(crate::error::Error::Failed(problem)))
+        problem.map_or(Ok(names), |problem| {
+            Err(crate::error::Error::Failed(problem))
+        })
     }
 
     pub fn grants_changed(&self) {
         if let Ok(backend) = self.backend() {
             backend.release(&|pid| {
                 let book = &self.gate.state().book;
-                !book.is_paused() && backend.identity(pid).is_some_and(|app| book.level(None, &app) > Level::None)
+                !book.is_paused()
+                    && backend
+                        .identity(pid)
+                        .is_some_and(|app| book.level(None, &app) > Level::None)
             });
         }
         (self.on_change)();
     }
 
     fn grantable_apps(&self) -> Result<Vec<App>> {
-        Ok(self.backend()?.apps(false)?.into_iter().filter(|app| app.identity.kind.is_grantable()).collect())
+        Ok(self
+            .backend()?
+            .apps(false)?
+            .into_iter()
+            .filter(|app| app.identity.kind.is_grantable())
+            .collect())
     }
 }

@@ -30,9 +30,17 @@ impl Log {
     }
 
     pub fn record(&self, agent: &str, tool: &str, app: Option<String>, outcome: CallOutcome) {
-        let time = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs() as i64);
+        let time = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .map_or(0, |time| time.as_secs() as i64);
         let calls = &mut lock(&self.activity).calls;
-        calls.push_back(LoggedCall { time, agent: agent.into(), tool: tool.into(), app, outcome });
+        calls.push_back(LoggedCall {
+            time,
+            agent: agent.into(),
+            tool: tool.into(),
+            app,
+            outcome,
+        });
         calls.drain(..calls.len().saturating_sub(CALLS_KEPT));
         let _ = self.changed.try_send(());
     }

@@ -25,7 +25,15 @@ pub async fn listen(listener: Listener, parts: Arc<Parts>) {
     }
 }
 
-async fn converse(Peer { pid, mut reader, mut writer }: Peer, connection: u64, parts: Arc<Parts>) {
+async fn converse(
+    Peer {
+        pid,
+        mut reader,
+        mut writer,
+    }: Peer,
+    connection: u64,
+    parts: Arc<Parts>,
+) {
     let (replies, mut finished) = mpsc::unbounded_channel();
     let mut running: HashMap<u64, Arc<AtomicBool>> = HashMap::new();
     loop {
@@ -57,7 +65,9 @@ async fn converse(Peer { pid, mut reader, mut writer }: Peer, connection: u64, p
             break;
         }
     }
-    running.values().for_each(|is_cancelled| is_cancelled.store(true, Relaxed));
+    running
+        .values()
+        .for_each(|is_cancelled| is_cancelled.store(true, Relaxed));
     // Once its calls have ended, no prompt is left whose answer could be filed under this connection.
     drop(replies);
     while finished.recv().await.is_some() {}
@@ -74,13 +84,22 @@ fn answer(
     is_cancelled: &AtomicBool,
 ) -> Reply {
     let reply = match request {
-        Request::Call { agent, tool, arguments } => {
-            let agent = Agent { connection, name: Clean::plain(&agent).shortened(32), pid };
+        Request::Call {
+            agent,
+            tool,
+            arguments,
+        } => {
+            let agent = Agent {
+                connection,
+                name: Clean::plain(&agent).shortened(32),
+                pid,
+            };
             tools::call(parts, &agent, &tool, arguments, is_cancelled).map(Reply::Done)
         }
         Request::List => {
             let book = &parts.gate.state().book;
-            book.require_intact().map(|()| Reply::Listing(book.listing(None)))
+            book.require_intact()
+                .map(|()| Reply::Listing(book.listing(None)))
         }
         Request::Revoke(app) => parts.revoke(app.as_deref()).map(Reply::Revoked),
         Request::Log => Ok(Reply::Log(parts.log.calls())),

@@ -30,10 +30,22 @@ pub struct Subject<'a> {
 
 impl<'a> Attempt<'a> {
     pub fn new(entry: &'a Entry, seen: &'a Observation, working: &'a [&'a Entry]) -> Self {
-        let refusal =
-            if let Some(Failure::Refused(error)) = &seen.failure { Some(error.message.as_str()) } else { None };
-        let lines: Vec<&str> = seen.junk().chain([seen.stderr.text.as_str()]).chain(refusal).collect();
-        Self { entry, seen, working, output: without_colours(&lines.join("\n")) }
+        let refusal = if let Some(Failure::Refused(error)) = &seen.failure {
+            Some(error.message.as_str())
+        } else {
+            None
+        };
+        let lines: Vec<&str> = seen
+            .junk()
+            .chain([seen.stderr.text.as_str()])
+            .chain(refusal)
+            .collect();
+        Self {
+            entry,
+            seen,
+            working,
+            output: without_colours(&lines.join("\n")),
+        }
     }
 
     pub(crate) fn agent(&self) -> &'static str {
@@ -47,9 +59,14 @@ impl<'a> Attempt<'a> {
         let mut lines: Vec<&str> = self.output.lines().rev().take(400).map(str::trim).collect();
         lines.dedup();
         lines.into_iter().find_map(|line| {
-            pattern
-                .captures(line)
-                .map(|groups| groups.iter().skip(1).flatten().next().map_or(line, |group| group.as_str()))
+            pattern.captures(line).map(|groups| {
+                groups
+                    .iter()
+                    .skip(1)
+                    .flatten()
+                    .next()
+                    .map_or(line, |group| group.as_str())
+            })
         })
     }
 
@@ -59,11 +76,14 @@ impl<'a> Attempt<'a> {
 
     /// The end of a message.
     pub fn quote(&self) -> String {
-        self.telling_line().map_or(String::new(), |line| format!("; it says: {line}"))
+        self.telling_line()
+            .map_or(String::new(), |line| format!("; it says: {line}"))
     }
 
     pub fn mentions(&self, word: &str) -> bool {
-        self.output.split(|c: char| !c.is_alphanumeric() && c != '_').any(|said| said == word)
+        self.output
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|said| said == word)
     }
 
     pub(crate) fn saw(&self, oddity: &Oddity) -> bool {
@@ -74,7 +94,12 @@ impl<'a> Attempt<'a> {
         self.entry.endpoint().is_some_and(|endpoint| {
             !self.seen.secrets.is_empty()
                 || endpoint.headers.names().any(is_secret_name)
-                || self.entry.resolved.dropped_headers.iter().any(|header| is_secret_name(header.keys.name()))
+                || self
+                    .entry
+                    .resolved
+                    .dropped_headers
+                    .iter()
+                    .any(|header| is_secret_name(header.keys.name()))
                 || !url_secrets(endpoint.url.expose()).is_empty()
         })
     }
@@ -84,13 +109,28 @@ impl<'a> Attempt<'a> {
         let (effect, agent) = (self.entry.agent.effect_of(quirk), self.agent());
         let (severity, weight, consequence) = match *effect {
             Effect::Tolerated => return None,
-            Effect::ToolLost => (Severity::Warning, Weight::Remark, format!("{agent} leaves out a tool")),
-            Effect::ChatFails => {
-                (Severity::Warning, Weight::Remark, format!("chats in {agent} can fail while this server is on"))
-            }
-            Effect::ServerLost => (Severity::Error, Weight::Cause, format!("{agent} gets none of its tools")),
+            Effect::ToolLost => (
+                Severity::Warning,
+                Weight::Remark,
+                format!("{agent} leaves out a tool"),
+            ),
+            Effect::ChatFails => (
+                Severity::Warning,
+                Weight::Remark,
+                format!("chats in {agent} can fail while this server is on"),
+            ),
+            Effect::ServerLost => (
+                Severity::Error,
+                Weight::Cause,
+                format!("{agent} gets none of its tools"),
+            ),
         };
-        let note = Note { severity, weight, message: format!("{consequence}, because {}", note.message), ..note };
+        let note = Note {
+            severity,
+            weight,
+            message: format!("{consequence}, because {}", note.message),
+            ..note
+        };
         Some(note.resting_on(effect.basis, self.entry.agent))
     }
 }

@@ -28,27 +28,50 @@ pub(crate) fn rewrite(written: &Written, text: impl Into<String>) -> Edit {
 }
 
 pub(crate) fn set_variable(entry: &Entry, name: &str, value: &str) -> Option<Edit> {
-    Some(Edit::set(entry.keys_for(Role::Env).filter(|_| !entry.agent.process.refuses(name))?.and(name), value))
+    Some(Edit::set(
+        entry
+            .keys_for(Role::Env)
+            .filter(|_| !entry.agent.process.refuses(name))?
+            .and(name),
+        value,
+    ))
 }
 
 /// Adds arguments after the command or after one of its arguments.
-pub(crate) fn insert_after(entry: &Entry, written: &Written, words: &[impl AsRef<str>]) -> Option<Edit> {
+pub(crate) fn insert_after(
+    entry: &Entry,
+    written: &Written,
+    words: &[impl AsRef<str>],
+) -> Option<Edit> {
     let words: Vec<Json> = words.iter().map(|word| word.as_ref().into()).collect();
-    Some(match (written.place.keys.0.last()?, entry.spec.args.first()) {
-        (Key::Index(index), _) => Edit::Insert(written.place.keys.parent(), index + 1, words),
-        (Key::Name(_), Some(first)) => Edit::Insert(first.place.keys.parent(), 0, words),
-        (Key::Name(_), None) => Edit::set(entry.keys_for(Role::Args)?, words),
-    })
+    Some(
+        match (written.place.keys.0.last()?, entry.spec.args.first()) {
+            (Key::Index(index), _) => Edit::Insert(written.place.keys.parent(), index + 1, words),
+            (Key::Name(_), Some(first)) => Edit::Insert(first.place.keys.parent(), 0, words),
+            (Key::Name(_), None) => Edit::set(entry.keys_for(Role::Args)?, words),
+        },
+    )
 }
 
 pub(crate) fn append_args(entry: &Entry, words: &[&str]) -> Option<Vec<Edit>> {
-    Some(vec![insert_after(entry, entry.spec.args.last().or(entry.spec.command.as_ref())?, words)?])
+    Some(vec![insert_after(
+        entry,
+        entry.spec.args.last().or(entry.spec.command.as_ref())?,
+        words,
+    )?])
 }
 
 pub(crate) fn put_first_on_path(entry: &Entry, folder: &Path) -> Option<Edit> {
     let platform = entry.host().platform;
-    let own = entry.spec.env.iter().find(|variable| platform.is_same_variable(variable.name(), "PATH"));
-    let rest = own.map(|path| path.text.as_str()).or(entry.process()?.env.get("PATH")).unwrap_or_default();
+    let own = entry
+        .spec
+        .env
+        .iter()
+        .find(|variable| platform.is_same_variable(variable.name(), "PATH"));
+    let rest = own
+        .map(|path| path.text.as_str())
+        .or(entry.process()?.env.get("PATH"))
+        .unwrap_or_default();
     let path = format!("{}{}{rest}", folder.display(), platform.path_separator());
     set_variable(entry, own.map_or("PATH", Written::name), &path)
 }
@@ -56,28 +79,51 @@ pub(crate) fn put_first_on_path(entry: &Entry, folder: &Path) -> Option<Edit> {
 /// Makes the program behind `cmd /c` the command.
 pub(crate) fn without_cmd(entry: &Entry) -> Option<Cure> {
     let inner = Invocation::of(entry)?.behind_cmd()?;
-    let removed = entry.spec.args.iter().take(2).rev().map(|arg| Edit::Remove(arg.place.keys.clone()));
-    let edits = removed.chain([rewrite(entry.spec.command.as_ref()?, &inner.text)]).collect();
-    Some((format!("leave cmd /c out, and make {} the command", inner.text), Some(edits)))
+    let removed = entry
+        .spec
+        .args
+        .iter()
+        .take(2)
+        .rev()
+        .map(|arg| Edit::Remove(arg.place.keys.clone()));
+    let edits = removed
+        .chain([rewrite(entry.spec.command.as_ref()?, &inner.text)])
+        .collect();
+    Some((
+        format!("leave cmd /c out, and make {} the command", inner.text),
+        Some(edits),
+    ))
 }
 
 /// Adds to a list of the entry, which may not exist yet.
 pub(crate) fn extend_list(entry: &Entry, role: Role, items: &[String]) -> Option<Edit> {
-    Some(match entry.spec.field(role).filter(|field| field.place.span != entry.place.span) {
-        Some(field) => Edit::Insert(
-            field.place.keys.clone(),
-            field.node.items().len(),
-            items.iter().map(|item| item.as_str().into()).collect(),
-        ),
-        None => {
-            let inherited =
-                entry.spec.field(role).into_iter().flat_map(|field| field.node.items()).map(|item| item.to_json());
-            Edit::set(
-                entry.keys_for(role)?,
-                inherited.chain(items.iter().map(|item| item.as_str().into())).collect::<Json>(),
-            )
-        }
-    })
+    Some(
+        match entry
+            .spec
+            .field(role)
+            .filter(|field| field.place.span != entry.place.span)
+        {
+            Some(field) => Edit::Insert(
+                field.place.keys.clone(),
+                field.node.items().len(),
+                items.iter().map(|item| item.as_str().into()).collect(),
+            ),
+            None => {
+                let inherited = entry
+                    .spec
+                    .field(role)
+                    .into_iter()
+                    .flat_map(|field| field.node.items())
+                    .map(|item| item.to_json());
+                Edit::set(
+                    entry.keys_for(role)?,
+                    inherited
+                        .chain(items.iter().map(|item| item.as_str().into()))
+                        .collect::<Json>(),
+                )
+            }
+        },
+    )
 }
 
 /// Gets some of the user's variables to the server, by name wherever the agent has a way.
@@ -89,23 +135,46 @@ pub(crate) fn pass_variables(entry: &Entry, names: &[String]) -> Cure {
             extend_list(entry, Role::ForwardedEnv, names).map(|edit| vec![edit]),
         );
     }
-    let literal =
-        |name: &str| entry.host().env.get(name).filter(|value| !could_be_secret(name, value)).map(str::to_owned);
+    let literal = |name: &str| {
+        entry
+            .host()
+            .env
+            .get(name)
+            .filter(|value| !could_be_secret(name, value))
+            .map(str::to_owned)
+    };
     let values: Option<Vec<String>> = names
         .iter()
         .map(|name| {
-            entry.variable_facts().reference_to(name, Role::Env).filter(|_| name != "PATH").or_else(|| literal(name))
+            entry
+                .variable_facts()
+                .reference_to(name, Role::Env)
+                .filter(|_| name != "PATH")
+                .or_else(|| literal(name))
         })
         .collect();
     let key = schema.key_for(Role::Env).unwrap_or("env");
     let Some(values) = values else {
-        return (format!("put {} and its value under \"{key}\" in the entry", names.join(" and ")), None);
+        return (
+            format!(
+                "put {} and its value under \"{key}\" in the entry",
+                names.join(" and ")
+            ),
+            None,
+        );
     };
-    let lines: Vec<String> =
-        names.iter().zip(&values).map(|(name, value)| assignment(entry, name, value.as_str())).collect();
+    let lines: Vec<String> = names
+        .iter()
+        .zip(&values)
+        .map(|(name, value)| assignment(entry, name, value.as_str()))
+        .collect();
     (
         format!("add {} under \"{key}\"", lines.join(", ")),
-        names.iter().zip(&values).map(|(name, value)| set_variable(entry, name, value)).collect(),
+        names
+            .iter()
+            .zip(&values)
+            .map(|(name, value)| set_variable(entry, name, value))
+            .collect(),
     )
 }
 
@@ -122,15 +191,22 @@ pub(crate) fn set_transport(entry: &Entry, transport: Transport) -> Option<Cure>
     };
     let has_http_key = entry.spec.field(Role::HttpUrl).is_some();
     match schema.word_for(transport).zip(entry.keys_for(Role::Type)) {
-        Some((word, keys)) => {
-            Some((format!("set {}", assignment(entry, keys.name(), word)), Some(vec![Edit::set(keys, word)])))
-        }
-        None if transport == Transport::Http && !has_http_key && schema.key_for(Role::HttpUrl).is_some() => {
+        Some((word, keys)) => Some((
+            format!("set {}", assignment(entry, keys.name(), word)),
+            Some(vec![Edit::set(keys, word)]),
+        )),
+        None if transport == Transport::Http
+            && !has_http_key
+            && schema.key_for(Role::HttpUrl).is_some() =>
+        {
             rename(Role::HttpUrl)
         }
         None if *schema.bare_url == Kind::Sse && has_http_key => rename(Role::Url),
         None => {
-            let field = entry.spec.field(Role::Type).filter(|_| schema.bare_url.transports().contains(&transport))?;
+            let field = entry
+                .spec
+                .field(Role::Type)
+                .filter(|_| schema.bare_url.transports().contains(&transport))?;
             Some((
                 format!("remove \"{}\"", field.place.keys.name()),
                 Some(vec![Edit::Remove(field.place.keys.clone())]),
@@ -152,21 +228,42 @@ pub(crate) fn how_to_hide(entry: &Entry, tool: &str) -> String {
 pub(crate) fn start_in(entry: &Entry, folder: &Path) -> Cure {
     let folder = folder.to_string_lossy();
     if let Some(keys) = entry.keys_for(Role::Cwd) {
-        return (format!("set {}", assignment(entry, keys.name(), &*folder)), Some(vec![Edit::set(keys, &*folder)]));
+        return (
+            format!("set {}", assignment(entry, keys.name(), &*folder)),
+            Some(vec![Edit::set(keys, &*folder)]),
+        );
     }
     let through_shell = |command: &Written| {
-        let words = ["-c", r#"cd "$1" && shift && exec "$@""#, "sh", &folder, &command.text];
-        Some(vec![insert_after(entry, command, &words)?, rewrite(command, "/bin/sh")])
+        let words = [
+            "-c",
+            r#"cd "$1" && shift && exec "$@""#,
+            "sh",
+            &folder,
+            &command.text,
+        ];
+        Some(vec![
+            insert_after(entry, command, &words)?,
+            rewrite(command, "/bin/sh"),
+        ])
     };
     (
         format!("start it through a shell that changes to {folder} first"),
-        entry.spec.command.as_ref().filter(|_| entry.host().platform != Platform::Windows).and_then(through_shell),
+        entry
+            .spec
+            .command
+            .as_ref()
+            .filter(|_| entry.host().platform != Platform::Windows)
+            .and_then(through_shell),
     )
 }
 
 /// `None` where ids would not tell `copy` which entries are meant.
 pub(crate) fn copy_command(from: &Entry, to: &Entry) -> Option<String> {
     let name = to.host().quote(&to.name);
-    (from.is_in_main_profile() && to.is_in_main_profile() && from.agent != to.agent)
-        .then(|| format!("run `mcptend copy {name} --from {} --to {}`", from.agent.id, to.agent.id))
+    (from.is_in_main_profile() && to.is_in_main_profile() && from.agent != to.agent).then(|| {
+        format!(
+            "run `mcptend copy {name} --from {} --to {}`",
+            from.agent.id, to.agent.id
+        )
+    })
 }

@@ -6,8 +6,19 @@ use std::path::{Path, PathBuf};
 use mcptend_config::{Entry, Span, Written};
 use mcptend_launch::{Header, Process, find_program};
 
-const SHELLS: [&str; 8] = ["bash", "sh", "zsh", "dash", "fish", "cmd", "powershell", "pwsh"];
-const SCRIPT_ENDINGS: [&str; 10] = ["js", "mjs", "cjs", "ts", "mts", "py", "sh", "rb", "jar", "dll"];
+const SHELLS: [&str; 8] = [
+    "bash",
+    "sh",
+    "zsh",
+    "dash",
+    "fish",
+    "cmd",
+    "powershell",
+    "pwsh",
+];
+const SCRIPT_ENDINGS: [&str; 10] = [
+    "js", "mjs", "cjs", "ts", "mts", "py", "sh", "rb", "jar", "dll",
+];
 const RUNNER_OPTIONS: &str = "--python -p --with --with-editable --with-requirements --index --index-url -i --default-index \
     --extra-index-url --registry --cache --cache-dir --prefix --directory --project --env-file --constraints -c --call \
     --node-options --exclude-newer --loglevel";
@@ -62,21 +73,36 @@ impl<'a> Invocation<'a> {
     pub fn of(entry: &'a Entry) -> Option<Self> {
         let process = entry.process()?;
         let (program, first) = match (program_name(&process.command), &process.args[..]) {
-            (outer, [flag, inner, ..]) if outer == "cmd" && flag.eq_ignore_ascii_case("/c") && !inner.contains(' ') => {
+            (outer, [flag, inner, ..])
+                if outer == "cmd" && flag.eq_ignore_ascii_case("/c") && !inner.contains(' ') =>
+            {
                 (program_name(inner), 2)
             }
             (program, _) => (program, 0),
         };
-        Some(Self { entry, process, program, first })
+        Some(Self {
+            entry,
+            process,
+            program,
+            first,
+        })
     }
 
     pub fn args(&self) -> impl Iterator<Item = (usize, &'a str)> + Clone + use<'a> {
-        self.process.args.iter().map(String::as_str).enumerate().skip(self.first)
+        self.process
+            .args
+            .iter()
+            .map(String::as_str)
+            .enumerate()
+            .skip(self.first)
     }
 
     /// `None` for an argument that the agent split off `command`.
     pub fn written(&self, index: usize) -> Option<&'a Written> {
-        self.entry.spec.args.get((index + self.entry.spec.args.len()).checked_sub(self.process.args.len())?)
+        self.entry
+            .spec
+            .args
+            .get((index + self.entry.spec.args.len()).checked_sub(self.process.args.len())?)
     }
 
     pub fn span(&self, index: usize) -> Span {
@@ -102,16 +128,32 @@ impl<'a> Invocation<'a> {
     pub fn script(&self) -> Option<(usize, &'a str)> {
         let is_interpreter = self.is_python()
             || self.is_shell()
-            || ["node", "bun", "deno", "tsx", "ruby", "java", "dotnet"].contains(&self.program.as_str());
+            || ["node", "bun", "deno", "tsx", "ruby", "java", "dotnet"]
+                .contains(&self.program.as_str());
         let changes_the_rules = |arg: &str| {
-            ["-m", "-c", "-lc", "-e", "-p", "x", "--eval", "-r", "--require", "--import", "--cwd", "-cp"].contains(&arg)
+            [
+                "-m",
+                "-c",
+                "-lc",
+                "-e",
+                "-p",
+                "x",
+                "--eval",
+                "-r",
+                "--require",
+                "--import",
+                "--cwd",
+                "-cp",
+            ]
+            .contains(&arg)
         };
         let (index, script) = self
             .args()
             .take_while(|(_, arg)| !changes_the_rules(arg))
             .find(|(_, arg)| !arg.starts_with('-') && *arg != "run")?;
-        let is_script =
-            Path::new(script).extension().is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known));
+        let is_script = Path::new(script)
+            .extension()
+            .is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known));
         (is_interpreter
             && is_script
             && !script.contains("://")
@@ -123,10 +165,15 @@ impl<'a> Invocation<'a> {
     /// The shell script that stands between the agent and the server.
     pub fn wrapper(&self) -> Option<PathBuf> {
         if self.is_shell() {
-            return self.script().map(|(_, script)| self.process.cwd.join(script));
+            return self
+                .script()
+                .map(|(_, script)| self.process.cwd.join(script));
         }
         let is_shell = |interpreter: &str| SHELLS.contains(&program_name(interpreter).as_str());
-        self.entry.lookup()?.found().filter(|program| Header::of(program).interpreter().is_some_and(is_shell))
+        self.entry
+            .lookup()?
+            .found()
+            .filter(|program| Header::of(program).interpreter().is_some_and(is_shell))
     }
 
     /// The package that a runner fetches, with any version.
@@ -134,7 +181,9 @@ impl<'a> Invocation<'a> {
         let words: Vec<&str> = self.args().map(|(_, arg)| arg).take(2).collect();
         let (skipped, naming): (usize, &[&str]) = match (self.program.as_str(), &words[..]) {
             ("npx" | "bunx" | "pnpx", _) => (0, &["-p", "--package"]),
-            ("pnpm" | "yarn", ["dlx", ..]) | ("bun", ["x", ..]) | ("npm", ["exec", ..]) => (1, &["-p", "--package"]),
+            ("pnpm" | "yarn", ["dlx", ..]) | ("bun", ["x", ..]) | ("npm", ["exec", ..]) => {
+                (1, &["-p", "--package"])
+            }
             ("uvx", _) => (0, &["--from"]),
             ("uv", ["tool", "run"]) => (2, &["--from"]),
             ("pipx", ["run", ..]) => (1, &["--spec"]),
@@ -144,10 +193,15 @@ impl<'a> Invocation<'a> {
         loop {
             match args.next()? {
                 (_, flag) if naming.contains(&flag) => return args.next(),
-                (_, flag) if RUNNER_OPTIONS.split(' ').any(|option| option == flag) => drop(args.next()),
+                (_, flag) if RUNNER_OPTIONS.split(' ').any(|option| option == flag) => {
+                    drop(args.next())
+                }
                 (index, word) if !word.starts_with('-') => return Some((index, word)),
                 (index, flag) => {
-                    if let Some((_, package)) = flag.split_once('=').filter(|(flag, _)| naming.contains(flag)) {
+                    if let Some((_, package)) = flag
+                        .split_once('=')
+                        .filter(|(flag, _)| naming.contains(flag))
+                    {
                         return Some((index, package));
                     }
                 }
@@ -161,15 +215,20 @@ impl<'a> Invocation<'a> {
             .take(3)
             .find(|(_, arg)| *arg == "run")
             .filter(|_| matches!(self.program.as_str(), "docker" | "podman"))?;
-        let mut args =
-            self.args().filter(|(index, _)| *index > run && self.process.args[run - 1.min(run)] != "compose");
+        let mut args = self
+            .args()
+            .filter(|(index, _)| *index > run && self.process.args[run - 1.min(run)] != "compose");
         loop {
             let (index, arg) = args.next()?;
             let is_switch = arg.contains('=')
                 || DOCKER_SWITCHES.split(' ').any(|switch| switch == arg)
-                || (!arg.starts_with("--") && (arg.len() > 2 || arg.ends_with(['i', 't', 'd', 'q', 'P'])));
+                || (!arg.starts_with("--")
+                    && (arg.len() > 2 || arg.ends_with(['i', 't', 'd', 'q', 'P'])));
             if !arg.starts_with('-') {
-                return Some(Container { options: run + 1..index, image: index });
+                return Some(Container {
+                    options: run + 1..index,
+                    image: index,
+                });
             } else if !is_switch {
                 args.next();
             }
@@ -181,24 +240,43 @@ impl<'a> Invocation<'a> {
         let value = |(index, arg): (usize, &'a str)| {
             flags.iter().find_map(|flag| match arg.strip_prefix(flag)? {
                 "" => Some((index + 1, self.process.args.get(index + 1)?.as_str())),
-                joined => Some((index, joined.strip_prefix('=').or((flag.len() == 2).then_some(joined))?)),
+                joined => Some((
+                    index,
+                    joined
+                        .strip_prefix('=')
+                        .or((flag.len() == 2).then_some(joined))?,
+                )),
             })
         };
-        self.args().filter(|(index, _)| container.options.contains(index)).filter_map(value).collect()
+        self.args()
+            .filter(|(index, _)| container.options.contains(index))
+            .filter_map(value)
+            .collect()
     }
 }
 
 pub(crate) fn program_name(command: &str) -> String {
-    let name = command.rsplit(['/', '\\']).next().unwrap_or(command).to_lowercase();
-    [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name).into()
+    let name = command
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(command)
+        .to_lowercase();
+    [".exe", ".cmd", ".bat"]
+        .iter()
+        .find_map(|ending| name.strip_suffix(ending))
+        .unwrap_or(&name)
+        .into()
 }
 
 /// Where a program is that the server's `PATH` does not lead to.
 pub(crate) fn find_elsewhere(entry: &Entry, name: &str) -> Option<PathBuf> {
     let host = entry.host();
-    let in_folder = |folder: PathBuf| find_program(folder.join(name).to_str()?, &host.env, &host.cwd).found();
+    let in_folder =
+        |folder: PathBuf| find_program(folder.join(name).to_str()?, &host.env, &host.cwd).found();
     // Of several versions, the one that sorts last is most often the newest.
-    let mut usual = USUAL_FOLDERS.iter().flat_map(|template| entry.places.paths(template).into_iter().rev());
+    let mut usual = USUAL_FOLDERS
+        .iter()
+        .flat_map(|template| entry.places.paths(template).into_iter().rev());
     [&entry.environment.agent, &host.env]
         .iter()
         .find_map(|env| find_program(name, env, &host.cwd).found())

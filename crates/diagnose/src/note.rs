@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Attempt, Rule};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
@@ -69,7 +71,10 @@ pub struct Note {
 
 impl Note {
     pub fn at(self, span: Span) -> Self {
-        Self { span: Some(span), ..self }
+        Self {
+            span: Some(span),
+            ..self
+        }
     }
 
     pub fn weighing(self, weight: Weight) -> Self {
@@ -82,23 +87,39 @@ impl Note {
 
     /// An edit that counts only once it has been seen to help.
     pub fn trying(self, edits: impl Into<Option<Vec<Edit>>>) -> Self {
-        Self { change: edits.into().map(Change::Edit), ..self }
+        Self {
+            change: edits.into().map(Change::Edit),
+            ..self
+        }
     }
 
     pub fn curing(self, edits: impl Into<Option<Vec<Edit>>>) -> Self {
-        Self { is_edit_sure: true, ..self.trying(edits) }
+        Self {
+            is_edit_sure: true,
+            ..self.trying(edits)
+        }
     }
 
     pub fn proving(self, launch: Launch) -> Self {
-        Self { change: Some(Change::Launch(Box::new(launch))), ..self }
+        Self {
+            change: Some(Change::Launch(Box::new(launch))),
+            ..self
+        }
     }
 
     pub(crate) fn local(self) -> Self {
-        Self { is_local: true, ..self }
+        Self {
+            is_local: true,
+            ..self
+        }
     }
 
     pub fn edits(&self) -> Option<&[Edit]> {
-        if let Some(Change::Edit(edits)) = &self.change { Some(edits) } else { None }
+        if let Some(Change::Edit(edits)) = &self.change {
+            Some(edits)
+        } else {
+            None
+        }
     }
 
     /// An error that rests on an unverified fact becomes a warning that says so.
@@ -106,10 +127,19 @@ impl Note {
         if basis.supports_an_error() || agent.is_generic() {
             return self;
         }
-        let weight =
-            if matches!(self.weight, Weight::Cause | Weight::CauseForFile) { Weight::Remark } else { self.weight };
+        let weight = if matches!(self.weight, Weight::Cause | Weight::CauseForFile) {
+            Weight::Remark
+        } else {
+            self.weight
+        };
         let message = format!("(unverified for {}) {}", agent.name, self.message);
-        Self { severity: self.severity.max(Severity::Warning), weight, message, is_hedged: true, ..self }
+        Self {
+            severity: self.severity.max(Severity::Warning),
+            weight,
+            message,
+            is_hedged: true,
+            ..self
+        }
     }
 
     /// For an entry that is invalid in any case; only how much else it takes with it may be unknown.
@@ -117,15 +147,23 @@ impl Note {
         let name = &agent.name;
         let (weight, consequence) = match *cost {
             Cost::Nothing => return self.graded(Severity::Warning).weighing(Weight::Suspect),
-            Cost::File if *agent.syntax.stops_agent => {
-                (Weight::CauseForFile, format!("; {name} refuses to run, so every server is lost"))
+            Cost::File if *agent.syntax.stops_agent => (
+                Weight::CauseForFile,
+                format!("; {name} refuses to run, so every server is lost"),
+            ),
+            Cost::File => (
+                Weight::CauseForFile,
+                format!("; {name} drops the whole file, so every server in it is lost"),
+            ),
+            Cost::Entry if cost.basis.supports_an_error() => {
+                (Weight::Cause, format!("; {name} skips this server"))
             }
-            Cost::File => {
-                (Weight::CauseForFile, format!("; {name} drops the whole file, so every server in it is lost"))
-            }
-            Cost::Entry if cost.basis.supports_an_error() => (Weight::Cause, format!("; {name} skips this server")),
             Cost::Entry => (Weight::Cause, String::new()),
         };
-        Self { weight, message: self.message + &consequence, ..self }
+        Self {
+            weight,
+            message: self.message + &consequence,
+            ..self
+        }
     }
 }

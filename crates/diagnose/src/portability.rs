@@ -5,11 +5,19 @@ use mcptend_launch::Platform::{self, Linux, Macos, Windows};
 use crate::invocation::program_name;
 
 const UNIX: &[Platform] = &[Linux, Macos];
-const FOLDERS_OF_MACOS: [&str; 6] =
-    ["/Users/", "/Applications/", "/Library/", "/System/", "/Volumes/", "/opt/homebrew/"];
+const FOLDERS_OF_MACOS: [&str; 6] = [
+    "/Users/",
+    "/Applications/",
+    "/Library/",
+    "/System/",
+    "/Volumes/",
+    "/opt/homebrew/",
+];
 const FOLDERS_OF_LINUX: [&str; 5] = ["/home/", "/mnt/", "/proc/", "/run/", "/snap/"];
 /// `/usr/bin` is sealed on macOS, so no installer puts these there.
-const INSTALLED_LATER: [&str; 9] = ["node", "npx", "npm", "uv", "uvx", "bun", "deno", "docker", "python"];
+const INSTALLED_LATER: [&str; 9] = [
+    "node", "npx", "npm", "uv", "uvx", "bun", "deno", "docker", "python",
+];
 
 /// Something that only some systems have.
 #[derive(Debug, PartialEq, Eq)]
@@ -29,17 +37,38 @@ pub(crate) const TWIN_NAME: Habit = Habit {
     is_sure: false,
 };
 
-fn sure(platforms: &'static [Platform], because: &'static str, instead: &'static str) -> Option<Habit> {
-    Some(Habit { platforms, because, instead, is_sure: true })
+fn sure(
+    platforms: &'static [Platform],
+    because: &'static str,
+    instead: &'static str,
+) -> Option<Habit> {
+    Some(Habit {
+        platforms,
+        because,
+        instead,
+        is_sure: true,
+    })
 }
 
-fn likely(platforms: &'static [Platform], because: &'static str, instead: &'static str) -> Option<Habit> {
-    Some(Habit { platforms, because, instead, is_sure: false })
+fn likely(
+    platforms: &'static [Platform],
+    because: &'static str,
+    instead: &'static str,
+) -> Option<Habit> {
+    Some(Habit {
+        platforms,
+        because,
+        instead,
+        is_sure: false,
+    })
 }
 
 fn drive_and_rest(path: &str) -> Option<(char, &str)> {
     let drive = path.chars().next().filter(char::is_ascii_alphabetic)?;
-    Some((drive, path[1..].strip_prefix(':')?.strip_prefix(['/', '\\'])?))
+    Some((
+        drive,
+        path[1..].strip_prefix(':')?.strip_prefix(['/', '\\'])?,
+    ))
 }
 
 /// For a text that may be anything, such as an argument.
@@ -59,18 +88,35 @@ pub(crate) fn of_text(text: &str) -> Option<Habit> {
 
 /// For a text that is known to be a path.
 pub(crate) fn of_path(path: &str) -> Option<Habit> {
-    let (lower, runner) =
-        (path.to_lowercase().replace('\\', "/"), "start it with `uv run`, which finds the environment");
+    let (lower, runner) = (
+        path.to_lowercase().replace('\\', "/"),
+        "start it with `uv run`, which finds the environment",
+    );
     let by_name = "name the program alone, or use a path from the project's folder";
     if let Some(habit) = of_text(path) {
         Some(habit)
     } else if lower.contains("venv/scripts/") {
-        sure(&[Windows], "is in a virtual environment's Scripts folder, which is bin elsewhere", runner)
+        sure(
+            &[Windows],
+            "is in a virtual environment's Scripts folder, which is bin elsewhere",
+            runner,
+        )
     } else if lower.contains("venv/bin/") {
-        sure(UNIX, "is in a virtual environment's bin folder, which is Scripts on Windows", runner)
+        sure(
+            UNIX,
+            "is in a virtual environment's bin folder, which is Scripts on Windows",
+            runner,
+        )
     } else if path.contains('\\') {
-        sure(&[Windows], "has backslashes, which separate folders only on Windows", "write / for each")
-    } else if path.strip_prefix("/usr/bin/").is_some_and(|name| INSTALLED_LATER.contains(&name)) {
+        sure(
+            &[Windows],
+            "has backslashes, which separate folders only on Windows",
+            "write / for each",
+        )
+    } else if path
+        .strip_prefix("/usr/bin/")
+        .is_some_and(|name| INSTALLED_LATER.contains(&name))
+    {
         sure(&[Linux], "is where only Linux installs it", by_name)
     } else if path.starts_with('/') && !path.starts_with("//") {
         sure(UNIX, "is a path of Unix", by_name)
@@ -80,18 +126,37 @@ pub(crate) fn of_path(path: &str) -> Option<Habit> {
 }
 
 pub(crate) fn of_command(command: &str) -> Option<Habit> {
-    let (ending, directly) = (command.rsplit('.').next()?.to_lowercase(), "start the server's own program directly");
+    let (ending, directly) = (
+        command.rsplit('.').next()?.to_lowercase(),
+        "start the server's own program directly",
+    );
     of_path(command).or_else(|| match (program_name(command).as_str(), ending.as_str()) {
         ("cmd" | "powershell" | "wsl", _) => sure(&[Windows], "is a program of Windows", directly),
-        ("py", _) => sure(&[Windows], "is Python's launcher for Windows", "start it with `uv run`"),
-        (_, "exe" | "cmd" | "bat") => sure(&[Windows], "has an ending of Windows", "leave the ending out"),
-        ("sh" | "bash" | "zsh" | "env", _) | (_, "sh") => {
-            likely(UNIX, "needs the tools of Unix, which Windows has only if they were put on its PATH", directly)
-        }
-        ("python3", _) => likely(UNIX, "is missing from python.org's installer for Windows", "start it with `uv run`"),
-        ("python", _) if command == "python" => {
-            likely(&[Linux, Windows], "is python3 on macOS", "start it with `uv run`")
-        }
+        ("py", _) => sure(
+            &[Windows],
+            "is Python's launcher for Windows",
+            "start it with `uv run`",
+        ),
+        (_, "exe" | "cmd" | "bat") => sure(
+            &[Windows],
+            "has an ending of Windows",
+            "leave the ending out",
+        ),
+        ("sh" | "bash" | "zsh" | "env", _) | (_, "sh") => likely(
+            UNIX,
+            "needs the tools of Unix, which Windows has only if they were put on its PATH",
+            directly,
+        ),
+        ("python3", _) => likely(
+            UNIX,
+            "is missing from python.org's installer for Windows",
+            "start it with `uv run`",
+        ),
+        ("python", _) if command == "python" => likely(
+            &[Linux, Windows],
+            "is python3 on macOS",
+            "start it with `uv run`",
+        ),
         _ => None,
     })
 }
@@ -99,7 +164,9 @@ pub(crate) fn of_command(command: &str) -> Option<Habit> {
 pub(crate) fn of_variable(name: &str) -> Option<Habit> {
     let default = "give the reference a default, or use the agent's own placeholder";
     match name {
-        "HOME" | "USER" | "PWD" | "TMPDIR" | "SHELL" => likely(UNIX, "is not set on Windows", default),
+        "HOME" | "USER" | "PWD" | "TMPDIR" | "SHELL" => {
+            likely(UNIX, "is not set on Windows", default)
+        }
         "USERPROFILE" | "APPDATA" | "LOCALAPPDATA" | "PROGRAMFILES" => {
             sure(&[Windows], "is set only on Windows", default)
         }
@@ -110,9 +177,16 @@ pub(crate) fn of_variable(name: &str) -> Option<Habit> {
 /// For the value of `PATH` and its like.
 pub(crate) fn of_folder_list(list: &str) -> Option<Habit> {
     let instead = "leave it to each machine's own variables";
-    let without_references: String = list.split('{').map(|part| part.rsplit('}').next().unwrap_or(part)).collect();
+    let without_references: String = list
+        .split('{')
+        .map(|part| part.rsplit('}').next().unwrap_or(part))
+        .collect();
     if list.contains(';') {
-        sure(&[Windows], "is divided by ;, which only Windows does", instead)
+        sure(
+            &[Windows],
+            "is divided by ;, which only Windows does",
+            instead,
+        )
     } else if without_references.contains(':') && drive_and_rest(list).is_none() {
         sure(UNIX, "is divided by :, where Windows has ;", instead)
     } else {
@@ -125,13 +199,22 @@ pub(crate) fn across_wsl(path: &str, platform: Platform) -> Option<String> {
     let slashed = path.replace('\\', "/");
     match platform {
         Windows => {
-            let (drive, rest) = path.strip_prefix("/mnt/")?.split_once('/').filter(|(drive, _)| drive.len() == 1)?;
-            Some(format!("{}:\\{}", drive.to_uppercase(), rest.replace('/', "\\")))
+            let (drive, rest) = path
+                .strip_prefix("/mnt/")?
+                .split_once('/')
+                .filter(|(drive, _)| drive.len() == 1)?;
+            Some(format!(
+                "{}:\\{}",
+                drive.to_uppercase(),
+                rest.replace('/', "\\")
+            ))
         }
         Linux => match drive_and_rest(&slashed) {
             Some((drive, rest)) => Some(format!("/mnt/{}/{rest}", drive.to_ascii_lowercase())),
             None => {
-                let inside = slashed.strip_prefix("//wsl$/").or(slashed.strip_prefix("//wsl.localhost/"))?;
+                let inside = slashed
+                    .strip_prefix("//wsl$/")
+                    .or(slashed.strip_prefix("//wsl.localhost/"))?;
                 Some(format!("/{}", inside.split_once('/')?.1))
             }
         },
@@ -160,7 +243,11 @@ fn each_command_has_its_systems() {
         ("python", &[Linux, Windows]),
         ("é", all),
     ] {
-        assert_eq!(of_command(command).map_or(all, |habit| habit.platforms), platforms, "{command}");
+        assert_eq!(
+            of_command(command).map_or(all, |habit| habit.platforms),
+            platforms,
+            "{command}"
+        );
     }
     assert_eq!(of_folder_list("${env:PATH}"), None);
     assert_eq!(of_folder_list("./bin:${env:PATH}").unwrap().platforms, UNIX);
@@ -168,8 +255,23 @@ fn each_command_has_its_systems() {
 
 #[test]
 fn a_path_crosses_wsl_in_both_directions() {
-    assert_eq!(across_wsl("/mnt/c/my notes/a.js", Windows).unwrap(), r"C:\my notes\a.js");
-    assert_eq!(across_wsl(r"D:\notes\a.js", Linux).unwrap(), "/mnt/d/notes/a.js");
-    assert_eq!(across_wsl(r"\\wsl.localhost\Debian\home\me", Linux).unwrap(), "/home/me");
-    assert_eq!([across_wsl("/mnt/data/a", Windows), across_wsl("/home/me", Linux)], [None, None]);
+    assert_eq!(
+        across_wsl("/mnt/c/my notes/a.js", Windows).unwrap(),
+        r"C:\my notes\a.js"
+    );
+    assert_eq!(
+        across_wsl(r"D:\notes\a.js", Linux).unwrap(),
+        "/mnt/d/notes/a.js"
+    );
+    assert_eq!(
+        across_wsl(r"\\wsl.localhost\Debian\home\me", Linux).unwrap(),
+        "/home/me"
+    );
+    assert_eq!(
+        [
+            across_wsl("/mnt/data/a", Windows),
+            across_wsl("/home/me", Linux)
+        ],
+        [None, None]
+    );
 }

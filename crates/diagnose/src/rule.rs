@@ -56,17 +56,22 @@ impl Rule {
     }
 
     pub fn named(code: &str) -> Option<&'static Self> {
-        ALL.iter().copied().find(|rule| rule.code.eq_ignore_ascii_case(code))
+        ALL.iter()
+            .copied()
+            .find(|rule| rule.code.eq_ignore_ascii_case(code))
     }
 
     pub fn priority(&self) -> usize {
-        ALL.iter().position(|rule| std::ptr::eq(*rule, self)).unwrap_or(ALL.len())
+        ALL.iter()
+            .position(|rule| std::ptr::eq(*rule, self))
+            .unwrap_or(ALL.len())
     }
 
     pub(crate) fn note(&'static self, message: impl Into<String>, hint: impl Into<String>) -> Note {
         let weight = match (&self.check, self.kind, self.severity) {
             (_, Kind::Advice, _) | (_, _, Severity::Info) => Weight::Remark,
-            (Check::Failure(_), ..) | (Check::Session(_) | Check::Written(_), _, Severity::Error) => Weight::Cause,
+            (Check::Failure(_), ..)
+            | (Check::Session(_) | Check::Written(_), _, Severity::Error) => Weight::Cause,
             (Check::File(_), _, Severity::Error) => Weight::CauseForFile,
             (Check::Entry(_), _, Severity::Error) => Weight::Prediction,
             (Check::Entry(_), _, Severity::Warning) => Weight::Suspect,
@@ -89,14 +94,27 @@ impl Rule {
 }
 
 pub fn of_file(reading: &Reading) -> Vec<Note> {
-    ALL.iter().flat_map(|rule| if let Check::File(check) = rule.check { check(reading) } else { Vec::new() }).collect()
+    ALL.iter()
+        .flat_map(|rule| {
+            if let Check::File(check) = rule.check {
+                check(reading)
+            } else {
+                Vec::new()
+            }
+        })
+        .collect()
 }
 
 pub fn of_entry(entry: &Entry) -> Vec<Note> {
-    let is_in_use = matches!(entry.hold, None | Some(Hold::Untrusted | Hold::NeedsValue(_)));
+    let is_in_use = matches!(
+        entry.hold,
+        None | Some(Hold::Untrusted | Hold::NeedsValue(_))
+    );
     let mut notes: Vec<Note> = Vec::new();
     for rule in ALL {
-        let is_refused = notes.iter().any(|note| matches!(note.weight, Weight::Cause | Weight::CauseForFile));
+        let is_refused = notes
+            .iter()
+            .any(|note| matches!(note.weight, Weight::Cause | Weight::CauseForFile));
         let found = match rule.check {
             Check::Written(check) => check(entry),
             Check::Entry(check) if is_in_use && !is_refused => check(entry),
@@ -105,9 +123,15 @@ pub fn of_entry(entry: &Entry) -> Vec<Note> {
         // One place has one fault: a path is not also missing because its `~` is not expanded.
         let earlier = notes.len();
         for note in found {
-            let is_fault =
-                |note: &Note| note.weight != Weight::Remark && note.span.is_some_and(|span| span != entry.place.span);
-            if !is_fault(&note) || !notes[..earlier].iter().any(|other| is_fault(other) && other.span == note.span) {
+            let is_fault = |note: &Note| {
+                note.weight != Weight::Remark
+                    && note.span.is_some_and(|span| span != entry.place.span)
+            };
+            if !is_fault(&note)
+                || !notes[..earlier]
+                    .iter()
+                    .any(|other| is_fault(other) && other.span == note.span)
+            {
                 notes.push(note);
             }
         }
@@ -118,28 +142,54 @@ pub fn of_entry(entry: &Entry) -> Vec<Note> {
 /// Every explanation that fits. The last one fits any failure.
 pub fn of_failure(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     ALL.iter()
-        .flat_map(|rule| if let Check::Failure(check) = rule.check { check(attempt, failure) } else { Vec::new() })
+        .flat_map(|rule| {
+            if let Check::Failure(check) = rule.check {
+                check(attempt, failure)
+            } else {
+                Vec::new()
+            }
+        })
         .collect()
 }
 
 pub fn of_session(attempt: &Attempt<'_>) -> Vec<Note> {
     ALL.iter()
-        .flat_map(|rule| if let Check::Session(check) = rule.check { check(attempt) } else { Vec::new() })
+        .flat_map(|rule| {
+            if let Check::Session(check) = rule.check {
+                check(attempt)
+            } else {
+                Vec::new()
+            }
+        })
         .collect()
 }
 
 pub fn across_agents(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
     ALL.iter()
-        .flat_map(|rule| if let Check::Across(check) = rule.check { check(subjects) } else { Vec::new() })
+        .flat_map(|rule| {
+            if let Check::Across(check) = rule.check {
+                check(subjects)
+            } else {
+                Vec::new()
+            }
+        })
         .collect()
 }
 
 #[test]
 fn every_rule_has_its_own_code_and_a_whole_manual() {
     for (index, rule) in ALL.iter().enumerate() {
-        assert_eq!(Rule::named(rule.code).map(Rule::priority), Some(index), "{}", rule.code);
+        assert_eq!(
+            Rule::named(rule.code).map(Rule::priority),
+            Some(index),
+            "{}",
+            rule.code
+        );
         assert!(
-            [rule.meaning, rule.why, rule.cure].iter().all(|text| text.ends_with('.')) && !rule.example.is_empty(),
+            [rule.meaning, rule.why, rule.cure]
+                .iter()
+                .all(|text| text.ends_with('.'))
+                && !rule.example.is_empty(),
             "{}",
             rule.code
         );

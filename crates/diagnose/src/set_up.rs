@@ -6,7 +6,9 @@ use mcptend_redact::{MASK, argument_secrets, url_secrets};
 
 use crate::invocation::program_name;
 
-const RUNTIMES: [&str; 10] = ["node", "npx", "bun", "bunx", "uv", "uvx", "python", "deno", "docker", "pnpm"];
+const RUNTIMES: [&str; 10] = [
+    "node", "npx", "bun", "bunx", "uv", "uvx", "python", "deno", "docker", "pnpm",
+];
 
 /// Variables, headers and the folder do not count, nor do secrets, or the folder that a runtime lies in.
 pub fn set_up(entry: &Entry) -> Option<Vec<String>> {
@@ -15,8 +17,11 @@ pub fn set_up(entry: &Entry) -> Option<Vec<String>> {
         Target::Process(process) => process,
         Target::Endpoint(endpoint) => {
             let url = endpoint.url.expose();
-            let masked =
-                url_secrets(url).into_iter().fold(url.to_owned(), |masked, secret| masked.replace(&url[secret], MASK));
+            let masked = url_secrets(url)
+                .into_iter()
+                .fold(url.to_owned(), |masked, secret| {
+                    masked.replace(&url[secret], MASK)
+                });
             return Some(vec![masked.trim_end_matches('/').into()]);
         }
     };
@@ -27,19 +32,29 @@ pub fn set_up(entry: &Entry) -> Option<Vec<String>> {
         .filter(|_| entry.lookup() == Some(Lookup::Missing))
         .unwrap_or_default();
     let process = &match &words[..] {
-        [command, first @ ..] if !first.is_empty() => {
-            Process { command: command.clone(), args: [first, &process.args].concat(), ..process.clone() }
-        }
+        [command, first @ ..] if !first.is_empty() => Process {
+            command: command.clone(),
+            args: [first, &process.args].concat(),
+            ..process.clone()
+        },
         _ => process.clone(),
     };
     let name = program_name(&process.command);
-    let runtime = RUNTIMES
-        .into_iter()
-        .find(|runtime| name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == *runtime);
+    let runtime = RUNTIMES.into_iter().find(|runtime| {
+        name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == *runtime
+    });
     let program = || {
-        process.lookup().found().and_then(|found| found.canonicalize().ok()).map(|found| found.display().to_string())
+        process
+            .lookup()
+            .found()
+            .and_then(|found| found.canonicalize().ok())
+            .map(|found| found.display().to_string())
     };
-    let mut args: Vec<String> = process.args.iter().map(|arg| host.expand_home(arg)).collect();
+    let mut args: Vec<String> = process
+        .args
+        .iter()
+        .map(|arg| host.expand_home(arg))
+        .collect();
     for (index, secret) in argument_secrets(&process.args) {
         args[index] = args[index].replace(secret, MASK);
     }
@@ -51,15 +66,22 @@ pub fn set_up(entry: &Entry) -> Option<Vec<String>> {
             .collect();
     }
     Some(
-        [runtime.map(str::to_owned).or_else(program).unwrap_or_else(|| host.expand_home(&process.command))]
-            .into_iter()
-            .chain(args)
-            .collect(),
+        [runtime
+            .map(str::to_owned)
+            .or_else(program)
+            .unwrap_or_else(|| host.expand_home(&process.command))]
+        .into_iter()
+        .chain(args)
+        .collect(),
     )
 }
 
 /// What `mark NAME intended` keeps for one entry. It lapses when that entry's set-up changes.
 pub fn set_up_mark(entry: &Entry) -> Option<String> {
     let parts = set_up(entry)?;
-    Some(format!("{}:{}", entry.agent.id, fingerprint(&[&name_key(&entry.name), &parts.join("\u{1f}")])))
+    Some(format!(
+        "{}:{}",
+        entry.agent.id,
+        fingerprint(&[&name_key(&entry.name), &parts.join("\u{1f}")])
+    ))
 }

@@ -9,8 +9,16 @@ pub fn tool_name(tool: &Json) -> &str {
 }
 
 /// The tools on the pages that the agent reads, less those that the entry switches off.
-pub fn offered_tools<'a>(entry: &'a Entry, seen: &'a Observation) -> impl Iterator<Item = &'a Json> {
-    let pages = entry.agent.tools.most_pages.as_ref().map_or(usize::MAX, |most| **most);
+pub fn offered_tools<'a>(
+    entry: &'a Entry,
+    seen: &'a Observation,
+) -> impl Iterator<Item = &'a Json> {
+    let pages = entry
+        .agent
+        .tools
+        .most_pages
+        .as_ref()
+        .map_or(usize::MAX, |most| **most);
     seen.tools
         .iter()
         .take(seen.tool_pages.iter().take(pages).sum())
@@ -19,7 +27,12 @@ pub fn offered_tools<'a>(entry: &'a Entry, seen: &'a Observation) -> impl Iterat
 
 /// The name with the agent's prefix, before any character is replaced.
 pub(crate) fn full_name(entry: &Entry, tool: &Json) -> String {
-    entry.agent.tools.full_name.replace("{server}", &entry.name).replace("{tool}", tool_name(tool))
+    entry
+        .agent
+        .tools
+        .full_name
+        .replace("{server}", &entry.name)
+        .replace("{tool}", tool_name(tool))
 }
 
 pub(crate) fn is_name_character(entry: &Entry, character: char) -> bool {
@@ -38,10 +51,17 @@ pub fn tool_fingerprint(tool: &Json) -> String {
 pub fn estimate_tokens(tool: &Json) -> usize {
     let text = json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]})
         .to_string();
-    let class =
-        |byte: &u8| (byte.is_ascii_alphabetic(), byte.is_ascii_digit(), byte.is_ascii_whitespace(), byte.is_ascii());
-    let runs =
-        text.as_bytes().chunk_by(|a, b| class(a) == class(b) && !(a.is_ascii_lowercase() && b.is_ascii_uppercase()));
+    let class = |byte: &u8| {
+        (
+            byte.is_ascii_alphabetic(),
+            byte.is_ascii_digit(),
+            byte.is_ascii_whitespace(),
+            byte.is_ascii(),
+        )
+    };
+    let runs = text.as_bytes().chunk_by(|a, b| {
+        class(a) == class(b) && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+    });
     let tokens = runs.map(|run| match run {
         [b' '] | [b'_' | b'-' | b'/'] => 0,
         [first, ..] if first.is_ascii_alphabetic() => run.len().div_ceil(10),
@@ -58,8 +78,16 @@ pub(crate) fn subschemas<'a>(schema: &'a Json, name: &'a str) -> Vec<(&'a str, &
         .filter_map(|key| schema[key].as_object())
         .flatten()
         .map(|(name, inner)| (name.as_str(), inner));
-    let listed = ["anyOf", "oneOf", "allOf", "prefixItems"].iter().filter_map(|key| schema[key].as_array()).flatten();
-    let single = ["items", "additionalProperties"].iter().filter_map(|key| schema.get(key));
+    let listed = ["anyOf", "oneOf", "allOf", "prefixItems"]
+        .iter()
+        .filter_map(|key| schema[key].as_array())
+        .flatten();
+    let single = ["items", "additionalProperties"]
+        .iter()
+        .filter_map(|key| schema.get(key));
     let inner = named.chain(listed.chain(single).map(|inner| (name, inner)));
-    [(name, schema)].into_iter().chain(inner.flat_map(|(name, inner)| subschemas(inner, name))).collect()
+    [(name, schema)]
+        .into_iter()
+        .chain(inner.flat_map(|(name, inner)| subschemas(inner, name)))
+        .collect()
 }

@@ -18,10 +18,15 @@ pub struct Client {
 impl Client {
     /// `None` if no broker listens in this folder.
     pub async fn connect(folder: &Path) -> io::Result<Option<Self>> {
-        let Some((reader, writer)) = socket::connect(folder).await? else { return Ok(None) };
+        let Some((reader, writer)) = socket::connect(folder).await? else {
+            return Ok(None);
+        };
         let (outgoing, queue) = mpsc::unbounded_channel();
         tokio::spawn(relay(reader, writer, queue));
-        Ok(Some(Self { outgoing, next_id: AtomicU64::new(0) }))
+        Ok(Some(Self {
+            outgoing,
+            next_id: AtomicU64::new(0),
+        }))
     }
 
     pub fn is_closed(&self) -> bool {
@@ -33,7 +38,11 @@ impl Client {
         let id = self.next_id.fetch_add(1, Relaxed);
         let (sender, reply) = oneshot::channel();
         self.outgoing.send((id, request, Some(sender))).ok()?;
-        let mut pending = Pending { client: self, id, is_answered: false };
+        let mut pending = Pending {
+            client: self,
+            id,
+            is_answered: false,
+        };
         let reply = reply.await.ok();
         pending.is_answered = true;
         reply
@@ -54,7 +63,11 @@ impl Drop for Pending<'_> {
     }
 }
 
-async fn relay(mut reader: Reader, mut writer: Writer, mut queue: mpsc::UnboundedReceiver<Outgoing>) -> Option<()> {
+async fn relay(
+    mut reader: Reader,
+    mut writer: Writer,
+    mut queue: mpsc::UnboundedReceiver<Outgoing>,
+) -> Option<()> {
     let mut waiting: HashMap<u64, oneshot::Sender<Reply>> = HashMap::new();
     loop {
         tokio::select! {
@@ -85,15 +98,26 @@ mod tests {
         let client = Client::connect(folder.path()).await.unwrap().unwrap();
         let broker = async {
             let mut peer = listener.accept().await.unwrap();
-            let (first, second) = (peer.reader.receive().await.unwrap(), peer.reader.receive().await.unwrap());
+            let (first, second) = (
+                peer.reader.receive().await.unwrap(),
+                peer.reader.receive().await.unwrap(),
+            );
             for (id, request) in [second, first] {
-                let Ok(Request::Revoke(app)) = request else { panic!("{request:?}") };
-                peer.writer.send(id, Reply::Revoked(app.into_iter().collect())).await.unwrap();
+                let Ok(Request::Revoke(app)) = request else {
+                    panic!("{request:?}")
+                };
+                peer.writer
+                    .send(id, Reply::Revoked(app.into_iter().collect()))
+                    .await
+                    .unwrap();
             }
         };
         let ask = |app: &str| client.ask(Request::Revoke(Some(app.into())));
         let replies = tokio::join!(ask("a"), ask("b"), broker);
-        assert_eq!(format!("{replies:?}"), r#"(Some(Revoked(["a"])), Some(Revoked(["b"])), ())"#);
+        assert_eq!(
+            format!("{replies:?}"),
+            r#"(Some(Revoked(["a"])), Some(Revoked(["b"])), ())"#
+        );
         assert!(client.ask(Request::List).await.is_none() && client.is_closed());
     }
 
@@ -107,6 +131,9 @@ mod tests {
             _ = client.ask(Request::List) => panic!("nothing was answered"),
             request = peer.reader.receive() => assert!(matches!(request, Some((0, Ok(Request::List))))),
         }
-        assert!(matches!(peer.reader.receive().await, Some((0, Ok(Request::Cancel)))));
+        assert!(matches!(
+            peer.reader.receive().await,
+            Some((0, Ok(Request::Cancel)))
+        ));
     }
 }

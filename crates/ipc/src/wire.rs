@@ -70,7 +70,10 @@ pub struct Listed {
 
 impl From<String> for Output {
     fn from(text: String) -> Self {
-        Self { text, picture: None }
+        Self {
+            text,
+            picture: None,
+        }
     }
 }
 
@@ -85,7 +88,10 @@ impl Listing {
             denied: grant.denied,
             term: term.into(),
         });
-        Self { paused: grants.paused, grants: listed.collect() }
+        Self {
+            paused: grants.paused,
+            grants: listed.collect(),
+        }
     }
 }
 
@@ -101,7 +107,13 @@ pub struct Writer(Box<dyn AsyncWrite + Send + Unpin>);
 
 pub(crate) fn split(stream: impl AsyncRead + AsyncWrite + Send + 'static) -> (Reader, Writer) {
     let (reader, writer) = tokio::io::split(stream);
-    (Reader(FramedRead::new(Box::new(reader), LinesCodec::new_with_max_length(LINE_LIMIT))), Writer(Box::new(writer)))
+    (
+        Reader(FramedRead::new(
+            Box::new(reader),
+            LinesCodec::new_with_max_length(LINE_LIMIT),
+        )),
+        Writer(Box::new(writer)),
+    )
 }
 
 impl Reader {
@@ -109,9 +121,13 @@ impl Reader {
     pub async fn receive<T: DeserializeOwned>(&mut self) -> Option<(u64, Result<T, String>)> {
         let envelope: Envelope<Value> = serde_json::from_str(&self.0.next().await?.ok()?).ok()?;
         let body = if envelope.version == VERSION {
-            serde_json::from_value(envelope.body).map_err(|error| format!("The message cannot be read: {error}."))
+            serde_json::from_value(envelope.body)
+                .map_err(|error| format!("The message cannot be read: {error}."))
         } else {
-            Err("mcptend and mcptend-app are of different releases. Restart the app and the agent.".into())
+            Err(
+                "mcptend and mcptend-app are of different releases. Restart the app and the agent."
+                    .into(),
+            )
         };
         Some((envelope.id, body))
     }
@@ -119,7 +135,11 @@ impl Reader {
 
 impl Writer {
     pub async fn send(&mut self, id: u64, body: impl Serialize) -> io::Result<()> {
-        let mut line = serde_json::to_vec(&Envelope { version: VERSION, id, body })?;
+        let mut line = serde_json::to_vec(&Envelope {
+            version: VERSION,
+            id,
+            body,
+        })?;
         line.push(b'\n');
         self.0.write_all(&line).await
     }

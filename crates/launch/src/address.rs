@@ -8,7 +8,9 @@ pub fn address_of(url: &Url) -> Option<IpAddr> {
     match url.host()? {
         Host::Ipv4(address) => Some(address.into()),
         Host::Ipv6(address) => Some(address.to_canonical()),
-        Host::Domain(name) => (name.rsplit('.').next() == Some("localhost")).then(|| [127, 0, 0, 1].into()),
+        Host::Domain(name) => {
+            (name.rsplit('.').next() == Some("localhost")).then(|| [127, 0, 0, 1].into())
+        }
     }
 }
 
@@ -19,10 +21,22 @@ pub fn is_this_machine(url: &Url) -> bool {
 #[test]
 fn only_the_whole_host_tells_this_machine() {
     let is_here = |host| is_this_machine(&format!("http://{host}/mcp").parse().unwrap());
-    for host in ["LocalHost:80", "notes.localhost", "127.0.0.2", "0.0.0.0", "[::1]", "[::ffff:127.0.0.1]"] {
+    for host in [
+        "LocalHost:80",
+        "notes.localhost",
+        "127.0.0.2",
+        "0.0.0.0",
+        "[::1]",
+        "[::ffff:127.0.0.1]",
+    ] {
         assert!(is_here(host), "{host}");
     }
-    for host in ["localhost.example.com", "127.example.com", "localhost@example.com", "192.0.2.1"] {
+    for host in [
+        "localhost.example.com",
+        "127.example.com",
+        "localhost@example.com",
+        "192.0.2.1",
+    ] {
         assert!(!is_here(host), "{host}");
     }
 }

@@ -120,8 +120,12 @@ impl Launch {
     pub fn conveys(&self, text: &str) -> bool {
         let among = |variables: &Variables| variables.iter().any(|(_, value)| value.contains(text));
         match &self.target {
-            Target::Process(process) => among(&process.env) || process.args.iter().any(|arg| arg.contains(text)),
-            Target::Endpoint(endpoint) => among(&endpoint.headers) || endpoint.url.expose().contains(text),
+            Target::Process(process) => {
+                among(&process.env) || process.args.iter().any(|arg| arg.contains(text))
+            }
+            Target::Endpoint(endpoint) => {
+                among(&endpoint.headers) || endpoint.url.expose().contains(text)
+            }
         }
     }
 }
@@ -131,10 +135,19 @@ impl Process {
     pub fn shell(line: &str, env: Variables, cwd: PathBuf) -> Self {
         let (command, flag) = env.platform().shell();
         let (args, wrapping) = match env.platform() {
-            Platform::Windows => (vec!["/d /s".into(), flag.into(), format!("\"{line}\"")], Wrapping::Verbatim),
+            Platform::Windows => (
+                vec!["/d /s".into(), flag.into(), format!("\"{line}\"")],
+                Wrapping::Verbatim,
+            ),
             _ => (vec![flag.into(), line.into()], Wrapping::Exact),
         };
-        Self { command: command.into(), args, env, cwd, wrapping }
+        Self {
+            command: command.into(),
+            args,
+            env,
+            cwd,
+            wrapping,
+        }
     }
 
     /// Looks the command up as agents do: on the server's own `PATH`, and from its working folder.
@@ -146,6 +159,10 @@ impl Process {
 /// Arguments may hold secrets.
 impl std::fmt::Debug for Process {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Process").field("env", &self.env).field("cwd", &self.cwd).finish_non_exhaustive()
+        formatter
+            .debug_struct("Process")
+            .field("env", &self.env)
+            .field("cwd", &self.cwd)
+            .finish_non_exhaustive()
     }
 }

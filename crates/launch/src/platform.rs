@@ -60,7 +60,11 @@ impl Platform {
 
     /// The program that runs a command line, and the flag in front of that line.
     pub fn shell(self) -> (&'static str, &'static str) {
-        if self == Self::Windows { ("cmd", "/c") } else { ("/bin/sh", "-c") }
+        if self == Self::Windows {
+            ("cmd", "/c")
+        } else {
+            ("/bin/sh", "-c")
+        }
     }
 
     /// The words of a command line, or `None` if a quote is left open. On Windows a backslash is part of a path.
@@ -89,7 +93,9 @@ impl Platform {
             return shlex::try_quote(word).unwrap_or_default().into_owned();
         }
         // PowerShell also ends a text at the curly quotes.
-        let doubled = word.chars().flat_map(|c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 }));
+        let doubled = word
+            .chars()
+            .flat_map(|c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 }));
         format!("'{}'", String::from_iter(doubled))
     }
 
@@ -99,7 +105,11 @@ impl Platform {
 
     /// Whether two texts spell the same path. Windows has two separators and no letter case.
     pub fn is_same_path(self, first: &str, second: &str) -> bool {
-        let plain = |path: &str| path.trim_start_matches(r"\\?\").replace('\\', "/").to_lowercase();
+        let plain = |path: &str| {
+            path.trim_start_matches(r"\\?\")
+                .replace('\\', "/")
+                .to_lowercase()
+        };
         first == second || (self == Self::Windows && plain(first) == plain(second))
     }
 }
@@ -115,15 +125,26 @@ fn a_windows_line_keeps_its_backslashes() {
     let line = r#""C:\Program Files\node.exe"  C:\notes\a.js --name="a b" """#;
     assert_eq!(
         Platform::Windows.split_words(line).unwrap(),
-        [r"C:\Program Files\node.exe", r"C:\notes\a.js", "--name=a b", ""]
+        [
+            r"C:\Program Files\node.exe",
+            r"C:\notes\a.js",
+            "--name=a b",
+            ""
+        ]
     );
     assert_eq!(Platform::Windows.split_words("node \"a"), None);
-    assert_eq!(Platform::Macos.split_words(r"node a\ b").unwrap(), ["node", "a b"]);
+    assert_eq!(
+        Platform::Macos.split_words(r"node a\ b").unwrap(),
+        ["node", "a b"]
+    );
 }
 
 #[test]
 fn words_and_paths_follow_each_systems_spelling() {
-    assert_eq!([r"C:\a", "it’s $a", ""].map(|word| Platform::Windows.quote(word)), [r"'C:\a'", "'it’’s $a'", "''"]);
+    assert_eq!(
+        [r"C:\a", "it’s $a", ""].map(|word| Platform::Windows.quote(word)),
+        [r"'C:\a'", "'it’’s $a'", "''"]
+    );
     assert!(Platform::Windows.is_same_path(r"\\?\C:\Notes\App", "c:/notes/app"));
     assert!(!Platform::Linux.is_same_path("/Notes", "/notes"));
 }

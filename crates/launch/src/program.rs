@@ -20,7 +20,11 @@ pub enum Lookup {
 
 impl Lookup {
     pub fn found(self) -> Option<PathBuf> {
-        if let Self::Found(path) = self { Some(path) } else { None }
+        if let Self::Found(path) = self {
+            Some(path)
+        } else {
+            None
+        }
     }
 }
 
@@ -33,7 +37,9 @@ pub fn find_program(command: &str, env: &Variables, cwd: &Path) -> Lookup {
         let file = tidy(cwd.join(file));
         match fs::metadata(&file) {
             Ok(found) if found.is_dir() && is_path => nearest_miss = Lookup::Folder(file),
-            Ok(found) if found.is_file() && (is_windows || is_executable(&found)) => return Lookup::Found(file),
+            Ok(found) if found.is_file() && (is_windows || is_executable(&found)) => {
+                return Lookup::Found(file);
+            }
             Ok(found) if !found.is_dir() => nearest_miss = Lookup::NotExecutable(file),
             _ => {}
         }
@@ -43,25 +49,58 @@ pub fn find_program(command: &str, env: &Variables, cwd: &Path) -> Lookup {
 
 fn candidates(command: &str, is_path: bool, env: &Variables) -> Vec<PathBuf> {
     if env.platform() != Platform::Windows {
-        let path = if is_path { "" } else { env.get("PATH").unwrap_or(DEFAULT_PATH) };
-        return path.split(':').map(|folder| Path::new(folder).join(command)).collect();
+        let path = if is_path {
+            ""
+        } else {
+            env.get("PATH").unwrap_or(DEFAULT_PATH)
+        };
+        return path
+            .split(':')
+            .map(|folder| Path::new(folder).join(command))
+            .collect();
     }
     // Some agents look in the working folder first. Here it is last, so that a project cannot stand in for a program.
-    let on_path = env.get("PATH").filter(|_| !is_path).unwrap_or("").split(';').filter(|folder| !folder.is_empty());
-    let folders = on_path.map(|folder| folder.trim_matches('"')).chain([""]).map(Path::new);
-    let endings = env.get("PATHEXT").unwrap_or(DEFAULT_EXTENSIONS).to_lowercase();
+    let on_path = env
+        .get("PATH")
+        .filter(|_| !is_path)
+        .unwrap_or("")
+        .split(';')
+        .filter(|folder| !folder.is_empty());
+    let folders = on_path
+        .map(|folder| folder.trim_matches('"'))
+        .chain([""])
+        .map(Path::new);
+    let endings = env
+        .get("PATHEXT")
+        .unwrap_or(DEFAULT_EXTENSIONS)
+        .to_lowercase();
     let endings = endings.split(';').filter(|ending| !ending.is_empty());
-    let has_ending = endings.clone().any(|ending| command.to_lowercase().ends_with(ending));
-    let names =
-        Vec::from_iter(has_ending.then_some("").into_iter().chain(endings).map(|ending| [command, ending].concat()));
+    let has_ending = endings
+        .clone()
+        .any(|ending| command.to_lowercase().ends_with(ending));
+    let names = Vec::from_iter(
+        has_ending
+            .then_some("")
+            .into_iter()
+            .chain(endings)
+            .map(|ending| [command, ending].concat()),
+    );
     // Node.js puts a shell script `npx` beside `npx.cmd`, so a name with no ending comes after all the others.
-    let runnable = folders.clone().flat_map(|folder| names.iter().map(|name| folder.join(name)));
-    runnable.chain(folders.map(|folder| folder.join(command))).collect()
+    let runnable = folders
+        .clone()
+        .flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    runnable
+        .chain(folders.map(|folder| folder.join(command)))
+        .collect()
 }
 
 /// Gives a path the separators of this system, where a profile or a config has mixed them.
 pub fn tidy(path: PathBuf) -> PathBuf {
-    if Platform::CURRENT == Platform::Windows { path.components().collect() } else { path }
+    if Platform::CURRENT == Platform::Windows {
+        path.components().collect()
+    } else {
+        path
+    }
 }
 
 /// Whether macOS has marked a file as downloaded, and the user has not yet allowed it to run.
@@ -69,10 +108,18 @@ pub fn tidy(path: PathBuf) -> PathBuf {
 pub fn is_quarantined(file: &Path) -> bool {
     const IS_APPROVED: u16 = 0x40;
     // Linux keeps the same mark under its prefix for users' attributes.
-    let name = if Platform::CURRENT == Platform::Macos { "com.apple.quarantine" } else { "user.com.apple.quarantine" };
+    let name = if Platform::CURRENT == Platform::Macos {
+        "com.apple.quarantine"
+    } else {
+        "user.com.apple.quarantine"
+    };
     let mut mark = [0; 1024];
-    let Ok(length) = rustix::fs::getxattr(file, name, &mut mark) else { return false };
-    let flags = str::from_utf8(&mark[..length.min(4)]).ok().and_then(|flags| u16::from_str_radix(flags, 16).ok());
+    let Ok(length) = rustix::fs::getxattr(file, name, &mut mark) else {
+        return false;
+    };
+    let flags = str::from_utf8(&mark[..length.min(4)])
+        .ok()
+        .and_then(|flags| u16::from_str_radix(flags, 16).ok());
     flags.is_some_and(|flags| flags & IS_APPROVED == 0)
 }
 
@@ -117,7 +164,9 @@ impl Header {
 
     /// The program that a `#!` line asks for, looking through `env`.
     pub fn interpreter(&self) -> Option<&str> {
-        let Self::Shebang(line) = self else { return None };
+        let Self::Shebang(line) = self else {
+            return None;
+        };
         let mut words = line.split_whitespace();
         let first = words.next()?;
         if first.ends_with("/env") {
@@ -143,18 +192,42 @@ mod tests {
             fs::write(&file, "#!/usr/bin/env -S node --x\n").unwrap();
             fs::set_permissions(file, fs::Permissions::from_mode(mode)).unwrap();
         }
-        let find = |command, path| find_program(command, &[("PATH", path)].into_iter().collect(), root.path());
-        assert_eq!(find("tool", "a:b"), Lookup::Found(root.path().join("b/tool")));
-        assert_eq!(find("tool", "a"), Lookup::NotExecutable(root.path().join("a/tool")));
+        let find = |command, path| {
+            find_program(
+                command,
+                &[("PATH", path)].into_iter().collect(),
+                root.path(),
+            )
+        };
+        assert_eq!(
+            find("tool", "a:b"),
+            Lookup::Found(root.path().join("b/tool"))
+        );
+        assert_eq!(
+            find("tool", "a"),
+            Lookup::NotExecutable(root.path().join("a/tool"))
+        );
         assert_eq!(find("./b", "a"), Lookup::Folder(root.path().join("b")));
         assert_eq!(find("other", "a:b"), Lookup::Missing);
-        assert_eq!(Header::of(&root.path().join("b/tool")).interpreter(), Some("node"));
+        assert_eq!(
+            Header::of(&root.path().join("b/tool")).interpreter(),
+            Some("node")
+        );
     }
 
     #[test]
     fn windows_tries_each_ending_in_each_folder_before_a_bare_name() {
         let root = tempfile::tempdir().unwrap();
-        for file in ["a/npx", "a/only", "b/npx.cmd", "b/uv.cmd", "b/uv.exe", "c/npx.exe", "npx.com", "here.bat"] {
+        for file in [
+            "a/npx",
+            "a/only",
+            "b/npx.cmd",
+            "b/uv.cmd",
+            "b/uv.exe",
+            "c/npx.exe",
+            "npx.com",
+            "here.bat",
+        ] {
             fs::create_dir_all(root.path().join(file).parent().unwrap()).unwrap();
             fs::write(root.path().join(file), "").unwrap();
         }

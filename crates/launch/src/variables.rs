@@ -12,8 +12,14 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub fn on<N: Into<String>, V: Into<String>>(platform: Platform, pairs: impl IntoIterator<Item = (N, V)>) -> Self {
-        let mut variables = Self { values: BTreeMap::new(), platform };
+    pub fn on<N: Into<String>, V: Into<String>>(
+        platform: Platform,
+        pairs: impl IntoIterator<Item = (N, V)>,
+    ) -> Self {
+        let mut variables = Self {
+            values: BTreeMap::new(),
+            platform,
+        };
         variables.extend(pairs);
         variables
     }
@@ -23,7 +29,9 @@ impl Variables {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.values.get(self.other_spelling(name).unwrap_or(name)).map(Secret::expose)
+        self.values
+            .get(self.other_spelling(name).unwrap_or(name))
+            .map(Secret::expose)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -33,7 +41,12 @@ impl Variables {
     /// A name keeps the spelling that it had first.
     pub fn set(&mut self, name: impl Into<String>, value: impl Into<String>) {
         let name = name.into();
-        self.values.insert(self.other_spelling(&name).map(str::to_owned).unwrap_or(name), Secret::new(value));
+        self.values.insert(
+            self.other_spelling(&name)
+                .map(str::to_owned)
+                .unwrap_or(name),
+            Secret::new(value),
+        );
     }
 
     pub fn remove(&mut self, name: &str) {
@@ -42,7 +55,9 @@ impl Variables {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.values.iter().map(|(name, value)| (name.as_str(), value.expose()))
+        self.values
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.expose()))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -50,13 +65,16 @@ impl Variables {
     }
 
     fn other_spelling(&self, name: &str) -> Option<&str> {
-        (self.platform == Platform::Windows).then(|| self.names().find(|known| known.eq_ignore_ascii_case(name)))?
+        (self.platform == Platform::Windows)
+            .then(|| self.names().find(|known| known.eq_ignore_ascii_case(name)))?
     }
 }
 
 impl<N: Into<String>, V: Into<String>> Extend<(N, V)> for Variables {
     fn extend<I: IntoIterator<Item = (N, V)>>(&mut self, pairs: I) {
-        pairs.into_iter().for_each(|(name, value)| self.set(name, value));
+        pairs
+            .into_iter()
+            .for_each(|(name, value)| self.set(name, value));
     }
 }
 
@@ -70,7 +88,10 @@ impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Variables {
 fn only_windows_ignores_letter_case() {
     let pairs = [("PATH", "a"), ("Path", "b")];
     let mut windows = Variables::on(Platform::Windows, pairs);
-    assert_eq!((Vec::from_iter(windows.iter()), windows.get("path")), (vec![("PATH", "b")], Some("b")));
+    assert_eq!(
+        (Vec::from_iter(windows.iter()), windows.get("path")),
+        (vec![("PATH", "b")], Some("b"))
+    );
     windows.remove("pAth");
     assert!(!windows.has("PATH"));
     let macos = Variables::on(Platform::Macos, pairs);

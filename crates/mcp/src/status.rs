@@ -5,8 +5,9 @@ use mcptend_status::Snapshot;
 use mcptend_status::prose::{Prose, Reader};
 use mcptend_store::Store;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations, object,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations, object,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -27,7 +28,8 @@ impl ServerHandler for StatusServer {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let nothing = json!({"type": "object", "properties": {}});
-        let name = json!({"type": "string", "description": "The server's name in any agent's config"});
+        let name =
+            json!({"type": "string", "description": "The server's name in any agent's config"});
         let tools = [
             (
                 "mcptend_status",
@@ -45,9 +47,13 @@ impl ServerHandler for StatusServer {
                 json!({"type": "object", "properties": {"name": name}, "required": ["name"]}),
             ),
         ];
-        let harmless = ToolAnnotations::new().read_only(true).idempotent(true).open_world(false);
-        let tool =
-            |(name, description, schema)| Tool::new(name, description, object(schema)).annotate(harmless.clone());
+        let harmless = ToolAnnotations::new()
+            .read_only(true)
+            .idempotent(true)
+            .open_world(false);
+        let tool = |(name, description, schema)| {
+            Tool::new(name, description, object(schema)).annotate(harmless.clone())
+        };
         Ok(ListToolsResult::with_all_items(tools.map(tool).into()))
     }
 
@@ -57,8 +63,14 @@ impl ServerHandler for StatusServer {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let snapshot = Snapshot::load_or_explain(&self.0);
-        let prose = Prose { snapshot: &snapshot, reader: Reader::Model };
-        let name = call.arguments.as_ref().and_then(|arguments| arguments.get("name")?.as_str());
+        let prose = Prose {
+            snapshot: &snapshot,
+            reader: Reader::Model,
+        };
+        let name = call
+            .arguments
+            .as_ref()
+            .and_then(|arguments| arguments.get("name")?.as_str());
         // mcpock's names are accepted, and not listed.
         let answer = match (&*call.name.replacen("mcpock_", "mcptend_", 1), name) {
             ("mcptend_status", _) if snapshot.status.needing_you() > 0 => {
@@ -73,7 +85,12 @@ impl ServerHandler for StatusServer {
                     .ok_or_else(|| prose.unknown(&Clean::plain(name).shortened(100)))
             }
             ("mcptend_server", None) => Err("`name` is required, as text.".into()),
-            (tool, _) => return Err(ErrorData::invalid_params(format!("there is no tool named {tool}"), None)),
+            (tool, _) => {
+                return Err(ErrorData::invalid_params(
+                    format!("there is no tool named {tool}"),
+                    None,
+                ));
+            }
         };
         Ok(match answer {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),

@@ -18,15 +18,22 @@ pub(crate) async fn lock(store: &Store) -> Result<File, Error> {
         }
         sleep(Duration::from_millis(20)).await;
     }
-    Err(Error::AlreadyRunning(store.load::<Status>().unwrap_or_default().pid))
+    Err(Error::AlreadyRunning(
+        store.load::<Status>().unwrap_or_default().pid,
+    ))
 }
 
 /// For a file that holds none of the user's decisions. One from a later release is still refused.
-pub(crate) fn load_or_renew<T: Stored>(store: &Store, notices: &mut Vec<String>) -> Result<T, mcptend_store::Error> {
+pub(crate) fn load_or_renew<T: Stored>(
+    store: &Store,
+    notices: &mut Vec<String>,
+) -> Result<T, mcptend_store::Error> {
     match store.load() {
         Err(mcptend_store::Error::Damaged(path, _)) => {
-            notices
-                .push(format!("{} was damaged and has been started afresh; your marks are untouched", path.display()));
+            notices.push(format!(
+                "{} was damaged and has been started afresh; your marks are untouched",
+                path.display()
+            ));
             store.save(&T::default()).map(|()| T::default())
         }
         loaded => loaded,

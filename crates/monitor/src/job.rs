@@ -26,7 +26,11 @@ pub(crate) enum Done {
 
 pub(crate) async fn sight(mut checkup: Checkup, cap: Duration) -> Done {
     unless_asleep(async move {
-        let probing = Probing { cap, experiments: Experiments::None, observer: &() };
+        let probing = Probing {
+            cap,
+            experiments: Experiments::None,
+            observer: &(),
+        };
         checkup.start(probing).await;
         let sightings = judged(checkup.clone(), probing)
             .await?
@@ -39,35 +43,75 @@ pub(crate) async fn sight(mut checkup: Checkup, cap: Duration) -> Done {
 
 pub(crate) async fn explain(checkup: Checkup, cap: Duration) -> Done {
     unless_asleep(async move {
-        let judged = judged(checkup, Probing { cap, experiments: Experiments::OnFailures, observer: &() }).await?;
-        Ok(Done::Explained(judged.into_iter().map(|(case, checked)| (case.key(), checked)).collect()))
+        let judged = judged(
+            checkup,
+            Probing {
+                cap,
+                experiments: Experiments::OnFailures,
+                observer: &(),
+            },
+        )
+        .await?;
+        Ok(Done::Explained(
+            judged
+                .into_iter()
+                .map(|(case, checked)| (case.key(), checked))
+                .collect(),
+        ))
     })
     .await
 }
 
 /// The cases that had no verdict, each with the one that it now has.
 async fn judged(mut checkup: Checkup, probing: Probing<'_>) -> Result<Vec<(Case, Checked)>, Error> {
-    let were_open: Vec<bool> = checkup.cases.iter().map(|case| case.verdict.is_none()).collect();
+    let were_open: Vec<bool> = checkup
+        .cases
+        .iter()
+        .map(|case| case.verdict.is_none())
+        .collect();
     checkup.judge(probing).await?;
     checkup.drop_unreported()?;
-    let teller = Teller { checkup: &checkup, masker: &checkup.masker() };
+    let teller = Teller {
+        checkup: &checkup,
+        masker: &checkup.masker(),
+    };
     let checked = |case: &Case| {
         let line = case.entry.file.position(case.entry.place.span.start).line;
-        (case.clone(), Checked { at: Timestamp::now(), line, outcome: teller.outcome(case) })
+        (
+            case.clone(),
+            Checked {
+                at: Timestamp::now(),
+                line,
+                outcome: teller.outcome(case),
+            },
+        )
     };
-    Ok(checkup.cases.iter().zip(were_open).filter(|(_, was_open)| *was_open).map(|(case, _)| checked(case)).collect())
+    Ok(checkup
+        .cases
+        .iter()
+        .zip(were_open)
+        .filter(|(_, was_open)| *was_open)
+        .map(|(case, _)| checked(case))
+        .collect())
 }
 
 fn sighting(case: &Case, checked: Checked) -> Sighting {
     let failure = case.seen.as_ref().and_then(|seen| seen.failure.as_ref());
-    let code = case.verdict.as_ref().and_then(|verdict| verdict.code).unwrap_or_default();
+    let code = case
+        .verdict
+        .as_ref()
+        .and_then(|verdict| verdict.code)
+        .unwrap_or_default();
     // Times and process ids differ on every start.
     let wording = checked.outcome.message.replace(char::is_numeric, "");
     let is_broken = checked.outcome.state == State::Broken;
     let unreached = match failure {
         Some(
             Failure::Silent(_)
-            | Failure::Network(NetworkFault::UnknownHost | NetworkFault::Proxy | NetworkFault::Other, _),
+            | Failure::Network(
+                NetworkFault::UnknownHost | NetworkFault::Proxy | NetworkFault::Other,
+                _,
+            ),
         ) if case.entry.endpoint().is_some() => other_machine(case),
         _ => (code == "package-download-failed").then(|| code.into()),
     };
@@ -82,7 +126,9 @@ fn sighting(case: &Case, checked: Checked) -> Sighting {
 
 fn other_machine(case: &Case) -> Option<String> {
     let url = Url::parse(case.entry.endpoint()?.url.expose()).ok()?;
-    url.host_str().filter(|_| !is_this_machine(&url)).map(String::from)
+    url.host_str()
+        .filter(|_| !is_this_machine(&url))
+        .map(String::from)
 }
 
 /// Sleep cuts connections and runs out time limits, so work that it falls into is thrown away.

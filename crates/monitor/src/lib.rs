@@ -28,7 +28,9 @@ pub use watcher::Watcher;
 pub enum Error {
     #[error(transparent)]
     Store(#[from] mcptend_store::Error),
-    #[error("a monitor is already running for this user, as process {0}; `mcptend status` shows its results")]
+    #[error(
+        "a monitor is already running for this user, as process {0}; `mcptend status` shows its results"
+    )]
     AlreadyRunning(u32),
     #[error("{0}: {1}")]
     Settings(std::path::PathBuf, String),

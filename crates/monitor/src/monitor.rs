@@ -101,10 +101,18 @@ impl Monitor {
     /// [`Options::once`]. Dropping it ends every process that it started.
     pub async fn run(mut self, mut on_change: impl FnMut(&Status)) -> Status {
         let running = async {
-            self.read(Occasion { refresh: self.options.once || self.interval().is_some(), ..Occasion::default() })
-                .await;
+            self.read(Occasion {
+                refresh: self.options.once || self.interval().is_some(),
+                ..Occasion::default()
+            })
+            .await;
             loop {
-                if self.times.publishing.take_if(|at| *at <= Instant::now()).is_some() {
+                if self
+                    .times
+                    .publishing
+                    .take_if(|at| *at <= Instant::now())
+                    .is_some()
+                {
                     self.publish(&mut on_change);
                     if self.options.once && self.checkup.is_none() {
                         return;
@@ -118,13 +126,18 @@ impl Monitor {
     }
 
     fn interval(&self) -> Option<Duration> {
-        self.options.interval.unwrap_or(self.settings.interval).duration()
+        self.options
+            .interval
+            .unwrap_or(self.settings.interval)
+            .duration()
     }
 
     async fn step(&mut self) {
         let interval = self.interval().filter(|_| !self.options.once);
         let round = async {
-            let (interval, Some((steady, wall))) = (interval?, self.times.last_round) else { return Some(()) };
+            let (interval, Some((steady, wall))) = (interval?, self.times.last_round) else {
+                return Some(());
+            };
             // One clock stands still during sleep, and the other can be set back.
             tokio::select! { () = sleep_until(steady + interval) => {}, () = alarm(wall + interval) => {} }
             Some(())
@@ -170,21 +183,35 @@ impl Monitor {
         }
         match Requests::take(&store) {
             Ok(requests) => {
-                (occasion.refresh, occasion.servers) = (occasion.refresh || requests.all, requests.servers);
+                (occasion.refresh, occasion.servers) =
+                    (occasion.refresh || requests.all, requests.servers);
                 self.last_request = requests.last;
             }
             Err(error) => notices.push(error.to_string()),
         }
         if occasion.is_for_all() {
-            (self.times.last_round, self.is_in_round) = (Some((Instant::now(), SystemTime::now())), true);
+            (self.times.last_round, self.is_in_round) =
+                (Some((Instant::now(), SystemTime::now())), true);
         }
-        let own_files = [Marks::FILE, Trust::FILE, AcceptedTools::FILE, Requests::FILE].map(|file| store.path(file));
+        let own_files = [
+            Marks::FILE,
+            Trust::FILE,
+            AcceptedTools::FILE,
+            Requests::FILE,
+        ]
+        .map(|file| store.path(file));
         let mut followed = [Settings::path(&self.own.host)].into();
         // The old reading goes first, so that two are never held at once.
         self.checkup = None;
         match self.surveyor.read(&occasion, &self.settings).await {
             Ok(checkup) => {
-                plan(&checkup, &occasion, self.interval().is_some(), &mut self.checks, &mut self.jobs);
+                plan(
+                    &checkup,
+                    &occasion,
+                    self.interval().is_some(),
+                    &mut self.checks,
+                    &mut self.jobs,
+                );
                 followed = &followed | &checkup.disk.consulted();
                 self.count_calls(&checkup, occasion.is_for_all());
                 self.checkup = Some(checkup);
@@ -201,34 +228,54 @@ impl Monitor {
             .follow(own_files.into(), &self.own.host.home)
             .and(self.watcher.follow(followed, &self.own.host.home))
         {
-            notices.push(format!("A changed config is noticed only at the next round, because {error}"));
+            notices.push(format!(
+                "A changed config is noticed only at the next round, because {error}"
+            ));
         }
         if self.surveyor.is_shell_late {
-            notices.push("The login shell did not end in time, so servers may lack some of your variables".into());
+            notices.push(
+                "The login shell did not end in time, so servers may lack some of your variables"
+                    .into(),
+            );
         }
         self.notices_of_reading = notices;
         self.go_on();
     }
 
     fn count_calls(&mut self, checkup: &Checkup, is_round: bool) {
-        let is_due = self.times.last_count.is_none_or(|last| is_round && last.elapsed() >= COUNTING_INTERVAL);
+        let is_due = self
+            .times
+            .last_count
+            .is_none_or(|last| is_round && last.elapsed() >= COUNTING_INTERVAL);
         if !self.settings.usage {
             (self.usage, self.times.last_count) = (Vec::new(), None);
         } else if is_due && self.counting.is_empty() {
-            let (Request { host, store, .. }, names) =
-                (checkup.request.clone(), configured(checkup.cases.iter().map(|case| &case.entry)));
+            let (Request { host, store, .. }, names) = (
+                checkup.request.clone(),
+                configured(checkup.cases.iter().map(|case| &case.entry)),
+            );
             self.times.last_count = Some(Instant::now());
             self.counting.spawn_blocking(move || {
-                Ok(mcptend_usage::table(&mcptend_usage::count(&host, &store)?.0, &names, &Default::default()))
+                Ok(mcptend_usage::table(
+                    &mcptend_usage::count(&host, &store)?.0,
+                    &names,
+                    &Default::default(),
+                ))
             });
         }
     }
 
     fn go_on(&mut self) {
-        if let Some(checkup) = self.checkup.as_ref().filter(|_| !self.jobs.wanted.is_empty()) {
+        if let Some(checkup) = self
+            .checkup
+            .as_ref()
+            .filter(|_| !self.jobs.wanted.is_empty())
+        {
             self.jobs.start(checkup, &self.checks);
         }
-        self.times.publishing.get_or_insert(Instant::now() + PUBLISHING_DELAY);
+        self.times
+            .publishing
+            .get_or_insert(Instant::now() + PUBLISHING_DELAY);
     }
 
     fn publish(&mut self, on_change: &mut impl FnMut(&Status)) {
@@ -237,24 +284,46 @@ impl Monitor {
             self.checks.checked = Some(Timestamp::now());
         }
         let checking = self.jobs.checking();
-        let mut publisher = Publisher { records: &mut self.checks.records, checking: &checking, usage: &self.usage };
-        let checkup = if is_idle && self.counting.is_empty() { self.checkup.take() } else { self.checkup.clone() };
-        let mut status = checkup.map_or_else(|| without_progress(&self.status), |checkup| publisher.status(checkup));
-        status
-            .notices
-            .extend(self.notices_of_round.iter().chain(&self.notices_of_reading).map(|notice| Clean::plain(notice)));
+        let mut publisher = Publisher {
+            records: &mut self.checks.records,
+            checking: &checking,
+            usage: &self.usage,
+        };
+        let checkup = if is_idle && self.counting.is_empty() {
+            self.checkup.take()
+        } else {
+            self.checkup.clone()
+        };
+        let mut status = checkup.map_or_else(
+            || without_progress(&self.status),
+            |checkup| publisher.status(checkup),
+        );
+        status.notices.extend(
+            self.notices_of_round
+                .iter()
+                .chain(&self.notices_of_reading)
+                .map(|notice| Clean::plain(notice)),
+        );
         let status = Status {
             release: Clean::plain(env!("CARGO_PKG_VERSION")),
             pid: std::process::id(),
             interval_seconds: self.interval().map_or(0, |interval| interval.as_secs()),
             checked: self.checks.checked,
-            answered: if is_idle { self.last_request } else { self.status.answered },
+            answered: if is_idle {
+                self.last_request
+            } else {
+                self.status.answered
+            },
             ..status
         };
         if status != self.status {
             let mut shown = status.clone();
             // Whoever hosts the monitor still learns the results when the disk is full.
-            shown.notices.extend(self.save(&status).err().map(|error| Clean::plain(&error.to_string())));
+            shown.notices.extend(
+                self.save(&status)
+                    .err()
+                    .map(|error| Clean::plain(&error.to_string())),
+            );
             on_change(&shown);
             self.status = shown;
         }
@@ -264,7 +333,9 @@ impl Monitor {
     }
 
     fn save(&self, status: &Status) -> Result<(), mcptend_store::Error> {
-        self.own.store.save_text("status.md", &prose::markdown(&Snapshot::of(status.clone())))?;
+        self.own
+            .store
+            .save_text("status.md", &prose::markdown(&Snapshot::of(status.clone())))?;
         self.own.store.save(&self.checks)?;
         self.own.store.save(status)
     }
@@ -277,7 +348,14 @@ async fn at(time: Option<Instant>) -> Option<()> {
 }
 
 fn without_progress(status: &Status) -> Status {
-    let mut status = Status { notices: Vec::new(), ..status.clone() };
-    status.servers.iter_mut().flat_map(|server| &mut server.entries).for_each(|entry| entry.checking = false);
+    let mut status = Status {
+        notices: Vec::new(),
+        ..status.clone()
+    };
+    status
+        .servers
+        .iter_mut()
+        .flat_map(|server| &mut server.entries)
+        .for_each(|entry| entry.checking = false);
     status
 }

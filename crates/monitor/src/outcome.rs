@@ -18,19 +18,43 @@ pub(crate) struct Teller<'a> {
 
 impl Teller<'_> {
     pub fn outcome(&self, case: &Case) -> Outcome {
-        let told = case.notes.iter().filter(|noted| noted.note.severity != Severity::Info);
-        let findings = told.map(|noted| self.finding(noted, case.file, Some(case))).collect();
-        let Some(verdict) = &case.verdict else { return Outcome { findings, ..Outcome::default() } };
-        let probe = summary::probe(case, verdict, summary::server(case, self.masker), self.masker);
+        let told = case
+            .notes
+            .iter()
+            .filter(|noted| noted.note.severity != Severity::Info);
+        let findings = told
+            .map(|noted| self.finding(noted, case.file, Some(case)))
+            .collect();
+        let Some(verdict) = &case.verdict else {
+            return Outcome {
+                findings,
+                ..Outcome::default()
+            };
+        };
+        let probe = summary::probe(
+            case,
+            verdict,
+            summary::server(case, self.masker),
+            self.masker,
+        );
         let values = Values::of(&case.entry);
-        let brief =
-            |tool: Tool| Tool { description: values.hide(&tool.description).shortened(LONGEST_DESCRIPTION), ..tool };
+        let brief = |tool: Tool| Tool {
+            description: values
+                .hide(&tool.description)
+                .shortened(LONGEST_DESCRIPTION),
+            ..tool
+        };
         Outcome {
             state: probe.state,
             message: values.hide(&probe.message),
             hint: probe.hint.map(|hint| values.hide(&hint)),
             findings,
-            stderr_tail: probe.stderr_tail.iter().filter(|_| !probe.ok).map(|line| values.hide(line)).collect(),
+            stderr_tail: probe
+                .stderr_tail
+                .iter()
+                .filter(|_| !probe.ok)
+                .map(|line| values.hide(line))
+                .collect(),
             tools: probe.tool_details.into_iter().map(brief).collect(),
             seconds: probe.seconds,
         }
@@ -39,7 +63,12 @@ impl Teller<'_> {
     pub fn finding(&self, noted: &Noted, file: usize, case: Option<&Case>) -> Finding {
         let finding = self.checkup.finding(noted, file, case, self.masker);
         let values = case.map(|case| Values::of(&case.entry));
-        let discreet = |text: Clean| values.as_ref().map(|values| values.hide(&text)).unwrap_or(text);
+        let discreet = |text: Clean| {
+            values
+                .as_ref()
+                .map(|values| values.hide(&text))
+                .unwrap_or(text)
+        };
         let is_automatic = finding.fix.is_some_and(|fix| fix.automatic);
         Finding {
             severity: finding.severity,
@@ -49,7 +78,10 @@ impl Teller<'_> {
             hint: finding.hint.map(discreet),
             line: finding.region.map(|region| region.line),
             proven: finding.proven,
-            fix: is_automatic.then(|| case.and_then(|case| self.preview(noted, case)).unwrap_or_default()),
+            fix: is_automatic.then(|| {
+                case.and_then(|case| self.preview(noted, case))
+                    .unwrap_or_default()
+            }),
         }
     }
 
@@ -62,20 +94,38 @@ impl Teller<'_> {
             .header_command
             .iter()
             .map(|command| format!("with headers from {}", self.masker.text(&command.text)));
-        let words = server.command.iter().chain(&server.args).chain(&server.url).map(Clean::to_string).chain(helper);
+        let words = server
+            .command
+            .iter()
+            .chain(&server.args)
+            .chain(&server.url)
+            .map(Clean::to_string)
+            .chain(helper);
         let line = words.collect::<Vec<_>>().join(" ");
-        if case.entry.hold == Some(Hold::Untrusted) { Clean::plain(&line) } else { Values::of(&case.entry).hide(&line) }
+        if case.entry.hold == Some(Hold::Untrusted) {
+            Clean::plain(&line)
+        } else {
+            Values::of(&case.entry).hide(&line)
+        }
     }
 
     /// Only the changed lines of the entry itself, since the lines around it may be anyone's.
     fn preview(&self, noted: &Noted, case: &Case) -> Option<Vec<Clean>> {
         let (before, place) = (&case.entry.file, &case.entry.place);
         let after = before.edited(noted.note.edits()?).ok()?;
-        let [old, new] = [&**before, &after].map(|file| file.veiled(Span::new(0, file.text.len()), |_| false));
+        let [old, new] =
+            [&**before, &after].map(|file| file.veiled(Span::new(0, file.text.len()), |_| false));
         let values = Values::of(&case.entry);
         let name_line = before.position(place.span.start).line;
         let lines = diff_lines(&old, &new, |line| values.hide(&self.masker.text(line)));
-        let shown = lines.into_iter().filter(|line| line.sign != ' ' || line.number == name_line).take(LONGEST_PREVIEW);
-        Some(shown.map(|line| Clean::plain(&format!("{} {}", line.sign, line.text.trim_start()))).collect())
+        let shown = lines
+            .into_iter()
+            .filter(|line| line.sign != ' ' || line.number == name_line)
+            .take(LONGEST_PREVIEW);
+        Some(
+            shown
+                .map(|line| Clean::plain(&format!("{} {}", line.sign, line.text.trim_start())))
+                .collect(),
+        )
     }
 }

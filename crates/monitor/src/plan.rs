@@ -29,15 +29,27 @@ impl Occasion {
 }
 
 /// `is_automatic` unless servers start only on request.
-pub(crate) fn plan(checkup: &Checkup, occasion: &Occasion, is_automatic: bool, checks: &mut Checks, jobs: &mut Jobs) {
+pub(crate) fn plan(
+    checkup: &Checkup,
+    occasion: &Occasion,
+    is_automatic: bool,
+    checks: &mut Checks,
+    jobs: &mut Jobs,
+) {
     let (now, mut current, mut due) = (Timestamp::now(), BTreeSet::new(), Vec::new());
-    let awaited: BTreeSet<&String> = jobs.checking().into_iter().chain(jobs.retries.keys()).collect();
+    let awaited: BTreeSet<&String> = jobs
+        .checking()
+        .into_iter()
+        .chain(jobs.retries.keys())
+        .collect();
     let last_reading = checks.read.replace(now);
     for case in &checkup.cases {
         let key = case.key();
         let record = checks.records.entry(key.clone()).or_default();
         // An entry that was gone for a while may have been mended or broken meanwhile.
-        record.result.take_if(|_| last_reading.is_some_and(|last| record.seen != last));
+        record
+            .result
+            .take_if(|_| last_reading.is_some_and(|last| record.seen != last));
         let has_changed = record.adopt(SetUp::of(case, checkup), now);
         if case.verdict.is_some() {
             // It may not start, and once it may, its last result is too old to show.
@@ -46,10 +58,13 @@ pub(crate) fn plan(checkup: &Checkup, occasion: &Occasion, is_automatic: bool, c
         }
         let is_named = occasion.servers.contains(&name_key(&case.entry.name));
         record.symptom.take_if(|_| is_named);
-        let is_in_round = occasion.round.is_some_and(|interval| !record.is_backing_off(now, interval / 2));
+        let is_in_round = occasion
+            .round
+            .is_some_and(|interval| !record.is_backing_off(now, interval / 2));
         let is_awaited = awaited.contains(&key);
         let is_new = has_changed || (record.result.is_none() && !is_awaited);
-        if is_named || occasion.refresh || (is_in_round && !is_awaited) || (is_new && is_automatic) {
+        if is_named || occasion.refresh || (is_in_round && !is_awaited) || (is_new && is_automatic)
+        {
             due.push(key.clone());
         }
         current.extend((!has_changed).then_some(key));

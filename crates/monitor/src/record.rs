@@ -91,20 +91,35 @@ pub(crate) enum Next {
 
 impl Checks {
     pub fn forget_old(&mut self, now: Timestamp) {
-        let mut unseen: Vec<Timestamp> =
-            self.records.values().map(|record| record.seen).filter(|seen| *seen < now).collect();
+        let mut unseen: Vec<Timestamp> = self
+            .records
+            .values()
+            .map(|record| record.seen)
+            .filter(|seen| *seen < now)
+            .collect();
         unseen.sort();
-        let oldest_kept =
-            unseen.iter().rev().nth(MOST_UNSEEN).copied().unwrap_or(Timestamp::MIN).max(now - KEPT_UNSEEN);
+        let oldest_kept = unseen
+            .iter()
+            .rev()
+            .nth(MOST_UNSEEN)
+            .copied()
+            .unwrap_or(Timestamp::MIN)
+            .max(now - KEPT_UNSEEN);
         self.records.retain(|_, record| record.seen > oldest_kept);
     }
 
     /// Whether several hosts have gone at once, which points at our own network.
     pub fn is_outage(&self, now: Timestamp) -> bool {
-        let unreached = self.records.values().filter_map(|record| record.unreached.as_ref());
-        let mut hosts =
-            unreached.filter(|unreached| unreached.since > now - LONGEST_OUTAGE).map(|unreached| &unreached.host);
-        hosts.next().is_some_and(|first| hosts.any(|other| other != first))
+        let unreached = self
+            .records
+            .values()
+            .filter_map(|record| record.unreached.as_ref());
+        let mut hosts = unreached
+            .filter(|unreached| unreached.since > now - LONGEST_OUTAGE)
+            .map(|unreached| &unreached.host);
+        hosts
+            .next()
+            .is_some_and(|first| hosts.any(|other| other != first))
     }
 }
 
@@ -114,9 +129,17 @@ impl Record {
         self.seen = now;
         let has_changed = set_up != self.set_up;
         if has_changed {
-            let (changed, history) =
-                (set_up.change_from(&self.set_up).map(Clean::plain), std::mem::take(&mut self.history));
-            *self = Self { seen: now, set_up, changed, history, ..Self::default() };
+            let (changed, history) = (
+                set_up.change_from(&self.set_up).map(Clean::plain),
+                std::mem::take(&mut self.history),
+            );
+            *self = Self {
+                seen: now,
+                set_up,
+                changed,
+                history,
+                ..Self::default()
+            };
         }
         has_changed
     }
@@ -130,38 +153,72 @@ impl Record {
             _ => 60,
         });
         let waited = |result: &Checked| Duration::try_from(now.duration_since(result.at)).ok();
-        self.result.as_ref().and_then(waited).is_some_and(|waited| waited + slack < pause)
+        self.result
+            .as_ref()
+            .and_then(waited)
+            .is_some_and(|waited| waited + slack < pause)
     }
 
     pub fn take(&mut self, sighting: Sighting, is_offline: bool, is_outage: bool) -> Next {
-        let Sighting { mut checked, symptom, timed_out, unreached, is_unsure } = sighting;
+        let Sighting {
+            mut checked,
+            symptom,
+            timed_out,
+            unreached,
+            is_unsure,
+        } = sighting;
         let was_reached = self.unreached.is_none();
-        let since = self.unreached.as_ref().map_or(checked.at, |unreached| unreached.since);
+        let since = self
+            .unreached
+            .as_ref()
+            .map_or(checked.at, |unreached| unreached.since);
         self.unreached = unreached.map(|host| Unreached { host, since });
         if self.unreached.is_some() && self.state() != Some(State::Broken) {
             // The network takes a while to come back after sleep, so one miss says nothing.
             if was_reached && self.result.is_some() {
                 return Next::Confirm;
             } else if is_offline || is_outage {
-                let message = Clean::plain("it cannot be reached, and the network seems to be down");
-                self.result = Some(Checked { outcome: Outcome { message, ..Outcome::default() }, ..checked });
+                let message =
+                    Clean::plain("it cannot be reached, and the network seems to be down");
+                self.result = Some(Checked {
+                    outcome: Outcome {
+                        message,
+                        ..Outcome::default()
+                    },
+                    ..checked
+                });
                 self.symptom = None;
                 return Next::Retry(Duration::from_mins(1));
             }
         }
         if symptom.is_none() {
-            self.failures =
-                if checked.outcome.state == State::NeedsSignIn { self.failures.saturating_add(1) } else { 0 };
+            self.failures = if checked.outcome.state == State::NeedsSignIn {
+                self.failures.saturating_add(1)
+            } else {
+                0
+            };
             (self.result, self.symptom) = (Some(checked), None);
             return Next::Rest;
         }
-        let is_first_timeout = timed_out && (self.failures == 0 || self.state() == Some(State::NeedsSignIn));
-        self.failures = if is_first_timeout { 1 } else { self.failures.saturating_add(1).max(2) };
+        let is_first_timeout =
+            timed_out && (self.failures == 0 || self.state() == Some(State::NeedsSignIn));
+        self.failures = if is_first_timeout {
+            1
+        } else {
+            self.failures.saturating_add(1).max(2)
+        };
         if is_first_timeout {
             let waited = checked.outcome.seconds.unwrap_or_default();
-            let message = Clean::plain(&format!("it did not answer in {waited:.0} s; a second time makes it broken"));
-            checked.outcome =
-                Outcome { state: State::Slow, message, hint: None, findings: Vec::new(), ..checked.outcome };
+            let message = Clean::plain(&format!(
+                "it did not answer in {waited:.0} s; a second time makes it broken"
+            ));
+            checked.outcome = Outcome {
+                state: State::Slow,
+                message,
+                hint: None,
+                findings: Vec::new(),
+                ..checked.outcome
+            };
             self.result = Some(checked);
             return Next::Retry(Duration::from_mins(1));
         }
@@ -179,7 +236,11 @@ impl Record {
 
     /// Takes what the experiments on a failure showed.
     pub fn explain(&mut self, symptom: Option<String>, checked: Checked) {
-        self.failures = if checked.outcome.state == State::Broken { self.failures } else { 0 };
+        self.failures = if checked.outcome.state == State::Broken {
+            self.failures
+        } else {
+            0
+        };
         (self.symptom, self.result) = (symptom, Some(checked));
     }
 
@@ -197,8 +258,13 @@ impl Record {
             self.changed.get_or_insert_with(|| Clean::plain("its file"));
         }
         if self.history.last().is_none_or(|last| last.state != state) {
-            self.history.push(Turn { at: now, state, after_change_of: self.changed.clone() });
-            self.history.drain(..self.history.len().saturating_sub(TURNS_KEPT));
+            self.history.push(Turn {
+                at: now,
+                state,
+                after_change_of: self.changed.clone(),
+            });
+            self.history
+                .drain(..self.history.len().saturating_sub(TURNS_KEPT));
         }
         // A first timeout is not yet all that the change leads to.
         self.changed.take_if(|_| self.failures != 1);
@@ -206,9 +272,12 @@ impl Record {
 
     pub fn comes_and_goes(&self, now: Timestamp) -> bool {
         let recent = self.history.windows(2).rev().take_while(|pair| {
-            pair[1].after_change_of.is_none() && now.duration_since(pair[1].at) < SignedDuration::from_hours(24)
+            pair[1].after_change_of.is_none()
+                && now.duration_since(pair[1].at) < SignedDuration::from_hours(24)
         });
-        recent.filter(|pair| (pair[0].state == State::Broken) != (pair[1].state == State::Broken)).count()
+        recent
+            .filter(|pair| (pair[0].state == State::Broken) != (pair[1].state == State::Broken))
+            .count()
             >= UNSTEADY_TURNS
     }
 }

@@ -36,7 +36,13 @@ impl Requests {
         // Writing wakes the monitor again, so an empty file is left alone.
         if taken.all || !taken.servers.is_empty() {
             store.update(|stored: &mut Self| {
-                taken = std::mem::replace(stored, Self { last: stored.last, ..Self::default() })
+                taken = std::mem::replace(
+                    stored,
+                    Self {
+                        last: stored.last,
+                        ..Self::default()
+                    },
+                )
             })?;
         }
         Ok(taken)
@@ -45,6 +51,11 @@ impl Requests {
 
 #[test]
 fn version_1_opens_whole() {
-    let requests: Requests = Store::at(concat!(env!("CARGO_MANIFEST_DIR"), "/samples/1").into()).load().unwrap();
-    assert_eq!((requests.last, requests.all, requests.servers), (3, true, ["notes".into()].into()));
+    let requests: Requests = Store::at(concat!(env!("CARGO_MANIFEST_DIR"), "/samples/1").into())
+        .load()
+        .unwrap();
+    assert_eq!(
+        (requests.last, requests.all, requests.servers),
+        (3, true, ["notes".into()].into())
+    );
 }

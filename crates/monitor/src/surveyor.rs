@@ -22,22 +22,42 @@ pub(crate) struct Surveyor {
 
 impl Surveyor {
     pub fn new(own: Request) -> Self {
-        Self { own, host: None, is_shell_late: false, listings: Listings::default() }
+        Self {
+            own,
+            host: None,
+            is_shell_late: false,
+            listings: Listings::default(),
+        }
     }
 
-    pub async fn read(&mut self, occasion: &Occasion, settings: &Settings) -> Result<Checkup, Error> {
+    pub async fn read(
+        &mut self,
+        occasion: &Occasion,
+        settings: &Settings,
+    ) -> Result<Checkup, Error> {
         if occasion.is_for_all() {
             self.listings = Listings::default();
         }
         if occasion.is_for_all() || !occasion.servers.is_empty() || self.host.is_none() {
             let mut host = self.own.host.clone();
             self.is_shell_late = !add_login_variables(&mut host).await;
-            self.host = self.host.take().filter(|_| self.is_shell_late).or(Some(host));
+            self.host = self
+                .host
+                .take()
+                .filter(|_| self.is_shell_late)
+                .or(Some(host));
         }
         // A check needs this file too, and should not start if it cannot end.
         self.own.store.load::<AcceptedTools>()?;
         let host = settings.with_projects(self.host.as_ref().unwrap_or(&self.own.host).clone());
-        Checkup::prepare(Request { host, ..self.own.clone() }, Disk::remembering(&self.listings)).await
+        Checkup::prepare(
+            Request {
+                host,
+                ..self.own.clone()
+            },
+            Disk::remembering(&self.listings),
+        )
+        .await
     }
 }
 
@@ -55,18 +75,25 @@ async fn add_login_variables(host: &mut Host) -> bool {
     };
     let separator = host.platform.path_separator();
     let mut folders: Vec<&str> = Vec::new();
-    let is_usual =
-        |folder: &&str| host.platform.desktop_path().unwrap_or("").split(separator).any(|usual| usual == *folder);
+    let is_usual = |folder: &&str| {
+        host.platform
+            .desktop_path()
+            .unwrap_or("")
+            .split(separator)
+            .any(|usual| usual == *folder)
+    };
     // Whoever started the monitor with more on its PATH, such as a virtual environment, means it to be used.
     let own = host.env.get("PATH").unwrap_or("").split(separator);
     let of_login = login.get("PATH").unwrap_or("");
-    let added =
-        own.clone().filter(|folder| !is_usual(folder) && !of_login.split(separator).any(|known| known == *folder));
+    let added = own.clone().filter(|folder| {
+        !is_usual(folder) && !of_login.split(separator).any(|known| known == *folder)
+    });
     for folder in added.chain(of_login.split(separator)).chain(own) {
         folders.extend((!folder.is_empty() && !folders.contains(&folder)).then_some(folder));
     }
     let path = folders.join(separator);
     host.login_path = Some(of_login.into());
-    host.env.extend(login.iter().chain([("PATH", path.as_str())]));
+    host.env
+        .extend(login.iter().chain([("PATH", path.as_str())]));
     true
 }

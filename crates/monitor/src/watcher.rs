@@ -28,7 +28,10 @@ pub struct Watcher {
 
 impl Default for Watcher {
     fn default() -> Self {
-        let (patterns, changes) = (Arc::<RwLock<BTreeSet<PathBuf>>>::default(), Arc::new(Notify::new()));
+        let (patterns, changes) = (
+            Arc::<RwLock<BTreeSet<PathBuf>>>::default(),
+            Arc::new(Notify::new()),
+        );
         let (wanted, sender) = (Arc::clone(&patterns), Arc::clone(&changes));
         let on_event = move |event: notify::Result<Event>| {
             let wanted = wanted.read().unwrap_or_else(PoisonError::into_inner);
@@ -39,9 +42,16 @@ impl Default for Watcher {
         };
         let inner = SystemWatcher::new(
             on_event,
-            Config::default().with_event_kinds(EventKindMask::CORE).with_poll_interval(POLLING),
+            Config::default()
+                .with_event_kinds(EventKindMask::CORE)
+                .with_poll_interval(POLLING),
         );
-        Self { inner, patterns, folders: BTreeSet::new(), changes }
+        Self {
+            inner,
+            patterns,
+            folders: BTreeSet::new(),
+            changes,
+        }
     }
 }
 
@@ -49,17 +59,32 @@ impl Watcher {
     /// A pattern may have a `*` in any of its names.
     pub fn follow(&mut self, mut patterns: BTreeSet<PathBuf>, home: &Path) -> Result<(), String> {
         let inner = self.inner.as_mut().map_err(|error| error.to_string())?;
-        patterns.extend(Vec::from_iter(patterns.iter().flat_map(|path| behind_links(path))));
+        patterns.extend(Vec::from_iter(
+            patterns.iter().flat_map(|path| behind_links(path)),
+        ));
         // On macOS a watch on a folder hears of every write below it.
         let is_quiet = |folder: &PathBuf| folder.parent().is_some() || !cfg!(target_os = "macos");
-        let nearest: BTreeSet<PathBuf> =
-            patterns.iter().flat_map(|pattern| folders_for(pattern)).filter(is_quiet).collect();
+        let nearest: BTreeSet<PathBuf> = patterns
+            .iter()
+            .flat_map(|pattern| folders_for(pattern))
+            .filter(is_quiet)
+            .collect();
         // Any folder on the way may be swapped for another. Those above the home folder are too busy to watch.
-        let above = nearest.iter().flat_map(|folder| folder.ancestors()).filter(|folder| folder.starts_with(home));
-        let folders = above.chain(nearest.iter().map(PathBuf::as_path)).map(|folder| (folder.into(), identity(folder)));
+        let above = nearest
+            .iter()
+            .flat_map(|folder| folder.ancestors())
+            .filter(|folder| folder.starts_with(home));
+        let folders = above
+            .chain(nearest.iter().map(PathBuf::as_path))
+            .map(|folder| (folder.into(), identity(folder)));
         let folders: BTreeSet<(PathBuf, Option<u64>)> = folders.collect();
-        *self.patterns.write().unwrap_or_else(PoisonError::into_inner) = patterns;
-        self.folders.difference(&folders).for_each(|(gone, _)| drop(inner.unwatch(gone)));
+        *self
+            .patterns
+            .write()
+            .unwrap_or_else(PoisonError::into_inner) = patterns;
+        self.folders
+            .difference(&folders)
+            .for_each(|(gone, _)| drop(inner.unwatch(gone)));
         // Something may have changed between the reading and now, where nothing was watching.
         if !folders.is_subset(&self.folders) {
             self.changes.notify_one();
@@ -68,9 +93,15 @@ impl Watcher {
         // A folder that was deleted and made again has lost its watch, so the watcher itself is asked.
         let watched = inner.watched_paths().unwrap_or_default();
         let watched: BTreeSet<&Path> = watched.iter().map(|folder| folder.path.as_path()).collect();
-        let unwatched = self.folders.iter().filter(|(folder, _)| !watched.contains(folder.as_path()));
-        let errors = unwatched.filter_map(|(folder, _)| inner.watch(folder, RecursiveMode::NonRecursive).err());
-        let lack_of_room = errors.filter(|error| matches!(error.kind, ErrorKind::MaxFilesWatch)).last();
+        let unwatched = self
+            .folders
+            .iter()
+            .filter(|(folder, _)| !watched.contains(folder.as_path()));
+        let errors = unwatched
+            .filter_map(|(folder, _)| inner.watch(folder, RecursiveMode::NonRecursive).err());
+        let lack_of_room = errors
+            .filter(|error| matches!(error.kind, ErrorKind::MaxFilesWatch))
+            .last();
         lack_of_room.map_or(Ok(()), |error| Err(error.to_string()))
     }
 }
@@ -79,7 +110,13 @@ impl Watcher {
 fn behind_links(path: &Path) -> impl Iterator<Item = PathBuf> {
     let target = || {
         let target = path.parent()?.join(fs::read_link(path).ok()?);
-        Some(target.parent()?.canonicalize().ok()?.join(target.file_name()?))
+        Some(
+            target
+                .parent()?
+                .canonicalize()
+                .ok()?
+                .join(target.file_name()?),
+        )
     };
     target().into_iter().chain(path.canonicalize())
 }
@@ -87,7 +124,9 @@ fn behind_links(path: &Path) -> impl Iterator<Item = PathBuf> {
 /// Tells a folder from another that has taken its name.
 fn identity(_folder: &Path) -> Option<u64> {
     #[cfg(unix)]
-    return fs::metadata(_folder).ok().map(|found| std::os::unix::fs::MetadataExt::ino(&found));
+    return fs::metadata(_folder)
+        .ok()
+        .map(|found| std::os::unix::fs::MetadataExt::ino(&found));
     #[cfg(not(unix))]
     None
 }
@@ -96,20 +135,32 @@ fn identity(_folder: &Path) -> Option<u64> {
 fn leads_to(path: &Path, pattern: &Path) -> bool {
     let mut wanted = pattern.iter();
     path.iter().all(|name| {
-        wanted.next().is_some_and(|part| wildcard(&part.to_string_lossy(), &name.to_string_lossy()).is_some())
+        wanted.next().is_some_and(|part| {
+            wildcard(&part.to_string_lossy(), &name.to_string_lossy()).is_some()
+        })
     })
 }
 
 /// The folders in which the next thing on the way to a pattern would appear.
 fn folders_for(pattern: &Path) -> Vec<PathBuf> {
     let is_wild = |path: &Path| path.to_string_lossy().contains('*');
-    let mut nearest = pattern.ancestors().skip(1).filter(|folder| !is_wild(folder));
-    let Some(folder) = nearest.find(|folder| folder.is_dir()) else { return Vec::new() };
+    let mut nearest = pattern
+        .ancestors()
+        .skip(1)
+        .filter(|folder| !is_wild(folder));
+    let Some(folder) = nearest.find(|folder| folder.is_dir()) else {
+        return Vec::new();
+    };
     let mut rest = pattern.strip_prefix(folder).unwrap_or(pattern).iter();
     let mut folders = vec![folder.to_owned()];
     if rest.next().is_some_and(|next| is_wild(next.as_ref())) && rest.as_path() != Path::new("") {
-        let inside = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let matching = inside.filter(|path| leads_to(path, pattern) && path.is_dir() && !is_wild(path));
+        let inside = fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let matching =
+            inside.filter(|path| leads_to(path, pattern) && path.is_dir() && !is_wild(path));
         folders.extend(matching.flat_map(|path| folders_for(&path.join(rest.as_path()))));
     }
     folders
@@ -121,7 +172,18 @@ fn the_nearest_folders_are_watched_and_only_what_is_on_the_way_matters() {
     let path = |rest: &str| root.path().join(rest);
     fs::create_dir_all(path("plugins/one")).unwrap();
     assert_eq!(folders_for(&path("new/deep/mcp.json")), [root.path()]);
-    assert_eq!(folders_for(&path("plugins/*/*/mcp.json")), [path("plugins"), path("plugins/one")]);
-    let matters = ["plugins/two", "plugins/two/mcp.json", "plugins/two/log", "other"];
-    assert_eq!(matters.map(|rest| leads_to(&path(rest), &path("plugins/*/mcp.json"))), [true, true, false, false]);
+    assert_eq!(
+        folders_for(&path("plugins/*/*/mcp.json")),
+        [path("plugins"), path("plugins/one")]
+    );
+    let matters = [
+        "plugins/two",
+        "plugins/two/mcp.json",
+        "plugins/two/log",
+        "other",
+    ];
+    assert_eq!(
+        matters.map(|rest| leads_to(&path(rest), &path("plugins/*/mcp.json"))),
+        [true, true, false, false]
+    );
 }

@@ -44,8 +44,15 @@ impl Child {
             mcptend_launch::Wrapping::Verbatim => command.raw_arg(args.join(" ")),
             _ => command.args(args),
         };
-        command.env_clear().envs(process.env.iter()).current_dir(&process.cwd);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command
+            .env_clear()
+            .envs(process.env.iter())
+            .current_dir(&process.cwd);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true);
         let mut owned = owned();
         let process = CURRENT.spawn(&mut command)?;
         let pid = process.id().ok_or(io::ErrorKind::NotFound)?;
@@ -94,7 +101,9 @@ impl Drop for Child {
 /// would leave its container behind.
 pub async fn stop_all() {
     let running = owned().clone();
-    running.iter().for_each(|&pid| CURRENT.signal(pid, Signal::Terminate));
+    running
+        .iter()
+        .for_each(|&pid| CURRENT.signal(pid, Signal::Terminate));
     if !running.is_empty() {
         sleep(3 * PATIENCE_AFTER_CLOSING).await;
     }
@@ -102,17 +111,25 @@ pub async fn stop_all() {
 
 /// Runs a command that is no server, and returns its output or why there is none.
 pub async fn capture(process: &Process, limit: Duration) -> Result<String, String> {
-    let mut child = Child::try_spawn(process).map_err(|error| format!("it cannot start: {error}"))?;
+    let mut child =
+        Child::try_spawn(process).map_err(|error| format!("it cannot start: {error}"))?;
     drop(child.process.stdin.take());
-    let (Some(stdout), Some(stderr)) = (child.process.stdout.take(), child.process.stderr.take()) else {
+    let (Some(stdout), Some(stderr)) = (child.process.stdout.take(), child.process.stderr.take())
+    else {
         return Err("it has no output".into());
     };
     let (mut stdout, mut stderr) = (stdout.take(CAPTURE_LIMIT), stderr.take(CAPTURE_LIMIT));
     let (mut output, mut complaint) = (Vec::new(), Vec::new());
     // The child is dropped as soon as it exits, which ends whatever else holds its pipes open.
     let exited = async move { child.exited().await };
-    let finished =
-        async { tokio::join!(exited, stdout.read_to_end(&mut output), stderr.read_to_end(&mut complaint)).0 };
+    let finished = async {
+        tokio::join!(
+            exited,
+            stdout.read_to_end(&mut output),
+            stderr.read_to_end(&mut complaint)
+        )
+        .0
+    };
     match timeout(limit, finished).await {
         Ok(Exit::Code(0)) => Ok(String::from_utf8_lossy(&output).into_owned()),
         Ok(exit) => Err(format!("it ends with {exit}: {}", excerpt(&complaint))),

@@ -22,7 +22,8 @@ pub use interruption::{heeds_hangup, interruption};
 pub use load::Load;
 pub use observation::*;
 pub use system::{
-    Listener, account_variables, alarm, allow_many_files, is_offline, listeners, release_memory, start_apart,
+    Listener, account_variables, alarm, allow_many_files, is_offline, listeners, release_memory,
+    start_apart,
 };
 
 /// The longest message, and the most that a server may write without ending a line.

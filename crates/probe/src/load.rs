@@ -59,7 +59,12 @@ impl Load {
             sleep(Duration::from_millis(1)).await;
         }
         self.busy.fetch_add(1, Relaxed);
-        Ticket { load: self, is_busy: true, crowded: Duration::ZERO, _permit: permit }
+        Ticket {
+            load: self,
+            is_busy: true,
+            crowded: Duration::ZERO,
+            _permit: permit,
+        }
     }
 }
 

@@ -176,29 +176,46 @@ impl Observation {
     pub(crate) fn note(&mut self, oddity: Oddity) {
         // Each kind and stage has its own allowance, so that a long banner cannot hide what follows it.
         let is_alike = |other: &&Oddity| match (other, &oddity) {
-            (Oddity::Junk { stage: first, .. }, Oddity::Junk { stage: second, .. }) => first == second,
+            (Oddity::Junk { stage: first, .. }, Oddity::Junk { stage: second, .. }) => {
+                first == second
+            }
             (other, oddity) => std::mem::discriminant(*other) == std::mem::discriminant(oddity),
         };
-        if self.oddities.iter().filter(is_alike).count() < ODDITY_LIMIT && !self.oddities.contains(&oddity) {
+        if self.oddities.iter().filter(is_alike).count() < ODDITY_LIMIT
+            && !self.oddities.contains(&oddity)
+        {
             self.oddities.push(oddity);
         }
     }
 
     /// The lines on stdout that were no messages.
     pub fn junk(&self) -> impl Iterator<Item = &str> {
-        self.oddities
-            .iter()
-            .filter_map(|oddity| if let Oddity::Junk { line, .. } = oddity { Some(&**line) } else { None })
+        self.oddities.iter().filter_map(|oddity| {
+            if let Oddity::Junk { line, .. } = oddity {
+                Some(&**line)
+            } else {
+                None
+            }
+        })
     }
 }
 
 impl Failure {
     pub(crate) fn silent(waited: Duration) -> Self {
-        Self::Silent(Silence { waited, ..Silence::default() })
+        Self::Silent(Silence {
+            waited,
+            ..Silence::default()
+        })
     }
 
     pub fn is_unauthorized(&self) -> bool {
-        matches!(self, Self::Status(Status { code: 401 | 403, .. }))
+        matches!(
+            self,
+            Self::Status(Status {
+                code: 401 | 403,
+                ..
+            })
+        )
     }
 }
 
@@ -215,5 +232,7 @@ impl std::fmt::Display for Exit {
 
 /// Far more than a report quotes, so that masking sees the whole of any secret in the quoted part.
 pub(crate) fn excerpt(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT_LIMIT)]).trim().to_owned()
+    String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT_LIMIT)])
+        .trim()
+        .to_owned()
 }

@@ -92,14 +92,20 @@ mod tests {
 
     #[test]
     fn escapes_become_visible_text() {
-        assert_eq!(&*Clean::plain("a\x1b[2J\n::error::\u{202e}\u{9b}é"), r"a\u{1b}[2J\n::error::\u{202e}\u{9b}é");
+        assert_eq!(
+            &*Clean::plain("a\x1b[2J\n::error::\u{202e}\u{9b}é"),
+            r"a\u{1b}[2J\n::error::\u{202e}\u{9b}é"
+        );
     }
 
     #[test]
     fn no_text_becomes_a_command_of_a_ci_runner() {
         for (text, shown) in [
             (" ::error file=a::b", r" :\:error file=a::b"),
-            ("a ###[error]b ##vso[task.complete]", r"a ###\[error]b ##vso\[task.complete]"),
+            (
+                "a ###[error]b ##vso[task.complete]",
+                r"a ###\[error]b ##vso\[task.complete]",
+            ),
             ("::1 and a::b, ## [c]", "::1 and a::b, ## [c]"),
         ] {
             assert_eq!([&*Clean::plain(text), &*Clean::plain(shown)], [shown; 2]);

@@ -14,5 +14,7 @@ pub use clean::{Clean, is_invisible};
 pub use masker::{MASK, Masker, Secrets};
 pub use names::{could_be_secret, is_secret_name};
 pub use outline::outline;
-pub use patterns::{argument_secrets, has_reference, holds_secret, is_literal, url_secrets, vendor_token};
+pub use patterns::{
+    argument_secrets, has_reference, holds_secret, is_literal, url_secrets, vendor_token,
+};
 pub use secret::Secret;

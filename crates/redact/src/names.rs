@@ -11,7 +11,8 @@ const DESCRIBING_WORDS: &str = "algorithm backend budget cache command count dir
     store timeout ttl type uri url user username var variable vars version";
 const HARMLESS_QUALIFIERS: &str =
     "cache foreign idempotency max no partition primary project public skip sort space use";
-const SUSPECT_PARTS: &str = "auth cookie cred dsn jwt key pass private pwd secret session token webhook";
+const SUSPECT_PARTS: &str =
+    "auth cookie cred dsn jwt key pass private pwd secret session token webhook";
 /// Common variables that contain a suspect part by accident.
 const KNOWN_HARMLESS: &str = "DBUS_SESSION_BUS_ADDRESS DESKTOP_SESSION GIT_AUTHOR_EMAIL GIT_AUTHOR_NAME OLDPWD PWD \
     SESSION_MANAGER XAUTHORITY XDG_SESSION_CLASS XDG_SESSION_DESKTOP XDG_SESSION_ID XDG_SESSION_TYPE";
@@ -21,19 +22,28 @@ pub fn is_secret_name(name: &str) -> bool {
     let words = words(name);
     let is_secret_word = |word: &str| {
         listed(SECRET_WORDS, word)
-            || SECRET_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
+            || SECRET_ENDINGS
+                .split(' ')
+                .any(|ending| word.ends_with(ending))
             || (word == "pwd" && words.len() > 1)
     };
     let is_qualified = |index: usize| index > 0 && listed(HARMLESS_QUALIFIERS, &words[index - 1]);
-    words.iter().enumerate().any(|(index, word)| is_secret_word(word) && !is_qualified(index))
-        && words.last().is_some_and(|last| !listed(DESCRIBING_WORDS, last))
+    words
+        .iter()
+        .enumerate()
+        .any(|(index, word)| is_secret_word(word) && !is_qualified(index))
+        && words
+            .last()
+            .is_some_and(|last| !listed(DESCRIBING_WORDS, last))
 }
 
 /// The wide net, for deciding what a server must not be handed: a wrong yes costs only an experiment.
 pub fn could_be_secret(name: &str, value: &str) -> bool {
     let lower = name.to_ascii_lowercase();
-    let suspect_name = is_secret_name(name) || SUSPECT_PARTS.split(' ').any(|part| lower.contains(part));
-    !listed(KNOWN_HARMLESS, name) && (suspect_name || holds_secret(value) || looks_random(value, 12))
+    let suspect_name =
+        is_secret_name(name) || SUSPECT_PARTS.split(' ').any(|part| lower.contains(part));
+    !listed(KNOWN_HARMLESS, name)
+        && (suspect_name || holds_secret(value) || looks_random(value, 12))
 }
 
 fn listed(list: &str, word: &str) -> bool {
@@ -47,7 +57,11 @@ fn words(name: &str) -> Vec<String> {
         if character.is_ascii_uppercase() && previous.is_ascii_lowercase() {
             spaced.push(' ');
         }
-        spaced.push(if character.is_ascii_alphabetic() { character.to_ascii_lowercase() } else { ' ' });
+        spaced.push(if character.is_ascii_alphabetic() {
+            character.to_ascii_lowercase()
+        } else {
+            ' '
+        });
         previous = character;
     }
     spaced.split_whitespace().map(str::to_owned).collect()
@@ -59,18 +73,37 @@ mod tests {
 
     #[test]
     fn names_are_judged_by_whole_words() {
-        for name in ["API_KEY", "APIKEY", "ACCESS_KEY", "--api-key", "clientSecret", "PGPASSWORD", "DB_PWD", "TOKEN_2"]
-        {
+        for name in [
+            "API_KEY",
+            "APIKEY",
+            "ACCESS_KEY",
+            "--api-key",
+            "clientSecret",
+            "PGPASSWORD",
+            "DB_PWD",
+            "TOKEN_2",
+        ] {
             assert!(is_secret_name(name), "{name}");
         }
-        for name in ["MAX_TOKENS", "TOKEN_FILE", "TOKENIZER_MODEL", "--author", "--keyboard", "PWD", "--no-auth"] {
+        for name in [
+            "MAX_TOKENS",
+            "TOKEN_FILE",
+            "TOKENIZER_MODEL",
+            "--author",
+            "--keyboard",
+            "PWD",
+            "--no-auth",
+        ] {
             assert!(!is_secret_name(name), "{name}");
         }
     }
 
     #[test]
     fn the_wide_net_looks_at_values_too() {
-        assert!(could_be_secret("DATABASE_URL", "postgres://app:hunter22@db/app"));
+        assert!(could_be_secret(
+            "DATABASE_URL",
+            "postgres://app:hunter22@db/app"
+        ));
         assert!(could_be_secret("STRIPE", "a8Fk29sLq0zXw7Vb"));
         assert!(could_be_secret("SSH_AUTH_SOCK", "/run/agent"));
         assert!(!could_be_secret("REGION", "eu-north-1"));

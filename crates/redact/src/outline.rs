@@ -8,11 +8,17 @@ pub fn outline(line: &str) -> Clean {
     let mut expects_key = true;
     while let Some(first) = rest.chars().next() {
         let is_punctuation = first.is_whitespace() || "{}[]:,=".contains(first);
-        let (token, after) = rest.split_at(if is_punctuation { first.len_utf8() } else { token_length(rest, first) });
+        let (token, after) = rest.split_at(if is_punctuation {
+            first.len_utf8()
+        } else {
+            token_length(rest, first)
+        });
         let name = token.trim_matches(is_quote);
         let is_key = expects_key
             && after.trim_start().starts_with([':', '='])
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
         if is_punctuation || is_key {
             shown.push_str(token);
         } else {
@@ -37,7 +43,9 @@ fn token_length(text: &str, first: char) -> usize {
     while let Some((at, character)) = characters.next() {
         match character {
             '\\' => drop(characters.next()),
-            _ if is_quote(first) && (character == first || (!first.is_ascii() && is_quote(character))) => {
+            _ if is_quote(first)
+                && (character == first || (!first.is_ascii() && is_quote(character))) =>
+            {
                 return at + character.len_utf8();
             }
             ' ' | ':' | '=' | ',' | '}' | ']' if !is_quote(first) => return at,
@@ -53,7 +61,10 @@ mod tests {
 
     #[test]
     fn only_keys_and_punctuation_are_left() {
-        assert_eq!(&*outline(r#"{"env": {"PIN": "1234" "B": 7}}"#), r#"{"env": {"PIN": "…" "B": …}}"#);
+        assert_eq!(
+            &*outline(r#"{"env": {"PIN": "1234" "B": 7}}"#),
+            r#"{"env": {"PIN": "…" "B": …}}"#
+        );
         assert_eq!(&*outline(r#"  "PIN": "12,a:34"#), r#"  "PIN": "…"#);
         assert_eq!(&*outline("pin = abc:def"), "pin = …:…");
         assert_eq!(&*outline("“command”: “npx”,"), "“command”: “…”,");

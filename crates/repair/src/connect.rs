@@ -38,35 +38,58 @@ impl OwnServer {
     }
 
     fn word(self) -> &'static str {
-        if self == Self::Status { "status" } else { "desktop" }
+        if self == Self::Status {
+            "status"
+        } else {
+            "desktop"
+        }
     }
 
     /// The program has its whole path, since agents that start from the desktop have a short `PATH`.
     fn entry(self, agent: &Profile, program: &Path) -> Json {
         let (schema, program) = (&agent.entry, program.to_string_lossy());
         let what = self.word();
-        let needs_switch = schema.required.iter().any(|key| schema.role_of(key) == Some(Role::Enabled));
+        let needs_switch = schema
+            .required
+            .iter()
+            .any(|key| schema.role_of(key) == Some(Role::Enabled));
         let has_command = schema.key_for(Role::Command).is_some();
         let fields = [
             (
                 Role::Type,
-                schema.word_for(Transport::Stdio).filter(|_| schema.types.basis.supports_an_error()).map(Json::from),
+                schema
+                    .word_for(Transport::Stdio)
+                    .filter(|_| schema.types.basis.supports_an_error())
+                    .map(Json::from),
             ),
             (Role::Command, Some(json!(program))),
             (Role::Args, has_command.then(|| json!(["serve", what]))),
-            (Role::CommandLine, (!has_command).then(|| json!([program, "serve", what]))),
+            (
+                Role::CommandLine,
+                (!has_command).then(|| json!([program, "serve", what])),
+            ),
             (Role::Enabled, needs_switch.then_some(json!(true))),
         ];
-        let field = |(role, value): (Role, Option<Json>)| Some((schema.key_for(role)?.to_owned(), value?));
-        fields.into_iter().filter_map(field).collect::<Map<_, _>>().into()
+        let field =
+            |(role, value): (Role, Option<Json>)| Some((schema.key_for(role)?.to_owned(), value?));
+        fields
+            .into_iter()
+            .filter_map(field)
+            .collect::<Map<_, _>>()
+            .into()
     }
 
     fn add_command(self, agent: &Profile, program: &Path, platform: Platform) -> Option<String> {
         // PowerShell keeps a bare `--` from a script, which is what npm installs.
         let opening = agent.add_command.as_deref()?.replace("{name}", self.name());
-        let opening =
-            opening.strip_suffix("--").map_or(opening.clone(), |start| [start, &platform.quote("--")].concat());
-        Some(format!("{opening} {} serve {}", platform.quote(&program.to_string_lossy()), self.word()))
+        let opening = opening.strip_suffix("--").map_or(opening.clone(), |start| {
+            [start, &platform.quote("--")].concat()
+        });
+        Some(format!(
+            "{opening} {} serve {}",
+            platform.quote(&program.to_string_lossy()),
+            self.word()
+        ))
     }
 }
 
@@ -74,20 +97,47 @@ impl OwnServer {
 pub fn lasting_path(program: PathBuf, host: &Host) -> PathBuf {
     let on_path = find_program("mcptend", &host.env, &host.cwd).found();
     on_path
-        .filter(|found| found.is_absolute() && found.canonicalize().ok() == program.canonicalize().ok())
+        .filter(|found| {
+            found.is_absolute() && found.canonicalize().ok() == program.canonicalize().ok()
+        })
         .unwrap_or(program)
 }
 
 /// `None` for an agent with no file that mcptend can write.
-pub fn snippet(host: &Host, agent: &'static Profile, servers: &[OwnServer], program: &Path) -> Option<Snippet> {
+pub fn snippet(
+    host: &Host,
+    agent: &'static Profile,
+    servers: &[OwnServer],
+    program: &Path,
+) -> Option<Snippet> {
     let (path, layer) = user_file(&Places::new(&Arc::new(host.clone()), agent, &host.home))?;
     let keys = layer.server_keys(agent)[0].split('/').collect();
-    let mut file = Document::parse(&path, layer.format.unwrap_or(Format::of(&path)), String::new());
+    let mut file = Document::parse(
+        &path,
+        layer.format.unwrap_or(Format::of(&path)),
+        String::new(),
+    );
     for server in servers {
-        file = file.edited(&[addition(&file, &keys, agent, server.name(), server.entry(agent, program))]).ok()?;
+        file = file
+            .edited(&[addition(
+                &file,
+                &keys,
+                agent,
+                server.name(),
+                server.entry(agent, program),
+            )])
+            .ok()?;
     }
-    let commands = servers.iter().filter_map(|server| server.add_command(agent, program, host.platform)).collect();
-    Some(Snippet { agent, path: host.shorten(&path), text: file.text, commands })
+    let commands = servers
+        .iter()
+        .filter_map(|server| server.add_command(agent, program, host.platform))
+        .collect();
+    Some(Snippet {
+        agent,
+        path: host.shorten(&path),
+        text: file.text,
+        commands,
+    })
 }
 
 /// A prompt that has an agent add the servers by itself.
@@ -106,10 +156,19 @@ pub fn installed_agents(checkup: &Checkup) -> Vec<&'static Profile> {
     let host = Arc::new(checkup.request.host.clone());
     let is_installed = |agent: &&'static Profile| {
         let places = Places::new(&host, agent, &host.home);
-        let mut own = checkup.files.iter().map(|(reading, _)| reading).filter(|reading| reading.agent == *agent);
-        own.any(|reading| reading.layer.scope == Scope::User && !reading.layer.borrowed) || places.is_installed()
+        let mut own = checkup
+            .files
+            .iter()
+            .map(|(reading, _)| reading)
+            .filter(|reading| reading.agent == *agent);
+        own.any(|reading| reading.layer.scope == Scope::User && !reading.layer.borrowed)
+            || places.is_installed()
     };
-    Profile::all().iter().filter(|agent| !agent.is_generic()).filter(is_installed).collect()
+    Profile::all()
+        .iter()
+        .filter(|agent| !agent.is_generic())
+        .filter(is_installed)
+        .collect()
 }
 
 impl Session<'_> {
@@ -121,7 +180,10 @@ impl Session<'_> {
         program: &Path,
     ) -> Result<bool, Error> {
         let mut all_work = true;
-        for (&agent, &server) in agents.iter().flat_map(|agent| servers.iter().map(move |server| (agent, server))) {
+        for (&agent, &server) in agents
+            .iter()
+            .flat_map(|agent| servers.iter().map(move |server| (agent, server)))
+        {
             all_work &= match self.add(agent, server, program).await {
                 Err(error @ (Error::NotWritten(..) | Error::Impossible(_))) => {
                     self.say(&error.to_string());
@@ -134,13 +196,27 @@ impl Session<'_> {
         Ok(all_work)
     }
 
-    async fn add(&mut self, agent: &'static Profile, server: OwnServer, program: &Path) -> Result<bool, Error> {
-        let (name, checkup) = (server.name(), Checkup::examine(self.request.clone(), self.disk())?);
-        let mut entries = checkup.cases.iter().map(|case| &case.entry).filter(|entry| entry.agent == agent);
-        let existing =
-            entries.find(|entry| entry.layer.scope == Scope::User && name_key(&entry.name) == name_key(name));
-        let is_right =
-            |process: &Process| process.lookup().found().is_some() && process.args == ["serve", server.word()];
+    async fn add(
+        &mut self,
+        agent: &'static Profile,
+        server: OwnServer,
+        program: &Path,
+    ) -> Result<bool, Error> {
+        let (name, checkup) = (
+            server.name(),
+            Checkup::examine(self.request.clone(), self.disk())?,
+        );
+        let mut entries = checkup
+            .cases
+            .iter()
+            .map(|case| &case.entry)
+            .filter(|entry| entry.agent == agent);
+        let existing = entries.find(|entry| {
+            entry.layer.scope == Scope::User && name_key(&entry.name) == name_key(name)
+        });
+        let is_right = |process: &Process| {
+            process.lookup().found().is_some() && process.args == ["serve", server.word()]
+        };
         if let Some(entry) = existing.filter(|entry| entry.process().is_some_and(is_right)) {
             let is_off = entry.hold == Some(Hold::Off);
             let but = if is_off {
@@ -151,9 +227,18 @@ impl Session<'_> {
             self.say(&format!("{} already has {name}{but}.", agent.name));
             return Ok(true);
         }
-        let (file, container, _) = self.destination(agent, existing.filter(|entry| !entry.layer.borrowed), false)?;
-        let (before, after) =
-            self.draft(&file, &[addition(&file, &container, agent, name, server.entry(agent, program))])?;
+        let (file, container, _) =
+            self.destination(agent, existing.filter(|entry| !entry.layer.borrowed), false)?;
+        let (before, after) = self.draft(
+            &file,
+            &[addition(
+                &file,
+                &container,
+                agent,
+                name,
+                server.entry(agent, program),
+            )],
+        )?;
         self.say(&format!("Adding {name} to {}:", agent.name));
         self.show_diff(&before, &after, checkup.secrets());
         let works = self.try_copy(agent, name, &after).await?;
@@ -165,7 +250,12 @@ impl Session<'_> {
 #[test]
 fn an_agents_command_is_quoted_for_powershell() {
     let program = Path::new(r"C:\Jo's tools\mcptend.exe");
-    let command = |agent| OwnServer::Status.add_command(Profile::named(agent).unwrap(), program, Platform::Windows);
-    assert_eq!(command("codex").unwrap(), r"codex mcp add mcptend '--' 'C:\Jo''s tools\mcptend.exe' serve status");
+    let command = |agent| {
+        OwnServer::Status.add_command(Profile::named(agent).unwrap(), program, Platform::Windows)
+    };
+    assert_eq!(
+        command("codex").unwrap(),
+        r"codex mcp add mcptend '--' 'C:\Jo''s tools\mcptend.exe' serve status"
+    );
     assert_eq!(command("cursor"), None);
 }

@@ -31,12 +31,20 @@ impl Repair<'_> {
 
     /// Each entry takes one edit a round, and a file that is being mended takes no other.
     fn overlaps(&self, other: &Self) -> bool {
-        self.path == other.path && self.server().zip(other.server()).is_none_or(|(ours, theirs)| ours == theirs)
+        self.path == other.path
+            && self
+                .server()
+                .zip(other.server())
+                .is_none_or(|(ours, theirs)| ours == theirs)
     }
 
     fn may_change_names(&self) -> bool {
-        let Some(Case { entry, .. }) = self.case else { return true };
-        self.edits.iter().any(|edit| matches!(edit, Edit::Rename(keys, _) if *keys == entry.place.keys))
+        let Some(Case { entry, .. }) = self.case else {
+            return true;
+        };
+        self.edits
+            .iter()
+            .any(|edit| matches!(edit, Edit::Rename(keys, _) if *keys == entry.place.keys))
     }
 }
 
@@ -52,23 +60,37 @@ struct Tally {
 impl Session<'_> {
     /// Makes every justified edit, or only those of `rules`. Returns the exit code of the check that follows.
     pub async fn fix(&mut self, rules: &[&Rule], layout: Layout) -> Result<u8, Error> {
-        let mut checkup = self.diagnose(self.request.clone(), self.disk(), Experiments::OnEveryEdit).await?;
+        let mut checkup = self
+            .diagnose(self.request.clone(), self.disk(), Experiments::OnEveryEdit)
+            .await?;
         let mut tally = Tally::default();
         for _ in 0..ROUND_LIMIT {
-            let Some(servers) = self.round(&checkup, rules, &mut tally).await? else { break };
-            let request = Request { servers, ..self.request.clone() };
-            checkup = self.diagnose(request, self.disk(), Experiments::OnEveryEdit).await?;
+            let Some(servers) = self.round(&checkup, rules, &mut tally).await? else {
+                break;
+            };
+            let request = Request {
+                servers,
+                ..self.request.clone()
+            };
+            checkup = self
+                .diagnose(request, self.disk(), Experiments::OnEveryEdit)
+                .await?;
         }
         let report = checkup.report(false);
-        self.console.show(&match (tally.has_repaired, tally.offered.is_empty()) {
-            (true, _) => format!("\nChecked again:\n{}", text::overview(&report, layout)),
-            (false, true) => text::overview(&report, layout),
-            // What was offered has just been shown.
-            (false, false) => format!("\n{}", text::summary(&report, layout)),
-        });
+        self.console
+            .show(&match (tally.has_repaired, tally.offered.is_empty()) {
+                (true, _) => format!("\nChecked again:\n{}", text::overview(&report, layout)),
+                (false, true) => text::overview(&report, layout),
+                // What was offered has just been shown.
+                (false, false) => format!("\n{}", text::summary(&report, layout)),
+            });
         self.mention_consent(&checkup);
         self.finish();
-        Ok(if tally.has_failed { 1 } else { report.exit_code })
+        Ok(if tally.has_failed {
+            1
+        } else {
+            report.exit_code
+        })
     }
 
     /// Offers each new repair. If any is made, it returns the servers to check again, where none means all.
@@ -101,15 +123,31 @@ impl Session<'_> {
             return Ok(Some(self.request.servers.clone()));
         }
         // Servers that are fine and untouched are not started again.
-        let touched: HashSet<String> = made.iter().filter_map(Repair::server).map(name_key).collect();
-        let is_open =
-            |case: &&Case| touched.contains(&name_key(&case.entry.name)) || case.state() == Some(State::Broken);
-        let open = checkup.cases.iter().filter(is_open).map(|case| &case.entry.name);
-        Ok(Some(open.chain(&checkup.request.servers).cloned().collect()))
+        let touched: HashSet<String> = made
+            .iter()
+            .filter_map(Repair::server)
+            .map(name_key)
+            .collect();
+        let is_open = |case: &&Case| {
+            touched.contains(&name_key(&case.entry.name)) || case.state() == Some(State::Broken)
+        };
+        let open = checkup
+            .cases
+            .iter()
+            .filter(is_open)
+            .map(|case| &case.entry.name);
+        Ok(Some(
+            open.chain(&checkup.request.servers).cloned().collect(),
+        ))
     }
 
     async fn repair(&mut self, checkup: &Checkup, repair: &Repair<'_>) -> Result<bool, Error> {
-        let (reading, Repair { noted, case, edits, .. }) = (&checkup.files[repair.file].0, repair);
+        let (
+            reading,
+            Repair {
+                noted, case, edits, ..
+            },
+        ) = (&checkup.files[repair.file].0, repair);
         let (before, after) = self.draft(&reading.file, edits)?;
         let finding = checkup.finding(noted, repair.file, *case, &checkup.masker());
         let subject = finding.server.as_ref().unwrap_or(&finding.short_path);
@@ -131,30 +169,59 @@ impl Session<'_> {
     }
 
     /// Starts the servers from the edited text, unless an experiment already has.
-    async fn is_harmless(&self, checkup: &Checkup, repair: &Repair<'_>, after: &Arc<Document>) -> Result<bool, Error> {
+    async fn is_harmless(
+        &self,
+        checkup: &Checkup,
+        repair: &Repair<'_>,
+        after: &Arc<Document>,
+    ) -> Result<bool, Error> {
         if repair.noted.trial != Trial::Untried {
             self.say("  tried: it is needed, but the server has another fault too");
             return Ok(true);
         }
-        let servers = repair.case.map_or(self.request.servers.clone(), |case| vec![case.entry.name.clone()]);
+        let servers = repair.case.map_or(self.request.servers.clone(), |case| {
+            vec![case.entry.name.clone()]
+        });
         let request = Request {
-            agent: self.request.agent.or(Some(checkup.files[repair.file].0.agent)),
+            agent: self
+                .request
+                .agent
+                .or(Some(checkup.files[repair.file].0.agent)),
             servers,
             ..self.request.clone()
         };
-        let trial = match self.diagnose(request, self.disk().with(Arc::clone(after)), Experiments::None).await {
+        let trial = match self
+            .diagnose(
+                request,
+                self.disk().with(Arc::clone(after)),
+                Experiments::None,
+            )
+            .await
+        {
             Err(Error::Checkup(mcptend_checkup::Error::UnknownServer(_))) => return Ok(true),
             trial => trial?,
         };
-        let tried: Vec<&Case> =
-            trial.cases.iter().filter(|case| case.entry.file.path == after.path && case.verdict.is_some()).collect();
-        let states: Vec<String> =
-            tried.iter().filter_map(|case| Some(format!("{} is {}", case.entry.name, case.state()?.label()))).collect();
+        let tried: Vec<&Case> = trial
+            .cases
+            .iter()
+            .filter(|case| case.entry.file.path == after.path && case.verdict.is_some())
+            .collect();
+        let states: Vec<String> = tried
+            .iter()
+            .filter_map(|case| Some(format!("{} is {}", case.entry.name, case.state()?.label())))
+            .collect();
         if !states.is_empty() {
             self.say(&format!("  tried: {}", states.join(", ")));
         }
-        let worked = |now: &Case| checkup.cases.iter().any(|then| then.entry.is_same_as(&now.entry) && then.works());
-        let breaks_one = tried.iter().any(|now| now.state() == Some(State::Broken) && worked(now));
+        let worked = |now: &Case| {
+            checkup
+                .cases
+                .iter()
+                .any(|then| then.entry.is_same_as(&now.entry) && then.works())
+        };
+        let breaks_one = tried
+            .iter()
+            .any(|now| now.state() == Some(State::Broken) && worked(now));
         if breaks_one {
             self.say("  left out, since it would break a server that works");
         }
@@ -178,14 +245,24 @@ impl Session<'_> {
 
 fn repairs<'a>(checkup: &'a Checkup, rules: &[&Rule]) -> Vec<Repair<'a>> {
     let is_wanted = |noted: &Noted| {
-        if rules.is_empty() { noted.is_fault() } else { rules.iter().any(|rule| rule.code == noted.note.rule.code) }
+        if rules.is_empty() {
+            noted.is_fault()
+        } else {
+            rules.iter().any(|rule| rule.code == noted.note.rule.code)
+        }
     };
     let is_ours = |file: usize| {
         let reading = &checkup.files[file].0;
         let holds_selected = checkup.request.servers.is_empty()
             || reading.file.root().is_none()
-            || checkup.cases.iter().any(|case| case.file == file && case.verdict.is_some());
-        holds_selected && !reading.layer.borrowed && !reading.is_scanned && reading.layer.scope != Scope::Plugin
+            || checkup
+                .cases
+                .iter()
+                .any(|case| case.file == file && case.verdict.is_some());
+        holds_selected
+            && !reading.layer.borrowed
+            && !reading.is_scanned
+            && reading.layer.scope != Scope::Plugin
     };
     let of_files = checkup
         .files
@@ -194,16 +271,27 @@ fn repairs<'a>(checkup: &'a Checkup, rules: &[&Rule]) -> Vec<Repair<'a>> {
         .filter(|(file, _)| is_ours(*file))
         .flat_map(|(file, (_, notes))| notes.iter().map(move |noted| (file, None, noted)));
     let is_offered = |case: &Case, noted: &Noted| {
-        case.verdict.is_some() && case.may_apply(noted) && !matches!(noted.trial, Trial::NeedsConsent { .. })
+        case.verdict.is_some()
+            && case.may_apply(noted)
+            && !matches!(noted.trial, Trial::NeedsConsent { .. })
     };
     let of_cases = checkup.cases.iter().flat_map(|case| {
-        case.notes.iter().filter(move |noted| is_offered(case, noted)).map(move |noted| (case.file, Some(case), noted))
+        case.notes
+            .iter()
+            .filter(move |noted| is_offered(case, noted))
+            .map(move |noted| (case.file, Some(case), noted))
     });
     of_files
         .chain(of_cases)
         .filter(|(.., noted)| is_wanted(noted))
         .filter_map(|(file, case, noted)| {
-            Some(Repair { file, path: &checkup.files[file].0.file.path, case, noted, edits: noted.note.edits()? })
+            Some(Repair {
+                file,
+                path: &checkup.files[file].0.file.path,
+                case,
+                noted,
+                edits: noted.note.edits()?,
+            })
         })
         .collect()
 }

@@ -28,7 +28,13 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(command: &str, request: Request, console: &'a dyn Console, cap: Duration, is_dry_run: bool) -> Self {
+    pub fn new(
+        command: &str,
+        request: Request,
+        console: &'a dyn Console,
+        cap: Duration,
+        is_dry_run: bool,
+    ) -> Self {
         Self {
             request,
             console,
@@ -58,38 +64,67 @@ impl<'a> Session<'a> {
         disk: Disk,
         experiments: Experiments,
     ) -> Result<Checkup, Error> {
-        Ok(Checkup::diagnose(request, disk, Probing { cap: self.cap, experiments, observer: self.console }).await?)
+        Ok(Checkup::diagnose(
+            request,
+            disk,
+            Probing {
+                cap: self.cap,
+                experiments,
+                observer: self.console,
+            },
+        )
+        .await?)
     }
 
     /// The file as it is now, and with the edits. A file that does not exist counts as empty.
-    pub(crate) fn draft(&self, file: &Document, edits: &[Edit]) -> Result<(Arc<Document>, Arc<Document>), Error> {
+    pub(crate) fn draft(
+        &self,
+        file: &Document,
+        edits: &[Edit],
+    ) -> Result<(Arc<Document>, Arc<Document>), Error> {
         let before = self.disk().read_as(&file.path, file.format);
         let refuse = |reason: &str| Error::NotWritten(file.path.clone(), reason.into());
         let edited = match &before.tree {
             Err(Unreadable::Missing) => before.with_text(String::new()).edited(edits),
-            _ if before.text != file.text && edits.iter().any(|edit| matches!(edit, Edit::Text(_))) => {
+            _ if before.text != file.text
+                && edits.iter().any(|edit| matches!(edit, Edit::Text(_))) =>
+            {
                 return Err(refuse("it has changed since it was read"));
             }
             // The edits were made for the file as it was read, so they are made to that and then carried over.
             _ if before.text != file.text && file.root().is_some() => {
-                let ours = file.edited(edits).map_err(|error| refuse(&error.to_string()))?;
-                Ok(merge(file, &ours, &before).ok_or_else(|| refuse("the same entry has changed since it was read"))?)
+                let ours = file
+                    .edited(edits)
+                    .map_err(|error| refuse(&error.to_string()))?;
+                Ok(merge(file, &ours, &before)
+                    .ok_or_else(|| refuse("the same entry has changed since it was read"))?)
             }
             Ok(_) | Err(Unreadable::Syntax(_)) => before.edited(edits),
             Err(_) => return Err(refuse("it cannot be read")),
         };
-        Ok((before, Arc::new(edited.map_err(|error| refuse(&error.to_string()))?)))
+        Ok((
+            before,
+            Arc::new(edited.map_err(|error| refuse(&error.to_string()))?),
+        ))
     }
 
     pub(crate) fn show_diff(&self, before: &Document, after: &Document, mut secrets: Secrets) {
-        [before, after].iter().for_each(|file| file.collect_secrets(&mut secrets));
+        [before, after]
+            .iter()
+            .for_each(|file| file.collect_secrets(&mut secrets));
         let masker = secrets.masker();
-        let is_understood = [before, after].iter().all(|file| !matches!(file.tree, Err(Unreadable::Syntax(_))));
+        let is_understood = [before, after]
+            .iter()
+            .all(|file| !matches!(file.tree, Err(Unreadable::Syntax(_))));
         let path = Clean::plain(&self.request.host.shorten(&before.path));
         self.console.show_diff(
             path,
             diff_lines(&veiled(before, after), &veiled(after, before), |line| {
-                if is_understood { masker.text(line) } else { outline(line) }
+                if is_understood {
+                    masker.text(line)
+                } else {
+                    outline(line)
+                }
             }),
         );
     }
@@ -118,7 +153,8 @@ impl<'a> Session<'a> {
             prepare(self)?;
             self.write(before, &after)?;
         }
-        self.to_restart.extend((!agent.is_generic()).then_some(agent.name.as_str()));
+        self.to_restart
+            .extend((!agent.is_generic()).then_some(agent.name.as_str()));
         self.changed.insert(after.path.clone(), after);
         Ok(true)
     }
@@ -149,24 +185,41 @@ impl<'a> Session<'a> {
             // The backup comes first, so that no moment has a changed file without one.
             self.backup.steps.push(step.clone());
             self.request.store.save_backup(&mut self.backup)?;
-            let Err(refusal) = replace_file(path, step.before.as_deref(), Some(&step.after)) else { return Ok(()) };
+            let Err(refusal) = replace_file(path, step.before.as_deref(), Some(&step.after)) else {
+                return Ok(());
+            };
             self.backup.steps.pop();
             self.request.store.save_backup(&mut self.backup)?;
             let theirs = Disk::default().read_as(path, before.format);
             match merge(before, after, &theirs).filter(|_| matches!(refusal, Refusal::Changed)) {
-                Some(merged) => (step.before, step.after) = (Some(theirs.text.clone()), merged.text),
+                Some(merged) => {
+                    (step.before, step.after) = (Some(theirs.text.clone()), merged.text)
+                }
                 None => return Err(Error::NotWritten(path.clone(), refusal.to_string())),
             }
         }
-        Err(Error::NotWritten(path.clone(), "another program keeps rewriting it".into()))
+        Err(Error::NotWritten(
+            path.clone(),
+            "another program keeps rewriting it".into(),
+        ))
     }
 
     /// Trust lapses when an entry changes, but not through a change that the user has just approved.
-    pub(crate) fn carry_trust(&self, entry: &Entry, edits: &[Edit], disk: &Disk) -> Result<(), Error> {
+    pub(crate) fn carry_trust(
+        &self,
+        entry: &Entry,
+        edits: &[Edit],
+        disk: &Disk,
+    ) -> Result<(), Error> {
         let store = &self.request.store;
         if !self.is_dry_run
-            && store.load::<Trust>()?.entries.contains(&entry.fingerprint())
-            && let Some(edited) = entry.after(edits, disk).filter(|edited| edited.is_same_as(entry))
+            && store
+                .load::<Trust>()?
+                .entries
+                .contains(&entry.fingerprint())
+            && let Some(edited) = entry
+                .after(edits, disk)
+                .filter(|edited| edited.is_same_as(entry))
         {
             store.update(|trust: &mut Trust| trust.entries.extend([edited.fingerprint()]))?;
         }
@@ -178,7 +231,10 @@ impl<'a> Session<'a> {
         let advice = match Vec::from_iter(self.to_restart.iter().copied()).split_last() {
             None => String::new(),
             Some((only, [])) => format!("Restart {only} to load the change. "),
-            Some((last, others)) => format!("Restart {} and {last} to load the change. ", others.join(", ")),
+            Some((last, others)) => format!(
+                "Restart {} and {last} to load the change. ",
+                others.join(", ")
+            ),
         };
         (!self.changed.is_empty()).then_some(advice)
     }
@@ -197,11 +253,16 @@ impl<'a> Session<'a> {
 fn veiled(file: &Document, other: &Document) -> String {
     let mut values: HashMap<&str, HashSet<&str>> = HashMap::new();
     for literal in other.literals() {
-        values.entry(&literal.name).or_default().insert(other.source(literal.span));
+        values
+            .entry(&literal.name)
+            .or_default()
+            .insert(other.source(literal.span));
     }
     let is_changed = |literal: &Literal| {
         file.literals().len() == other.literals().len()
-            && values.get(&*literal.name).is_some_and(|values| !values.contains(file.source(literal.span)))
+            && values
+                .get(&*literal.name)
+                .is_some_and(|values| !values.contains(file.source(literal.span)))
     };
     file.veiled(Span::new(0, file.text.len()), is_changed)
 }

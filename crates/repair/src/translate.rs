@@ -17,8 +17,20 @@ pub(crate) struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(source: &'a Entry, target: &'static Profile, existing: Option<&'a Entry>, copies_secrets: bool) -> Self {
-        Self { source, target, existing, copies_secrets, fields: Map::new(), remarks: Vec::new() }
+    pub fn new(
+        source: &'a Entry,
+        target: &'static Profile,
+        existing: Option<&'a Entry>,
+        copies_secrets: bool,
+    ) -> Self {
+        Self {
+            source,
+            target,
+            existing,
+            copies_secrets,
+            fields: Map::new(),
+            remarks: Vec::new(),
+        }
     }
 
     /// The entry, and what the user should know about it. `spoken` is the transport that was seen to work.
@@ -35,22 +47,37 @@ impl<'a> Translator<'a> {
                 || self.lose("its start-up limit");
         }
         for (role, tools) in [
-            (Role::AllowedTools, spec.allowed_tools.as_deref().unwrap_or_default()),
+            (
+                Role::AllowedTools,
+                spec.allowed_tools.as_deref().unwrap_or_default(),
+            ),
             (Role::DeniedTools, &spec.denied_tools),
         ] {
-            let names: Vec<&str> = tools.iter().map(|tool| tool.text.as_str()).filter(|name| *name != "*").collect();
+            let names: Vec<&str> = tools
+                .iter()
+                .map(|tool| tool.text.as_str())
+                .filter(|name| *name != "*")
+                .collect();
             let _ = names.is_empty() || self.put(role, names) || self.lose("its choice of tools");
         }
-        let has_no_counterpart =
-            |role: Option<Role>| matches!(role, None | Some(Role::Oauth | Role::Verify | Role::Number | Role::Other));
-        for field in spec
-            .fields
-            .iter()
-            .filter(|field| has_no_counterpart(field.role) && !["name", "type"].contains(&field.place.keys.name()))
-        {
+        let has_no_counterpart = |role: Option<Role>| {
+            matches!(
+                role,
+                None | Some(Role::Oauth | Role::Verify | Role::Number | Role::Other)
+            )
+        };
+        for field in spec.fields.iter().filter(|field| {
+            has_no_counterpart(field.role) && !["name", "type"].contains(&field.place.keys.name())
+        }) {
             self.lose(&format!("\"{}\"", field.place.keys.name()));
         }
-        if self.target.entry.required.iter().any(|key| self.target.entry.role_of(key) == Some(Role::Enabled)) {
+        if self
+            .target
+            .entry
+            .required
+            .iter()
+            .any(|key| self.target.entry.role_of(key) == Some(Role::Enabled))
+        {
             self.put(Role::Enabled, true);
         }
         Ok((self.fields.into(), self.remarks))
@@ -58,7 +85,10 @@ impl<'a> Translator<'a> {
 
     fn process(&mut self) -> Result<(), String> {
         let (source, spec, schema) = (self.source, &self.source.spec, &self.target.entry);
-        if let Some(word) = schema.word_for(Transport::Stdio).filter(|_| schema.types.basis.supports_an_error()) {
+        if let Some(word) = schema
+            .word_for(Transport::Stdio)
+            .filter(|_| schema.types.basis.supports_an_error())
+        {
             self.put(Role::Type, word);
         }
         let mut secrets = Secrets::default();
@@ -70,11 +100,21 @@ impl<'a> Translator<'a> {
             .map(|command| (command, Role::Command))
             .chain(spec.args.iter().map(|arg| (arg, Role::Args)))
         {
-            words.push(self.text(written, role, &secrets).ok_or_else(|| self.cannot_carry("its command line"))?);
+            words.push(
+                self.text(written, role, &secrets)
+                    .ok_or_else(|| self.cannot_carry("its command line"))?,
+            );
         }
         if source.resolved.is_command_split {
-            let line = source.host().platform.split_words(&words[0]).filter(|line| !line.is_empty());
-            words.splice(..1, line.ok_or_else(|| self.cannot_carry("its command line"))?);
+            let line = source
+                .host()
+                .platform
+                .split_words(&words[0])
+                .filter(|line| !line.is_empty());
+            words.splice(
+                ..1,
+                line.ok_or_else(|| self.cannot_carry("its command line"))?,
+            );
         }
         if !self.put(Role::Command, words[0].as_str()) {
             self.put(Role::CommandLine, words);
@@ -88,7 +128,8 @@ impl<'a> Translator<'a> {
             let path = self
                 .text(file, Role::EnvFile, &Secrets::default())
                 .map(|path| source.places.start.join(path).display().to_string());
-            let _ = path.is_some_and(|path| self.put(Role::EnvFile, path)) || self.lose("its env file");
+            let _ =
+                path.is_some_and(|path| self.put(Role::EnvFile, path)) || self.lose("its env file");
         }
         for variable in &spec.env {
             self.variable(variable);
@@ -121,7 +162,12 @@ impl<'a> Translator<'a> {
 
     /// Gives the server the user's variable `referred` under `name`.
     fn forward(&mut self, name: &str, referred: &str) {
-        match self.target.entry.key_for(Role::ForwardedEnv).filter(|_| name == referred) {
+        match self
+            .target
+            .entry
+            .key_for(Role::ForwardedEnv)
+            .filter(|_| name == referred)
+        {
             Some(key) => self
                 .fields
                 .entry(key)
@@ -130,7 +176,8 @@ impl<'a> Translator<'a> {
                 .into_iter()
                 .for_each(|names| names.push(name.into())),
             None => drop(
-                self.reference(referred, Role::Env).is_some_and(|text| self.put_in(Role::Env, name, text))
+                self.reference(referred, Role::Env)
+                    .is_some_and(|text| self.put_in(Role::Env, name, text))
                     || self.lose(&format!("{name} (--with-secrets writes a secret's value)")),
             ),
         }
@@ -138,22 +185,33 @@ impl<'a> Translator<'a> {
 
     fn endpoint(&mut self, transport: Transport) -> Result<(), String> {
         let (spec, schema) = (&self.source.spec, &self.target.entry);
-        let Some(written) = &spec.url else { return Ok(()) };
+        let Some(written) = &spec.url else {
+            return Ok(());
+        };
         let mut secrets = Secrets::default();
         secrets.add_found_in(&written.text);
-        let url = self.text(written, Role::Url, &secrets).ok_or_else(|| self.cannot_carry("its URL"))?;
+        let url = self
+            .text(written, Role::Url, &secrets)
+            .ok_or_else(|| self.cannot_carry("its URL"))?;
         let is_default = *schema.bare_url != Kind::Invalid
             && schema.bare_url.transports().contains(&transport)
             && !*schema.needs_type;
         let word = schema.word_for(transport).or_else(|| {
-            schema.types.iter().find(|(kind, _)| kind.transports().contains(&transport))?.1.first().map(String::as_str)
+            schema
+                .types
+                .iter()
+                .find(|(kind, _)| kind.transports().contains(&transport))?
+                .1
+                .first()
+                .map(String::as_str)
         });
-        let is_written =
-            match word.filter(|_| schema.types.basis.supports_an_error() && schema.key_for(Role::Type).is_some()) {
-                Some(word) => self.put(Role::Type, word) && self.put(Role::Url, url),
-                None if is_default => self.put(Role::Url, url),
-                None => transport == Transport::Http && self.put(Role::HttpUrl, url),
-            };
+        let is_written = match word.filter(|_| {
+            schema.types.basis.supports_an_error() && schema.key_for(Role::Type).is_some()
+        }) {
+            Some(word) => self.put(Role::Type, word) && self.put(Role::Url, url),
+            None if is_default => self.put(Role::Url, url),
+            None => transport == Transport::Http && self.put(Role::HttpUrl, url),
+        };
         if !is_written {
             return Err(format!(
                 "{} cannot reach a server over {} from its config; it needs a bridge such as mcp-remote",
@@ -162,7 +220,11 @@ impl<'a> Translator<'a> {
             ));
         }
         for header in &spec.headers {
-            let scheme = if header.text.starts_with("Bearer ") { "Bearer " } else { "" };
+            let scheme = if header.text.starts_with("Bearer ") {
+                "Bearer "
+            } else {
+                ""
+            };
             let value = &header.text[scheme.len()..];
             let is_secret = !has_reference(value)
                 && (is_secret_name(header.name()) || could_be_secret("", value))
@@ -171,7 +233,11 @@ impl<'a> Translator<'a> {
                 is_secret.then(|| {
                     self.variable_holding(
                         value,
-                        &self.made_up_name(if scheme.is_empty() { header.name() } else { "TOKEN" }),
+                        &self.made_up_name(if scheme.is_empty() {
+                            header.name()
+                        } else {
+                            "TOKEN"
+                        }),
                     )
                 })
             }) {
@@ -183,8 +249,12 @@ impl<'a> Translator<'a> {
                 ),
             }
         }
-        spec.bearer_variable.iter().for_each(|variable| self.header_from("Authorization", "Bearer ", &variable.text));
-        spec.header_variables.iter().for_each(|variable| self.header_from(variable.name(), "", &variable.text));
+        spec.bearer_variable
+            .iter()
+            .for_each(|variable| self.header_from("Authorization", "Bearer ", &variable.text));
+        spec.header_variables
+            .iter()
+            .for_each(|variable| self.header_from(variable.name(), "", &variable.text));
         if let Some(command) = &spec.header_command {
             let _ = (!mcptend_redact::holds_secret(&command.text)
                 && self.put(Role::HeaderCommand, command.text.as_str()))
@@ -214,15 +284,23 @@ impl<'a> Translator<'a> {
                 .resolved
                 .references
                 .iter()
-                .find(|reference| reference.place == written.place && reference.text == mention.text)?
+                .find(|reference| {
+                    reference.place == written.place && reference.text == mention.text
+                })?
                 .outcome;
-            let text = match source.placeholder(mention.name).filter(|_| mention.form == Form::Braced) {
+            let text = match source
+                .placeholder(mention.name)
+                .filter(|_| mention.form == Form::Braced)
+            {
                 _ if outcome == Outcome::Foreign => return None,
                 Some(path) => Some(path),
                 None if !mention.form.names_a_variable() => None,
                 None => mention
                     .default
-                    .filter(|default| !source.host().env.has(mention.name) && !could_be_secret(mention.name, default))
+                    .filter(|default| {
+                        !source.host().env.has(mention.name)
+                            && !could_be_secret(mention.name, default)
+                    })
                     .map(str::to_owned)
                     .or_else(|| self.reference(mention.name, role)),
             };
@@ -233,8 +311,10 @@ impl<'a> Translator<'a> {
         if source.variable_facts().tilde.contains(&role) {
             text = source.host().expand_home(&text);
         }
-        let held: Vec<&str> =
-            secrets.iter().filter(|secret| written.text.contains(secret) && !self.may_write(secret)).collect();
+        let held: Vec<&str> = secrets
+            .iter()
+            .filter(|secret| written.text.contains(secret) && !self.may_write(secret))
+            .collect();
         for secret in held {
             if text.contains(secret) {
                 let variable = self.variable_holding(secret, &self.made_up_name("SECRET"));
@@ -264,9 +344,9 @@ impl<'a> Translator<'a> {
     /// The variable that is all of a text after `prefix`.
     fn sole_reference(&self, written: &Written, prefix: &str) -> Option<String> {
         let text = written.text.strip_prefix(prefix)?;
-        let mention = mentions(text, &ALL_FORMS)
-            .pop()
-            .filter(|mention| mention.text == text && mention.form.names_a_variable() && mention.is_deliberate(text))?;
+        let mention = mentions(text, &ALL_FORMS).pop().filter(|mention| {
+            mention.text == text && mention.form.names_a_variable() && mention.is_deliberate(text)
+        })?;
         let is_plain = !mention.is_editors()
             && self.source.placeholder(mention.name).is_none()
             && (mention.default.is_none() || self.source.host().env.has(mention.name));
@@ -275,26 +355,41 @@ impl<'a> Translator<'a> {
 
     /// A variable of the user's that already has this value, or else `name`, which they then have to set.
     fn variable_holding(&mut self, value: &str, name: &str) -> String {
-        let known = self.source.host().env.iter().find(|(_, held)| *held == value).map(|(name, _)| name.to_owned());
+        let known = self
+            .source
+            .host()
+            .env
+            .iter()
+            .find(|(_, held)| *held == value)
+            .map(|(name, _)| name.to_owned());
         known.unwrap_or_else(|| {
-            self.remarks
-                .push(format!("a secret was not copied: export it as {name}, or copy again with --with-secrets"));
+            self.remarks.push(format!(
+                "a secret was not copied: export it as {name}, or copy again with --with-secrets"
+            ));
             name.into()
         })
     }
 
     fn made_up_name(&self, ending: &str) -> String {
-        format!("{}_{ending}", self.source.name).to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        format!("{}_{ending}", self.source.name)
+            .to_uppercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
     }
 
     fn may_write(&self, secret: &str) -> bool {
         self.copies_secrets
-            || self.existing.is_some_and(|existing| existing.node.to_json().to_string().contains(secret))
+            || self
+                .existing
+                .is_some_and(|existing| existing.node.to_json().to_string().contains(secret))
     }
 
     /// Returns whether the target has such a field.
     fn put(&mut self, role: Role, value: impl Into<Json>) -> bool {
-        self.target.entry.key_for(role).map(|key| self.fields.insert(key.into(), value.into())).is_some()
+        self.target
+            .entry
+            .key_for(role)
+            .map(|key| self.fields.insert(key.into(), value.into()))
+            .is_some()
     }
 
     fn put_in(&mut self, role: Role, name: &str, value: impl Into<Json>) -> bool {
@@ -307,7 +402,10 @@ impl<'a> Translator<'a> {
 
     /// Returns false, to end a chain of attempts.
     fn lose(&mut self, what: &str) -> bool {
-        self.remarks.push(format!("{} cannot take {what}, which is left out", self.target.name));
+        self.remarks.push(format!(
+            "{} cannot take {what}, which is left out",
+            self.target.name
+        ));
         false
     }
 

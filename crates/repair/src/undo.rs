@@ -18,10 +18,22 @@ impl Session<'_> {
             self.say("There is nothing to undo.");
             return Ok(());
         };
-        let files = if forgets { BTreeMap::new() } else { reverted(&backup.steps)? };
-        self.say(&format!("{} `mcptend {}`:", if forgets { "Forgetting" } else { "Taking back" }, backup.command));
+        let files = if forgets {
+            BTreeMap::new()
+        } else {
+            reverted(&backup.steps)?
+        };
+        self.say(&format!(
+            "{} `mcptend {}`:",
+            if forgets { "Forgetting" } else { "Taking back" },
+            backup.command
+        ));
         for (now, then) in files.values() {
-            self.show_diff(now, &now.with_text(then.clone().unwrap_or_default()), Secrets::default());
+            self.show_diff(
+                now,
+                &now.with_text(then.clone().unwrap_or_default()),
+                Secrets::default(),
+            );
         }
         if self.is_dry_run || !self.console.confirm("Go ahead?") {
             self.say("Nothing was changed.");
@@ -43,10 +55,16 @@ type Reverted = BTreeMap<PathBuf, (Arc<Document>, Option<String>)>;
 
 fn reverted(steps: &[Step]) -> Result<Reverted, Error> {
     let (disk, mut files) = (Disk::default(), Reverted::new());
-    for Step { path, before, after } in steps.iter().rev() {
+    for Step {
+        path,
+        before,
+        after,
+    } in steps.iter().rev()
+    {
         let now = disk.read(path);
-        let (_, text) =
-            files.entry(path.clone()).or_insert_with(|| (Arc::clone(&now), now.exists().then(|| now.text.clone())));
+        let (_, text) = files
+            .entry(path.clone())
+            .or_insert_with(|| (Arc::clone(&now), now.exists().then(|| now.text.clone())));
         // A step that a kill kept from being written needs no undoing.
         if text.as_ref() == Some(after) || text == before {
             *text = before.clone();
@@ -54,10 +72,18 @@ fn reverted(steps: &[Step]) -> Result<Reverted, Error> {
         }
         let version = |text: &str| now.with_text(text.into());
         let merged = text.as_ref().and_then(|current| {
-            merge(&version(after), &version(before.as_deref().unwrap_or_default()), &version(current))
+            merge(
+                &version(after),
+                &version(before.as_deref().unwrap_or_default()),
+                &version(current),
+            )
         });
         let reason = "what mcptend wrote there has been changed since; `mcptend undo --forget` skips this backup";
-        *text = Some(merged.ok_or_else(|| Error::NotWritten(path.clone(), reason.into()))?.text);
+        *text = Some(
+            merged
+                .ok_or_else(|| Error::NotWritten(path.clone(), reason.into()))?
+                .text,
+        );
     }
     files.retain(|_, (now, then)| now.exists().then_some(&now.text) != then.as_ref());
     Ok(files)

@@ -15,7 +15,11 @@ pub fn rule_page(rule: &Rule) -> String {
         Severity::Warning => "Warning",
         Severity::Info => "Info",
     };
-    let kind = if rule.kind == Kind::Advice { ", advice" } else { "" };
+    let kind = if rule.kind == Kind::Advice {
+        ", advice"
+    } else {
+        ""
+    };
     let example = rule.example.replace('\n', "\n    ");
     format!(
         "## {}\n\n{severity}{kind}. {}\n\nWhy it matters: {}\n\n    {example}\n\nCure: {}\n",
@@ -50,10 +54,15 @@ pub fn agents_page() -> String {
                     && !layer.exclusive
                     && layer.service.is_none()
             });
-            layer.map_or(String::new(), |layer| format!("`{}`", with_folders(agent, &layer.path[0])))
+            layer.map_or(String::new(), |layer| {
+                format!("`{}`", with_folders(agent, &layer.path[0]))
+            })
         };
         let passes = &agent.variables.passes;
-        let reference = passes.iter().flat_map(|pass| &pass.forms).find_map(|form| form.write("X"));
+        let reference = passes
+            .iter()
+            .flat_map(|pass| &pass.forms)
+            .find_map(|form| form.write("X"));
         let variables = if passes.basis == Basis::Assumed {
             "unknown".into()
         } else {
@@ -75,13 +84,21 @@ pub fn agents_page() -> String {
 
 /// Puts in the agent's own folders, each as its first default on Linux.
 fn with_folders(agent: &Profile, path: &str) -> String {
-    let own = agent.folders.iter().filter(|(name, _)| !["app", "xdg"].contains(&name.as_str()));
+    let own = agent
+        .folders
+        .iter()
+        .filter(|(name, _)| !["app", "xdg"].contains(&name.as_str()));
     own.fold(path.to_owned(), |path, (name, candidates)| {
-        let mut usual =
-            candidates.iter().map(|candidate| candidate.trim_start_matches("linux:").trim_start_matches("unix:"));
+        let mut usual = candidates.iter().map(|candidate| {
+            candidate
+                .trim_start_matches("linux:")
+                .trim_start_matches("unix:")
+        });
         path.replace(
             &format!("{{{name}}}"),
-            usual.find(|candidate| !candidate.contains([':', '$'])).unwrap_or_default(),
+            usual
+                .find(|candidate| !candidate.contains([':', '$']))
+                .unwrap_or_default(),
         )
     })
 }

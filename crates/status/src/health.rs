@@ -66,7 +66,9 @@ impl Entry {
             State::Slow => Health::Slow,
             State::NotChecked if self.checking && self.checked.is_none() => Health::Checking,
             State::NotChecked => Health::NotChecked,
-            State::Fine if self.problems().any(|finding| finding.is_difference()) => Health::Differs,
+            State::Fine if self.problems().any(|finding| finding.is_difference()) => {
+                Health::Differs
+            }
             State::Fine if self.comes_and_goes => Health::Unsteady,
             State::Fine if self.problems().next().is_some() => Health::Warning,
             State::Fine => Health::Fine,
@@ -87,35 +89,58 @@ impl Entry {
 
 impl Server {
     pub fn health(&self) -> Health {
-        self.entries.iter().map(Entry::health).min().unwrap_or(Health::NotChecked)
+        self.entries
+            .iter()
+            .map(Entry::health)
+            .min()
+            .unwrap_or(Health::NotChecked)
     }
 }
 
 impl FileFault {
     pub fn health(&self) -> Health {
-        if self.finding.severity == Severity::Error { Health::Broken } else { Health::Warning }
+        if self.finding.severity == Severity::Error {
+            Health::Broken
+        } else {
+            Health::Warning
+        }
     }
 }
 
 impl Status {
     /// Of the servers that are not hidden, and of the files at fault.
     pub fn counts(&self) -> BTreeMap<Health, usize> {
-        count_each(self.visible().map(Server::health).chain(self.files.iter().map(FileFault::health)))
+        count_each(
+            self.visible()
+                .map(Server::health)
+                .chain(self.files.iter().map(FileFault::health)),
+        )
     }
 
     pub fn worst(&self) -> Health {
-        self.counts().into_keys().next().unwrap_or(Health::NotChecked)
+        self.counts()
+            .into_keys()
+            .next()
+            .unwrap_or(Health::NotChecked)
     }
 
     pub fn needing_you(&self) -> usize {
-        self.counts().into_iter().filter(|(health, _)| health.needs_you()).map(|(_, number)| number).sum()
+        self.counts()
+            .into_iter()
+            .filter(|(health, _)| health.needs_you())
+            .map(|(_, number)| number)
+            .sum()
     }
 
     /// As in "1 config fault, 1 broken, 6 fine".
     pub fn tally(&self) -> String {
         let faults = (!self.files.is_empty()).then(|| count(self.files.len(), "config fault"));
         let servers = count_each(self.visible().map(Server::health)).into_iter();
-        let parts = Vec::from_iter(faults.into_iter().chain(servers.map(|(health, number)| health.counted(number))));
+        let parts = Vec::from_iter(
+            faults
+                .into_iter()
+                .chain(servers.map(|(health, number)| health.counted(number))),
+        );
         match self.servers.len() {
             _ if !parts.is_empty() => parts.join(", "),
             0 => "No servers".into(),

@@ -145,7 +145,11 @@ pub struct Calls {
 impl Status {
     pub fn server(&self, name: &str) -> Option<&Server> {
         let exact = self.servers.iter().find(|server| *server.name == *name);
-        exact.or_else(|| self.servers.iter().find(|server| name_key(&server.name) == name_key(name)))
+        exact.or_else(|| {
+            self.servers
+                .iter()
+                .find(|server| name_key(&server.name) == name_key(name))
+        })
     }
 
     pub fn visible(&self) -> impl Iterator<Item = &Server> {
@@ -164,24 +168,39 @@ impl Status {
 impl Server {
     /// As the agent with the most has them.
     pub fn tools(&self) -> &[Tool] {
-        self.entries.iter().map(|entry| &entry.outcome.tools[..]).max_by_key(|tools| tools.len()).unwrap_or_default()
+        self.entries
+            .iter()
+            .map(|entry| &entry.outcome.tools[..])
+            .max_by_key(|tools| tools.len())
+            .unwrap_or_default()
     }
 }
 
 impl Entry {
     pub fn problems(&self) -> impl Iterator<Item = &Finding> {
-        self.outcome.findings.iter().filter(|finding| finding.is_problem())
+        self.outcome
+            .findings
+            .iter()
+            .filter(|finding| finding.is_problem())
     }
 
     /// The file, and the line that a finding or else the entry is on.
     pub fn place(&self, finding: Option<&Finding>) -> String {
-        format!("{}:{}", self.path, finding.and_then(|finding| finding.line).unwrap_or(self.line))
+        format!(
+            "{}:{}",
+            self.path,
+            finding
+                .and_then(|finding| finding.line)
+                .unwrap_or(self.line)
+        )
     }
 }
 
 impl FileFault {
     pub fn place(&self) -> String {
-        self.finding.line.map_or(self.path.to_string(), |line| format!("{}:{line}", self.path))
+        self.finding.line.map_or(self.path.to_string(), |line| {
+            format!("{}:{line}", self.path)
+        })
     }
 }
 

@@ -33,27 +33,45 @@ pub enum Caveat {
 }
 
 pub fn is_monitored(store: &Store) -> bool {
-    File::open(store.path(LOCK_FILE)).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    File::open(store.path(LOCK_FILE))
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 impl Snapshot {
     pub fn load(store: &Store) -> Result<Self, Error> {
-        let mut snapshot = Self { is_monitored: is_monitored(store), ..Self::of(store.load()?) };
-        let entries = snapshot.status.servers.iter_mut().flat_map(|server| &mut server.entries);
+        let mut snapshot = Self {
+            is_monitored: is_monitored(store),
+            ..Self::of(store.load()?)
+        };
+        let entries = snapshot
+            .status
+            .servers
+            .iter_mut()
+            .flat_map(|server| &mut server.entries);
         entries.for_each(|entry| entry.checking &= snapshot.is_monitored);
         Ok(snapshot)
     }
 
     /// As its own monitor sees it.
     pub fn of(status: Status) -> Self {
-        Self { status, is_monitored: true, now: ZonedDateTime::now() }
+        Self {
+            status,
+            is_monitored: true,
+            now: ZonedDateTime::now(),
+        }
     }
 
     /// For a reader that must show something even if the file is of no use.
     pub fn load_or_explain(store: &Store) -> Self {
         Self::load(store).unwrap_or_else(|error| {
             let notices = vec![mcptend_redact::Clean::plain(&error.to_string())];
-            Self { is_monitored: is_monitored(store), ..Self::of(Status { notices, ..Status::default() }) }
+            Self {
+                is_monitored: is_monitored(store),
+                ..Self::of(Status {
+                    notices,
+                    ..Status::default()
+                })
+            }
         })
     }
 
@@ -62,8 +80,16 @@ impl Snapshot {
             0 => MANUAL_SHELF_LIFE,
             interval => interval.saturating_mul(3).max(SHORTEST_SHELF_LIFE),
         };
-        let age = |checked| self.now.timestamp().duration_since(checked).as_secs().unsigned_abs();
-        self.status.checked.is_none_or(|checked| age(checked) > shelf_life)
+        let age = |checked| {
+            self.now
+                .timestamp()
+                .duration_since(checked)
+                .as_secs()
+                .unsigned_abs()
+        };
+        self.status
+            .checked
+            .is_none_or(|checked| age(checked) > shelf_life)
     }
 
     pub fn caveat(&self) -> Option<Caveat> {
@@ -77,7 +103,11 @@ impl Snapshot {
 
     /// As in "checked 2 min ago".
     pub fn age(&self) -> String {
-        self.status.checked.map_or("not checked yet".into(), |checked| format!("checked {}", ago(checked, &self.now)))
+        self.status
+            .checked
+            .map_or("not checked yet".into(), |checked| {
+                format!("checked {}", ago(checked, &self.now))
+            })
     }
 
     /// What a reader must know before the results, as whole sentences.
@@ -97,7 +127,12 @@ impl Snapshot {
             Caveat::NotCheckedYet => "The monitor has not checked every server yet.".into(),
             Caveat::Stale => format!("These results are stale ({age}). `mcptend status --refresh` checks again."),
         });
-        self.status.notices.iter().map(|notice| format!("{notice}.")).chain(caveat).collect()
+        self.status
+            .notices
+            .iter()
+            .map(|notice| format!("{notice}."))
+            .chain(caveat)
+            .collect()
     }
 
     /// The file's fields, after those that only a reader can know.

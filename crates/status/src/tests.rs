@@ -10,8 +10,14 @@ use crate::prose::{Prose, Reader};
 use crate::*;
 
 fn sample() -> Snapshot {
-    let status = Store::at(Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/1")).load().unwrap();
-    Snapshot { status, is_monitored: true, now: "2026-12-24T09:00[UTC]".parse().unwrap() }
+    let status = Store::at(Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/1"))
+        .load()
+        .unwrap();
+    Snapshot {
+        status,
+        is_monitored: true,
+        now: "2026-12-24T09:00[UTC]".parse().unwrap(),
+    }
 }
 
 fn saying(text: &str) -> Snapshot {
@@ -23,7 +29,8 @@ fn saying(text: &str) -> Snapshot {
 
 #[test]
 fn version_1_opens_whole() {
-    let mut stored: serde_json::Value = serde_json::from_str(include_str!("../samples/1/status.json")).unwrap();
+    let mut stored: serde_json::Value =
+        serde_json::from_str(include_str!("../samples/1/status.json")).unwrap();
     stored.as_object_mut().unwrap().remove("version");
     assert_eq!(serde_json::to_value(sample().status).unwrap(), stored);
 }
@@ -32,20 +39,41 @@ fn version_1_opens_whole() {
 fn a_failure_is_dated_and_traced_to_its_change() {
     let Snapshot { status, now, .. } = sample();
     let since = |now: &ZonedDateTime| status.servers[0].entries[0].since(now).unwrap();
-    assert_eq!(since(&now), "broken since Tuesday 14:02, when its command changed");
-    assert!(since(&(&now + SignedDuration::from_hours(24 * 5))).starts_with("broken since 22 December 14:02"));
+    assert_eq!(
+        since(&now),
+        "broken since Tuesday 14:02, when its command changed"
+    );
+    assert!(
+        since(&(&now + SignedDuration::from_hours(24 * 5)))
+            .starts_with("broken since 22 December 14:02")
+    );
 }
 
 #[test]
 fn results_go_stale_after_three_intervals_and_no_sooner_than_ten_minutes() {
-    for (interval, minutes, is_stale) in
-        [(60, 9, false), (60, 11, true), (900, 44, false), (900, 46, true), (0, 59, false), (0, 61, true)]
-    {
+    for (interval, minutes, is_stale) in [
+        (60, 9, false),
+        (60, 11, true),
+        (900, 44, false),
+        (900, 46, true),
+        (0, 59, false),
+        (0, 61, true),
+    ] {
         let mut snapshot = sample();
         snapshot.status.interval_seconds = interval;
-        snapshot.status.checked = Some(snapshot.now.timestamp() - SignedDuration::from_mins(minutes));
-        assert_eq!(snapshot.caveat(), is_stale.then_some(Caveat::Stale), "{interval} s, {minutes} min");
-        for shown in [bars::line(&snapshot), bars::waybar(&snapshot), terminal(&snapshot), prose::markdown(&snapshot)] {
+        snapshot.status.checked =
+            Some(snapshot.now.timestamp() - SignedDuration::from_mins(minutes));
+        assert_eq!(
+            snapshot.caveat(),
+            is_stale.then_some(Caveat::Stale),
+            "{interval} s, {minutes} min"
+        );
+        for shown in [
+            bars::line(&snapshot),
+            bars::waybar(&snapshot),
+            terminal(&snapshot),
+            prose::markdown(&snapshot),
+        ] {
             assert_eq!(shown.contains("stale"), is_stale, "{shown}");
         }
     }
@@ -55,8 +83,15 @@ fn results_go_stale_after_three_intervals_and_no_sooner_than_ten_minutes() {
 fn a_hidden_server_is_only_named_and_not_counted() {
     let mut snapshot = sample();
     (snapshot.status.servers[0].hidden, snapshot.status.files) = (true, Vec::new());
-    let problems = Prose { snapshot: &snapshot, reader: Reader::Person }.problems();
-    assert!(problems.contains("Hidden, and with problems: `notes`") && !problems.contains("Cause"), "{problems}");
+    let problems = Prose {
+        snapshot: &snapshot,
+        reader: Reader::Person,
+    }
+    .problems();
+    assert!(
+        problems.contains("Hidden, and with problems: `notes`") && !problems.contains("Cause"),
+        "{problems}"
+    );
     assert_eq!(snapshot.status.needing_you(), 0);
 }
 
@@ -64,10 +99,27 @@ fn a_hidden_server_is_only_named_and_not_counted() {
 fn in_states(states: &[State]) -> Snapshot {
     let mut snapshot = sample();
     let server = |&state: &State| {
-        let outcome = Outcome { state, message: Clean::plain("why"), ..Outcome::default() };
-        let history = vec![Turn { at: snapshot.now.timestamp(), state, after_change_of: None }];
-        let entries = vec![Entry { label: Clean::plain("Codex"), outcome, history, ..Entry::default() }];
-        Server { name: Clean::plain(state.label()), entries, ..Server::default() }
+        let outcome = Outcome {
+            state,
+            message: Clean::plain("why"),
+            ..Outcome::default()
+        };
+        let history = vec![Turn {
+            at: snapshot.now.timestamp(),
+            state,
+            after_change_of: None,
+        }];
+        let entries = vec![Entry {
+            label: Clean::plain("Codex"),
+            outcome,
+            history,
+            ..Entry::default()
+        }];
+        Server {
+            name: Clean::plain(state.label()),
+            entries,
+            ..Server::default()
+        }
     };
     snapshot.status.servers = states.iter().map(server).collect();
     (snapshot.status.files, snapshot.status.notices) = Default::default();
@@ -78,14 +130,28 @@ fn in_states(states: &[State]) -> Snapshot {
 fn names_of_wide_characters_line_up() {
     let mut snapshot = in_states(&[State::Fine, State::Fine]);
     snapshot.status.servers[0].name = Clean::plain("笔记本");
-    assert!(terminal(&snapshot).contains(&mcptend_report::text::paint(mcptend_report::text::BOLD, "fine  ")));
+    assert!(terminal(&snapshot).contains(&mcptend_report::text::paint(
+        mcptend_report::text::BOLD,
+        "fine  "
+    )));
 }
 
 #[test]
 fn markdown_has_a_row_for_all_that_its_headline_counts() {
     use State::*;
-    let mut snapshot = in_states(&[Broken, NeedsSignIn, NeedsSignIn, Slow, Fine, Fine, NotChecked]);
-    (snapshot.status.servers[4].entries[0].comes_and_goes, snapshot.status.files) = (true, sample().status.files);
+    let mut snapshot = in_states(&[
+        Broken,
+        NeedsSignIn,
+        NeedsSignIn,
+        Slow,
+        Fine,
+        Fine,
+        NotChecked,
+    ]);
+    (
+        snapshot.status.servers[4].entries[0].comes_and_goes,
+        snapshot.status.files,
+    ) = (true, sample().status.files);
     let page = prose::markdown(&snapshot);
     for text in [
         "1 config fault, 1 broken, 2 need sign-in, 1 slow, 1 unsteady, 1 fine, 1 not checked;",
@@ -100,19 +166,40 @@ fn markdown_has_a_row_for_all_that_its_headline_counts() {
 #[test]
 fn markdown_gives_the_all_clear_only_for_what_was_checked() {
     use State::*;
-    let all_clear =
-        |snapshot| prose::markdown(&snapshot).lines().find(|line| line.starts_with("Nothing")).map(String::from);
-    assert_eq!(all_clear(in_states(&[Fine])).unwrap(), "Nothing needs attention.");
-    assert!(all_clear(in_states(&[Fine, NotChecked])).unwrap().ends_with("among those that were checked."));
+    let all_clear = |snapshot| {
+        prose::markdown(&snapshot)
+            .lines()
+            .find(|line| line.starts_with("Nothing"))
+            .map(String::from)
+    };
+    assert_eq!(
+        all_clear(in_states(&[Fine])).unwrap(),
+        "Nothing needs attention."
+    );
+    assert!(
+        all_clear(in_states(&[Fine, NotChecked]))
+            .unwrap()
+            .ends_with("among those that were checked.")
+    );
     let mut hiding = in_states(&[Broken, Fine]);
     hiding.status.servers[0].hidden = true;
-    assert_eq!([in_states(&[NotChecked]), in_states(&[]), hiding].map(all_clear), [None, None, None]);
+    assert_eq!(
+        [in_states(&[NotChecked]), in_states(&[]), hiding].map(all_clear),
+        [None, None, None]
+    );
 }
 
 #[test]
 fn a_monitor_that_is_not_running_is_not_said_to_check() {
     for is_monitored in [true, false] {
-        assert_eq!(prose::markdown(&Snapshot { is_monitored, ..sample() }).contains("checks every"), is_monitored);
+        assert_eq!(
+            prose::markdown(&Snapshot {
+                is_monitored,
+                ..sample()
+            })
+            .contains("checks every"),
+            is_monitored
+        );
     }
 }
 

@@ -33,7 +33,10 @@ pub fn moment(then: Timestamp, now: &ZonedDateTime) -> String {
 impl Turn {
     /// As in "Tuesday 14:02, when its command changed".
     pub fn when(&self, now: &ZonedDateTime) -> String {
-        let reason = self.after_change_of.as_ref().map_or(String::new(), |what| format!(", when {what} changed"));
+        let reason = self
+            .after_change_of
+            .as_ref()
+            .map_or(String::new(), |what| format!(", when {what} changed"));
         moment(self.at, now) + &reason
     }
 }
@@ -41,8 +44,19 @@ impl Turn {
 impl Entry {
     /// As in "broken since Tuesday 14:02, when its command changed".
     pub fn since(&self, now: &ZonedDateTime) -> Option<String> {
-        let turn = self.history.last().filter(|turn| turn.state == self.outcome.state)?;
-        let unsteady = if self.comes_and_goes { "; it comes and goes" } else { "" };
-        Some(format!("{} since {}{unsteady}", turn.state.label(), turn.when(now)))
+        let turn = self
+            .history
+            .last()
+            .filter(|turn| turn.state == self.outcome.state)?;
+        let unsteady = if self.comes_and_goes {
+            "; it comes and goes"
+        } else {
+            ""
+        };
+        Some(format!(
+            "{} since {}{unsteady}",
+            turn.state.label(),
+            turn.when(now)
+        ))
     }
 }

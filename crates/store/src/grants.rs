@@ -62,12 +62,15 @@ impl Grants {
     pub fn revoke(&mut self, app: Option<&str>) -> Vec<String> {
         let mut names = Vec::new();
         for (id, grant) in &mut self.apps {
-            if grant.level > Level::None && app.is_none_or(|app| app == id || app.eq_ignore_ascii_case(&grant.name)) {
+            if grant.level > Level::None
+                && app.is_none_or(|app| app == id || app.eq_ignore_ascii_case(&grant.name))
+            {
                 grant.level = Level::None;
                 names.push(grant.name.clone());
             }
         }
-        self.apps.retain(|_, grant| grant.level > Level::None || grant.denied.is_some());
+        self.apps
+            .retain(|_, grant| grant.level > Level::None || grant.denied.is_some());
         names
     }
 }
@@ -116,10 +119,18 @@ mod tests {
         assert!(grants.paused);
         assert_eq!(
             grants.apps["/usr/bin/mousepad"],
-            Grant { name, fingerprint, level: Level::View, denied: Some(Level::Full) }
+            Grant {
+                name,
+                fingerprint,
+                level: Level::View,
+                denied: Some(Level::Full)
+            }
         );
         let call = &samples().load::<Activity>().unwrap().calls[0];
-        assert_eq!((call.tool.as_str(), call.app.as_deref()), ("click", Some("Mousepad")));
+        assert_eq!(
+            (call.tool.as_str(), call.app.as_deref()),
+            ("click", Some("Mousepad"))
+        );
         assert_eq!(call.outcome, CallOutcome::Refused);
     }
 
@@ -128,7 +139,11 @@ mod tests {
         let mut grants: Grants = samples().load().unwrap();
         assert_eq!(grants.revoke(Some("GALCULATOR")), ["Galculator"]);
         assert_eq!(grants.revoke(None), ["Mousepad"]);
-        let left: Vec<_> = grants.apps.values().map(|grant| (grant.level, grant.denied)).collect();
+        let left: Vec<_> = grants
+            .apps
+            .values()
+            .map(|grant| (grant.level, grant.denied))
+            .collect();
         assert_eq!(left, [(Level::None, Some(Level::Full))]);
     }
 }

@@ -101,28 +101,45 @@ impl Store {
 
     fn lock(&self) -> Result<File, Error> {
         let file = self.empty_file("lock")?;
-        file.lock().map(|()| file).map_err(|error| Error::Io(self.folder.clone(), error))
+        file.lock()
+            .map(|()| file)
+            .map_err(|error| Error::Io(self.folder.clone(), error))
     }
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
     let bytes = match fs::read(path) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
             return Ok(None);
         }
         bytes => bytes.map_err(|error| Error::Io(path.into(), error))?,
     };
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let damaged = |error: serde_json::Error| Error::Damaged(path.into(), error.line());
-    if serde_json::from_slice::<Version>(json).map_err(damaged)?.version > VERSION {
+    if serde_json::from_slice::<Version>(json)
+        .map_err(damaged)?
+        .version
+        > VERSION
+    {
         return Err(Error::TooNew(path.into()));
     }
     Ok(Some(serde_json::from_slice(json).map_err(damaged)?))
 }
 
 fn write(path: &Path, content: &impl Serialize) -> Result<(), Error> {
-    let bytes = serde_json::to_vec_pretty(&Versioned { version: VERSION, content });
-    write_bytes(path, &bytes.map_err(|error| Error::Io(path.into(), error.into()))?)
+    let bytes = serde_json::to_vec_pretty(&Versioned {
+        version: VERSION,
+        content,
+    });
+    write_bytes(
+        path,
+        &bytes.map_err(|error| Error::Io(path.into(), error.into()))?,
+    )
 }
 
 /// The caller holds the lock, so the draft can have one name, and a kill leaves at most that one behind.
@@ -164,20 +181,39 @@ mod tests {
                 && marks.is_signed_in_to("cursor")
                 && marks.intended.contains("codex:ab")
         );
-        assert_eq!(store.load::<AcceptedTools>().unwrap().servers["4567"]["read"], "89ab");
+        assert_eq!(
+            store.load::<AcceptedTools>().unwrap().servers["4567"]["read"],
+            "89ab"
+        );
         assert_eq!(store.load::<Costs>().unwrap().agents["codex"]["notes"], 120);
-        assert_eq!(store.load::<SetAside>().unwrap().entries[0].entry["command"], "notes-mcp");
-        assert_eq!(store.last_backup().unwrap().unwrap().steps[0].before.as_deref(), Some("{}"));
+        assert_eq!(
+            store.load::<SetAside>().unwrap().entries[0].entry["command"],
+            "notes-mcp"
+        );
+        assert_eq!(
+            store.last_backup().unwrap().unwrap().steps[0]
+                .before
+                .as_deref(),
+            Some("{}")
+        );
     }
 
     #[test]
     fn a_later_or_damaged_file_is_left_alone() {
         let folder = tempfile::tempdir().unwrap();
-        for (text, complaint) in [(r#"{"version": 2, "entries": {}}"#, "later release"), ("{\n", "damaged")] {
+        for (text, complaint) in [
+            (r#"{"version": 2, "entries": {}}"#, "later release"),
+            ("{\n", "damaged"),
+        ] {
             fs::write(folder.path().join(Trust::FILE), text).unwrap();
-            let error = Store::at(folder.path().into()).update(|_: &mut Trust| {}).unwrap_err();
+            let error = Store::at(folder.path().into())
+                .update(|_: &mut Trust| {})
+                .unwrap_err();
             assert!(error.to_string().contains(complaint), "{error}");
-            assert_eq!(fs::read_to_string(folder.path().join(Trust::FILE)).unwrap(), text);
+            assert_eq!(
+                fs::read_to_string(folder.path().join(Trust::FILE)).unwrap(),
+                text
+            );
         }
     }
 
@@ -189,7 +225,9 @@ mod tests {
             for number in 0..8 {
                 let store = &store;
                 scope.spawn(move || {
-                    store.update(|trust: &mut Trust| trust.entries.extend([number.to_string()])).unwrap()
+                    store
+                        .update(|trust: &mut Trust| trust.entries.extend([number.to_string()]))
+                        .unwrap()
                 });
             }
         });

@@ -10,9 +10,12 @@ use windows_sys::Win32::Security::Authorization::{
     ConvertSidToStringSidW, ConvertStringSecurityDescriptorToSecurityDescriptorW, SDDL_REVISION_1,
 };
 use windows_sys::Win32::Security::{
-    GetTokenInformation, PSECURITY_DESCRIPTOR, SECURITY_ATTRIBUTES, TOKEN_QUERY, TOKEN_USER, TokenUser,
+    GetTokenInformation, PSECURITY_DESCRIPTOR, SECURITY_ATTRIBUTES, TOKEN_QUERY, TOKEN_USER,
+    TokenUser,
 };
-use windows_sys::Win32::System::Threading::{OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION};
+use windows_sys::Win32::System::Threading::{
+    OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION,
+};
 
 /// Full access for this user, none for any other, and the same for all that is made inside.
 pub struct OwnerOnly(PSECURITY_DESCRIPTOR);
@@ -53,24 +56,46 @@ impl Drop for OwnerOnly {
 /// The security identifier of the user that a process runs as, such as `S-1-5-21-…`.
 pub fn user_of(pid: u32) -> io::Result<String> {
     // A `TOKEN_USER` and the longest identifier take 84 bytes.
-    let (mut buffer, mut size, mut token, mut text) = ([0_u64; 16], 0, ptr::null_mut(), ptr::null_mut());
+    let (mut buffer, mut size, mut token, mut text) =
+        ([0_u64; 16], 0, ptr::null_mut(), ptr::null_mut());
     // SAFETY: each handle is new and is owned once its call has succeeded. `buffer` is aligned for a `TOKEN_USER`,
     // whose identifier points into it. `text` ends in a zero, and is freed after it is copied.
     unsafe {
         let process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid);
         succeeded((!process.is_null()).into())?;
         let process = OwnedHandle::from_raw_handle(process);
-        succeeded(OpenProcessToken(process.as_raw_handle(), TOKEN_QUERY, &mut token))?;
-        let (token, room) = (OwnedHandle::from_raw_handle(token), size_of_val(&buffer) as u32);
-        succeeded(GetTokenInformation(token.as_raw_handle(), TokenUser, buffer.as_mut_ptr().cast(), room, &mut size))?;
-        succeeded(ConvertSidToStringSidW((*buffer.as_ptr().cast::<TOKEN_USER>()).User.Sid, &mut text))?;
-        let user =
-            String::from_utf16_lossy(&Vec::from_iter((0..).map(|at| *text.add(at)).take_while(|&unit| unit != 0)));
+        succeeded(OpenProcessToken(
+            process.as_raw_handle(),
+            TOKEN_QUERY,
+            &mut token,
+        ))?;
+        let (token, room) = (
+            OwnedHandle::from_raw_handle(token),
+            size_of_val(&buffer) as u32,
+        );
+        succeeded(GetTokenInformation(
+            token.as_raw_handle(),
+            TokenUser,
+            buffer.as_mut_ptr().cast(),
+            room,
+            &mut size,
+        ))?;
+        succeeded(ConvertSidToStringSidW(
+            (*buffer.as_ptr().cast::<TOKEN_USER>()).User.Sid,
+            &mut text,
+        ))?;
+        let user = String::from_utf16_lossy(&Vec::from_iter(
+            (0..).map(|at| *text.add(at)).take_while(|&unit| unit != 0),
+        ));
         LocalFree(text.cast());
         Ok(user)
     }
 }
 
 pub(crate) fn succeeded(result: i32) -> io::Result<()> {
-    if result == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    if result == 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(())
+    }
 }

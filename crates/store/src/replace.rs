@@ -16,7 +16,9 @@ pub enum Refusal {
     ReadOnly,
     #[error("it has other hard links, which a safe write would break")]
     HardLinked,
-    #[error("another program keeps it open, or its folder is closed to you; close that program and try again")]
+    #[error(
+        "another program keeps it open, or its folder is closed to you; close that program and try again"
+    )]
     InUse,
     #[error("{0}")]
     Io(#[from] io::Error),
@@ -29,7 +31,13 @@ pub fn replace_file(path: &Path, old: Option<&str>, new: Option<&str>) -> Result
         let Some(new) = new else { return Ok(()) };
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         let created = draft(path, new, |_| Ok(()))?.persist_noclobber(path);
-        return created.map_err(|error| if path.exists() { Refusal::Changed } else { error.error.into() });
+        return created.map_err(|error| {
+            if path.exists() {
+                Refusal::Changed
+            } else {
+                error.error.into()
+            }
+        });
     };
     let path = &path.canonicalize()?;
     let original = fs::metadata(path)?;
@@ -39,7 +47,9 @@ pub fn replace_file(path: &Path, old: Option<&str>, new: Option<&str>) -> Result
     if Current::count_links(path, &original)? > 1 {
         return Err(Refusal::HardLinked);
     }
-    let draft = draft(path, new.unwrap_or_default(), |draft| Current::copy_permissions(path, &original, draft))?;
+    let draft = draft(path, new.unwrap_or_default(), |draft| {
+        Current::copy_permissions(path, &original, draft)
+    })?;
     if fs::read(path)? != old.as_bytes() {
         return Err(Refusal::Changed);
     }
@@ -50,8 +60,14 @@ pub fn replace_file(path: &Path, old: Option<&str>, new: Option<&str>) -> Result
 }
 
 /// `prepare` comes before the text, so that nobody can read it who could not read the original.
-fn draft(beside: &Path, text: &str, prepare: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<TempPath> {
-    let made = tempfile::Builder::new().prefix(".mcptend-").tempfile_in(beside.parent().unwrap_or(beside))?;
+fn draft(
+    beside: &Path,
+    text: &str,
+    prepare: impl FnOnce(&Path) -> io::Result<()>,
+) -> io::Result<TempPath> {
+    let made = tempfile::Builder::new()
+        .prefix(".mcptend-")
+        .tempfile_in(beside.parent().unwrap_or(beside))?;
     // Keeping it clears the attribute that Windows gives to temporary files.
     let (mut file, path) = made.keep()?;
     let draft = TempPath::try_from_path(path)?;
@@ -77,13 +93,22 @@ mod tests {
         replace_file(&link, Some("old"), Some("new")).unwrap();
         assert!(link.is_symlink() && fs::read_to_string(&file).unwrap() == "new");
         assert_eq!(
-            (file.metadata().unwrap().permissions().mode() & 0o777, folder.path().read_dir().unwrap().count()),
+            (
+                file.metadata().unwrap().permissions().mode() & 0o777,
+                folder.path().read_dir().unwrap().count()
+            ),
             (0o640, 2)
         );
 
-        assert!(matches!(replace_file(&link, Some("old"), Some("newer")), Err(Refusal::Changed)));
+        assert!(matches!(
+            replace_file(&link, Some("old"), Some("newer")),
+            Err(Refusal::Changed)
+        ));
         fs::set_permissions(&file, fs::Permissions::from_mode(0o440)).unwrap();
-        assert!(matches!(replace_file(&link, Some("new"), Some("newer")), Err(Refusal::ReadOnly)));
+        assert!(matches!(
+            replace_file(&link, Some("new"), Some("newer")),
+            Err(Refusal::ReadOnly)
+        ));
     }
 
     #[test]
@@ -92,7 +117,12 @@ mod tests {
         let file = folder.path().join("file");
         fs::write(&file, "theirs").unwrap();
         assert!(matches!(
-            Current::swap_in(draft(&file, "ours", |_| Ok(())).unwrap(), &file, "old", "ours"),
+            Current::swap_in(
+                draft(&file, "ours", |_| Ok(())).unwrap(),
+                &file,
+                "old",
+                "ours"
+            ),
             Err(Refusal::Changed)
         ));
         assert_eq!(fs::read_to_string(&file).unwrap(), "theirs");

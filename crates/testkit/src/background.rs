@@ -11,7 +11,11 @@ pub struct Background(pub Child);
 
 impl Background {
     pub fn start(command: &mut Command) -> Self {
-        Self(command.spawn().unwrap_or_else(|error| panic!("{command:?} cannot start: {error}")))
+        Self(
+            command
+                .spawn()
+                .unwrap_or_else(|error| panic!("{command:?} cannot start: {error}")),
+        )
     }
 
     #[cfg(unix)]
@@ -37,14 +41,20 @@ impl Drop for Background {
 
 /// Looks again and again until what it sees passes, and returns that.
 #[track_caller]
-pub fn eventually<T: std::fmt::Debug>(mut look: impl FnMut() -> T, passes: impl Fn(&T) -> bool) -> T {
+pub fn eventually<T: std::fmt::Debug>(
+    mut look: impl FnMut() -> T,
+    passes: impl Fn(&T) -> bool,
+) -> T {
     let since = Instant::now();
     loop {
         let seen = look();
         if passes(&seen) {
             return seen;
         }
-        assert!(since.elapsed() < GIVING_UP, "it never came to pass; last seen: {seen:?}");
+        assert!(
+            since.elapsed() < GIVING_UP,
+            "it never came to pass; last seen: {seen:?}"
+        );
         std::thread::sleep(Duration::from_millis(50));
     }
 }

@@ -11,7 +11,10 @@ use serde_json::Value as Json;
 use crate::Scene;
 use crate::scene::block_on;
 
-const LAYOUT: Layout = Layout { width: 100, shows_all: true };
+const LAYOUT: Layout = Layout {
+    width: 100,
+    shows_all: true,
+};
 
 /// A report, which can be indexed as its JSON. Each check panics with the report's text, or passes it on.
 pub struct Outcome {
@@ -44,18 +47,36 @@ impl Console for Agreeing {
 
 impl Outcome {
     pub(crate) fn new(scene: Scene, report: &Report) -> Self {
-        let (json, text) = (serde_json::to_value(report).unwrap(), overview(report, LAYOUT));
+        let (json, text) = (
+            serde_json::to_value(report).unwrap(),
+            overview(report, LAYOUT),
+        );
         let printed = format!("{json}{text}{}", sarif(report, &scene.project()));
-        Self { scene, json, text, printed }
+        Self {
+            scene,
+            json,
+            text,
+            printed,
+        }
     }
 
     /// The errors and warnings.
     pub fn complaints(&self) -> Vec<&Json> {
-        self["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "info").collect()
+        self["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|finding| finding["severity"] != "info")
+            .collect()
     }
 
     pub fn states(&self) -> Vec<&str> {
-        self["probes"].as_array().unwrap().iter().map(|probe| probe["state"].as_str().unwrap()).collect()
+        self["probes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|probe| probe["state"].as_str().unwrap())
+            .collect()
     }
 
     pub fn starts(&self) -> usize {
@@ -72,7 +93,12 @@ impl Outcome {
             holds,
             "expected {what}, in:\n{}\n{:#}",
             self.text,
-            self["probes"].as_array().into_iter().flatten().map(|probe| probe["stderr_tail"].clone()).collect::<Json>()
+            self["probes"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(|probe| probe["stderr_tail"].clone())
+                .collect::<Json>()
         );
         self
     }
@@ -82,14 +108,19 @@ impl Outcome {
     pub fn finds(self, code: &str, says: &str) -> Self {
         let holds = self.complaints().first().is_some_and(|first| {
             first["code"] == code
-                && ["message", "hint"].iter().any(|key| first[key].as_str().is_some_and(|text| text.contains(says)))
+                && ["message", "hint"]
+                    .iter()
+                    .any(|key| first[key].as_str().is_some_and(|text| text.contains(says)))
         });
         self.expect(holds, &format!("{code} saying {says:?}"))
     }
 
     #[track_caller]
     pub fn is_proven(self) -> Self {
-        let holds = self.complaints().first().is_some_and(|first| first["proven"] == true);
+        let holds = self
+            .complaints()
+            .first()
+            .is_some_and(|first| first["proven"] == true);
         self.expect(holds, "a proven cause")
     }
 
@@ -114,7 +145,11 @@ impl Outcome {
     /// Runs `fix --yes`, and then `doctor`.
     pub fn fix(self) -> Self {
         let console = Agreeing::default();
-        block_on(Session::new("fix", self.scene.request(), &console, self.scene.cap, false).fix(&[], LAYOUT)).unwrap();
+        block_on(
+            Session::new("fix", self.scene.request(), &console, self.scene.cap, false)
+                .fix(&[], LAYOUT),
+        )
+        .unwrap();
         let mut after = self.scene.doctor();
         after.text = console.0.take() + &after.text;
         after
@@ -123,9 +158,18 @@ impl Outcome {
     /// `fix` leaves a working server and no complaint, and `undo` restores the bytes.
     #[track_caller]
     pub fn is_cured_by_fix(self) {
-        let paths: Vec<String> =
-            self["configs"].as_array().unwrap().iter().map(|config| config["path"].as_str().unwrap().into()).collect();
-        let contents = |scene: &Scene| paths.iter().map(|path| scene.read(path)).collect::<Vec<_>>();
+        let paths: Vec<String> = self["configs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|config| config["path"].as_str().unwrap().into())
+            .collect();
+        let contents = |scene: &Scene| {
+            paths
+                .iter()
+                .map(|path| scene.read(path))
+                .collect::<Vec<_>>()
+        };
         let before = contents(&self.scene);
         let after = self.fix().has_state("fine");
         let holds = after
@@ -133,7 +177,15 @@ impl Outcome {
             .iter()
             .all(|finding| finding["kind"] == "advice" || finding["code"] == "set-up-differently");
         let scene = after.expect(holds, "no fault after the fix").scene;
-        Session::new("undo", scene.request(), &Agreeing::default(), scene.cap, false).undo(false).unwrap();
+        Session::new(
+            "undo",
+            scene.request(),
+            &Agreeing::default(),
+            scene.cap,
+            false,
+        )
+        .undo(false)
+        .unwrap();
         assert_eq!(contents(&scene), before);
     }
 }

@@ -35,7 +35,11 @@ pub fn download_into(folder: &Path, script: &str) -> String {
         .env("PYTHONDONTWRITEBYTECODE", "1")
         .output()
         .unwrap();
-    assert!(output.status.success(), "{script}\nfailed:\n{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{script}\nfailed:\n{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -43,8 +47,13 @@ pub fn download_into(folder: &Path, script: &str) -> String {
 #[track_caller]
 pub fn require_packages(names: &str) {
     for name in names.split_whitespace() {
-        let query = Command::new("dpkg-query").args(["--show", "--showformat=${db:Status-Status}", name]).output();
+        let query = Command::new("dpkg-query")
+            .args(["--show", "--showformat=${db:Status-Status}", name])
+            .output();
         let is_installed = query.is_ok_and(|answer| answer.stdout.starts_with(b"installed"));
-        assert!(is_installed, "this test needs Debian's {name}; `.ci/desktop --all --install-only` installs it");
+        assert!(
+            is_installed,
+            "this test needs Debian's {name}; `.ci/desktop --all --install-only` installs it"
+        );
     }
 }

@@ -43,7 +43,10 @@ impl Scene {
 
     /// For agents that refuse a home in the system's temporary folder.
     pub fn inside(folder: &Path) -> Self {
-        let root = tempfile::Builder::new().prefix("scene").tempdir_in(folder).unwrap();
+        let root = tempfile::Builder::new()
+            .prefix("scene")
+            .tempdir_in(folder)
+            .unwrap();
         let scene = Self {
             root,
             steps: Vec::new(),
@@ -55,7 +58,11 @@ impl Scene {
         };
         fs::create_dir(scene.project()).unwrap();
         scene.write("~/notes/scripted.py", include_str!("../scripted.py"));
-        scene.env("HOME", "<home>").env("PATH", "/usr/bin:/bin").env("SHELL", "/bin/sh").server("serve()")
+        scene
+            .env("HOME", "<home>")
+            .env("PATH", "/usr/bin:/bin")
+            .env("SHELL", "/bin/sh")
+            .server("serve()")
     }
 
     pub fn home(&self) -> PathBuf {
@@ -68,7 +75,8 @@ impl Scene {
 
     /// Adds the entry `notes` to another agent's user file.
     pub fn and(mut self, agent: &str, entry: &str) -> Self {
-        self.steps.push(Step::Entry(Profile::named(agent).unwrap(), entry.into()));
+        self.steps
+            .push(Step::Entry(Profile::named(agent).unwrap(), entry.into()));
         self
     }
 
@@ -85,15 +93,30 @@ impl Scene {
 
     /// The Python statements that `<server>` runs.
     pub fn server(self, code: &str) -> Self {
-        self.file("~/notes/server.py", &format!("#!<python> -B\nfrom scripted import *\n{code}\n"))
+        self.file(
+            "~/notes/server.py",
+            &format!("#!<python> -B\nfrom scripted import *\n{code}\n"),
+        )
     }
 
     /// Starts a server whose Python statements end in `serve_http(…)`.
     pub fn http(mut self, code: &str) -> Self {
         let mut command = Command::new(&*PYTHON);
-        command.args(["-Bc", &format!("from scripted import *\n{code}")]).current_dir(self.home().join("notes"));
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let port = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap().parse().unwrap();
+        command
+            .args(["-Bc", &format!("from scripted import *\n{code}")])
+            .current_dir(self.home().join("notes"));
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let port = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap()
+            .parse()
+            .unwrap();
         self.http = Some((child, port));
         self
     }
@@ -130,14 +153,22 @@ impl Scene {
         let scene = self.ready();
         let mut request = scene.request();
         change(&mut request);
-        let report = Checkup::examine(request, Disk::default()).unwrap().report(false);
+        let report = Checkup::examine(request, Disk::default())
+            .unwrap()
+            .report(false);
         Outcome::new(scene, &report)
     }
 
     pub fn doctor(self) -> Outcome {
         let scene = self.ready();
-        let probing = Probing { cap: scene.cap, experiments: Experiments::OnFailures, observer: &() };
-        let report = block_on(Checkup::diagnose(scene.request(), Disk::default(), probing)).unwrap().report(false);
+        let probing = Probing {
+            cap: scene.cap,
+            experiments: Experiments::OnFailures,
+            observer: &(),
+        };
+        let report = block_on(Checkup::diagnose(scene.request(), Disk::default(), probing))
+            .unwrap()
+            .report(false);
         Outcome::new(scene, &report)
     }
 
@@ -147,17 +178,29 @@ impl Scene {
             match step {
                 Step::File(path, text) => self.write(&path, &text),
                 Step::Shell(script) => assert!(
-                    self.command("/bin/sh").args(["-c", &self.fill(&script)]).status().unwrap().success(),
+                    self.command("/bin/sh")
+                        .args(["-c", &self.fill(&script)])
+                        .status()
+                        .unwrap()
+                        .success(),
                     "{script}"
                 ),
                 Step::Entry(agent, entry) => {
-                    let (path, layer) =
-                        user_file(&Places::new(&Arc::new(self.request().host), agent, &self.project())).unwrap();
-                    let keys = layer.server_keys(agent)[0].split('/').chain(["notes"]).collect();
+                    let (path, layer) = user_file(&Places::new(
+                        &Arc::new(self.request().host),
+                        agent,
+                        &self.project(),
+                    ))
+                    .unwrap();
+                    let keys = layer.server_keys(agent)[0]
+                        .split('/')
+                        .chain(["notes"])
+                        .collect();
                     let file = Disk::default().read(&path);
-                    let edited = file
-                        .with_text(file.text.clone())
-                        .edited(&[Edit::Set(keys, serde_json::from_str(&self.fill(&entry)).unwrap())]);
+                    let edited = file.with_text(file.text.clone()).edited(&[Edit::Set(
+                        keys,
+                        serde_json::from_str(&self.fill(&entry)).unwrap(),
+                    )]);
                     self.write(path.to_str().unwrap(), &edited.unwrap().text);
                 }
             }
@@ -168,7 +211,11 @@ impl Scene {
     /// A program that runs in the project with the scene's variables and no others.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.project()).env_clear().envs(self.variables().iter()).stdin(Stdio::null());
+        command
+            .current_dir(self.project())
+            .env_clear()
+            .envs(self.variables().iter())
+            .stdin(Stdio::null());
         command
     }
 
@@ -181,7 +228,10 @@ impl Scene {
             projects: Vec::new(),
             login_path: None,
         };
-        Request { paths: self.named.iter().map(|path| self.path(path)).collect(), ..Request::new(host) }
+        Request {
+            paths: self.named.iter().map(|path| self.path(path)).collect(),
+            ..Request::new(host)
+        }
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -202,7 +252,13 @@ impl Scene {
             // Another thread's fork could inherit our handle, and a file that is open for writing cannot be run.
             let script = r#"printf %s "$1" >"$0" && chmod +x "$0""#;
             assert!(
-                Command::new("/bin/sh").args(["-c", script]).arg(path).arg(self.fill(text)).status().unwrap().success()
+                Command::new("/bin/sh")
+                    .args(["-c", script])
+                    .arg(path)
+                    .arg(self.fill(text))
+                    .status()
+                    .unwrap()
+                    .success()
             );
         } else {
             fs::write(path, self.fill(text)).unwrap();
@@ -216,15 +272,34 @@ impl Scene {
 
     pub fn fill(&self, text: &str) -> String {
         let port = self.http.as_ref().map_or(0, |(_, port)| *port).to_string();
-        let free_port = || std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
-        let text = if text.contains("<free-port>") { text.replace("<free-port>", &free_port()) } else { text.into() };
-        let text = text.replace("<server>", "<home>/notes/server.py").replace("<url>", "http://127.0.0.1:<port>/mcp");
+        let free_port = || {
+            std::net::TcpListener::bind("127.0.0.1:0")
+                .unwrap()
+                .local_addr()
+                .unwrap()
+                .port()
+                .to_string()
+        };
+        let text = if text.contains("<free-port>") {
+            text.replace("<free-port>", &free_port())
+        } else {
+            text.into()
+        };
+        let text = text
+            .replace("<server>", "<home>/notes/server.py")
+            .replace("<url>", "http://127.0.0.1:<port>/mcp");
         let text = text.replace("<port>", &port).replace("<python>", &PYTHON);
-        text.replace("<home>", self.home().to_str().unwrap()).replace("<project>", self.project().to_str().unwrap())
+        text.replace("<home>", self.home().to_str().unwrap())
+            .replace("<project>", self.project().to_str().unwrap())
     }
 
     fn variables(&self) -> Variables {
-        Variables::on(self.platform, self.env.iter().map(|(name, value)| (name, self.fill(value))))
+        Variables::on(
+            self.platform,
+            self.env
+                .iter()
+                .map(|(name, value)| (name, self.fill(value))),
+        )
     }
 }
 
@@ -237,5 +312,9 @@ impl Drop for Scene {
 }
 
 pub(crate) fn block_on<T>(work: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap()
+        .block_on(work)
 }

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use egui::style::ScrollAnimation;
-use egui::{Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Shadow, Stroke, Ui, Visuals, vec2};
+use egui::{
+    Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Shadow, Stroke, Ui, Visuals,
+    vec2,
+};
 use mcptend_monitor::Theme;
 use mcptend_status::Health;
 
@@ -65,7 +68,11 @@ const DARK: Palette = Palette {
 };
 
 pub(crate) fn palette(ui: &Ui) -> &'static Palette {
-    if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+    if ui.visuals().dark_mode {
+        &DARK
+    } else {
+        &LIGHT
+    }
 }
 
 impl Palette {
@@ -97,24 +104,47 @@ pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     for (family, name, bytes) in [
-        (FontFamily::Proportional, "Inter", &include_bytes!("../assets/fonts/Inter-Regular.otf")[..]),
-        (FontFamily::Name(STRONG.into()), "Inter SemiBold", include_bytes!("../assets/fonts/Inter-SemiBold.otf")),
+        (
+            FontFamily::Proportional,
+            "Inter",
+            &include_bytes!("../assets/fonts/Inter-Regular.otf")[..],
+        ),
+        (
+            FontFamily::Name(STRONG.into()),
+            "Inter SemiBold",
+            include_bytes!("../assets/fonts/Inter-SemiBold.otf"),
+        ),
     ] {
-        fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
-        fonts.families.insert(family, [name.into()].into_iter().chain(fallbacks.clone()).collect());
+        fonts
+            .font_data
+            .insert(name.into(), Arc::new(FontData::from_static(bytes)));
+        fonts.families.insert(
+            family,
+            [name.into()].into_iter().chain(fallbacks.clone()).collect(),
+        );
     }
-    fonts.families.entry(FontFamily::Monospace).or_default().push("Inter".into());
+    fonts
+        .families
+        .entry(FontFamily::Monospace)
+        .or_default()
+        .push("Inter".into());
     context.set_fonts(fonts);
-    for (theme, visuals, palette) in
-        [(egui::Theme::Light, Visuals::light(), &LIGHT), (egui::Theme::Dark, Visuals::dark(), &DARK)]
-    {
+    for (theme, visuals, palette) in [
+        (egui::Theme::Light, Visuals::light(), &LIGHT),
+        (egui::Theme::Dark, Visuals::dark(), &DARK),
+    ] {
         context.style_mut_of(theme, |style| {
             style.visuals = Visuals {
                 window_fill: palette.background,
                 window_stroke: Stroke::new(1.0, palette.line),
                 window_corner_radius: 12.into(),
                 menu_corner_radius: 9.into(),
-                popup_shadow: Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(50) },
+                popup_shadow: Shadow {
+                    offset: [0, 4],
+                    blur: 16,
+                    spread: 0,
+                    color: Color32::from_black_alpha(50),
+                },
                 override_text_color: Some(palette.text),
                 weak_text_color: Some(palette.dim),
                 ..visuals
@@ -155,8 +185,27 @@ pub fn dress(ui: &mut Ui, view: &View) {
     ui.set_style(ui.ctx().style_of(theme));
     // Without a compositor, what is not painted is black.
     let is_glass = view.desk.is_composited && view.settings.theme == Theme::Glass;
-    let (radius, palette) = (if view.desk.is_composited { CORNER_RADIUS } else { 0 }, palette(ui));
-    let glass = if view.desk.is_blurred { FROSTED_OPACITY } else { GLASS_OPACITY };
-    let fill = palette.background.gamma_multiply(if is_glass { glass } else { 1.0 });
-    ui.painter().rect(ui.ctx().content_rect(), radius, fill, (1.0, palette.line), egui::StrokeKind::Inside);
+    let (radius, palette) = (
+        if view.desk.is_composited {
+            CORNER_RADIUS
+        } else {
+            0
+        },
+        palette(ui),
+    );
+    let glass = if view.desk.is_blurred {
+        FROSTED_OPACITY
+    } else {
+        GLASS_OPACITY
+    };
+    let fill = palette
+        .background
+        .gamma_multiply(if is_glass { glass } else { 1.0 });
+    ui.painter().rect(
+        ui.ctx().content_rect(),
+        radius,
+        fill,
+        (1.0, palette.line),
+        egui::StrokeKind::Inside,
+    );
 }

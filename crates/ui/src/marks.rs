@@ -2,7 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use egui::{Align2, Color32, ColorImage, Id, Pos2, Rect, Shape, Stroke, TextureHandle, TextureOptions, Ui, pos2, vec2};
+use egui::{
+    Align2, Color32, ColorImage, Id, Pos2, Rect, Shape, Stroke, TextureHandle, TextureOptions, Ui,
+    pos2, vec2,
+};
 use include_dir::{Dir, include_dir};
 use mcptend_status::Health;
 
@@ -20,9 +23,12 @@ pub(crate) fn shape(ui: &Ui, centre: Pos2, health: Health, is_checking: bool) {
     let (painter, colour) = (ui.painter(), palette(ui).of(health));
     match health {
         Health::Fine => painter.circle_filled(centre, 5.0, colour),
-        Health::NotChecked => painter.hline(centre.x - 5.0..=centre.x + 5.0, centre.y, (2.0, colour)),
+        Health::NotChecked => {
+            painter.hline(centre.x - 5.0..=centre.x + 5.0, centre.y, (2.0, colour))
+        }
         Health::Broken => {
-            let corners = [(0.0, -6.0), (6.0, 0.0), (0.0, 6.0), (-6.0, 0.0)].map(|(x, y)| centre + vec2(x, y));
+            let corners = [(0.0, -6.0), (6.0, 0.0), (0.0, 6.0), (-6.0, 0.0)]
+                .map(|(x, y)| centre + vec2(x, y));
             painter.add(Shape::convex_polygon(corners.into(), colour, Stroke::NONE))
         }
         _ => painter.circle_stroke(centre, 3.4, (1.8, colour)),
@@ -50,24 +56,43 @@ pub(crate) fn spinner(ui: &Ui, centre: Pos2) {
         start = ui.input(|input| input.time).fract() as f32 * TAU;
         ui.ctx().request_repaint_after_secs(0.05);
     }
-    let arc = (0..=8).map(|step| centre + 4.3 * egui::Vec2::angled(start + step as f32 * TAU / 24.0));
-    ui.painter().circle_stroke(centre, 3.4, (1.8, palette.dim.gamma_multiply(0.35)));
-    ui.painter().add(Shape::line(arc.collect(), (1.8, palette.dim)));
+    let arc =
+        (0..=8).map(|step| centre + 4.3 * egui::Vec2::angled(start + step as f32 * TAU / 24.0));
+    ui.painter()
+        .circle_stroke(centre, 3.4, (1.8, palette.dim.gamma_multiply(0.35)));
+    ui.painter()
+        .add(Shape::line(arc.collect(), (1.8, palette.dim)));
 }
 
 /// A tile with the agent's logo, or else two letters of its name.
 pub(crate) fn logo(ui: &Ui, tile: Rect, id: &str, name: &str) {
     let palette = palette(ui);
-    ui.painter().rect_filled(tile, tile.width() * 0.28, palette.fill);
+    ui.painter()
+        .rect_filled(tile, tile.width() * 0.28, palette.fill);
     match texture(ui, id) {
         Some(texture) => {
-            let (whole, ink) =
-                (Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), palette.dim.lerp_to_gamma(palette.text, 0.4));
-            ui.painter().image(texture.id(), tile.shrink((tile.width() * 0.18).round()), whole, ink);
+            let (whole, ink) = (
+                Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
+                palette.dim.lerp_to_gamma(palette.text, 0.4),
+            );
+            ui.painter().image(
+                texture.id(),
+                tile.shrink((tile.width() * 0.18).round()),
+                whole,
+                ink,
+            );
         }
         None => {
-            let capitals: String = name.chars().filter(char::is_ascii_uppercase).take(2).collect();
-            let letters = if capitals.len() == 2 { capitals } else { name.chars().take(2).collect() };
+            let capitals: String = name
+                .chars()
+                .filter(char::is_ascii_uppercase)
+                .take(2)
+                .collect();
+            let letters = if capitals.len() == 2 {
+                capitals
+            } else {
+                name.chars().take(2).collect()
+            };
             ui.painter().text(
                 tile.center(),
                 Align2::CENTER_CENTER,
@@ -80,14 +105,24 @@ pub(crate) fn logo(ui: &Ui, tile: Rect, id: &str, name: &str) {
 }
 
 fn texture(ui: &Ui, agent: &str) -> Option<TextureHandle> {
-    let (file, id) = (LOGOS.get_file(format!("{agent}.png"))?, Id::unique(("logo", agent)));
+    let (file, id) = (
+        LOGOS.get_file(format!("{agent}.png"))?,
+        Id::unique(("logo", agent)),
+    );
     ui.ctx().data(|data| data.get_temp(id)).or_else(|| {
         let picture = image::load_from_memory(file.contents()).ok()?.into_rgba8();
-        let pixels = picture.pixels().map(|pixel| Color32::from_white_alpha(pixel[3])).collect();
-        let image = ColorImage::new([picture.width() as usize, picture.height() as usize], pixels);
+        let pixels = picture
+            .pixels()
+            .map(|pixel| Color32::from_white_alpha(pixel[3]))
+            .collect();
+        let image = ColorImage::new(
+            [picture.width() as usize, picture.height() as usize],
+            pixels,
+        );
         let options = TextureOptions::LINEAR.with_mipmap_mode(Some(egui::TextureFilter::Linear));
         let texture = ui.ctx().load_texture(agent, image, options);
-        ui.ctx().data_mut(|data| data.insert_temp(id, texture.clone()));
+        ui.ctx()
+            .data_mut(|data| data.insert_temp(id, texture.clone()));
         Some(texture)
     })
 }
@@ -96,12 +131,21 @@ fn texture(ui: &Ui, agent: &str) -> Option<TextureHandle> {
 pub(crate) fn health_bar(ui: &Ui, rect: Rect, summary: &AgentSummary) {
     const GAP: f32 = 2.0;
     let (counts, id) = (&summary.counts, Id::unique(("health", summary.index)));
-    let filled = ui.ctx().animate_bool_with_time(id, !summary.is_checking, if moves(ui) { 0.35 } else { 0.0 });
-    let solid = ui.painter().with_clip_rect(rect.expand(1.0).split_left_right_at_fraction(filled).0);
+    let filled = ui.ctx().animate_bool_with_time(
+        id,
+        !summary.is_checking,
+        if moves(ui) { 0.35 } else { 0.0 },
+    );
+    let solid = ui
+        .painter()
+        .with_clip_rect(rect.expand(1.0).split_left_right_at_fraction(filled).0);
     let mut stretches: Vec<(Color32, f32)> = Vec::new();
     for (&health, &number) in counts {
-        let colour =
-            if health.needs_you() || health == Health::Fine { palette(ui).of(health) } else { palette(ui).line };
+        let colour = if health.needs_you() || health == Health::Fine {
+            palette(ui).of(health)
+        } else {
+            palette(ui).line
+        };
         match stretches.last_mut().filter(|(last, _)| *last == colour) {
             Some((_, share)) => *share += number as f32,
             None => stretches.push((colour, number as f32)),
@@ -113,7 +157,11 @@ pub(crate) fn health_bar(ui: &Ui, rect: Rect, summary: &AgentSummary) {
     for (colour, share) in stretches {
         let right = left + rect.height() + spare * share / total;
         let stretch = Rect::from_x_y_ranges(left..=right, rect.y_range());
-        ui.painter().rect_filled(stretch, rect.height() / 2.0, colour.gamma_multiply(0.35 * (1.0 - filled)));
+        ui.painter().rect_filled(
+            stretch,
+            rect.height() / 2.0,
+            colour.gamma_multiply(0.35 * (1.0 - filled)),
+        );
         solid.rect_filled(stretch, rect.height() / 2.0, colour);
         left = right + GAP;
     }

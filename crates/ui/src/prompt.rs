@@ -29,28 +29,45 @@ impl PromptWindow {
 
     pub fn show(&mut self, ui: &mut Ui, view: &View) -> Vec<Action> {
         dress(ui, view);
-        let Some(prompt) = &view.broker.prompt else { return Vec::new() };
+        let Some(prompt) = &view.broker.prompt else {
+            return Vec::new();
+        };
         let was_listening = self.is_listening;
         self.listen(ui);
-        let frame = Frame::new().inner_margin(Margin::symmetric(MARGIN as i8, 14)).show(ui, |ui| {
-            explain(ui, prompt);
-            ui.add_enabled_ui(self.is_listening, |ui| self.choices(ui, prompt, !was_listening)).inner
-        });
+        let frame = Frame::new()
+            .inner_margin(Margin::symmetric(MARGIN as i8, 14))
+            .show(ui, |ui| {
+                explain(ui, prompt);
+                ui.add_enabled_ui(self.is_listening, |ui| {
+                    self.choices(ui, prompt, !was_listening)
+                })
+                .inner
+            });
         self.height = frame.response.rect.height().ceil();
         let is_dismissed = self.is_listening && ui.input(|input| input.key_pressed(Key::Escape));
         let answer = frame.inner.or(is_dismissed.then_some(Answer::Deny));
-        Vec::from_iter(answer.map(|answer| Action::Decide(Decision::Answer { prompt: prompt.number, answer })))
+        Vec::from_iter(answer.map(|answer| {
+            Action::Decide(Decision::Answer {
+                prompt: prompt.number,
+                answer,
+            })
+        }))
     }
 
     fn listen(&mut self, ui: &Ui) {
         if self.is_listening {
             return;
         }
-        let is_input = |event: &Event| matches!(event, Event::Key { .. } | Event::PointerButton { .. });
+        let is_input =
+            |event: &Event| matches!(event, Event::Key { .. } | Event::PointerButton { .. });
         let (now, is_disturbed) = ui.input(|input| (input.time, input.events.iter().any(is_input)));
-        let from = *self.listens_from.take_if(|_| !is_disturbed).get_or_insert(now + DEAF_FOR);
+        let from = *self
+            .listens_from
+            .take_if(|_| !is_disturbed)
+            .get_or_insert(now + DEAF_FOR);
         (self.listens_from, self.is_listening) = (Some(from), now >= from);
-        ui.ctx().request_repaint_after_secs((from - now).max(0.0) as f32);
+        ui.ctx()
+            .request_repaint_after_secs((from - now).max(0.0) as f32);
     }
 
     fn choices(&mut self, ui: &mut Ui, prompt: &Prompt, is_new: bool) -> Option<Answer> {
@@ -63,8 +80,15 @@ impl PromptWindow {
         }
         if self.always {
             ui.add_space(6.0);
-            let only_viewing = if prompt.keeps_up_to < Level::Full { " Here it can only be for viewing." } else { "" };
-            aside(ui, format!("Always holds for every agent, until you revoke it.{only_viewing}"));
+            let only_viewing = if prompt.keeps_up_to < Level::Full {
+                " Here it can only be for viewing."
+            } else {
+                ""
+            };
+            aside(
+                ui,
+                format!("Always holds for every agent, until you revoke it.{only_viewing}"),
+            );
         }
         ui.add_space(16.0);
         let mut answer = None;
@@ -75,10 +99,21 @@ impl PromptWindow {
             }
             answer = deny.clicked().then_some(Answer::Deny);
             at_the_right(ui, |ui| {
-                for (level, label) in [(Level::Full, "Allow full control"), (Level::View, "Allow viewing")] {
-                    let is_offered = level <= prompt.offers_up_to && (!self.always || level <= prompt.keeps_up_to);
-                    if ui.add_enabled_ui(is_offered, |ui| button(ui, label)).inner.clicked() {
-                        answer = Some(Answer::Allow { level, always: self.always });
+                for (level, label) in [
+                    (Level::Full, "Allow full control"),
+                    (Level::View, "Allow viewing"),
+                ] {
+                    let is_offered = level <= prompt.offers_up_to
+                        && (!self.always || level <= prompt.keeps_up_to);
+                    if ui
+                        .add_enabled_ui(is_offered, |ui| button(ui, label))
+                        .inner
+                        .clicked()
+                    {
+                        answer = Some(Answer::Allow {
+                            level,
+                            always: self.always,
+                        });
                     }
                 }
             });
@@ -87,8 +122,23 @@ impl PromptWindow {
     }
 }
 
-fn explain(ui: &mut Ui, Prompt { agent, app, app_id, wish, warnings, .. }: &Prompt) {
-    paragraph(ui, format!("Let {agent} use {app}?"), strong(15.0), palette(ui).text);
+fn explain(
+    ui: &mut Ui,
+    Prompt {
+        agent,
+        app,
+        app_id,
+        wish,
+        warnings,
+        ..
+    }: &Prompt,
+) {
+    paragraph(
+        ui,
+        format!("Let {agent} use {app}?"),
+        strong(15.0),
+        palette(ui).text,
+    );
     aside(ui, app_id);
     ui.add_space(10.0);
     body(

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Color32, FontId, Frame, Galley, Label, Pos2, Rect, Response, RichText, TextFormat, Ui};
+use egui::{
+    Align2, Color32, FontId, Frame, Galley, Label, Pos2, Rect, Response, RichText, TextFormat, Ui,
+};
 use mcptend_status::prose::capitalized;
 
 use crate::look::{palette, regular, strong};
@@ -20,22 +22,53 @@ pub(crate) fn line(ui: &Ui, at: Pos2, anchor: Align2, width: f32, runs: &[Run<'_
 
 /// A line from the left of `rect`, which gives way to a dim `ending` at its right.
 pub(crate) fn line_across(ui: &Ui, rect: Rect, runs: &[Run<'_>], ending: &str) {
-    let right = line(ui, rect.right_center(), Align2::RIGHT_CENTER, 130.0, &[(ending, regular(12.0), palette(ui).dim)]);
-    line(ui, rect.left_center(), Align2::LEFT_CENTER, right.left() - rect.left() - 8.0, runs);
+    let right = line(
+        ui,
+        rect.right_center(),
+        Align2::RIGHT_CENTER,
+        130.0,
+        &[(ending, regular(12.0), palette(ui).dim)],
+    );
+    line(
+        ui,
+        rect.left_center(),
+        Align2::LEFT_CENTER,
+        right.left() - rect.left() - 8.0,
+        runs,
+    );
 }
 
 pub(crate) fn layout(ui: &Ui, width: f32, runs: &[Run<'_>]) -> Arc<Galley> {
-    let mut job = LayoutJob { wrap: TextWrapping::truncate_at_width(width.max(0.0)), ..LayoutJob::default() };
+    let mut job = LayoutJob {
+        wrap: TextWrapping::truncate_at_width(width.max(0.0)),
+        ..LayoutJob::default()
+    };
     for (index, (text, font, colour)) in runs.iter().enumerate() {
-        let format = TextFormat { valign: egui::Align::Center, ..TextFormat::simple(font.clone(), *colour) };
+        let format = TextFormat {
+            valign: egui::Align::Center,
+            ..TextFormat::simple(font.clone(), *colour)
+        };
         job.append(text, if index == 0 { 0.0 } else { 5.0 }, format);
     }
     ui.painter().layout_job(job)
 }
 
-pub(crate) fn paragraph(ui: &mut Ui, text: impl Into<String>, font: FontId, colour: Color32) -> Response {
+pub(crate) fn paragraph(
+    ui: &mut Ui,
+    text: impl Into<String>,
+    font: FontId,
+    colour: Color32,
+) -> Response {
     let height = (font.size * 1.42).round();
-    ui.add(Label::new(RichText::new(text).font(font).color(colour).line_height(Some(height))).wrap())
+    ui.add(
+        Label::new(
+            RichText::new(text)
+                .font(font)
+                .color(colour)
+                .line_height(Some(height)),
+        )
+        .wrap(),
+    )
 }
 
 pub(crate) fn body(ui: &mut Ui, text: impl Into<String>) -> Response {
@@ -68,21 +101,34 @@ pub(crate) fn section(ui: &mut Ui, title: impl Into<String>) {
 
 /// A box across the whole width.
 pub(crate) fn boxed(ui: &mut Ui, fill: Color32, content: impl FnOnce(&mut Ui)) {
-    Frame::new().fill(fill).corner_radius(8).inner_margin(egui::Margin::symmetric(12, 10)).show(ui, |ui| {
-        ui.take_available_width();
-        content(ui);
-    });
+    Frame::new()
+        .fill(fill)
+        .corner_radius(8)
+        .inner_margin(egui::Margin::symmetric(12, 10))
+        .show(ui, |ui| {
+            ui.take_available_width();
+            content(ui);
+        });
 }
 
 pub(crate) fn warning(ui: &mut Ui, text: impl Into<String>) {
     let palette = palette(ui);
-    boxed(ui, palette.tinted(palette.attention), |ui| drop(paragraph(ui, text, regular(12.0), palette.text)));
+    boxed(ui, palette.tinted(palette.attention), |ui| {
+        drop(paragraph(ui, text, regular(12.0), palette.text))
+    });
 }
 
 /// Messages are written to follow a colon. One that starts with a name or a quotation keeps its case.
 pub(crate) fn sentence(message: &str) -> String {
-    let is_a_word = message.split(' ').next().is_some_and(|first| first.chars().all(|c| c.is_ascii_lowercase()));
-    if is_a_word { capitalized(message) } else { message.into() }
+    let is_a_word = message
+        .split(' ')
+        .next()
+        .is_some_and(|first| first.chars().all(|c| c.is_ascii_lowercase()));
+    if is_a_word {
+        capitalized(message)
+    } else {
+        message.into()
+    }
 }
 
 /// With a comma between thousands, and no more digits than an estimate deserves.

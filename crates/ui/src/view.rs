@@ -176,11 +176,17 @@ pub enum Export {
 
 impl View {
     pub fn now(&self) -> jiff::ZonedDateTime {
-        self.frozen_at.map_or_else(jiff::ZonedDateTime::now, |at| at.to_zoned_datetime(jiff::tz::TimeZone::UTC))
+        self.frozen_at.map_or_else(jiff::ZonedDateTime::now, |at| {
+            at.to_zoned_datetime(jiff::tz::TimeZone::UTC)
+        })
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { status: self.status.clone(), is_monitored: true, now: self.now() }
+        Snapshot {
+            status: self.status.clone(),
+            is_monitored: true,
+            now: self.now(),
+        }
     }
 
     /// As in "214 calls", or a dash where the agent keeps no record. `None` while counting is off.

@@ -22,13 +22,19 @@ pub fn show_widget(ui: &mut Ui, widget: Widget, view: &View) -> Vec<Action> {
         Widget::Problems => problems(ui, inside, view),
         Widget::Agents => by_agent(ui, inside, view),
     };
-    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{}: {said}", widget.name())));
+    response.widget_info(|| {
+        WidgetInfo::labeled(Role::Button, true, format!("{}: {said}", widget.name()))
+    });
     if response.drag_started_by(egui::PointerButton::Primary) {
         ui.ctx().send_viewport_cmd(ViewportCommand::StartDrag);
     }
     actions.extend(response.clicked().then_some(Action::OpenPanel));
     response.context_menu(|ui| {
-        actions.extend(menu_item(ui, "Remove Widget").clicked().then_some(Action::ShowWidget(widget, false)))
+        actions.extend(
+            menu_item(ui, "Remove Widget")
+                .clicked()
+                .then_some(Action::ShowWidget(widget, false)),
+        )
     });
     actions
 }
@@ -38,7 +44,10 @@ fn status(ui: &Ui, rect: Rect, view: &View) -> String {
     let (status, palette) = (&view.status, palette(ui));
     let (number, words) = match status.needing_you() {
         0 if status.checked.is_none() => (status.visible().count(), "not checked yet"),
-        0 => (status.counts().get(&Health::Fine).copied().unwrap_or(0), "fine"),
+        0 => (
+            status.counts().get(&Health::Fine).copied().unwrap_or(0),
+            "fine",
+        ),
         1 => (1, "needs you"),
         number => (number, "need you"),
     };
@@ -62,8 +71,17 @@ fn status(ui: &Ui, rect: Rect, view: &View) -> String {
 
 fn problems(ui: &Ui, rect: Rect, view: &View) -> String {
     let (status, palette) = (&view.status, palette(ui));
-    let files = status.files.iter().map(|fault| (fault.health(), &fault.path));
-    let mut all: Vec<_> = files.chain(status.visible().map(|server| (server.health(), &server.name))).collect();
+    let files = status
+        .files
+        .iter()
+        .map(|fault| (fault.health(), &fault.path));
+    let mut all: Vec<_> = files
+        .chain(
+            status
+                .visible()
+                .map(|server| (server.health(), &server.name)),
+        )
+        .collect();
     all.retain(|(health, _)| health.needs_you());
     if all.is_empty() {
         return emptiness(ui, rect, headline(status));
@@ -78,7 +96,12 @@ fn problems(ui: &Ui, rect: Rect, view: &View) -> String {
             Health::Unsteady => "Unsteady",
             _ => "Warning",
         };
-        line_across(ui, after_shape(ui, row, health, false), &[(name, regular(13.0), palette.text)], word);
+        line_across(
+            ui,
+            after_shape(ui, row, health, false),
+            &[(name, regular(13.0), palette.text)],
+            word,
+        );
         said.push(format!("{name} {}", health.label()));
     }
     said.join(", ")
@@ -91,7 +114,12 @@ fn by_agent(ui: &Ui, rect: Rect, view: &View) -> String {
     }
     for (row, summary) in rows(ui, rect, all.len()).into_iter().zip(&all) {
         let agent = &view.status.agents[summary.index];
-        logo(ui, Align2::LEFT_CENTER.anchor_size(row.left_center(), vec2(19.0, 19.0)), &agent.id, &agent.name);
+        logo(
+            ui,
+            Align2::LEFT_CENTER.anchor_size(row.left_center(), vec2(19.0, 19.0)),
+            &agent.id,
+            &agent.name,
+        );
         line(
             ui,
             row.left_center() + vec2(28.0, 0.0),
@@ -99,14 +127,24 @@ fn by_agent(ui: &Ui, rect: Rect, view: &View) -> String {
             row.width() - 108.0,
             &[(&agent.name, regular(13.0), palette.text)],
         );
-        health_bar(ui, Align2::RIGHT_CENTER.anchor_size(row.right_center(), vec2(72.0, 5.0)), summary);
+        health_bar(
+            ui,
+            Align2::RIGHT_CENTER.anchor_size(row.right_center(), vec2(72.0, 5.0)),
+            summary,
+        );
         said.push(format!("{} {}", agent.name, summary.tally));
     }
     said.join(", ")
 }
 
 fn emptiness(ui: &Ui, rect: Rect, words: String) -> String {
-    line(ui, rect.center(), Align2::CENTER_CENTER, rect.width(), &[(&words, regular(13.0), palette(ui).dim)]);
+    line(
+        ui,
+        rect.center(),
+        Align2::CENTER_CENTER,
+        rect.width(),
+        &[(&words, regular(13.0), palette(ui).dim)],
+    );
     words
 }
 
@@ -114,7 +152,10 @@ fn emptiness(ui: &Ui, rect: Rect, words: String) -> String {
 fn rows(ui: &Ui, rect: Rect, wanted: usize) -> Vec<Rect> {
     let height = rect.height() / ROWS as f32;
     let row = |index: usize| {
-        Rect::from_min_size(pos2(rect.left(), rect.top() + height * index as f32), vec2(rect.width(), height))
+        Rect::from_min_size(
+            pos2(rect.left(), rect.top() + height * index as f32),
+            vec2(rect.width(), height),
+        )
     };
     let shown = if wanted > ROWS { ROWS - 1 } else { wanted };
     if shown < wanted {

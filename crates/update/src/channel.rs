@@ -42,14 +42,22 @@ struct Feed {
 
 impl Build {
     pub fn current() -> Self {
-        Self { version: env!("CARGO_PKG_VERSION").parse().expect("Cargo has parsed it"), target: env!("TARGET") }
+        Self {
+            version: env!("CARGO_PKG_VERSION")
+                .parse()
+                .expect("Cargo has parsed it"),
+            target: env!("TARGET"),
+        }
     }
 }
 
 impl Channel {
     /// Both are fixed by the build, so that no variable, file or flag can have another key trusted.
     pub fn built_in() -> Result<Self, Error> {
-        Self::new(option_env!("MCPTEND_UPDATE_FEED").unwrap_or(""), option_env!("MCPTEND_UPDATE_KEY").unwrap_or(""))
+        Self::new(
+            option_env!("MCPTEND_UPDATE_FEED").unwrap_or(""),
+            option_env!("MCPTEND_UPDATE_KEY").unwrap_or(""),
+        )
     }
 
     /// `key` is a minisign public key's file, or its last line.
@@ -57,8 +65,14 @@ impl Channel {
         if feed.is_empty() && key.is_empty() {
             return Err(Error::NoFeed);
         }
-        let feed = Url::parse(feed).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let key = key.trim().lines().last().and_then(|line| PublicKey::from_base64(line).ok());
+        let feed = Url::parse(feed)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
+        let key = key
+            .trim()
+            .lines()
+            .last()
+            .and_then(|line| PublicKey::from_base64(line).ok());
         Ok(Self {
             feed: feed.ok_or(Error::BadBuild("MCPTEND_UPDATE_FEED"))?,
             key: key.ok_or(Error::BadBuild("MCPTEND_UPDATE_KEY"))?,
@@ -67,12 +81,20 @@ impl Channel {
 
     /// `None` if `build` is the newest.
     pub async fn check(&self, build: &Build) -> Result<Option<Release>, Error> {
-        let Feed { version, mut archives } = self.read_feed().await?;
+        let Feed {
+            version,
+            mut archives,
+        } = self.read_feed().await?;
         match version.cmp_precedence(&build.version) {
             Ordering::Less => Err(Error::Older(version)),
             Ordering::Equal => Ok(None),
             Ordering::Greater => {
-                let missing = || Error::BadFeed(format!("it has no archive of {version} for {}", build.target));
+                let missing = || {
+                    Error::BadFeed(format!(
+                        "it has no archive of {version} for {}",
+                        build.target
+                    ))
+                };
                 let archive = archives.remove(build.target).ok_or_else(missing)?;
                 Release::new(version, build.target, archive, &self.feed).map(Some)
             }
@@ -89,8 +111,14 @@ impl Channel {
             .and_then(|signature| self.key.verify(&text, &signature, true))
             .map_err(|_| Error::Unsigned)?;
         let malformed = |error: serde_json::Error| Error::BadFeed(error.to_string());
-        if serde_json::from_slice::<Format>(&text).map_err(malformed)?.format != FORMAT {
-            return Err(Error::BadFeed("it is in a later format, so install the newest release by hand".into()));
+        if serde_json::from_slice::<Format>(&text)
+            .map_err(malformed)?
+            .format
+            != FORMAT
+        {
+            return Err(Error::BadFeed(
+                "it is in a later format, so install the newest release by hand".into(),
+            ));
         }
         serde_json::from_slice(&text).map_err(malformed)
     }

@@ -32,7 +32,10 @@ impl Installation {
     /// Only Linux resolves a link to the running program by itself.
     pub fn of(program: &Path, platform: Platform) -> Self {
         let program = dunce::canonicalize(program).unwrap_or_else(|_| program.into());
-        Self { folder: program.parent().unwrap_or(&program).into(), platform }
+        Self {
+            folder: program.parent().unwrap_or(&program).into(),
+            platform,
+        }
     }
 
     pub fn command_line(&self) -> PathBuf {
@@ -46,7 +49,10 @@ impl Installation {
     /// The user may have renamed it.
     pub fn bundle(&self) -> Option<&Path> {
         let is_inside = self.platform == Platform::Macos && self.folder.ends_with(IN_BUNDLE);
-        self.folder.ancestors().nth(2).filter(|bundle| is_inside && bundle.extension() == Some("app".as_ref()))
+        self.folder
+            .ancestors()
+            .nth(2)
+            .filter(|bundle| is_inside && bundle.extension() == Some("app".as_ref()))
     }
 
     pub fn manager(&self) -> Option<Manager> {
@@ -60,8 +66,17 @@ impl Installation {
 
     pub(crate) fn parts(&self) -> Vec<Part> {
         match self.bundle() {
-            Some(bundle) => vec![Part { in_archive: BUNDLE.into(), place: bundle.into() }],
-            None => self.installed().map(|place| Part { in_archive: self.in_archive(&place), place }).collect(),
+            Some(bundle) => vec![Part {
+                in_archive: BUNDLE.into(),
+                place: bundle.into(),
+            }],
+            None => self
+                .installed()
+                .map(|place| Part {
+                    in_archive: self.in_archive(&place),
+                    place,
+                })
+                .collect(),
         }
     }
 
@@ -72,15 +87,28 @@ impl Installation {
 
     /// The command line is last, so that after a kill between the two it still finds itself out of date.
     fn installed(&self) -> impl Iterator<Item = PathBuf> {
-        Some(self.app()).filter(|app| app.exists()).into_iter().chain([self.command_line()])
+        Some(self.app())
+            .filter(|app| app.exists())
+            .into_iter()
+            .chain([self.command_line()])
     }
 
     fn in_archive(&self, program: &Path) -> PathBuf {
-        let folder = if self.platform == Platform::Macos { Path::new(BUNDLE).join(IN_BUNDLE) } else { PathBuf::new() };
+        let folder = if self.platform == Platform::Macos {
+            Path::new(BUNDLE).join(IN_BUNDLE)
+        } else {
+            PathBuf::new()
+        };
         folder.join(program.file_name().unwrap_or_default())
     }
 
     fn program(&self, name: &str) -> PathBuf {
-        self.folder.join(name).with_extension(if self.platform == Platform::Windows { "exe" } else { "" })
+        self.folder
+            .join(name)
+            .with_extension(if self.platform == Platform::Windows {
+                "exe"
+            } else {
+                ""
+            })
     }
 }

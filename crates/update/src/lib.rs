@@ -23,7 +23,9 @@ pub use start::{APP_LOG, Start};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("this build has no update feed, so it connects nowhere; update it the way that you installed it")]
+    #[error(
+        "this build has no update feed, so it connects nowhere; update it the way that you installed it"
+    )]
     NoFeed,
     #[error("this build cannot update, since it was given no usable {0}")]
     BadBuild(&'static str),
@@ -47,7 +49,9 @@ pub enum Error {
     Busy,
     #[error("{0} cannot be written, so nothing was changed: {1}")]
     Write(PathBuf, io::Error),
-    #[error("the update failed halfway and could not be taken back; the earlier programs are in {0}: {1}")]
+    #[error(
+        "the update failed halfway and could not be taken back; the earlier programs are in {0}: {1}"
+    )]
     Torn(PathBuf, io::Error),
     #[error(transparent)]
     Store(#[from] mcptend_store::Error),

@@ -41,12 +41,27 @@ pub struct Release {
 }
 
 impl Release {
-    pub(crate) fn new(version: Version, target: &str, archive: Archive, feed: &Url) -> Result<Self, Error> {
-        let url = feed.join(&archive.url).map_err(|error| Error::BadFeed(format!("its archive's url: {error}")))?;
+    pub(crate) fn new(
+        version: Version,
+        target: &str,
+        archive: Archive,
+        feed: &Url,
+    ) -> Result<Self, Error> {
+        let url = feed
+            .join(&archive.url)
+            .map_err(|error| Error::BadFeed(format!("its archive's url: {error}")))?;
         if archive.size > ARCHIVE_LIMIT {
-            return Err(Error::BadFeed(format!("its archive is larger than {} MiB", ARCHIVE_LIMIT >> 20)));
+            return Err(Error::BadFeed(format!(
+                "its archive is larger than {} MiB",
+                ARCHIVE_LIMIT >> 20
+            )));
         }
-        Ok(Self { top_folder: format!("mcptend-{version}-{target}"), version, url, archive })
+        Ok(Self {
+            top_folder: format!("mcptend-{version}-{target}"),
+            version,
+            url,
+            archive,
+        })
     }
 
     pub fn version(&self) -> &Version {
@@ -60,14 +75,20 @@ impl Release {
         }
         let lock = store.empty_file(LOCK)?;
         lock.try_lock().map_err(|_| Error::Busy)?;
-        let (parts, unwritable) = (over.parts(), |error| Error::Write(over.root().into(), error));
+        let (parts, unwritable) = (over.parts(), |error| {
+            Error::Write(over.root().into(), error)
+        });
         let staging = Staging::within(over.root()).map_err(unwritable)?;
         let mut download = tempfile::tempfile_in(staging.path()).map_err(unwritable)?;
         fetch(&self.url, self.archive.size, ARCHIVE_TIME, &mut download).await?;
-        if !sha256(&mut download).map_err(unwritable)?.eq_ignore_ascii_case(&self.archive.sha256) {
+        if !sha256(&mut download)
+            .map_err(unwritable)?
+            .eq_ignore_ascii_case(&self.archive.sha256)
+        {
             return Err(Error::Tampered);
         }
-        unpack(download, &self.top_folder, &parts, &staging.new_parts()).map_err(Error::BadArchive)?;
+        unpack(download, &self.top_folder, &parts, &staging.new_parts())
+            .map_err(Error::BadArchive)?;
         for program in over.programs() {
             try_out(&staging.new_parts().join(program)).await?;
         }
@@ -83,13 +104,22 @@ fn sha256(file: &mut File) -> io::Result<String> {
         hasher.update(&buffer[..length]);
     }
     file.rewind()?;
-    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hasher
+        .finalize()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect())
 }
 
 /// A program that cannot start, as when it needs a later system, could not be updated again either.
 async fn try_out(program: &Path) -> Result<(), Error> {
     let mut command = tokio::process::Command::new(program);
-    command.arg("--version").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+    command
+        .arg("--version")
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .kill_on_drop(true);
     #[cfg(windows)]
     command.creation_flags(windows_sys::Win32::System::Threading::CREATE_NO_WINDOW);
     let why = match tokio::time::timeout(TRIAL_TIME, command.status()).await {
@@ -98,5 +128,8 @@ async fn try_out(program: &Path) -> Result<(), Error> {
         Ok(Err(error)) => format!("cannot start: {error}"),
         Err(_) => "hangs".into(),
     };
-    Err(Error::DoesNotRun(format!("{} {why}", program.file_name().unwrap_or_default().display())))
+    Err(Error::DoesNotRun(format!(
+        "{} {why}",
+        program.file_name().unwrap_or_default().display()
+    )))
 }

@@ -32,24 +32,45 @@ impl Installation {
         let log = store.empty_file(APP_LOG).map_err(io::Error::other)?;
         let mut command = self.app_command(start, &store.path(APP_LOG));
         // It must not hold on to a folder that the user may want to delete or eject.
-        command.current_dir("/").envs(std::env::vars_os().chain(variables));
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+        command
+            .current_dir("/")
+            .envs(std::env::vars_os().chain(variables));
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(log);
         #[cfg(target_os = "macos")]
         if self.bundle().is_none() {
             mcptend_launch::disclaim::disclaim(&mut command, &self.app())?;
         }
         detach(&mut command).map_err(|error| {
-            let hint = if self.app().exists() { "" } else { "; this copy has only the command line" };
-            io::Error::new(error.kind(), format!("{} cannot start: {error}{hint}", self.app().display()))
+            let hint = if self.app().exists() {
+                ""
+            } else {
+                "; this copy has only the command line"
+            };
+            io::Error::new(
+                error.kind(),
+                format!("{} cannot start: {error}{hint}", self.app().display()),
+            )
         })
     }
 
     fn app_command(&self, start: Start, log: &Path) -> Command {
-        let mut command = Command::new(if self.bundle().is_some() { "/usr/bin/open".into() } else { self.app() });
+        let mut command = Command::new(if self.bundle().is_some() {
+            "/usr/bin/open".into()
+        } else {
+            self.app()
+        });
         if let Some(bundle) = self.bundle() {
             // macOS charges a child's use of Accessibility to the terminal or agent above it, unless Launch Services
             // starts it. The flags are for a new process, in the background, that `open` waits for.
-            command.args(["-n", "-g", "-W", "--stderr"]).arg(log).arg("-a").arg(bundle).arg("--args");
+            command
+                .args(["-n", "-g", "-W", "--stderr"])
+                .arg(log)
+                .arg("-a")
+                .arg(bundle)
+                .arg("--args");
         }
         command.args(match start {
             Start::InFront => None,
@@ -75,7 +96,11 @@ fn detach(command: &mut Command) -> io::Result<Child> {
     use windows_sys::Win32::System::Threading::{CREATE_BREAKAWAY_FROM_JOB, DETACHED_PROCESS};
 
     // A child gets every inheritable handle, and whoever reads our pipes would wait for the app to end.
-    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+    for handle in [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ] {
         // SAFETY: The call takes no pointer to memory, and fails for a handle that is not valid.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
     }
@@ -90,16 +115,36 @@ fn a_link_into_a_bundle_opens_that_bundle_and_any_other_starts_the_program_besid
     use mcptend_launch::Platform;
     let scratch = tempfile::tempdir().unwrap();
     let root = scratch.path().canonicalize().unwrap();
-    let (folder, link) = (root.join("My Tend.app/Contents/MacOS"), root.join("mcptend"));
+    let (folder, link) = (
+        root.join("My Tend.app/Contents/MacOS"),
+        root.join("mcptend"),
+    );
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join("mcptend"), "").unwrap();
     std::os::unix::fs::symlink(folder.join("mcptend"), &link).unwrap();
     let line = |platform| {
-        let command = Installation::of(&link, platform).app_command(Start::InBackground, "log".as_ref());
-        let words = Vec::from_iter([command.get_program()].into_iter().chain(command.get_args()));
-        words.join("|".as_ref()).to_string_lossy().replace(&*root.to_string_lossy(), "")
+        let command =
+            Installation::of(&link, platform).app_command(Start::InBackground, "log".as_ref());
+        let words = Vec::from_iter(
+            [command.get_program()]
+                .into_iter()
+                .chain(command.get_args()),
+        );
+        words
+            .join("|".as_ref())
+            .to_string_lossy()
+            .replace(&*root.to_string_lossy(), "")
     };
-    assert_eq!(line(Platform::Macos), "/usr/bin/open|-n|-g|-W|--stderr|log|-a|/My Tend.app|--args|--background");
-    assert_eq!(line(Platform::Linux), "/My Tend.app/Contents/MacOS/mcptend-app|--background");
-    assert_eq!(line(Platform::Windows), "/My Tend.app/Contents/MacOS/mcptend-app.exe|--background");
+    assert_eq!(
+        line(Platform::Macos),
+        "/usr/bin/open|-n|-g|-W|--stderr|log|-a|/My Tend.app|--args|--background"
+    );
+    assert_eq!(
+        line(Platform::Linux),
+        "/My Tend.app/Contents/MacOS/mcptend-app|--background"
+    );
+    assert_eq!(
+        line(Platform::Windows),
+        "/My Tend.app/Contents/MacOS/mcptend-app.exe|--background"
+    );
 }

@@ -14,8 +14,15 @@ impl Digest {
     pub const LENGTH: usize = 11;
 
     pub fn of(parts: &[&[u8]]) -> Self {
-        let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
-        Self(std::array::from_fn(|index| LETTERS[usize::from(hash[index] % 64)]))
+        let hash = parts
+            .iter()
+            .fold(Sha256::new(), |hash, part| {
+                hash.chain_update(part).chain_update([0])
+            })
+            .finalize();
+        Self(std::array::from_fn(|index| {
+            LETTERS[usize::from(hash[index] % 64)]
+        }))
     }
 
     /// The digests of a text that has them end to end.
@@ -36,6 +43,10 @@ impl Serialize for Digest {
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.as_bytes().try_into().map(Self).map_err(D::Error::custom)
+        String::deserialize(deserializer)?
+            .as_bytes()
+            .try_into()
+            .map(Self)
+            .map_err(D::Error::custom)
     }
 }

@@ -36,14 +36,22 @@ pub fn read_transcripts(pass: &mut Pass, transcripts: &Transcripts) {
     let mut sieve = Sieve::new(transcripts.clues);
     walk(pass, transcripts.is_one, |pass, path, metadata| {
         let key = Digest::of(&[path.as_os_str().as_encoded_bytes()]);
-        let times = [metadata.modified().unwrap_or(UNIX_EPOCH), last_change(metadata)].map(nanoseconds);
+        let times = [
+            metadata.modified().unwrap_or(UNIX_EPOCH),
+            last_change(metadata),
+        ]
+        .map(nanoseconds);
         let stamp = Digest::of(&[&metadata.len().to_le_bytes(), times.as_flattened()]);
         let bookmark = match pass.before.files.get(&key) {
             Some(&before) if before.stamp == stamp => before,
             before => {
                 let count = counting(&mut pass.counter, transcripts.parse);
                 let (offset, tail) = read_transcript(path, before, &mut sieve, count)?;
-                Bookmark { stamp, offset, tail }
+                Bookmark {
+                    stamp,
+                    offset,
+                    tail,
+                }
             }
         };
         pass.after.files.insert(key, bookmark);
@@ -52,9 +60,16 @@ pub fn read_transcripts(pass: &mut Pass, transcripts: &Transcripts) {
 }
 
 pub fn read_fragments(pass: &mut Pass, parse: Parse) {
-    let seconds = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let seconds = |time: SystemTime| {
+        time.duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_secs()
+    };
     let settled = seconds(SystemTime::now()).saturating_sub(CLOCK_SLACK_SECONDS);
-    let is_json = |path: &Path| path.extension().is_some_and(|extension| extension == "json");
+    let is_json = |path: &Path| {
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+    };
     walk(pass, is_json, |pass, path, metadata| {
         let changed = seconds(last_change(metadata));
         if Some(changed) >= pass.before.read_until {
@@ -64,7 +79,10 @@ pub fn read_fragments(pass: &mut Pass, parse: Parse) {
         Ok(())
     });
     if pass.unread.is_some() {
-        pass.after.read_until = pass.after.read_until.and(pass.before.read_until.or(Some(0)));
+        pass.after.read_until = pass
+            .after
+            .read_until
+            .and(pass.before.read_until.or(Some(0)));
     }
 }
 
@@ -75,19 +93,31 @@ fn walk(
     is_wanted: fn(&Path) -> bool,
     mut visit: impl FnMut(&mut Pass, &Path, &Metadata) -> io::Result<()>,
 ) {
-    let entries = WalkDir::new(&pass.source.path).follow_links(true).max_depth(MAX_DEPTH);
-    for entry in entries.sort_by(|one, other| one.path().as_os_str().cmp(other.path().as_os_str())) {
+    let entries = WalkDir::new(&pass.source.path)
+        .follow_links(true)
+        .max_depth(MAX_DEPTH);
+    for entry in entries.sort_by(|one, other| one.path().as_os_str().cmp(other.path().as_os_str()))
+    {
         let (path, outcome): (PathBuf, io::Result<()>) = match entry {
             Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
-                let outcome = entry.path().metadata().and_then(|metadata| visit(pass, entry.path(), &metadata));
+                let outcome = entry
+                    .path()
+                    .metadata()
+                    .and_then(|metadata| visit(pass, entry.path(), &metadata));
                 (entry.into_path(), outcome)
             }
             Ok(_) => continue,
             // A loop of links has no I/O error, and hides nothing.
-            Err(error) => (error.path().unwrap_or(&pass.source.path).into(), error.into_io_error().map_or(Ok(()), Err)),
+            Err(error) => (
+                error.path().unwrap_or(&pass.source.path).into(),
+                error.into_io_error().map_or(Ok(()), Err),
+            ),
         };
         if let Err(error) = outcome
-            && !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+            && !matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            )
         {
             pass.note(path, error);
         }
@@ -101,7 +131,10 @@ fn counting(counter: &mut Counter, parse: Parse) -> impl FnMut(&[u8]) {
         for call in parse(record).unwrap_or_default().calls {
             let id = call.id.unwrap_or_else(|| {
                 let text = Digest::of(&[record.trim_ascii()]);
-                let earlier = repeats.entry(text).and_modify(|earlier| *earlier += 1).or_default();
+                let earlier = repeats
+                    .entry(text)
+                    .and_modify(|earlier| *earlier += 1)
+                    .or_default();
                 Digest::of(&[text.as_str().as_bytes(), &earlier.to_le_bytes()])
             });
             counter.count(id, call.name, call.time);
@@ -124,7 +157,8 @@ fn read_transcript(
             sieve.sift(text, count).map(|_| 0)?
         }
         _ => {
-            let intact = before.filter(|before| tail(&file, before.offset).is_ok_and(|tail| tail == before.tail));
+            let intact = before
+                .filter(|before| tail(&file, before.offset).is_ok_and(|tail| tail == before.tail));
             let start = intact.map_or(0, |before| before.offset.saturating_sub(OVERLAP));
             file.seek(SeekFrom::Start(start))?;
             start + sieve.sift(&file, count)?
@@ -164,5 +198,8 @@ fn last_change(metadata: &Metadata) -> SystemTime {
 }
 
 fn nanoseconds(time: SystemTime) -> [u8; 16] {
-    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos().to_le_bytes()
+    time.duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_nanos()
+        .to_le_bytes()
 }

@@ -72,7 +72,11 @@ pub(crate) struct Pass<'a> {
 impl Pass<'_> {
     pub fn note(&mut self, path: impl Into<PathBuf>, reason: impl ToString) {
         let agent = self.source.agent.clone();
-        self.unread.get_or_insert_with(|| Unread { agent, path: path.into(), reason: reason.to_string() });
+        self.unread.get_or_insert_with(|| Unread {
+            agent,
+            path: path.into(),
+            reason: reason.to_string(),
+        });
     }
 }
 
@@ -92,7 +96,9 @@ impl Ledger {
                 unread: None,
             };
             match layout(source.format) {
-                Layout::Transcripts(transcripts) => folder::read_transcripts(&mut pass, &transcripts),
+                Layout::Transcripts(transcripts) => {
+                    folder::read_transcripts(&mut pass, &transcripts)
+                }
                 Layout::Fragments(parse) => folder::read_fragments(&mut pass, parse),
                 Layout::Database(tables) => database::read(&mut pass, tables),
             }
@@ -103,7 +109,9 @@ impl Ledger {
             }
         }
         self.agents.retain(|_, account| !account.sources.is_empty());
-        self.agents.values_mut().for_each(|account| account.tally.close_old_days());
+        self.agents
+            .values_mut()
+            .for_each(|account| account.tally.close_old_days());
         reading
     }
 
@@ -115,6 +123,10 @@ impl Ledger {
     /// A row for each of the agent's `known` servers and for each other one that it called, the most called first.
     /// `None` if no history of the agent was ever readable, which is not the same as no calls.
     pub fn usage(&self, agent: &str, known: &[&str], today: Date) -> Option<Vec<Usage>> {
-        Some(usage::by_server(&self.agents.get(agent)?.tally, known, today))
+        Some(usage::by_server(
+            &self.agents.get(agent)?.tally,
+            known,
+            today,
+        ))
     }
 }

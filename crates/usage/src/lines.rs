@@ -19,7 +19,10 @@ pub struct Sieve {
 
 impl Sieve {
     pub fn new(clues: &[&'static str]) -> Self {
-        Self { clues: clues.iter().map(|clue| Finder::new(*clue)).collect(), buffer: Vec::new() }
+        Self {
+            clues: clues.iter().map(|clue| Finder::new(*clue)).collect(),
+            buffer: Vec::new(),
+        }
     }
 
     /// Visits each line that holds a clue, and returns how many bytes the whole lines took. A last line without its
@@ -39,15 +42,22 @@ impl Sieve {
             };
             total += fresh as u64;
             let filled = held + fresh;
-            if let Some(end) = memrchr(b'\n', &self.buffer[held..filled]).map(|last| held + last + 1) {
-                let start = if is_dropping { memchr(b'\n', &self.buffer).unwrap_or(end) } else { 0 };
+            if let Some(end) =
+                memrchr(b'\n', &self.buffer[held..filled]).map(|last| held + last + 1)
+            {
+                let start = if is_dropping {
+                    memchr(b'\n', &self.buffer).unwrap_or(end)
+                } else {
+                    0
+                };
                 self.visit_hits(&self.buffer[start..end], &mut visit);
                 self.buffer.copy_within(end..filled, 0);
                 (held, is_dropping) = (filled - end, false);
                 whole = total - held as u64;
             } else {
                 let is_due = (held..filled).contains(&MAX_BEFORE_CLUE);
-                is_dropping |= filled > MAX_RECORD || is_due && !self.has_clue(&self.buffer[..filled]);
+                is_dropping |=
+                    filled > MAX_RECORD || is_due && !self.has_clue(&self.buffer[..filled]);
                 held = if is_dropping { 0 } else { filled };
             }
         }
@@ -71,7 +81,9 @@ impl Sieve {
         }
         lines.sort_unstable();
         lines.dedup();
-        lines.into_iter().for_each(|(start, end)| visit(&text[start..end]));
+        lines
+            .into_iter()
+            .for_each(|(start, end)| visit(&text[start..end]));
     }
 }
 
@@ -81,19 +93,27 @@ mod tests {
 
     fn lengths_visited(text: &str) -> (Vec<usize>, u64) {
         let mut lengths = Vec::new();
-        let whole = Sieve::new(&["one", "two"]).sift(text.as_bytes(), |line| lengths.push(line.len())).unwrap();
+        let whole = Sieve::new(&["one", "two"])
+            .sift(text.as_bytes(), |line| lengths.push(line.len()))
+            .unwrap();
         (lengths, whole)
     }
 
     #[test]
     fn lines_come_once_and_in_order() {
-        assert_eq!(lengths_visited("two\nno\n\none two one\n-one"), (vec![3, 11, 4], 20));
+        assert_eq!(
+            lengths_visited("two\nno\n\none two one\n-one"),
+            (vec![3, 11, 4], 20)
+        );
     }
 
     #[test]
     fn a_clue_is_found_across_blocks() {
         for before in BLOCK - 4..=BLOCK {
-            assert_eq!(lengths_visited(&format!("{}\none\n", "x".repeat(before - 1))).0, [3]);
+            assert_eq!(
+                lengths_visited(&format!("{}\none\n", "x".repeat(before - 1))).0,
+                [3]
+            );
         }
     }
 
@@ -102,6 +122,9 @@ mod tests {
         let filler = |length: usize| "x".repeat(length);
         let (long, too_long) = (filler(2 * MAX_BEFORE_CLUE), filler(MAX_RECORD + BLOCK));
         let text = format!("one{long}\n{long}one\none{too_long}\ntwo\n");
-        assert_eq!(lengths_visited(&text), (vec![long.len() + 3, 3], text.len() as u64));
+        assert_eq!(
+            lengths_visited(&text),
+            (vec![long.len() + 3, 3], text.len() as u64)
+        );
     }
 }

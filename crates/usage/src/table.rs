@@ -34,8 +34,15 @@ pub fn count(host: &Host, store: &Store) -> Result<(Ledger, Vec<Unread>), Error>
     let mut sources = Vec::new();
     for agent in Profile::all() {
         for history in &agent.history {
-            let paths = history.path.iter().flat_map(|template| here.for_agent(agent).paths(template));
-            sources.extend(paths.map(|path| Source { agent: agent.id.clone(), format: history.format, path }));
+            let paths = history
+                .path
+                .iter()
+                .flat_map(|template| here.for_agent(agent).paths(template));
+            sources.extend(paths.map(|path| Source {
+                agent: agent.id.clone(),
+                format: history.format,
+                path,
+            }));
         }
     }
     let mut ledger: Ledger = store.load()?;
@@ -48,23 +55,44 @@ pub fn count(host: &Host, store: &Store) -> Result<(Ledger, Vec<Unread>), Error>
 
 /// Asking for the system's zone lists every zone that there is, which takes a fifth of a repeated count.
 fn local_zone() -> TimeZone {
-    let file = std::env::var_os("TZ").is_none().then(|| std::fs::read("/etc/localtime").ok()).flatten();
-    file.and_then(|file| TimeZone::tzif("local", &file).ok()).unwrap_or_else(TimeZone::system)
+    let file = std::env::var_os("TZ")
+        .is_none()
+        .then(|| std::fs::read("/etc/localtime").ok())
+        .flatten();
+    file.and_then(|file| TimeZone::tzif("local", &file).ok())
+        .unwrap_or_else(TimeZone::system)
 }
 
 /// The names of each agent's servers, by the agent's id.
-pub fn configured<'a>(entries: impl Iterator<Item = &'a Entry>) -> BTreeMap<&'static str, BTreeSet<String>> {
+pub fn configured<'a>(
+    entries: impl Iterator<Item = &'a Entry>,
+) -> BTreeMap<&'static str, BTreeSet<String>> {
     let mut names: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for entry in entries {
-        names.entry(entry.agent.id.as_str()).or_default().insert(entry.name.clone());
+        names
+            .entry(entry.agent.id.as_str())
+            .or_default()
+            .insert(entry.name.clone());
     }
     names
 }
 
-pub fn table(ledger: &Ledger, configured: &BTreeMap<&str, BTreeSet<String>>, costs: &Costs) -> Vec<Row> {
-    let (today, mut rows) = (local_zone().to_datetime(Timestamp::now()).date(), Vec::new());
+pub fn table(
+    ledger: &Ledger,
+    configured: &BTreeMap<&str, BTreeSet<String>>,
+    costs: &Costs,
+) -> Vec<Row> {
+    let (today, mut rows) = (
+        local_zone().to_datetime(Timestamp::now()).date(),
+        Vec::new(),
+    );
     for agent in Profile::all().iter().map(|agent| agent.id.as_str()) {
-        let known: Vec<&str> = configured.get(agent).into_iter().flatten().map(String::as_str).collect();
+        let known: Vec<&str> = configured
+            .get(agent)
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect();
         let row = |server: &str, usage: Option<&Usage>| Row {
             agent,
             server: Clean::plain(server),
@@ -73,10 +101,16 @@ pub fn table(ledger: &Ledger, configured: &BTreeMap<&str, BTreeSet<String>>, cos
             calls_30_days: usage.map(|usage| usage.calls_30_days),
             last_called: usage.and_then(|usage| usage.last_called),
             configured: usage.is_none_or(|usage| usage.is_known),
-            tokens: costs.agents.get(agent).and_then(|costs| costs.get(server)).copied(),
+            tokens: costs
+                .agents
+                .get(agent)
+                .and_then(|costs| costs.get(server))
+                .copied(),
         };
         match ledger.usage(agent, &known, today) {
-            Some(counted) => rows.extend(counted.iter().map(|usage| row(&usage.server, Some(usage)))),
+            Some(counted) => {
+                rows.extend(counted.iter().map(|usage| row(&usage.server, Some(usage))))
+            }
             None => rows.extend(known.iter().map(|server| row(server, None))),
         }
     }

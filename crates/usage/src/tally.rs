@@ -32,7 +32,11 @@ struct Day {
 
 impl Tally {
     pub fn counts(&self) -> impl Iterator<Item = (Date, &Name, u32)> {
-        self.days.iter().flat_map(|(&date, day)| day.calls.iter().map(move |(name, &calls)| (date, name, calls)))
+        self.days.iter().flat_map(|(&date, day)| {
+            day.calls
+                .iter()
+                .map(move |(name, &calls)| (date, name, calls))
+        })
     }
 
     pub fn close_old_days(&mut self) {
@@ -57,13 +61,24 @@ pub struct Counter<'a> {
 
 impl<'a> Counter<'a> {
     pub fn new(tally: &'a mut Tally, zone: &'a TimeZone) -> Self {
-        Self { tally, zone, seen: None, has_counted: false }
+        Self {
+            tally,
+            zone,
+            seen: None,
+            has_counted: false,
+        }
     }
 
     pub fn count(&mut self, id: Digest, name: Name, time: Option<Timestamp>) {
         let Tally { days, closed } = &mut self.tally;
-        let seen = self.seen.get_or_insert_with(|| days.values().flat_map(|day| Digest::all_in(&day.ids)).collect());
-        let date = time.map_or(UNDATED, |time| self.zone.to_datetime(time).date().max(UNDATED));
+        let seen = self.seen.get_or_insert_with(|| {
+            days.values()
+                .flat_map(|day| Digest::all_in(&day.ids))
+                .collect()
+        });
+        let date = time.map_or(UNDATED, |time| {
+            self.zone.to_datetime(time).date().max(UNDATED)
+        });
         if Some(date) > *closed && seen.insert(id) {
             let day = days.entry(date).or_default();
             let calls = day.calls.entry(name).or_default();
@@ -83,17 +98,27 @@ mod tests {
     fn a_day_that_forgot_its_ids_keeps_its_count_and_takes_no_repeat() {
         let (mut tally, zone) = (Tally::default(), TimeZone::UTC);
         let count = |tally: &mut Tally, id: &[u8], day: i64| {
-            let (name, time) = (Name::new("notes", Joint::None).unwrap(), Timestamp::from_second(day * 86_400).ok());
+            let (name, time) = (
+                Name::new("notes", Joint::None).unwrap(),
+                Timestamp::from_second(day * 86_400).ok(),
+            );
             Counter::new(tally, &zone).count(Digest::of(&[id]), name, time);
         };
         count(&mut tally, b"old", 1);
         count(&mut tally, b"new", 2);
-        tally.days.last_entry().unwrap().get_mut().ids += &"-".repeat(REMEMBERED_CALLS * Digest::LENGTH);
+        tally.days.last_entry().unwrap().get_mut().ids +=
+            &"-".repeat(REMEMBERED_CALLS * Digest::LENGTH);
         tally.close_old_days();
         for (id, day) in [(b"old", 1), (b"new", 2), (b"end", 2)] {
             count(&mut tally, id, day);
         }
         assert_eq!(tally.days.first_key_value().unwrap().1.ids, "");
-        assert_eq!(tally.counts().map(|(_, _, calls)| calls).collect::<Vec<_>>(), [1, 2]);
+        assert_eq!(
+            tally
+                .counts()
+                .map(|(_, _, calls)| calls)
+                .collect::<Vec<_>>(),
+            [1, 2]
+        );
     }
 }

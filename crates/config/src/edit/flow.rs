@@ -15,13 +15,25 @@ pub(super) struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn of(text: &'a str, node: &Node) -> Self {
-        let members = node.members().iter().map(|member| Span::new(member.key_span.start, member.node.span.end));
-        Self { text, span: node.span, parts: members.chain(node.items().iter().map(|item| item.span)).collect() }
+        let members = node
+            .members()
+            .iter()
+            .map(|member| Span::new(member.key_span.start, member.node.span.end));
+        Self {
+            text,
+            span: node.span,
+            parts: members
+                .chain(node.items().iter().map(|item| item.span))
+                .collect(),
+        }
     }
 
     /// The indentation of its parts, if each has a line of its own.
     fn indent(&self) -> Option<&'a str> {
-        self.parts.last().filter(|last| starts_line(self.text, last.start)).map(|last| indent(self.text, last.start))
+        self.parts
+            .last()
+            .filter(|last| starts_line(self.text, last.start))
+            .map(|last| indent(self.text, last.start))
     }
 
     pub fn append(&self, part: String) -> Vec<Splice> {
@@ -29,7 +41,9 @@ impl<'a> Flow<'a> {
     }
 
     pub fn insert(&self, index: usize, parts: &[String]) -> Vec<Splice> {
-        let gap = self.indent().map_or(" ".into(), |indent| format!("{}{indent}", newline(self.text)));
+        let gap = self.indent().map_or(" ".into(), |indent| {
+            format!("{}{indent}", newline(self.text))
+        });
         let joined = parts.join(&format!(",{gap}"));
         let last = match (self.parts.get(index), self.parts.last()) {
             (Some(next), _) => return vec![Splice::insert(next.start, format!("{joined},{gap}"))],
@@ -47,23 +61,38 @@ impl<'a> Flow<'a> {
         } else if comma.is_some() {
             vec![Splice::insert(end, format!("{gap}{joined},"))]
         } else {
-            vec![Splice::insert(last.end, ","), Splice::insert(end, format!("{gap}{joined}"))]
+            vec![
+                Splice::insert(last.end, ","),
+                Splice::insert(end, format!("{gap}{joined}")),
+            ]
         }
     }
 
     pub fn remove(&self, index: usize) -> Vec<Splice> {
         let part = self.parts[index];
         let one = |at: usize| Splice::delete(Span::new(at, at + 1));
-        let spaces = |from: usize| self.text[from..].bytes().take_while(|&byte| byte == b' ').count();
-        let previous_comma = index.checked_sub(1).and_then(|previous| self.comma_after(self.parts[previous].end));
+        let spaces = |from: usize| {
+            self.text[from..]
+                .bytes()
+                .take_while(|&byte| byte == b' ')
+                .count()
+        };
+        let previous_comma = index
+            .checked_sub(1)
+            .and_then(|previous| self.comma_after(self.parts[previous].end));
         match (self.comma_after(part.end), previous_comma) {
             (Some(comma), _) if comma == part.end => {
-                vec![lines::remove(self.text, Span::new(part.start, comma + 1 + spaces(comma + 1)))]
+                vec![lines::remove(
+                    self.text,
+                    Span::new(part.start, comma + 1 + spaces(comma + 1)),
+                )]
             }
             (None, Some(comma)) if comma + 1 + spaces(comma + 1) == part.start => {
                 vec![Splice::delete(Span::new(comma, part.end))]
             }
-            (Some(comma), _) | (None, Some(comma)) => vec![lines::remove(self.text, part), one(comma)],
+            (Some(comma), _) | (None, Some(comma)) => {
+                vec![lines::remove(self.text, part), one(comma)]
+            }
             (None, None) => vec![lines::remove(self.text, part)],
         }
     }
@@ -75,10 +104,14 @@ impl<'a> Flow<'a> {
     /// Skips white space, and comments of any of the formats.
     fn skip_blank(&self, offset: usize) -> usize {
         let mut rest = self.text[offset..].trim_start();
-        while let Some((_, closer)) =
-            [("//", "\n"), ("#", "\n"), ("/*", "*/")].iter().find(|(opener, _)| rest.starts_with(opener))
+        while let Some((_, closer)) = [("//", "\n"), ("#", "\n"), ("/*", "*/")]
+            .iter()
+            .find(|(opener, _)| rest.starts_with(opener))
         {
-            rest = rest[1..].split_once(closer).map_or("", |(_, after)| after).trim_start();
+            rest = rest[1..]
+                .split_once(closer)
+                .map_or("", |(_, after)| after)
+                .trim_start();
         }
         self.text.len() - rest.len()
     }
@@ -87,7 +120,10 @@ impl<'a> Flow<'a> {
 /// JSON on one line, with spaces. It is also valid YAML.
 pub(super) fn inline(value: &Json) -> String {
     match value {
-        Json::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
+        Json::Array(items) => format!(
+            "[{}]",
+            items.iter().map(inline).collect::<Vec<_>>().join(", ")
+        ),
         Json::Object(members) => format!(
             "{{{}}}",
             members
@@ -120,7 +156,11 @@ pub(super) struct JsonEditor<'a> {
 
 impl JsonEditor<'_> {
     fn indent_unit(&self) -> Option<&str> {
-        if self.root.members().is_empty() { Some("  ") } else { Flow::of(self.text, self.root).indent() }
+        if self.root.members().is_empty() {
+            Some("  ")
+        } else {
+            Flow::of(self.text, self.root).indent()
+        }
     }
 
     /// An object takes a line for each member, unless its surroundings are on one line.
@@ -129,9 +169,16 @@ impl JsonEditor<'_> {
             (Json::Object(members), Some((indent, unit))) if !members.is_empty() => {
                 let (inner, newline) = (format!("{indent}{unit}"), newline(self.text));
                 let lines = members.iter().map(|(key, value)| {
-                    format!("{newline}{inner}{}: {}", quoted(key), self.render(value, Some(&inner)))
+                    format!(
+                        "{newline}{inner}{}: {}",
+                        quoted(key),
+                        self.render(value, Some(&inner))
+                    )
                 });
-                format!("{{{}{newline}{indent}}}", lines.collect::<Vec<_>>().join(","))
+                format!(
+                    "{{{}{newline}{indent}}}",
+                    lines.collect::<Vec<_>>().join(",")
+                )
             }
             _ => inline(value),
         }
@@ -141,25 +188,48 @@ impl JsonEditor<'_> {
 impl Editor for JsonEditor<'_> {
     fn replace(&self, keys: &[Key], value: &Json) -> Option<Vec<Splice>> {
         let indent = Flow::of(self.text, container(self.root, keys)?.0).indent();
-        Some(vec![Splice { span: self.root.at(keys)?.span, text: self.render(value, indent) }])
+        Some(vec![Splice {
+            span: self.root.at(keys)?.span,
+            text: self.render(value, indent),
+        }])
     }
 
     fn add_member(&self, map: &[Key], key: &str, value: &Json) -> Option<Vec<Splice>> {
         let node = self.root.at(map)?;
-        let whole = || self.render(&Json::from_iter([(key, value.clone())]), Some(indent(self.text, node.span.start)));
+        let whole = || {
+            self.render(
+                &Json::from_iter([(key, value.clone())]),
+                Some(indent(self.text, node.span.start)),
+            )
+        };
         Some(match &self.text[node.span.range()] {
             "" => vec![lines::append_lines(self.text, &whole().replace('\r', ""))],
-            source if source[1..].trim() == "}" => vec![Splice { span: node.span, text: whole() }],
+            source if source[1..].trim() == "}" => vec![Splice {
+                span: node.span,
+                text: whole(),
+            }],
             _ => {
                 let flow = Flow::of(self.text, node);
-                flow.append(format!("{}: {}", quoted(key), self.render(value, flow.indent())))
+                flow.append(format!(
+                    "{}: {}",
+                    quoted(key),
+                    self.render(value, flow.indent())
+                ))
             }
         })
     }
 
     fn add_items(&self, list: &[Key], index: usize, values: &[Json]) -> Option<Vec<Splice>> {
         let flow = Flow::of(self.text, self.root.at(list)?);
-        Some(flow.insert(index, &values.iter().map(|value| self.render(value, flow.indent())).collect::<Vec<_>>()))
+        Some(
+            flow.insert(
+                index,
+                &values
+                    .iter()
+                    .map(|value| self.render(value, flow.indent()))
+                    .collect::<Vec<_>>(),
+            ),
+        )
     }
 
     fn remove(&self, keys: &[Key]) -> Option<Vec<Splice>> {

@@ -47,7 +47,10 @@ impl Edit {
     }
 
     pub fn text(span: Span, text: impl Into<String>) -> Self {
-        Self::Text(Splice { span, text: text.into() })
+        Self::Text(Splice {
+            span,
+            text: text.into(),
+        })
     }
 
     /// Makes the same change to plain data.
@@ -61,17 +64,22 @@ impl Edit {
         match self {
             Self::Set(keys, value) => *reach(data, &keys.0)? = value.clone(),
             Self::Insert(keys, index, values) => {
-                let items = reach(data, &keys.0)?.as_array_mut().filter(|items| *index <= items.len())?;
+                let items = reach(data, &keys.0)?
+                    .as_array_mut()
+                    .filter(|items| *index <= items.len())?;
                 items.splice(index..index, values.iter().cloned());
             }
             Self::Remove(keys) => match (keys.0.last()?, reach(data, &keys.parent().0)?) {
                 (Key::Name(name), Json::Object(members)) => drop(members.shift_remove(name)?),
-                (Key::Index(index), Json::Array(items)) if *index < items.len() => drop(items.remove(*index)),
+                (Key::Index(index), Json::Array(items)) if *index < items.len() => {
+                    drop(items.remove(*index))
+                }
                 _ => return None,
             },
             Self::Rename(keys, to) => {
-                let members =
-                    reach(data, &keys.parent().0)?.as_object_mut().filter(|members| !members.contains_key(to))?;
+                let members = reach(data, &keys.parent().0)?
+                    .as_object_mut()
+                    .filter(|members| !members.contains_key(to))?;
                 let value = members.shift_remove(keys.name())?;
                 members.insert(to.clone(), value);
             }
@@ -89,7 +97,13 @@ impl Document {
             &self.text,
             edits
                 .iter()
-                .filter_map(|edit| if let Edit::Text(splice) = edit { Some(splice.clone()) } else { None })
+                .filter_map(|edit| {
+                    if let Edit::Text(splice) = edit {
+                        Some(splice.clone())
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
         );
         for edit in edits.iter().filter(|edit| !matches!(edit, Edit::Text(_))) {
@@ -113,11 +127,17 @@ impl Document {
     /// The file after the edits, checked to differ from this one in nothing else.
     pub fn edited(&self, edits: &[Edit]) -> Result<Self, Unsafe> {
         let edited = self.with_text(self.patch(edits)?.apply(&self.text));
-        let (textual, by_key): (Vec<Edit>, Vec<Edit>) =
-            edits.iter().cloned().partition(|edit| matches!(edit, Edit::Text(_)));
+        let (textual, by_key): (Vec<Edit>, Vec<Edit>) = edits
+            .iter()
+            .cloned()
+            .partition(|edit| matches!(edit, Edit::Text(_)));
         if by_key.is_empty() {
             // A file with two faults of syntax is mended one at a time.
-            return if edited.root().is_some() || self.root().is_none() { Ok(edited) } else { Err(Unsafe) };
+            return if edited.root().is_some() || self.root().is_none() {
+                Ok(edited)
+            } else {
+                Err(Unsafe)
+            };
         }
         let mut expected = if textual.is_empty() {
             self.root().map(Node::to_json)
@@ -125,9 +145,16 @@ impl Document {
             self.edited(&textual)?.root().map(Node::to_json)
         }
         .ok_or(Unsafe)?;
-        by_key.iter().try_for_each(|edit| edit.change(&mut expected)).ok_or(Unsafe)?;
+        by_key
+            .iter()
+            .try_for_each(|edit| edit.change(&mut expected))
+            .ok_or(Unsafe)?;
         let actual = edited.root().ok_or(Unsafe)?.to_json();
-        if is_same(&actual, &expected) { Ok(edited) } else { Err(Unsafe) }
+        if is_same(&actual, &expected) {
+            Ok(edited)
+        } else {
+            Err(Unsafe)
+        }
     }
 
     pub fn with_text(&self, text: String) -> Self {
@@ -146,10 +173,12 @@ impl Document {
             Edit::Set(Keys(keys), value) => {
                 let known = (0..=keys.len()).rfind(|&depth| root.at(&keys[..depth]).is_some())?;
                 let nested = |keys: &[Key]| {
-                    keys.iter().rev().try_fold(value.clone(), |inner, key| match key {
-                        Key::Name(name) => Some(Json::from_iter([(name.clone(), inner)])),
-                        Key::Index(_) => None,
-                    })
+                    keys.iter()
+                        .rev()
+                        .try_fold(value.clone(), |inner, key| match key {
+                            Key::Name(name) => Some(Json::from_iter([(name.clone(), inner)])),
+                            Key::Index(_) => None,
+                        })
                 };
                 match keys.get(known) {
                     Some(Key::Name(key)) if root.at(&keys[..known])?.is_map() => {
@@ -159,13 +188,21 @@ impl Document {
                 }
             }
             Edit::Insert(keys, index, values) => {
-                root.at(&keys.0).filter(|list| list.is_list() && *index <= list.items().len() && !values.is_empty())?;
+                root.at(&keys.0).filter(|list| {
+                    list.is_list() && *index <= list.items().len() && !values.is_empty()
+                })?;
                 editor.add_items(&keys.0, *index, values)
             }
             Edit::Remove(keys) => root.at(&keys.0).and_then(|_| editor.remove(&keys.0)),
             Edit::Rename(keys, to) => {
-                let member = root.at(&keys.parent().0)?.member(keys.name()).filter(|member| member.key != *to)?;
-                Some(vec![Splice { span: member.key_span, text: editor.key(to) }])
+                let member = root
+                    .at(&keys.parent().0)?
+                    .member(keys.name())
+                    .filter(|member| member.key != *to)?;
+                Some(vec![Splice {
+                    span: member.key_span,
+                    text: editor.key(to),
+                }])
             }
             Edit::Text(splice) => Some(vec![splice.clone()]),
         }
@@ -174,19 +211,29 @@ impl Document {
     /// Removes one of two members that have the same key, which [`Edit::Remove`] cannot tell apart.
     pub fn removal_of_member(&self, map: &Node, index: usize) -> Option<Vec<Edit>> {
         let is_flow = self.source(map.span).starts_with('{');
-        is_flow.then(|| flow::Flow::of(&self.text, map).remove(index).into_iter().map(Edit::Text).collect())
+        is_flow.then(|| {
+            flow::Flow::of(&self.text, map)
+                .remove(index)
+                .into_iter()
+                .map(Edit::Text)
+                .collect()
+        })
     }
 }
 
 /// In TOML and YAML a map may cease to exist with its last member, so an empty one counts as none.
 fn is_same(actual: &Json, expected: &Json) -> bool {
     fn is_hollow(value: &Json) -> bool {
-        value.is_null() || value.as_object().is_some_and(|members| members.values().all(is_hollow))
+        value.is_null()
+            || value
+                .as_object()
+                .is_some_and(|members| members.values().all(is_hollow))
     }
     match (actual, expected) {
-        (Json::Object(first), Json::Object(second)) => {
-            first.keys().chain(second.keys()).all(|key| is_same(&actual[key], &expected[key]))
-        }
+        (Json::Object(first), Json::Object(second)) => first
+            .keys()
+            .chain(second.keys())
+            .all(|key| is_same(&actual[key], &expected[key])),
         (Json::Array(first), Json::Array(second)) => {
             first.len() == second.len() && first.iter().zip(second).all(|(a, b)| is_same(a, b))
         }
@@ -203,7 +250,13 @@ fn container<'a>(root: &'a Node, keys: &[Key]) -> Option<(&'a Node, usize)> {
     let (last, parent) = keys.split_last()?;
     let parent = root.at(parent)?;
     match last {
-        Key::Name(name) => Some((parent, parent.members().iter().rposition(|member| member.key == *name)?)),
+        Key::Name(name) => Some((
+            parent,
+            parent
+                .members()
+                .iter()
+                .rposition(|member| member.key == *name)?,
+        )),
         Key::Index(index) => Some((parent, *index)),
     }
 }

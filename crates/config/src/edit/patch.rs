@@ -8,11 +8,17 @@ pub struct Splice {
 
 impl Splice {
     pub(super) fn insert(at: usize, text: impl Into<String>) -> Self {
-        Self { span: Span::at(at), text: text.into() }
+        Self {
+            span: Span::at(at),
+            text: text.into(),
+        }
     }
 
     pub(super) fn delete(span: Span) -> Self {
-        Self { span, text: String::new() }
+        Self {
+            span,
+            text: String::new(),
+        }
     }
 }
 
@@ -36,31 +42,53 @@ impl Patch {
     /// Adds splices whose spans count in the text as patched so far. They must not overlap.
     pub(super) fn then(&mut self, original: &str, mut splices: Vec<Splice>) {
         splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
-        splices.into_iter().rev().for_each(|splice| self.absorb(original, splice));
+        splices
+            .into_iter()
+            .rev()
+            .for_each(|splice| self.absorb(original, splice));
     }
 
     fn absorb(&mut self, original: &str, new: Splice) {
-        let growth = |splice: &Splice| splice.text.len() as isize - splice.span.range().len() as isize;
+        let growth =
+            |splice: &Splice| splice.text.len() as isize - splice.span.range().len() as isize;
         let (mut first, mut shift) = (0, 0);
-        while let Some(old) =
-            self.0.get(first).filter(|old| old.span.end.saturating_add_signed(shift + growth(old)) < new.span.start)
+        while let Some(old) = self
+            .0
+            .get(first)
+            .filter(|old| old.span.end.saturating_add_signed(shift + growth(old)) < new.span.start)
         {
             (first, shift) = (first + 1, shift + growth(old));
         }
         let (mut after, mut shift_after) = (first, shift);
-        while let Some(old) =
-            self.0.get(after).filter(|old| old.span.start.saturating_add_signed(shift_after) <= new.span.end)
+        while let Some(old) = self
+            .0
+            .get(after)
+            .filter(|old| old.span.start.saturating_add_signed(shift_after) <= new.span.end)
         {
             (after, shift_after) = (after + 1, shift_after + growth(old));
         }
         let touched = &self.0[first..after];
-        let start =
-            touched.first().map_or(usize::MAX, |old| old.span.start).min(new.span.start.saturating_add_signed(-shift));
-        let end = touched.last().map_or(0, |old| old.span.end).max(new.span.end.saturating_add_signed(-shift_after));
+        let start = touched
+            .first()
+            .map_or(usize::MAX, |old| old.span.start)
+            .min(new.span.start.saturating_add_signed(-shift));
+        let end = touched
+            .last()
+            .map_or(0, |old| old.span.end)
+            .max(new.span.end.saturating_add_signed(-shift_after));
         let mut text = splice_all(original, Span::new(start, end), touched);
         let patched_start = start.saturating_add_signed(shift);
-        text.replace_range(new.span.start - patched_start..new.span.end - patched_start, &new.text);
-        self.0.splice(first..after, [Splice { span: Span::new(start, end), text }]);
+        text.replace_range(
+            new.span.start - patched_start..new.span.end - patched_start,
+            &new.text,
+        );
+        self.0.splice(
+            first..after,
+            [Splice {
+                span: Span::new(start, end),
+                text,
+            }],
+        );
     }
 }
 

@@ -5,11 +5,16 @@ use serde_json::json;
 use super::*;
 
 fn keys(path: &str) -> Keys {
-    path.split('/').map(|key| key.parse::<usize>().map_or(Key::from(key), Key::from)).collect()
+    path.split('/')
+        .map(|key| key.parse::<usize>().map_or(Key::from(key), Key::from))
+        .collect()
 }
 
 fn edited(format: Format, text: &str, edits: &[Edit]) -> String {
-    Document::parse("file".as_ref(), format, text.into()).edited(edits).unwrap().text
+    Document::parse("file".as_ref(), format, text.into())
+        .edited(edits)
+        .unwrap()
+        .text
 }
 
 #[test]
@@ -19,11 +24,18 @@ fn json_keeps_its_layout() {
         edited(
             Format::Json,
             text,
-            &[Edit::set(keys("a/env/K"), "v"), Edit::Insert(keys("b"), 1, vec![json!("n")]), Edit::Remove(keys("b/2"))]
+            &[
+                Edit::set(keys("a/env/K"), "v"),
+                Edit::Insert(keys("b"), 1, vec![json!("n")]),
+                Edit::Remove(keys("b/2"))
+            ]
         ),
         "{\r\n\t\"a\": {\r\n\t\t\"x\": 1, // why\r\n\t\t\"env\": {\r\n\t\t\t\"K\": \"v\"\r\n\t\t}\r\n\t},\r\n\t\"b\": [\"p\", \"n\"]\r\n}\r\n"
     );
-    assert_eq!(edited(Format::Json, "", &[Edit::set(keys("a/b"), 1)]), "{\n  \"a\": {\n    \"b\": 1\n  }\n}\n");
+    assert_eq!(
+        edited(Format::Json, "", &[Edit::set(keys("a/b"), 1)]),
+        "{\n  \"a\": {\n    \"b\": 1\n  }\n}\n"
+    );
 }
 
 #[test]
@@ -62,7 +74,11 @@ fn yaml_stays_in_block_style() {
 
 #[test]
 fn an_edit_that_would_reach_through_an_anchor_is_refused() {
-    let document = Document::parse("file".as_ref(), Format::Yaml, "a: &shared\n  k: 1\nb: *shared\n".into());
+    let document = Document::parse(
+        "file".as_ref(),
+        Format::Yaml,
+        "a: &shared\n  k: 1\nb: *shared\n".into(),
+    );
     assert!(document.edited(&[Edit::set(keys("a/k"), 2)]).is_err());
 }
 
@@ -91,19 +107,32 @@ fn any_edit() -> impl Strategy<Value = Edit> {
     let text = || "[a-z\"'\\\\#:,é\u{7f}\n ]{0,6}".prop_map(Json::from);
     let field = |field: &str| keys(&format!("s/target/{field}"));
     prop_oneof![
-        (prop::sample::select(["command", "cwd", "env/K", "env/N", "headers/A b", "args/1"].as_slice()), text())
+        (
+            prop::sample::select(
+                ["command", "cwd", "env/K", "env/N", "headers/A b", "args/1"].as_slice()
+            ),
+            text()
+        )
             .prop_map(move |(key, value)| Edit::Set(field(key), value)),
-        (0..=2usize, prop::collection::vec(text(), 1..3)).prop_map(move |(index, values)| Edit::Insert(
-            field("args"),
-            index,
-            values
-        )),
-        prop::sample::select(["command", "args", "args/0", "args/1", "env", "env/K", "env/L"].as_slice())
-            .prop_map(move |key| Edit::Remove(field(key))),
+        (0..=2usize, prop::collection::vec(text(), 1..3))
+            .prop_map(move |(index, values)| Edit::Insert(field("args"), index, values)),
+        prop::sample::select(
+            [
+                "command", "args", "args/0", "args/1", "env", "env/K", "env/L"
+            ]
+            .as_slice()
+        )
+        .prop_map(move |key| Edit::Remove(field(key))),
         Just(Edit::Rename(field("env"), "environment".into())),
         Just(Edit::Remove(keys("s/target"))),
-        (prop::sample::select(["s/target", "s/new"].as_slice()), text())
-            .prop_map(|(path, value)| Edit::Set(keys(path), json!({"url": value, "headers": {"A": "b"}}))),
+        (
+            prop::sample::select(["s/target", "s/new"].as_slice()),
+            text()
+        )
+            .prop_map(|(path, value)| Edit::Set(
+                keys(path),
+                json!({"url": value, "headers": {"A": "b"}})
+            )),
     ]
 }
 

@@ -138,7 +138,10 @@ pub enum Cost {
 
 impl Schema {
     pub fn role_of(&self, key: &str) -> Option<Role> {
-        self.fields.iter().find(|(_, keys)| keys.iter().any(|known| known == key)).map(|(role, _)| *role)
+        self.fields
+            .iter()
+            .find(|(_, keys)| keys.iter().any(|known| known == key))
+            .map(|(role, _)| *role)
     }
 
     pub fn key_for(&self, role: Role) -> Option<&str> {
@@ -146,12 +149,20 @@ impl Schema {
     }
 
     pub fn kind_of(&self, word: &str) -> Option<Kind> {
-        self.types.iter().find(|(_, words)| words.iter().any(|known| known == word)).map(|(kind, _)| *kind)
+        self.types
+            .iter()
+            .find(|(_, words)| words.iter().any(|known| known == word))
+            .map(|(kind, _)| *kind)
     }
 
     /// The type that tries `transport` first.
     pub fn word_for(&self, transport: mcptend_launch::Transport) -> Option<&str> {
-        self.types.iter().find(|(kind, _)| kind.transports().first() == Some(&transport))?.1.first().map(String::as_str)
+        self.types
+            .iter()
+            .find(|(kind, _)| kind.transports().first() == Some(&transport))?
+            .1
+            .first()
+            .map(String::as_str)
     }
 }
 
@@ -177,7 +188,13 @@ impl Role {
     pub fn is_for_processes(self) -> bool {
         matches!(
             self,
-            Self::Command | Self::CommandLine | Self::Args | Self::Env | Self::ForwardedEnv | Self::EnvFile | Self::Cwd
+            Self::Command
+                | Self::CommandLine
+                | Self::Args
+                | Self::Env
+                | Self::ForwardedEnv
+                | Self::EnvFile
+                | Self::Cwd
         )
     }
 

@@ -41,13 +41,17 @@ impl<T> TryFrom<BTreeMap<Basis, T>> for Fact<T> {
 
     fn try_from(mut marked: BTreeMap<Basis, T>) -> Result<Self, Self::Error> {
         let only = marked.pop_first().filter(|_| marked.is_empty());
-        only.map(|(basis, value)| Self { value, basis }).ok_or("a fact has exactly one basis")
+        only.map(|(basis, value)| Self { value, basis })
+            .ok_or("a fact has exactly one basis")
     }
 }
 
 impl<T: Default> Default for Fact<T> {
     fn default() -> Self {
-        Self { value: T::default(), basis: Basis::Assumed }
+        Self {
+            value: T::default(),
+            basis: Basis::Assumed,
+        }
     }
 }
 
@@ -100,11 +104,13 @@ pub struct Patterns(String);
 
 impl Patterns {
     pub fn matches(&self, name: &str) -> bool {
-        self.0.split_whitespace().any(|pattern| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
-            (Some(_), Some(_)) => name.contains(pattern.trim_matches('*')),
-            (Some(ending), None) => name.ends_with(ending),
-            (None, Some(start)) => name.starts_with(start),
-            (None, None) => name == pattern,
+        self.0.split_whitespace().any(|pattern| {
+            match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+                (Some(_), Some(_)) => name.contains(pattern.trim_matches('*')),
+                (Some(ending), None) => name.ends_with(ending),
+                (None, Some(start)) => name.starts_with(start),
+                (None, None) => name == pattern,
+            }
         })
     }
 }

@@ -13,8 +13,12 @@ use std::sync::LazyLock;
 pub use client::{ClientFacts, Effect, Quirk, ToolLimits};
 pub use entry::{Cost, Kind, Limits, Role, Schema, Winner};
 pub use fact::{Basis, Fact, Patterns, Texts};
-pub use files::{Adapter, Approval, Condition, History, HistoryFormat, Layer, Scope, Search, Service, Syntax};
-pub use process::{EnvSource, Filter, Form, Pass, ProcessFacts, Unset, VariableFacts, VariableSource};
+pub use files::{
+    Adapter, Approval, Condition, History, HistoryFormat, Layer, Scope, Search, Service, Syntax,
+};
+pub use process::{
+    EnvSource, Filter, Form, Pass, ProcessFacts, Unset, VariableFacts, VariableSource,
+};
 use serde::Deserialize;
 
 static PROFILES: LazyLock<Vec<Profile>> = LazyLock::new(|| {

@@ -17,31 +17,66 @@ pub(super) fn parse(
     liberties: &mut Vec<(Liberty, Span)>,
 ) -> Result<Node, SyntaxError> {
     // jsonc-parser lets through what `JSON.parse` refuses, such as a line break in a string, so serde_json judges.
-    let judge = |text: &str| if is_json5 { Ok(IgnoredAny) } else { serde_json::from_str::<IgnoredAny>(text) };
+    let judge = |text: &str| {
+        if is_json5 {
+            Ok(IgnoredAny)
+        } else {
+            serde_json::from_str::<IgnoredAny>(text)
+        }
+    };
     let mut text = Cow::Borrowed(text);
     let mut verdict = judge(&text);
     if verdict.is_err() {
         for (liberty, span) in find_liberties(&without_lone_surrogates(&text)) {
-            text.to_mut().replace_range(span.range(), &" ".repeat(span.end - span.start));
+            text.to_mut()
+                .replace_range(span.range(), &" ".repeat(span.end - span.start));
             liberties.push((liberty, Span::new(span.start + offset, span.end + offset)));
         }
         verdict = judge(&text);
     }
-    let error_at = |start: usize, message: String| SyntaxError { span: Span::at(offset + start), message };
-    let build = |text: &str| -> Result<Option<Node>, ParseError> {
-        Ok(parse_to_ast(text, &CollectOptions::default(), &options(is_json5))?.value.map(|ast| convert(ast, offset)))
+    let error_at = |start: usize, message: String| SyntaxError {
+        span: Span::at(offset + start),
+        message,
     };
-    match (build(&text).or_else(|_| build(&without_lone_surrogates(&text))), verdict) {
+    let build = |text: &str| -> Result<Option<Node>, ParseError> {
+        Ok(
+            parse_to_ast(text, &CollectOptions::default(), &options(is_json5))?
+                .value
+                .map(|ast| convert(ast, offset)),
+        )
+    };
+    match (
+        build(&text).or_else(|_| build(&without_lone_surrogates(&text))),
+        verdict,
+    ) {
         (Ok(None), _) => {
             liberties.push((Liberty::EmptyFile, Span::at(0)));
-            Ok(Node { span: Span::at(offset + text.len()), value: Value::Map(Vec::new()) })
+            Ok(Node {
+                span: Span::at(offset + text.len()),
+                value: Value::Map(Vec::new()),
+            })
         }
         (Ok(Some(root)), Ok(_)) => Ok(root),
-        (Err(error), _) => Err(error_at(error.range().start, error.kind().to_string().to_lowercase())),
+        (Err(error), _) => Err(error_at(
+            error.range().start,
+            error.kind().to_string().to_lowercase(),
+        )),
         (_, Err(error)) => {
-            let line_start: usize = text.split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
+            let line_start: usize = text
+                .split_inclusive('\n')
+                .take(error.line() - 1)
+                .map(str::len)
+                .sum();
             let start = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
-            Err(error_at(start, error.to_string().split(" at line").next().unwrap_or_default().into()))
+            Err(error_at(
+                start,
+                error
+                    .to_string()
+                    .split(" at line")
+                    .next()
+                    .unwrap_or_default()
+                    .into(),
+            ))
         }
     }
 }
@@ -71,11 +106,16 @@ fn find_liberties(text: &str) -> Vec<(Liberty, Span)> {
                 found.push((Liberty::Comment, span));
                 continue;
             }
-            Token::CloseBrace | Token::CloseBracket => found.extend(comma.map(|comma| (Liberty::TrailingComma, comma))),
+            Token::CloseBrace | Token::CloseBracket => {
+                found.extend(comma.map(|comma| (Liberty::TrailingComma, comma)))
+            }
             _ => {}
         }
         comma = (token == Token::Comma && follows_value).then_some(span);
-        follows_value = !matches!(token, Token::Comma | Token::Colon | Token::OpenBrace | Token::OpenBracket);
+        follows_value = !matches!(
+            token,
+            Token::Comma | Token::Colon | Token::OpenBrace | Token::OpenBracket
+        );
     }
     found
 }
@@ -108,10 +148,21 @@ fn convert(ast: Ast<'_>, offset: usize) -> Node {
         Ast::BooleanLit(flag) => Value::Flag(flag.value),
         Ast::NumberLit(number) => Value::Number(number.value.parse().unwrap_or_else(|_| 0.into())),
         Ast::StringLit(text) => Value::Text(text.value.into_owned()),
-        Ast::Array(list) => Value::List(list.elements.into_iter().map(|item| convert(item, offset)).collect()),
-        Ast::Object(map) => {
-            Value::Map(map.properties.into_iter().map(|property| member(property.name, property.value)).collect())
-        }
+        Ast::Array(list) => Value::List(
+            list.elements
+                .into_iter()
+                .map(|item| convert(item, offset))
+                .collect(),
+        ),
+        Ast::Object(map) => Value::Map(
+            map.properties
+                .into_iter()
+                .map(|property| member(property.name, property.value))
+                .collect(),
+        ),
     };
-    Node { span: node_span, value }
+    Node {
+        span: node_span,
+        value,
+    }
 }

@@ -30,7 +30,11 @@ pub enum Format {
 impl Format {
     /// A file of any other name is taken for JSON.
     pub fn of(path: &Path) -> Self {
-        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+        match path
+            .extension()
+            .map(|extension| extension.to_string_lossy().to_lowercase())
+            .as_deref()
+        {
             Some("json5") => Self::Json5,
             Some("toml") => Self::Toml,
             Some("yaml" | "yml") => Self::Yaml,
@@ -98,17 +102,27 @@ impl Document {
             liberties.push((Liberty::ByteOrderMark, Span::new(0, offset)));
         }
         let tree = match format {
-            Format::Json | Format::Json5 => json::parse(body, offset, format == Format::Json5, &mut liberties),
+            Format::Json | Format::Json5 => {
+                json::parse(body, offset, format == Format::Json5, &mut liberties)
+            }
             Format::Toml => toml::parse(body, offset),
             Format::Yaml => yaml::parse(body, offset),
             Format::Xml | Format::Plist => xml::parse(body, offset),
         };
-        Self { text, liberties, ..Self::without_text(path, format, tree.map_err(Unreadable::Syntax)) }
+        Self {
+            text,
+            liberties,
+            ..Self::without_text(path, format, tree.map_err(Unreadable::Syntax))
+        }
     }
 
     pub(crate) fn decode(path: &Path, format: Format, bytes: Vec<u8>) -> Self {
         if format == Format::Plist {
-            return Self::without_text(path, format, xml::property_list(&bytes).map_err(Unreadable::Inaccessible));
+            return Self::without_text(
+                path,
+                format,
+                xml::property_list(&bytes).map_err(Unreadable::Inaccessible),
+            );
         }
         let is_utf16 = bytes.starts_with(b"\xff\xfe")
             || bytes.starts_with(b"\xfe\xff")
@@ -116,14 +130,28 @@ impl Document {
         let line = match String::from_utf8(bytes) {
             Ok(text) if !is_utf16 => return Self::parse(path, format, text),
             Ok(_) => 1,
-            Err(error) => error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count(),
+            Err(error) => error.as_bytes()[..error.utf8_error().valid_up_to()]
+                .split(|&byte| byte == b'\n')
+                .count(),
         };
         Self::without_text(path, format, Err(Unreadable::NotUtf8 { is_utf16, line }))
     }
 
-    pub(crate) fn without_text(path: &Path, format: Format, tree: Result<Node, Unreadable>) -> Self {
+    pub(crate) fn without_text(
+        path: &Path,
+        format: Format,
+        tree: Result<Node, Unreadable>,
+    ) -> Self {
         let (landmarks, literals) = Default::default();
-        Self { path: path.into(), format, text: String::new(), tree, liberties: Vec::new(), landmarks, literals }
+        Self {
+            path: path.into(),
+            format,
+            text: String::new(),
+            tree,
+            liberties: Vec::new(),
+            landmarks,
+            literals,
+        }
     }
 
     pub fn root(&self) -> Option<&Node> {
@@ -140,14 +168,18 @@ impl Document {
 
     pub fn position(&self, offset: usize) -> Position {
         let landmarks = self.landmarks.get_or_init(|| self.find_landmarks());
-        let (start, position) = landmarks[landmarks.partition_point(|(start, _)| *start <= offset) - 1];
+        let (start, position) =
+            landmarks[landmarks.partition_point(|(start, _)| *start <= offset) - 1];
         advance(position, self.source(Span::new(start, offset)))
     }
 
     /// Known positions a few lines apart, so that finding one costs the same in a file of any size or shape.
     fn find_landmarks(&self) -> Vec<(usize, Position)> {
         let mut landmarks = vec![(0, Position { line: 1, column: 1 })];
-        while let Some(&(start, position)) = landmarks.last().filter(|(start, _)| *start < self.text.len()) {
+        while let Some(&(start, position)) = landmarks
+            .last()
+            .filter(|(start, _)| *start < self.text.len())
+        {
             let end = self.text.ceil_char_boundary(start + 512);
             landmarks.push((end, advance(position, &self.text[start..end])));
         }
@@ -161,6 +193,9 @@ fn advance(from: Position, over: &str) -> Position {
             line: from.line + 1 + lines.bytes().filter(|&byte| byte == b'\n').count(),
             column: 1 + rest.chars().count(),
         },
-        None => Position { column: from.column + over.trim_start_matches(BYTE_ORDER_MARK).chars().count(), ..from },
+        None => Position {
+            column: from.column + over.trim_start_matches(BYTE_ORDER_MARK).chars().count(),
+            ..from
+        },
     }
 }

@@ -52,7 +52,13 @@ impl Keys {
         self.0
             .iter()
             .rev()
-            .find_map(|key| if let Key::Name(name) = key { Some(name.as_str()) } else { None })
+            .find_map(|key| {
+                if let Key::Name(name) = key {
+                    Some(name.as_str())
+                } else {
+                    None
+                }
+            })
             .unwrap_or("")
     }
 }
@@ -112,7 +118,12 @@ impl Node {
             Json::Bool(flag) => Value::Flag(*flag),
             Json::Number(number) => Value::Number(number.clone()),
             Json::String(text) => Value::Text(text.clone()),
-            Json::Array(items) => Value::List(items.iter().map(|item| Self::from_json(item, span)).collect()),
+            Json::Array(items) => Value::List(
+                items
+                    .iter()
+                    .map(|item| Self::from_json(item, span))
+                    .collect(),
+            ),
             Json::Object(members) => Value::Map(members.iter().map(member).collect()),
         };
         Self { span, value }
@@ -125,18 +136,29 @@ impl Node {
             Value::Number(number) => Json::Number(number.clone()),
             Value::Text(text) => Json::String(text.clone()),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(members) => members.iter().map(|member| (member.key.clone(), member.node.to_json())).collect(),
+            Value::Map(members) => members
+                .iter()
+                .map(|member| (member.key.clone(), member.node.to_json()))
+                .collect(),
         }
     }
 
     pub fn members(&self) -> &[Member] {
-        if let Value::Map(members) = &self.value { members } else { &[] }
+        if let Value::Map(members) = &self.value {
+            members
+        } else {
+            &[]
+        }
     }
 
     /// The members that count: of two with one key, the last.
     pub fn effective_members(&self) -> impl Iterator<Item = &Member> {
-        let last: HashMap<&str, usize> =
-            self.members().iter().enumerate().map(|(index, member)| (&*member.key, index)).collect();
+        let last: HashMap<&str, usize> = self
+            .members()
+            .iter()
+            .enumerate()
+            .map(|(index, member)| (&*member.key, index))
+            .collect();
         self.members()
             .iter()
             .enumerate()
@@ -145,7 +167,11 @@ impl Node {
     }
 
     pub fn items(&self) -> &[Node] {
-        if let Value::List(items) = &self.value { items } else { &[] }
+        if let Value::List(items) = &self.value {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn member(&self, key: &str) -> Option<&Member> {
@@ -164,15 +190,27 @@ impl Node {
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
+        if let Value::Text(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn flag(&self) -> Option<bool> {
-        if let Value::Flag(flag) = self.value { Some(flag) } else { None }
+        if let Value::Flag(flag) = self.value {
+            Some(flag)
+        } else {
+            None
+        }
     }
 
     pub fn number(&self) -> Option<f64> {
-        if let Value::Number(number) = &self.value { number.as_f64() } else { None }
+        if let Value::Number(number) = &self.value {
+            number.as_f64()
+        } else {
+            None
+        }
     }
 
     pub fn is_map(&self) -> bool {
@@ -201,9 +239,14 @@ impl Node {
 
     /// Takes over, key by key, what only a weaker layer has. Inherited values point at `anchor`.
     pub(crate) fn inherit(&mut self, weaker: &Node, anchor: Span) {
-        let Value::Map(members) = &mut self.value else { return };
+        let Value::Map(members) = &mut self.value else {
+            return;
+        };
         for inherited in weaker.effective_members() {
-            match members.iter_mut().rfind(|member| member.key == inherited.key) {
+            match members
+                .iter_mut()
+                .rfind(|member| member.key == inherited.key)
+            {
                 Some(own) => own.node.inherit(&inherited.node, anchor),
                 None => members.push(Member {
                     key: inherited.key.clone(),

@@ -6,7 +6,10 @@ use super::{Member, Node, Span, SyntaxError, Value};
 
 pub(super) fn parse(text: &str, offset: usize) -> Result<Node, SyntaxError> {
     match DeTable::parse(text) {
-        Ok(root) => Ok(Node { span: Span::at(offset), value: table(root.into_inner(), offset) }),
+        Ok(root) => Ok(Node {
+            span: Span::at(offset),
+            value: table(root.into_inner(), offset),
+        }),
         Err(error) => Err(SyntaxError {
             span: span(error.span().unwrap_or_default(), offset),
             message: error.message().trim().replace('\n', "; "),
@@ -33,13 +36,20 @@ fn convert(spanned: Spanned<DeValue<'_>>, offset: usize) -> Node {
     let number = |number: Option<Number>| Value::Number(number.unwrap_or_else(|| 0.into()));
     let value = match spanned.into_inner() {
         DeValue::String(text) => Value::Text(text.into_owned()),
-        DeValue::Integer(integer) => {
-            number(i64::from_str_radix(integer.as_str(), integer.radix()).ok().map(Number::from))
-        }
+        DeValue::Integer(integer) => number(
+            i64::from_str_radix(integer.as_str(), integer.radix())
+                .ok()
+                .map(Number::from),
+        ),
         DeValue::Float(float) => number(float.as_str().parse().ok().and_then(Number::from_f64)),
         DeValue::Boolean(flag) => Value::Flag(flag),
         DeValue::Datetime(moment) => Value::Text(moment.to_string()),
-        DeValue::Array(items) => Value::List(items.into_iter().map(|item| convert(item, offset)).collect()),
+        DeValue::Array(items) => Value::List(
+            items
+                .into_iter()
+                .map(|item| convert(item, offset))
+                .collect(),
+        ),
         DeValue::Table(members) => table(members, offset),
     };
     Node { span, value }

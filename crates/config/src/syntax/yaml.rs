@@ -9,17 +9,27 @@ use super::{Member, Node, Span, SyntaxError, Value};
 pub(super) fn parse(text: &str, offset: usize) -> Result<Node, SyntaxError> {
     let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::PassThrough, strict_booleans: true, with_snippet: false };
     match serde_saphyr::from_str_with_options::<Spanned<Tree>>(text, options) {
-        Ok(Spanned { value: Tree(Value::Null), .. }) => {
-            Ok(Node { span: Span::at(offset + text.len()), value: Value::Map(Vec::new()) })
-        }
+        Ok(Spanned {
+            value: Tree(Value::Null),
+            ..
+        }) => Ok(Node {
+            span: Span::at(offset + text.len()),
+            value: Value::Map(Vec::new()),
+        }),
         Ok(root) => {
             let mut root = node(root);
             settle(&mut root, text, offset);
             Ok(root)
         }
         Err(error) => {
-            let characters = error.location().map_or(0, |location| location.span().offset() as usize);
-            let start = text.chars().take(characters).map(char::len_utf8).sum::<usize>();
+            let characters = error
+                .location()
+                .map_or(0, |location| location.span().offset() as usize);
+            let start = text
+                .chars()
+                .take(characters)
+                .map(char::len_utf8)
+                .sum::<usize>();
             // What follows the first clause may quote the file.
             let message = error
                 .to_string()
@@ -31,18 +41,27 @@ pub(super) fn parse(text: &str, offset: usize) -> Result<Node, SyntaxError> {
                 .unwrap_or_default()
                 .trim()
                 .into();
-            Err(SyntaxError { span: Span::at(offset + start), message })
+            Err(SyntaxError {
+                span: Span::at(offset + start),
+                message,
+            })
         }
     }
 }
 
 fn span(location: &Location) -> Span {
     let start = location.span().byte_offset().unwrap_or(0) as usize;
-    Span::new(start, start + location.span().byte_len().unwrap_or(0) as usize)
+    Span::new(
+        start,
+        start + location.span().byte_len().unwrap_or(0) as usize,
+    )
 }
 
 fn node(spanned: Spanned<Tree>) -> Node {
-    Node { span: span(&spanned.referenced), value: spanned.value.0 }
+    Node {
+        span: span(&spanned.referenced),
+        value: spanned.value.0,
+    }
 }
 
 /// The parser marks only the start of a collection, and only the body of a block scalar.
@@ -53,24 +72,43 @@ fn settle(node: &mut Node, text: &str, offset: usize) {
         end = end.max(child.span.end - offset);
     };
     // A block list starts where its first item does, which may be a bracket.
-    let may_be_flow =
-        node.is_map() || (node.is_list() && node.items().first().is_none_or(|first| first.span.start > start));
+    let may_be_flow = node.is_map()
+        || (node.is_list()
+            && node
+                .items()
+                .first()
+                .is_none_or(|first| first.span.start > start));
     match &mut node.value {
         Value::List(items) => items.iter_mut().for_each(reach),
         Value::Map(members) => members.iter_mut().for_each(|member| {
             reach(&mut member.node);
-            member.key_span = Span::new(member.key_span.start + offset, member.key_span.end + offset);
+            member.key_span =
+                Span::new(member.key_span.start + offset, member.key_span.end + offset);
         }),
         _ => {
-            let before = text.get(..start).unwrap_or("").trim_end().trim_end_matches(['-', '+']);
+            let before = text
+                .get(..start)
+                .unwrap_or("")
+                .trim_end()
+                .trim_end_matches(['-', '+']);
             if before.ends_with(['|', '>']) {
                 start = before.len() - 1;
             }
-            end = text.get(..end).map_or(end, |body| body.trim_end().len()).max(start);
+            end = text
+                .get(..end)
+                .map_or(end, |body| body.trim_end().len())
+                .max(start);
         }
     }
-    if may_be_flow && text.get(start..).is_some_and(|rest| rest.starts_with(['[', '{'])) {
-        end += text.get(end..).and_then(|rest| rest.find([']', '}'])).map_or(0, |closer| closer + 1);
+    if may_be_flow
+        && text
+            .get(start..)
+            .is_some_and(|rest| rest.starts_with(['[', '{']))
+    {
+        end += text
+            .get(end..)
+            .and_then(|rest| rest.find([']', '}']))
+            .map_or(0, |closer| closer + 1);
     }
     node.span = Span::new(start + offset, end + offset);
 }
@@ -133,7 +171,9 @@ impl<'de> Visitor<'de> for TreeVisitor {
         while let Some((key, value)) = map.next_entry::<Spanned<Tree>, _>()? {
             let key = node(key);
             members.push(Member {
-                key: key.text().map_or_else(|| key.to_json().to_string(), str::to_owned),
+                key: key
+                    .text()
+                    .map_or_else(|| key.to_json().to_string(), str::to_owned),
                 key_span: key.span,
                 node: node(value),
             });

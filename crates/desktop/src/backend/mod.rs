@@ -4,7 +4,10 @@ use image::RgbImage;
 
 use crate::error::Result;
 use crate::gate::Permit;
-use crate::model::{App, Connection, Deed, Delivery, Identity, Input, Node, Place, Reach, Tree, Window, WindowChange};
+use crate::model::{
+    App, Connection, Deed, Delivery, Identity, Input, Node, Place, Reach, Tree, Window,
+    WindowChange,
+};
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -36,7 +39,9 @@ pub fn current() -> Result<Box<dyn Backend>> {
 
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
 pub fn current() -> Result<Box<dyn Backend>> {
-    Err(crate::error::failed!("Desktop control has no back end for this platform."))
+    Err(crate::error::failed!(
+        "Desktop control has no back end for this platform."
+    ))
 }
 
 #[derive(Clone, Copy)]
@@ -83,7 +88,8 @@ pub trait Backend: Send + Sync {
     /// How to make an app expose its tree.
     fn tree_advice(&self) -> String;
 
-    fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize]) -> Result<Vec<Option<Place>>>;
+    fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize])
+    -> Result<Vec<Option<Place>>>;
 
     /// The names that `Deed::Command` takes.
     fn commands(&self, _permit: &Permit, _window: &Node) -> Result<Vec<String>> {

@@ -64,8 +64,16 @@ struct Question {
 
 impl Gate {
     pub fn new(book: Book, on_prompt: impl Fn() + Send + Sync + 'static) -> Self {
-        let state = State { book, question: None, prompts: 0, unanswered: HashMap::new() };
-        Self { state: Mutex::new(state), on_prompt: Box::new(on_prompt) }
+        let state = State {
+            book,
+            question: None,
+            prompts: 0,
+            unanswered: HashMap::new(),
+        };
+        Self {
+            state: Mutex::new(state),
+            on_prompt: Box::new(on_prompt),
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -81,7 +89,9 @@ impl Gate {
             state.book.mend();
             match state.verdict(plea) {
                 Some(verdict) => break verdict,
-                None if plea.is_cancelled.load(Relaxed) => break Err(failed!("The call was cancelled.")),
+                None if plea.is_cancelled.load(Relaxed) => {
+                    break Err(failed!("The call was cancelled."));
+                }
                 None if Instant::now() >= deadline => break Err(unanswered(plea.app)),
                 None if state.question.is_some() => drop(state),
                 // The prompt was answered, and what it gave is already gone.
@@ -108,23 +118,41 @@ impl State {
     }
 
     pub fn require_unpaused(&self) -> Result<()> {
-        if self.book.is_paused() { Err(refused!("The user has paused desktop control in mcptend.")) } else { Ok(()) }
+        if self.book.is_paused() {
+            Err(refused!("The user has paused desktop control in mcptend."))
+        } else {
+            Ok(())
+        }
     }
 
     /// An answer to a prompt that is no longer open counts for nothing.
     pub fn answer(&mut self, number: u64, answer: Answer) {
-        let Some(Question { prompt, agent, app, level: asked }) =
-            self.question.take_if(|question| question.prompt.number == number)
+        let Some(Question {
+            prompt,
+            agent,
+            app,
+            level: asked,
+        }) = self
+            .question
+            .take_if(|question| question.prompt.number == number)
         else {
             return;
         };
         match answer {
             Answer::Allow { level, always } => {
                 let level = level.min(prompt.offers_up_to);
-                self.book.allow(&app, level, (level < asked).then_some(asked), always, Term::Connection(agent));
+                self.book.allow(
+                    &app,
+                    level,
+                    (level < asked).then_some(asked),
+                    always,
+                    Term::Connection(agent),
+                );
             }
             // Someone who turns down an app that has no grant means all of it.
-            Answer::Deny if self.book.level(Some(&agent), &app) == Level::None => self.book.deny(&app, Level::View),
+            Answer::Deny if self.book.level(Some(&agent), &app) == Level::None => {
+                self.book.deny(&app, Level::View)
+            }
             Answer::Deny => self.book.deny(&app, asked),
             Answer::None => drop(self.unanswered.insert(app.id, Instant::now())),
         }
@@ -132,17 +160,29 @@ impl State {
 
     /// `None` if the person has to be asked.
     fn verdict(&self, plea: &Plea) -> Option<Result<()>> {
-        let Plea { agent, app, level, .. } = *plea;
-        if let Err(error) = self.book.require_intact().and_then(|()| self.require_unpaused()) {
+        let Plea {
+            agent, app, level, ..
+        } = *plea;
+        if let Err(error) = self
+            .book
+            .require_intact()
+            .and_then(|()| self.require_unpaused())
+        {
             return Some(Err(error));
         }
         Some(Err(match app.kind {
             Kind::Own => refused!("mcptend's own windows are never a target."),
             Kind::System => {
-                refused!("{} is part of the desktop or asks for passwords, and is never a target.", app.name)
+                refused!(
+                    "{} is part of the desktop or asks for passwords, and is never a target.",
+                    app.name
+                )
             }
             _ if plea.is_host && level == Level::Full => {
-                refused!("The agent runs inside {}, so it can view that app but never control it.", app.name)
+                refused!(
+                    "The agent runs inside {}, so it can view that app but never control it.",
+                    app.name
+                )
             }
             _ if self.book.level(Some(agent), app) >= level => return Some(Ok(())),
             _ if self.book.is_denied(agent, app, level) => refused!(
@@ -150,18 +190,30 @@ impl State {
                 level.label(),
                 app.name
             ),
-            _ if self.unanswered.get(&app.id).is_some_and(|since| since.elapsed() < QUIET) => unanswered(app),
+            _ if self
+                .unanswered
+                .get(&app.id)
+                .is_some_and(|since| since.elapsed() < QUIET) =>
+            {
+                unanswered(app)
+            }
             _ => return None,
         }))
     }
 
     fn ask(&mut self, plea: &Plea) -> u64 {
-        let Plea { agent, app, level, .. } = *plea;
+        let Plea {
+            agent, app, level, ..
+        } = *plea;
         let warnings = [
-            self.book.has_changed(agent, app).then_some("This program has changed since you allowed it."),
+            self.book
+                .has_changed(agent, app)
+                .then_some("This program has changed since you allowed it."),
             app.kind.warning().filter(|_| !plea.is_host),
-            plea.is_host.then_some("The agent runs inside this app, so it cannot be given full control."),
-            app.is_script.then_some("It is known by its script's path, which another program could claim."),
+            plea.is_host
+                .then_some("The agent runs inside this app, so it cannot be given full control."),
+            app.is_script
+                .then_some("It is known by its script's path, which another program could claim."),
         ];
         self.prompts += 1;
         let prompt = Prompt {
@@ -171,16 +223,31 @@ impl State {
             app_id: Clean::plain(&app.id).shortened(300).to_string(),
             wish: plea.wish.into(),
             warnings: warnings.into_iter().flatten().map(String::from).collect(),
-            keeps_up_to: [Level::Full, Level::View].into_iter().find(|&level| app.may_keep(level)).unwrap_or_default(),
-            offers_up_to: if plea.is_host { Level::View } else { Level::Full },
+            keeps_up_to: [Level::Full, Level::View]
+                .into_iter()
+                .find(|&level| app.may_keep(level))
+                .unwrap_or_default(),
+            offers_up_to: if plea.is_host {
+                Level::View
+            } else {
+                Level::Full
+            },
         };
-        self.question = Some(Question { prompt, agent: agent.clone(), app: app.clone(), level });
+        self.question = Some(Question {
+            prompt,
+            agent: agent.clone(),
+            app: app.clone(),
+            level,
+        });
         self.prompts
     }
 }
 
 fn unanswered(app: &Identity) -> crate::error::Error {
-    refused!("The prompt for {} got no answer. The user can grant it in mcptend's Apps tab.", app.name)
+    refused!(
+        "The prompt for {} got no answer. The user can grant it in mcptend's Apps tab.",
+        app.name
+    )
 }
 
 fn revoked(app: &Identity) -> crate::error::Error {

@@ -19,7 +19,13 @@ pub struct Permit<'a> {
 }
 
 impl<'a> Permit<'a> {
-    pub fn obtain(gate: &'a Gate, backend: &'a dyn Backend, pid: u32, plea: Plea<'a>, time: Duration) -> Result<Self> {
+    pub fn obtain(
+        gate: &'a Gate,
+        backend: &'a dyn Backend,
+        pid: u32,
+        plea: Plea<'a>,
+        time: Duration,
+    ) -> Result<Self> {
         gate.admit(&plea)?;
         Self::already_given(gate, backend, pid, plea, time)
     }
@@ -32,7 +38,13 @@ impl<'a> Permit<'a> {
         plea: Plea<'a>,
         time: Duration,
     ) -> Result<Self> {
-        let permit = Self { backend, pid, gate, plea, deadline: Instant::now() + time };
+        let permit = Self {
+            backend,
+            pid,
+            gate,
+            plea,
+            deadline: Instant::now() + time,
+        };
         permit.check().map(|()| permit)
     }
 
@@ -45,7 +57,10 @@ impl<'a> Permit<'a> {
         self.check_grant()?;
         match self.backend.identity(self.pid) {
             Some(now) if now == *self.app() => Ok(()),
-            Some(_) => Err(refused!("{} has become another program, which has no grant.", self.app().name)),
+            Some(_) => Err(refused!(
+                "{} has become another program, which has no grant.",
+                self.app().name
+            )),
             None => Err(failed!("{} has quit.", self.app().name)),
         }
     }
@@ -57,7 +72,9 @@ impl<'a> Permit<'a> {
             return Err(refused!("Viewing {} does not allow that.", self.app().name));
         }
         if self.gate.state().prompt().is_some() {
-            return Err(refused!("The user is being asked about a grant. Nothing acts until they answer; try again."));
+            return Err(refused!(
+                "The user is being asked about a grant. Nothing acts until they answer; try again."
+            ));
         }
         Ok(())
     }
@@ -79,17 +96,27 @@ impl<'a> Permit<'a> {
         let state = self.gate.state();
         state.require_unpaused()?;
         let is_granted = state.book.level(Some(self.plea.agent), self.app()) >= self.plea.level;
-        if is_granted { Ok(()) } else { Err(revoked(self.app())) }
+        if is_granted {
+            Ok(())
+        } else {
+            Err(revoked(self.app()))
+        }
     }
 
     /// A paste would carry another app's text into this one, where the agent can read it.
     pub fn check_paste(&self, selection: Selection) -> Result<()> {
-        let Some(owner) = self.backend.selection_owner(selection)? else { return Ok(()) };
-        let may_view = |owner: Identity| self.gate.state().book.level(Some(self.plea.agent), &owner) >= Level::View;
+        let Some(owner) = self.backend.selection_owner(selection)? else {
+            return Ok(());
+        };
+        let may_view = |owner: Identity| {
+            self.gate.state().book.level(Some(self.plea.agent), &owner) >= Level::View
+        };
         if self.backend.identity(owner).is_some_and(may_view) {
             return Ok(());
         }
-        Err(refused!("That would paste what was copied in an app that has no grant. Use desktop_type."))
+        Err(refused!(
+            "That would paste what was copied in an app that has no grant. Use desktop_type."
+        ))
     }
 
     pub fn sleep(&self, time: Duration) -> Result<()> {
@@ -102,7 +129,11 @@ impl<'a> Permit<'a> {
     }
 
     /// Whether the condition came to hold in time.
-    pub fn wait(&self, time: Duration, mut condition: impl FnMut() -> Result<bool>) -> Result<bool> {
+    pub fn wait(
+        &self,
+        time: Duration,
+        mut condition: impl FnMut() -> Result<bool>,
+    ) -> Result<bool> {
         let end = Instant::now() + time;
         while !condition()? {
             if Instant::now() > end {
@@ -127,6 +158,12 @@ impl<'a> Permit<'a> {
     /// As they are now, the front one first.
     pub fn windows(&self) -> Result<Vec<Window>> {
         let is_this = |app: &App| app.pid == self.pid && app.identity == *self.app();
-        Ok(self.backend.apps(false)?.into_iter().find(is_this).map(|app| app.windows).unwrap_or_default())
+        Ok(self
+            .backend
+            .apps(false)?
+            .into_iter()
+            .find(is_this)
+            .map(|app| app.windows)
+            .unwrap_or_default())
     }
 }

@@ -8,15 +8,34 @@ static RUNNING: AtomicBool = AtomicBool::new(false);
 
 fn app(kind: Kind) -> Identity {
     let (id, name, fingerprint) = ("/usr/bin/notes".into(), Clean::plain("Notes"), "1".into());
-    Identity { id, name, kind, fingerprint, started: 1, is_lasting: true, is_script: false }
+    Identity {
+        id,
+        name,
+        kind,
+        fingerprint,
+        started: 1,
+        is_lasting: true,
+        is_script: false,
+    }
 }
 
 fn agent(connection: u64) -> Agent {
-    Agent { connection, name: Clean::plain("Codex"), pid: None }
+    Agent {
+        connection,
+        name: Clean::plain("Codex"),
+        pid: None,
+    }
 }
 
 fn plea<'a>(agent: &'a Agent, app: &'a Identity, level: Level) -> Plea<'a> {
-    Plea { agent, app, level, wish: "use", is_host: false, is_cancelled: &RUNNING }
+    Plea {
+        agent,
+        app,
+        level,
+        wish: "use",
+        is_host: false,
+        is_cancelled: &RUNNING,
+    }
 }
 
 fn gate(folder: &tempfile::TempDir) -> Gate {
@@ -36,7 +55,10 @@ fn verdict(gate: &Gate, plea: &Plea) -> String {
     }
 }
 
-const FULL_ALWAYS: Answer = Answer::Allow { level: Level::Full, always: true };
+const FULL_ALWAYS: Answer = Answer::Allow {
+    level: Level::Full,
+    always: true,
+};
 
 #[test]
 fn full_control_of_a_shell_is_never_kept_nor_given_to_its_own_agent() {
@@ -45,7 +67,16 @@ fn full_control_of_a_shell_is_never_kept_nor_given_to_its_own_agent() {
     answer(&first, &control, FULL_ALWAYS);
     assert_eq!(verdict(&first, &control), "allow");
     assert_eq!(verdict(&gate(&folder), &control), "ask");
-    assert!(verdict(&first, &Plea { is_host: true, ..control }).contains("runs inside"));
+    assert!(
+        verdict(
+            &first,
+            &Plea {
+                is_host: true,
+                ..control
+            }
+        )
+        .contains("runs inside")
+    );
 }
 
 #[test]
@@ -73,7 +104,12 @@ fn a_damaged_file_refuses_everything_and_is_left_alone() {
     std::fs::write(&file, "{").unwrap();
     let (gate, plea) = (gate(&folder), plea(&agent, &app, Level::View));
     answer(&gate, &plea, FULL_ALWAYS);
-    assert!(gate.admit(&plea).unwrap_err().to_string().contains("damaged"));
+    assert!(
+        gate.admit(&plea)
+            .unwrap_err()
+            .to_string()
+            .contains("damaged")
+    );
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "{");
     std::fs::remove_file(file).unwrap();
     gate.state().book.mend();
@@ -89,8 +125,14 @@ enum Event {
 }
 
 fn event() -> impl Strategy<Value = Event> {
-    let allow = (prop_oneof![Just(Level::View), Just(Level::Full)], any::<bool>());
-    let answer = prop_oneof![allow.prop_map(|(level, always)| Answer::Allow { level, always }), Just(Answer::Deny)];
+    let allow = (
+        prop_oneof![Just(Level::View), Just(Level::Full)],
+        any::<bool>(),
+    );
+    let answer = prop_oneof![
+        allow.prop_map(|(level, always)| Answer::Allow { level, always }),
+        Just(Answer::Deny)
+    ];
     prop_oneof![
         3 => (0..2u64, answer).prop_map(|(agent, answer)| Event::Answer(agent, answer)),
         1 => (0..2u64).prop_map(Event::Disconnect),

@@ -88,8 +88,18 @@ pub struct Connection {
 impl App {
     /// For a system on which only its windows make a process an app.
     pub fn new(pid: u32, identity: Identity, windows: Vec<Window>) -> Self {
-        let presence = if windows.is_empty() { Presence::Accessory } else { Presence::Regular };
-        Self { pid, identity, windows, presence, bundle: None }
+        let presence = if windows.is_empty() {
+            Presence::Accessory
+        } else {
+            Presence::Regular
+        };
+        Self {
+            pid,
+            identity,
+            windows,
+            presence,
+            bundle: None,
+        }
     }
 
     pub fn is_hidden(&self) -> bool {
@@ -108,11 +118,15 @@ impl Kind {
 
     pub fn warning(self) -> Option<&'static str> {
         match self {
-            Self::Editor => Some("With full control of an editor, an agent can read and change any of your files."),
-            Self::Browser => {
-                Some("With full control of a browser, an agent can use your sign-ins and open your files.")
+            Self::Editor => Some(
+                "With full control of an editor, an agent can read and change any of your files.",
+            ),
+            Self::Browser => Some(
+                "With full control of a browser, an agent can use your sign-ins and open your files.",
+            ),
+            Self::Shell => {
+                Some("With full control of this app, an agent can run any command as you.")
             }
-            Self::Shell => Some("With full control of this app, an agent can run any command as you."),
             Self::Ordinary | Self::System | Self::Own => None,
         }
     }

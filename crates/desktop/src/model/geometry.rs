@@ -19,11 +19,15 @@ pub struct Rect {
 
 impl Point {
     pub fn nearest(x: f64, y: f64) -> Self {
-        Self { x: x.round() as i32, y: y.round() as i32 }
+        Self {
+            x: x.round() as i32,
+            y: y.round() as i32,
+        }
     }
 
     pub fn towards(self, end: Self, share: f64) -> Self {
-        let between = |start: i32, end: i32| f64::from(start) + (f64::from(end) - f64::from(start)) * share;
+        let between =
+            |start: i32, end: i32| f64::from(start) + (f64::from(end) - f64::from(start)) * share;
         Self::nearest(between(self.x, end.x), between(self.y, end.y))
     }
 }
@@ -35,7 +39,10 @@ impl Rect {
     }
 
     pub fn centre(self) -> Point {
-        Point { x: self.x.saturating_add(self.width / 2), y: self.y.saturating_add(self.height / 2) }
+        Point {
+            x: self.x.saturating_add(self.width / 2),
+            y: self.y.saturating_add(self.height / 2),
+        }
     }
 
     pub fn area(self) -> i64 {
@@ -46,7 +53,12 @@ impl Rect {
         let (x, y) = (self.x.max(other.x), self.y.max(other.y));
         let width = self.right().min(other.right()).saturating_sub(x);
         let height = self.bottom().min(other.bottom()).saturating_sub(y);
-        (width > 0 && height > 0).then_some(Self { x, y, width, height })
+        (width > 0 && height > 0).then_some(Self {
+            x,
+            y,
+            width,
+            height,
+        })
     }
 
     fn right(self) -> i32 {
@@ -66,6 +78,10 @@ impl fmt::Display for Point {
 
 impl fmt::Display for Rect {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{},{} {}x{}", self.x, self.y, self.width, self.height)
+        write!(
+            formatter,
+            "{},{} {}x{}",
+            self.x, self.y, self.width, self.height
+        )
     }
 }

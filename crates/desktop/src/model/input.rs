@@ -23,9 +23,22 @@ pub enum Deed<'a> {
 #[derive(Clone, Debug)]
 pub enum Input {
     Keys(Vec<Combo>),
-    Click { at: Point, button: Button, count: u8 },
-    Wheel { at: Point, direction: Direction, notches: u32 },
-    Drag { from: Point, to: Point, button: Button, steps: u32 },
+    Click {
+        at: Point,
+        button: Button,
+        count: u8,
+    },
+    Wheel {
+        at: Point,
+        direction: Direction,
+        notches: u32,
+    },
+    Drag {
+        from: Point,
+        to: Point,
+        button: Button,
+        steps: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

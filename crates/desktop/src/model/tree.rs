@@ -89,11 +89,17 @@ impl Tree {
     pub fn append(&mut self, by_level: Vec<Node>) {
         let (mut children, mut stack) = (vec![Vec::new(); by_level.len()], Vec::new());
         for (index, node) in by_level.into_iter().enumerate().rev() {
-            node.parent.map_or(&mut stack, |parent| &mut children[parent]).push((index, node));
+            node.parent
+                .map_or(&mut stack, |parent| &mut children[parent])
+                .push((index, node));
         }
         while let Some((index, node)) = stack.pop() {
             let parent = Some(self.nodes.len());
-            stack.extend(children[index].drain(..).map(|(index, child)| (index, Node { parent, ..child })));
+            stack.extend(
+                children[index]
+                    .drain(..)
+                    .map(|(index, child)| (index, Node { parent, ..child })),
+            );
             self.nodes.push(node);
         }
     }
@@ -108,17 +114,23 @@ impl Tree {
     }
 
     pub fn is_inside(&self, index: usize, purpose: Purpose) -> bool {
-        self.ancestors(index).any(|ancestor| self.nodes[ancestor].role.purpose == purpose)
+        self.ancestors(index)
+            .any(|ancestor| self.nodes[ancestor].role.purpose == purpose)
     }
 
     /// The element and all that it holds.
     pub fn subtree(&self, index: usize) -> std::ops::Range<usize> {
-        let is_outside = |&other: &usize| self.nodes[other].parent.is_none_or(|parent| parent < index);
-        index..(index + 1..self.nodes.len()).find(is_outside).unwrap_or(self.nodes.len())
+        let is_outside =
+            |&other: &usize| self.nodes[other].parent.is_none_or(|parent| parent < index);
+        index
+            ..(index + 1..self.nodes.len())
+                .find(is_outside)
+                .unwrap_or(self.nodes.len())
     }
 
     pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
-        self.subtree(index).filter(move |&other| self.nodes[other].parent == Some(index))
+        self.subtree(index)
+            .filter(move |&other| self.nodes[other].parent == Some(index))
     }
 
     pub fn windows(&self) -> impl Iterator<Item = usize> {

@@ -11,7 +11,12 @@ use crate::error::{Result, failed};
 use crate::gate::Agent;
 use crate::model::{App, Window};
 
-pub fn without_grant(parts: &Parts, agent: &Agent, app: Option<&App>, action: &Action) -> Result<String> {
+pub fn without_grant(
+    parts: &Parts,
+    agent: &Agent,
+    app: Option<&App>,
+    action: &Action,
+) -> Result<String> {
     let describe = |app: &App| {
         let mut described = json!({
             "name": app.identity.name,
@@ -34,7 +39,9 @@ pub fn without_grant(parts: &Parts, agent: &Agent, app: Option<&App>, action: &A
     let answer = match (action, app) {
         (Action::Permissions(arguments), _) => return permissions(parts, agent, arguments),
         (Action::ListApps(arguments), _) => {
-            let mut apps = parts.backend()?.apps(arguments.include_background.unwrap_or(false))?;
+            let mut apps = parts
+                .backend()?
+                .apps(arguments.include_background.unwrap_or(false))?;
             apps.retain(|app| app.identity.kind.is_grantable());
             apps.sort_by_key(|app| (app.identity.name.to_lowercase(), app.pid));
             json!({"count": apps.len(), "apps": apps.iter().map(describe).collect::<Value>()})
@@ -45,7 +52,10 @@ pub fn without_grant(parts: &Parts, agent: &Agent, app: Option<&App>, action: &A
             info
         }
         (_, Some(app)) => {
-            let name = app.bundle.as_ref().map_or(app.identity.name.clone(), |bundle| Clean::plain(&bundle.id));
+            let name = app
+                .bundle
+                .as_ref()
+                .map_or(app.identity.name.clone(), |bundle| Clean::plain(&bundle.id));
             json!({"app": name, "pid": app.pid, "count": app.windows.len(), "windows": windows(app)})
         }
         (_, None) => json!({
@@ -78,13 +88,18 @@ fn permissions(parts: &Parts, agent: &Agent, arguments: &Permissions) -> Result<
         let mut names = parts.revoke(Some(app))?;
         // A running app has more names than its grant.
         if names.is_empty()
-            && let Ok(running) = parts.backend().and_then(|it| target::resolve(it, &Target::Named(app.clone(), None)))
+            && let Ok(running) = parts
+                .backend()
+                .and_then(|it| target::resolve(it, &Target::Named(app.clone(), None)))
         {
             names = parts.revoke(Some(&running.identity.id))?;
         }
         return match names.as_slice() {
             [] => Err(failed!("There is no grant for {}.", quoted(app, 80))),
-            names => Ok(format!("Revoked the grant for {}.", Clean::plain(&names.join(" and ")))),
+            names => Ok(format!(
+                "Revoked the grant for {}.",
+                Clean::plain(&names.join(" and "))
+            )),
         };
     }
     let (listing, problem) = {
@@ -92,7 +107,9 @@ fn permissions(parts: &Parts, agent: &Agent, arguments: &Permissions) -> Result<
         book.mend();
         (book.listing(Some(agent)), book.problem())
     };
-    let gaps = parts.backend().map_or_else(|error| vec![error.to_string()], Backend::gaps);
+    let gaps = parts
+        .backend()
+        .map_or_else(|error| vec![error.to_string()], Backend::gaps);
     let grants = listing.grants.iter().map(|grant| {
         let (id, name) = (Clean::plain(&grant.id), Clean::plain(&grant.name));
         json!({"bundleId": id, "name": name, "tier": grant.level, "denied": grant.denied, "lasts": grant.term})

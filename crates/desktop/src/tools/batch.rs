@@ -15,9 +15,15 @@ pub fn run(permit: &Permit, Batch { steps }: &Batch) -> Result<String> {
         match permit.check().and_then(|()| run_step(permit, step)) {
             Ok(outcome) => report += &format!("\n[{number}] {kind}: {outcome}"),
             Err(Error::Failed(why)) => {
-                return Err(Error::Failed(format!("{ran}{report}\n[{number}] {kind}: FAILED: {why}")));
+                return Err(Error::Failed(format!(
+                    "{ran}{report}\n[{number}] {kind}: FAILED: {why}"
+                )));
             }
-            Err(Error::Refused(why)) => return Err(Error::Refused(format!("{ran}\n[{number}] {kind}: FAILED: {why}"))),
+            Err(Error::Refused(why)) => {
+                return Err(Error::Refused(format!(
+                    "{ran}\n[{number}] {kind}: FAILED: {why}"
+                )));
+            }
         }
     }
     Ok(format!("Ran {0} of {0} steps.{report}", steps.len()))
@@ -33,7 +39,9 @@ fn run_step(permit: &Permit, step: &Step) -> Result<String> {
         Step::Wait(arguments) => read::wait_for(permit, arguments),
         Step::Delay(delay) => {
             let time = clamped(delay.ms, 200, 0, 10_000);
-            permit.sleep(Duration::from_millis(time.into())).map(|()| format!("Waited {time} ms."))
+            permit
+                .sleep(Duration::from_millis(time.into()))
+                .map(|()| format!("Waited {time} ms."))
         }
     }
 }

@@ -32,14 +32,20 @@ pub fn act(permit: &Permit, action: impl FnOnce(&Scene) -> Result<Done>) -> Resu
     let mut lines = vec![match delivery {
         Delivery::Accessibility => format!("{done}."),
         Delivery::Sent => format!("{done}, with events sent to the window."),
-        Delivery::Real => format!("{done}, with real input, for which the window was raised and took the focus."),
+        Delivery::Real => {
+            format!("{done}, with real input, for which the window was raised and took the focus.")
+        }
     }];
     match effects(permit, &before) {
-        Ok(effects) if effects.is_empty() && before.tree.is_some() => lines.push("Nothing has changed so far.".into()),
+        Ok(effects) if effects.is_empty() && before.tree.is_some() => {
+            lines.push("Nothing has changed so far.".into())
+        }
         Ok(effects) => lines.extend(effects),
         // The action has happened, so an agent must not take it for one to try again.
         Err(Error::Failed(why)) => lines.push(why),
-        Err(Error::Refused(why)) => return Err(Error::Refused(format!("The action was carried out. {why}"))),
+        Err(Error::Refused(why)) => {
+            return Err(Error::Refused(format!("The action was carried out. {why}")));
+        }
     }
     Ok(lines.join("\n"))
 }
@@ -48,8 +54,15 @@ fn effects(permit: &Permit, before: &Scene) -> Result<Vec<String>> {
     let (start, mut last) = (Instant::now(), Vec::new());
     loop {
         permit.sleep(Duration::from_millis(50))?;
-        let now = before.changes_to(permit, &Scene::read(permit).or_else(|error| permit.check().and(Err(error)))?);
-        let limit = if now.is_empty() { FIRST_CHANGE } else { LAST_CHANGE };
+        let now = before.changes_to(
+            permit,
+            &Scene::read(permit).or_else(|error| permit.check().and(Err(error)))?,
+        );
+        let limit = if now.is_empty() {
+            FIRST_CHANGE
+        } else {
+            LAST_CHANGE
+        };
         if (!now.is_empty() && now == last) || start.elapsed() > limit {
             return Ok(now);
         }
@@ -61,7 +74,11 @@ impl Scene {
     fn read(permit: &Permit) -> Result<Self> {
         // Reading the tree waits for the app, so a menu that it was opening is open afterwards.
         let tree = permit.backend.tree(permit, Reach::Shown)?;
-        Ok(Self { tree, windows: permit.windows()?, has_open_menu: permit.backend.has_open_menu(permit)? })
+        Ok(Self {
+            tree,
+            windows: permit.windows()?,
+            has_open_menu: permit.backend.has_open_menu(permit)?,
+        })
     }
 
     /// Waits for the changes since this scene to end. A form may enable its button only some time after the typing.
@@ -87,21 +104,35 @@ impl Scene {
 
     /// The window with this id, or else the one that would take the user's keys.
     pub fn window(&self, id: Option<u64>) -> Result<&Window> {
-        let front = || self.windows.iter().min_by_key(|it| (!it.is_on_screen, !it.is_modal, !it.is_active));
-        let window = id.map_or_else(front, |id| self.windows.iter().find(|window| window.id == id));
+        let front = || {
+            self.windows
+                .iter()
+                .min_by_key(|it| (!it.is_on_screen, !it.is_modal, !it.is_active))
+        };
+        let window = id.map_or_else(front, |id| {
+            self.windows.iter().find(|window| window.id == id)
+        });
         window.ok_or_else(|| failed!("The app has no such window."))
     }
 
     pub fn window_at(&self, point: Point) -> Result<&Window> {
-        let window = self.windows.iter().find(|window| window.is_on_screen && window.bounds.contains(point));
+        let window = self
+            .windows
+            .iter()
+            .find(|window| window.is_on_screen && window.bounds.contains(point));
         window.ok_or_else(|| failed!("The point {point} is outside the app's windows."))
     }
 
     fn changes_to(&self, permit: &Permit, after: &Self) -> Vec<String> {
         let mut changes = Vec::new();
         for (windows, others, verb) in [(after, self, "Opened"), (self, after, "Closed")] {
-            let lone = windows.windows.iter().filter(|window| others.window(Some(window.id)).is_err());
-            changes.extend(lone.map(|window| format!("{verb} the window {}.", quoted(&window.title, 80))));
+            let lone = windows
+                .windows
+                .iter()
+                .filter(|window| others.window(Some(window.id)).is_err());
+            changes.extend(
+                lone.map(|window| format!("{verb} the window {}.", quoted(&window.title, 80))),
+            );
         }
         let is_active = |scene: &Self| scene.windows.iter().any(|window| window.is_active);
         if is_active(after) && !is_active(self) {
@@ -109,15 +140,16 @@ impl Scene {
         }
 
         match (self.has_unseen_menu(), after.has_unseen_menu()) {
-            (false, true) => {
-                changes.push("Opened a menu without elements. A screenshot shows it, and keys work it.".into())
-            }
+            (false, true) => changes.push(
+                "Opened a menu without elements. A screenshot shows it, and keys work it.".into(),
+            ),
             (true, false) => changes.push("Closed the menu.".into()),
             _ => {}
         }
 
         let (old, new) = (self.lines(permit), after.lines(permit));
-        let mut unseen: HashMap<&Handle, &String> = old.iter().map(|(handle, line)| (*handle, line)).collect();
+        let mut unseen: HashMap<&Handle, &String> =
+            old.iter().map(|(handle, line)| (*handle, line)).collect();
         for (handle, line) in &new {
             match unseen.remove(handle) {
                 None => changes.push(format!("+ {line}")),
@@ -125,8 +157,11 @@ impl Scene {
                 Some(_) => {}
             }
         }
-        changes
-            .extend(old.iter().filter(|(handle, _)| unseen.contains_key(handle)).map(|(_, line)| format!("- {line}")));
+        changes.extend(
+            old.iter()
+                .filter(|(handle, _)| unseen.contains_key(handle))
+                .map(|(_, line)| format!("- {line}")),
+        );
         if let more @ 1.. = changes.len().saturating_sub(LINES_SHOWN) {
             changes.truncate(LINES_SHOWN);
             changes.push(format!("And {more} more changes."));
@@ -135,8 +170,16 @@ impl Scene {
     }
 
     fn lines(&self, permit: &Permit) -> Vec<(&Handle, String)> {
-        let Some(tree) = &self.tree else { return Vec::new() };
-        let listed = tree.nodes.iter().enumerate().filter(|(index, _)| outline::is_listed(tree, *index));
-        listed.map(|(_, node)| (&node.handle, outline::line(permit.app(), node))).collect()
+        let Some(tree) = &self.tree else {
+            return Vec::new();
+        };
+        let listed = tree
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| outline::is_listed(tree, *index));
+        listed
+            .map(|(_, node)| (&node.handle, outline::line(permit.app(), node)))
+            .collect()
     }
 }

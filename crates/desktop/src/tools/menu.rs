@@ -14,15 +14,27 @@ use crate::model::{Deed, Delivery, Node, Purpose, Reach, Tree};
 const COMMANDS: &str = "Commands";
 
 pub fn menu(permit: &Permit, arguments: &Menu) -> Result<String> {
-    let (tree, path) = (read_tree(permit, Reach::Menus)?, arguments.path.as_deref().unwrap_or_default());
+    let (tree, path) = (
+        read_tree(permit, Reach::Menus)?,
+        arguments.path.as_deref().unwrap_or_default(),
+    );
     let window = front_window(permit, &tree)?;
-    let bars = tree.subtree(window).filter(|&index| tree.nodes[index].role.purpose == Purpose::MenuBar);
+    let bars = tree
+        .subtree(window)
+        .filter(|&index| tree.nodes[index].role.purpose == Purpose::MenuBar);
     let mut items: Vec<usize> = bars.flat_map(|bar| items_of(&tree, bar)).collect();
     let commands = permit.backend.commands(permit, &tree.nodes[window])?;
     let more = (!commands.is_empty()).then(|| quoted(COMMANDS, 20) + " ›");
     match path {
-        [] if items.is_empty() && more.is_none() => return Err(failed!("The app's front window has no menu bar.")),
-        [] => return Ok(lines(&tree, &items).chain(more).collect::<Vec<_>>().join("\n")),
+        [] if items.is_empty() && more.is_none() => {
+            return Err(failed!("The app's front window has no menu bar."));
+        }
+        [] => {
+            return Ok(lines(&tree, &items)
+                .chain(more)
+                .collect::<Vec<_>>()
+                .join("\n"));
+        }
         [first, rest @ ..] if more.is_some() && key(first) == key(COMMANDS) => {
             return command(permit, &tree, window, &commands, rest);
         }
@@ -34,7 +46,10 @@ pub fn menu(permit: &Permit, arguments: &Menu) -> Result<String> {
         let is_titled = |&&item: &&usize| key(&tree.nodes[item].name) == key(title);
         chosen = *items.iter().find(is_titled).ok_or_else(|| {
             let choices = lines(&tree, &items).collect::<Vec<_>>().join(", ");
-            failed!("There is no {} there. The items are: {choices}", quoted(title, 80))
+            failed!(
+                "There is no {} there. The items are: {choices}",
+                quoted(title, 80)
+            )
         })?;
         items = items_of(&tree, chosen);
     }
@@ -43,15 +58,28 @@ pub fn menu(permit: &Permit, arguments: &Menu) -> Result<String> {
         return Ok(lines(&tree, &items).collect::<Vec<_>>().join("\n"));
     }
     if node.role.purpose == Purpose::Menu || tree.children(chosen).next().is_some() {
-        return Ok("That menu is empty, or fills only when it is opened with desktop_click.".into());
+        return Ok(
+            "That menu is empty, or fills only when it is opened with desktop_click.".into(),
+        );
     }
     require_usable(&tree, chosen)?;
     paste::check_element(permit, &tree, chosen)?;
     choose(permit, node, Deed::Press, node.name.trim())
 }
 
-fn command(permit: &Permit, tree: &Tree, window: usize, commands: &[String], path: &[String]) -> Result<String> {
-    let listed = || commands.iter().map(|name| quoted(name, 80)).collect::<Vec<_>>();
+fn command(
+    permit: &Permit,
+    tree: &Tree,
+    window: usize,
+    commands: &[String],
+    path: &[String],
+) -> Result<String> {
+    let listed = || {
+        commands
+            .iter()
+            .map(|name| quoted(name, 80))
+            .collect::<Vec<_>>()
+    };
     match path {
         [] => Ok(listed().join("\n")),
         [name] if commands.contains(name) => {
@@ -61,14 +89,25 @@ fn command(permit: &Permit, tree: &Tree, window: usize, commands: &[String], pat
             }
             choose(permit, &tree.nodes[window], Deed::Command(name), name)
         }
-        _ => Err(failed!("There is no such command. The commands are: {}", listed().join(", "))),
+        _ => Err(failed!(
+            "There is no such command. The commands are: {}",
+            listed().join(", ")
+        )),
     }
 }
 
 fn choose(permit: &Permit, node: &Node, deed: Deed, title: &str) -> Result<String> {
-    act(permit, |_| match permit.backend.perform(permit, node, deed)? {
-        true => Ok((format!("Chose {}", quoted(title, 80)), Delivery::Accessibility)),
-        false => Err(failed!("{} cannot be chosen while its menu is closed.", quoted(title, 80))),
+    act(permit, |_| {
+        match permit.backend.perform(permit, node, deed)? {
+            true => Ok((
+                format!("Chose {}", quoted(title, 80)),
+                Delivery::Accessibility,
+            )),
+            false => Err(failed!(
+                "{} cannot be chosen while its menu is closed.",
+                quoted(title, 80)
+            )),
+        }
     })
 }
 
@@ -77,21 +116,31 @@ fn front_window(permit: &Permit, tree: &Tree) -> Result<usize> {
     let (indexes, windows) = (tree.windows().collect::<Vec<_>>(), permit.windows()?);
     let places = permit.backend.places(permit, tree, &indexes)?;
     let ranked = indexes.into_iter().zip(places).map(|(index, place)| {
-        let has_bar = tree.subtree(index).any(|inner| tree.nodes[inner].role.purpose == Purpose::MenuBar);
-        let depth = place.and_then(|place| windows.iter().position(|window| window.id == place.window));
+        let has_bar = tree
+            .subtree(index)
+            .any(|inner| tree.nodes[inner].role.purpose == Purpose::MenuBar);
+        let depth =
+            place.and_then(|place| windows.iter().position(|window| window.id == place.window));
         (!has_bar, depth.unwrap_or(usize::MAX), index)
     });
-    ranked.min().map(|(_, _, index)| index).ok_or_else(|| failed!("The app has no window."))
+    ranked
+        .min()
+        .map(|(_, _, index)| index)
+        .ok_or_else(|| failed!("The app has no window."))
 }
 
 /// Qt puts a menu between an item and its items.
 fn items_of(tree: &Tree, index: usize) -> Vec<usize> {
-    let items = tree.children(index).flat_map(|child| match tree.nodes[child].role.purpose {
-        Purpose::Menu if tree.nodes[index].role.purpose == Purpose::MenuItem => items_of(tree, child),
-        _ if tree.nodes[child].name.trim().is_empty() => items_of(tree, child),
-        Purpose::Menu | Purpose::MenuItem => vec![child],
-        _ => Vec::new(),
-    });
+    let items = tree
+        .children(index)
+        .flat_map(|child| match tree.nodes[child].role.purpose {
+            Purpose::Menu if tree.nodes[index].role.purpose == Purpose::MenuItem => {
+                items_of(tree, child)
+            }
+            _ if tree.nodes[child].name.trim().is_empty() => items_of(tree, child),
+            Purpose::Menu | Purpose::MenuItem => vec![child],
+            _ => Vec::new(),
+        });
     items.collect()
 }
 
@@ -103,10 +152,17 @@ fn lines(tree: &Tree, items: &[usize]) -> impl Iterator<Item = String> {
             (states.checked, " (checked)"),
             (states.disabled, " (disabled)"),
         ];
-        marks.iter().filter(|(holds, _)| *holds).fold(quoted(name.trim(), 80), |line, (_, mark)| line + mark)
+        marks
+            .iter()
+            .filter(|(holds, _)| *holds)
+            .fold(quoted(name.trim(), 80), |line, (_, mark)| line + mark)
     })
 }
 
 fn key(title: &str) -> String {
-    title.trim().trim_end_matches(['.', '…']).trim().to_lowercase()
+    title
+        .trim()
+        .trim_end_matches(['.', '…'])
+        .trim()
+        .to_lowercase()
 }

@@ -41,11 +41,21 @@ pub fn call(
     is_cancelled: &AtomicBool,
 ) -> Result<Output> {
     let call = Call::parse(tool, arguments).map_err(Error::Failed)?;
-    let app = call.app.as_ref().map(|app| target::resolve(parts.backend()?, app)).transpose();
-    let name = app.iter().flatten().next().map(|app| app.identity.name.to_string());
+    let app = call
+        .app
+        .as_ref()
+        .map(|app| target::resolve(parts.backend()?, app))
+        .transpose();
+    let name = app
+        .iter()
+        .flatten()
+        .next()
+        .map(|app| app.identity.name.to_string());
     let result = app.and_then(|app| {
         let result = match &app {
-            Some(app) if call.level() > Level::None => with_grant(parts, agent, app, &call, is_cancelled),
+            Some(app) if call.level() > Level::None => {
+                with_grant(parts, agent, app, &call, is_cancelled)
+            }
             app => apps::without_grant(parts, agent, app.as_ref(), &call.action).map(Output::from),
         };
         if let Some(app) = app {
@@ -64,10 +74,25 @@ pub fn call(
     result
 }
 
-fn with_grant(parts: &Arc<Parts>, agent: &Agent, app: &App, call: &Call, is_cancelled: &AtomicBool) -> Result<Output> {
+fn with_grant(
+    parts: &Arc<Parts>,
+    agent: &Agent,
+    app: &App,
+    call: &Call,
+    is_cancelled: &AtomicBool,
+) -> Result<Output> {
     let backend = parts.backend()?;
-    let is_host = agent.pid.is_some_and(|pid| backend.descends_from(pid, app.pid));
-    let plea = Plea { agent, app: &app.identity, level: call.level(), wish: wish(&call.action), is_host, is_cancelled };
+    let is_host = agent
+        .pid
+        .is_some_and(|pid| backend.descends_from(pid, app.pid));
+    let plea = Plea {
+        agent,
+        app: &app.identity,
+        level: call.level(),
+        wish: wish(&call.action),
+        is_host,
+        is_cancelled,
+    };
     let permit = Permit::obtain(&parts.gate, backend, app.pid, plea, call.time_limit())?;
 
     parts.acting.fetch_add(1, Relaxed);
@@ -90,11 +115,20 @@ fn with_grant(parts: &Arc<Parts>, agent: &Agent, app: &App, call: &Call, is_canc
 /// An agent that has named an app that it may view is likely to want a picture of it next.
 fn prepare(parts: &Parts, agent: &Agent, app: &App) -> Result<()> {
     let (backend, is_cancelled) = (parts.backend()?, &AtomicBool::new(false));
-    let plea = Plea { agent, app: &app.identity, level: Level::View, wish: "", is_host: false, is_cancelled };
+    let plea = Plea {
+        agent,
+        app: &app.identity,
+        level: Level::View,
+        wish: "",
+        is_host: false,
+        is_cancelled,
+    };
     let permit = Permit::already_given(&parts.gate, backend, app.pid, plea, PREPARATION_LIMIT)?;
     backend.prepare(&permit);
     // The grant may have ended while the back end took hold of a window.
-    permit.check_consent().inspect_err(|_| parts.grants_changed())
+    permit
+        .check_consent()
+        .inspect_err(|_| parts.grants_changed())
 }
 
 fn run(permit: &Permit, action: &Action) -> Result<Output> {
@@ -126,7 +160,9 @@ fn run(permit: &Permit, action: &Action) -> Result<Output> {
 fn wish(action: &Action) -> &'static str {
     match action {
         Action::Screenshot(_) => "take a picture of",
-        Action::Computer(computer) if computer.action == ComputerAction::Screenshot => "take a picture of",
+        Action::Computer(computer) if computer.action == ComputerAction::Screenshot => {
+            "take a picture of"
+        }
         Action::ReadUi(_) | Action::FindElement(_) | Action::WaitFor(_) => "read",
         Action::ReadNetwork(_) => "list the connections of",
         Action::Click(_) => "click in",
@@ -141,7 +177,15 @@ fn wish(action: &Action) -> &'static str {
 fn quoted(text: &str, characters: usize) -> String {
     let start: String = text.chars().take(characters).collect();
     let cut = if start.len() < text.len() { "…" } else { "" };
-    format!("\"{}{cut}\"", Clean::plain(&start.replace('\\', "\\\\").replace('"', "\\\"").replace('\t', "\\t")))
+    format!(
+        "\"{}{cut}\"",
+        Clean::plain(
+            &start
+                .replace('\\', "\\\\")
+                .replace('"', "\\\"")
+                .replace('\t', "\\t")
+        )
+    )
 }
 
 fn clamped(number: Option<i64>, default: i64, least: i64, most: i64) -> u32 {

@@ -11,7 +11,9 @@ const DEPTH_SHOWN: usize = 12;
 
 pub fn is_listed(tree: &Tree, index: usize) -> bool {
     let node = &tree.nodes[index];
-    let repeats = |ancestor: usize| tree.nodes[ancestor].name == node.name || tree.nodes[ancestor].takes_text();
+    let repeats = |ancestor: usize| {
+        tree.nodes[ancestor].name == node.name || tree.nodes[ancestor].takes_text()
+    };
     match node.role.purpose {
         Purpose::ScrollBar => false,
         Purpose::Text | Purpose::Group if !node.states.editable => {
@@ -64,7 +66,9 @@ pub fn listed(tree: &Tree, run: std::ops::Range<usize>) -> Vec<(usize, String)> 
     let mut inner_depths = vec![0; tree.nodes.len()];
     let mut listed = Vec::new();
     for index in run {
-        let depth = tree.nodes[index].parent.map_or(0, |parent| inner_depths[parent]);
+        let depth = tree.nodes[index]
+            .parent
+            .map_or(0, |parent| inner_depths[parent]);
         inner_depths[index] = depth;
         if is_listed(tree, index) {
             inner_depths[index] += 1;
@@ -85,19 +89,36 @@ mod tests {
 
     fn app() -> Identity {
         let (id, name, fingerprint) = Default::default();
-        Identity { id, name, kind: Kind::Ordinary, fingerprint, started: 1, is_lasting: true, is_script: false }
+        Identity {
+            id,
+            name,
+            kind: Kind::Ordinary,
+            fingerprint,
+            started: 1,
+            is_lasting: true,
+            is_script: false,
+        }
     }
 
     fn tree(nodes: &[(Option<usize>, Purpose, &str)]) -> Tree {
         let node = |(index, &(parent, purpose, name)): (usize, &(_, _, &str))| Node {
-            handle: Handle { source: "".into(), path: index.to_string().into() },
+            handle: Handle {
+                source: "".into(),
+                path: index.to_string().into(),
+            },
             parent,
-            role: Role { name: "role", purpose },
+            role: Role {
+                name: "role",
+                purpose,
+            },
             name: name.into(),
             value: None,
             states: States::default(),
         };
-        Tree { nodes: nodes.iter().enumerate().map(node).collect(), is_cut: false }
+        Tree {
+            nodes: nodes.iter().enumerate().map(node).collect(),
+            is_cut: false,
+        }
     }
 
     fn form() -> Tree {
@@ -114,13 +135,17 @@ mod tests {
 
     #[test]
     fn bare_containers_and_repeated_labels_are_left_out() {
-        let listed: Vec<_> = listed(&form(), 0..7).into_iter().map(|(index, indent)| (index, indent.len())).collect();
+        let listed: Vec<_> = listed(&form(), 0..7)
+            .into_iter()
+            .map(|(index, indent)| (index, indent.len()))
+            .collect();
         assert_eq!(listed, [(0, 0), (2, 1), (3, 1), (5, 1), (6, 1)]);
     }
 
     #[test]
     fn a_query_takes_the_one_best_match_or_none() {
-        let find = |query| by_query(&app(), &form(), query, None).map_err(|error| error.to_string());
+        let find =
+            |query| by_query(&app(), &form(), query, None).map_err(|error| error.to_string());
         assert_eq!((find("save"), find("title")), (Ok(3), Ok(6)));
         assert!(find("sav").unwrap_err().starts_with("2 elements match"));
     }
@@ -130,7 +155,17 @@ mod tests {
         let mut form = form();
         let save = reference(&app(), &form.nodes[3]);
         assert_eq!(by_reference(&app(), &form, &save).unwrap(), 3);
-        assert!(by_reference(&Identity { started: 2, ..app() }, &form, &save).is_err());
+        assert!(
+            by_reference(
+                &Identity {
+                    started: 2,
+                    ..app()
+                },
+                &form,
+                &save
+            )
+            .is_err()
+        );
         form.nodes[3].name = "Delete".into();
         assert!(by_reference(&app(), &form, &save).is_err());
     }

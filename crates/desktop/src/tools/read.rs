@@ -15,23 +15,40 @@ const CUT: &str = "The app has more elements than can be read at once, so some a
 
 pub fn read_ui(permit: &Permit, arguments: &ReadUi) -> Result<String> {
     let tree = read_tree(permit, Reach::Shown)?;
-    let top = arguments.r#ref.as_ref().map(|wanted| by_reference(permit.app(), &tree, wanted)).transpose()?;
-    let mut listed = outline::listed(&tree, top.map_or(0..tree.nodes.len(), |top| tree.subtree(top)));
+    let top = arguments
+        .r#ref
+        .as_ref()
+        .map(|wanted| by_reference(permit.app(), &tree, wanted))
+        .transpose()?;
+    let mut listed = outline::listed(
+        &tree,
+        top.map_or(0..tree.nodes.len(), |top| tree.subtree(top)),
+    );
     let total = listed.len();
     listed.truncate(clamped(arguments.max_elements, 200, 1, 5000) as usize);
 
     let indexes: Vec<usize> = listed.iter().map(|(index, _)| *index).collect();
-    let boxes = if arguments.boxes == Some(true) { boxes(permit, &tree, &indexes)? } else { Vec::new() };
+    let boxes = if arguments.boxes == Some(true) {
+        boxes(permit, &tree, &indexes)?
+    } else {
+        Vec::new()
+    };
     let mut lines = vec![format!("{}: {total} elements", permit.app().name)];
     for (position, (index, indent)) in listed.iter().enumerate() {
         let line = match &tree.nodes[*index] {
             node if top == Some(*index) => outline::line_showing(permit.app(), node, usize::MAX),
             node => outline::line(permit.app(), node),
         };
-        lines.push(format!("{indent}{line}{}", boxes.get(position).map_or("", String::as_str)));
+        lines.push(format!(
+            "{indent}{line}{}",
+            boxes.get(position).map_or("", String::as_str)
+        ));
     }
     if total > listed.len() {
-        lines.push(format!("Cut after {}. Raise maxElements, give a ref, or use desktop_find_element.", listed.len()));
+        lines.push(format!(
+            "Cut after {}. Raise maxElements, give a ref, or use desktop_find_element.",
+            listed.len()
+        ));
     }
     lines.extend(tree.is_cut.then(|| CUT.into()));
     Ok(lines.join("\n"))
@@ -46,7 +63,10 @@ pub fn find_element(permit: &Permit, arguments: &FindElement) -> Result<String> 
     found.truncate(most);
     let boxes = boxes(permit, &tree, &found)?;
     lines.extend(
-        found.iter().zip(boxes).map(|(&index, place)| outline::line(permit.app(), &tree.nodes[index]) + &place),
+        found
+            .iter()
+            .zip(boxes)
+            .map(|(&index, place)| outline::line(permit.app(), &tree.nodes[index]) + &place),
     );
     lines.extend(cut.into_iter().chain(tree.is_cut.then(|| CUT.into())));
     Ok(lines.join("\n"))
@@ -54,14 +74,24 @@ pub fn find_element(permit: &Permit, arguments: &FindElement) -> Result<String> 
 
 fn boxes(permit: &Permit, tree: &Tree, indexes: &[usize]) -> Result<Vec<String>> {
     let places = permit.backend.places(permit, tree, indexes)?;
-    Ok(places.iter().map(|place| place.map(|place| format!(" at {}", place.bounds)).unwrap_or_default()).collect())
+    Ok(places
+        .iter()
+        .map(|place| {
+            place
+                .map(|place| format!(" at {}", place.bounds))
+                .unwrap_or_default()
+        })
+        .collect())
 }
 
 pub fn wait_for(permit: &Permit, arguments: &WaitFor) -> Result<String> {
     let (query, wants_absence) = (quoted(&arguments.query, 80), arguments.absent == Some(true));
     let end = Instant::now() + arguments.patience();
     loop {
-        let (tree, is_late) = (permit.backend.tree(permit, Reach::Shown)?, Instant::now() > end);
+        let (tree, is_late) = (
+            permit.backend.tree(permit, Reach::Shown)?,
+            Instant::now() > end,
+        );
         let tree = match tree {
             Some(tree) => tree,
             None if wants_absence || is_late => return Err(no_tree(permit)),
@@ -70,13 +100,23 @@ pub fn wait_for(permit: &Permit, arguments: &WaitFor) -> Result<String> {
         };
         match matching(&tree, &arguments.query, arguments.role.as_deref()).first() {
             Some(&index) if !wants_absence => {
-                return Ok(format!("Found {}", outline::line(permit.app(), &tree.nodes[index])));
+                return Ok(format!(
+                    "Found {}",
+                    outline::line(permit.app(), &tree.nodes[index])
+                ));
             }
             None if wants_absence && !tree.is_cut => return Ok(format!("{query} is gone.")),
             _ if is_late => {
                 let what = if wants_absence { "go" } else { "appear" };
-                let cut = if tree.is_cut { format!(" {CUT}") } else { String::new() };
-                return Err(failed!("{query} did not {what} in {} s.{cut}", arguments.patience().as_secs_f64()));
+                let cut = if tree.is_cut {
+                    format!(" {CUT}")
+                } else {
+                    String::new()
+                };
+                return Err(failed!(
+                    "{query} did not {what} in {} s.{cut}",
+                    arguments.patience().as_secs_f64()
+                ));
             }
             _ => permit.sleep(Duration::from_millis(150))?,
         }
@@ -86,7 +126,10 @@ pub fn wait_for(permit: &Permit, arguments: &WaitFor) -> Result<String> {
 pub fn read_network(permit: &Permit, arguments: &ReadNetwork) -> Result<String> {
     let mut connections = permit.backend.connections(permit)?;
     if let Some(part) = &arguments.remote_host_contains {
-        connections.retain(|it| it.remote.is_some_and(|remote| remote.ip().to_string().contains(&part.to_lowercase())));
+        connections.retain(|it| {
+            it.remote
+                .is_some_and(|remote| remote.ip().to_string().contains(&part.to_lowercase()))
+        });
     }
     connections.sort();
     connections.dedup();
@@ -94,7 +137,8 @@ pub fn read_network(permit: &Permit, arguments: &ReadNetwork) -> Result<String> 
         let mut described = json!({"proto": connection.protocol, "local": connection.local, "state": connection.state});
         if let Some(remote) = connection.remote {
             described["remote"] = json!(remote);
-            (described["remoteHost"], described["remotePort"]) = (json!(remote.ip()), json!(remote.port()));
+            (described["remoteHost"], described["remotePort"]) =
+                (json!(remote.ip()), json!(remote.port()));
         }
         described
     };

@@ -20,22 +20,34 @@ pub struct Listener {
 impl Listener {
     /// Fails with `AddrInUse` while another broker listens. It must be called on a Tokio runtime.
     pub fn bind(folder: &Path) -> io::Result<Self> {
-        DirBuilder::new().mode(0o700).recursive(true).create(folder)?;
+        DirBuilder::new()
+            .mode(0o700)
+            .recursive(true)
+            .create(folder)?;
         fs::set_permissions(folder, Permissions::from_mode(0o700))?;
         let lock = File::create(folder.join("desktop.lock"))?;
         lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => io::Error::new(ErrorKind::AddrInUse, "another broker is running"),
+            TryLockError::WouldBlock => {
+                io::Error::new(ErrorKind::AddrInUse, "another broker is running")
+            }
             TryLockError::Error(error) => error,
         })?;
         let _ = fs::remove_file(folder.join(SOCKET));
-        Ok(Self { listener: UnixListener::bind(address(folder, &File::open(folder)?))?, _lock: lock })
+        Ok(Self {
+            listener: UnixListener::bind(address(folder, &File::open(folder)?))?,
+            _lock: lock,
+        })
     }
 
     pub async fn accept(&self) -> io::Result<Peer> {
         let (stream, _) = self.listener.accept().await?;
         let pid = pid_of_own_user(&stream)?;
         let (reader, writer) = wire::split(stream);
-        Ok(Peer { pid, reader, writer })
+        Ok(Peer {
+            pid,
+            reader,
+            writer,
+        })
     }
 }
 
@@ -43,7 +55,14 @@ pub async fn connect(folder: &Path) -> io::Result<Option<(Reader, Writer)>> {
     let connected = async { UnixStream::connect(address(folder, &File::open(folder)?)).await };
     match connected.await {
         Ok(stream) => pid_of_own_user(&stream).map(|_| Some(wire::split(stream))),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => Ok(None),
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::NotFound | ErrorKind::ConnectionRefused
+            ) =>
+        {
+            Ok(None)
+        }
         Err(error) => Err(error),
     }
 }
@@ -60,7 +79,10 @@ fn address(folder: &Path, open: &File) -> PathBuf {
 fn pid_of_own_user(stream: &UnixStream) -> io::Result<Option<u32>> {
     let peer = stream.peer_cred()?;
     if peer.uid() != rustix::process::geteuid().as_raw() {
-        return Err(io::Error::new(ErrorKind::PermissionDenied, "the other end of the socket is another user's"));
+        return Err(io::Error::new(
+            ErrorKind::PermissionDenied,
+            "the other end of the socket is another user's",
+        ));
     }
     Ok(peer.pid().and_then(|pid| pid.try_into().ok()))
 }
@@ -77,10 +99,19 @@ mod tests {
         DirBuilder::new().mode(0o755).create(&folder).unwrap();
 
         let listener = Listener::bind(&folder).unwrap();
-        assert_eq!(fs::metadata(&folder).unwrap().permissions().mode() & 0o777, 0o700);
-        assert_eq!(Listener::bind(&folder).err().unwrap().kind(), ErrorKind::AddrInUse);
+        assert_eq!(
+            fs::metadata(&folder).unwrap().permissions().mode() & 0o777,
+            0o700
+        );
+        assert_eq!(
+            Listener::bind(&folder).err().unwrap().kind(),
+            ErrorKind::AddrInUse
+        );
         assert!(connect(&folder).await.unwrap().is_some());
-        assert_eq!(listener.accept().await.unwrap().pid, Some(std::process::id()));
+        assert_eq!(
+            listener.accept().await.unwrap().pid,
+            Some(std::process::id())
+        );
 
         drop(listener);
         assert!(connect(&folder).await.unwrap().is_none());

@@ -30,10 +30,15 @@ impl Listener {
     pub fn bind(folder: &Path) -> io::Result<Self> {
         let name = name(folder)?;
         let first = instance(&name, true).map_err(|error| match error.kind() {
-            ErrorKind::PermissionDenied => io::Error::new(ErrorKind::AddrInUse, "another broker is running"),
+            ErrorKind::PermissionDenied => {
+                io::Error::new(ErrorKind::AddrInUse, "another broker is running")
+            }
             _ => error,
         })?;
-        Ok(Self { name, next: Mutex::new(first) })
+        Ok(Self {
+            name,
+            next: Mutex::new(first),
+        })
     }
 
     pub async fn accept(&self) -> io::Result<Peer> {
@@ -43,7 +48,11 @@ impl Listener {
         let pipe = std::mem::replace(&mut *next, instance(&self.name, false)?);
         let pid = connected.and_then(|()| pid_of_own_user(&pipe, GetNamedPipeClientProcessId))?;
         let (reader, writer) = wire::split(pipe);
-        Ok(Peer { pid: Some(pid), reader, writer })
+        Ok(Peer {
+            pid: Some(pid),
+            reader,
+            writer,
+        })
     }
 }
 
@@ -51,26 +60,39 @@ pub async fn connect(folder: &Path) -> io::Result<Option<(Reader, Writer)>> {
     let name = name(folder)?;
     for _ in 0..TRIES {
         match ClientOptions::new().open(&name) {
-            Ok(pipe) => return pid_of_own_user(&pipe, GetNamedPipeServerProcessId).map(|_| Some(wire::split(pipe))),
-            Err(error) if error.raw_os_error() == Some(ERROR_PIPE_BUSY as i32) => tokio::time::sleep(PAUSE).await,
+            Ok(pipe) => {
+                return pid_of_own_user(&pipe, GetNamedPipeServerProcessId)
+                    .map(|_| Some(wire::split(pipe)));
+            }
+            Err(error) if error.raw_os_error() == Some(ERROR_PIPE_BUSY as i32) => {
+                tokio::time::sleep(PAUSE).await
+            }
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(error),
         }
     }
-    Err(io::Error::new(ErrorKind::TimedOut, "the broker takes no connection"))
+    Err(io::Error::new(
+        ErrorKind::TimedOut,
+        "the broker takes no connection",
+    ))
 }
 
 /// Pipes lie in no folder, so the folder goes into the name.
 fn name(folder: &Path) -> io::Result<String> {
     let digest = Sha256::digest(folder.to_string_lossy().replace('/', "\\").to_lowercase());
     let folder = String::from_iter(digest.iter().take(8).map(|byte| format!("{byte:02x}")));
-    Ok(format!(r"\\.\pipe\mcptend-{}-{folder}", user_of(std::process::id())?))
+    Ok(format!(
+        r"\\.\pipe\mcptend-{}-{folder}",
+        user_of(std::process::id())?
+    ))
 }
 
 fn instance(name: &str, is_first: bool) -> io::Result<NamedPipeServer> {
     let owner_only = OwnerOnly::new()?;
     let (mut attributes, mut options) = (owner_only.attributes(), ServerOptions::new());
-    options.first_pipe_instance(is_first).reject_remote_clients(true);
+    options
+        .first_pipe_instance(is_first)
+        .reject_remote_clients(true);
     // SAFETY: the attributes are valid, and point into `owner_only`, which outlives the call.
     unsafe { options.create_with_security_attributes_raw(name, (&raw mut attributes).cast()) }
 }
@@ -85,7 +107,10 @@ fn pid_of_own_user(
         return Err(io::Error::last_os_error());
     }
     if user_of(pid)? != user_of(std::process::id())? {
-        return Err(io::Error::new(ErrorKind::PermissionDenied, "the other end of the pipe is another user's"));
+        return Err(io::Error::new(
+            ErrorKind::PermissionDenied,
+            "the other end of the pipe is another user's",
+        ));
     }
     Ok(pid)
 }
@@ -95,7 +120,10 @@ async fn one_broker_at_a_time_listens_and_knows_its_peer() {
     let folder = tempfile::tempdir().unwrap();
     assert!(connect(folder.path()).await.unwrap().is_none());
     let listener = Listener::bind(folder.path()).unwrap();
-    assert_eq!(Listener::bind(folder.path()).err().unwrap().kind(), ErrorKind::AddrInUse);
+    assert_eq!(
+        Listener::bind(folder.path()).err().unwrap().kind(),
+        ErrorKind::AddrInUse
+    );
     for _ in 0..2 {
         let (client, peer) = tokio::join!(connect(folder.path()), listener.accept());
         assert!(client.unwrap().is_some());

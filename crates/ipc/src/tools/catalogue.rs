@@ -77,7 +77,9 @@ impl Tool {
     pub const PREFIX: &str = "desktop_";
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        let name = name.strip_prefix(Self::PREFIX).or_else(|| name.strip_prefix("mac_"))?;
+        let name = name
+            .strip_prefix(Self::PREFIX)
+            .or_else(|| name.strip_prefix("mac_"))?;
         TOOLS.iter().find(|tool| tool.name == name)
     }
 
@@ -89,12 +91,31 @@ impl Tool {
         let arguments = (self.arguments)();
         let mut properties = Map::new();
         if self.takes_app() {
-            properties.insert("bundleId".into(), json!({"type": "string", "description": "The app's name or id"}));
-            properties.insert("pid".into(), json!({"type": "integer", "description": "Instead of bundleId"}));
+            properties.insert(
+                "bundleId".into(),
+                json!({"type": "string", "description": "The app's name or id"}),
+            );
+            properties.insert(
+                "pid".into(),
+                json!({"type": "integer", "description": "Instead of bundleId"}),
+            );
         }
-        properties.extend(arguments.get("properties").and_then(Value::as_object).cloned().unwrap_or_default());
-        let mut schema = Map::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
-        schema.extend(arguments.get("required").map(|required| ("required".into(), required.clone())));
+        properties.extend(
+            arguments
+                .get("properties")
+                .and_then(Value::as_object)
+                .cloned()
+                .unwrap_or_default(),
+        );
+        let mut schema = Map::from_iter([
+            ("type".into(), "object".into()),
+            ("properties".into(), properties.into()),
+        ]);
+        schema.extend(
+            arguments
+                .get("required")
+                .map(|required| ("required".into(), required.clone())),
+        );
         schema
     }
 }
@@ -112,5 +133,8 @@ fn schema<T: JsonSchema>() -> Schema {
         }
     };
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings.with_transform(RecursiveTransform(simplify)).into_generator().into_root_schema_for::<T>()
+    settings
+        .with_transform(RecursiveTransform(simplify))
+        .into_generator()
+        .into_root_schema_for::<T>()
 }

@@ -10,22 +10,54 @@ fn parse(name: &str, arguments: Value) -> Result<Call, String> {
 
 #[test]
 fn macmcps_names_and_spellings_are_taken() {
-    let call = parse("mac_click", json!({"bundleId": "", "pid": 7, "x": 1, "y": 2.5, "button": "Center", "ref": null}));
+    let call = parse(
+        "mac_click",
+        json!({"bundleId": "", "pid": 7, "x": 1, "y": 2.5, "button": "Center", "ref": null}),
+    );
     let call = call.unwrap();
     assert_eq!(call.app, Some(Target::Pid(7)));
-    assert!(matches!(call.action, Action::Click(Click { button: Some(Button::Middle), r#ref: None, .. })));
+    assert!(matches!(
+        call.action,
+        Action::Click(Click {
+            button: Some(Button::Middle),
+            r#ref: None,
+            ..
+        })
+    ));
 
-    let call = parse("mac_do", json!({"bundleId": "Notes", "pid": 7, "steps": [{"do": "SCROLL"}]})).unwrap();
+    let call = parse(
+        "mac_do",
+        json!({"bundleId": "Notes", "pid": 7, "steps": [{"do": "SCROLL"}]}),
+    )
+    .unwrap();
     assert_eq!(call.app, Some(Target::Named("Notes".into(), Some(7))));
-    let Action::Batch(batch) = call.action else { panic!("{:?}", call.action) };
-    assert!(matches!(batch.steps[..], [Step::Scroll(Scroll { direction: Direction::Down, .. })]));
+    let Action::Batch(batch) = call.action else {
+        panic!("{:?}", call.action)
+    };
+    assert!(matches!(
+        batch.steps[..],
+        [Step::Scroll(Scroll {
+            direction: Direction::Down,
+            ..
+        })]
+    ));
 }
 
 #[test]
 fn a_whole_number_is_an_integer_however_it_is_written() {
-    for (written, meant) in [(json!(5.0), 5), (json!(1e30), i64::MAX), (json!(u64::MAX), i64::MAX)] {
-        let call = parse("mac_key", json!({"pid": 7.0, "combo": "a", "repeat": written})).unwrap();
-        assert!(matches!(call.action, Action::Key(PressKey { repeat, .. }) if repeat == Some(meant)));
+    for (written, meant) in [
+        (json!(5.0), 5),
+        (json!(1e30), i64::MAX),
+        (json!(u64::MAX), i64::MAX),
+    ] {
+        let call = parse(
+            "mac_key",
+            json!({"pid": 7.0, "combo": "a", "repeat": written}),
+        )
+        .unwrap();
+        assert!(
+            matches!(call.action, Action::Key(PressKey { repeat, .. }) if repeat == Some(meant))
+        );
     }
 }
 
@@ -33,14 +65,38 @@ fn a_whole_number_is_an_integer_however_it_is_written() {
 fn a_wrong_call_says_what_is_wrong() {
     for (tool, arguments, complaint) in [
         ("desktop_grant", json!({}), "no tool"),
-        ("desktop_permissions", json!({"action": "grant"}), "expected `list` or `revoke`"),
+        (
+            "desktop_permissions",
+            json!({"action": "grant"}),
+            "expected `list` or `revoke`",
+        ),
         ("desktop_read_ui", json!({"pid": -1}), "its pid"),
         ("desktop_click", json!({"pid": 1, "x": 3}), "x and y"),
-        ("desktop_type", json!({"pid": 1, "text": "a", "reference": "e1"}), "unknown field `reference`"),
-        ("desktop_type", json!({"pid": 1, "text": "a\u{16}"}), "control character"),
-        ("desktop_key", json!({"pid": 1, "combo": "super+l"}), "modifiers"),
-        ("desktop_window", json!({"pid": 1, "action": "resize", "width": 3}), "width and height"),
-        ("desktop_do", json!({"pid": 1, "steps": [{"do": "delay"}, {"do": "click"}]}), "needs ref"),
+        (
+            "desktop_type",
+            json!({"pid": 1, "text": "a", "reference": "e1"}),
+            "unknown field `reference`",
+        ),
+        (
+            "desktop_type",
+            json!({"pid": 1, "text": "a\u{16}"}),
+            "control character",
+        ),
+        (
+            "desktop_key",
+            json!({"pid": 1, "combo": "super+l"}),
+            "modifiers",
+        ),
+        (
+            "desktop_window",
+            json!({"pid": 1, "action": "resize", "width": 3}),
+            "width and height",
+        ),
+        (
+            "desktop_do",
+            json!({"pid": 1, "steps": [{"do": "delay"}, {"do": "click"}]}),
+            "needs ref",
+        ),
     ] {
         let error = parse(tool, arguments).err().unwrap();
         assert!(error.contains(complaint), "{error}");
@@ -55,11 +111,22 @@ fn fitting(schema: &Value) -> BoxedStrategy<Value> {
         (_, "integer") => any::<i64>().prop_map(Value::from).boxed(),
         (_, "number") => any::<f64>().prop_map(Value::from).boxed(),
         (_, "boolean") => any::<bool>().prop_map(Value::from).boxed(),
-        (_, "array") => prop::collection::vec(fitting(&schema["items"]), 0..3).prop_map(Value::from).boxed(),
+        (_, "array") => prop::collection::vec(fitting(&schema["items"]), 0..3)
+            .prop_map(Value::from)
+            .boxed(),
         _ => {
-            let property = |(name, schema): (&String, &Value)| prop::option::of((Just(name.clone()), fitting(schema)));
-            let properties: Vec<_> = schema["properties"].as_object().unwrap().iter().map(property).collect();
-            properties.prop_map(|properties| properties.into_iter().flatten().collect()).boxed()
+            let property = |(name, schema): (&String, &Value)| {
+                prop::option::of((Just(name.clone()), fitting(schema)))
+            };
+            let properties: Vec<_> = schema["properties"]
+                .as_object()
+                .unwrap()
+                .iter()
+                .map(property)
+                .collect();
+            properties
+                .prop_map(|properties| properties.into_iter().flatten().collect())
+                .boxed()
         }
     }
 }

@@ -11,8 +11,8 @@ use mcptend_ipc::tools::{Call, PROMPT_LIMIT, TOOLS, Tool};
 use mcptend_ipc::{Client, Output, Reply, Request};
 use mcptend_store::Level;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -33,14 +33,19 @@ pub struct DesktopServer {
 impl DesktopServer {
     /// The broker listens in mcptend's state folder.
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, broker: Mutex::default() }
+        Self {
+            folder,
+            broker: Mutex::default(),
+        }
     }
 
     async fn broker(&self) -> Result<Arc<Client>, String> {
         let mut broker = self.broker.lock().await;
         match broker.as_ref().filter(|client| !client.is_closed()) {
             Some(client) => Ok(Arc::clone(client)),
-            None => Ok(Arc::clone(broker.insert(Arc::new(start::connect_or_start(&self.folder).await?)))),
+            None => Ok(Arc::clone(
+                broker.insert(Arc::new(start::connect_or_start(&self.folder).await?)),
+            )),
         }
     }
 
@@ -61,7 +66,10 @@ impl DesktopServer {
 impl ServerHandler for DesktopServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("mcptend-desktop", env!("CARGO_PKG_VERSION")))
+            .with_server_info(Implementation::new(
+                "mcptend-desktop",
+                env!("CARGO_PKG_VERSION"),
+            ))
             .with_instructions(INSTRUCTIONS)
     }
 
@@ -72,10 +80,16 @@ impl ServerHandler for DesktopServer {
     ) -> Result<ListToolsResult, ErrorData> {
         let describe = |tool: &Tool| {
             let only_looks = tool.level < Level::Full && tool.name != "permissions";
-            rmcp::model::Tool::new(format!("{}{}", Tool::PREFIX, tool.name), tool.description, tool.input_schema())
-                .annotate(ToolAnnotations::new().read_only(only_looks))
+            rmcp::model::Tool::new(
+                format!("{}{}", Tool::PREFIX, tool.name),
+                tool.description,
+                tool.input_schema(),
+            )
+            .annotate(ToolAnnotations::new().read_only(only_looks))
         };
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(
+            TOOLS.iter().map(describe).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -84,14 +98,27 @@ impl ServerHandler for DesktopServer {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if Tool::named(&call.name).is_none() {
-            return Err(ErrorData::invalid_params(format!("there is no tool named {}", call.name), None));
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool named {}", call.name),
+                None,
+            ));
         }
         let forwarded = self.forward(agent_name(context.client_info()), call);
-        let answer = context.ct.run_until_cancelled(forwarded).await.unwrap_or(Err("The call was cancelled.".into()));
+        let answer = context
+            .ct
+            .run_until_cancelled(forwarded)
+            .await
+            .unwrap_or(Err("The call was cancelled.".into()));
         Ok(match answer {
             Ok(Output { text, picture }) => {
-                let picture = picture.map(|picture| ContentBlock::image(picture.base64, picture.media_type));
-                CallToolResult::success(picture.into_iter().chain([ContentBlock::text(text)]).collect())
+                let picture =
+                    picture.map(|picture| ContentBlock::image(picture.base64, picture.media_type));
+                CallToolResult::success(
+                    picture
+                        .into_iter()
+                        .chain([ContentBlock::text(text)])
+                        .collect(),
+                )
             }
             Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
         }
@@ -100,9 +127,14 @@ impl ServerHandler for DesktopServer {
 }
 
 fn agent_name(client: Option<Implementation>) -> String {
-    let Some(client) = client.filter(|client| !client.name.is_empty()) else { return "An agent".into() };
-    let known = Profile::all()
-        .iter()
-        .find(|agent| agent.client.name.basis.supports_an_error() && *agent.client.name == client.name);
-    known.map(|agent| agent.name.clone()).or(client.title).unwrap_or(client.name)
+    let Some(client) = client.filter(|client| !client.name.is_empty()) else {
+        return "An agent".into();
+    };
+    let known = Profile::all().iter().find(|agent| {
+        agent.client.name.basis.supports_an_error() && *agent.client.name == client.name
+    });
+    known
+        .map(|agent| agent.name.clone())
+        .or(client.title)
+        .unwrap_or(client.name)
 }

@@ -22,19 +22,34 @@ pub(super) fn events(response: Response) -> Events {
     let chunks = response.bytes_stream().map(move |chunk| {
         let chunk = chunk.map_err(io::Error::other)?;
         bytes += chunk.len();
-        if bytes > 2 * MESSAGE_LIMIT { Err(io::Error::from(io::ErrorKind::FileTooLarge)) } else { Ok(chunk) }
+        if bytes > 2 * MESSAGE_LIMIT {
+            Err(io::Error::from(io::ErrorKind::FileTooLarge))
+        } else {
+            Ok(chunk)
+        }
     });
-    SseByteStream::new(chunks).scan((), |(), event| std::future::ready(event.ok())).boxed()
+    SseByteStream::new(chunks)
+        .scan((), |(), event| std::future::ready(event.ok()))
+        .boxed()
 }
 
 pub(super) async fn listen(http: &Http, last_event: Option<&str>) -> Result<Events, Failure> {
-    let headers =
-        Vec::from_iter([("accept", EVENT_STREAM)].into_iter().chain(last_event.map(|id| ("last-event-id", id))));
+    let headers = Vec::from_iter(
+        [("accept", EVENT_STREAM)]
+            .into_iter()
+            .chain(last_event.map(|id| ("last-event-id", id))),
+    );
     let response = require_success(http.request(Method::GET, &headers, None).await?).await?;
-    if content_type(&response) == EVENT_STREAM { Ok(events(response)) } else { Err(not_mcp(response).await) }
+    if content_type(&response) == EVENT_STREAM {
+        Ok(events(response))
+    } else {
+        Err(not_mcp(response).await)
+    }
 }
 
 pub(super) fn message(event: &Event) -> Option<Value> {
     let is_for_us = matches!(event.event.as_deref(), None | Some("" | "message"));
-    serde_json::from_str(event.data.as_deref().filter(|_| is_for_us)?).ok().filter(is_message)
+    serde_json::from_str(event.data.as_deref().filter(|_| is_for_us)?)
+        .ok()
+        .filter(is_message)
 }

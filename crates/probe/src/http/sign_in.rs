@@ -10,7 +10,10 @@ use super::client::Http;
 use crate::{Failure, SignIn};
 
 pub(super) async fn discover(endpoint: &Endpoint, server: &Url, challenge: Option<&str>) -> SignIn {
-    Documents { endpoint, server }.read(challenge).await.unwrap_or_else(SignIn::Broken)
+    Documents { endpoint, server }
+        .read(challenge)
+        .await
+        .unwrap_or_else(SignIn::Broken)
 }
 
 struct Documents<'a> {
@@ -20,11 +23,17 @@ struct Documents<'a> {
 
 impl Documents<'_> {
     async fn read(&self, challenge: Option<&str>) -> Result<SignIn, String> {
-        let named = challenge.and_then(|challenge| challenge.split_once("resource_metadata=")).map(|(_, rest)| rest);
-        let named =
-            named.and_then(|rest| self.server.join(rest.trim_start_matches('"').split(['"', ',', ' ']).next()?).ok());
+        let named = challenge
+            .and_then(|challenge| challenge.split_once("resource_metadata="))
+            .map(|(_, rest)| rest);
+        let named = named.and_then(|rest| {
+            self.server
+                .join(rest.trim_start_matches('"').split(['"', ',', ' ']).next()?)
+                .ok()
+        });
         let origin = with_path(self.server, "");
-        let well_known = [self.server, &origin].map(|url| well_known(url, "oauth-protected-resource"));
+        let well_known =
+            [self.server, &origin].map(|url| well_known(url, "oauth-protected-resource"));
         let issuer = match (self.first(named.iter().chain(&well_known)).await, &named) {
             (Ok(resource), _) => Some(self.issuer(&resource)?),
             (Err(Absence::Missing), Some(named)) => {
@@ -36,33 +45,44 @@ impl Documents<'_> {
         let places = [
             self::well_known(base, "oauth-authorization-server"),
             self::well_known(base, "openid-configuration"),
-            with_path(base, &format!("{}/.well-known/openid-configuration", base.path().trim_end_matches('/'))),
+            with_path(
+                base,
+                &format!(
+                    "{}/.well-known/openid-configuration",
+                    base.path().trim_end_matches('/')
+                ),
+            ),
         ];
         let provider = match (self.first(&places).await, issuer) {
             (Ok(provider), _) => provider,
             (Err(Absence::Missing), Some(issuer)) => {
-                return Err(format!("its sign-in provider {issuer} publishes no details"));
+                return Err(format!(
+                    "its sign-in provider {issuer} publishes no details"
+                ));
             }
             (Err(_), _) => return Ok(SignIn::Unknown),
         };
-        let required = ["authorization_endpoint", "token_endpoint", "code_challenge_methods_supported"];
+        let required = [
+            "authorization_endpoint",
+            "token_endpoint",
+            "code_challenge_methods_supported",
+        ];
         if let Some(key) = required.iter().find(|&&key| provider[key].is_null()) {
             return Err(format!("its sign-in provider's details lack {key}"));
         }
-        let registers_clients =
-            provider["registration_endpoint"].is_string() || provider["client_id_metadata_document_supported"] == true;
+        let registers_clients = provider["registration_endpoint"].is_string()
+            || provider["client_id_metadata_document_supported"] == true;
         Ok(SignIn::Offered { registers_clients })
     }
 
     fn issuer(&self, resource: &Value) -> Result<Url, String> {
         let url = |value: &Value| Url::parse(value.as_str()?).ok();
         match url(&resource["resource"]) {
-            Some(covered) if covered.origin() != self.server.origin() => {
-                Err(format!("its sign-in details are for {covered}, another address"))
-            }
-            _ => {
-                url(&resource["authorization_servers"][0]).ok_or_else(|| "its sign-in details name no provider".into())
-            }
+            Some(covered) if covered.origin() != self.server.origin() => Err(format!(
+                "its sign-in details are for {covered}, another address"
+            )),
+            _ => url(&resource["authorization_servers"][0])
+                .ok_or_else(|| "its sign-in details name no provider".into()),
         }
     }
 
@@ -111,8 +131,14 @@ async fn reach(url: &Url) -> Reach {
     if let Some(address) = address_of(url) {
         return reach_of(address);
     }
-    let found = tokio::net::lookup_host((url.host_str().unwrap_or(""), 0)).await.into_iter().flatten();
-    found.map(|socket| reach_of(socket.ip().to_canonical())).max().unwrap_or(Reach::Public)
+    let found = tokio::net::lookup_host((url.host_str().unwrap_or(""), 0))
+        .await
+        .into_iter()
+        .flatten();
+    found
+        .map(|socket| reach_of(socket.ip().to_canonical()))
+        .max()
+        .unwrap_or(Reach::Public)
 }
 
 fn reach_of(address: IpAddr) -> Reach {
@@ -120,14 +146,24 @@ fn reach_of(address: IpAddr) -> Reach {
         _ if address.is_loopback() || address.is_unspecified() => Reach::Loopback,
         IpAddr::V4(address) if address.is_link_local() => Reach::LinkLocal,
         IpAddr::V6(address) if address.is_unicast_link_local() => Reach::LinkLocal,
-        IpAddr::V4(address) if address.is_private() || matches!(address.octets(), [100, 64..128, ..]) => Reach::Private,
+        IpAddr::V4(address)
+            if address.is_private() || matches!(address.octets(), [100, 64..128, ..]) =>
+        {
+            Reach::Private
+        }
         IpAddr::V6(address) if address.is_unique_local() => Reach::Private,
         _ => Reach::Public,
     }
 }
 
 fn well_known(url: &Url, document: &str) -> Url {
-    with_path(url, &format!("/.well-known/{document}{}", url.path().trim_end_matches('/')))
+    with_path(
+        url,
+        &format!(
+            "/.well-known/{document}{}",
+            url.path().trim_end_matches('/')
+        ),
+    )
 }
 
 /// Also drops the login and the query, which may be credentials.
@@ -157,6 +193,9 @@ mod tests {
     #[test]
     fn a_well_known_address_carries_no_credential() {
         let url = Url::parse("https://me:pw@example.com/mcp/?key=k").unwrap();
-        assert_eq!(well_known(&url, "doc").as_str(), "https://example.com/.well-known/doc/mcp");
+        assert_eq!(
+            well_known(&url, "doc").as_str(),
+            "https://example.com/.well-known/doc/mcp"
+        );
     }
 }

@@ -27,8 +27,15 @@ impl Sse {
                 break event.data.unwrap_or_default();
             }
         };
-        let address = self.http.url.join(announcement.trim()).ok().filter(|url| url.origin() == self.http.url.origin());
-        self.http.url = address.ok_or(Failure::Malformed("it asks for messages to be sent to another host".into()))?;
+        let address = self
+            .http
+            .url
+            .join(announcement.trim())
+            .ok()
+            .filter(|url| url.origin() == self.http.url.origin());
+        self.http.url = address.ok_or(Failure::Malformed(
+            "it asks for messages to be sent to another host".into(),
+        ))?;
         Ok(())
     }
 }
@@ -38,7 +45,9 @@ impl Channel for Sse {
         if self.events.is_none() {
             self.connect().await?;
         }
-        require_success(self.http.request(Method::POST, &[], Some(message)).await?).await.map(drop)
+        require_success(self.http.request(Method::POST, &[], Some(message)).await?)
+            .await
+            .map(drop)
     }
 
     async fn receive(&mut self, _: &mut Observation) -> Result<Value, Failure> {

@@ -50,7 +50,11 @@ impl Streamable {
 
     pub async fn end_session(self) {
         if self.http.headers.contains_key(SESSION_HEADER) {
-            let _ = tokio::time::timeout(Duration::from_secs(1), self.http.request(Method::DELETE, &[], None)).await;
+            let _ = tokio::time::timeout(
+                Duration::from_secs(1),
+                self.http.request(Method::DELETE, &[], None),
+            )
+            .await;
         }
     }
 
@@ -58,7 +62,9 @@ impl Streamable {
     fn listen_for_questions(&mut self) {
         let (http, inbox) = (self.http.clone(), self.inbox.0.clone());
         self.tasks.spawn(async move {
-            let Ok(mut events) = listen(&http, None).await else { return };
+            let Ok(mut events) = listen(&http, None).await else {
+                return;
+            };
             while let Some(event) = events.next().await {
                 if let Some(message) = message(&event) {
                     let _ = inbox.send(Incoming::Message(message)).await;
@@ -75,8 +81,8 @@ impl Channel for Streamable {
             let response = post(&self.http, message).await?;
             if is_notification {
                 if response.status() != 202 && content_type(&response) == "application/json" {
-                    self.answered_notification =
-                        serde_json::from_slice(&read(response).await?).is_ok_and(|body| is_message(&body));
+                    self.answered_notification = serde_json::from_slice(&read(response).await?)
+                        .is_ok_and(|body| is_message(&body));
                 }
                 self.listen_for_questions();
             }
@@ -86,7 +92,12 @@ impl Channel for Streamable {
         let (http, inbox, message) = (self.http.clone(), self.inbox.0.clone(), message.clone());
         self.tasks.spawn(async move {
             if let Err(failure) = exchange(http, &message, &inbox).await {
-                let _ = inbox.send(Incoming::Failed { request: message["id"].clone(), failure }).await;
+                let _ = inbox
+                    .send(Incoming::Failed {
+                        request: message["id"].clone(),
+                        failure,
+                    })
+                    .await;
             }
         });
         Ok(())
@@ -100,14 +111,19 @@ impl Channel for Streamable {
             match self.inbox.1.recv().await.ok_or(Failure::HungUp)? {
                 Incoming::Session(id) => drop(self.http.headers.insert(SESSION_HEADER, id)),
                 Incoming::Message(message) => return Ok(message),
-                Incoming::Failed { request, failure } if request == self.awaited => return Err(failure),
+                Incoming::Failed { request, failure } if request == self.awaited => {
+                    return Err(failure);
+                }
                 Incoming::Failed { .. } => {}
             }
         }
     }
 
     fn agree_on(&mut self, protocol: &str) {
-        if let Some(protocol) = HeaderValue::try_from(protocol).ok().filter(|_| self.sends_protocol_header) {
+        if let Some(protocol) = HeaderValue::try_from(protocol)
+            .ok()
+            .filter(|_| self.sends_protocol_header)
+        {
             self.http.headers.insert(VERSION_HEADER, protocol);
         }
     }
@@ -115,26 +131,39 @@ impl Channel for Streamable {
 
 async fn post(http: &Http, message: &Value) -> Result<Response, Failure> {
     let mut headers = vec![("accept", "application/json, text/event-stream")];
-    if let (Some(version), Some(method)) =
-        (message["params"]["_meta"][VERSION_KEY].as_str(), message["method"].as_str())
-    {
+    if let (Some(version), Some(method)) = (
+        message["params"]["_meta"][VERSION_KEY].as_str(),
+        message["method"].as_str(),
+    ) {
         headers.extend([(VERSION_HEADER, version), ("mcp-method", method)]);
     }
-    require_success(http.request(Method::POST, &headers, Some(message)).await?).await.map_err(
-        |failure| match &failure {
+    require_success(http.request(Method::POST, &headers, Some(message)).await?)
+        .await
+        .map_err(|failure| match &failure {
             Failure::Status(status) if status.code == 400 => {
-                let error = serde_json::from_str::<Value>(&status.body).ok().map(|body| rpc_error(&body["error"]));
-                error.filter(|error| VERSION_ERRORS.contains(&error.code)).map_or(failure, Failure::Refused)
+                let error = serde_json::from_str::<Value>(&status.body)
+                    .ok()
+                    .map(|body| rpc_error(&body["error"]));
+                error
+                    .filter(|error| VERSION_ERRORS.contains(&error.code))
+                    .map_or(failure, Failure::Refused)
             }
             _ => failure,
-        },
-    )
+        })
 }
 
-async fn exchange(mut http: Http, request: &Value, inbox: &mpsc::Sender<Incoming>) -> Result<(), Failure> {
+async fn exchange(
+    mut http: Http,
+    request: &Value,
+    inbox: &mpsc::Sender<Incoming>,
+) -> Result<(), Failure> {
     let deliver = async |incoming| inbox.send(incoming).await.map_err(|_| Failure::HungUp);
     let response = post(&http, request).await?;
-    if let Some(id) = response.headers().get(SESSION_HEADER).filter(|_| request["method"] == "initialize") {
+    if let Some(id) = response
+        .headers()
+        .get(SESSION_HEADER)
+        .filter(|_| request["method"] == "initialize")
+    {
         http.headers.insert(SESSION_HEADER, id.clone());
         deliver(Incoming::Session(id.clone())).await?;
     }
@@ -142,7 +171,11 @@ async fn exchange(mut http: Http, request: &Value, inbox: &mpsc::Sender<Incoming
     if content_type == "application/json" {
         let body = read(response).await?;
         let reply = serde_json::from_slice(&body).ok().filter(is_message);
-        return deliver(Incoming::Message(reply.ok_or(Failure::NotMcp { content_type, body: excerpt(&body) })?)).await;
+        return deliver(Incoming::Message(reply.ok_or(Failure::NotMcp {
+            content_type,
+            body: excerpt(&body),
+        })?))
+        .await;
     } else if content_type != EVENT_STREAM {
         return Err(not_mcp(response).await);
     }
@@ -150,7 +183,10 @@ async fn exchange(mut http: Http, request: &Value, inbox: &mpsc::Sender<Incoming
     for _ in 0..RESUMPTION_LIMIT {
         while let Some(event) = stream.next().await {
             if event.event.as_deref() == Some("endpoint") {
-                return Err(Failure::NotMcp { content_type, body: "event: endpoint".into() });
+                return Err(Failure::NotMcp {
+                    content_type,
+                    body: "event: endpoint".into(),
+                });
             } else if let Some(message) = message(&event) {
                 let is_reply = message.get("method").is_none();
                 deliver(Incoming::Message(message)).await?;
@@ -163,7 +199,9 @@ async fn exchange(mut http: Http, request: &Value, inbox: &mpsc::Sender<Incoming
         // A server may end the stream early and have us come back for the reply.
         let resume_at = last_event.as_deref().ok_or(Failure::HungUp)?;
         tokio::time::sleep(Duration::from_millis(retry)).await;
-        stream = listen(&http, Some(resume_at)).await.map_err(|_| Failure::HungUp)?;
+        stream = listen(&http, Some(resume_at))
+            .await
+            .map_err(|_| Failure::HungUp)?;
     }
     Err(Failure::HungUp)
 }

@@ -25,7 +25,15 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub fn new(framing: Framing) -> Self {
-        Self { framing, buffer: Vec::new(), start: 0, searched: 0, gathered: Vec::new(), bytes_read: 0, lines_read: 0 }
+        Self {
+            framing,
+            buffer: Vec::new(),
+            start: 0,
+            searched: 0,
+            gathered: Vec::new(),
+            bytes_read: 0,
+            lines_read: 0,
+        }
     }
 
     /// The buffer to read into.
@@ -42,16 +50,24 @@ impl Decoder {
 
     pub fn next_message(&mut self, seen: &mut Observation) -> Result<Option<Value>, Failure> {
         let unfinished = self.buffer.len() - self.start + self.gathered.len();
-        if unfinished > MESSAGE_LIMIT || self.bytes_read > OUTPUT_LIMIT || self.lines_read > LINE_LIMIT {
+        if unfinished > MESSAGE_LIMIT
+            || self.bytes_read > OUTPUT_LIMIT
+            || self.lines_read > LINE_LIMIT
+        {
             return Err(Failure::Flooded);
         }
         if self.framing == Framing::ContentLength {
-            let Some((message, range)) = embedded_message(&self.buffer[self.start..]) else { return Ok(None) };
+            let Some((message, range)) = embedded_message(&self.buffer[self.start..]) else {
+                return Ok(None);
+            };
             self.start += range.end;
             self.searched = self.start;
             return Ok(Some(message));
         }
-        while let Some(length) = self.buffer[self.searched..].iter().position(|&byte| byte == b'\n') {
+        while let Some(length) = self.buffer[self.searched..]
+            .iter()
+            .position(|&byte| byte == b'\n')
+        {
             let line = self.start..self.searched + length;
             (self.start, self.searched) = (line.end + 1, line.end + 1);
             self.lines_read += 1;
@@ -65,8 +81,10 @@ impl Decoder {
 }
 
 fn decode(whole_line: &[u8], gathered: &mut Vec<u8>, seen: &mut Observation) -> Option<Value> {
-    let line =
-        whole_line.strip_prefix(BYTE_ORDER_MARK).inspect(|_| seen.note(Oddity::ByteOrderMark)).unwrap_or(whole_line);
+    let line = whole_line
+        .strip_prefix(BYTE_ORDER_MARK)
+        .inspect(|_| seen.note(Oddity::ByteOrderMark))
+        .unwrap_or(whole_line);
     let (text, stage) = (line.trim_ascii(), seen.stage);
     if let Some((message, range)) = embedded_message(text) {
         let around = [&text[..range.start], &text[range.end..]].concat();
@@ -74,10 +92,16 @@ fn decode(whole_line: &[u8], gathered: &mut Vec<u8>, seen: &mut Observation) -> 
         let is_echo = !around.is_empty() && message.get("method").is_some();
         if !is_echo {
             if !around.is_empty() {
-                seen.note(Oddity::Glued { text: excerpt(&around), stage });
+                seen.note(Oddity::Glued {
+                    text: excerpt(&around),
+                    stage,
+                });
             }
             if !gathered.is_empty() {
-                seen.note(Oddity::Junk { line: excerpt(&std::mem::take(gathered)), stage });
+                seen.note(Oddity::Junk {
+                    line: excerpt(&std::mem::take(gathered)),
+                    stage,
+                });
             }
             return Some(message);
         }
@@ -90,12 +114,18 @@ fn decode(whole_line: &[u8], gathered: &mut Vec<u8>, seen: &mut Observation) -> 
             seen.note(if message.is_some() {
                 Oddity::SpreadOverLines
             } else {
-                Oddity::Junk { line: excerpt(&block), stage }
+                Oddity::Junk {
+                    line: excerpt(&block),
+                    stage,
+                }
             });
             return message;
         }
     } else if !text.is_empty() {
-        seen.note(Oddity::Junk { line: excerpt(text), stage });
+        seen.note(Oddity::Junk {
+            line: excerpt(text),
+            stage,
+        });
     }
     None
 }
@@ -106,7 +136,9 @@ fn embedded_message(bytes: &[u8]) -> Option<(Value, std::ops::Range<usize>)> {
         start += bytes[start..].iter().position(|&byte| byte == b'{')?;
         let mut values = Deserializer::from_slice(&bytes[start..]).into_iter::<Value>();
         match values.next()? {
-            Ok(value) if is_message(&value) => return Some((value, start..start + values.byte_offset())),
+            Ok(value) if is_message(&value) => {
+                return Some((value, start..start + values.byte_offset()));
+            }
             // What a structured log line holds inside is not a message either.
             Ok(_) => start += values.byte_offset(),
             Err(_) => start += 1,
@@ -124,7 +156,8 @@ mod tests {
 
     /// Feeds the text a byte at a time, which is the worst that a pipe can do.
     fn oddities(text: &str) -> Vec<Oddity> {
-        let (mut decoder, mut seen, mut messages) = (Decoder::new(Framing::Lines), Observation::default(), 0);
+        let (mut decoder, mut seen, mut messages) =
+            (Decoder::new(Framing::Lines), Observation::default(), 0);
         for byte in text.bytes() {
             decoder.room().push(byte);
             messages += usize::from(decoder.next_message(&mut seen).unwrap().is_some());
@@ -136,16 +169,34 @@ mod tests {
     #[test]
     fn each_way_to_spoil_a_reply_is_told_apart() {
         let stage = Stage::Start;
-        let junk = |line: &str| Oddity::Junk { line: line.into(), stage };
+        let junk = |line: &str| Oddity::Junk {
+            line: line.into(),
+            stage,
+        };
         assert_eq!(oddities(&format!("\n{REPLY}\r\n")), []);
-        assert_eq!(oddities(&format!("3000\n{{\"level\":1}}\n{REPLY}\n")), [junk("3000"), junk("{\"level\":1}")]);
-        assert_eq!(oddities(&format!("{{wait}} {REPLY}\n")), [Oddity::Glued { text: "{wait}".into(), stage }]);
-        assert_eq!(oddities(&format!("\u{feff}{REPLY}\n")), [Oddity::ByteOrderMark]);
+        assert_eq!(
+            oddities(&format!("3000\n{{\"level\":1}}\n{REPLY}\n")),
+            [junk("3000"), junk("{\"level\":1}")]
+        );
+        assert_eq!(
+            oddities(&format!("{{wait}} {REPLY}\n")),
+            [Oddity::Glued {
+                text: "{wait}".into(),
+                stage
+            }]
+        );
+        assert_eq!(
+            oddities(&format!("\u{feff}{REPLY}\n")),
+            [Oddity::ByteOrderMark]
+        );
         assert_eq!(
             oddities("{\n \"jsonrpc\": \"2.0\",\n \"id\": 1,\n \"result\": {\n }\n}\n"),
             [Oddity::SpreadOverLines]
         );
-        assert_eq!(oddities(&format!("{{\n port: 1\n}}\n{REPLY}\n")), [junk("{ port: 1}")]);
+        assert_eq!(
+            oddities(&format!("{{\n port: 1\n}}\n{REPLY}\n")),
+            [junk("{ port: 1}")]
+        );
         let echo = r#"got {"jsonrpc":"2.0","id":1,"method":"ping"}"#;
         assert_eq!(oddities(&format!("{echo}\n{REPLY}\n")), [junk(echo)]);
     }

@@ -24,9 +24,15 @@ const SETTLING: Duration = Duration::from_millis(200);
 pub(crate) async fn probe(process: &Process, client: &Client, load: &Load) -> Observation {
     let seen = run(process, client, client.discovery, load).await;
     // Some older servers quit on a first request that they do not know, so agents start them again.
-    if seen.stage == Stage::Discovery && matches!(seen.failure, Some(Failure::Exited(_) | Failure::HungUp)) {
+    if seen.stage == Stage::Discovery
+        && matches!(seen.failure, Some(Failure::Exited(_) | Failure::HungUp))
+    {
         let again = run(process, client, Discovery::Never, load).await;
-        return Observation { elapsed: seen.elapsed + again.elapsed, crowded: seen.crowded + again.crowded, ..again };
+        return Observation {
+            elapsed: seen.elapsed + again.elapsed,
+            crowded: seen.crowded + again.crowded,
+            ..again
+        };
     }
     seen
 }
@@ -34,12 +40,23 @@ pub(crate) async fn probe(process: &Process, client: &Client, load: &Load) -> Ob
 async fn run(process: &Process, client: &Client, discovery: Discovery, load: &Load) -> Observation {
     let mut ticket = load.admit().await;
     let started = Instant::now();
-    let mut seen = Observation { transport: Some(Transport::Stdio), ..Observation::default() };
+    let mut seen = Observation {
+        transport: Some(Transport::Stdio),
+        ..Observation::default()
+    };
     let mut pipes = match Pipes::open(process, client.framing) {
         Ok(pipes) => pipes,
-        Err(failure) => return Observation { failure: Some(failure), ..seen },
+        Err(failure) => {
+            return Observation {
+                failure: Some(failure),
+                ..seen
+            };
+        }
     };
-    let (pid, stderr) = (pipes.child.pid, Recorder::start(pipes.child.process.stderr.take()));
+    let (pid, stderr) = (
+        pipes.child.pid,
+        Recorder::start(pipes.child.process.stderr.take()),
+    );
     let mut session = Session::new(&mut pipes, client, &mut seen);
     let opened = tokio::select! {
         opened = session.open(discovery) => opened,
@@ -51,8 +68,17 @@ async fn run(process: &Process, client: &Client, discovery: Discovery, load: &Lo
         session.count_the_rest().await;
     }
     let failure = pipes.close(opened.err(), &mut seen).await;
-    let stderr = crate::Stderr { text: stderr.finish(SETTLING).await, bytes: stderr_bytes };
-    Observation { failure, elapsed, crowded: ticket.crowded, stderr, ..seen }
+    let stderr = crate::Stderr {
+        text: stderr.finish(SETTLING).await,
+        bytes: stderr_bytes,
+    };
+    Observation {
+        failure,
+        elapsed,
+        crowded: ticket.crowded,
+        stderr,
+        ..seen
+    }
 }
 
 struct Pipes {
@@ -65,8 +91,16 @@ struct Pipes {
 impl Pipes {
     fn open(process: &Process, framing: Framing) -> Result<Self, Failure> {
         let mut child = Child::spawn(process)?;
-        let (stdin, stdout) = (child.process.stdin.take(), child.process.stdout.take().ok_or(Failure::HungUp)?);
-        Ok(Self { child, stdin, stdout, decoder: Decoder::new(framing) })
+        let (stdin, stdout) = (
+            child.process.stdin.take(),
+            child.process.stdout.take().ok_or(Failure::HungUp)?,
+        );
+        Ok(Self {
+            child,
+            stdin,
+            stdout,
+            decoder: Decoder::new(framing),
+        })
     }
 
     /// An idle server that sets to work once its input is closed is on its way out, which takes long under load.
@@ -82,7 +116,11 @@ impl Pipes {
     }
 
     /// Stops the server, and adds to the failure what can be learnt on the way.
-    async fn close(mut self, mut failure: Option<Failure>, seen: &mut Observation) -> Option<Failure> {
+    async fn close(
+        mut self,
+        mut failure: Option<Failure>,
+        seen: &mut Observation,
+    ) -> Option<Failure> {
         if let Some(Failure::Silent(silence)) = &mut failure {
             silence.ports = CURRENT.listening_ports(self.child.pid);
             silence.busy = CURRENT.is_busy(self.child.pid);
@@ -90,7 +128,10 @@ impl Pipes {
             self.stdin = None;
             silence.answered_at_exit = self.answers_at_exit(!silence.busy).await;
         } else if failure.is_some() && !self.decoder.unfinished().is_empty() {
-            seen.note(Oddity::Junk { line: self.decoder.unfinished(), stage: seen.stage });
+            seen.note(Oddity::Junk {
+                line: self.decoder.unfinished(),
+                stage: seen.stage,
+            });
         }
         self.stdin = None;
         if !self.child.stop().await && failure.is_none() {
@@ -133,7 +174,9 @@ impl Channel for Pipes {
                 exit = gone => return Err(Failure::Exited(exit)),
             };
             if !matches!(read, Ok(1..)) {
-                return Err(timeout(5 * SETTLING, self.child.exited()).await.map_or(Failure::HungUp, Failure::Exited));
+                return Err(timeout(5 * SETTLING, self.child.exited())
+                    .await
+                    .map_or(Failure::HungUp, Failure::Exited));
             }
         }
     }

@@ -28,9 +28,14 @@ impl Recorder {
         let (kept, mut reader) = (Arc::new(Mutex::new(Kept::default())), JoinSet::new());
         let shared = Arc::clone(&kept);
         reader.spawn(async move {
-            let (Some(mut stderr), mut chunk) = (stderr, [0; 8192]) else { return };
+            let (Some(mut stderr), mut chunk) = (stderr, [0; 8192]) else {
+                return;
+            };
             while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
-                shared.lock().unwrap_or_else(PoisonError::into_inner).push(&chunk[..length]);
+                shared
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push(&chunk[..length]);
                 tokio::task::yield_now().await;
             }
         });
@@ -38,12 +43,18 @@ impl Recorder {
     }
 
     pub fn bytes(&self) -> usize {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner).total
+        self.kept
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .total
     }
 
     pub async fn finish(mut self, patience: Duration) -> String {
         let _ = tokio::time::timeout(patience, self.reader.join_next()).await;
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner).text()
+        self.kept
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .text()
     }
 }
 
@@ -52,7 +63,8 @@ impl Kept {
         let (head, tail) = chunk.split_at(chunk.len().min(HEAD_LIMIT - self.head.len()));
         self.head.extend(head);
         self.tail.extend(tail);
-        self.tail.drain(..self.tail.len().saturating_sub(TAIL_LIMIT));
+        self.tail
+            .drain(..self.tail.len().saturating_sub(TAIL_LIMIT));
         self.total += chunk.len();
     }
 
@@ -60,8 +72,14 @@ impl Kept {
         let (mut head, mut tail) = (&self.head[..], &*self.tail.make_contiguous());
         // Lines that the gap cuts are dropped, since half a secret would not be recognised.
         if self.total > HEAD_LIMIT + TAIL_LIMIT {
-            head = &head[..head.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
-            tail = &tail[tail.iter().position(|&byte| byte == b'\n').map_or(tail.len(), |end| end + 1)..];
+            head = &head[..head
+                .iter()
+                .rposition(|&byte| byte == b'\n')
+                .map_or(0, |end| end + 1)];
+            tail = &tail[tail
+                .iter()
+                .position(|&byte| byte == b'\n')
+                .map_or(tail.len(), |end| end + 1)..];
         }
         String::from_utf8_lossy(&[head, tail].concat()).into_owned()
     }

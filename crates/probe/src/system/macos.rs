@@ -40,7 +40,9 @@ impl System for Macos {
     fn is_busy(&self, pid: u32) -> bool {
         let mut family = vec![pid as i32];
         for index in 0.. {
-            let Some(&member) = family.get(index) else { break };
+            let Some(&member) = family.get(index) else {
+                break;
+            };
             family.extend(children(member));
         }
         marked::note_sessions(pid, &family);
@@ -58,7 +60,13 @@ impl System for Macos {
     fn allow_many_files(&self) {
         let limit = getrlimit(Resource::Nofile);
         let wanted = MOST_FILES.min(limit.maximum.unwrap_or(MOST_FILES));
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(|now| now.max(wanted)), ..limit });
+        let _ = setrlimit(
+            Resource::Nofile,
+            Rlimit {
+                current: limit.current.map(|now| now.max(wanted)),
+                ..limit
+            },
+        );
     }
 
     fn ignores_hangup(&self) -> bool {
@@ -72,18 +80,31 @@ impl System for Macos {
 }
 
 fn locate(command: &std::process::Command) -> io::Result<PathBuf> {
-    let variables = command.get_envs().filter_map(|(name, value)| Some((name.to_str()?, value?.to_str()?)));
-    let (program, folder) =
-        (command.get_program().to_string_lossy(), command.get_current_dir().unwrap_or(".".as_ref()));
+    let variables = command
+        .get_envs()
+        .filter_map(|(name, value)| Some((name.to_str()?, value?.to_str()?)));
+    let (program, folder) = (
+        command.get_program().to_string_lossy(),
+        command.get_current_dir().unwrap_or(".".as_ref()),
+    );
     let found = find_program(&program, &Variables::from_iter(variables), folder).found();
     found.ok_or_else(|| io::Error::from_raw_os_error(libc::ENOENT))
 }
 
 fn has_running_thread(pid: i32) -> bool {
-    let (mut task, size) = (MaybeUninit::<libc::proc_taskinfo>::uninit(), size_of::<libc::proc_taskinfo>() as i32);
+    let (mut task, size) = (
+        MaybeUninit::<libc::proc_taskinfo>::uninit(),
+        size_of::<libc::proc_taskinfo>() as i32,
+    );
     // SAFETY: the buffer has the size that is passed, and is read only if the call says that it filled all of it.
     unsafe {
-        libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, task.as_mut_ptr().cast(), size) == size
+        libc::proc_pidinfo(
+            pid,
+            libc::PROC_PIDTASKINFO,
+            0,
+            task.as_mut_ptr().cast(),
+            size,
+        ) == size
             && task.assume_init().pti_numrunning > 0
     }
 }
@@ -91,6 +112,15 @@ fn has_running_thread(pid: i32) -> bool {
 fn children(pid: i32) -> Vec<i32> {
     let mut children = [0; MOST_CHILDREN];
     // SAFETY: the buffer has the size in bytes that is passed.
-    unsafe { libc::proc_listchildpids(pid, children.as_mut_ptr().cast(), size_of_val(&children) as i32) };
-    children.into_iter().take_while(|&child| child > 0).collect()
+    unsafe {
+        libc::proc_listchildpids(
+            pid,
+            children.as_mut_ptr().cast(),
+            size_of_val(&children) as i32,
+        )
+    };
+    children
+        .into_iter()
+        .take_while(|&child| child > 0)
+        .collect()
 }

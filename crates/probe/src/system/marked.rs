@@ -41,38 +41,61 @@ pub(super) fn spawn(
     unsafe { command.pre_exec(|| Ok(process::setsid().map(drop)?)) }.env(VARIABLE, &mark);
     finish(command.as_std_mut())?;
     let (child, variable) = (command.spawn()?, format!("{VARIABLE}={mark}").into());
-    marks().extend(child.id().map(|pid| (pid, Marks { variable, sessions: [pid].into() })));
+    marks().extend(child.id().map(|pid| {
+        (
+            pid,
+            Marks {
+                variable,
+                sessions: [pid].into(),
+            },
+        )
+    }));
     Ok(child)
 }
 
 /// A session that has ended is forgotten, since its id may be given to another.
 pub(super) fn note_sessions(server: u32, members: &[i32]) {
-    let is_in_use =
-        |&session: &u32| Pid::from_raw(session as i32).is_some_and(|id| process::test_kill_process_group(id).is_ok());
+    let is_in_use = |&session: &u32| {
+        Pid::from_raw(session as i32).is_some_and(|id| process::test_kill_process_group(id).is_ok())
+    };
     if let Some(Marks { sessions, .. }) = marks().get_mut(&server) {
         sessions.retain(|session| *session == server || is_in_use(session));
-        let seen = members.iter().filter_map(|&member| process::getsid(Some(Pid::from_raw(member)?)).ok());
+        let seen = members
+            .iter()
+            .filter_map(|&member| process::getsid(Some(Pid::from_raw(member)?)).ok());
         sessions.extend(seen.map(|session| session.as_raw_pid() as u32));
     }
 }
 
 /// Those that still run.
 pub(super) fn family(server: u32) -> BTreeSet<u32> {
-    let Ok(mut system) = sysinfo::System::new() else { return BTreeSet::new() };
-    let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    let Ok(mut system) = sysinfo::System::new() else {
+        return BTreeSet::new();
+    };
+    let wanted = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_environ(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
     let Marks { variable, sessions } = marks().get(&server).cloned().unwrap_or_default();
     // The id of a session is given to no new process while the session has a member.
     let belongs = |process: &sysinfo::Process| {
-        process.session_id().is_some_and(|session| sessions.contains(&session.as_u32()))
+        process
+            .session_id()
+            .is_some_and(|session| sessions.contains(&session.as_u32()))
             || (!variable.is_empty() && process.environ().contains(&variable))
     };
     let lineage = |process| {
         let parent = |process: &&sysinfo::Process| system.process(process.parent()?);
         std::iter::successors(Some(process), parent).take(system.processes().len())
     };
-    let running = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
-    running.filter(|&process| lineage(process).any(belongs)).map(|process| process.pid().as_u32()).collect()
+    let running = system
+        .processes()
+        .values()
+        .filter(|process| process.status() != ProcessStatus::Zombie);
+    running
+        .filter(|&process| lineage(process).any(belongs))
+        .map(|process| process.pid().as_u32())
+        .collect()
 }
 
 /// Returns whether there was anyone to signal.
@@ -107,22 +130,41 @@ mod tests {
                 os.execve(sys.executable, [sys.executable, '-uc', code % (leaves and not env)], env)\n\
             code = 'import os, time; os.write(1, b\"%%d %d\\\\n\" %% os.getpid()); time.sleep(60)'\n\
             child(True, os.environ); child(False, {}); child(True, {}); time.sleep(60)";
-        let mut server =
-            spawn(Command::new("python3").args(["-c", script]).stdout(Stdio::piped()), |_| Ok(())).unwrap();
-        let other = spawn(Command::new("/bin/sleep").arg("60").kill_on_drop(true), |_| Ok(())).unwrap();
-        let (pid, mut lines) = (server.id().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+        let mut server = spawn(
+            Command::new("python3")
+                .args(["-c", script])
+                .stdout(Stdio::piped()),
+            |_| Ok(()),
+        )
+        .unwrap();
+        let other = spawn(
+            Command::new("/bin/sleep").arg("60").kill_on_drop(true),
+            |_| Ok(()),
+        )
+        .unwrap();
+        let (pid, mut lines) = (
+            server.id().unwrap(),
+            BufReader::new(server.stdout.take().unwrap()).lines(),
+        );
         let mut orphans = BTreeSet::new();
         for _ in 0..3 {
             let line = lines.next_line().await.unwrap().unwrap();
             let (child, has_left_all) = line.split_once(' ').unwrap();
             orphans.insert(child.parse().unwrap());
-            note_sessions(pid, &Vec::from_iter((has_left_all == "1").then(|| child.parse().unwrap())));
+            note_sessions(
+                pid,
+                &Vec::from_iter((has_left_all == "1").then(|| child.parse().unwrap())),
+            );
         }
         server.kill().await.unwrap();
         assert_eq!(family(pid), orphans);
 
         end(pid);
-        assert_eq!(lines.next_line().await.unwrap(), None, "something still holds the pipe");
+        assert_eq!(
+            lines.next_line().await.unwrap(),
+            None,
+            "something still holds the pipe"
+        );
         assert_eq!(family(other.id().unwrap()).len(), 1);
     }
 }

@@ -69,13 +69,21 @@ pub(crate) trait System {
 
     fn start_apart(&self, command: &mut std::process::Command) -> io::Result<()> {
         let mut child = command.spawn()?;
-        std::thread::Builder::new().spawn(move || child.wait()).map(drop)
+        std::thread::Builder::new()
+            .spawn(move || child.wait())
+            .map(drop)
     }
 
     /// Connecting a datagram socket only looks for a route, and sends nothing. The addresses are those for examples.
     fn is_offline(&self) -> bool {
-        let has_route = |(own, other)| UdpSocket::bind(own).and_then(|socket| socket.connect(other)).is_ok();
-        ![("0.0.0.0:0", "192.0.2.1:9"), ("[::]:0", "[2001:db8::1]:9")].into_iter().any(has_route)
+        let has_route = |(own, other)| {
+            UdpSocket::bind(own)
+                .and_then(|socket| socket.connect(other))
+                .is_ok()
+        };
+        ![("0.0.0.0:0", "192.0.2.1:9"), ("[::]:0", "[2001:db8::1]:9")]
+            .into_iter()
+            .any(has_route)
     }
 
     fn release_memory(&self) {}

@@ -17,8 +17,8 @@ use windows_sys::Win32::System::Diagnostics::ToolHelp::{
 use windows_sys::Win32::System::Environment::{CreateEnvironmentBlock, DestroyEnvironmentBlock};
 use windows_sys::Win32::System::JobObjects::{self as jobs, JOBOBJECTINFOCLASS};
 use windows_sys::Win32::System::Threading::{
-    CREATE_NO_WINDOW, CREATE_SUSPENDED, GetCurrentProcess, OpenProcessToken, OpenThread, ResumeThread,
-    THREAD_SUSPEND_RESUME,
+    CREATE_NO_WINDOW, CREATE_SUSPENDED, GetCurrentProcess, OpenProcessToken, OpenThread,
+    ResumeThread, THREAD_SUSPEND_RESUME,
 };
 
 use super::{Listener, Signal, System, ports};
@@ -43,8 +43,14 @@ impl System for Windows {
     /// It starts suspended, so that it is in the job before it can start another.
     fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         let job = Job::new()?;
-        let child = command.creation_flags(CREATE_SUSPENDED | CREATE_NO_WINDOW).kill_on_drop(true).spawn()?;
-        let (pid, process) = child.id().zip(child.raw_handle()).ok_or(io::ErrorKind::NotFound)?;
+        let child = command
+            .creation_flags(CREATE_SUSPENDED | CREATE_NO_WINDOW)
+            .kill_on_drop(true)
+            .spawn()?;
+        let (pid, process) = child
+            .id()
+            .zip(child.raw_handle())
+            .ok_or(io::ErrorKind::NotFound)?;
         // SAFETY: both handles are open for as long as `job` and `child` live.
         succeeded(unsafe { jobs::AssignProcessToJobObject(job.handle.as_raw_handle(), process) })?;
         resume(pid)?;
@@ -79,8 +85,13 @@ impl System for Windows {
 
     fn account_variables(&self) -> Vec<(String, String)> {
         let block = account_block().unwrap_or_default();
-        let pairs = block.split('\0').filter_map(|line| line.split_once('=')).filter(|(name, _)| !name.is_empty());
-        pairs.map(|(name, value)| (name.into(), value.into())).collect()
+        let pairs = block
+            .split('\0')
+            .filter_map(|line| line.split_once('='))
+            .filter(|(name, _)| !name.is_empty());
+        pairs
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect()
     }
 }
 
@@ -97,14 +108,26 @@ impl Job {
     fn new() -> io::Result<Self> {
         let mut limits = jobs::JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         // A crash must not wait for someone to close a dialog.
-        limits.BasicLimitInformation.LimitFlags =
-            jobs::JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | jobs::JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-        let (class, size) = (jobs::JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+        limits.BasicLimitInformation.LimitFlags = jobs::JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+            | jobs::JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+        let (class, size) = (
+            jobs::JobObjectExtendedLimitInformation,
+            size_of_val(&limits) as u32,
+        );
         // SAFETY: the new handle is ours alone, and `limits` has the type and the size that its class asks for.
         unsafe {
             let handle = owned(jobs::CreateJobObjectW(ptr::null(), ptr::null()))?;
-            succeeded(jobs::SetInformationJobObject(handle.as_raw_handle(), class, (&raw const limits).cast(), size))?;
-            Ok(Self { handle, processor_time: 0, worked_at: Instant::now() })
+            succeeded(jobs::SetInformationJobObject(
+                handle.as_raw_handle(),
+                class,
+                (&raw const limits).cast(),
+                size,
+            ))?;
+            Ok(Self {
+                handle,
+                processor_time: 0,
+                worked_at: Instant::now(),
+            })
         }
     }
 
@@ -122,7 +145,12 @@ impl Job {
     fn members(&self) -> BTreeSet<u32> {
         // SAFETY: `Members` has the layout of this class. A longer list is cut to the room that there is.
         let members: Members = unsafe { self.query(jobs::JobObjectBasicProcessIdList) };
-        members.pids.iter().take(members.listed as usize).map(|&pid| pid as u32).collect()
+        members
+            .pids
+            .iter()
+            .take(members.listed as usize)
+            .map(|&pid| pid as u32)
+            .collect()
     }
 
     /// # Safety
@@ -153,9 +181,17 @@ fn account_block() -> io::Result<String> {
             TOKEN_QUERY | TOKEN_DUPLICATE | TOKEN_IMPERSONATE,
             &mut token,
         ))?;
-        succeeded(CreateEnvironmentBlock(&mut block, owned(token)?.as_raw_handle(), 0))?;
+        succeeded(CreateEnvironmentBlock(
+            &mut block,
+            owned(token)?.as_raw_handle(),
+            0,
+        ))?;
         let unit = |at: usize| *block.cast::<u16>().add(at);
-        let units = Vec::from_iter((0..).take_while(|&at| unit(at) != 0 || unit(at + 1) != 0).map(unit));
+        let units = Vec::from_iter(
+            (0..)
+                .take_while(|&at| unit(at) != 0 || unit(at + 1) != 0)
+                .map(unit),
+        );
         DestroyEnvironmentBlock(block);
         Ok(String::from_utf16_lossy(&units))
     }
@@ -163,7 +199,10 @@ fn account_block() -> io::Result<String> {
 
 /// The standard library does not hand out the first thread of a child, so it is looked up.
 fn resume(pid: u32) -> io::Result<()> {
-    let mut thread = THREADENTRY32 { dwSize: size_of::<THREADENTRY32>() as u32, ..THREADENTRY32::default() };
+    let mut thread = THREADENTRY32 {
+        dwSize: size_of::<THREADENTRY32>() as u32,
+        ..THREADENTRY32::default()
+    };
     // SAFETY: each new handle is ours alone, and `thread` states its own size.
     unsafe {
         let threads = owned(CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0))?;
@@ -185,5 +224,9 @@ unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
 }
 
 fn succeeded(result: i32) -> io::Result<()> {
-    if result == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    if result == 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(())
+    }
 }

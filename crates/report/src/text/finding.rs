@@ -11,9 +11,15 @@ pub fn finding(finding: &Finding, alike: &[&Finding]) -> String {
         Severity::Warning => (AMBER, "warning"),
         Severity::Info => (BLUE, "note"),
     };
-    let number = finding.region.map_or(String::new(), |region| region.line.to_string());
+    let number = finding
+        .region
+        .map_or(String::new(), |region| region.line.to_string());
     let margin = " ".repeat(number.len().max(2));
-    let suspected = if finding.is_suspected { " (suspected)" } else { "" };
+    let suspected = if finding.is_suspected {
+        " (suspected)"
+    } else {
+        ""
+    };
     let mut text = format!(
         "  {}{suspected}: {}\n",
         paint(style.bold(), format!("{word}[{}]", finding.code)),
@@ -22,21 +28,41 @@ pub fn finding(finding: &Finding, alike: &[&Finding]) -> String {
     text += &format!("  {margin}{} {}\n", paint(BLUE, "-->"), place(finding));
     if let Some(snippet) = &finding.snippet {
         let width = |characters: usize| {
-            snippet.text.chars().take(characters).map(|character| character.width().unwrap_or(0)).sum::<usize>()
+            snippet
+                .text
+                .chars()
+                .take(characters)
+                .map(|character| character.width().unwrap_or(0))
+                .sum::<usize>()
         };
-        let (start, length) = (width(snippet.start), (width(snippet.end) - width(snippet.start)).max(1));
-        text += &format!("  {} {}\n", paint(BLUE, format!("{number:>2} |")), snippet.text);
-        text += &format!("  {margin} {} {}{}\n", paint(BLUE, "|"), " ".repeat(start), paint(style, "^".repeat(length)));
+        let (start, length) = (
+            width(snippet.start),
+            (width(snippet.end) - width(snippet.start)).max(1),
+        );
+        text += &format!(
+            "  {} {}\n",
+            paint(BLUE, format!("{number:>2} |")),
+            snippet.text
+        );
+        text += &format!(
+            "  {margin} {} {}{}\n",
+            paint(BLUE, "|"),
+            " ".repeat(start),
+            paint(style, "^".repeat(length))
+        );
     }
     for other in alike.iter().filter(|other| place(other) != place(finding)) {
         text += &format!("  {margin} {} also at {}\n", paint(BLUE, "="), place(other));
     }
     let label = hint_label(finding.proven, finding.fix.is_some());
-    let label = if finding.proven { paint(GREEN, label) } else { label.into() };
-    text + &finding
-        .hint
-        .as_ref()
-        .map_or(String::new(), |hint| format!("  {margin} {} {label}: {hint}\n", paint(BLUE, "=")))
+    let label = if finding.proven {
+        paint(GREEN, label)
+    } else {
+        label.into()
+    };
+    text + &finding.hint.as_ref().map_or(String::new(), |hint| {
+        format!("  {margin} {} {label}: {hint}\n", paint(BLUE, "="))
+    })
 }
 
 pub fn hint_label(is_proven: bool, has_edit: bool) -> &'static str {
@@ -49,7 +75,9 @@ pub fn hint_label(is_proven: bool, has_edit: bool) -> &'static str {
 }
 
 pub(super) fn place(finding: &Finding) -> String {
-    finding.region.map_or(finding.short_path.to_string(), |region| {
-        format!("{}:{}:{}", finding.short_path, region.line, region.column)
-    })
+    finding
+        .region
+        .map_or(finding.short_path.to_string(), |region| {
+            format!("{}:{}:{}", finding.short_path, region.line, region.column)
+        })
 }

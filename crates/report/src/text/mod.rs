@@ -50,16 +50,30 @@ pub fn count(number: usize, thing: &str) -> String {
 
 /// As in "1 broken" or "2 need sign-in".
 pub fn count_in(number: usize, state: &str) -> String {
-    format!("{number} {}", if number == 1 { state.into() } else { state.replace("needs ", "need ") })
+    format!(
+        "{number} {}",
+        if number == 1 {
+            state.into()
+        } else {
+            state.replace("needs ", "need ")
+        }
+    )
 }
 
 fn agent_names<'a>(labels: impl IntoIterator<Item = &'a Clean>) -> String {
-    Vec::from_iter(BTreeSet::from_iter(labels.into_iter().map(|label| &**label))).join(", ")
+    Vec::from_iter(BTreeSet::from_iter(
+        labels.into_iter().map(|label| &**label),
+    ))
+    .join(", ")
 }
 
 /// In a terminal's columns, of which some characters take two.
 pub fn widest<'a>(texts: impl IntoIterator<Item = &'a Clean>) -> usize {
-    texts.into_iter().map(|text| text.width()).max().unwrap_or(0)
+    texts
+        .into_iter()
+        .map(|text| text.width())
+        .max()
+        .unwrap_or(0)
 }
 
 pub fn padded(text: &str, width: usize) -> String {

@@ -24,34 +24,70 @@ pub struct Layout {
 
 pub fn overview(report: &Report, layout: Layout) -> String {
     if !report.looked_in.is_empty() {
-        let places: String = report.looked_in.iter().map(|place| format!("  {place}\n")).collect();
+        let places: String = report
+            .looked_in
+            .iter()
+            .map(|place| format!("  {place}\n"))
+            .collect();
         return format!(
             "No MCP config was found. mcptend looked in:\n{places}\nTo check another file, name it: mcptend doctor path/to/mcp.json\n"
         );
     }
     let mut blocks = Vec::new();
     let mut of_files: BTreeMap<&Clean, Vec<&Finding>> = BTreeMap::new();
-    for finding in report.findings.iter().filter(|finding| finding.server.is_none() && finding.is_problem()) {
-        of_files.entry(&finding.short_path).or_default().push(finding);
+    for finding in report
+        .findings
+        .iter()
+        .filter(|finding| finding.server.is_none() && finding.is_problem())
+    {
+        of_files
+            .entry(&finding.short_path)
+            .or_default()
+            .push(finding);
     }
     for (path, problems) in of_files {
         let agents = agent_names(problems.iter().filter_map(|finding| finding.label.as_ref()));
-        let shape = Standing::of(problems.iter().copied()).unwrap_or(Standing::NoFault).shape();
-        blocks.push(format!("{shape} {}  {agents}\n{}", paint(BOLD, path), findings(&problems)));
+        let shape = Standing::of(problems.iter().copied())
+            .unwrap_or(Standing::NoFault)
+            .shape();
+        blocks.push(format!(
+            "{shape} {}  {agents}\n{}",
+            paint(BOLD, path),
+            findings(&problems)
+        ));
     }
-    let rows: Vec<&Row> = report.servers.iter().filter(|row| !row.hidden || layout.shows_all).collect();
+    let rows: Vec<&Row> = report
+        .servers
+        .iter()
+        .filter(|row| !row.hidden || layout.shows_all)
+        .collect();
     let name_width = widest(rows.iter().map(|row| &row.name)).min(WIDEST_NAME);
     let mut lines = String::new();
     for server in rows.into_iter().map(|row| Server::new(row, report)) {
         let name = padded(&server.row.name, name_width);
         let lead = format!("{} {}", server.worst().shape(), paint(BOLD, &name));
         if server.problems.is_empty() {
-            lines += &format!("{lead}  {}\n", brief(&server, layout, layout.width.saturating_sub(name.width() + 4)));
+            lines += &format!(
+                "{lead}  {}\n",
+                brief(
+                    &server,
+                    layout,
+                    layout.width.saturating_sub(name.width() + 4)
+                )
+            );
         } else {
-            blocks.push(format!("{lead}  {}\n{}", server.standings(), findings(&server.problems)));
+            blocks.push(format!(
+                "{lead}  {}\n{}",
+                server.standings(),
+                findings(&server.problems)
+            ));
         }
     }
-    blocks.extend([lines, remarks(report), costs(report) + &summary(report, layout)]);
+    blocks.extend([
+        lines,
+        remarks(report),
+        costs(report) + &summary(report, layout),
+    ]);
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n")
 }
@@ -59,21 +95,26 @@ pub fn overview(report: &Report, layout: Layout) -> String {
 fn findings(all: &[&Finding]) -> String {
     let mut groups: Vec<Vec<&Finding>> = Vec::new();
     for &one in all {
-        match groups
-            .iter_mut()
-            .find(|group| (group[0].code, &group[0].message, &group[0].hint) == (one.code, &one.message, &one.hint))
-        {
+        match groups.iter_mut().find(|group| {
+            (group[0].code, &group[0].message, &group[0].hint)
+                == (one.code, &one.message, &one.hint)
+        }) {
             Some(group) => group.push(one),
             None => groups.push(vec![one]),
         }
     }
-    groups.iter().map(|group| finding(group[0], &group[1..])).collect()
+    groups
+        .iter()
+        .map(|group| finding(group[0], &group[1..]))
+        .collect()
 }
 
 /// What follows the name of a server with no problem.
 fn brief(server: &Server<'_>, layout: Layout, room: usize) -> String {
     let standings = server.standings();
-    let Some(worst) = server.probes.iter().min_by_key(|probe| probe.state) else { return standings };
+    let Some(worst) = server.probes.iter().min_by_key(|probe| probe.state) else {
+        return standings;
+    };
     let reason = match (worst.state, &worst.hint) {
         (State::Fine | State::Slow, _) => None,
         (State::NeedsSignIn, Some(hint)) => Some(hint.to_string()),
@@ -83,8 +124,11 @@ fn brief(server: &Server<'_>, layout: Layout, room: usize) -> String {
     if let Some(reason) = reason {
         return format!("{standings}: {}", paint(DIM, reason));
     }
-    let facts =
-        format!("{} · {:.1} s · {standings}", count(worst.tools.len(), "tool"), worst.seconds.unwrap_or_default());
+    let facts = format!(
+        "{} · {:.1} s · {standings}",
+        count(worst.tools.len(), "tool"),
+        worst.seconds.unwrap_or_default()
+    );
     let tools = Clean::plain(&worst.tools.join(", "));
     match room.saturating_sub(facts.width() + "  …".width()) {
         _ if tools.is_empty() => facts,
@@ -96,10 +140,16 @@ fn brief(server: &Server<'_>, layout: Layout, room: usize) -> String {
 
 /// Advice and notes take a line each, under one heading for each rule.
 fn remarks(report: &Report) -> String {
-    let hidden: Vec<usize> =
-        report.servers.iter().filter(|row| row.hidden).flat_map(|row| row.findings.iter().copied()).collect();
+    let hidden: Vec<usize> = report
+        .servers
+        .iter()
+        .filter(|row| row.hidden)
+        .flat_map(|row| row.findings.iter().copied())
+        .collect();
     let is_shown = |(index, finding): &(usize, &Finding)| {
-        !finding.is_problem() && !hidden.contains(index) && !["remote-server", "sign-in-needed"].contains(&finding.code)
+        !finding.is_problem()
+            && !hidden.contains(index)
+            && !["remote-server", "sign-in-needed"].contains(&finding.code)
     };
     let mut by_rule: BTreeMap<(Severity, &str), Vec<&Finding>> = BTreeMap::new();
     report
@@ -107,33 +157,69 @@ fn remarks(report: &Report) -> String {
         .iter()
         .enumerate()
         .filter(is_shown)
-        .for_each(|(_, finding)| by_rule.entry((finding.severity, finding.code)).or_default().push(finding));
+        .for_each(|(_, finding)| {
+            by_rule
+                .entry((finding.severity, finding.code))
+                .or_default()
+                .push(finding)
+        });
     let block = |((severity, code), findings): ((Severity, &str), Vec<&Finding>)| {
-        let word = if severity == Severity::Warning && findings[0].kind == Kind::Advice { "advice" } else { "note" };
+        let word = if severity == Severity::Warning && findings[0].kind == Kind::Advice {
+            "advice"
+        } else {
+            "note"
+        };
         let line = |finding: &&Finding| {
-            let server = finding.server.as_ref().map_or(String::new(), |name| format!("{name}: "));
-            format!("  · {server}{} {}\n", finding.message, paint(DIM, format!("({})", place(finding))))
+            let server = finding
+                .server
+                .as_ref()
+                .map_or(String::new(), |name| format!("{name}: "));
+            format!(
+                "  · {server}{} {}\n",
+                finding.message,
+                paint(DIM, format!("({})", place(finding)))
+            )
         };
         let mut lines = Vec::from_iter(findings.iter().map(line));
         // Several agents may read one file.
         let mut said = BTreeSet::new();
         lines.retain(|line| said.insert(line.clone()));
         // A hint may name one server's variable or package, and the heading is over them all.
-        let shared = findings[0].hint.as_deref().filter(|_| findings.iter().all(|one| one.hint == findings[0].hint));
-        let hint = shared.or(Rule::named(code).map(|rule| rule.cure)).unwrap_or_default();
-        format!("{}: {hint}\n{}", paint(BOLD, format!("{word}[{code}]")), lines.concat())
+        let shared = findings[0]
+            .hint
+            .as_deref()
+            .filter(|_| findings.iter().all(|one| one.hint == findings[0].hint));
+        let hint = shared
+            .or(Rule::named(code).map(|rule| rule.cure))
+            .unwrap_or_default();
+        format!(
+            "{}: {hint}\n{}",
+            paint(BOLD, format!("{word}[{code}]")),
+            lines.concat()
+        )
     };
     by_rule.into_iter().map(block).collect()
 }
 
 fn costs(report: &Report) -> String {
     let mut tokens: BTreeMap<&Clean, usize> = BTreeMap::new();
-    for probe in report.probes.iter().flatten().filter(|probe| probe.ok && probe.tokens > 0) {
+    for probe in report
+        .probes
+        .iter()
+        .flatten()
+        .filter(|probe| probe.ok && probe.tokens > 0)
+    {
         *tokens.entry(&probe.server.label).or_default() += probe.tokens;
     }
-    let costs: Vec<String> = tokens.iter().map(|(agent, tokens)| format!("{tokens} in {agent}")).collect();
+    let costs: Vec<String> = tokens
+        .iter()
+        .map(|(agent, tokens)| format!("{tokens} in {agent}"))
+        .collect();
     if costs.is_empty() {
         return String::new();
     }
-    paint(DIM, format!("Tokens that the tools take, roughly: {}", costs.join(", "))) + "\n"
+    paint(
+        DIM,
+        format!("Tokens that the tools take, roughly: {}", costs.join(", ")),
+    ) + "\n"
 }

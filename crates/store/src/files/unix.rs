@@ -17,7 +17,12 @@ impl Files for Unix {
     }
 
     fn open_private(path: &Path) -> io::Result<File> {
-        File::options().mode(0o600).write(true).create(true).truncate(false).open(path)
+        File::options()
+            .mode(0o600)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)
     }
 
     fn count_links(_: &Path, metadata: &Metadata) -> io::Result<u64> {

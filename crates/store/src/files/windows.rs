@@ -27,16 +27,23 @@ impl Files for Windows {
         if folder.is_dir() {
             return Ok(());
         }
-        folder.parent().map_or(Ok(()), Self::create_private_folder)?;
+        folder
+            .parent()
+            .map_or(Ok(()), Self::create_private_folder)?;
         let owner_only = OwnerOnly::new()?;
         // SAFETY: the path ends in a zero, and the attributes point into `owner_only`, which outlives the call.
-        let made = succeeded(unsafe { CreateDirectoryW(wide(folder).as_ptr(), &owner_only.attributes()) });
+        let made =
+            succeeded(unsafe { CreateDirectoryW(wide(folder).as_ptr(), &owner_only.attributes()) });
         made.or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })
     }
 
     /// It inherits the folder's permissions.
     fn open_private(path: &Path) -> io::Result<File> {
-        File::options().write(true).create(true).truncate(false).open(path)
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)
     }
 
     fn count_links(path: &Path, _: &Metadata) -> io::Result<u64> {
@@ -47,22 +54,46 @@ impl Files for Windows {
         let (original, draft, mut size) = (wide(original), wide(draft), 0);
         // SAFETY: the paths end in a zero, and the buffer is aligned and at least as long as the system has asked for.
         unsafe {
-            let asked = GetFileSecurityW(original.as_ptr(), DACL_SECURITY_INFORMATION, ptr::null_mut(), 0, &mut size);
+            let asked = GetFileSecurityW(
+                original.as_ptr(),
+                DACL_SECURITY_INFORMATION,
+                ptr::null_mut(),
+                0,
+                &mut size,
+            );
             if size == 0 {
                 // A file system with no permissions has nothing to tell.
-                let has_none = |error: &io::Error| is_any(error, [ERROR_NOT_SUPPORTED, ERROR_INVALID_FUNCTION]);
-                return succeeded(asked).or_else(|error| if has_none(&error) { Ok(()) } else { Err(error) });
+                let has_none = |error: &io::Error| {
+                    is_any(error, [ERROR_NOT_SUPPORTED, ERROR_INVALID_FUNCTION])
+                };
+                return succeeded(asked)
+                    .or_else(|error| if has_none(&error) { Ok(()) } else { Err(error) });
             }
             let mut buffer = vec![0_u64; (size as usize).div_ceil(8)];
             let descriptor = buffer.as_mut_ptr().cast();
-            succeeded(GetFileSecurityW(original.as_ptr(), DACL_SECURITY_INFORMATION, descriptor, size, &mut size))?;
-            succeeded(SetFileSecurityW(draft.as_ptr(), DACL_SECURITY_INFORMATION, descriptor))
+            succeeded(GetFileSecurityW(
+                original.as_ptr(),
+                DACL_SECURITY_INFORMATION,
+                descriptor,
+                size,
+                &mut size,
+            ))?;
+            succeeded(SetFileSecurityW(
+                draft.as_ptr(),
+                DACL_SECURITY_INFORMATION,
+                descriptor,
+            ))
         }
     }
 
     fn rename(from: &Path, to: &Path) -> Result<(), Refusal> {
-        let is_held = |error: &io::Error| is_any(error, [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION]);
-        let stamp = || fs::metadata(to).and_then(|found| Ok((found.len(), found.modified()?))).ok();
+        let is_held =
+            |error: &io::Error| is_any(error, [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION]);
+        let stamp = || {
+            fs::metadata(to)
+                .and_then(|found| Ok((found.len(), found.modified()?)))
+                .ok()
+        };
         let before = stamp();
         for _ in 0..TRIES {
             match fs::rename(from, to) {
@@ -79,7 +110,9 @@ impl Files for Windows {
 }
 
 fn is_any(error: &io::Error, codes: [u32; 2]) -> bool {
-    error.raw_os_error().is_some_and(|code| codes.contains(&(code as u32)))
+    error
+        .raw_os_error()
+        .is_some_and(|code| codes.contains(&(code as u32)))
 }
 
 fn wide(path: &Path) -> Vec<u16> {

@@ -15,11 +15,19 @@ use crate::{Action, Mark, View};
 
 impl Panel {
     pub(super) fn card(&mut self, ui: &mut Ui, view: &View, server: &Server) {
-        let (health, is_checking) = (server.health(), server.entries.iter().any(|entry| entry.checking));
+        let (health, is_checking) = (
+            server.health(),
+            server.entries.iter().any(|entry| entry.checking),
+        );
         let below = sentence(&view.status.standing(server));
         self.title(
             ui,
-            &Title { text: &server.name, below: &below, health: Some((health, is_checking)), has_back: true },
+            &Title {
+                text: &server.name,
+                below: &below,
+                health: Some((health, is_checking)),
+                has_back: true,
+            },
         );
         body(ui, &server.name, |ui| {
             let troubled = troubles(server);
@@ -27,7 +35,13 @@ impl Panel {
                 ui.add_space(if index == 0 { 0.0 } else { 16.0 });
                 self.trouble(ui, view, server, alike, troubled.len() > 1);
             }
-            ui.add_space(if troubled.is_empty() || !(differs(server) || server.intended) { 0.0 } else { 16.0 });
+            ui.add_space(
+                if troubled.is_empty() || !(differs(server) || server.intended) {
+                    0.0
+                } else {
+                    16.0
+                },
+            );
             if differs(server) {
                 self.difference(ui, view, server, !troubled.is_empty());
             } else if server.intended {
@@ -38,21 +52,39 @@ impl Panel {
                     }
                 });
             }
-            if let Some(entry) = server.entries.first().filter(|_| health == Health::NotChecked) {
+            if let Some(entry) = server
+                .entries
+                .first()
+                .filter(|_| health == Health::NotChecked)
+            {
                 self.not_checked(ui, entry);
             }
             self.lists(ui, view, server);
         });
         footer(ui, |ui| {
             let paused = is_paused(server);
-            if !server.entries.iter().all(|entry| entry.paused) && quiet_button(ui, "Check again").clicked() {
+            if !server.entries.iter().all(|entry| entry.paused)
+                && quiet_button(ui, "Check again").clicked()
+            {
                 self.actions.push(Action::Check(Some(server.name.clone())));
             }
             at_the_right(ui, |ui| {
                 for (label, mark, is_set) in [
-                    (if server.hidden { "Show" } else { "Hide" }, Mark::Hidden, !server.hidden),
-                    (if server.pinned { "Unpin" } else { "Pin" }, Mark::Pinned, !server.pinned),
-                    (if paused { "Resume" } else { "Pause" }, Mark::Paused, !paused),
+                    (
+                        if server.hidden { "Show" } else { "Hide" },
+                        Mark::Hidden,
+                        !server.hidden,
+                    ),
+                    (
+                        if server.pinned { "Unpin" } else { "Pin" },
+                        Mark::Pinned,
+                        !server.pinned,
+                    ),
+                    (
+                        if paused { "Resume" } else { "Pause" },
+                        Mark::Paused,
+                        !paused,
+                    ),
                 ] {
                     if quiet_button(ui, label).clicked() {
                         self.mark(server, mark, is_set);
@@ -65,12 +97,22 @@ impl Panel {
         });
     }
 
-    fn trouble(&mut self, ui: &mut Ui, view: &View, server: &Server, alike: &[&Entry], names_agents: bool) {
+    fn trouble(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        server: &Server,
+        alike: &[&Entry],
+        names_agents: bool,
+    ) {
         let (palette, entry, outcome) = (palette(ui), alike[0], &alike[0].outcome);
         let cause = entry.problems().find(|finding| !finding.is_difference());
         let fix = cause.filter(|finding| finding.fix.is_some());
         let reason = if entry.health() == Health::Slow && outcome.hint.is_some() {
-            format!("it took {:.0} s to start", outcome.seconds.unwrap_or_default())
+            format!(
+                "it took {:.0} s to start",
+                outcome.seconds.unwrap_or_default()
+            )
         } else {
             entry.reason().into()
         };
@@ -83,7 +125,10 @@ impl Panel {
             if let Some(hint) = cause.map_or(&outcome.hint, |finding| &finding.hint) {
                 text::body(ui, sentence(hint));
             }
-            if let Some(since) = entry.since(&view.now()).filter(|_| outcome.state != State::Fine) {
+            if let Some(since) = entry
+                .since(&view.now())
+                .filter(|_| outcome.state != State::Fine)
+            {
                 ui.add_space(4.0);
                 aside(ui, sentence(&since));
             }
@@ -93,7 +138,10 @@ impl Panel {
         }
         buttons(ui, |ui| {
             if fix.is_some() && primary_button(ui, "Apply fix…").clicked() {
-                self.actions.push(Action::FixServer { name: entry.name.clone(), agent: entry.agent.clone() });
+                self.actions.push(Action::FixServer {
+                    name: entry.name.clone(),
+                    agent: entry.agent.clone(),
+                });
             }
             if cause.is_some_and(|finding| &*finding.code == "tools-changed")
                 && primary_button(ui, "Accept tools").clicked()
@@ -103,7 +151,10 @@ impl Panel {
             if outcome.state == State::NeedsSignIn && button(ui, "I am signed in").clicked() {
                 self.mark(server, Mark::SignedIn, true);
             }
-            for (label, what) in [("Copy errors", Copying::Errors), ("Ask an agent", Copying::Question)] {
+            for (label, what) in [
+                ("Copy errors", Copying::Errors),
+                ("Ask an agent", Copying::Question),
+            ] {
                 if button(ui, label).clicked() {
                     self.copy_about(ui, view, server, what);
                 }
@@ -117,7 +168,10 @@ impl Panel {
             if let Some(finding) = findings.into_iter().find(|finding| finding.is_difference()) {
                 paragraph(ui, sentence(&finding.message), strong(13.0), palette.text);
             }
-            text::body(ui, "One of them may have been left with an old path or version.");
+            text::body(
+                ui,
+                "One of them may have been left with an old path or version.",
+            );
         });
         buttons(ui, |ui| {
             if button(ui, "Compare…").clicked() {
@@ -137,7 +191,9 @@ impl Panel {
     }
 
     fn not_checked(&mut self, ui: &mut Ui, entry: &Entry) {
-        boxed(ui, palette(ui).fill, |ui| drop(text::body(ui, sentence(entry.reason()))));
+        boxed(ui, palette(ui).fill, |ui| {
+            drop(text::body(ui, sentence(entry.reason())))
+        });
         if entry.trust.is_some() {
             buttons(ui, |ui| {
                 if button(ui, "See what would run…").clicked() {
@@ -151,9 +207,16 @@ impl Panel {
 /// The entries that have more wrong than a difference. Those that fail alike share a box, but each fix has its own.
 fn troubles(server: &Server) -> Vec<Vec<&Entry>> {
     let mut boxes: Vec<Vec<&Entry>> = Vec::new();
-    for entry in server.entries.iter().filter(|entry| entry.health().needs_you() && entry.health() != Health::Differs) {
+    for entry in server
+        .entries
+        .iter()
+        .filter(|entry| entry.health().needs_you() && entry.health() != Health::Differs)
+    {
         let has_fix = entry.problems().any(|finding| finding.fix.is_some());
-        match boxes.iter_mut().find(|alike| !has_fix && alike[0].reason() == entry.reason()) {
+        match boxes
+            .iter_mut()
+            .find(|alike| !has_fix && alike[0].reason() == entry.reason())
+        {
             Some(alike) => alike.push(entry),
             None => boxes.push(vec![entry]),
         }
@@ -163,9 +226,20 @@ fn troubles(server: &Server) -> Vec<Vec<&Entry>> {
 
 /// The lines that a fix changes.
 pub(super) fn edit(ui: &mut Ui, finding: &Finding, place: &str) {
-    section(ui, if finding.proven { "Fix · tried, and the server started" } else { "Fix · not tried yet" });
+    section(
+        ui,
+        if finding.proven {
+            "Fix · tried, and the server started"
+        } else {
+            "Fix · not tried yet"
+        },
+    );
     boxed(ui, palette(ui).fill, |ui| {
         code(ui, place, palette(ui).dim);
-        finding.fix.iter().flatten().for_each(|line| changed_line(ui, line));
+        finding
+            .fix
+            .iter()
+            .flatten()
+            .for_each(|line| changed_line(ui, line));
     });
 }

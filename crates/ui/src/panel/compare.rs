@@ -20,11 +20,28 @@ impl Panel {
 
     pub(super) fn compare(&mut self, ui: &mut Ui, view: &View, server: &Server) {
         let below = "Each agent's version, with secrets hidden";
-        self.title(ui, &Title { text: &server.name, below, health: None, has_back: true });
+        self.title(
+            ui,
+            &Title {
+                text: &server.name,
+                below,
+                health: None,
+                has_back: true,
+            },
+        );
         body(ui, "compare", |ui| {
-            match view.comparison.as_ref().filter(|comparison| comparison.server == server.name) {
+            match view
+                .comparison
+                .as_ref()
+                .filter(|comparison| comparison.server == server.name)
+            {
                 Some(comparison) => fields(ui, comparison),
-                None => emptiness(ui, Some((Health::Checking, true)), "Reading the configs", ""),
+                None => emptiness(
+                    ui,
+                    Some((Health::Checking, true)),
+                    "Reading the configs",
+                    "",
+                ),
             }
         });
         footer(ui, |ui| {
@@ -53,21 +70,49 @@ fn fields(ui: &mut Ui, comparison: &Comparison) {
         groups.sort_by_key(|(_, agents)| agents.len());
         groups
     };
-    let mut fields = Vec::from_iter(comparison.fields.iter().map(|(label, values)| (label, grouped(values))));
+    let mut fields = Vec::from_iter(
+        comparison
+            .fields
+            .iter()
+            .map(|(label, values)| (label, grouped(values))),
+    );
     fields.retain(|(_, groups)| groups.iter().any(|(value, _)| !value.is_empty()));
     fields.sort_by_key(|(_, groups)| groups.len() == 1);
     ui.add_space(-14.0);
     for (label, groups) in fields {
         let palette = palette(ui);
-        section(ui, format!("{} · {}", sentence(label), if groups.len() > 1 { "differs" } else { "the same" }));
+        section(
+            ui,
+            format!(
+                "{} · {}",
+                sentence(label),
+                if groups.len() > 1 {
+                    "differs"
+                } else {
+                    "the same"
+                }
+            ),
+        );
         for (value, agents) in &groups {
             let is_odd = groups.len() > 1 && agents.len() == groups[0].1.len();
-            boxed(ui, if is_odd { palette.tinted(palette.attention) } else { palette.fill }, |ui| {
-                if groups.len() > 1 {
-                    aside(ui, agents.join(", "));
-                }
-                code(ui, if value.is_empty() { "(none)" } else { value }, palette.text);
-            });
+            boxed(
+                ui,
+                if is_odd {
+                    palette.tinted(palette.attention)
+                } else {
+                    palette.fill
+                },
+                |ui| {
+                    if groups.len() > 1 {
+                        aside(ui, agents.join(", "));
+                    }
+                    code(
+                        ui,
+                        if value.is_empty() { "(none)" } else { value },
+                        palette.text,
+                    );
+                },
+            );
             ui.add_space(4.0);
         }
     }

@@ -18,15 +18,30 @@ pub(super) fn has_news(status: &Status, path: &Clean) -> bool {
 }
 
 fn untrusted<'a>(status: &'a Status, path: &'a Clean) -> impl Iterator<Item = &'a Entry> {
-    status.entries().filter(move |entry| entry.trust.is_some() && entry.path == *path)
+    status
+        .entries()
+        .filter(move |entry| entry.trust.is_some() && entry.path == *path)
 }
 
 impl Panel {
     pub(super) fn file(&mut self, ui: &mut Ui, view: &View, path: &Clean) {
-        let faults: Vec<&FileFault> = view.status.files.iter().filter(|fault| fault.path == *path).collect();
+        let faults: Vec<&FileFault> = view
+            .status
+            .files
+            .iter()
+            .filter(|fault| fault.path == *path)
+            .collect();
         let health = faults.first().map(|fault| (fault.health(), false));
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        self.title(ui, &Title { text: name, below: path, health, has_back: true });
+        self.title(
+            ui,
+            &Title {
+                text: name,
+                below: path,
+                health,
+                has_back: true,
+            },
+        );
         body(ui, path, |ui| {
             for fault in faults {
                 self.fault(ui, view, fault);
@@ -49,7 +64,10 @@ impl Panel {
         let (palette, finding) = (palette(ui), &fault.finding);
         boxed(ui, palette.tinted(palette.of(fault.health())), |ui| {
             paragraph(ui, sentence(&finding.message), strong(13.0), palette.text);
-            finding.hint.iter().for_each(|hint| drop(text::body(ui, sentence(hint))));
+            finding
+                .hint
+                .iter()
+                .for_each(|hint| drop(text::body(ui, sentence(hint))));
             ui.add_space(4.0);
             aside(ui, format!("{}, read by {}", fault.place(), fault.label));
         });
@@ -61,10 +79,26 @@ impl Panel {
                 self.actions.push(Action::FixFile(fault.path.clone()));
             }
             if button(ui, "Copy errors").clicked() {
-                self.copy(ui, Prose { snapshot: &view.snapshot(), reader: Reader::Person }.file_error(fault));
+                self.copy(
+                    ui,
+                    Prose {
+                        snapshot: &view.snapshot(),
+                        reader: Reader::Person,
+                    }
+                    .file_error(fault),
+                );
             }
             if button(ui, "Ask an agent").clicked() {
-                self.copy(ui, question(&Prose { snapshot: &view.snapshot(), reader: Reader::Model }.file_error(fault)));
+                self.copy(
+                    ui,
+                    question(
+                        &Prose {
+                            snapshot: &view.snapshot(),
+                            reader: Reader::Model,
+                        }
+                        .file_error(fault),
+                    ),
+                );
             }
         });
     }
@@ -79,13 +113,24 @@ impl Panel {
             boxed(ui, palette(ui).fill, |ui| {
                 code(ui, &*entry.target, palette(ui).text);
                 if !entry.env.is_empty() || !entry.headers.is_empty() {
-                    aside(ui, format!("with {}", [&entry.env[..], &entry.headers].concat().join(", ")));
+                    aside(
+                        ui,
+                        format!(
+                            "with {}",
+                            [&entry.env[..], &entry.headers].concat().join(", ")
+                        ),
+                    );
                 }
             });
         }
         buttons(ui, |ui| {
             if primary_button(ui, "Allow").clicked() {
-                self.actions.push(Action::Allow(entries.iter().filter_map(|entry| entry.trust.clone()).collect()));
+                self.actions.push(Action::Allow(
+                    entries
+                        .iter()
+                        .filter_map(|entry| entry.trust.clone())
+                        .collect(),
+                ));
             }
             aside(ui, "Each stays allowed until its entry changes.");
         });

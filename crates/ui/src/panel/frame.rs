@@ -19,20 +19,38 @@ pub(super) struct Title<'a> {
 
 impl Panel {
     pub(super) fn title(&mut self, ui: &mut Ui, title: &Title<'_>) {
-        let (palette, (id, rect)) = (palette(ui), ui.allocate_space(vec2(ui.available_width(), 58.0)));
+        let (palette, (id, rect)) = (
+            palette(ui),
+            ui.allocate_space(vec2(ui.available_width(), 58.0)),
+        );
         let mut left = rect.left() + MARGIN;
         if title.has_back {
-            let button = Rect::from_center_size(pos2(left + 5.0, rect.top() + 31.0), vec2(24.0, 32.0));
+            let button =
+                Rect::from_center_size(pos2(left + 5.0, rect.top() + 31.0), vec2(24.0, 32.0));
             let response = ui.interact(button, id.with("back"), Sense::click());
-            let chevron = [(3.0, -6.0), (-3.0, 0.0), (3.0, 6.0)].map(|(x, y)| button.center() + vec2(x, y));
-            ui.painter().line(chevron.into(), (1.6, if response.hovered() { palette.text } else { palette.dim }));
+            let chevron =
+                [(3.0, -6.0), (-3.0, 0.0), (3.0, 6.0)].map(|(x, y)| button.center() + vec2(x, y));
+            ui.painter().line(
+                chevron.into(),
+                (
+                    1.6,
+                    if response.hovered() {
+                        palette.text
+                    } else {
+                        palette.dim
+                    },
+                ),
+            );
             announce(ui, &response, Role::Button, "Back", None);
             if response.clicked() {
                 self.go_back();
             }
             left += 22.0;
         }
-        let (width, indent) = (rect.right() - MARGIN - left, if title.health.is_some() { 17.0 } else { 0.0 });
+        let (width, indent) = (
+            rect.right() - MARGIN - left,
+            if title.health.is_some() { 17.0 } else { 0.0 },
+        );
         if let Some((health, is_checking)) = title.health {
             shape(ui, pos2(left + 5.0, rect.top() + 23.0), health, is_checking);
         }
@@ -51,7 +69,13 @@ impl Panel {
             &[(title.below, regular(12.0), palette.dim)],
         );
         let heading = ui.interact(upper.union(lower), id.with("title"), Sense::hover());
-        heading.widget_info(|| WidgetInfo::labeled(Role::Heading, true, format!("{}. {}", title.text, title.below)));
+        heading.widget_info(|| {
+            WidgetInfo::labeled(
+                Role::Heading,
+                true,
+                format!("{}. {}", title.text, title.below),
+            )
+        });
         if lower.width().max(upper.width() + indent) > width - 12.0 {
             heading.on_hover_text(format!("{}\n{}", title.text, title.below));
         }
@@ -60,7 +84,10 @@ impl Panel {
 
 /// Between the side margins.
 pub(super) fn inset<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
-    Frame::new().inner_margin(Margin::symmetric(MARGIN as i8, 0)).show(ui, content).inner
+    Frame::new()
+        .inner_margin(Margin::symmetric(MARGIN as i8, 0))
+        .show(ui, content)
+        .inner
 }
 
 const FOOTER_HEIGHT: f32 = 39.0;
@@ -69,7 +96,10 @@ const PAGE_STEP: f32 = 380.0;
 
 /// All the room that the footer leaves. `name` keeps each page's place apart.
 pub(super) fn scrolling(ui: &Ui, name: &str) -> ScrollArea {
-    ScrollArea::vertical().id_salt(name).auto_shrink(false).max_height(ui.available_height() - FOOTER_HEIGHT)
+    ScrollArea::vertical()
+        .id_salt(name)
+        .auto_shrink(false)
+        .max_height(ui.available_height() - FOOTER_HEIGHT)
 }
 
 pub(super) fn body(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
@@ -88,9 +118,13 @@ pub(super) fn body(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
 pub(super) fn footer(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     let whole = ui.max_rect();
     let rect = whole.with_min_y(whole.bottom() - FOOTER_HEIGHT);
-    ui.painter().hline(rect.x_range(), rect.top() + 0.5, (1.0, palette(ui).line));
+    ui.painter()
+        .hline(rect.x_range(), rect.top() + 0.5, (1.0, palette(ui).line));
     let row = egui::UiBuilder::new().max_rect(rect.shrink2(vec2(MARGIN - 3.0, 0.0)));
-    ui.scope_builder(row.layout(egui::Layout::left_to_right(egui::Align::Center)), content);
+    ui.scope_builder(
+        row.layout(egui::Layout::left_to_right(egui::Align::Center)),
+        content,
+    );
 }
 
 /// The monitor's own troubles.
@@ -107,7 +141,12 @@ pub(super) fn emptiness(ui: &mut Ui, health: Option<(Health, bool)>, what: &str,
         ui.set_max_width(280.0);
         let (_, above) = ui.allocate_space(vec2(20.0, 150.0));
         if let Some((health, is_checking)) = health {
-            shape(ui, above.center_bottom() - vec2(0.0, 14.0), health, is_checking);
+            shape(
+                ui,
+                above.center_bottom() - vec2(0.0, 14.0),
+                health,
+                is_checking,
+            );
         }
         paragraph(ui, what, strong(13.5), palette(ui).text);
         ui.add_space(4.0);

@@ -26,7 +26,9 @@ impl Panel {
         {
             return;
         }
-        let pressed = |modifiers: Modifiers, key: Key| ui.input_mut(|input| input.consume_key(modifiers, key));
+        let pressed = |modifiers: Modifiers, key: Key| {
+            ui.input_mut(|input| input.consume_key(modifiers, key))
+        };
         let focused = ui.memory(|memory| memory.focused());
         let is_typing = focused == Some(search_field());
         if pressed(Modifiers::NONE, Key::Escape) {
@@ -49,7 +51,11 @@ impl Panel {
                     ui,
                     view,
                     server,
-                    if server.health().needs_you() { Copying::Errors } else { Copying::Details },
+                    if server.health().needs_you() {
+                        Copying::Errors
+                    } else {
+                        Copying::Details
+                    },
                 );
             }
         } else if matches!(self.page, Page::Card(_))
@@ -60,14 +66,23 @@ impl Panel {
         } else if let Some(step) = step_of(ui, &UP_AND_DOWN).or_else(|| step_of(ui, &PAGING)) {
             self.move_selection(step);
         } else if !is_typing && let Some(step) = step_of(ui, &SIDEWAYS) {
-            let now = TABS.iter().position(|(tab, _)| *tab == self.filter.tab).unwrap_or(0);
+            let now = TABS
+                .iter()
+                .position(|(tab, _)| *tab == self.filter.tab)
+                .unwrap_or(0);
             self.filter.tab = TABS[(now + TABS.len()).saturating_add_signed(step) % TABS.len()].0;
-        } else if (is_typing || focused.is_none() || focused == self.selected.as_deref().map(row_id))
+        } else if (is_typing
+            || focused.is_none()
+            || focused == self.selected.as_deref().map(row_id))
             && pressed(Modifiers::NONE, Key::Enter)
         {
             self.move_selection(0);
             let outline = self.outline();
-            if let Some(&index) = self.selected.as_ref().and_then(|key| outline.index_of.get(key)) {
+            if let Some(&index) = self
+                .selected
+                .as_ref()
+                .and_then(|key| outline.index_of.get(key))
+            {
                 self.open(&outline.rows[index].item, view);
             }
         }
@@ -87,9 +102,15 @@ impl Panel {
     /// With nothing selected, any step leads to the first row.
     fn move_selection(&mut self, step: isize) {
         let outline = self.outline();
-        let keys = outline.rows.iter().filter(|row| !matches!(row.item, Item::Heading(_))).map(|row| &row.key);
+        let keys = outline
+            .rows
+            .iter()
+            .filter(|row| !matches!(row.item, Item::Heading(_)))
+            .map(|row| &row.key);
         let keys: Vec<&Arc<str>> = keys.collect();
-        let now = keys.iter().position(|key| Some(*key) == self.selected.as_ref());
+        let now = keys
+            .iter()
+            .position(|key| Some(*key) == self.selected.as_ref());
         let next = now.map_or(0, |now| now.saturating_add_signed(step).min(keys.len() - 1));
         (self.selected, self.follows_selection) = (keys.get(next).copied().cloned(), true);
     }
@@ -97,9 +118,18 @@ impl Panel {
     /// To the card of the list's next or previous server, as if the list were still in sight.
     fn turn_card(&mut self, step: isize, view: &View) {
         let outline = self.outline();
-        let Some(&now) = self.selected.as_ref().and_then(|key| outline.index_of.get(key)) else { return };
-        let mut onward = (1..).map_while(|rows| outline.rows.get(now.checked_add_signed(step * rows)?));
-        if let Some(row) = onward.find(|row| matches!(row.item, Item::Server(_) | Item::Entry { .. })) {
+        let Some(&now) = self
+            .selected
+            .as_ref()
+            .and_then(|key| outline.index_of.get(key))
+        else {
+            return;
+        };
+        let mut onward =
+            (1..).map_while(|rows| outline.rows.get(now.checked_add_signed(step * rows)?));
+        if let Some(row) =
+            onward.find(|row| matches!(row.item, Item::Server(_) | Item::Entry { .. }))
+        {
             self.selected = Some(Arc::clone(&row.key));
             self.open(&row.item, view);
         }
@@ -110,10 +140,14 @@ impl Panel {
         let outline = self.outline();
         match &self.page {
             Page::Card(name) | Page::Compare(name) => view.status.server(name),
-            Page::List => match outline.rows[*outline.index_of.get(self.selected.as_ref()?)?].item {
-                Item::Server(server) | Item::Entry { server, .. } => view.status.servers.get(server),
-                _ => None,
-            },
+            Page::List => {
+                match outline.rows[*outline.index_of.get(self.selected.as_ref()?)?].item {
+                    Item::Server(server) | Item::Entry { server, .. } => {
+                        view.status.servers.get(server)
+                    }
+                    _ => None,
+                }
+            }
             _ => None,
         }
     }
@@ -121,7 +155,9 @@ impl Panel {
 
 /// Takes a press of one of these keys, which then does not move the focus as well.
 fn step_of(ui: &Ui, steps: &[(Key, isize)]) -> Option<isize> {
-    let (_, step) = steps.iter().find(|(key, _)| ui.input_mut(|input| input.consume_key(Modifiers::NONE, *key)))?;
+    let (_, step) = steps
+        .iter()
+        .find(|(key, _)| ui.input_mut(|input| input.consume_key(Modifiers::NONE, *key)))?;
     ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
     Some(*step)
 }

@@ -81,7 +81,9 @@ impl Panel {
     /// Whether the user is in the middle of something that closing the panel would lose. A widget that is switched
     /// on in the settings takes the focus.
     pub fn is_busy(&self) -> bool {
-        self.view.repair.is_some() || !self.view.memory.welcomed || matches!(self.page, Page::Settings(_))
+        self.view.repair.is_some()
+            || !self.view.memory.welcomed
+            || matches!(self.page, Page::Settings(_))
     }
 
     pub fn subject(&self) -> Subject {
@@ -102,7 +104,9 @@ impl Panel {
         match self.page.clone() {
             _ if !view.memory.welcomed => self.welcome(ui, &view),
             Page::Card(name) if let Some(server) = server(&name) => self.card(ui, &view, server),
-            Page::Compare(name) if let Some(server) = server(&name) => self.compare(ui, &view, server),
+            Page::Compare(name) if let Some(server) = server(&name) => {
+                self.compare(ui, &view, server)
+            }
             Page::File(path) if files::has_news(&view.status, &path) => self.file(ui, &view, &path),
             Page::Settings(section) => self.settings(ui, &view, section),
             Page::List if self.filter.tab == Tab::Apps => self.apps(ui, &view),
@@ -118,7 +122,12 @@ impl Panel {
 
     fn outline(&mut self) -> Arc<Outline> {
         self.outline.take_if(|(filter, _)| *filter != self.filter);
-        let made = || (self.filter.clone(), Arc::new(Outline::of(&self.view, &self.filter)));
+        let made = || {
+            (
+                self.filter.clone(),
+                Arc::new(Outline::of(&self.view, &self.filter)),
+            )
+        };
         Arc::clone(&self.outline.get_or_insert_with(made).1)
     }
 

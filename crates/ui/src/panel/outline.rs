@@ -68,8 +68,12 @@ impl Outline {
     pub fn of(view: &View, filter: &Filter) -> Self {
         let status = &view.status;
         let fine = status.counts().get(&Health::Fine).copied().unwrap_or(0);
-        let mut outline =
-            Self { headline: headline(status), fine, is_checking: status.is_checking(), ..Self::default() };
+        let mut outline = Self {
+            headline: headline(status),
+            fine,
+            is_checking: status.is_checking(),
+            ..Self::default()
+        };
         let query = filter.query.as_deref().unwrap_or("").trim().to_lowercase();
         match filter.tab {
             Tab::Servers => outline.add_servers(status, filter, &query),
@@ -82,39 +86,80 @@ impl Outline {
     fn add(&mut self, item: Item, key: String, height: f32) {
         let key: Arc<str> = key.into();
         self.index_of.insert(Arc::clone(&key), self.rows.len());
-        self.rows.push(Row { item, key, top: self.height, height });
+        self.rows.push(Row {
+            item,
+            key,
+            top: self.height,
+            height,
+        });
         self.height += height;
     }
 
     fn add_section(&mut self, title: &'static str, items: Vec<(Item, String, f32)>) {
         if !items.is_empty() {
-            self.add(Item::Heading(title), title.into(), if self.rows.is_empty() { 25.0 } else { 31.0 });
+            self.add(
+                Item::Heading(title),
+                title.into(),
+                if self.rows.is_empty() { 25.0 } else { 31.0 },
+            );
         }
-        items.into_iter().for_each(|(item, key, height)| self.add(item, key, height));
+        items
+            .into_iter()
+            .for_each(|(item, key, height)| self.add(item, key, height));
     }
 
     fn add_servers(&mut self, status: &Status, filter: &Filter, query: &str) {
         let mut sections: [Vec<(Item, String, f32)>; 3] = Default::default();
-        for (index, fault) in status.files.iter().enumerate().filter(|(_, fault)| has(&fault.path, query)) {
-            sections[0].push((Item::Fault(index), format!("fault {} {}", fault.path, fault.finding.code), 48.0));
+        for (index, fault) in status
+            .files
+            .iter()
+            .enumerate()
+            .filter(|(_, fault)| has(&fault.path, query))
+        {
+            sections[0].push((
+                Item::Fault(index),
+                format!("fault {} {}", fault.path, fault.finding.code),
+                48.0,
+            ));
         }
         let mut untrusted: BTreeMap<&Clean, BTreeSet<&Clean>> = BTreeMap::new();
-        for (index, server) in
-            status.servers.iter().enumerate().filter(|(_, server)| !server.hidden && matches(server, query))
+        for (index, server) in status
+            .servers
+            .iter()
+            .enumerate()
+            .filter(|(_, server)| !server.hidden && matches(server, query))
         {
             for entry in server.entries.iter().filter(|entry| entry.trust.is_some()) {
-                untrusted.entry(&entry.path).or_default().insert(&entry.name);
+                untrusted
+                    .entry(&entry.path)
+                    .or_default()
+                    .insert(&entry.name);
             }
             let (section, height) = match server.health().needs_you() {
                 true => (0, 48.0),
                 false if filter.problems_only => continue,
                 false => (if server.pinned { 1 } else { 2 }, 33.0),
             };
-            sections[section].push((Item::Server(index), format!("server {}", server.name), height));
+            sections[section].push((
+                Item::Server(index),
+                format!("server {}", server.name),
+                height,
+            ));
         }
-        let waiting = untrusted.into_iter().filter(|_| !filter.problems_only).map(|(path, names)| {
-            (Item::Untrusted { path: path.clone(), servers: names.len() }, format!("trust {path}"), 48.0)
-        });
+        let waiting =
+            untrusted
+                .into_iter()
+                .filter(|_| !filter.problems_only)
+                .map(|(path, names)| {
+                    (
+                        Item::Untrusted {
+                            path: path.clone(),
+                            servers: names.len(),
+                        },
+                        format!("trust {path}"),
+                        48.0,
+                    )
+                });
         let [troubled, pinned, rest] = sections;
         self.add_section("Needs you", troubled);
         self.add_section("Pinned", pinned);
@@ -126,8 +171,9 @@ impl Outline {
         for summary in agents(status) {
             let (index, agent) = (summary.index, &status.agents[summary.index]);
             let is_named = has(&agent.name, query);
-            let needs_you =
-                |&(server, entry): &(usize, usize)| status.servers[server].entries[entry].health().needs_you();
+            let needs_you = |&(server, entry): &(usize, usize)| {
+                status.servers[server].entries[entry].health().needs_you()
+            };
             let mut entries = summary.entries.clone();
             entries.retain(|&(server, _)| is_named || has_itself(&status.servers[server], query));
             if !is_named && entries.is_empty() {
@@ -139,9 +185,22 @@ impl Outline {
             }
             entries.retain(|entry| !filter.problems_only || needs_you(entry));
             let few = FIRST_FEW.max(entries.iter().filter(|entry| needs_you(entry)).count());
-            let shown = if filter.whole.contains(&agent.name) { entries.len() } else { few.min(entries.len()) };
-            for (number, fault) in status.files.iter().enumerate().filter(|(_, fault)| fault.label == agent.name) {
-                self.add(Item::Fault(number), format!("fault {} {}", fault.path, fault.finding.code), 48.0);
+            let shown = if filter.whole.contains(&agent.name) {
+                entries.len()
+            } else {
+                few.min(entries.len())
+            };
+            for (number, fault) in status
+                .files
+                .iter()
+                .enumerate()
+                .filter(|(_, fault)| fault.label == agent.name)
+            {
+                self.add(
+                    Item::Fault(number),
+                    format!("fault {} {}", fault.path, fault.finding.code),
+                    48.0,
+                );
             }
             for &(server, entry) in &entries[..shown] {
                 let (own, key) = (&status.servers[server].entries[entry], &agent.name);
@@ -153,13 +212,20 @@ impl Outline {
             }
             if entries.len() > few {
                 self.add(
-                    Item::More { agent: index, left: entries.len() - shown },
+                    Item::More {
+                        agent: index,
+                        left: entries.len() - shown,
+                    },
                     format!("more {}", agent.name),
                     26.0,
                 );
             }
             for path in &agent.files {
-                self.add(Item::Config(path.clone()), format!("config {} {path}", agent.name), 26.0);
+                self.add(
+                    Item::Config(path.clone()),
+                    format!("config {} {path}", agent.name),
+                    26.0,
+                );
             }
         }
     }
@@ -183,15 +249,38 @@ pub(crate) fn headline(status: &Status) -> String {
 pub(crate) fn agents(status: &Status) -> Vec<AgentSummary> {
     let summary = |(index, agent): (usize, &mcptend_status::Agent)| {
         let mut entries: Vec<(Health, bool, usize, usize)> = Vec::new();
-        for (number, server) in status.servers.iter().enumerate().filter(|(_, server)| !server.hidden) {
-            let own = server.entries.iter().enumerate().filter(|(_, entry)| entry.label == agent.name);
-            entries.extend(own.map(|(place, entry)| (entry.health(), !server.pinned, number, place)));
+        for (number, server) in status
+            .servers
+            .iter()
+            .enumerate()
+            .filter(|(_, server)| !server.hidden)
+        {
+            let own = server
+                .entries
+                .iter()
+                .enumerate()
+                .filter(|(_, entry)| entry.label == agent.name);
+            entries
+                .extend(own.map(|(place, entry)| (entry.health(), !server.pinned, number, place)));
         }
-        entries.sort_by_key(|&(health, is_unpinned, server, _)| (health, is_unpinned, &status.servers[server].name));
-        let faults = status.files.iter().filter(|fault| fault.label == agent.name).map(|fault| fault.health());
+        entries.sort_by_key(|&(health, is_unpinned, server, _)| {
+            (health, is_unpinned, &status.servers[server].name)
+        });
+        let faults = status
+            .files
+            .iter()
+            .filter(|fault| fault.label == agent.name)
+            .map(|fault| fault.health());
         let counts = count_each(entries.iter().map(|entry| entry.0).chain(faults));
-        let tally = Vec::from_iter(counts.iter().map(|(health, number)| health.counted(*number))).join(" · ");
-        let is_checking = entries.iter().any(|&(.., server, place)| status.servers[server].entries[place].checking);
+        let tally = Vec::from_iter(
+            counts
+                .iter()
+                .map(|(health, number)| health.counted(*number)),
+        )
+        .join(" · ");
+        let is_checking = entries
+            .iter()
+            .any(|&(.., server, place)| status.servers[server].entries[place].checking);
         AgentSummary {
             index,
             counts,
@@ -200,9 +289,20 @@ pub(crate) fn agents(status: &Status) -> Vec<AgentSummary> {
             entries: entries.iter().map(|entry| (entry.2, entry.3)).collect(),
         }
     };
-    let mut all: Vec<AgentSummary> =
-        status.agents.iter().enumerate().map(summary).filter(|agent| !agent.counts.is_empty()).collect();
-    all.sort_by_key(|agent| agent.counts.keys().next().map(|worst| (*worst).min(Health::Checking)));
+    let mut all: Vec<AgentSummary> = status
+        .agents
+        .iter()
+        .enumerate()
+        .map(summary)
+        .filter(|agent| !agent.counts.is_empty())
+        .collect();
+    all.sort_by_key(|agent| {
+        agent
+            .counts
+            .keys()
+            .next()
+            .map(|worst| (*worst).min(Health::Checking))
+    });
     all
 }
 

@@ -7,20 +7,45 @@ use crate::sample::{changed, finding, sample};
 use crate::{User, clean};
 
 pub fn repairing(stage: RepairStage) -> View {
-    let line = |number, sign, text: &str| DiffLine { number, sign, text: clean(text) };
-    let lines = vec![line(15, ' ', r#"command = "notes-mcp""#), line(16, '+', r#"env_vars = ["NOTES_REGION"]"#)];
+    let line = |number, sign, text: &str| DiffLine {
+        number,
+        sign,
+        text: clean(text),
+    };
+    let lines = vec![
+        line(15, ' ', r#"command = "notes-mcp""#),
+        line(16, '+', r#"env_vars = ["NOTES_REGION"]"#),
+    ];
     let diffs = vec![(clean("~/.codex/config.toml"), lines)];
-    changed(|view| view.repair = Some(Repair { title: clean("Fix notes in Codex"), diffs, remarks: vec![], stage }))
+    changed(|view| {
+        view.repair = Some(Repair {
+            title: clean("Fix notes in Codex"),
+            diffs,
+            remarks: vec![],
+            stage,
+        })
+    })
 }
 
 pub fn comparing() -> View {
     let fields = vec![
         (clean("command"), ["npx"; 3].map(clean).into()),
-        (clean("args"), ["-y files ~/old/work", "-y files ~/work", "-y files ~/work"].map(clean).into()),
+        (
+            clean("args"),
+            ["-y files ~/old/work", "-y files ~/work", "-y files ~/work"]
+                .map(clean)
+                .into(),
+        ),
         (clean("url"), [""; 3].map(clean).into()),
     ];
     let agents = ["Cursor", "Claude Code", "Zed"].map(clean).into();
-    changed(|view| view.comparison = Some(Comparison { server: clean("filesystem"), agents, fields }))
+    changed(|view| {
+        view.comparison = Some(Comparison {
+            server: clean("filesystem"),
+            agents,
+            fields,
+        })
+    })
 }
 
 fn card(name: &str) -> User {
@@ -35,74 +60,149 @@ fn a_card_has_the_cause_the_fix_the_error_the_costs_and_the_history() {
     user.sees("Broken in Codex · fine in Claude Code, Cursor")
         .sees("It quits on start without NOTES_REGION")
         .sees("Fix · tried");
-    user.sees("+ env_vars").sees("KeyError").sees("7 tools · about 2,100 tokens").sees("create_note, 260 tokens");
+    user.sees("+ env_vars")
+        .sees("KeyError")
+        .sees("7 tools · about 2,100 tokens")
+        .sees("create_note, 260 tokens");
     user.sees("Broken in Codex from Tuesday 14:00, when its command changed");
-    user.misses("notes_6").click("+2 more").sees("notes_6").click("Back").sees("Needs you");
+    user.misses("notes_6")
+        .click("+2 more")
+        .sees("notes_6")
+        .click("Back")
+        .sees("Needs you");
 }
 
 #[test]
 fn its_buttons_act_on_its_server() {
     let (mut user, notes) = (card("notes"), || clean("notes"));
-    user.click("Check again").asked(&[Action::Check(Some(notes()))]);
-    for (label, mark) in [("Pin", Mark::Pinned), ("Hide", Mark::Hidden), ("Pause", Mark::Paused)] {
-        user.click(label).asked(&[Action::Mark(notes(), mark, true)]);
+    user.click("Check again")
+        .asked(&[Action::Check(Some(notes()))]);
+    for (label, mark) in [
+        ("Pin", Mark::Pinned),
+        ("Hide", Mark::Hidden),
+        ("Pause", Mark::Paused),
+    ] {
+        user.click(label)
+            .asked(&[Action::Mark(notes(), mark, true)]);
     }
-    user.click("Copy errors").copied("without NOTES_REGION").sees("Copied").click("Ask an agent").copied("<quoted>");
-    card("tracker").click("I am signed in").asked(&[Action::Mark(clean("tracker"), Mark::SignedIn, true)]);
-    card("calendar").misses("Check again").click("Resume").asked(&[Action::Mark(
-        clean("calendar"),
-        Mark::Paused,
-        false,
-    )]);
+    user.click("Copy errors")
+        .copied("without NOTES_REGION")
+        .sees("Copied")
+        .click("Ask an agent")
+        .copied("<quoted>");
+    card("tracker")
+        .click("I am signed in")
+        .asked(&[Action::Mark(clean("tracker"), Mark::SignedIn, true)]);
+    card("calendar")
+        .misses("Check again")
+        .click("Resume")
+        .asked(&[Action::Mark(clean("calendar"), Mark::Paused, false)]);
     let reworded = finding(Severity::Warning, "tools-changed", "git_3 was reworded", "");
-    let view = changed(|view| view.status.servers[3].entries[0].outcome.findings.push(reworded));
-    card("git").told(view).sees("git_3 was reworded").click("Accept tools").asked(&[Action::AcceptTools(clean("git"))]);
+    let view = changed(|view| {
+        view.status.servers[3].entries[0]
+            .outcome
+            .findings
+            .push(reworded)
+    });
+    card("git")
+        .told(view)
+        .sees("git_3 was reworded")
+        .click("Accept tools")
+        .asked(&[Action::AcceptTools(clean("git"))]);
 }
 
 #[test]
 fn applying_shows_the_diff_asks_and_offers_to_undo() {
     let mut user = card("notes");
-    user.click("Apply fix…").asked(&[Action::FixServer { name: clean("notes"), agent: clean("codex") }]);
-    user.told(repairing(RepairStage::Working)).sees("Trying it out");
-    user.told(repairing(RepairStage::Asking(clean("Make this change?")))).sees(r#"command = "notes-mcp""#);
-    user.press(&[Key::Enter]).asked(&[Action::Answer(false)]).click("Yes").asked(&[Action::Answer(true)]);
-    user.told(repairing(RepairStage::Done { can_undo: true })).click("Undo…").asked(&[Action::Undo]);
-    user.press(&[Key::Escape]).asked(&[Action::DismissRepair]).told(sample()).sees("Apply fix…");
+    user.click("Apply fix…").asked(&[Action::FixServer {
+        name: clean("notes"),
+        agent: clean("codex"),
+    }]);
+    user.told(repairing(RepairStage::Working))
+        .sees("Trying it out");
+    user.told(repairing(RepairStage::Asking(clean("Make this change?"))))
+        .sees(r#"command = "notes-mcp""#);
+    user.press(&[Key::Enter])
+        .asked(&[Action::Answer(false)])
+        .click("Yes")
+        .asked(&[Action::Answer(true)]);
+    user.told(repairing(RepairStage::Done { can_undo: true }))
+        .click("Undo…")
+        .asked(&[Action::Undo]);
+    user.press(&[Key::Escape])
+        .asked(&[Action::DismissRepair])
+        .told(sample())
+        .sees("Apply fix…");
 }
 
 #[test]
 fn a_difference_is_compared_and_marked_and_the_mark_is_undone() {
     let (mut user, name) = (card("filesystem"), || clean("filesystem"));
     user.click("Copy details").copied("npx -y filesystem-mcp");
-    user.click("Mark as intended").asked(&[Action::Mark(name(), Mark::Intended, true)]);
-    user.click("Compare").asked(&[Action::Compare(name())]).told(comparing());
-    user.sees("Args · differs").sees("Claude Code, Zed").sees("Command · the same").misses("Url").press(&[Key::Escape]);
+    user.click("Mark as intended")
+        .asked(&[Action::Mark(name(), Mark::Intended, true)]);
+    user.click("Compare")
+        .asked(&[Action::Compare(name())])
+        .told(comparing());
+    user.sees("Args · differs")
+        .sees("Claude Code, Zed")
+        .sees("Command · the same")
+        .misses("Url")
+        .press(&[Key::Escape]);
     let marked = changed(|view| {
-        (view.status.servers[2].intended, view.status.servers[2].entries[0].outcome.findings) = (true, vec![])
+        (
+            view.status.servers[2].intended,
+            view.status.servers[2].entries[0].outcome.findings,
+        ) = (true, vec![])
     });
-    user.told(marked).click("Undo").asked(&[Action::Mark(name(), Mark::Intended, false)]);
+    user.told(marked)
+        .click("Undo")
+        .asked(&[Action::Mark(name(), Mark::Intended, false)]);
 }
 
 #[test]
 fn agents_in_which_it_fails_alike_are_all_named_in_one_box() {
     let view = changed(|view| {
-        for (entry, cause) in view.status.servers[0].entries.iter_mut().zip(["it hangs", "it quits", "it hangs"]) {
-            entry.outcome = Outcome { state: State::Broken, message: clean(cause), ..Outcome::default() };
+        for (entry, cause) in view.status.servers[0]
+            .entries
+            .iter_mut()
+            .zip(["it hangs", "it quits", "it hangs"])
+        {
+            entry.outcome = Outcome {
+                state: State::Broken,
+                message: clean(cause),
+                ..Outcome::default()
+            };
         }
     });
-    card("notes").told(view).sees("In Codex, Cursor").sees("In Claude Code");
+    card("notes")
+        .told(view)
+        .sees("In Codex, Cursor")
+        .sees("In Claude Code");
 }
 
 #[test]
 fn opening_a_config_asks_first_and_return_cancels() {
     let mut user = card("notes");
-    user.click("Codex, broken").sees("Open this config?").press(&[Key::Enter]).misses("Open this config?").asked(&[]);
-    user.click("Codex, broken").click("Copy path").copied("~/.codex/config.toml");
-    user.click("Codex, broken").click("Folder").asked(&[Action::OpenFile(clean("~/.codex"))]);
-    user.click("Codex, broken").click("Open").asked(&[Action::OpenFile(clean("~/.codex/config.toml"))]);
+    user.click("Codex, broken")
+        .sees("Open this config?")
+        .press(&[Key::Enter])
+        .misses("Open this config?")
+        .asked(&[]);
+    user.click("Codex, broken")
+        .click("Copy path")
+        .copied("~/.codex/config.toml");
+    user.click("Codex, broken")
+        .click("Folder")
+        .asked(&[Action::OpenFile(clean("~/.codex"))]);
+    user.click("Codex, broken")
+        .click("Open")
+        .asked(&[Action::OpenFile(clean("~/.codex/config.toml"))]);
 }
 
 #[test]
 fn a_card_whose_server_is_gone_closes() {
-    card("notes").told(changed(|view| drop(view.status.servers.remove(0)))).sees("Needs you");
+    card("notes")
+        .told(changed(|view| drop(view.status.servers.remove(0))))
+        .sees("Needs you");
 }

@@ -19,14 +19,25 @@ pub fn with_apps() -> View {
         is_denied: false,
         warning: None,
     };
-    let warning = Some("With full control of an editor, an agent can read and change any of your files.".into());
+    let warning = Some(
+        "With full control of an editor, an agent can read and change any of your files.".into(),
+    );
     changed(|view| {
         view.overview.apps = vec![
             app("Calculator", Level::None, ""),
             app("Chromium", Level::View, "until Codex disconnects"),
-            AppRow { is_running: false, ..app("Inkscape", Level::Full, "always") },
-            AppRow { warning, ..app("Mousepad", Level::Full, "always") },
-            AppRow { is_denied: true, ..app("Terminal", Level::None, "always") },
+            AppRow {
+                is_running: false,
+                ..app("Inkscape", Level::Full, "always")
+            },
+            AppRow {
+                warning,
+                ..app("Mousepad", Level::Full, "always")
+            },
+            AppRow {
+                is_denied: true,
+                ..app("Terminal", Level::None, "always")
+            },
         ];
         let call = |minutes: i64, agent: &str, tool: &str, app: &str, outcome| LoggedCall {
             time: view.now().timestamp().as_second() - 60 * minutes,
@@ -62,7 +73,12 @@ impl User {
     /// With room for a warning.
     pub fn of_prompt(view: View) -> Self {
         let window = RefCell::new(PromptWindow::default());
-        Self::start([PROMPT_SIZE[0], 280.0], 1.0, Panel::default(), move |ui, _| window.borrow_mut().show(ui, &view))
+        Self::start(
+            [PROMPT_SIZE[0], 280.0],
+            1.0,
+            Panel::default(),
+            move |ui, _| window.borrow_mut().show(ui, &view),
+        )
     }
 
     /// Each frame takes a quarter of a second.
@@ -86,35 +102,58 @@ fn the_prompt_is_deaf_until_the_user_has_stopped_clicking_and_typing() {
         user.0.step();
     }
     user.asked(&[]).waits().click("Allow full control");
-    user.asked(&answered(Answer::Allow { level: Level::Full, always: false }));
+    user.asked(&answered(Answer::Allow {
+        level: Level::Full,
+        always: false,
+    }));
 }
 
 #[test]
 fn return_and_escape_deny() {
     for key in [Key::Enter, Key::Escape] {
-        User::of_prompt(asking(|_| ())).waits().press(&[key]).asked(&answered(Answer::Deny));
+        User::of_prompt(asking(|_| ()))
+            .waits()
+            .press(&[key])
+            .asked(&answered(Answer::Deny));
     }
 }
 
 #[test]
 fn what_cannot_be_given_cannot_be_chosen() {
     let mut user = User::of_prompt(asking(|prompt| prompt.keeps_up_to = Level::View));
-    user.waits().click("How long: Always").click("Allow full control").asked(&[]);
-    user.click("Allow viewing").asked(&answered(Answer::Allow { level: Level::View, always: true }));
-    User::of_prompt(asking(|prompt| prompt.offers_up_to = Level::View)).waits().click("Allow full control").asked(&[]);
+    user.waits()
+        .click("How long: Always")
+        .click("Allow full control")
+        .asked(&[]);
+    user.click("Allow viewing").asked(&answered(Answer::Allow {
+        level: Level::View,
+        always: true,
+    }));
+    User::of_prompt(asking(|prompt| prompt.offers_up_to = Level::View))
+        .waits()
+        .click("Allow full control")
+        .asked(&[]);
 }
 
 #[test]
 fn one_click_grants_revokes_or_pauses() {
-    let set = |app: &str, level| [Action::Decide(Decision::Set { app_id: format!("/usr/bin/{app}"), level })];
+    let set = |app: &str, level| {
+        [Action::Decide(Decision::Set {
+            app_id: format!("/usr/bin/{app}"),
+            level,
+        })]
+    };
     let mut user = User::of(with_apps());
     user.click("Apps")
         .sees("Agents can use 3 apps")
         .sees("any of your files")
         .sees("Codex: click in Terminal, refused");
-    user.click("Calculator: View").asked(&set("calculator", Level::View));
-    user.click("Mousepad: Off").asked(&set("mousepad", Level::None));
+    user.click("Calculator: View")
+        .asked(&set("calculator", Level::View));
+    user.click("Mousepad: Off")
+        .asked(&set("mousepad", Level::None));
     user.click("Revoke").asked(&set("inkscape", Level::None));
     user.click("Ask again").asked(&set("terminal", Level::None));
-    user.click("Pause all").asked(&[Action::Decide(Decision::Pause(true))]);
+    user.click("Pause all")
+        .asked(&[Action::Decide(Decision::Pause(true))]);
 }

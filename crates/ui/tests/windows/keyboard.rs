@@ -8,8 +8,13 @@ use crate::{User, clean};
 
 impl User {
     fn focused(&self) -> String {
-        let node = self.0.root().children_recursive().find(|node| node.is_focused());
-        node.and_then(|node| node.accesskit_node().label()).unwrap_or_default()
+        let node = self
+            .0
+            .root()
+            .children_recursive()
+            .find(|node| node.is_focused());
+        node.and_then(|node| node.accesskit_node().label())
+            .unwrap_or_default()
     }
 }
 
@@ -18,20 +23,40 @@ fn arrows_move_return_opens_and_escape_closes_from_the_inside_out() {
     let mut user = User::of(sample());
     user.press(&[ArrowDown, Enter])
         .sees("notes in Codex")
-        .press(&[ArrowRight, ArrowDown, ArrowDown, ArrowDown, ArrowDown, ArrowUp]);
-    assert!(user.focused().starts_with("filesystem"), "{}", user.focused());
-    user.press(&[Enter]).sees("Mark as intended").press(&[Escape]).sees("Needs you").asked(&[]);
-    assert!(user.focused().starts_with("filesystem"), "{}", user.focused());
+        .press(&[
+            ArrowRight, ArrowDown, ArrowDown, ArrowDown, ArrowDown, ArrowUp,
+        ]);
+    assert!(
+        user.focused().starts_with("filesystem"),
+        "{}",
+        user.focused()
+    );
+    user.press(&[Enter])
+        .sees("Mark as intended")
+        .press(&[Escape])
+        .sees("Needs you")
+        .asked(&[]);
+    assert!(
+        user.focused().starts_with("filesystem"),
+        "{}",
+        user.focused()
+    );
     user.press(&[Escape]).asked(&[Action::Close]);
 }
 
 #[test]
 fn on_a_card_the_arrows_turn_to_its_neighbours_and_the_page_keys_scroll() {
     let mut user = User::among_servers();
-    user.press(&[ArrowDown, Enter, ArrowUp]).sees("notes. Broken").press(&[ArrowDown]).sees("tracker. Needs sign-in");
-    user.press(&[ArrowDown, ArrowDown]).sees("git. Fine").press(&[Escape]);
+    user.press(&[ArrowDown, Enter, ArrowUp])
+        .sees("notes. Broken")
+        .press(&[ArrowDown])
+        .sees("tracker. Needs sign-in");
+    user.press(&[ArrowDown, ArrowDown])
+        .sees("git. Fine")
+        .press(&[Escape]);
     assert!(user.focused().starts_with("git"), "{}", user.focused());
-    let mut top_after = |keys: &[egui::Key]| user.press(keys).settle().find("Apply fix…").rect().top();
+    let mut top_after =
+        |keys: &[egui::Key]| user.press(keys).settle().find("Apply fix…").rect().top();
     let tops = [&[PageUp, Enter][..], &[PageDown], &[PageUp]].map(&mut top_after);
     assert!(tops[1] < tops[0] - 100.0 && tops[2] == tops[0], "{tops:?}");
 }
@@ -39,7 +64,9 @@ fn on_a_card_the_arrows_turn_to_its_neighbours_and_the_page_keys_scroll() {
 #[test]
 fn find_types_and_return_opens_the_first_match() {
     let mut user = User::among_servers();
-    user.chord(Modifiers::COMMAND, F).0.event(Event::Text("mem".into()));
+    user.chord(Modifiers::COMMAND, F)
+        .0
+        .event(Event::Text("mem".into()));
     user.settle()
         .misses("git,")
         .press(&[Enter])
@@ -54,16 +81,30 @@ fn find_types_and_return_opens_the_first_match() {
 #[test]
 fn checking_and_copying_take_the_selected_row() {
     let mut user = User::among_servers();
-    user.chord(Modifiers::COMMAND, R).asked(&[Action::Check(None)]).press(&[ArrowDown]);
-    user.chord(Modifiers::COMMAND, R).asked(&[Action::Check(Some(clean("notes")))]).0.event(Event::Copy);
-    user.settle().copied("Cause").press(&[ArrowDown; 3]).0.event(Event::Copy);
-    user.settle().copied("git_11").chord(Modifiers::COMMAND, Comma).sees("Appearance");
+    user.chord(Modifiers::COMMAND, R)
+        .asked(&[Action::Check(None)])
+        .press(&[ArrowDown]);
+    user.chord(Modifiers::COMMAND, R)
+        .asked(&[Action::Check(Some(clean("notes")))])
+        .0
+        .event(Event::Copy);
+    user.settle()
+        .copied("Cause")
+        .press(&[ArrowDown; 3])
+        .0
+        .event(Event::Copy);
+    user.settle()
+        .copied("git_11")
+        .chord(Modifiers::COMMAND, Comma)
+        .sees("Appearance");
 }
 
 #[test]
 fn the_menu_opens_without_a_mouse() {
     let mut user = User::among_servers();
-    user.press(&[ArrowDown]).chord(Modifiers::SHIFT, F10).press(&[ArrowDown, Enter]);
+    user.press(&[ArrowDown])
+        .chord(Modifiers::SHIFT, F10)
+        .press(&[ArrowDown, Enter]);
     user.asked(&[Action::Mark(clean("notes"), Mark::Pinned, true)]);
 }
 
@@ -84,14 +125,19 @@ fn tab_reaches_every_button_of_a_card() {
         "Pin",
         "Hide",
     ] {
-        assert!(reached.iter().any(|focused| focused == name), "{name} is not among {reached:?}");
+        assert!(
+            reached.iter().any(|focused| focused == name),
+            "{name} is not among {reached:?}"
+        );
     }
 }
 
 #[test]
 fn the_selection_is_kept_in_sight() {
     let mut user = User::of(changed(|view| {
-        view.status.servers = (0..99).map(|number| server(&format!("s{number:02}"), &[0], 1)).collect()
+        view.status.servers = (0..99)
+            .map(|number| server(&format!("s{number:02}"), &[0], 1))
+            .collect()
     }));
     user.press(&[ArrowRight, ArrowDown]).press(&[PageDown; 6]);
     assert!((100.0..520.0).contains(&user.find("s60").rect().center().y));
@@ -100,5 +146,8 @@ fn the_selection_is_kept_in_sight() {
 #[test]
 fn the_command_key_closes_and_quits() {
     let command = Modifiers::MAC_CMD | Modifiers::COMMAND;
-    User::among_servers().chord(command, W).chord(command, Q).asked(&[Action::Close, Action::Quit]);
+    User::among_servers()
+        .chord(command, W)
+        .chord(command, Q)
+        .asked(&[Action::Close, Action::Quit]);
 }

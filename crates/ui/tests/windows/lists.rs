@@ -16,8 +16,12 @@ fn it_opens_on_the_agents_and_charges_each_only_with_its_own_entries() {
         .sees("notes in Codex, broken, 1.2k calls")
         .click("Gemini CLI:")
         .sees("fetch in Gemini CLI, fine, –");
-    user.told(changed(|view| view.settings.usage_period = Period::Week)).sees("git in Codex, fine, 3 calls");
-    user.told(changed(|view| view.settings.usage = false)).misses("calls").click("notes in Codex").sees("Apply fix…");
+    user.told(changed(|view| view.settings.usage_period = Period::Week))
+        .sees("git in Codex, fine, 3 calls");
+    user.told(changed(|view| view.settings.usage = false))
+        .misses("calls")
+        .click("notes in Codex")
+        .sees("Apply fix…");
 }
 
 #[test]
@@ -37,7 +41,10 @@ fn an_agent_shows_five_servers_and_all_that_need_you() {
             .flat_map(|server| &mut server.entries)
             .for_each(|entry| entry.outcome.state = mcptend_status::State::Broken)
     });
-    user.told(all_broken).sees("calendar in").sees("tracker in").misses("more");
+    user.told(all_broken)
+        .sees("calendar in")
+        .sees("tracker in")
+        .misses("more");
 }
 
 #[test]
@@ -54,17 +61,32 @@ fn servers_come_in_sections_and_hidden_ones_are_left_out() {
         "browser,",
         "calendar,",
     ];
-    let places = order.map(|start| user.texts().iter().position(|text| text.starts_with(start)).unwrap());
+    let places = order.map(|start| {
+        user.texts()
+            .iter()
+            .position(|text| text.starts_with(start))
+            .unwrap()
+    });
     assert!(places.is_sorted(), "{:#?}", user.texts());
-    user.told(changed(|view| view.status.servers[0].hidden = true)).misses("notes,").sees("2 servers need you");
+    user.told(changed(|view| view.status.servers[0].hidden = true))
+        .misses("notes,")
+        .sees("2 servers need you");
 }
 
 #[test]
 fn the_footer_narrows_to_problems_and_refreshes() {
     let mut user = User::among_servers();
-    user.click("Problems only").asked(&[Action::ProblemsOnly(true)]).sees("tracker,").misses("git,");
-    user.click("Agents").sees("Zed:").click("Refresh").asked(&[Action::Check(None)]);
-    User::of(changed(|view| view.memory.problems_only = true)).click("Servers").misses("git,");
+    user.click("Problems only")
+        .asked(&[Action::ProblemsOnly(true)])
+        .sees("tracker,")
+        .misses("git,");
+    user.click("Agents")
+        .sees("Zed:")
+        .click("Refresh")
+        .asked(&[Action::Check(None)]);
+    User::of(changed(|view| view.memory.problems_only = true))
+        .click("Servers")
+        .misses("git,");
 }
 
 #[test]
@@ -81,7 +103,10 @@ fn search_finds_servers_agents_and_tools() {
     }
     let mut user = User::of(sample());
     user.click("Search").find("Search for").type_text("git");
-    user.settle().sees("git in Codex").misses("notes in").misses("Zed:");
+    user.settle()
+        .sees("git in Codex")
+        .misses("notes in")
+        .misses("Zed:");
 }
 
 #[test]
@@ -102,27 +127,43 @@ fn the_menu_of_a_row_has_every_action() {
         choose(&mut user, row, item);
         user.asked(&[Action::Mark(clean(row), mark, is_set)]);
     }
-    for (item, text) in
-        [("Copy Details", "search_notes"), ("Copy Errors", "KeyError"), ("Ask an Agent", "before you change anything")]
-    {
+    for (item, text) in [
+        ("Copy Details", "search_notes"),
+        ("Copy Errors", "KeyError"),
+        ("Ask an Agent", "before you change anything"),
+    ] {
         choose(&mut user, "notes", item);
         user.copied(text);
     }
-    choose(user.told(changed(|view| view.status.servers[3].intended = true)), "git", "Unmark as Intended");
+    choose(
+        user.told(changed(|view| view.status.servers[3].intended = true)),
+        "git",
+        "Unmark as Intended",
+    );
     user.asked(&[Action::Mark(clean("git"), Mark::Intended, false)]);
 }
 
 #[test]
 fn a_file_that_waits_for_trust_shows_what_would_run() {
     let mut user = User::of(with_files());
-    user.click("Servers").click("~/shop/.mcp.json").sees("npx -y stranger-mcp@2.1.0").sees("with SHOP_URL").asked(&[]);
-    user.click("Allow").asked(&[Action::Allow(vec![clean("f00d")])]).told(sample()).sees("Everything else");
+    user.click("Servers")
+        .click("~/shop/.mcp.json")
+        .sees("npx -y stranger-mcp@2.1.0")
+        .sees("with SHOP_URL")
+        .asked(&[]);
+    user.click("Allow")
+        .asked(&[Action::Allow(vec![clean("f00d")])])
+        .told(sample())
+        .sees("Everything else");
 }
 
 #[test]
 fn a_broken_config_has_a_page_of_its_own() {
     let mut user = User::of(with_files());
-    user.sees("4 things need you").click("Servers").click("~/.gemini/settings.json").sees("A comma is missing");
+    user.sees("4 things need you")
+        .click("Servers")
+        .click("~/.gemini/settings.json")
+        .sees("A comma is missing");
     user.click("Apply fix…")
         .asked(&[Action::FixFile(clean("~/.gemini/settings.json"))])
         .click("Copy errors")
@@ -133,9 +174,20 @@ fn a_broken_config_has_a_page_of_its_own() {
 fn empty_waiting_and_failed_states_say_what_is_going_on() {
     let with = |status: Status| User::of(changed(|view| view.status = status));
     with(Status::default()).sees("Looking for your servers");
-    with(Status { pid: 1, ..Status::default() }).sees("No MCP servers found");
-    with(Status { notices: vec![clean("marks.json is damaged")], ..Status::default() }).sees("marks.json is damaged");
-    User::of(changed(|view| view.status.servers[3].entries[0].checking = true)).sees("checking…");
+    with(Status {
+        pid: 1,
+        ..Status::default()
+    })
+    .sees("No MCP servers found");
+    with(Status {
+        notices: vec![clean("marks.json is damaged")],
+        ..Status::default()
+    })
+    .sees("marks.json is damaged");
+    User::of(changed(|view| {
+        view.status.servers[3].entries[0].checking = true
+    }))
+    .sees("checking…");
     User::of(changed(|view| view.notice = Some(clean("Saved as x"))))
         .sees("Saved as x")
         .click("Dismiss")
@@ -147,7 +199,10 @@ fn nothing_moves_for_a_user_who_wants_less_motion() {
     for reduces_motion in [true, false] {
         let mut user = User::of(sample());
         user.click("Codex:").told(changed(|view| {
-            (view.status.servers[0].entries[0].checking, view.desk.reduces_motion) = (true, reduces_motion)
+            (
+                view.status.servers[0].entries[0].checking,
+                view.desk.reduces_motion,
+            ) = (true, reduces_motion)
         }));
         let [first, later] = [(); 2].map(|()| user.settle().0.render().unwrap());
         assert_eq!(first == later, reduces_motion);
@@ -158,7 +213,9 @@ fn nothing_moves_for_a_user_who_wants_less_motion() {
 fn five_hundred_servers_take_no_more_shapes_than_fifty() {
     let work = |servers: usize| {
         let mut user = User::of(changed(|view| {
-            view.status.servers = (0..servers).map(|number| server(&format!("s{number:03}"), &[0, 1], 9)).collect()
+            view.status.servers = (0..servers)
+                .map(|number| server(&format!("s{number:03}"), &[0, 1], 9))
+                .collect()
         }));
         user.click("Servers").find("s005").scroll_down();
         (user.settle().texts().len(), user.0.output().shapes.len())
@@ -174,7 +231,12 @@ fn a_widget_says_what_it_shows_opens_the_panel_and_can_be_removed() {
         "Agents: Codex 1 broken",
     ]) {
         let mut user = User::of_widget(widget, sample());
-        user.click(said).asked(&[Action::OpenPanel]).find(said).click_secondary();
-        user.settle().click("Remove Widget").asked(&[Action::ShowWidget(widget, false)]);
+        user.click(said)
+            .asked(&[Action::OpenPanel])
+            .find(said)
+            .click_secondary();
+        user.settle()
+            .click("Remove Widget")
+            .asked(&[Action::ShowWidget(widget, false)]);
     }
 }

@@ -33,7 +33,9 @@ impl User {
     }
 
     fn of_widget(widget: Widget, view: View) -> Self {
-        Self::start(widget.size(), 1.0, Panel::default(), move |ui, _| show_widget(ui, widget, &view))
+        Self::start(widget.size(), 1.0, Panel::default(), move |ui, _| {
+            show_widget(ui, widget, &view)
+        })
     }
 
     fn start(
@@ -42,14 +44,22 @@ impl User {
         panel: Panel,
         show: impl Fn(&mut egui::Ui, &mut Panel) -> Vec<Action> + 'static,
     ) -> Self {
-        let builder = Harness::builder().with_size(size).with_pixels_per_point(scale).with_context_setup(install);
+        let builder = Harness::builder()
+            .with_size(size)
+            .with_pixels_per_point(scale)
+            .with_context_setup(install);
         let frame = move |ui: &mut egui::Ui, (panel, actions): &mut (Panel, Vec<Action>)| {
             // A real window has no margin.
             let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(ui.ctx().content_rect()));
             ui.set_clip_rect(ui.max_rect());
             actions.extend(show(&mut ui, panel));
         };
-        Self(builder.with_render_cursor(false).renderer(Painter::default()).build_ui_state(frame, (panel, Vec::new())))
+        Self(
+            builder
+                .with_render_cursor(false)
+                .renderer(Painter::default())
+                .build_ui_state(frame, (panel, Vec::new())),
+        )
     }
 
     /// The sample, on the Servers tab.
@@ -65,7 +75,10 @@ impl User {
         let starts = move |node: &egui_kittest::kittest::AccessKitNode<'_>| {
             node.label().is_some_and(|label| label.starts_with(name))
         };
-        self.0.query_all_by_label(name).next().unwrap_or_else(|| self.0.get_by(starts))
+        self.0
+            .query_all_by_label(name)
+            .next()
+            .unwrap_or_else(|| self.0.get_by(starts))
     }
 
     #[track_caller]
@@ -101,7 +114,11 @@ impl User {
     /// Every name and text, from the top.
     fn texts(&self) -> Vec<String> {
         use egui_kittest::kittest::NodeT;
-        let nodes = self.0.root().children_recursive().map(|node| node.accesskit_node());
+        let nodes = self
+            .0
+            .root()
+            .children_recursive()
+            .map(|node| node.accesskit_node());
         nodes
             .filter(|node| node.role() != egui::Role::TextRun)
             .filter_map(|node| node.label().or(node.value()))
@@ -110,13 +127,21 @@ impl User {
 
     #[track_caller]
     fn sees(&mut self, text: &str) -> &mut Self {
-        assert!(self.texts().iter().any(|seen| seen.contains(text)), "no {text:?} in {:#?}", self.texts());
+        assert!(
+            self.texts().iter().any(|seen| seen.contains(text)),
+            "no {text:?} in {:#?}",
+            self.texts()
+        );
         self
     }
 
     #[track_caller]
     fn misses(&mut self, text: &str) -> &mut Self {
-        assert!(!self.texts().iter().any(|seen| seen.contains(text)), "{text:?} in {:#?}", self.texts());
+        assert!(
+            !self.texts().iter().any(|seen| seen.contains(text)),
+            "{text:?} in {:#?}",
+            self.texts()
+        );
         self
     }
 
@@ -130,7 +155,10 @@ impl User {
     #[track_caller]
     fn copied(&mut self, text: &str) -> &mut Self {
         let actions = std::mem::take(&mut self.0.state_mut().1);
-        assert!(matches!(&actions[..], [Action::Copy(copy)] if copy.contains(text)), "{actions:?}");
+        assert!(
+            matches!(&actions[..], [Action::Copy(copy)] if copy.contains(text)),
+            "{actions:?}"
+        );
         self
     }
 }
@@ -142,7 +170,9 @@ fn clean(text: &str) -> Clean {
 #[test]
 fn version_1_of_the_memory_opens_whole() {
     let memory: mcptend_ui::Memory =
-        mcptend_store::Store::at(concat!(env!("CARGO_MANIFEST_DIR"), "/samples/1").into()).load().unwrap();
+        mcptend_store::Store::at(concat!(env!("CARGO_MANIFEST_DIR"), "/samples/1").into())
+            .load()
+            .unwrap();
     assert!(memory.welcomed && memory.problems_only && memory.widgets[&Widget::Status].shown);
     assert_eq!(memory.widgets[&Widget::Status].position, Some([40.0, 60.0]));
 }

@@ -26,9 +26,19 @@ fn compare(name: &str, windows: impl Fn(&dyn Fn(View) -> View) -> Vec<User>) {
             user.settle().0.render().unwrap()
         };
         let pictures: Vec<RgbaImage> = windows(&themed).into_iter().map(render).collect();
-        let width = pictures.iter().map(|picture| picture.width() + 12).sum::<u32>() + 12;
-        let (mut sheet, mut left) =
-            (RgbaImage::from_pixel(width, pictures[0].height() + 24, [0xc8, 0xcc, 0xd6, 0xff].into()), 12);
+        let width = pictures
+            .iter()
+            .map(|picture| picture.width() + 12)
+            .sum::<u32>()
+            + 12;
+        let (mut sheet, mut left) = (
+            RgbaImage::from_pixel(
+                width,
+                pictures[0].height() + 24,
+                [0xc8, 0xcc, 0xd6, 0xff].into(),
+            ),
+            12,
+        );
         for picture in pictures {
             imageops::replace(&mut sheet, &picture, left, 12);
             left += i64::from(picture.width()) + 12;
@@ -51,7 +61,11 @@ fn main_views() {
     compare("main", |themed| {
         let mut servers = after(themed(sample()), &["Servers"]);
         servers.press(&[Key::ArrowDown]);
-        vec![servers, after(themed(sample()), &["Servers", "notes,"]), after(themed(sample()), &["Codex:"])]
+        vec![
+            servers,
+            after(themed(sample()), &["Servers", "notes,"]),
+            after(themed(sample()), &["Codex:"]),
+        ]
     });
 }
 
@@ -59,7 +73,9 @@ fn main_views() {
 fn pages() {
     compare("pages", |themed| {
         let mut asking = after(themed(sample()), &["Servers", "notes,"]);
-        asking.told(themed(repairing(RepairStage::Asking(clean("Make this change?")))));
+        asking.told(themed(repairing(RepairStage::Asking(clean(
+            "Make this change?",
+        )))));
         vec![
             after(themed(changed(|view| view.memory.welcomed = false)), &[]),
             asking,
@@ -89,9 +105,17 @@ fn daily(stage: UpdateStage) -> View {
 #[test]
 fn updates() {
     compare("updates", |themed| {
-        let question = after(themed(updating(UpdateStage::Unchecked, UpdateChecks::Ask)), &[]);
+        let question = after(
+            themed(updating(UpdateStage::Unchecked, UpdateChecks::Ask)),
+            &[],
+        );
         let installing = daily(UpdateStage::Installing(clean("1.2.0")));
-        vec![question, after(themed(available()), &[]), about(themed(available())), about(themed(installing))]
+        vec![
+            question,
+            after(themed(available()), &[]),
+            about(themed(available())),
+            about(themed(installing)),
+        ]
     });
 }
 
@@ -99,10 +123,20 @@ fn updates() {
 fn about_in_its_other_states() {
     compare("about", |themed| {
         let no_feed = "this build has no update feed, so it connects nowhere; update it the way that you installed it";
-        let unsigned = "the feed does not carry the signature of this build's key, so it is not trusted";
-        let stages =
-            [UpdateStage::Impossible(clean(no_feed)), UpdateStage::Newest, UpdateStage::Failed(clean(unsigned))];
-        stages.map(daily).into_iter().chain([managed(available())]).map(themed).map(about).collect()
+        let unsigned =
+            "the feed does not carry the signature of this build's key, so it is not trusted";
+        let stages = [
+            UpdateStage::Impossible(clean(no_feed)),
+            UpdateStage::Newest,
+            UpdateStage::Failed(clean(unsigned)),
+        ];
+        stages
+            .map(daily)
+            .into_iter()
+            .chain([managed(available())])
+            .map(themed)
+            .map(about)
+            .collect()
     });
 }
 
@@ -113,12 +147,23 @@ fn states() {
         menu.find("filesystem,").click_secondary();
         let odd = changed(|view| {
             let long = "a-server-whose-name-goes-on-and-on-and-never-seems-to-end";
-            view.status
-                .servers
-                .splice(3.., [server(long, &[0, 1, 2, 3, 4, 5], 3), server("Заметки · Σημειώσεις · Ghi chú", &[0], 3)]);
-            view.status.notices.push(clean("The earlier settings stay in use. settings.toml: line 5: expected a time"));
+            view.status.servers.splice(
+                3..,
+                [
+                    server(long, &[0, 1, 2, 3, 4, 5], 3),
+                    server("Заметки · Σημειώσεις · Ghi chú", &[0], 3),
+                ],
+            );
+            view.status.notices.push(clean(
+                "The earlier settings stay in use. settings.toml: line 5: expected a time",
+            ));
         });
-        let empty = changed(|view| view.status = Status { pid: 1, ..Status::default() });
+        let empty = changed(|view| {
+            view.status = Status {
+                pid: 1,
+                ..Status::default()
+            }
+        });
         vec![
             menu,
             after(themed(odd), &["Servers", "Search"]),
@@ -132,20 +177,29 @@ fn states() {
 fn grants() {
     compare("grants", |themed| {
         let warned = asking(|prompt| {
-            prompt.warnings.push("With full control of this app, an agent can run any command as you.".into())
+            prompt
+                .warnings
+                .push("With full control of this app, an agent can run any command as you.".into())
         });
         let prompts = [asking(|_| ()), warned].map(|view| {
             let mut user = User::of_prompt(themed(view));
             user.0.run_steps(8);
             user
         });
-        [after(themed(with_apps()), &["Apps"])].into_iter().chain(prompts).collect()
+        [after(themed(with_apps()), &["Apps"])]
+            .into_iter()
+            .chain(prompts)
+            .collect()
     });
 }
 
 #[test]
 fn widgets() {
-    compare("widgets", |themed| Widget::ALL.map(|widget| User::of_widget(widget, themed(sample()))).into());
+    compare("widgets", |themed| {
+        Widget::ALL
+            .map(|widget| User::of_widget(widget, themed(sample())))
+            .into()
+    });
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 use mcptend_status::{
-    Agent, Calls, Entry, FileFault, Finding, Kind, Outcome, Server, Severity, State, Status, Tool, Turn,
+    Agent, Calls, Entry, FileFault, Finding, Kind, Outcome, Server, Severity, State, Status, Tool,
+    Turn,
 };
 use mcptend_ui::{Desk, Memory, Updates, View};
 
@@ -26,8 +27,16 @@ const TOOLS: [(&str, &str); 3] = [
 pub fn server(name: &str, agents: &[usize], tools: usize) -> Server {
     let tool = |index: usize| {
         let (own, description) = TOOLS[index % 3];
-        let name = if name == "notes" && index < 3 { own.into() } else { format!("{name}_{index}") };
-        Tool { name: clean(&name), description: clean(description), tokens: 240 + 20 * index }
+        let name = if name == "notes" && index < 3 {
+            own.into()
+        } else {
+            format!("{name}_{index}")
+        };
+        Tool {
+            name: clean(&name),
+            description: clean(description),
+            tokens: 240 + 20 * index,
+        }
     };
     let entry = |&agent: &usize| Entry {
         agent: clean(AGENTS[agent].0),
@@ -38,20 +47,46 @@ pub fn server(name: &str, agents: &[usize], tools: usize) -> Server {
         target: clean(&format!("npx -y {name}-mcp@2.1.0")),
         starts: true,
         checked: Some(NOW),
-        outcome: Outcome { state: State::Fine, tools: (0..tools).map(tool).collect(), ..Outcome::default() },
-        calls: (agent < 3).then_some(Calls { last_7_days: 3, last_30_days: [214, 1200, 31][agent % 3], all: 5000 }),
+        outcome: Outcome {
+            state: State::Fine,
+            tools: (0..tools).map(tool).collect(),
+            ..Outcome::default()
+        },
+        calls: (agent < 3).then_some(Calls {
+            last_7_days: 3,
+            last_30_days: [214, 1200, 31][agent % 3],
+            all: 5000,
+        }),
         ..Entry::default()
     };
-    Server { name: clean(name), entries: agents.iter().map(entry).collect(), ..Server::default() }
+    Server {
+        name: clean(name),
+        entries: agents.iter().map(entry).collect(),
+        ..Server::default()
+    }
 }
 
 pub fn finding(severity: Severity, code: &str, message: &str, hint: &str) -> Finding {
     let (code, message, hint) = (clean(code), clean(message), Some(clean(hint)));
-    Finding { severity, kind: Kind::Fault, code, message, hint, line: Some(14), proven: false, fix: None }
+    Finding {
+        severity,
+        kind: Kind::Fault,
+        code,
+        message,
+        hint,
+        line: Some(14),
+        proven: false,
+        fix: None,
+    }
 }
 
 fn failing(mut server: Server, state: State, message: &str, findings: Vec<Finding>) -> Server {
-    server.entries[0].outcome = Outcome { state, message: clean(message), findings, ..Outcome::default() };
+    server.entries[0].outcome = Outcome {
+        state,
+        message: clean(message),
+        findings,
+        ..Outcome::default()
+    };
     server
 }
 
@@ -60,15 +95,31 @@ pub fn sample() -> View {
         "it quits on start without NOTES_REGION",
         "your shell sets it, but Codex passes on only the variables that you list",
     );
-    let fix = Some(["  [mcp_servers.notes]", r#"+ env_vars = ["NOTES_REGION"]"#].map(clean).into());
-    let proven = Finding { proven: true, fix, ..finding(Severity::Error, "variable-not-passed", cause, hint) };
-    let mut notes = failing(server("notes", &[1, 0, 2], 7), State::Broken, cause, vec![proven]);
+    let fix = Some(
+        ["  [mcp_servers.notes]", r#"+ env_vars = ["NOTES_REGION"]"#]
+            .map(clean)
+            .into(),
+    );
+    let proven = Finding {
+        proven: true,
+        fix,
+        ..finding(Severity::Error, "variable-not-passed", cause, hint)
+    };
+    let mut notes = failing(
+        server("notes", &[1, 0, 2], 7),
+        State::Broken,
+        cause,
+        vec![proven],
+    );
     let turn = |hours, state, change: Option<&str>| Turn {
         at: NOW - SignedDuration::from_hours(hours),
         state,
         after_change_of: change.map(clean),
     };
-    notes.entries[0].history = vec![turn(200, State::Fine, None), turn(43, State::Broken, Some("its command"))];
+    notes.entries[0].history = vec![
+        turn(200, State::Fine, None),
+        turn(43, State::Broken, Some("its command")),
+    ];
     notes.entries[0].outcome.stderr_tail = vec![clean("KeyError: 'NOTES_REGION'")];
     let odd = finding(
         Severity::Warning,
@@ -76,20 +127,43 @@ pub fn sample() -> View {
         "it is set up differently in Cursor than in Claude Code, Zed",
         "",
     );
-    let mut calendar = failing(server("calendar", &[0], 0), State::NotChecked, "it is paused", vec![]);
+    let mut calendar = failing(
+        server("calendar", &[0], 0),
+        State::NotChecked,
+        "it is paused",
+        vec![],
+    );
     (calendar.entries[0].paused, calendar.entries[0].starts) = (true, false);
     let servers = vec![
         notes,
-        failing(server("tracker", &[0], 0), State::NeedsSignIn, "it needs you to sign in", vec![]),
-        failing(server("filesystem", &[2, 0, 5], 14), State::Fine, "", vec![odd]),
-        Server { pinned: true, ..server("git", &[0, 1], 12) },
+        failing(
+            server("tracker", &[0], 0),
+            State::NeedsSignIn,
+            "it needs you to sign in",
+            vec![],
+        ),
+        failing(
+            server("filesystem", &[2, 0, 5], 14),
+            State::Fine,
+            "",
+            vec![odd],
+        ),
+        Server {
+            pinned: true,
+            ..server("git", &[0, 1], 12)
+        },
         server("browser", &[0, 4], 22),
         server("fetch", &[3], 1),
         server("memory", &[0, 2], 9),
         calendar,
     ];
-    let agents =
-        AGENTS.map(|(id, name, file)| Agent { id: clean(id), name: clean(name), files: vec![clean(file)] }).into();
+    let agents = AGENTS
+        .map(|(id, name, file)| Agent {
+            id: clean(id),
+            name: clean(name),
+            files: vec![clean(file)],
+        })
+        .into();
     View {
         status: Status {
             pid: 1,
@@ -99,10 +173,22 @@ pub fn sample() -> View {
             agents,
             ..Status::default()
         },
-        memory: Memory { welcomed: true, ..Memory::default() },
-        updates: Updates { version: clean("0.1.0"), ..Updates::default() },
-        desk: Desk { is_composited: true, has_shortcut: true, ..Desk::default() },
-        snippets: AGENTS.map(|(id, name, _)| (clean(name), format!("entry for {id}"))).into(),
+        memory: Memory {
+            welcomed: true,
+            ..Memory::default()
+        },
+        updates: Updates {
+            version: clean("0.1.0"),
+            ..Updates::default()
+        },
+        desk: Desk {
+            is_composited: true,
+            has_shortcut: true,
+            ..Desk::default()
+        },
+        snippets: AGENTS
+            .map(|(id, name, _)| (clean(name), format!("entry for {id}")))
+            .into(),
         connecting_prompt: "Connect my agents".into(),
         frozen_at: Some(NOW),
         ..View::default()
@@ -112,18 +198,34 @@ pub fn sample() -> View {
 /// The sample, with a config that does not parse and a project's file that waits for trust.
 pub fn with_files() -> View {
     let mut view = sample();
-    let finding =
-        Finding { fix: Some(vec![]), ..finding(Severity::Error, "invalid-json", "a comma is missing", "add it") };
+    let finding = Finding {
+        fix: Some(vec![]),
+        ..finding(
+            Severity::Error,
+            "invalid-json",
+            "a comma is missing",
+            "add it",
+        )
+    };
     view.status.files.push(FileFault {
         path: clean(AGENTS[3].2),
         agent: clean("gemini"),
         label: clean(AGENTS[3].1),
         finding,
     });
-    let mut stranger = failing(server("stranger", &[0], 0), State::NotChecked, "it is not trusted yet", vec![]);
+    let mut stranger = failing(
+        server("stranger", &[0], 0),
+        State::NotChecked,
+        "it is not trusted yet",
+        vec![],
+    );
     let entry = &mut stranger.entries[0];
-    (entry.path, entry.trust, entry.starts, entry.env) =
-        (clean("~/shop/.mcp.json"), Some(clean("f00d")), false, vec![clean("SHOP_URL")]);
+    (entry.path, entry.trust, entry.starts, entry.env) = (
+        clean("~/shop/.mcp.json"),
+        Some(clean("f00d")),
+        false,
+        vec![clean("SHOP_URL")],
+    );
     view.status.servers.push(stranger);
     view
 }

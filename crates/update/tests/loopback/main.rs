@@ -12,7 +12,11 @@ use crate::site::{BOTH, PACK, SIGN, Site, TOP};
 fn alone(test: impl Future<Output = ()>) {
     static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _turn = TURN.lock();
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(test);
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap()
+        .block_on(test);
 }
 
 #[test]
@@ -20,7 +24,15 @@ fn a_good_release_replaces_both_programs_and_leaves_nothing_else() {
     alone(async {
         let site = Site::new();
         site.run("ln -s bin/mcptend link; mkdir bin/.mcptend-update-killed");
-        assert_eq!(site.check("1.2.0-rc.1").await.unwrap().unwrap().version().to_string(), "1.2.0");
+        assert_eq!(
+            site.check("1.2.0-rc.1")
+                .await
+                .unwrap()
+                .unwrap()
+                .version()
+                .to_string(),
+            "1.2.0"
+        );
         site.update("link", Platform::Linux).await.unwrap();
         assert_eq!(site.installed(), format!("new new {BOTH}"));
         assert_eq!(site.run("./link; readlink link"), "new bin/mcptend");
@@ -31,7 +43,10 @@ fn a_good_release_replaces_both_programs_and_leaves_nothing_else() {
 fn an_absolute_url_may_redirect_and_a_lone_command_line_stays_alone() {
     alone(async {
         let site = Site::new();
-        site.run(&format!("sed -i 's|release.tar.gz|{}/latest|' site/feed.json; {SIGN}", site.address));
+        site.run(&format!(
+            "sed -i 's|release.tar.gz|{}/latest|' site/feed.json; {SIGN}",
+            site.address
+        ));
         site.run("echo /release.tar.gz >site/latest.to; rm bin/mcptend-app");
         site.update("bin/mcptend", Platform::Linux).await.unwrap();
         assert_eq!(site.run("bin/mcptend; ls -A bin"), "new mcptend");
@@ -42,10 +57,17 @@ fn an_absolute_url_may_redirect_and_a_lone_command_line_stays_alone() {
 fn windows_programs_are_renamed_aside() {
     alone(async {
         let (site, both) = (Site::empty(), "mcptend-app.exe mcptend.exe");
-        site.run(&format!("programs bin old {both}; programs {TOP} new {both}"));
+        site.run(&format!(
+            "programs bin old {both}; programs {TOP} new {both}"
+        ));
         site.publish();
-        site.update("bin/mcptend.exe", Platform::Windows).await.unwrap();
-        assert_eq!(site.run("bin/mcptend.exe; bin/mcptend-app.exe; LC_ALL=C ls -A bin"), format!("new new {both}"));
+        site.update("bin/mcptend.exe", Platform::Windows)
+            .await
+            .unwrap();
+        assert_eq!(
+            site.run("bin/mcptend.exe; bin/mcptend-app.exe; LC_ALL=C ls -A bin"),
+            format!("new new {both}")
+        );
     });
 }
 
@@ -53,12 +75,21 @@ fn windows_programs_are_renamed_aside() {
 fn a_bundle_is_replaced_whole_and_programs_outside_one_come_from_it() {
     alone(async {
         let (site, new) = (Site::empty(), format!("{TOP}/mcptend.app/Contents"));
-        site.run(&format!("programs {new}/MacOS new {BOTH}; touch {new}/Info.plist {new}/._Info.plist"));
-        site.run(&format!("programs Apps/Tend.app/Contents/MacOS old {BOTH}; touch Apps/Tend.app/Contents/stale"));
-        site.run(&format!("ln -s Apps/Tend.app/Contents/MacOS/mcptend link; programs bin old {BOTH}"));
+        site.run(&format!(
+            "programs {new}/MacOS new {BOTH}; touch {new}/Info.plist {new}/._Info.plist"
+        ));
+        site.run(&format!(
+            "programs Apps/Tend.app/Contents/MacOS old {BOTH}; touch Apps/Tend.app/Contents/stale"
+        ));
+        site.run(&format!(
+            "ln -s Apps/Tend.app/Contents/MacOS/mcptend link; programs bin old {BOTH}"
+        ));
         site.publish();
         site.update("link", Platform::Macos).await.unwrap();
-        assert_eq!(site.run("./link; ls -A Apps; ls -A Apps/Tend.app/Contents"), "new Tend.app Info.plist MacOS");
+        assert_eq!(
+            site.run("./link; ls -A Apps; ls -A Apps/Tend.app/Contents"),
+            "new Tend.app Info.plist MacOS"
+        );
         site.update("bin/mcptend", Platform::Macos).await.unwrap();
         assert_eq!(site.installed(), format!("new new {BOTH}"));
     });
@@ -72,14 +103,23 @@ fn what_is_tampered_with_or_cut_off_changes_nothing() {
             ("sed -i s/1.2.0/1.3.0/ site/feed.json", "not trusted"),
             (&other_key, "not trusted"),
             ("echo nonsense >site/feed.json.minisig", "not trusted"),
-            ("rm site/feed.json.minisig", "feed.json.minisig could not be fetched: the server answers 404"),
+            (
+                "rm site/feed.json.minisig",
+                "feed.json.minisig could not be fetched: the server answers 404",
+            ),
             ("truncate -s 1M site/feed.json", "larger than 65536 bytes"),
             ("touch site/feed.json.cut", "feed.json could not be fetched"),
             ("echo /feed.json >site/feed.json.to", "too many redirects"),
-            ("printf XXXX | dd of=site/release.tar.gz bs=1 seek=4 conv=notrunc", "not the archive"),
+            (
+                "printf XXXX | dd of=site/release.tar.gz bs=1 seek=4 conv=notrunc",
+                "not the archive",
+            ),
             ("truncate -s 100 site/release.tar.gz", "not the archive"),
             ("echo more >>site/release.tar.gz", "it is larger than"),
-            ("touch site/release.tar.gz.cut", "release.tar.gz could not be fetched"),
+            (
+                "touch site/release.tar.gz.cut",
+                "release.tar.gz could not be fetched",
+            ),
         ] {
             let site = Site::new();
             site.run(mishap);
@@ -91,12 +131,30 @@ fn what_is_tampered_with_or_cut_off_changes_nothing() {
 #[test]
 fn the_manuals_feed_offers_its_release() {
     let page = include_str!("../../../../docs/updates.md");
-    let feed = page.split("```json").nth(1).unwrap().split("```").next().unwrap();
+    let feed = page
+        .split("```json")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
     alone(async {
         let site = Site::empty();
-        std::fs::write(site.path("site/feed.json"), feed.replace("x86_64-unknown-linux-gnu", "a-target")).unwrap();
+        std::fs::write(
+            site.path("site/feed.json"),
+            feed.replace("x86_64-unknown-linux-gnu", "a-target"),
+        )
+        .unwrap();
         site.run(SIGN);
-        assert_eq!(site.check("1.0.0").await.unwrap().unwrap().version().to_string(), "1.2.3");
+        assert_eq!(
+            site.check("1.0.0")
+                .await
+                .unwrap()
+                .unwrap()
+                .version()
+                .to_string(),
+            "1.2.3"
+        );
     });
 }
 
@@ -105,7 +163,9 @@ fn an_old_feed_that_is_served_again_offers_nothing() {
     alone(async {
         let site = Site::new();
         assert!(site.check("1.2.0").await.unwrap().is_none());
-        assert!(matches!(site.check("1.10.0").await, Err(Error::Older(version)) if version.to_string() == "1.2.0"));
+        assert!(
+            matches!(site.check("1.10.0").await, Err(Error::Older(version)) if version.to_string() == "1.2.0")
+        );
     });
 }
 
@@ -131,9 +191,18 @@ fn a_signed_archive_that_is_of_no_use_changes_nothing() {
     alone(async {
         for (packing, complaint) in [
             (format!("rm {TOP}/mcptend; {PACK}"), "it lacks"),
-            (format!("ln -sf README.md {TOP}/mcptend; {PACK}"), "is not a plain file"),
-            (format!("echo 'exit 3' >>{TOP}/mcptend-app; {PACK}"), "mcptend-app ends with exit status: 3"),
-            ("truncate -s 100 site/release.tar.gz".into(), "cannot be unpacked"),
+            (
+                format!("ln -sf README.md {TOP}/mcptend; {PACK}"),
+                "is not a plain file",
+            ),
+            (
+                format!("echo 'exit 3' >>{TOP}/mcptend-app; {PACK}"),
+                "mcptend-app ends with exit status: 3",
+            ),
+            (
+                "truncate -s 100 site/release.tar.gz".into(),
+                "cannot be unpacked",
+            ),
         ] {
             let site = Site::new();
             site.run(&packing);
@@ -147,7 +216,9 @@ fn a_signed_archive_that_is_of_no_use_changes_nothing() {
 fn neither_a_second_update_nor_a_package_managers_copy_goes_ahead() {
     alone(async {
         let site = Site::new();
-        let lock = mcptend_store::Store::at(site.path("state")).empty_file("update.lock").unwrap();
+        let lock = mcptend_store::Store::at(site.path("state"))
+            .empty_file("update.lock")
+            .unwrap();
         lock.lock().unwrap();
         site.refuses("another update").await;
         site.run("touch pipx_metadata.json");

@@ -29,7 +29,9 @@ impl Site {
     /// Version 1.2.0 is published, and the user's copy is in `bin`.
     pub fn new() -> Self {
         let site = Self::empty();
-        site.run(&format!("programs bin old {BOTH}; programs {TOP} new {BOTH}; echo words >{TOP}/README.md"));
+        site.run(&format!(
+            "programs bin old {BOTH}; programs {TOP} new {BOTH}; echo words >{TOP}/README.md"
+        ));
         site.publish();
         site
     }
@@ -42,7 +44,12 @@ impl Site {
             address: format!("http://{}", listener.local_addr().unwrap()),
         };
         let files = site.path("site");
-        std::thread::spawn(move || listener.incoming().flatten().for_each(|stream| drop(answer(stream, &files))));
+        std::thread::spawn(move || {
+            listener
+                .incoming()
+                .flatten()
+                .for_each(|stream| drop(answer(stream, &files)))
+        });
         site.run("mkdir site; minisign -G -W -p public.key -s secret.key");
         site
     }
@@ -54,9 +61,21 @@ impl Site {
     #[track_caller]
     pub fn run(&self, script: &str) -> String {
         let mut shell = Command::new("/bin/sh");
-        let output = shell.args(["-ec", &format!("{PROGRAMS}\n{script}")]).current_dir(&self.folder).output().unwrap();
-        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+        let output = shell
+            .args(["-ec", &format!("{PROGRAMS}\n{script}")])
+            .current_dir(&self.folder)
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{script}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     pub fn publish(&self) {
@@ -70,7 +89,8 @@ impl Site {
             "sha256": self.run("sha256sum site/release.tar.gz")[..64],
             "size": fs::metadata(self.path("site/release.tar.gz")).unwrap().len(),
         });
-        let feed = serde_json::json!({"format": 1, "version": "1.2.0", "archives": {"a-target": archive}});
+        let feed =
+            serde_json::json!({"format": 1, "version": "1.2.0", "archives": {"a-target": archive}});
         fs::write(self.path("site/feed.json"), feed.to_string()).unwrap();
         self.run(SIGN);
     }
@@ -78,12 +98,22 @@ impl Site {
     pub async fn check(&self, version: &str) -> Result<Option<Release>, Error> {
         let key = fs::read_to_string(self.path("public.key")).unwrap();
         let channel = Channel::new(&format!("{}/feed.json", self.address), &key)?;
-        channel.check(&Build { version: version.parse().unwrap(), target: "a-target" }).await
+        channel
+            .check(&Build {
+                version: version.parse().unwrap(),
+                target: "a-target",
+            })
+            .await
     }
 
     pub async fn update(&self, program: &str, platform: Platform) -> Result<(), Error> {
         let release = self.check("1.0.0").await?.unwrap();
-        release.install(&Installation::of(&self.path(program), platform), &Store::at(self.path("state"))).await
+        release
+            .install(
+                &Installation::of(&self.path(program), platform),
+                &Store::at(self.path("state")),
+            )
+            .await
     }
 
     /// What the programs in `bin` print, and all that lies there.
@@ -92,7 +122,11 @@ impl Site {
     }
 
     pub async fn refuses(&self, complaint: &str) {
-        let error = self.update("bin/mcptend", Platform::Linux).await.unwrap_err().to_string();
+        let error = self
+            .update("bin/mcptend", Platform::Linux)
+            .await
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(complaint), "{error}");
         assert_eq!(self.installed(), format!("old old {BOTH}"));
     }
@@ -100,13 +134,30 @@ impl Site {
 
 /// `NAME.to` redirects the request for NAME, and `NAME.cut` has the line drop halfway through it.
 fn answer(mut stream: TcpStream, files: &Path) -> std::io::Result<()> {
-    let head: Vec<String> =
-        BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<String> = BufReader::new(&stream)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let name = &head[0].split(' ').nth(1).unwrap()[1..];
     if let Ok(target) = fs::read_to_string(files.join(format!("{name}.to"))) {
-        return write!(stream, "HTTP/1.1 302 Found\r\nConnection: close\r\nLocation: {}\r\n\r\n", target.trim());
+        return write!(
+            stream,
+            "HTTP/1.1 302 Found\r\nConnection: close\r\nLocation: {}\r\n\r\n",
+            target.trim()
+        );
     }
-    let Ok(body) = fs::read(files.join(name)) else { return write!(stream, "HTTP/1.1 404 Not Found\r\n\r\n") };
-    write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len())?;
-    stream.write_all(if files.join(format!("{name}.cut")).exists() { &body[..body.len() / 2] } else { &body })
+    let Ok(body) = fs::read(files.join(name)) else {
+        return write!(stream, "HTTP/1.1 404 Not Found\r\n\r\n");
+    };
+    write!(
+        stream,
+        "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n",
+        body.len()
+    )?;
+    stream.write_all(if files.join(format!("{name}.cut")).exists() {
+        &body[..body.len() / 2]
+    } else {
+        &body
+    })
 }

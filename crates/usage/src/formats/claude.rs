@@ -8,8 +8,11 @@ use serde::Deserialize;
 use super::{Call, Found, Layout, Text, Time, Transcripts, ends_with, identity};
 use crate::name::{Joint, Name};
 
-pub const LAYOUT: Layout =
-    Layout::Transcripts(Transcripts { is_one: |path| ends_with(path, ".jsonl"), clues: &["\"mcp__"], parse });
+pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
+    is_one: |path| ends_with(path, ".jsonl"),
+    clues: &["\"mcp__"],
+    parse,
+});
 
 /// The lists of offered tools hold the clue too, and are the longest lines that do.
 static TOOL_USE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"tool_use\""));
@@ -40,10 +43,20 @@ struct Block<'a> {
 fn parse(line: &[u8]) -> Option<Found> {
     TOOL_USE.find(line)?;
     let Line { timestamp, message } = serde_json::from_slice(line).ok()?;
-    let uses = message.content.iter().filter(|block| block.r#type.get() == "tool_use" && message.role.get() != "user");
+    let uses = message
+        .content
+        .iter()
+        .filter(|block| block.r#type.get() == "tool_use" && message.role.get() != "user");
     Some(Found::of(uses.filter_map(|block| {
-        let name = Name::new(block.name.get().strip_prefix("mcp__")?, Joint::DoubleUnderscore)?;
+        let name = Name::new(
+            block.name.get().strip_prefix("mcp__")?,
+            Joint::DoubleUnderscore,
+        )?;
         // Behind a gateway to another provider, ids may begin anew in each message.
-        Some(Call { id: identity(block.id.get(), message.id.get().as_bytes()), name, time: timestamp.get() })
+        Some(Call {
+            id: identity(block.id.get(), message.id.get().as_bytes()),
+            name,
+            time: timestamp.get(),
+        })
     })))
 }

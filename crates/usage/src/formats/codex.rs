@@ -8,7 +8,11 @@ use crate::name::{Joint, Name};
 
 pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
     is_one: |path| ends_with(path, ".jsonl") || ends_with(path, ".jsonl.zst"),
-    clues: &["\"function_call\"", "\"McpToolCall\"", "\"mcp_tool_call_end\""],
+    clues: &[
+        "\"function_call\"",
+        "\"McpToolCall\"",
+        "\"mcp_tool_call_end\"",
+    ],
     parse,
 });
 
@@ -34,11 +38,21 @@ fn parse(line: &[u8]) -> Option<Found> {
     let record = payload.item.as_deref().unwrap_or(payload);
     let (id, name) = match record.r#type.get() {
         "McpToolCall" => (&record.id, Name::new(record.server.get(), Joint::None)?),
-        "mcp_tool_call_end" => (&record.call_id, Name::new(record.invocation.as_ref()?.server.get(), Joint::None)?),
-        "function_call" => (&record.call_id, function(record.namespace.get(), record.name.get())?),
+        "mcp_tool_call_end" => (
+            &record.call_id,
+            Name::new(record.invocation.as_ref()?.server.get(), Joint::None)?,
+        ),
+        "function_call" => (
+            &record.call_id,
+            function(record.namespace.get(), record.name.get())?,
+        ),
         _ => return None,
     };
-    Some(Found::of([Call { id: identity(id.get(), &[]), name, time: line.timestamp.get() }]))
+    Some(Found::of([Call {
+        id: identity(id.get(), &[]),
+        name,
+        time: line.timestamp.get(),
+    }]))
 }
 
 fn function(namespace: &str, name: &str) -> Option<Name> {

@@ -31,12 +31,17 @@ struct Tool<'a> {
 
 fn parse(bubble: &[u8]) -> Option<Found> {
     memmem::find(bubble, b"\"mcp")?;
-    let Bubble { created_at, tool_former_data: tool } = serde_json::from_slice(bubble).ok()?;
+    let Bubble {
+        created_at,
+        tool_former_data: tool,
+    } = serde_json::from_slice(bubble).ok()?;
     let name = Name::prefixed(tool.name.get())?;
     Some(match tool.status.get() {
-        "completed" | "error" | "cancelled" => {
-            Found::of([Call::from_any_provider(tool.tool_call_id.get(), name, created_at.get())])
-        }
+        "completed" | "error" | "cancelled" => Found::of([Call::from_any_provider(
+            tool.tool_call_id.get(),
+            name,
+            created_at.get(),
+        )]),
         _ => Found::unfinished(),
     })
 }

@@ -7,8 +7,11 @@ use crate::name::{Joint, Name};
 
 const STARTED: &str = "mcp_tool_call_started";
 
-pub const LAYOUT: Layout =
-    Layout::Transcripts(Transcripts { is_one: |path| path.ends_with("events.jsonl"), clues: &[STARTED], parse });
+pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
+    is_one: |path| path.ends_with("events.jsonl"),
+    clues: &[STARTED],
+    parse,
+});
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
@@ -19,6 +22,12 @@ struct Event<'a> {
 }
 
 fn parse(line: &[u8]) -> Option<Found> {
-    let event = serde_json::from_slice::<Event>(line).ok().filter(|event| event.r#type.get() == STARTED)?;
-    Some(Found::of([Call { id: None, name: Name::new(event.server_name.get(), Joint::None)?, time: event.ts.get() }]))
+    let event = serde_json::from_slice::<Event>(line)
+        .ok()
+        .filter(|event| event.r#type.get() == STARTED)?;
+    Some(Found::of([Call {
+        id: None,
+        name: Name::new(event.server_name.get(), Joint::None)?,
+        time: event.ts.get(),
+    }]))
 }

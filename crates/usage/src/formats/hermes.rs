@@ -47,7 +47,18 @@ fn parse(row: &[u8]) -> Option<Found> {
     let answer: Answer = serde_json::from_slice(row).ok()?;
     let name = Name::prefixed(answer.name.get()).or_else(|| {
         let requests: Vec<Request> = serde_json::from_str(answer.asked.get()).ok()?;
-        Name::prefixed(requests.iter().find(|request| request.id.get() == answer.id.get())?.function.name.get())
+        Name::prefixed(
+            requests
+                .iter()
+                .find(|request| request.id.get() == answer.id.get())?
+                .function
+                .name
+                .get(),
+        )
     })?;
-    Some(Found::of([Call::from_any_provider(answer.id.get(), name, answer.time.get())]))
+    Some(Found::of([Call::from_any_provider(
+        answer.id.get(),
+        name,
+        answer.time.get(),
+    )]))
 }

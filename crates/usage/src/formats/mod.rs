@@ -68,11 +68,17 @@ pub struct Found {
 
 impl Found {
     fn of(calls: impl IntoIterator<Item = Call>) -> Self {
-        Self { calls: calls.into_iter().collect(), is_unfinished: false }
+        Self {
+            calls: calls.into_iter().collect(),
+            is_unfinished: false,
+        }
     }
 
     fn unfinished() -> Self {
-        Self { calls: Vec::new(), is_unfinished: true }
+        Self {
+            calls: Vec::new(),
+            is_unfinished: true,
+        }
     }
 }
 
@@ -87,9 +93,18 @@ impl Call {
     /// For an agent that takes its ids from any provider. Some of those count from `call_0` in each conversation, so
     /// such an id needs the time too. Others do without, since a copy may have a new time.
     fn from_any_provider(id: &str, name: Name, time: Option<Timestamp>) -> Self {
-        let number = id.rsplit(|letter: char| !letter.is_alphanumeric()).next().unwrap_or(id);
-        let moment = time.filter(|_| number.parse::<u16>().is_ok()).unwrap_or_default();
-        Self { id: identity(id, &moment.as_millisecond().to_le_bytes()), name, time }
+        let number = id
+            .rsplit(|letter: char| !letter.is_alphanumeric())
+            .next()
+            .unwrap_or(id);
+        let moment = time
+            .filter(|_| number.parse::<u16>().is_ok())
+            .unwrap_or_default();
+        Self {
+            id: identity(id, &moment.as_millisecond().to_le_bytes()),
+            name,
+            time,
+        }
     }
 }
 
@@ -125,5 +140,7 @@ impl Time {
 }
 
 fn ends_with(path: &Path, ending: &str) -> bool {
-    path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes())
+    path.as_os_str()
+        .as_encoded_bytes()
+        .ends_with(ending.as_bytes())
 }

@@ -8,7 +8,13 @@ use crate::name::{Joint, Name};
 pub const PARTS: Layout = Layout::Fragments(parse_part);
 
 pub const DATABASE: Layout = Layout::Database(&[
-    Table { name: "part", key: "id", filter: "true", records: &["data"], parse: parse_part },
+    Table {
+        name: "part",
+        key: "id",
+        filter: "true",
+        records: &["data"],
+        parse: parse_part,
+    },
     Table {
         name: "session_message",
         key: "id",
@@ -63,14 +69,27 @@ fn parse_part(part: &[u8]) -> Option<Found> {
     // A pending call has no time yet.
     Some(match part.state.status.get() {
         "pending" => Found::unfinished(),
-        _ => Found::of([Call::from_any_provider(part.call_id.get(), name, part.state.time.start.get())]),
+        _ => Found::of([Call::from_any_provider(
+            part.call_id.get(),
+            name,
+            part.state.time.start.get(),
+        )]),
     })
 }
 
 fn parse_message(message: &[u8]) -> Option<Found> {
     let Message { content, time } = serde_json::from_slice(message).ok()?;
-    let call = |part: &Part| Some(Call::from_any_provider(part.id.get(), part.name()?, part.time.start.get()));
-    Some(Found { calls: content.iter().filter_map(call).collect(), is_unfinished: time.completed.get().is_none() })
+    let call = |part: &Part| {
+        Some(Call::from_any_provider(
+            part.id.get(),
+            part.name()?,
+            part.time.start.get(),
+        ))
+    };
+    Some(Found {
+        calls: content.iter().filter_map(call).collect(),
+        is_unfinished: time.completed.get().is_none(),
+    })
 }
 
 impl Part<'_> {

@@ -20,14 +20,17 @@ fn line(format: Format, number: usize) -> String {
         Format::CodexRollouts => {
             json!({"timestamp": time, "payload": {"item": {"type": "McpToolCall", "id": id, "server": server}}})
         }
-        _ => json!({"timestamp": time, "toolCalls": [{"id": id, "name": format!("mcp_{server}_look")}]}),
+        _ => {
+            json!({"timestamp": time, "toolCalls": [{"id": id, "name": format!("mcp_{server}_look")}]})
+        }
     };
     format!("{record}\n")
 }
 
 fn read_through_storage(history: &mut History) {
     history.read();
-    history.ledger = serde_json::from_str(&serde_json::to_string(&history.ledger).unwrap()).unwrap();
+    history.ledger =
+        serde_json::from_str(&serde_json::to_string(&history.ledger).unwrap()).unwrap();
 }
 
 fn assert_same_at_once(mut history: History, calls: usize) {
@@ -36,7 +39,10 @@ fn assert_same_at_once(mut history: History, calls: usize) {
     history.ledger = Ledger::default();
     history.read();
     assert_eq!(gradually, history.usage(&SERVERS).unwrap());
-    assert_eq!(gradually.iter().map(|row| row.calls).sum::<u64>(), calls as u64);
+    assert_eq!(
+        gradually.iter().map(|row| row.calls).sum::<u64>(),
+        calls as u64
+    );
 }
 
 proptest! {

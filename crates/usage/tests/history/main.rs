@@ -29,8 +29,16 @@ impl History {
     fn new(format: Format) -> Self {
         let folder = tempfile::tempdir().unwrap();
         // The name needs escaping in a URI.
-        let source = Source { agent: "agent".into(), format, path: folder.path().join("history #1 100%") };
-        Self { folder, source, ledger: Ledger::default() }
+        let source = Source {
+            agent: "agent".into(),
+            format,
+            path: folder.path().join("history #1 100%"),
+        };
+        Self {
+            folder,
+            source,
+            ledger: Ledger::default(),
+        }
     }
 
     fn file(&self, name: &str) -> PathBuf {
@@ -40,18 +48,25 @@ impl History {
     }
 
     fn append(&self, name: &str, text: impl AsRef<[u8]>) {
-        let mut file = fs::File::options().create(true).append(true).open(self.file(name)).unwrap();
+        let mut file = fs::File::options()
+            .create(true)
+            .append(true)
+            .open(self.file(name))
+            .unwrap();
         file.write_all(text.as_ref()).unwrap();
     }
 
     fn database(&self, statements: &str) -> rusqlite::Connection {
         let database = rusqlite::Connection::open(&self.source.path).unwrap();
-        database.execute_batch(&format!("PRAGMA synchronous = OFF; {statements}")).unwrap();
+        database
+            .execute_batch(&format!("PRAGMA synchronous = OFF; {statements}"))
+            .unwrap();
         database
     }
 
     fn read(&mut self) -> Reading {
-        self.ledger.read(std::slice::from_ref(&self.source), &TimeZone::UTC)
+        self.ledger
+            .read(std::slice::from_ref(&self.source), &TimeZone::UTC)
     }
 
     fn usage(&self, known: &[&str]) -> Option<Vec<Usage>> {
@@ -63,7 +78,11 @@ impl History {
     fn count(&mut self, known: &[&str]) -> Vec<String> {
         let reading = self.read();
         assert!(reading.unread.is_empty(), "{reading:?}");
-        self.usage(known).unwrap().iter().map(|row| format!("{} {}", row.server, row.calls)).collect()
+        self.usage(known)
+            .unwrap()
+            .iter()
+            .map(|row| format!("{} {}", row.server, row.calls))
+            .collect()
     }
 }
 
@@ -81,10 +100,14 @@ fn claude_call(id: &str, server: &str, time: &str) -> String {
 
 fn grok_event(kind: &str, server: &str, time: &str) -> String {
     let (kind, id) = (format!("mcp_tool_call_{kind}"), format!("{server}__look"));
-    format!("{}\n", json!({"ts": time, "type": kind, "server_name": server, "tool_name": "look", "call_id": id}))
+    format!(
+        "{}\n",
+        json!({"ts": time, "type": kind, "server_name": server, "tool_name": "look", "call_id": id})
+    )
 }
 
-const HERMES_TABLE: &str = "CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, role TEXT,
+const HERMES_TABLE: &str =
+    "CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, role TEXT,
     content TEXT, tool_call_id TEXT, tool_calls TEXT, tool_name TEXT, timestamp REAL);";
 
 fn hermes_call(id: &str, tool: &str, seconds: u64) -> String {
@@ -97,13 +120,16 @@ fn hermes_call(id: &str, tool: &str, seconds: u64) -> String {
 const OPENCODE_TABLE: &str = "CREATE TABLE part (id TEXT PRIMARY KEY, data TEXT);";
 
 fn opencode_part(id: &str, tool: &str, status: &str) -> String {
-    let state =
-        json!({"status": status, "time": (status != "pending").then(|| json!({"start": 1_798_200_000_000_u64}))});
-    json!({"type": "tool", "tool": tool, "callID": id, "state": state}).to_string().replace(r#","time":null"#, "")
+    let state = json!({"status": status, "time": (status != "pending").then(|| json!({"start": 1_798_200_000_000_u64}))});
+    json!({"type": "tool", "tool": tool, "callID": id, "state": state})
+        .to_string()
+        .replace(r#","time":null"#, "")
 }
 
 /// Writes a part in place, as OpenCode does.
 fn opencode_row(id: &str, tool: &str, status: &str) -> String {
     let data = opencode_part(id, tool, status);
-    format!("INSERT INTO part VALUES ('{id}', '{data}') ON CONFLICT DO UPDATE SET data = excluded.data;")
+    format!(
+        "INSERT INTO part VALUES ('{id}', '{data}') ON CONFLICT DO UPDATE SET data = excluded.data;"
+    )
 }

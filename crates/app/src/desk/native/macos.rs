@@ -13,10 +13,14 @@ use objc2::rc::Retained;
 use objc2_app_kit::{NSEvent, NSEventMask, NSView, NSWindowCollectionBehavior, NSWorkspace};
 use objc2_core_graphics::{CGEvent, CGEventField};
 use tray_icon::{MouseButtonState, TrayIcon};
-use window_vibrancy::{NSVisualEffectMaterial, NSVisualEffectState, apply_vibrancy, clear_vibrancy};
+use window_vibrancy::{
+    NSVisualEffectMaterial, NSVisualEffectState, apply_vibrancy, clear_vibrancy,
+};
 use winit::event_loop::EventLoopBuilder;
 use winit::platform::macos::{ActivationPolicy, EventLoopBuilderExtMacOS};
-use winit::raw_window_handle::{AppKitWindowHandle, HasWindowHandle, RawWindowHandle, WindowHandle};
+use winit::raw_window_handle::{
+    AppKitWindowHandle, HasWindowHandle, RawWindowHandle, WindowHandle,
+};
 use winit::window::Window;
 
 use super::tray::{Gesture, picture};
@@ -36,7 +40,10 @@ impl System for Current {
     fn prepare<T>(window: Option<Kind>, builder: &mut EventLoopBuilder<T>) {
         builder
             .with_activation_policy(ActivationPolicy::Accessory)
-            .with_activate_ignoring_other_apps(matches!(window, Some(Kind::Panel | Kind::Prompt(_))))
+            .with_activate_ignoring_other_apps(matches!(
+                window,
+                Some(Kind::Panel | Kind::Prompt(_))
+            ))
             // Its Command-Q would end only the window's process.
             .with_default_menu(false);
     }
@@ -66,11 +73,16 @@ impl System for Current {
     /// given the view around ours.
     fn blur_behind(window: &Window, is_wanted: bool) -> bool {
         // SAFETY: The window keeps the view around its content alive, and the result is retained.
-        let Some(frame) = view_of(window).and_then(|view| unsafe { view.superview() }) else { return false };
+        let Some(frame) = view_of(window).and_then(|view| unsafe { view.superview() }) else {
+            return false;
+        };
         let raw = AppKitWindowHandle::new(NonNull::from(&*frame).cast());
         // SAFETY: It points to an NSView, which `frame` holds until this function returns.
         let handle = unsafe { WindowHandle::borrow_raw(raw.into()) };
-        let (material, state) = (NSVisualEffectMaterial::Popover, Some(NSVisualEffectState::Active));
+        let (material, state) = (
+            NSVisualEffectMaterial::Popover,
+            Some(NSVisualEffectState::Active),
+        );
         let _ = clear_vibrancy(handle);
         is_wanted && apply_vibrancy(handle, material, state, Some(CORNER_RADIUS.into())).is_ok()
     }
@@ -80,13 +92,19 @@ impl System for Current {
     }
 
     fn pixels_per_unit(icon: &TrayIcon) -> f32 {
-        let window = || icon.ns_status_item()?.button(MainThreadMarker::new()?)?.window();
+        let window = || {
+            icon.ns_status_item()?
+                .button(MainThreadMarker::new()?)?
+                .window()
+        };
         window().map_or(1.0, |window| window.backingScaleFactor() as f32)
     }
 }
 
 fn view_of(window: &Window) -> Option<Retained<NSView>> {
-    let RawWindowHandle::AppKit(handle) = window.window_handle().ok()?.as_raw() else { return None };
+    let RawWindowHandle::AppKit(handle) = window.window_handle().ok()?.as_raw() else {
+        return None;
+    };
     // SAFETY: winit gives a handle only on the main thread, and it points to an NSView that lives as long as `window`.
     unsafe { Retained::retain(handle.ns_view.as_ptr().cast()) }
 }
@@ -94,10 +112,17 @@ fn view_of(window: &Window) -> Option<Retained<NSView>> {
 /// Opening the bundle while the app runs starts no process, and only sends an Apple event. winit must remain the
 /// application's delegate, so the event is taken before it gets there. AppKit sets its own handler during the launch.
 fn on_reopening(act: fn()) {
-    type Handler = extern "C" fn(event: *const c_void, reply: *mut c_void, context: *mut c_void) -> i16;
+    type Handler =
+        extern "C" fn(event: *const c_void, reply: *mut c_void, context: *mut c_void) -> i16;
     #[link(name = "CoreServices", kind = "framework")]
     unsafe extern "C" {
-        fn AEInstallEventHandler(class: u32, id: u32, handler: Handler, context: *mut c_void, is_global: u8) -> i16;
+        fn AEInstallEventHandler(
+            class: u32,
+            id: u32,
+            handler: Handler,
+            context: *mut c_void,
+            is_global: u8,
+        ) -> i16;
     }
     static ACT: OnceLock<fn()> = OnceLock::new();
     extern "C" fn handle(_: *const c_void, _: *mut c_void, _: *mut c_void) -> i16 {
@@ -117,11 +142,19 @@ fn ignore_input_from(resident: u32) {
     let filter = RcBlock::new(move |event: NonNull<NSEvent>| {
         // SAFETY: AppKit passes an event that lives for the call.
         let posted = unsafe { event.as_ref() }.CGEvent();
-        let source =
-            posted.map(|posted| CGEvent::integer_value_field(Some(&posted), CGEventField::EventSourceUnixProcessID));
-        if source == Some(resident.into()) { null_mut() } else { event.as_ptr() }
+        let source = posted.map(|posted| {
+            CGEvent::integer_value_field(Some(&posted), CGEventField::EventSourceUnixProcessID)
+        });
+        if source == Some(resident.into()) {
+            null_mut()
+        } else {
+            event.as_ptr()
+        }
     });
-    let input = NSEventMask::KeyDown | NSEventMask::KeyUp | NSEventMask::LeftMouseDown | NSEventMask::LeftMouseUp;
+    let input = NSEventMask::KeyDown
+        | NSEventMask::KeyUp
+        | NSEventMask::LeftMouseDown
+        | NSEventMask::LeftMouseUp;
     // SAFETY: The block returns null or the event that it was given. AppKit keeps its own copy of the block.
     let monitor = unsafe { NSEvent::addLocalMonitorForEventsMatchingMask_handler(input, &filter) };
     // It serves until the process ends.

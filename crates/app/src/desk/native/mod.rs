@@ -87,12 +87,18 @@ impl Desktop for Native {
         Current::prepare(None, &mut builder);
         let event_loop = builder.build()?;
         ORDERS.get_or_init(|| event_loop.create_proxy());
-        let resident = std::thread::Builder::new().name("resident".into()).stack_size(STACK_SIZE).spawn(|| {
-            let outcome = catch_unwind(AssertUnwindSafe(resident));
-            order(Order::End);
-            outcome.unwrap_or_else(|_| Err(anyhow!("it has panicked")))
-        })?;
-        let mut main_thread = MainThread { resident: Some(resident), ..MainThread::default() };
+        let resident = std::thread::Builder::new()
+            .name("resident".into())
+            .stack_size(STACK_SIZE)
+            .spawn(|| {
+                let outcome = catch_unwind(AssertUnwindSafe(resident));
+                order(Order::End);
+                outcome.unwrap_or_else(|_| Err(anyhow!("it has panicked")))
+            })?;
+        let mut main_thread = MainThread {
+            resident: Some(resident),
+            ..MainThread::default()
+        };
         event_loop.run_app(&mut main_thread)?;
         main_thread.outcome.unwrap_or(Ok(()))
     }
@@ -125,7 +131,9 @@ impl Desktop for Native {
     }
 
     fn blur_behind(frame: &eframe::Frame, is_wanted: bool) -> bool {
-        frame.winit_window().is_some_and(|window| Current::blur_behind(window, is_wanted))
+        frame
+            .winit_window()
+            .is_some_and(|window| Current::blur_behind(window, is_wanted))
     }
 }
 
@@ -144,27 +152,39 @@ impl ApplicationHandler<Order> for MainThread {
             (Order::Join(events), tray) => {
                 self.events = Some(events);
                 Current::settle_in();
-                *tray = Tray::new().inspect_err(|error| eprintln!("mcptend-app: there is no icon: {error}")).ok();
+                *tray = Tray::new()
+                    .inspect_err(|error| eprintln!("mcptend-app: there is no icon: {error}"))
+                    .ok();
                 if tray.is_none() {
                     self.tell(Event::NoTray);
                 }
-                self.listener = event_loop.create_window(Window::default_attributes().with_visible(false)).ok();
-                Event::Theme { is_dark: event_loop.system_theme() == Some(Theme::Dark) }
+                self.listener = event_loop
+                    .create_window(Window::default_attributes().with_visible(false))
+                    .ok();
+                Event::Theme {
+                    is_dark: event_loop.system_theme() == Some(Theme::Dark),
+                }
             }
             (Order::End, _) => return event_loop.exit(),
             (_, None) => return,
             (Order::Show(badge, tooltip), Some(tray)) => return tray.show(badge, &tooltip),
-            (Order::HoldShortcut(is_wanted), Some(tray)) => Event::Shortcut { is_held: tray.hold_shortcut(is_wanted) },
+            (Order::HoldShortcut(is_wanted), Some(tray)) => Event::Shortcut {
+                is_held: tray.hold_shortcut(is_wanted),
+            },
             (Order::Relay(gesture), Some(tray)) => tray.meaning(gesture),
         };
         // winit does not tell when this changes, so it is read whenever a window may open.
-        self.tell(Event::Motion { is_reduced: Current::reduces_motion() });
+        self.tell(Event::Motion {
+            is_reduced: Current::reduces_motion(),
+        });
         self.tell(event);
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
-            WindowEvent::ThemeChanged(theme) => self.tell(Event::Theme { is_dark: theme == Theme::Dark }),
+            WindowEvent::ThemeChanged(theme) => self.tell(Event::Theme {
+                is_dark: theme == Theme::Dark,
+            }),
             // This is how `taskkill` asks.
             WindowEvent::CloseRequested => self.tell(Event::Quit),
             _ => {}
@@ -175,6 +195,9 @@ impl ApplicationHandler<Order> for MainThread {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.tell(Event::Quit);
         (self.tray, self.listener) = (None, None);
-        self.outcome = self.resident.take().and_then(|resident| resident.join().ok());
+        self.outcome = self
+            .resident
+            .take()
+            .and_then(|resident| resident.join().ok());
     }
 }

@@ -13,7 +13,11 @@ use crate::icon::{Badge, pixels};
 use crate::placement::Anchor;
 use crate::windows::Opening;
 
-const MENU: [(&str, Gesture); 3] = [("Open", Gesture::Open), ("Settings", Gesture::Settings), ("Quit", Gesture::Quit)];
+const MENU: [(&str, Gesture); 3] = [
+    ("Open", Gesture::Open),
+    ("Settings", Gesture::Settings),
+    ("Quit", Gesture::Quit),
+];
 
 #[derive(Clone, Copy)]
 pub(super) enum Gesture {
@@ -33,10 +37,17 @@ impl Tray {
         // The handlers run inside the icon's own calls, so they leave all else to the event loop.
         let relay = |gesture| order(Order::Relay(gesture));
         MenuEvent::set_event_handler(Some(Arc::new(move |event: MenuEvent| {
-            MENU.iter().filter(|(label, _)| event.id.0 == *label).for_each(|(_, gesture)| relay(*gesture));
+            MENU.iter()
+                .filter(|(label, _)| event.id.0 == *label)
+                .for_each(|(_, gesture)| relay(*gesture));
         })));
         TrayIconEvent::set_event_handler(Some(move |event| {
-            if let TrayIconEvent::Click { button: MouseButton::Left, button_state: Current::CLICK, .. } = event {
+            if let TrayIconEvent::Click {
+                button: MouseButton::Left,
+                button_state: Current::CLICK,
+                ..
+            } = event
+            {
                 relay(Gesture::Toggle);
             }
         }));
@@ -45,13 +56,17 @@ impl Tray {
                 relay(Gesture::Toggle);
             }
         }));
-        Ok(Self { icon: icon(Badge::None, "mcptend")?, shortcuts: GlobalHotKeyManager::new().ok() })
+        Ok(Self {
+            icon: icon(Badge::None, "mcptend")?,
+            shortcuts: GlobalHotKeyManager::new().ok(),
+        })
     }
 
     /// Windows refuses a change while there is no taskbar, as at login. A new icon waits for one.
     pub fn show(&mut self, badge: Badge, tooltip: &str) {
         let tooltip = format!("mcptend: {tooltip}");
-        if (Current::paint(&self.icon, badge).is_err() || self.icon.set_tooltip(Some(&tooltip)).is_err())
+        if (Current::paint(&self.icon, badge).is_err()
+            || self.icon.set_tooltip(Some(&tooltip)).is_err())
             && let Ok(new) = icon(badge, &tooltip)
         {
             self.icon = new;
@@ -61,7 +76,10 @@ impl Tray {
     /// Returns whether it now works.
     pub fn hold_shortcut(&self, is_wanted: bool) -> bool {
         // Windows allows ids up to 0xBFFF, which the usual one exceeds.
-        let keys = HotKey { id: 1, ..HotKey::new(Some(Current::SHORTCUT), Code::KeyM) };
+        let keys = HotKey {
+            id: 1,
+            ..HotKey::new(Some(Current::SHORTCUT), Code::KeyM)
+        };
         self.shortcuts.as_ref().is_some_and(|shortcuts| {
             let _ = shortcuts.unregister(keys);
             is_wanted && shortcuts.register(keys).is_ok()
@@ -76,8 +94,15 @@ impl Tray {
         });
         match gesture {
             Gesture::Toggle => Event::Toggled(anchor),
-            Gesture::Open => Event::Opened(Opening { anchor, ..Opening::default() }),
-            Gesture::Settings => Event::Opened(Opening { anchor, at_settings: true, ..Opening::default() }),
+            Gesture::Open => Event::Opened(Opening {
+                anchor,
+                ..Opening::default()
+            }),
+            Gesture::Settings => Event::Opened(Opening {
+                anchor,
+                at_settings: true,
+                ..Opening::default()
+            }),
             Gesture::Quit => Event::Quit,
         }
     }
@@ -85,9 +110,15 @@ impl Tray {
 
 fn icon(badge: Badge, tooltip: &str) -> anyhow::Result<TrayIcon> {
     let menu = Menu::new();
-    MENU.iter().try_for_each(|(label, _)| menu.append(&MenuItem::with_id(*label, label, true, None)))?;
-    let builder = TrayIcon::builder().with_menu(Box::new(menu)).with_menu_on_left_click(false);
-    Ok(builder.with_icon(picture(badge, pixels)?).with_tooltip(tooltip).build()?)
+    MENU.iter()
+        .try_for_each(|(label, _)| menu.append(&MenuItem::with_id(*label, label, true, None)))?;
+    let builder = TrayIcon::builder()
+        .with_menu(Box::new(menu))
+        .with_menu_on_left_click(false);
+    Ok(builder
+        .with_icon(picture(badge, pixels)?)
+        .with_tooltip(tooltip)
+        .build()?)
 }
 
 pub(super) fn picture(badge: Badge, draw: fn(Badge, usize) -> Vec<u8>) -> Result<Icon, BadIcon> {

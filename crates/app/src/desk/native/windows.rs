@@ -3,10 +3,12 @@
 use global_hotkey::hotkey::Modifiers;
 use tray_icon::{MouseButtonState, TrayIcon};
 use window_vibrancy::{apply_acrylic, clear_acrylic};
-use windows_sys::Win32::UI::Input::{GetCurrentInputMessageSource, IMO_UNAVAILABLE, INPUT_MESSAGE_SOURCE};
+use windows_sys::Win32::UI::Input::{
+    GetCurrentInputMessageSource, IMO_UNAVAILABLE, INPUT_MESSAGE_SOURCE,
+};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    MSG, SPI_GETCLIENTAREAANIMATION, SystemParametersInfoW, WM_KEYDOWN, WM_KEYUP, WM_LBUTTONDOWN, WM_LBUTTONUP,
-    WM_SYSKEYDOWN, WM_SYSKEYUP,
+    MSG, SPI_GETCLIENTAREAANIMATION, SystemParametersInfoW, WM_KEYDOWN, WM_KEYUP, WM_LBUTTONDOWN,
+    WM_LBUTTONUP, WM_SYSKEYDOWN, WM_SYSKEYUP,
 };
 use winit::event_loop::EventLoopBuilder;
 use winit::platform::windows::{CornerPreference, EventLoopBuilderExtWindows, WindowExtWindows};
@@ -45,7 +47,9 @@ impl System for Current {
     fn reduces_motion() -> bool {
         let mut animates: i32 = 1;
         // SAFETY: For this action the call writes one BOOL, which is an i32.
-        unsafe { SystemParametersInfoW(SPI_GETCLIENTAREAANIMATION, 0, (&raw mut animates).cast(), 0) };
+        unsafe {
+            SystemParametersInfoW(SPI_GETCLIENTAREAANIMATION, 0, (&raw mut animates).cast(), 0)
+        };
         animates == 0
     }
 

@@ -6,8 +6,11 @@ use std::sync::LazyLock;
 
 use crate::model::Kind;
 
-const DESKTOP_FILES: [&str; 3] =
-    ["/usr/share/applications", "/usr/local/share/applications", "/var/lib/flatpak/exports/share/applications"];
+const DESKTOP_FILES: [&str; 3] = [
+    "/usr/share/applications",
+    "/usr/local/share/applications",
+    "/var/lib/flatpak/exports/share/applications",
+];
 
 /// Each kind with words in a program's name that give it away, and with its categories in desktop files. A word that
 /// ends in `*` is the start of a name.
@@ -28,8 +31,16 @@ const KINDS: [(Kind, &str, &str); 4] = [
         remmina xfreerdp* vncviewer claude*",
         "TerminalEmulator IDE FileManager Settings RemoteAccess PackageManager",
     ),
-    (Kind::Browser, "chromium* chrome firefox* brave* msedge vivaldi* opera epiphany librewolf*", "WebBrowser"),
-    (Kind::Editor, "gedit kate kwrite mousepad featherpad gnome-text-editor sublime_text", "TextEditor"),
+    (
+        Kind::Browser,
+        "chromium* chrome firefox* brave* msedge vivaldi* opera epiphany librewolf*",
+        "WebBrowser",
+    ),
+    (
+        Kind::Editor,
+        "gedit kate kwrite mousepad featherpad gnome-text-editor sublime_text",
+        "TextEditor",
+    ),
 ];
 
 struct Entry {
@@ -39,20 +50,39 @@ struct Entry {
 
 /// By the file name of the program, and by that of the desktop file.
 static INSTALLED: LazyLock<HashMap<String, Entry>> = LazyLock::new(|| {
-    let mut paths: Vec<_> =
-        DESKTOP_FILES.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()).collect();
+    let mut paths: Vec<_> = DESKTOP_FILES
+        .iter()
+        .flat_map(fs::read_dir)
+        .flatten()
+        .flatten()
+        .map(|it| it.path())
+        .collect();
     paths.sort();
     let mut installed = HashMap::new();
     for path in paths {
         let text = fs::read_to_string(&path).unwrap_or_default();
-        let value = |key: &str| text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
-        let (Some(name), Some(command)) = (value("Name"), value("Exec")) else { continue };
+        let value = |key: &str| {
+            text.lines()
+                .find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
+        };
+        let (Some(name), Some(command)) = (value("Name"), value("Exec")) else {
+            continue;
+        };
         let mut words = command.split_whitespace();
         // With an option, the file is for one part of the program, such as its settings.
-        let program = words.next().filter(|_| words.all(|word| word.starts_with('%')));
+        let program = words
+            .next()
+            .filter(|_| words.all(|word| word.starts_with('%')));
         let stem = path.file_stem().and_then(|stem| stem.to_str());
-        for key in program.and_then(|program| program.rsplit('/').next()).into_iter().chain(stem) {
-            let entry = || Entry { name: name.into(), categories: value("Categories").unwrap_or_default().into() };
+        for key in program
+            .and_then(|program| program.rsplit('/').next())
+            .into_iter()
+            .chain(stem)
+        {
+            let entry = || Entry {
+                name: name.into(),
+                categories: value("Categories").unwrap_or_default().into(),
+            };
             installed.entry(key.to_owned()).or_insert_with(entry);
         }
     }
@@ -62,13 +92,23 @@ static INSTALLED: LazyLock<HashMap<String, Entry>> = LazyLock::new(|| {
 /// Only an installed program is given the name of one.
 pub fn describe(program: &str, is_installed: bool) -> (String, Kind) {
     let (entry, lowercase) = (INSTALLED.get(program), program.to_lowercase());
-    let is_named = |word: &str| word.strip_suffix('*').map_or(lowercase == word, |start| lowercase.starts_with(start));
-    let is_filed = |category: &str| entry.is_some_and(|entry| entry.categories.split(';').any(|it| it == category));
+    let is_named = |word: &str| {
+        word.strip_suffix('*')
+            .map_or(lowercase == word, |start| lowercase.starts_with(start))
+    };
+    let is_filed = |category: &str| {
+        entry.is_some_and(|entry| entry.categories.split(';').any(|it| it == category))
+    };
     let fitting = KINDS.iter().find(|(_, names, categories)| {
         names.split_whitespace().any(is_named) || categories.split_whitespace().any(is_filed)
     });
-    let name = entry.filter(|_| is_installed).map_or(program, |entry| &entry.name);
-    (name.into(), fitting.map_or(Kind::Ordinary, |(kind, ..)| *kind))
+    let name = entry
+        .filter(|_| is_installed)
+        .map_or(program, |entry| &entry.name);
+    (
+        name.into(),
+        fitting.map_or(Kind::Ordinary, |(kind, ..)| *kind),
+    )
 }
 
 #[cfg(test)]
@@ -77,8 +117,20 @@ mod tests {
 
     #[test]
     fn a_programs_name_gives_its_kind_away() {
-        let kinds = ["pinentry-gnome3", "gnome-terminal-server", "firefox-esr", "Kate", "stellarium"];
-        let expected = [Kind::System, Kind::Shell, Kind::Browser, Kind::Editor, Kind::Ordinary];
+        let kinds = [
+            "pinentry-gnome3",
+            "gnome-terminal-server",
+            "firefox-esr",
+            "Kate",
+            "stellarium",
+        ];
+        let expected = [
+            Kind::System,
+            Kind::Shell,
+            Kind::Browser,
+            Kind::Editor,
+            Kind::Ordinary,
+        ];
         assert_eq!(kinds.map(|program| describe(program, false).1), expected);
     }
 }

@@ -16,7 +16,8 @@ use super::{Backend, Selection};
 use crate::error::{Result, failed};
 use crate::gate::Permit;
 use crate::model::{
-    App, Connection, Deed, Delivery, Identity, Input, Kind, Node, Place, Presence, Reach, Tree, Window, WindowChange,
+    App, Connection, Deed, Delivery, Identity, Input, Kind, Node, Place, Presence, Reach, Tree,
+    Window, WindowChange,
 };
 
 const NO_PICTURES: &str = "Screenshots are not available on Wayland: a part of the screen could show another app, \
@@ -54,11 +55,18 @@ impl Linux {
             (Some(_), None) => Screen::OtherWayland,
             (None, _) => Screen::X11(Box::new(x11::X11::connect()?)),
         };
-        Ok(Self { atspi: Atspi::default(), screen })
+        Ok(Self {
+            atspi: Atspi::default(),
+            screen,
+        })
     }
 
     fn x11(&self, otherwise: &str) -> Result<&x11::X11> {
-        if let Screen::X11(x11) = &self.screen { Ok(x11) } else { Err(failed!("{otherwise}")) }
+        if let Screen::X11(x11) = &self.screen {
+            Ok(x11)
+        } else {
+            Err(failed!("{otherwise}"))
+        }
     }
 }
 
@@ -78,7 +86,11 @@ impl Backend for Linux {
             Screen::OtherWayland => &[NO_PICTURES, NO_INPUT, NO_WINDOWS],
         };
         let of_bus = self.atspi.pids().err().map(|error| error.to_string());
-        of_screen.iter().map(ToString::to_string).chain(of_bus).collect()
+        of_screen
+            .iter()
+            .map(ToString::to_string)
+            .chain(of_bus)
+            .collect()
     }
 
     fn apps(&self, with_windowless: bool) -> Result<Vec<App>> {
@@ -92,19 +104,30 @@ impl Backend for Linux {
             _ if with_windowless => self.atspi.pids().unwrap_or_default(),
             _ => Vec::new(),
         };
-        let mut pids: Vec<u32> = windows.iter().map(|owned| owned.pid).chain(windowless).collect();
+        let mut pids: Vec<u32> = windows
+            .iter()
+            .map(|owned| owned.pid)
+            .chain(windowless)
+            .collect();
         pids.sort_unstable();
         pids.dedup();
         let app = |pid| {
             let owned = || windows.iter().filter(move |owned| owned.pid == pid);
             let is_furniture = owned().any(|owned| owned.is_furniture);
             let identity = process::identity(pid)?;
-            let kind = if is_furniture && identity.kind != Kind::Own { Kind::System } else { identity.kind };
+            let kind = if is_furniture && identity.kind != Kind::Own {
+                Kind::System
+            } else {
+                identity.kind
+            };
             let windows = owned().map(|owned| owned.window.clone()).collect();
             let app = App::new(pid, Identity { kind, ..identity }, windows);
             // There, no app's windows are known.
             Some(if matches!(self.screen, Screen::OtherWayland) {
-                App { presence: Presence::Regular, ..app }
+                App {
+                    presence: Presence::Regular,
+                    ..app
+                }
             } else {
                 app
             })
@@ -121,7 +144,8 @@ impl Backend for Linux {
     }
 
     fn selection_owner(&self, selection: Selection) -> Result<Option<u32>> {
-        self.x11("Pasting is not available on Wayland, which does not say whose the clipboard is.")?.owner(selection)
+        self.x11("Pasting is not available on Wayland, which does not say whose the clipboard is.")?
+            .owner(selection)
     }
 
     fn prepare(&self, permit: &Permit) {
@@ -131,7 +155,11 @@ impl Backend for Linux {
     }
 
     fn has_open_menu(&self, permit: &Permit) -> Result<bool> {
-        if let Screen::X11(x11) = &self.screen { x11.has_open_menu(permit) } else { Ok(false) }
+        if let Screen::X11(x11) = &self.screen {
+            x11.has_open_menu(permit)
+        } else {
+            Ok(false)
+        }
     }
 
     fn release(&self, keep: &dyn Fn(u32) -> bool) {
@@ -146,7 +174,9 @@ impl Backend for Linux {
 
     fn tree(&self, permit: &Permit, reach: Reach) -> Result<Option<Tree>> {
         // A covered browser loads pages without a tree, unless its window is drawn off the screen.
-        if let (Screen::X11(x11), Some(Toolkit::Chromium)) = (&self.screen, self.atspi.toolkit(permit)?) {
+        if let (Screen::X11(x11), Some(Toolkit::Chromium)) =
+            (&self.screen, self.atspi.toolkit(permit)?)
+        {
             x11.keep_drawn(permit)?;
         }
         self.atspi.tree(permit, reach)
@@ -160,8 +190,14 @@ impl Backend for Linux {
             .into()
     }
 
-    fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize]) -> Result<Vec<Option<Place>>> {
-        self.atspi.places(permit, tree, indexes, matches!(self.screen, Screen::X11(_)))
+    fn places(
+        &self,
+        permit: &Permit,
+        tree: &Tree,
+        indexes: &[usize],
+    ) -> Result<Vec<Option<Place>>> {
+        self.atspi
+            .places(permit, tree, indexes, matches!(self.screen, Screen::X11(_)))
     }
 
     fn commands(&self, permit: &Permit, window: &Node) -> Result<Vec<String>> {
@@ -177,7 +213,8 @@ impl Backend for Linux {
     }
 
     fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery> {
-        self.x11(NO_INPUT)?.send(permit, window, input, self.atspi.toolkit(permit)?)
+        self.x11(NO_INPUT)?
+            .send(permit, window, input, self.atspi.toolkit(permit)?)
     }
 
     fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {

@@ -50,19 +50,34 @@ impl Sway {
 
     pub fn windows(&self) -> Result<Vec<Owned>> {
         let owned = |container: Container| {
-            let Container { id, rect, window_rect: content, .. } = container;
+            let Container {
+                id,
+                rect,
+                window_rect: content,
+                ..
+            } = container;
             // For an X11 window, sway repeats the pid that the window claims.
-            let pid = container.pid.filter(|_| container.shell.as_deref() == Some("xdg_shell"))?;
+            let pid = container
+                .pid
+                .filter(|_| container.shell.as_deref() == Some("xdg_shell"))?;
             let window = Window {
                 id,
                 title: container.name.unwrap_or_default(),
-                bounds: Rect { x: rect.x + content.x, y: rect.y + content.y, ..content },
+                bounds: Rect {
+                    x: rect.x + content.x,
+                    y: rect.y + content.y,
+                    ..content
+                },
                 is_on_screen: container.visible,
                 is_active: container.focused,
                 is_modal: false,
                 layer: 0,
             };
-            Some(Owned { pid, window, is_furniture: false })
+            Some(Owned {
+                pid,
+                window,
+                is_furniture: false,
+            })
         };
         Ok(self.containers()?.into_iter().filter_map(owned).collect())
     }
@@ -73,18 +88,41 @@ impl Sway {
             self.command(window, "floating enable")?;
             // The app answers with a size of its own, which would undo one that is set sooner.
             permit.sleep(Duration::from_millis(300))?;
-            let container = self.containers()?.into_iter().find(|container| container.id == window.id);
+            let container = self
+                .containers()?
+                .into_iter()
+                .find(|container| container.id == window.id);
             container.ok_or_else(|| failed!("The window has closed."))
         };
         let command = match change {
             WindowChange::Move(to) => {
-                let Container { window_rect: content, deco_rect: bar, .. } = floated()?;
-                format!("move absolute position {} {}", to.x - content.x, to.y - content.y - bar.height)
+                let Container {
+                    window_rect: content,
+                    deco_rect: bar,
+                    ..
+                } = floated()?;
+                format!(
+                    "move absolute position {} {}",
+                    to.x - content.x,
+                    to.y - content.y - bar.height
+                )
             }
             WindowChange::Resize { width, height } => {
-                let Container { rect, window_rect: content, deco_rect: bar, .. } = floated()?;
-                let (across, down) = (rect.width - content.width, rect.height + bar.height - content.height);
-                format!("resize set {} px {} px", i32::from(width) + across, i32::from(height) + down)
+                let Container {
+                    rect,
+                    window_rect: content,
+                    deco_rect: bar,
+                    ..
+                } = floated()?;
+                let (across, down) = (
+                    rect.width - content.width,
+                    rect.height + bar.height - content.height,
+                );
+                format!(
+                    "resize set {} px {} px",
+                    i32::from(width) + across,
+                    i32::from(height) + down
+                )
             }
             WindowChange::Minimize => "move scratchpad".into(),
             WindowChange::Unminimize | WindowChange::Raise => "focus".into(),
@@ -97,14 +135,20 @@ impl Sway {
     fn containers(&self) -> Result<Vec<Container>> {
         let (mut unvisited, mut all) = (vec![self.ask::<Container>(GET_TREE, "")?], Vec::new());
         while let Some(mut container) = unvisited.pop() {
-            unvisited.extend(container.nodes.drain(..).chain(container.floating_nodes.drain(..)));
+            unvisited.extend(
+                container
+                    .nodes
+                    .drain(..)
+                    .chain(container.floating_nodes.drain(..)),
+            );
             all.push(container);
         }
         Ok(all)
     }
 
     fn command(&self, window: &Window, command: &str) -> Result<()> {
-        let outcomes: Vec<Outcome> = self.ask(RUN_COMMAND, &format!("[con_id={}] {command}", window.id))?;
+        let outcomes: Vec<Outcome> =
+            self.ask(RUN_COMMAND, &format!("[con_id={}] {command}", window.id))?;
         let refusal = outcomes.into_iter().find_map(|outcome| outcome.error);
         refusal.map_or(Ok(()), |why| Err(failed!("sway refuses: {why}.")))
     }
@@ -114,12 +158,21 @@ impl Sway {
             let mut stream = UnixStream::connect(&self.socket)?;
             stream.set_read_timeout(Some(Duration::from_secs(5)))?;
             let length = payload.len() as u32;
-            stream
-                .write_all(&[b"i3-ipc", &length.to_ne_bytes()[..], &kind.to_ne_bytes(), payload.as_bytes()].concat())?;
+            stream.write_all(
+                &[
+                    b"i3-ipc",
+                    &length.to_ne_bytes()[..],
+                    &kind.to_ne_bytes(),
+                    payload.as_bytes(),
+                ]
+                .concat(),
+            )?;
             let mut header = [0; 14];
             stream.read_exact(&mut header)?;
             let length = u32::from_ne_bytes([header[6], header[7], header[8], header[9]]);
-            Ok(serde_json::from_reader(io::BufReader::new(stream.take(length.into())))?)
+            Ok(serde_json::from_reader(io::BufReader::new(
+                stream.take(length.into()),
+            ))?)
         };
         asked().map_err(|error| failed!("sway does not answer: {error}."))
     }

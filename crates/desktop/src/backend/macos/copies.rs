@@ -33,7 +33,8 @@ pub fn is_copy_key(combo: Combo) -> bool {
 }
 
 pub fn is_copy_item(node: &Node) -> bool {
-    node.role.purpose == Purpose::MenuItem && matches!(node.name.split(' ').next(), Some("Copy" | "Cut"))
+    node.role.purpose == Purpose::MenuItem
+        && matches!(node.name.split(' ').next(), Some("Copy" | "Cut"))
 }
 
 #[cfg(test)]
@@ -48,6 +49,14 @@ mod tests {
             copies.owner(now).ok()
         };
         assert_eq!(owner(5, true, 5), Some(9));
-        assert_eq!([owner(5, true, 6), owner(5, false, 5), owner(4, true, 4), owner(6, true, 6)], [None; 4]);
+        assert_eq!(
+            [
+                owner(5, true, 6),
+                owner(5, false, 5),
+                owner(4, true, 4),
+                owner(6, true, 6)
+            ],
+            [None; 4]
+        );
     }
 }

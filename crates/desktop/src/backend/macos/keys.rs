@@ -47,25 +47,50 @@ pub fn stroke(combo: Combo, layout: &[Cap]) -> Result<Stroke> {
         Key::Down => 125,
         Key::Up => 126,
     };
-    Ok(Stroke { code, shift: combo.shift, text: None })
+    Ok(Stroke {
+        code,
+        shift: combo.shift,
+        text: None,
+    })
 }
 
 fn character_stroke(combo: Combo, character: char, layout: &[Cap]) -> Result<Stroke> {
-    let cap = layout.iter().filter(|cap| cap.character == character).min_by_key(|cap| cap.shift);
+    let cap = layout
+        .iter()
+        .filter(|cap| cap.character == character)
+        .min_by_key(|cap| cap.shift);
     let text = Some(character).filter(|_| !is_shortcut(combo) && !combo.shift);
     // A layout without Latin letters has its shortcuts where the US one does.
     let has_latin = layout.iter().any(|cap| cap.character == 'v');
     match (cap, US_LAYOUT.find(character).filter(|_| !has_latin)) {
-        (Some(cap), _) => Ok(Stroke { code: cap.code, shift: combo.shift || cap.shift, text }),
-        _ if text.is_some() => Ok(Stroke { code: 0, shift: false, text }),
-        (None, Some(code)) => Ok(Stroke { code: code as u16, shift: combo.shift, text }),
+        (Some(cap), _) => Ok(Stroke {
+            code: cap.code,
+            shift: combo.shift || cap.shift,
+            text,
+        }),
+        _ if text.is_some() => Ok(Stroke {
+            code: 0,
+            shift: false,
+            text,
+        }),
+        (None, Some(code)) => Ok(Stroke {
+            code: code as u16,
+            shift: combo.shift,
+            text,
+        }),
         (None, None) => Err(failed!("The keyboard layout has no key for {character:?}.")),
     }
 }
 
 /// The system's own shortcuts, those of the Apple menu, and those that the Services menu comes with.
 pub fn leads_out(combo: Combo) -> bool {
-    let Combo { command, control, shift, alt, key } = combo;
+    let Combo {
+        command,
+        control,
+        shift,
+        alt,
+        key,
+    } = combo;
     match key {
         Key::Tab => command,
         Key::Escape => command && alt,
@@ -92,18 +117,33 @@ mod tests {
     }
 
     fn code(text: &str, layout: &[(u16, bool, char)]) -> Option<(u16, bool, Option<char>)> {
-        let layout: Vec<_> = layout.iter().map(|&(code, shift, character)| Cap { code, shift, character }).collect();
-        stroke(combo(text), &layout).ok().map(|Stroke { code, shift, text }| (code, shift, text))
+        let layout: Vec<_> = layout
+            .iter()
+            .map(|&(code, shift, character)| Cap {
+                code,
+                shift,
+                character,
+            })
+            .collect();
+        stroke(combo(text), &layout)
+            .ok()
+            .map(|Stroke { code, shift, text }| (code, shift, text))
     }
 
     #[test]
     fn a_shortcut_follows_the_users_layout() {
-        let dvorak = [(9, false, 'k'), (47, false, 'v'), (14, false, '.'), (30, true, '+')];
+        let dvorak = [
+            (9, false, 'k'),
+            (47, false, 'v'),
+            (14, false, '.'),
+            (30, true, '+'),
+        ];
         assert_eq!(code("cmd+.", &dvorak), Some((14, false, None)));
         assert_eq!(code("cmd++", &dvorak), Some((30, true, None)));
         assert_eq!(code("cmd+s", &dvorak), None);
         let russian = [(9, false, 'м')];
-        let codes = ["cmd+s", "cmd+v", "cmd+0", "cmd+l", "cmd+,", "cmd+`"].map(|it| code(it, &russian).unwrap().0);
+        let codes = ["cmd+s", "cmd+v", "cmd+0", "cmd+l", "cmd+,", "cmd+`"]
+            .map(|it| code(it, &russian).unwrap().0);
         assert_eq!(codes, [0x01, 0x09, 0x1d, 0x25, 0x2b, 0x32]);
     }
 
@@ -122,7 +162,10 @@ mod tests {
         {
             assert!(leads_out(combo(text)), "{text}");
         }
-        for text in "cmd+s cmd+a cmd+q cmd+shift+s ctrl+tab space cmd+left opt+left cmd+, cmd+8 cmd+d ?".split(' ') {
+        for text in
+            "cmd+s cmd+a cmd+q cmd+shift+s ctrl+tab space cmd+left opt+left cmd+, cmd+8 cmd+d ?"
+                .split(' ')
+        {
             assert!(!leads_out(combo(text)), "{text}");
         }
     }

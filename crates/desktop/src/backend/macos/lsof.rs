@@ -13,7 +13,11 @@ pub fn parse(output: &str) -> Vec<Connection> {
 }
 
 fn connection(file: &str) -> Option<Connection> {
-    let field = |name: &str| file.lines().skip(1).find_map(|line| line.strip_prefix(name));
+    let field = |name: &str| {
+        file.lines()
+            .skip(1)
+            .find_map(|line| line.strip_prefix(name))
+    };
     let (protocol, any): (_, IpAddr) = match (field("P")?, field("t")?) {
         ("TCP", "IPv4") => ("tcp4", Ipv4Addr::UNSPECIFIED.into()),
         ("TCP", "IPv6") => ("tcp6", Ipv6Addr::UNSPECIFIED.into()),
@@ -23,7 +27,15 @@ fn connection(file: &str) -> Option<Connection> {
     };
     let mut ends = field("n")?.split("->").map(|end| {
         let (host, port) = end.rsplit_once(':')?;
-        let host = if host == "*" { any } else { host.trim_matches(['[', ']']).split('%').next()?.parse().ok()? };
+        let host = if host == "*" {
+            any
+        } else {
+            host.trim_matches(['[', ']'])
+                .split('%')
+                .next()?
+                .parse()
+                .ok()?
+        };
         Some(SocketAddr::new(host, port.parse().ok()?))
     });
     let state = match field("TST=").filter(|_| protocol.starts_with("tcp")) {
@@ -33,7 +45,12 @@ fn connection(file: &str) -> Option<Connection> {
         Some(state) if state.starts_with("SYN") => "CONNECTING",
         Some(_) => "CLOSING",
     };
-    Some(Connection { protocol, local: ends.next()??, remote: ends.next().flatten(), state })
+    Some(Connection {
+        protocol,
+        local: ends.next()??,
+        remote: ends.next().flatten(),
+        state,
+    })
 }
 
 #[cfg(test)]

@@ -16,7 +16,9 @@ pub fn role(role: &str, subrole: &str, is_horizontal: bool) -> Role {
         ("AXSheet" | "AXPopover", _) => ("dialog", Group),
         ("AXWebArea", _) => ("document", Document),
         ("AXButton" | "AXMenuButton" | "AXColorWell", _) => ("button", Control),
-        ("AXCheckBox", "AXToggle" | "AXSwitch") | ("AXDisclosureTriangle", _) => ("toggle button", Control),
+        ("AXCheckBox", "AXToggle" | "AXSwitch") | ("AXDisclosureTriangle", _) => {
+            ("toggle button", Control)
+        }
         ("AXCheckBox", _) => ("check box", Control),
         ("AXRadioButton", "AXTabButton") => ("tab", Choice),
         ("AXRadioButton", _) => ("radio button", Control),
@@ -69,7 +71,10 @@ pub fn meaning(role: Role) -> Meaning {
 
 /// `identifier` is the item's action in AppKit, and the same in every language.
 pub fn is_foreign_item(title: &str, identifier: &str) -> bool {
-    FOREIGN_TITLES.split('|').any(|it| it == title.trim_end_matches('…')) || FOREIGN_ACTIONS.contains(&identifier)
+    FOREIGN_TITLES
+        .split('|')
+        .any(|it| it == title.trim_end_matches('…'))
+        || FOREIGN_ACTIONS.contains(&identifier)
 }
 
 /// The first menu of every bar is the Apple menu. A table has each cell in a row, and again in a column.
@@ -87,19 +92,32 @@ mod tests {
 
     #[test]
     fn the_value_of_a_secure_field_is_never_asked_for() {
-        for (main, subrole) in [("AXTextField", "AXSecureTextField"), ("AXSecureTextField", "")] {
+        for (main, subrole) in [
+            ("AXTextField", "AXSecureTextField"),
+            ("AXSecureTextField", ""),
+        ] {
             let role = role(main, subrole, false);
-            assert_eq!((role.purpose, meaning(role)), (Purpose::Password, Meaning::Nothing));
+            assert_eq!(
+                (role.purpose, meaning(role)),
+                (Purpose::Password, Meaning::Nothing)
+            );
         }
-        let meanings = ["AXTextArea", "AXStaticText", "AXCheckBox"].map(|it| meaning(role(it, "", false)));
+        let meanings =
+            ["AXTextArea", "AXStaticText", "AXCheckBox"].map(|it| meaning(role(it, "", false)));
         assert_eq!(meanings, [Meaning::Value, Meaning::Name, Meaning::Checked]);
     }
 
     #[test]
     fn the_apple_menu_and_the_services_are_left_out() {
-        assert_eq!(own_children("AXMenuBar", vec!["Apple", "TextEdit", "File"]), ["TextEdit", "File"]);
+        assert_eq!(
+            own_children("AXMenuBar", vec!["Apple", "TextEdit", "File"]),
+            ["TextEdit", "File"]
+        );
         assert!(is_foreign_item("Dienste", "") && is_foreign_item("Share…", ""));
-        assert!(is_foreign_item("Andere ausblenden", "hideOtherApplications:"));
+        assert!(is_foreign_item(
+            "Andere ausblenden",
+            "hideOtherApplications:"
+        ));
         assert!(!is_foreign_item("Show All Tabs", "") && !is_foreign_item("", ""));
     }
 }

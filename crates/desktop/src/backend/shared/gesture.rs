@@ -34,28 +34,65 @@ pub fn play(pointer: &mut impl Pointer, input: &Input) -> Result<()> {
         if !matches!(motion, Motion::Up(..)) {
             pointer.aim(at)?;
         }
-        held = if let Motion::Down(button, _) | Motion::Drag(button) = motion { Some((at, button)) } else { None };
+        held = if let Motion::Down(button, _) | Motion::Drag(button) = motion {
+            Some((at, button))
+        } else {
+            None
+        };
         pointer.post(at, motion)
     });
-    held.map_or(Ok(()), |(at, button)| pointer.post(at, Motion::Up(button, 1))).and(played)
+    held.map_or(Ok(()), |(at, button)| {
+        pointer.post(at, Motion::Up(button, 1))
+    })
+    .and(played)
 }
 
 fn motions(input: &Input) -> Vec<(Point, Motion)> {
     match *input {
         Input::Keys(_) => Vec::new(),
         Input::Click { at, button, count } => {
-            let clicks = (1..=count).flat_map(|number| [Motion::Down(button, number), Motion::Up(button, number)]);
-            [Motion::Move].into_iter().chain(clicks).map(|motion| (at, motion)).collect()
+            let clicks = (1..=count)
+                .flat_map(|number| [Motion::Down(button, number), Motion::Up(button, number)]);
+            [Motion::Move]
+                .into_iter()
+                .chain(clicks)
+                .map(|motion| (at, motion))
+                .collect()
         }
-        Input::Wheel { at, direction, notches } => {
-            let turn = |done: u32| (at, Motion::Wheel(direction, (notches - done).min(NOTCHES_AT_ONCE)));
-            (0..notches).step_by(NOTCHES_AT_ONCE as usize).map(turn).collect()
+        Input::Wheel {
+            at,
+            direction,
+            notches,
+        } => {
+            let turn = |done: u32| {
+                (
+                    at,
+                    Motion::Wheel(direction, (notches - done).min(NOTCHES_AT_ONCE)),
+                )
+            };
+            (0..notches)
+                .step_by(NOTCHES_AT_ONCE as usize)
+                .map(turn)
+                .collect()
         }
-        Input::Drag { from, to, button, steps } => {
-            let way =
-                (1..=steps).map(|step| (from.towards(to, f64::from(step) / f64::from(steps)), Motion::Drag(button)));
+        Input::Drag {
+            from,
+            to,
+            button,
+            steps,
+        } => {
+            let way = (1..=steps).map(|step| {
+                (
+                    from.towards(to, f64::from(step) / f64::from(steps)),
+                    Motion::Drag(button),
+                )
+            });
             let start = [(from, Motion::Move), (from, Motion::Down(button, 1))];
-            start.into_iter().chain(way).chain([(to, Motion::Up(button, 1))]).collect()
+            start
+                .into_iter()
+                .chain(way)
+                .chain([(to, Motion::Up(button, 1))])
+                .collect()
         }
     }
 }
@@ -66,7 +103,12 @@ pub fn admit(permit: &Permit, input: &Input, leads_out: fn(Combo) -> bool) -> Re
     if may_paste(permit.app().kind, input) {
         permit.check_paste(Selection::Clipboard)?;
     }
-    if let Input::Keys(keys) = input { keys.iter().try_for_each(|&combo| admit_key(combo, leads_out)) } else { Ok(()) }
+    if let Input::Keys(keys) = input {
+        keys.iter()
+            .try_for_each(|&combo| admit_key(combo, leads_out))
+    } else {
+        Ok(())
+    }
 }
 
 /// Terminals paste on the right or the middle button.
@@ -77,9 +119,13 @@ fn may_paste(kind: Kind, input: &Input) -> bool {
 
 fn admit_key(combo: Combo, leads_out: fn(Combo) -> bool) -> Result<()> {
     match combo.key {
-        _ if leads_out(combo) => Err(refused!("That key combination leads out of the app. desktop_menu may have it.")),
+        _ if leads_out(combo) => Err(refused!(
+            "That key combination leads out of the app. desktop_menu may have it."
+        )),
         // A text field takes U+0016 for Ctrl-V.
-        Key::Character(character) if character.is_control() => Err(failed!("Control characters cannot be typed.")),
+        Key::Character(character) if character.is_control() => {
+            Err(failed!("Control characters cannot be typed."))
+        }
         // In a Russian layout, м is on the key that pastes.
         Key::Character(character) if is_shortcut(combo) && !character.is_ascii() => {
             Err(failed!("Name a shortcut by its Latin letter."))
@@ -94,7 +140,11 @@ pub fn is_shortcut(combo: Combo) -> bool {
 
 /// Keys could choose any item of an open menu, also one that pastes or leads out of the app.
 pub fn admit_in_menu(combo: Combo) -> Result<()> {
-    if combo == Combo::plain(Key::Escape) { Ok(()) } else { Err(menu_is_open()) }
+    if combo == Combo::plain(Key::Escape) {
+        Ok(())
+    } else {
+        Err(menu_is_open())
+    }
 }
 
 pub fn menu_is_open() -> Error {
@@ -137,30 +187,89 @@ mod tests {
     #[test]
     fn a_drag_that_meets_another_app_ends_before_it() {
         use {Button::Left, Motion::*};
-        let drag = |x| played(Input::Drag { from: START, to: Point { x, y: 0 }, button: Left, steps: 2 });
+        let drag = |x| {
+            played(Input::Drag {
+                from: START,
+                to: Point { x, y: 0 },
+                button: Left,
+                steps: 2,
+            })
+        };
         let start = [(0, Move), (0, Down(Left, 1))];
-        assert_eq!(drag(20), (true, [&start[..], &[(10, Drag(Left)), (20, Drag(Left)), (20, Up(Left, 1))]].concat()));
-        assert_eq!(drag(40), (false, [&start[..], &[(20, Drag(Left)), (20, Up(Left, 1))]].concat()));
+        assert_eq!(
+            drag(20),
+            (
+                true,
+                [
+                    &start[..],
+                    &[(10, Drag(Left)), (20, Drag(Left)), (20, Up(Left, 1))]
+                ]
+                .concat()
+            )
+        );
+        assert_eq!(
+            drag(40),
+            (
+                false,
+                [&start[..], &[(20, Drag(Left)), (20, Up(Left, 1))]].concat()
+            )
+        );
     }
 
     #[test]
     fn clicks_and_notches_are_counted() {
         use {Button::Right, Direction::Left, Motion::*};
-        let clicks = [Move, Down(Right, 1), Up(Right, 1), Down(Right, 2), Up(Right, 2)].map(|motion| (0, motion));
-        assert_eq!(played(Input::Click { at: START, button: Right, count: 2 }), (true, clicks.to_vec()));
-        assert_eq!(played(Input::Click { at: Point { x: 26, y: 0 }, button: Right, count: 1 }), (false, vec![]));
-        let turns = played(Input::Wheel { at: START, direction: Left, notches: 13 }).1;
+        let clicks = [
+            Move,
+            Down(Right, 1),
+            Up(Right, 1),
+            Down(Right, 2),
+            Up(Right, 2),
+        ]
+        .map(|motion| (0, motion));
+        assert_eq!(
+            played(Input::Click {
+                at: START,
+                button: Right,
+                count: 2
+            }),
+            (true, clicks.to_vec())
+        );
+        assert_eq!(
+            played(Input::Click {
+                at: Point { x: 26, y: 0 },
+                button: Right,
+                count: 1
+            }),
+            (false, vec![])
+        );
+        let turns = played(Input::Wheel {
+            at: START,
+            direction: Left,
+            notches: 13,
+        })
+        .1;
         assert_eq!(turns, [(0, Wheel(Left, 10)), (0, Wheel(Left, 3))]);
     }
 
     #[test]
     fn no_paste_goes_by_another_name() {
         let is_admitted = |combo| admit_key(combo, |_| false).is_ok();
-        assert!(is_admitted(Combo::plain(Key::Character('м'))) && is_admitted(Combo::shortcut(Key::Character('s'))));
+        assert!(
+            is_admitted(Combo::plain(Key::Character('м')))
+                && is_admitted(Combo::shortcut(Key::Character('s')))
+        );
         assert!(!is_admitted(Combo::shortcut(Key::Character('м'))));
         assert!(!is_admitted(Combo::plain(Key::Character('\u{16}'))));
         assert!(admit_in_menu(Combo::plain(Key::Character('p'))).is_err());
-        let click = |button| Input::Click { at: START, button, count: 1 };
-        assert!(may_paste(Kind::Shell, &click(Button::Right)) && !may_paste(Kind::Shell, &click(Button::Left)));
+        let click = |button| Input::Click {
+            at: START,
+            button,
+            count: 1,
+        };
+        assert!(
+            may_paste(Kind::Shell, &click(Button::Right))
+                && !may_paste(Kind::Shell, &click(Button::Left))
+        );
     }
 }

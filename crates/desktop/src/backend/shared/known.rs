@@ -27,34 +27,54 @@ struct Table<E> {
 
 impl<E: Clone + Eq + Hash> Known<E> {
     pub fn new() -> Self {
-        Self(Mutex::new(Tables { numbers: 0, apps: HashMap::new() }))
+        Self(Mutex::new(Tables {
+            numbers: 0,
+            apps: HashMap::new(),
+        }))
     }
 
     /// For the elements of one read. Each has the handle that it had before.
     pub fn handles(&self, pid: u32, elements: Vec<E>) -> Vec<Handle> {
         let Tables { numbers, apps } = &mut *crate::lock(&self.0);
-        let table =
-            apps.entry(pid).or_insert_with(|| Table { reads: 0, handles: HashMap::new(), elements: HashMap::new() });
+        let table = apps.entry(pid).or_insert_with(|| Table {
+            reads: 0,
+            handles: HashMap::new(),
+            elements: HashMap::new(),
+        });
         table.reads += 1;
         let handle = |element: E| {
             let handle = table.handles.remove(&element).unwrap_or_else(|| {
                 *numbers += 1;
-                Handle { source: "".into(), path: numbers.to_string().into() }
+                Handle {
+                    source: "".into(),
+                    path: numbers.to_string().into(),
+                }
             });
             table.handles.insert(element.clone(), handle.clone());
-            table.elements.insert(handle.clone(), (element, table.reads));
+            table
+                .elements
+                .insert(handle.clone(), (element, table.reads));
             handle
         };
         let handles = elements.into_iter().map(handle).collect();
-        table.elements.retain(|_, (_, read)| table.reads - *read < READS_KEPT);
-        table.handles.retain(|_, handle| table.elements.contains_key(handle));
+        table
+            .elements
+            .retain(|_, (_, read)| table.reads - *read < READS_KEPT);
+        table
+            .handles
+            .retain(|_, handle| table.elements.contains_key(handle));
         handles
     }
 
     pub fn element(&self, pid: u32, node: &Node) -> Result<E> {
         let tables = crate::lock(&self.0);
-        let known = tables.apps.get(&pid).and_then(|table| table.elements.get(&node.handle));
-        known.map(|(element, _)| element.clone()).ok_or_else(super::gone)
+        let known = tables
+            .apps
+            .get(&pid)
+            .and_then(|table| table.elements.get(&node.handle));
+        known
+            .map(|(element, _)| element.clone())
+            .ok_or_else(super::gone)
     }
 
     pub fn release(&self, keep: &dyn Fn(u32) -> bool) {

@@ -11,7 +11,10 @@ use crate::error::{Error, failed};
 
 /// What a slider is to be set to.
 pub fn number(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 pub fn hung() -> Error {
@@ -27,5 +30,7 @@ pub fn closed() -> Error {
 }
 
 pub fn hidden() -> Error {
-    failed!("The window is minimized, hidden or on another desktop. desktop_window can unminimize or raise it.")
+    failed!(
+        "The window is minimized, hidden or on another desktop. desktop_window can unminimize or raise it."
+    )
 }

@@ -29,12 +29,17 @@ pub fn stroke(combo: Combo, is_in_text: bool, scan: impl Fn(u16) -> i16) -> Resu
     let code = match combo.key {
         Key::Character(character) if is_plain && is_in_text => return Ok(Stroke::Text(character)),
         // These have the same code in every layout.
-        Key::Character(character @ ('a'..='z' | '0'..='9')) if !is_plain => character.to_ascii_uppercase() as u8,
+        Key::Character(character @ ('a'..='z' | '0'..='9')) if !is_plain => {
+            character.to_ascii_uppercase() as u8
+        }
         Key::Character(character) => {
             return match u16::try_from(character).map(|unit| scan(unit).to_le_bytes()) {
                 // A sign on a letter's key would be taken for that letter's shortcut.
                 Ok([code, held @ (0 | 1)]) if is_plain || !code.is_ascii_uppercase() => {
-                    Ok(Stroke::Key { code, shift: combo.shift || held == 1 })
+                    Ok(Stroke::Key {
+                        code,
+                        shift: combo.shift || held == 1,
+                    })
                 }
                 _ if is_plain => Ok(Stroke::Text(character)),
                 _ => Err(failed!("The keyboard layout has no key for {character:?}.")),
@@ -56,23 +61,44 @@ pub fn stroke(combo: Combo, is_in_text: bool, scan: impl Fn(u16) -> i16) -> Resu
         Key::Insert => 0x2d,
         Key::ForwardDelete => 0x2e,
     };
-    Ok(Stroke::Key { code, shift: combo.shift })
+    Ok(Stroke::Key {
+        code,
+        shift: combo.shift,
+    })
 }
 
 /// Each message with its two parameters. `scan_code` is that of a key's code.
-pub fn messages(combo: Combo, stroke: &Stroke, scan_code: impl Fn(u8) -> u32) -> Vec<(u32, usize, u32)> {
+pub fn messages(
+    combo: Combo,
+    stroke: &Stroke,
+    scan_code: impl Fn(u8) -> u32,
+) -> Vec<(u32, usize, u32)> {
     let code = match *stroke {
         Stroke::Key { code, .. } => code,
         Stroke::Text(character) => {
-            return character.encode_utf16(&mut [0; 2]).iter().map(|&unit| (CHARACTER, unit.into(), 1)).collect();
+            return character
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .map(|&unit| (CHARACTER, unit.into(), 1))
+                .collect();
         }
     };
     // Without this, they are the keys of the number pad.
     let is_extended = (0x21..=0x2e).contains(&code);
-    let details = 1 | (scan_code(code) & 0xff) << 16 | u32::from(is_extended) << 24 | u32::from(combo.alt) << 29;
+    let details = 1
+        | (scan_code(code) & 0xff) << 16
+        | u32::from(is_extended) << 24
+        | u32::from(combo.alt) << 29;
     let is_system = !combo.control && (combo.alt || combo.key == Key::Function(10));
-    let (down, up) = if is_system { (SYSTEM_KEY_DOWN, SYSTEM_KEY_UP) } else { (KEY_DOWN, KEY_UP) };
-    vec![(down, code.into(), details), (up, code.into(), details | 0b11 << 30)]
+    let (down, up) = if is_system {
+        (SYSTEM_KEY_DOWN, SYSTEM_KEY_UP)
+    } else {
+        (KEY_DOWN, KEY_UP)
+    };
+    vec![
+        (down, code.into(), details),
+        (up, code.into(), details | 0b11 << 30),
+    ]
 }
 
 /// Switching apps, the Start menu, the Task Manager, the window's own menu, and what shortcuts to programs use. The
@@ -108,18 +134,36 @@ mod tests {
 
     #[test]
     fn a_key_goes_down_and_up_as_the_keyboard_would_send_it() {
-        assert_eq!(sent("ctrl+s", false).unwrap(), [(0x100, 0x53, 0x001e_0001), (0x101, 0x53, 0xc01e_0001)]);
-        assert_eq!(sent("alt+f4", false).unwrap()[0], (0x104, 0x73, 0x201e_0001));
+        assert_eq!(
+            sent("ctrl+s", false).unwrap(),
+            [(0x100, 0x53, 0x001e_0001), (0x101, 0x53, 0xc01e_0001)]
+        );
+        assert_eq!(
+            sent("alt+f4", false).unwrap()[0],
+            (0x104, 0x73, 0x201e_0001)
+        );
         assert_eq!(sent("left", true).unwrap()[0], (0x100, 0x25, 0x011e_0001));
-        assert_eq!(stroke(combo("ctrl++"), false, |_| 0x1bb).unwrap(), Stroke::Key { code: 0xbb, shift: true });
+        assert_eq!(
+            stroke(combo("ctrl++"), false, |_| 0x1bb).unwrap(),
+            Stroke::Key {
+                code: 0xbb,
+                shift: true
+            }
+        );
         assert_eq!(sent("ctrl+;", false), None);
     }
 
     #[test]
     fn any_character_can_be_typed() {
-        assert_eq!(sent("😀", false).unwrap(), [(0x102, 0xd83d, 1), (0x102, 0xde00, 1)]);
+        assert_eq!(
+            sent("😀", false).unwrap(),
+            [(0x102, 0xd83d, 1), (0x102, 0xde00, 1)]
+        );
         assert_eq!(sent("@", false).unwrap(), [(0x102, 0x40, 1)]);
-        assert_eq!([true, false].map(|is_in_text| sent("a", is_in_text).unwrap()[0].0), [0x102, 0x100]);
+        assert_eq!(
+            [true, false].map(|is_in_text| sent("a", is_in_text).unwrap()[0].0),
+            [0x102, 0x100]
+        );
     }
 
     #[test]

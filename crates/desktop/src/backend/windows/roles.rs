@@ -14,10 +14,22 @@ pub struct Traits {
     pub is_collapsed: bool,
 }
 
-pub const WINDOW: Role = Role { name: "window", purpose: Purpose::Window };
-pub const MENU_BAR: Role = Role { name: "menu bar", purpose: Purpose::MenuBar };
-pub const MENU: Role = Role { name: "menu", purpose: Purpose::Menu };
-pub const MENU_ITEM: Role = Role { name: "menu item", purpose: Purpose::MenuItem };
+pub const WINDOW: Role = Role {
+    name: "window",
+    purpose: Purpose::Window,
+};
+pub const MENU_BAR: Role = Role {
+    name: "menu bar",
+    purpose: Purpose::MenuBar,
+};
+pub const MENU: Role = Role {
+    name: "menu",
+    purpose: Purpose::Menu,
+};
+pub const MENU_ITEM: Role = Role {
+    name: "menu item",
+    purpose: Purpose::MenuItem,
+};
 
 pub fn role(control_type: i32, traits: Traits) -> Role {
     use Purpose::*;
@@ -63,7 +75,11 @@ pub fn role(control_type: i32, traits: Traits) -> Role {
 /// From `Save &As...\tCtrl+Shift+S`, where `&` marks the access key and `&&` is itself.
 pub fn menu_label(text: &str) -> String {
     let label = text.split(['\t', '\u{8}']).next().unwrap_or_default();
-    label.split("&&").map(|part| part.replace('&', "")).collect::<Vec<_>>().join("&")
+    label
+        .split("&&")
+        .map(|part| part.replace('&', ""))
+        .collect::<Vec<_>>()
+        .join("&")
 }
 
 #[cfg(test)]
@@ -72,19 +88,37 @@ mod tests {
 
     #[test]
     fn a_password_is_one_whatever_its_type() {
-        let traits = Traits { is_password: true, is_writable: true, ..Traits::default() };
-        assert!((50000..50041).all(|control_type| role(control_type, traits).purpose == Purpose::Password));
+        let traits = Traits {
+            is_password: true,
+            is_writable: true,
+            ..Traits::default()
+        };
+        assert!(
+            (50000..50041)
+                .all(|control_type| role(control_type, traits).purpose == Purpose::Password)
+        );
     }
 
     #[test]
     fn a_document_that_can_be_written_is_a_field() {
-        let purposes =
-            [true, false].map(|is_writable| role(50030, Traits { is_writable, ..Traits::default() }).purpose);
+        let purposes = [true, false].map(|is_writable| {
+            role(
+                50030,
+                Traits {
+                    is_writable,
+                    ..Traits::default()
+                },
+            )
+            .purpose
+        });
         assert_eq!(purposes, [Purpose::Field, Purpose::Document]);
     }
 
     #[test]
     fn a_menus_label_loses_its_keys() {
-        assert_eq!(["&Paste\tCtrl+V", "Find && &Replace..."].map(menu_label), ["Paste", "Find & Replace..."]);
+        assert_eq!(
+            ["&Paste\tCtrl+V", "Find && &Replace..."].map(menu_label),
+            ["Paste", "Find & Replace..."]
+        );
     }
 }

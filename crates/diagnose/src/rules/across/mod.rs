@@ -21,7 +21,8 @@ fn groups<'a, K: Ord>(
 ) -> impl Iterator<Item = Group<'a>> {
     let mut groups: BTreeMap<K, Group<'a>> = BTreeMap::new();
     for (index, subject) in subjects.iter().enumerate() {
-        if let (None | Some(Hold::Untrusted), Some(key)) = (&subject.entry.hold, key(subject.entry)) {
+        if let (None | Some(Hold::Untrusted), Some(key)) = (&subject.entry.hold, key(subject.entry))
+        {
             groups.entry(key).or_default().push((index, subject));
         }
     }
@@ -30,5 +31,7 @@ fn groups<'a, K: Ord>(
 
 /// The servers that one agent has at the same time.
 fn by_session<'a>(subjects: &'a [Subject<'a>]) -> impl Iterator<Item = Group<'a>> {
-    groups(subjects, |entry| (!entry.agent.is_generic()).then_some((&entry.places.start, &entry.label)))
+    groups(subjects, |entry| {
+        (!entry.agent.is_generic()).then_some((&entry.places.start, &entry.label))
+    })
 }

@@ -18,26 +18,43 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
-    groups(subjects, server_in_folder).filter(|group| group.len() > 1).flat_map(odd_ones).collect()
+    groups(subjects, server_in_folder)
+        .filter(|group| group.len() > 1)
+        .flat_map(odd_ones)
+        .collect()
 }
 
 /// What the scan finds serves every folder. Any other file of no known agent may be just an example.
 fn server_in_folder(entry: &Entry) -> Option<(&Path, String)> {
-    let folder = if entry.was_found_by_scan() { &entry.host().cwd } else { &*entry.places.start };
-    let is_compared = entry.layer.service.is_none() && (entry.was_found_by_scan() || !entry.agent.is_generic());
+    let folder = if entry.was_found_by_scan() {
+        &entry.host().cwd
+    } else {
+        &*entry.places.start
+    };
+    let is_compared =
+        entry.layer.service.is_none() && (entry.was_found_by_scan() || !entry.agent.is_generic());
     is_compared.then(|| (folder, name_key(&entry.name)))
 }
 
 fn odd_ones(group: Group<'_>) -> Vec<(usize, Note)> {
     let mut ways: BTreeMap<Vec<String>, Group<'_>> = BTreeMap::new();
     for (index, subject) in group {
-        set_up(subject.entry).into_iter().for_each(|way| ways.entry(way).or_default().push((index, subject)));
+        set_up(subject.entry)
+            .into_iter()
+            .for_each(|way| ways.entry(way).or_default().push((index, subject)));
     }
     // A set-up that works never follows one that does not, nor a known agent's an unknown one's. In a tie the way that
     // sorts last is taken, which is most often the newer version.
     let standing = |users: &Group<'_>| {
-        let known = users.iter().filter(|(_, user)| !user.entry.agent.is_generic()).count();
-        (users.iter().any(|(_, user)| !user.is_broken), known, users.len())
+        let known = users
+            .iter()
+            .filter(|(_, user)| !user.entry.agent.is_generic())
+            .count();
+        (
+            users.iter().any(|(_, user)| !user.is_broken),
+            known,
+            users.len(),
+        )
     };
     let mut ways: Vec<Group<'_>> = ways.into_values().collect();
     ways.sort_by_key(standing);
@@ -46,17 +63,25 @@ fn odd_ones(group: Group<'_>) -> Vec<(usize, Note)> {
     let is_usual_marked = usual.iter().any(|(_, other)| other.is_intended);
     let is_odd = |subject: &Subject<'_>| {
         !(subject.is_intended && is_usual_marked)
-            && usual.iter().all(|(_, other)| other.entry.label != subject.entry.label)
+            && usual
+                .iter()
+                .all(|(_, other)| other.entry.label != subject.entry.label)
     };
-    let odd = ways.into_iter().flatten().filter(|(_, subject)| is_odd(subject));
-    odd.map(|(index, subject)| (index, note(subject.entry, &usual))).collect()
+    let odd = ways
+        .into_iter()
+        .flatten()
+        .filter(|(_, subject)| is_odd(subject));
+    odd.map(|(index, subject)| (index, note(subject.entry, &usual)))
+        .collect()
 }
 
 fn note(entry: &Entry, usual: &Group<'_>) -> Note {
     let mut labels: Vec<&str> = usual.iter().map(|(_, other)| &*other.entry.label).collect();
     labels.dedup();
     let name = entry.host().quote(&entry.name);
-    let align = usual.iter().find_map(|(_, other)| changes::copy_command(other.entry, entry));
+    let align = usual
+        .iter()
+        .find_map(|(_, other)| changes::copy_command(other.entry, entry));
     let align = align.unwrap_or("make them alike".into());
     RULE.note(
         format!("it is set up differently in {} than in {}", entry.label, labels.join(", ")),
@@ -67,8 +92,16 @@ fn note(entry: &Entry, usual: &Group<'_>) -> Note {
 #[test]
 fn a_tie_is_one_warning() {
     let running = |version: &str| format!(r#"{{"command": "<server>", "args": ["{version}"]}}"#);
-    let report = scene("codex", &running("2")).and("windsurf", &running("1")).check();
-    assert_eq!(report.finds(RULE.code, "--from codex --to windsurf").complaints().len(), 1);
+    let report = scene("codex", &running("2"))
+        .and("windsurf", &running("1"))
+        .check();
+    assert_eq!(
+        report
+            .finds(RULE.code, "--from codex --to windsurf")
+            .complaints()
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -81,8 +114,14 @@ fn a_command_line_that_was_not_split_is_one_fault() {
 
 #[test]
 fn a_set_up_that_works_is_not_the_odd_one() {
-    let report = scene("codex", r#"{"command": "/gone"}"#).and("cursor", r#"{"command": "<server>"}"#).check();
-    assert_eq!(report.complaints().len(), 2, "one for the missing command, and one for Codex's difference");
+    let report = scene("codex", r#"{"command": "/gone"}"#)
+        .and("cursor", r#"{"command": "<server>"}"#)
+        .check();
+    assert_eq!(
+        report.complaints().len(),
+        2,
+        "one for the missing command, and one for Codex's difference"
+    );
 }
 
 #[test]
@@ -91,11 +130,17 @@ fn the_odd_one_out_is_named() {
         scene("codex", r#"{"command": "<python>", "args": ["<server>"]}"#)
             .env("PATH", "<home>:/usr/bin:/bin")
             .shell("ln -s <python> ~/python3")
-            .and("gemini", r#"{"command": "python3", "args": ["<server>"], "env": {"A": "b"}}"#)
+            .and(
+                "gemini",
+                r#"{"command": "python3", "args": ["<server>"], "env": {"A": "b"}}"#,
+            )
     };
     usual().check().is_quiet();
     let report = usual()
-        .and("cursor", r#"{"command": "python3", "args": ["<server>", "--old"]}"#)
+        .and(
+            "cursor",
+            r#"{"command": "python3", "args": ["<server>", "--old"]}"#,
+        )
         .check()
         .finds(RULE.code, "in Cursor than in Codex, Gemini CLI");
     assert_eq!(report.complaints().len(), 1);

@@ -15,18 +15,31 @@ fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
     let note = |group: Group<'_>| {
         let counts: Vec<(usize, usize)> = group
             .iter()
-            .filter_map(|(index, subject)| Some((offered_tools(subject.entry, subject.seen?).count(), *index)))
+            .filter_map(|(index, subject)| {
+                Some((offered_tools(subject.entry, subject.seen?).count(), *index))
+            })
             .collect();
-        let (&(largest, index), total) = (counts.iter().max()?, counts.iter().map(|(count, _)| count).sum::<usize>());
+        let (&(largest, index), total) = (
+            counts.iter().max()?,
+            counts.iter().map(|(count, _)| count).sum::<usize>(),
+        );
         let agent = subjects[index].entry.agent;
-        let most = agent.tools.most_in_all.as_ref().filter(|most| total > ***most)?;
+        let most = agent
+            .tools
+            .most_in_all
+            .as_ref()
+            .filter(|most| total > ***most)?;
         let message = format!(
             "{} has {total} tools, over its limit of {}; this server has the most, {largest}",
             agent.name, **most
         );
         Some((
             index,
-            RULE.note(message, "switch off the servers or tools that you do not need").resting_on(most.basis, agent),
+            RULE.note(
+                message,
+                "switch off the servers or tools that you do not need",
+            )
+            .resting_on(most.basis, agent),
         ))
     };
     by_session(subjects).filter_map(note).collect()

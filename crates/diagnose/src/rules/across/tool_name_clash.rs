@@ -18,8 +18,8 @@ pub static RULE: Rule = Rule {
 
 fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
     let mut notes = Vec::new();
-    for group in
-        by_session(subjects).filter(|group| *group[0].1.entry.agent.effect_of(Quirk::NameClash) != Effect::Tolerated)
+    for group in by_session(subjects)
+        .filter(|group| *group[0].1.entry.agent.effect_of(Quirk::NameClash) != Effect::Tolerated)
     {
         let mut owners: BTreeMap<String, (&str, &str)> = BTreeMap::new();
         for (index, Subject { entry, seen, .. }) in group {
@@ -33,7 +33,13 @@ fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
                 ))
             });
             notes.extend(clashes.by_ref().last().map(|message| {
-                (index, RULE.note(message, "rename one of the servers, or switch one of the tools off"))
+                (
+                    index,
+                    RULE.note(
+                        message,
+                        "rename one of the servers, or switch one of the tools off",
+                    ),
+                )
             }));
         }
     }
@@ -43,6 +49,12 @@ fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
 #[test]
 fn names_clash_only_after_the_agent_has_rewritten_them() {
     let server = "serve(tools=[tool('a.b'), tool('a_b')])";
-    scene("claude-code", r#"{"command": "<server>"}"#).server(server).doctor().finds(RULE.code, "mcp__notes__a_b");
-    scene("gemini", r#"{"command": "<server>"}"#).server(server).doctor().is_quiet();
+    scene("claude-code", r#"{"command": "<server>"}"#)
+        .server(server)
+        .doctor()
+        .finds(RULE.code, "mcp__notes__a_b");
+    scene("gemini", r#"{"command": "<server>"}"#)
+        .server(server)
+        .doctor()
+        .is_quiet();
 }

@@ -12,24 +12,42 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some((invocation, container)) =
-        Invocation::of(entry).and_then(|invocation| invocation.container().map(|container| (invocation, container)))
-    else {
+    let Some((invocation, container)) = Invocation::of(entry).and_then(|invocation| {
+        invocation
+            .container()
+            .map(|container| (invocation, container))
+    }) else {
         return Vec::new();
     };
-    let volumes = invocation.values(&container, &["-v", "--volume"]).into_iter().filter_map(|(index, volume)| {
-        let after_drive = if volume.get(1..3).is_some_and(|start| start == ":\\" || start == ":/")
-            && volume.matches(':').count() > 1
-        {
-            2
-        } else {
-            0
-        };
-        Some((index, &volume[..after_drive + volume[after_drive..].find(':')?]))
-    });
-    let mounts = invocation.values(&container, &["--mount"]).into_iter().filter_map(|(index, mount)| {
-        Some((index, mount.split(',').find_map(|part| part.strip_prefix("source=").or(part.strip_prefix("src=")))?))
-    });
+    let volumes = invocation
+        .values(&container, &["-v", "--volume"])
+        .into_iter()
+        .filter_map(|(index, volume)| {
+            let after_drive = if volume
+                .get(1..3)
+                .is_some_and(|start| start == ":\\" || start == ":/")
+                && volume.matches(':').count() > 1
+            {
+                2
+            } else {
+                0
+            };
+            Some((
+                index,
+                &volume[..after_drive + volume[after_drive..].find(':')?],
+            ))
+        });
+    let mounts = invocation
+        .values(&container, &["--mount"])
+        .into_iter()
+        .filter_map(|(index, mount)| {
+            Some((
+                index,
+                mount
+                    .split(',')
+                    .find_map(|part| part.strip_prefix("source=").or(part.strip_prefix("src=")))?,
+            ))
+        });
     let is_broad = |source: &str| {
         let source = source.trim_end_matches(['/', '\\']);
         ["", "~", "$HOME", "${HOME}", "/home", "/Users"].contains(&source)
@@ -38,18 +56,30 @@ fn check(entry: &Entry) -> Vec<Note> {
             || source.ends_with(':')
     };
     let note = |(index, source)| {
-        RULE.note(format!("the container is given all of {source}"), "mount only the folder that the server needs")
-            .at(invocation.span(index))
+        RULE.note(
+            format!("the container is given all of {source}"),
+            "mount only the folder that the server needs",
+        )
+        .at(invocation.span(index))
     };
-    volumes.chain(mounts).filter(|(_, source)| is_broad(source)).map(note).collect()
+    volumes
+        .chain(mounts)
+        .filter(|(_, source)| is_broad(source))
+        .map(note)
+        .collect()
 }
 
 #[test]
 fn one_folder_is_not_broad() {
     let mounts = |option: &str| {
-        scene("cursor", &format!(r#"{{"command": "<home>/docker", "args": ["run", "-i", {option}, "notes:1"]}}"#))
-            .file("~/docker", "#!/bin/sh\n")
-            .check()
+        scene(
+            "cursor",
+            &format!(
+                r#"{{"command": "<home>/docker", "args": ["run", "-i", {option}, "notes:1"]}}"#
+            ),
+        )
+        .file("~/docker", "#!/bin/sh\n")
+        .check()
     };
     for option in [
         r#""-v", "/:/host""#,

@@ -22,11 +22,15 @@ fn check(entry: &Entry) -> Vec<Note> {
         .map(|(index, _)| (&spec.args[index], Role::Args));
     // A long path segment is hidden in reports, but may just as well be an id.
     let is_credential = |text: &str| {
-        url_secrets(text)
-            .into_iter()
-            .any(|secret| is_real_secret(&text[secret.clone()]) && !text[..secret.start].ends_with('/'))
+        url_secrets(text).into_iter().any(|secret| {
+            is_real_secret(&text[secret.clone()]) && !text[..secret.start].ends_with('/')
+        })
     };
-    let in_url = spec.url.iter().filter(|url| is_credential(&url.text)).map(|url| (url, Role::Url));
+    let in_url = spec
+        .url
+        .iter()
+        .filter(|url| is_credential(&url.text))
+        .map(|url| (url, Role::Url));
     let in_env = spec
         .env
         .iter()
@@ -61,6 +65,9 @@ fn credentials_are_found_wherever_they_are_written() {
         r#"{"url": "https://example.com", "headers": {"Authorization": "Bearer madeUp77"}}"#,
         r#"{"command": "<server>", "args": ["postgres://app:madeUp77@db/app"]}"#,
     ] {
-        scene("cursor", entry).check().finds(RULE.code, "${env:NAME}").hides("madeUp77");
+        scene("cursor", entry)
+            .check()
+            .finds(RULE.code, "${env:NAME}")
+            .hides("madeUp77");
     }
 }

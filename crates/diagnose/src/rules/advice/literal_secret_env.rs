@@ -24,16 +24,21 @@ fn check(entry: &Entry) -> Vec<Note> {
         .spec
         .env
         .iter()
-        .filter(|variable| is_editable && is_secret_name(variable.name()) && is_real_secret(&variable.text))
+        .filter(|variable| {
+            is_editable && is_secret_name(variable.name()) && is_real_secret(&variable.text)
+        })
         .map(note)
         .collect()
 }
 
 #[test]
 fn paths_counts_and_references_are_no_secrets() {
-    scene("codex", r#"{"command": "<server>", "env": {"APIKEY": "made-up"}}"#)
-        .check()
-        .finds(RULE.code, "env_vars")
-        .hides("made-up");
+    scene(
+        "codex",
+        r#"{"command": "<server>", "env": {"APIKEY": "made-up"}}"#,
+    )
+    .check()
+    .finds(RULE.code, "env_vars")
+    .hides("made-up");
     scene("cursor", r#"{"command": "<server>", "env": {"TOKEN_FILE": "/etc/notes-token", "MAX_TOKENS": "100000000000", "AUTH": "Bearer ${env:HOME}"}}"#).check().is_quiet();
 }

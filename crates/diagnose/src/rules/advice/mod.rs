@@ -24,11 +24,15 @@ fn how_to_move_out(entry: &Entry, name: &str, role: Role) -> String {
     let by_name = if role == Role::Env {
         schema.key_for(Role::ForwardedEnv)
     } else {
-        schema.key_for(Role::HeaderVariables).filter(|_| role == Role::Headers)
+        schema
+            .key_for(Role::HeaderVariables)
+            .filter(|_| role == Role::Headers)
     };
     match (by_name, entry.variable_facts().reference_to(name, role)) {
         (Some(key), _) => format!("keep it in a variable of your shell, and name that in {key}"),
-        (None, Some(reference)) => format!("keep it in a variable of your shell, and write {reference} here"),
+        (None, Some(reference)) => {
+            format!("keep it in a variable of your shell, and write {reference} here")
+        }
         (None, None) => "keep this file out of version control and shared backups".into(),
     }
 }

@@ -12,7 +12,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let found = entry.spec.args.iter().find(|arg| vendor_token(&arg.text).is_some() && is_real_secret(&arg.text));
+    let found = entry
+        .spec
+        .args
+        .iter()
+        .find(|arg| vendor_token(&arg.text).is_some() && is_real_secret(&arg.text));
     Vec::from_iter(found.map(|arg| {
         RULE.note(
             "an argument holds a real-looking token, which other users can see in the process list",
@@ -24,9 +28,20 @@ fn check(entry: &Entry) -> Vec<Note> {
 
 #[test]
 fn a_word_that_ends_in_sk_is_no_token() {
-    scene("cursor", concat!(r#"{"command": "<server>", "args": ["sk"#, r#"-madeUp0123456789madeUp"]}"#))
-        .check()
-        .finds(RULE.code, "process list")
-        .hides("madeUp");
-    scene("cursor", r#"{"command": "<server>", "args": ["task-management-server-for-teams"]}"#).check().is_quiet();
+    scene(
+        "cursor",
+        concat!(
+            r#"{"command": "<server>", "args": ["sk"#,
+            r#"-madeUp0123456789madeUp"]}"#
+        ),
+    )
+    .check()
+    .finds(RULE.code, "process list")
+    .hides("madeUp");
+    scene(
+        "cursor",
+        r#"{"command": "<server>", "args": ["task-management-server-for-teams"]}"#,
+    )
+    .check()
+    .is_quiet();
 }

@@ -16,7 +16,10 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry) -> Vec<Note> {
     let note = |variable: &Written| {
         RULE.note(
-            format!("{} holds a real-looking token in plain text", variable.name()),
+            format!(
+                "{} holds a real-looking token in plain text",
+                variable.name()
+            ),
             how_to_move_out(entry, variable.name(), Role::Env),
         )
         .at(variable.place.span)
@@ -33,9 +36,12 @@ fn check(entry: &Entry) -> Vec<Note> {
 #[test]
 fn advice_leaves_the_server_fine() {
     let token = concat!("ghp", "_madeUp0123456789madeUp0123456789");
-    scene("cursor", &format!(r#"{{"command": "<server>", "env": {{"GH": "{token}"}}}}"#))
-        .doctor()
-        .finds(RULE.code, "${env:GH}")
-        .has_state("fine")
-        .hides(token);
+    scene(
+        "cursor",
+        &format!(r#"{{"command": "<server>", "env": {{"GH": "{token}"}}}}"#),
+    )
+    .doctor()
+    .finds(RULE.code, "${env:GH}")
+    .has_state("fine")
+    .hides(token);
 }

@@ -13,17 +13,26 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some(invocation) = Invocation::of(entry).filter(Invocation::is_shell) else { return Vec::new() };
+    let Some(invocation) = Invocation::of(entry).filter(Invocation::is_shell) else {
+        return Vec::new();
+    };
     let runs_text = |arg: &str| {
         ["/c", "-command", "-encodedcommand"].contains(&arg)
             || (arg.starts_with('-') && arg.ends_with('c') && arg.len() <= 4)
     };
     // A script that takes its values as arguments reads none of them anew.
-    let is_fixed = invocation.args().any(|(_, arg)| arg.ends_with("exec \"$@\""));
-    let found = invocation.args().find(|(_, arg)| runs_text(&arg.to_lowercase()) && !is_fixed);
+    let is_fixed = invocation
+        .args()
+        .any(|(_, arg)| arg.ends_with("exec \"$@\""));
+    let found = invocation
+        .args()
+        .find(|(_, arg)| runs_text(&arg.to_lowercase()) && !is_fixed);
     Vec::from_iter(found.map(|(index, _)| {
         RULE.note(
-            format!("the server is started through a {} command line", invocation.program),
+            format!(
+                "the server is started through a {} command line",
+                invocation.program
+            ),
             "start the program directly",
         )
         .at(invocation.span(index))
@@ -32,9 +41,14 @@ fn check(entry: &Entry) -> Vec<Note> {
 
 #[test]
 fn the_usual_windows_form_is_no_wrapper() {
-    scene("cursor", r#"{"command": "bash", "args": ["-lc", "notes"]}"#).check().finds(RULE.code, "bash");
-    scene("cursor", r#"{"command": "<home>/cmd", "args": ["/c", "npx", "notes@1.0.0"]}"#)
-        .file("~/cmd", "#!/bin/sh\n")
+    scene("cursor", r#"{"command": "bash", "args": ["-lc", "notes"]}"#)
         .check()
-        .is_quiet();
+        .finds(RULE.code, "bash");
+    scene(
+        "cursor",
+        r#"{"command": "<home>/cmd", "args": ["/c", "npx", "notes@1.0.0"]}"#,
+    )
+    .file("~/cmd", "#!/bin/sh\n")
+    .check()
+    .is_quiet();
 }

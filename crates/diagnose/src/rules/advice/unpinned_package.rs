@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
 
 fn check(entry: &Entry) -> Vec<Note> {
     Vec::from_iter(
-        Invocation::of(entry).and_then(|invocation| package(entry, &invocation).or_else(|| image(&invocation))),
+        Invocation::of(entry)
+            .and_then(|invocation| package(entry, &invocation).or_else(|| image(&invocation))),
     )
 }
 
@@ -24,20 +25,39 @@ fn package(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     let is_local = package.starts_with(['.', '/', '~', '$'])
         || package.starts_with("file:")
         || package.contains('\\')
-        || invocation.process.cwd.join("node_modules/.bin").join(package).exists();
+        || invocation
+            .process
+            .cwd
+            .join("node_modules/.bin")
+            .join(package)
+            .exists();
     let (name, version) = package.split_at(
-        package.char_indices().skip(1).find(|(_, c)| "@=<>~!".contains(*c)).map_or(package.len(), |(at, _)| at),
+        package
+            .char_indices()
+            .skip(1)
+            .find(|(_, c)| "@=<>~!".contains(*c))
+            .map_or(package.len(), |(at, _)| at),
     );
-    let exact = version.strip_prefix('@').or(version.strip_prefix("==")).map(|exact| exact.trim_start_matches('v'));
+    let exact = version
+        .strip_prefix('@')
+        .or(version.strip_prefix("=="))
+        .map(|exact| exact.trim_start_matches('v'));
     // To npm, 1.2 is a range. To Python's tools it is 1.2.0.
-    let least_parts = if matches!(invocation.program.as_str(), "uvx" | "uv" | "pipx") { 1 } else { 3 };
+    let least_parts = if matches!(invocation.program.as_str(), "uvx" | "uv" | "pipx") {
+        1
+    } else {
+        3
+    };
     let is_exact = exact.is_some_and(|exact| {
         exact.starts_with(|c: char| c.is_ascii_digit())
             && exact.split('.').count() >= least_parts
             && !exact.ends_with(['x', '*'])
     });
-    let is_commit =
-        package.contains("://") && package.rsplit(['@', '#']).next().is_some_and(|revision| !revision.contains('/'));
+    let is_commit = package.contains("://")
+        && package
+            .rsplit(['@', '#'])
+            .next()
+            .is_some_and(|revision| !revision.contains('/'));
     if is_local || is_exact || is_commit || package.is_empty() {
         return None;
     }
@@ -45,22 +65,47 @@ fn package(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     let edits = fetched
         .as_ref()
         .zip(invocation.written(index))
-        .map(|(version, written)| vec![rewrite(written, written.text.replace(package, &format!("{name}@{version}")))]);
-    let hint = format!("name an exact version, as in {name}@{}", fetched.as_deref().unwrap_or("1.2.3"));
+        .map(|(version, written)| {
+            vec![rewrite(
+                written,
+                written.text.replace(package, &format!("{name}@{version}")),
+            )]
+        });
+    let hint = format!(
+        "name an exact version, as in {name}@{}",
+        fetched.as_deref().unwrap_or("1.2.3")
+    );
     Some(
-        RULE.note(format!("{package} is not pinned, so each start may run a different release"), hint)
-            .at(invocation.span(index))
-            .curing(edits),
+        RULE.note(
+            format!("{package} is not pinned, so each start may run a different release"),
+            hint,
+        )
+        .at(invocation.span(index))
+        .curing(edits),
     )
 }
 
 /// The version in the newest of npx's caches that were made for this package.
 fn fetched_version(entry: &Entry, name: &str) -> Option<String> {
-    let caches = std::fs::read_dir(entry.host().home.join(".npm/_npx")).ok()?.flatten().take(200);
-    let manifests = caches.map(|cache| cache.path().join("node_modules").join(name).join("package.json"));
-    let (_, newest) =
-        manifests.filter_map(|manifest| Some((manifest.metadata().ok()?.modified().ok()?, manifest))).max()?;
-    Some(serde_json::from_str::<Json>(&mcptend_config::read_text(&newest)?).ok()?["version"].as_str()?.into())
+    let caches = std::fs::read_dir(entry.host().home.join(".npm/_npx"))
+        .ok()?
+        .flatten()
+        .take(200);
+    let manifests = caches.map(|cache| {
+        cache
+            .path()
+            .join("node_modules")
+            .join(name)
+            .join("package.json")
+    });
+    let (_, newest) = manifests
+        .filter_map(|manifest| Some((manifest.metadata().ok()?.modified().ok()?, manifest)))
+        .max()?;
+    Some(
+        serde_json::from_str::<Json>(&mcptend_config::read_text(&newest)?).ok()?["version"]
+            .as_str()?
+            .into(),
+    )
 }
 
 fn image(invocation: &Invocation<'_>) -> Option<Note> {
@@ -68,7 +113,11 @@ fn image(invocation: &Invocation<'_>) -> Option<Note> {
     let image = &invocation.process.args[index];
     let (is_fetched, tag) = (
         image.contains('/') || image.ends_with(":latest"),
-        image.rsplit('/').next()?.split_once(':').map(|(_, tag)| tag),
+        image
+            .rsplit('/')
+            .next()?
+            .split_once(':')
+            .map(|(_, tag)| tag),
     );
     let note = RULE.note(
         format!("the image {image} is not pinned, so a pull may bring a different release"),
@@ -80,9 +129,12 @@ fn image(invocation: &Invocation<'_>) -> Option<Note> {
 #[test]
 fn only_an_exact_version_is_a_pin() {
     let runs = |program: &str, args: &str| {
-        scene("cursor", &format!(r#"{{"command": "<home>/{program}", "args": {args}}}"#))
-            .file(&format!("~/{program}"), "#!/bin/sh\n")
-            .check()
+        scene(
+            "cursor",
+            &format!(r#"{{"command": "<home>/{program}", "args": {args}}}"#),
+        )
+        .file(&format!("~/{program}"), "#!/bin/sh\n")
+        .check()
     };
     for (program, args) in [
         ("npx", r#"["-y", "@a/b"]"#),

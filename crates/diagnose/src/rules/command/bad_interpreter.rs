@@ -13,29 +13,41 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    Vec::from_iter(
-        inspect(entry)
-            .map(|note| note.at(entry.spec.command.as_ref().map_or(entry.place.span, |command| command.place.span))),
-    )
+    Vec::from_iter(inspect(entry).map(|note| {
+        note.at(entry
+            .spec
+            .command
+            .as_ref()
+            .map_or(entry.place.span, |command| command.place.span))
+    }))
 }
 
 fn inspect(entry: &Entry) -> Option<Note> {
     let process = entry.process()?;
     // Windows goes by a file's ending, and where a `#!` line counts, only the interpreter's name does.
-    let script = entry.lookup()?.found().filter(|_| entry.host().platform != Platform::Windows)?;
+    let script = entry
+        .lookup()?
+        .found()
+        .filter(|_| entry.host().platform != Platform::Windows)?;
     let (header, name) = (Header::of(&script), script.display());
     let offering = |message: String, advice: &str| match through_interpreter(entry, &script) {
-        Some((hint, edits)) => RULE.note(message, format!("{advice}, or {hint}")).trying(edits),
+        Some((hint, edits)) => RULE
+            .note(message, format!("{advice}, or {hint}"))
+            .trying(edits),
         None => RULE.note(message, advice),
     };
     match &header {
         Header::Binary => None,
         Header::BareScript
-            if *entry.agent.process.falls_back_to_sh && script.extension().is_none_or(|ending| ending == "sh") =>
+            if *entry.agent.process.falls_back_to_sh
+                && script.extension().is_none_or(|ending| ending == "sh") =>
         {
             None
         }
-        Header::BareScript => Some(offering(format!("{name} has no #! (shebang) line to say what runs it"), "add one")),
+        Header::BareScript => Some(offering(
+            format!("{name} has no #! (shebang) line to say what runs it"),
+            "add one",
+        )),
         Header::Shebang(line) if line.ends_with('\r') => Some(offering(
             format!(
                 "the #! line of {name} has a Windows line ending (CRLF), which becomes part of its interpreter's name"
@@ -43,9 +55,11 @@ fn inspect(entry: &Entry) -> Option<Note> {
             "save it with LF line endings",
         )),
         Header::Shebang(_) => {
-            let interpreter = header
-                .interpreter()
-                .filter(|interpreter| find_program(interpreter, &process.env, &process.cwd).found().is_none())?;
+            let interpreter = header.interpreter().filter(|interpreter| {
+                find_program(interpreter, &process.env, &process.cwd)
+                    .found()
+                    .is_none()
+            })?;
             if interpreter.contains('/') {
                 return Some(
                     offering(
@@ -55,14 +69,28 @@ fn inspect(entry: &Entry) -> Option<Note> {
                     .local(),
                 );
             }
-            let message = format!("{name} needs {interpreter}, which is not on the PATH that the server gets");
+            let message = format!(
+                "{name} needs {interpreter}, which is not on the PATH that the server gets"
+            );
             Some(
-                match find_elsewhere(entry, interpreter).as_deref().and_then(Path::parent) {
+                match find_elsewhere(entry, interpreter)
+                    .as_deref()
+                    .and_then(Path::parent)
+                {
                     Some(folder) => {
                         let note = RULE
-                            .note(message, format!("put {} on the entry's PATH", folder.display()))
-                            .curing(changes::put_first_on_path(entry, folder).map(|edit| vec![edit]));
-                        if entry.environment.lacks_login_path { note.graded(Severity::Warning) } else { note }
+                            .note(
+                                message,
+                                format!("put {} on the entry's PATH", folder.display()),
+                            )
+                            .curing(
+                                changes::put_first_on_path(entry, folder).map(|edit| vec![edit]),
+                            );
+                        if entry.environment.lacks_login_path {
+                            note.graded(Severity::Warning)
+                        } else {
+                            note
+                        }
                     }
                     None => RULE.note(message, how_to_install(interpreter)),
                 }
@@ -74,30 +102,62 @@ fn inspect(entry: &Entry) -> Option<Note> {
 
 /// Makes the script an argument of the interpreter that its first line or its name suggests.
 pub(super) fn through_interpreter(entry: &Entry, script: &Path) -> Option<Cure> {
-    let (written, process, header) = (entry.spec.command.as_ref()?, entry.process()?, Header::of(script));
+    let (written, process, header) = (
+        entry.spec.command.as_ref()?,
+        entry.process()?,
+        Header::of(script),
+    );
     let by_name = match script.extension().and_then(|ending| ending.to_str()) {
         Some("js" | "mjs" | "cjs") => Some("node"),
         Some("py") => Some("python3"),
         Some("sh") | None if header == Header::BareScript => Some("sh"),
         _ => None,
     };
-    let beside = header
+    let beside = header.interpreter().and_then(|gone| {
+        Some(
+            script
+                .with_file_name(Path::new(gone).file_name()?)
+                .to_str()?
+                .to_owned(),
+        )
+    });
+    let candidates = header
         .interpreter()
-        .and_then(|gone| Some(script.with_file_name(Path::new(gone).file_name()?).to_str()?.to_owned()));
-    let candidates = header.interpreter().into_iter().chain(beside.as_deref()).chain(by_name);
-    let interpreter = candidates
         .into_iter()
-        .find(|interpreter| find_program(interpreter, &process.env, &process.cwd).found().is_some())?;
-    let edits =
-        vec![changes::insert_after(entry, written, &[script.to_string_lossy()])?, rewrite(written, interpreter)];
+        .chain(beside.as_deref())
+        .chain(by_name);
+    let interpreter = candidates.into_iter().find(|interpreter| {
+        find_program(interpreter, &process.env, &process.cwd)
+            .found()
+            .is_some()
+    })?;
+    let edits = vec![
+        changes::insert_after(entry, written, &[script.to_string_lossy()])?,
+        rewrite(written, interpreter),
+    ];
     Some((format!("start it through {interpreter}"), Some(edits)))
 }
 
 #[test]
 fn each_fault_of_the_first_line_is_named() {
-    let script = |agent, text| scene(agent, r#"{"command": "<home>/run"}"#).file("~/run", text).shell("chmod +x ~/run");
-    script("codex", "#!/bin/sh\r\nexec <server>\n").doctor().finds(RULE.code, "CRLF").is_cured_by_fix();
-    script("codex", "#!<home>/gone/bin/python9\n").check().finds(RULE.code, "which is gone");
-    script("codex", "exec <server>\n").doctor().finds(RULE.code, "shebang").is_cured_by_fix();
-    script("gemini", "exec <server>\n").doctor().is_quiet().has_state("fine");
+    let script = |agent, text| {
+        scene(agent, r#"{"command": "<home>/run"}"#)
+            .file("~/run", text)
+            .shell("chmod +x ~/run")
+    };
+    script("codex", "#!/bin/sh\r\nexec <server>\n")
+        .doctor()
+        .finds(RULE.code, "CRLF")
+        .is_cured_by_fix();
+    script("codex", "#!<home>/gone/bin/python9\n")
+        .check()
+        .finds(RULE.code, "which is gone");
+    script("codex", "exec <server>\n")
+        .doctor()
+        .finds(RULE.code, "shebang")
+        .is_cured_by_fix();
+    script("gemini", "exec <server>\n")
+        .doctor()
+        .is_quiet()
+        .has_state("fine");
 }

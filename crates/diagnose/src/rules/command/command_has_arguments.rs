@@ -18,19 +18,26 @@ fn check(entry: &Entry) -> Vec<Note> {
 fn split(entry: &Entry) -> Option<Note> {
     let (written, process) = missing_command(entry)?;
     let platform = entry.host().platform;
-    let words = platform.split_words(&written.text).filter(|words| words.len() > 1)?;
+    let words = platform
+        .split_words(&written.text)
+        .filter(|words| words.len() > 1)?;
     let program = platform.split_words(&process.command)?.into_iter().next()?;
-    let is_program =
-        find_program(&program, &process.env, &process.cwd).found().is_some() || !program.contains(['/', '\\']);
-    let needs_shell = words.iter().any(|word| ["&&", "|", ";", "||"].contains(&word.as_str())) || program.contains('=');
+    let is_program = find_program(&program, &process.env, &process.cwd)
+        .found()
+        .is_some()
+        || !program.contains(['/', '\\']);
+    let needs_shell = words
+        .iter()
+        .any(|word| ["&&", "|", ";", "||"].contains(&word.as_str()))
+        || program.contains('=');
     let (program, args) = if needs_shell {
         let (shell, flag) = platform.shell();
         (shell, vec![flag.into(), written.text.clone()])
     } else {
         (&*words[0], words[1..].to_vec())
     };
-    let edits =
-        changes::insert_after(entry, written, &args).map(|insertion| vec![insertion, rewrite(written, program)]);
+    let edits = changes::insert_after(entry, written, &args)
+        .map(|insertion| vec![insertion, rewrite(written, program)]);
     let rest = if entry.spec.field(Role::CommandLine).is_some() {
         "make each word an item of its own"
     } else {
@@ -41,22 +48,38 @@ fn split(entry: &Entry) -> Option<Note> {
         written.name(),
         entry.agent.name
     );
-    let note =
-        RULE.note(message, format!("make {program} the command, and {rest}")).at(written.place.span).curing(edits);
-    is_program.then(|| if entry.agent.is_generic() { note } else { note.weighing(Weight::Prediction) })
+    let note = RULE
+        .note(message, format!("make {program} the command, and {rest}"))
+        .at(written.place.span)
+        .curing(edits);
+    is_program.then(|| {
+        if entry.agent.is_generic() {
+            note
+        } else {
+            note.weighing(Weight::Prediction)
+        }
+    })
 }
 
 #[test]
 fn the_line_is_split_and_a_path_with_a_space_is_not() {
-    scene("claude-code", r#"{"command": "<python> <server>", "args": ["-v"]}"#)
-        .doctor()
-        .finds(RULE.code, "args")
-        .is_proven()
-        .is_cured_by_fix();
+    scene(
+        "claude-code",
+        r#"{"command": "<python> <server>", "args": ["-v"]}"#,
+    )
+    .doctor()
+    .finds(RULE.code, "args")
+    .is_proven()
+    .is_cured_by_fix();
     scene("codex", r#"{"command": "cd <home>/notes && ./server.py"}"#)
         .check()
         .finds(RULE.code, "/bin/sh")
         .is_cured_by_fix();
-    scene("codex", r#"{"command": "<home>/my notes/run"}"#).file("~/my notes/run", "#!/bin/sh\n").check().is_quiet();
-    scene("cursor", r#"{"command": "<python> <server>"}"#).doctor().is_quiet();
+    scene("codex", r#"{"command": "<home>/my notes/run"}"#)
+        .file("~/my notes/run", "#!/bin/sh\n")
+        .check()
+        .is_quiet();
+    scene("cursor", r#"{"command": "<python> <server>"}"#)
+        .doctor()
+        .is_quiet();
 }

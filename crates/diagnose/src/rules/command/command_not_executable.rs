@@ -12,11 +12,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some((written, lookup)) = entry.spec.command.as_ref().zip(entry.lookup()) else { return Vec::new() };
+    let Some((written, lookup)) = entry.spec.command.as_ref().zip(entry.lookup()) else {
+        return Vec::new();
+    };
     let note = match lookup {
-        Lookup::Folder(path) => {
-            RULE.note(format!("the command is a folder: {}", path.display()), "name the program inside it")
-        }
+        Lookup::Folder(path) => RULE.note(
+            format!("the command is a folder: {}", path.display()),
+            "name the program inside it",
+        ),
         Lookup::NotExecutable(path) => {
             let (through, edits) = bad_interpreter::through_interpreter(entry, &path).unzip();
             let hint = format!(
@@ -24,7 +27,8 @@ fn check(entry: &Entry) -> Vec<Note> {
                 entry.host().quote(&path.to_string_lossy()),
                 through.map_or(String::new(), |through| format!(", or {through}"))
             );
-            RULE.note(format!("{} is not executable", path.display()), hint).trying(edits.flatten())
+            RULE.note(format!("{} is not executable", path.display()), hint)
+                .trying(edits.flatten())
         }
         _ => return Vec::new(),
     };
@@ -38,5 +42,7 @@ fn a_file_and_a_folder_are_told_apart() {
         .doctor()
         .finds(RULE.code, "chmod +x")
         .is_cured_by_fix();
-    scene("cursor", r#"{"command": "<home>"}"#).check().finds(RULE.code, "is a folder");
+    scene("cursor", r#"{"command": "<home>"}"#)
+        .check()
+        .finds(RULE.code, "is a folder");
 }

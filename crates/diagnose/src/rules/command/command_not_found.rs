@@ -12,21 +12,31 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some((written, process)) = missing_command(entry).filter(|(_, process)| !process.command.contains(['/', '\\']))
+    let Some((written, process)) =
+        missing_command(entry).filter(|(_, process)| !process.command.contains(['/', '\\']))
     else {
         return Vec::new();
     };
     let name = &process.command;
     let twin = [format!("{name}3"), crate::invocation::program_name(name)]
         .into_iter()
-        .find(|twin| find_program(twin, &process.env, &process.cwd).found().is_some());
+        .find(|twin| {
+            find_program(twin, &process.env, &process.cwd)
+                .found()
+                .is_some()
+        });
     let nearby = || meant_path(entry, name).map(|path| path.display().to_string());
     let note = |hint| {
-        RULE.note(format!("the command {name} is not installed, or not on the PATH"), hint)
-            .at(written.place.span)
-            .local()
+        RULE.note(
+            format!("the command {name} is not installed, or not on the PATH"),
+            hint,
+        )
+        .at(written.place.span)
+        .local()
     };
-    if let Some((hint, edits)) = changes::without_cmd(entry).filter(|_| entry.host().platform != Platform::Windows) {
+    if let Some((hint, edits)) =
+        changes::without_cmd(entry).filter(|_| entry.host().platform != Platform::Windows)
+    {
         return vec![
             RULE.note("the command cmd is not found: only Windows has it", hint)
                 .at(written.place.span)
@@ -35,7 +45,9 @@ fn check(entry: &Entry) -> Vec<Note> {
         ];
     }
     vec![match twin.or_else(nearby) {
-        Some(better) => note(format!("make the command {better}")).trying(vec![rewrite(written, better)]),
+        Some(better) => {
+            note(format!("make the command {better}")).trying(vec![rewrite(written, better)])
+        }
         None => note(how_to_install(name)),
     }]
 }
@@ -51,8 +63,11 @@ fn the_product_to_install_or_a_twin_is_named() {
         .doctor()
         .finds(RULE.code, "make the command env")
         .is_cured_by_fix();
-    scene("codex", r#"{"command": "cmd", "args": ["/c", "<server>", "-v"]}"#)
-        .doctor()
-        .finds(RULE.code, "only Windows has it")
-        .is_cured_by_fix();
+    scene(
+        "codex",
+        r#"{"command": "cmd", "args": ["/c", "<server>", "-v"]}"#,
+    )
+    .doctor()
+    .finds(RULE.code, "only Windows has it")
+    .is_cured_by_fix();
 }

@@ -17,7 +17,8 @@ fn check(entry: &Entry) -> Vec<Note> {
 }
 
 fn locate(entry: &Entry) -> Option<Note> {
-    let (written, process) = missing_command(entry).filter(|(_, process)| !process.command.contains(['/', '\\']))?;
+    let (written, process) =
+        missing_command(entry).filter(|(_, process)| !process.command.contains(['/', '\\']))?;
     let program = find_elsewhere(entry, &process.command)?;
     let folder = program.parent()?;
     let whose = if entry.resolved.own_env.has("PATH") {
@@ -30,19 +31,35 @@ fn locate(entry: &Entry) -> Option<Note> {
         .is_some_and(|interpreter| !interpreter.contains('/') && folder.join(interpreter).exists());
     let edits = [
         Some(rewrite(written, program.to_string_lossy())),
-        needs_neighbour.then(|| changes::put_first_on_path(entry, folder)).flatten(),
+        needs_neighbour
+            .then(|| changes::put_first_on_path(entry, folder))
+            .flatten(),
     ];
-    let message = format!("{} is in {}, which is not on {whose}", process.command, folder.display());
+    let message = format!(
+        "{} is in {}, which is not on {whose}",
+        process.command,
+        folder.display()
+    );
     let hint = format!(
         "make the command {}{}",
         program.display(),
-        if needs_neighbour { ", and put its folder on the entry's PATH" } else { "" }
+        if needs_neighbour {
+            ", and put its folder on the entry's PATH"
+        } else {
+            ""
+        }
     );
-    let note =
-        RULE.note(message, hint).at(written.place.span).local().curing(Vec::from_iter(edits.into_iter().flatten()));
+    let note = RULE
+        .note(message, hint)
+        .at(written.place.span)
+        .local()
+        .curing(Vec::from_iter(edits.into_iter().flatten()));
     // Only `doctor` asks a login shell, which may well add that folder.
     Some(if entry.environment.lacks_login_path {
-        Note { message: note.message.clone() + ", unless your login shell adds it", ..note.graded(Severity::Warning) }
+        Note {
+            message: note.message.clone() + ", unless your login shell adds it",
+            ..note.graded(Severity::Warning)
+        }
     } else {
         note
     })
@@ -55,7 +72,18 @@ fn a_desktop_app_has_the_login_shells_path_and_not_the_terminals() {
             .file("~/tools/launch", "#!/bin/sh\nexec <server>\n")
             .env("PATH", "<home>/tools:/usr/bin:/bin")
     };
-    launcher().doctor().finds(RULE.code, "/tools, which is not on the PATH").is_proven().is_cured_by_fix();
-    launcher().file("~/.profile", "PATH=$HOME/tools:$PATH\n").doctor().is_quiet().has_state("fine");
-    assert_eq!(launcher().check().finds(RULE.code, "login shell")["ok"], true);
+    launcher()
+        .doctor()
+        .finds(RULE.code, "/tools, which is not on the PATH")
+        .is_proven()
+        .is_cured_by_fix();
+    launcher()
+        .file("~/.profile", "PATH=$HOME/tools:$PATH\n")
+        .doctor()
+        .is_quiet()
+        .has_state("fine");
+    assert_eq!(
+        launcher().check().finds(RULE.code, "login shell")["ok"],
+        true
+    );
 }

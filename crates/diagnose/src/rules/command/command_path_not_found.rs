@@ -24,21 +24,31 @@ fn check(entry: &Entry) -> Vec<Note> {
     } else {
         String::new()
     };
-    let note = |hint| RULE.note(format!("the command {command} does not exist{from}"), hint).at(written.place.span);
+    let note = |hint| {
+        RULE.note(format!("the command {command} does not exist{from}"), hint)
+            .at(written.place.span)
+    };
     // Another program of the same name will do only for a launcher, which holds no server of its own.
     let name = crate::invocation::program_name(command);
     let launcher = || {
-        find_elsewhere(entry, &name)
-            .filter(|_| ["npx", "node", "uv", "uvx", "bun", "bunx", "docker"].contains(&name.as_str()))
+        find_elsewhere(entry, &name).filter(|_| {
+            ["npx", "node", "uv", "uvx", "bun", "bunx", "docker"].contains(&name.as_str())
+        })
     };
     let note = match meant_path(entry, command).or_else(launcher) {
         Some(found) => note(format!("make the command {}", found.display()))
             .trying(vec![rewrite(written, found.to_string_lossy())]),
         None => foreign_path(entry, &RULE, "command", written).unwrap_or_else(|| {
-            note(build_advice(&path).unwrap_or("correct the path, or install the server again".into()))
+            note(
+                build_advice(&path)
+                    .unwrap_or("correct the path, or install the server again".into()),
+            )
         }),
     };
-    vec![Note { is_local: !is_missing_from_project(entry, &path) || command.contains('\\'), ..note }]
+    vec![Note {
+        is_local: !is_missing_from_project(entry, &path) || command.contains('\\'),
+        ..note
+    }]
 }
 
 #[test]
@@ -47,15 +57,28 @@ fn a_relative_path_counts_from_the_agents_folder() {
         .doctor()
         .finds(RULE.code, "counting from /")
         .is_cured_by_fix();
-    scene("codex", r#"{"command": "./notes/server.py", "cwd": "<home>"}"#).check().is_quiet();
+    scene(
+        "codex",
+        r#"{"command": "./notes/server.py", "cwd": "<home>"}"#,
+    )
+    .check()
+    .is_quiet();
 }
 
 #[test]
 fn another_systems_path_is_named_as_such() {
-    scene("codex", r#"{"command": "C:\\tools\\notes.exe"}"#).check().finds(RULE.code, "is a path of Windows");
-    scene("codex", r#"{"command": "/home/me/notes"}"#).on(Platform::Windows).check().finds(RULE.code, "inside WSL");
-    scene("codex", r#"{"command": "notes\\server.py", "cwd": "<home>"}"#)
-        .doctor()
-        .finds(RULE.code, "backslashes")
-        .is_cured_by_fix();
+    scene("codex", r#"{"command": "C:\\tools\\notes.exe"}"#)
+        .check()
+        .finds(RULE.code, "is a path of Windows");
+    scene("codex", r#"{"command": "/home/me/notes"}"#)
+        .on(Platform::Windows)
+        .check()
+        .finds(RULE.code, "inside WSL");
+    scene(
+        "codex",
+        r#"{"command": "notes\\server.py", "cwd": "<home>"}"#,
+    )
+    .doctor()
+    .finds(RULE.code, "backslashes")
+    .is_cured_by_fix();
 }

@@ -12,15 +12,25 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some((written, file)) =
-        entry.spec.cwd.as_ref().zip(entry.resolved.cwd.as_ref().filter(|path| path.exists() && !path.is_dir()))
-    else {
+    let Some((written, file)) = entry.spec.cwd.as_ref().zip(
+        entry
+            .resolved
+            .cwd
+            .as_ref()
+            .filter(|path| path.exists() && !path.is_dir()),
+    ) else {
         return Vec::new();
     };
-    let edits = file.parent().map(|folder| vec![rewrite(written, folder.to_string_lossy())]);
+    let edits = file
+        .parent()
+        .map(|folder| vec![rewrite(written, folder.to_string_lossy())]);
     vec![
         RULE.note(
-            format!("\"{}\" names a file, not a folder: {}", written.name(), file.display()),
+            format!(
+                "\"{}\" names a file, not a folder: {}",
+                written.name(),
+                file.display()
+            ),
             "name the folder that holds it",
         )
         .at(written.place.span)

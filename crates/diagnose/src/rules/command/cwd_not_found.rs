@@ -12,22 +12,33 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some((written, folder)) =
-        entry.spec.cwd.as_ref().zip(entry.resolved.cwd.as_ref().filter(|folder| !folder.exists()))
-    else {
+    let Some((written, folder)) = entry.spec.cwd.as_ref().zip(
+        entry
+            .resolved
+            .cwd
+            .as_ref()
+            .filter(|folder| !folder.exists()),
+    ) else {
         return Vec::new();
     };
     let note = RULE
         .note(
             match folder.as_os_str().is_empty() {
                 true => format!("\"{}\" is empty, which names no folder", written.name()),
-                false => format!("the folder in \"{}\" does not exist: {}", written.name(), folder.display()),
+                false => format!(
+                    "the folder in \"{}\" does not exist: {}",
+                    written.name(),
+                    folder.display()
+                ),
             },
             "correct it, or remove it",
         )
         .at(written.place.span);
     let is_local = !folder.as_os_str().is_empty() && !folder.starts_with(&entry.places.project);
-    let note = Note { is_local, ..note.trying(vec![Edit::Remove(written.place.keys.clone())]) };
+    let note = Note {
+        is_local,
+        ..note.trying(vec![Edit::Remove(written.place.keys.clone())])
+    };
     vec![if *entry.agent.process.ignores_missing_cwd {
         note.graded(Severity::Warning).weighing(Weight::Suspect)
     } else {
@@ -38,11 +49,14 @@ fn check(entry: &Entry) -> Vec<Note> {
 #[test]
 fn the_folder_is_blamed_and_not_the_command() {
     assert_eq!(
-        scene("codex", r#"{"command": "./server.py", "cwd": "<home>/gone"}"#)
-            .doctor()
-            .finds(RULE.code, "gone")
-            .complaints()
-            .len(),
+        scene(
+            "codex",
+            r#"{"command": "./server.py", "cwd": "<home>/gone"}"#
+        )
+        .doctor()
+        .finds(RULE.code, "gone")
+        .complaints()
+        .len(),
         1
     );
 }

@@ -17,17 +17,24 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some((invocation, container)) =
-        Invocation::of(entry).and_then(|invocation| invocation.container().map(|container| (invocation, container)))
-    else {
+    let Some((invocation, container)) = Invocation::of(entry).and_then(|invocation| {
+        invocation
+            .container()
+            .map(|container| (invocation, container))
+    }) else {
         return Vec::new();
     };
-    let shares_network =
-        invocation.values(&container, &["--network", "--net"]).iter().any(|(_, network)| *network == "host");
+    let shares_network = invocation
+        .values(&container, &["--network", "--net"])
+        .iter()
+        .any(|(_, network)| *network == "host");
     // Connection strings are often no URLs, so the host is picked out first.
-    let hosts = Regex::new(r"(?:://|@)(localhost[\w.-]*|127\.[\w.-]+|\[::1\])").expect("the pattern is valid");
+    let hosts = Regex::new(r"(?:://|@)(localhost[\w.-]*|127\.[\w.-]+|\[::1\])")
+        .expect("the pattern is valid");
     let is_local = |text: &str| {
-        let mut found = hosts.captures_iter(text).filter_map(|found| Url::parse(&format!("http://{}", &found[1])).ok());
+        let mut found = hosts
+            .captures_iter(text)
+            .filter_map(|found| Url::parse(&format!("http://{}", &found[1])).ok());
         found.any(|url| is_this_machine(&url))
     };
     // A browser on the host is what follows these.
@@ -36,9 +43,17 @@ fn check(entry: &Entry) -> Vec<Note> {
             .iter()
             .any(|word| written.name().contains(word) || written.text.contains(word))
     };
-    let found = entry.spec.args.iter().chain(&entry.spec.env).find(|written| {
-        is_local(&written.text) && !is_for_browser(written) && !written.name().starts_with("DOCKER_") && !shares_network
-    });
+    let found = entry
+        .spec
+        .args
+        .iter()
+        .chain(&entry.spec.env)
+        .find(|written| {
+            is_local(&written.text)
+                && !is_for_browser(written)
+                && !written.name().starts_with("DOCKER_")
+                && !shares_network
+        });
     let note = |written: &Written| {
         RULE.note(
             "the container is given an address on localhost, which in there is the container itself",
@@ -57,16 +72,30 @@ fn docker(network: &str, address: &str) -> Scene {
 
 #[test]
 fn host_networking_makes_it_right() {
-    docker("bridge", "postgres://localhost/app").check().finds(RULE.code, "host.docker.internal");
-    docker("host", "postgres://localhost/app").check().is_quiet();
+    docker("bridge", "postgres://localhost/app")
+        .check()
+        .finds(RULE.code, "host.docker.internal");
+    docker("host", "postgres://localhost/app")
+        .check()
+        .is_quiet();
 }
 
 #[test]
 fn only_the_whole_host_counts() {
-    for address in ["postgres://me@127.0.0.1:5432/app", "me@localhost", "redis://[::1]"] {
-        docker("bridge", address).check().finds(RULE.code, "host.docker.internal");
+    for address in [
+        "postgres://me@127.0.0.1:5432/app",
+        "me@localhost",
+        "redis://[::1]",
+    ] {
+        docker("bridge", address)
+            .check()
+            .finds(RULE.code, "host.docker.internal");
     }
-    for address in ["https://localhost.example.com/", "postgres://localhost-db/app", "https://127.example.com"] {
+    for address in [
+        "https://localhost.example.com/",
+        "postgres://localhost-db/app",
+        "https://127.example.com",
+    ] {
         docker("bridge", address).check().is_quiet();
     }
 }

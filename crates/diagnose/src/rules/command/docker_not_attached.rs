@@ -34,11 +34,21 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
         .map(|(index, arg)| (index, letters(arg)))
         .collect();
     let has = |letter| switches.iter().any(|(_, letters)| letters.contains(letter));
-    let Some((index, letters)) = switches.iter().find(|(_, letters)| letters.contains(['t', 'd'])) else {
-        let run = invocation.written(container.options.start - 1).filter(|_| !has('i'))?;
-        let note =
-            RULE.note("docker run lacks -i, so the server's input is closed and it stops at once", "add -i after run");
-        return Some(note.at(run.place.span).curing(changes::insert_after(entry, run, &["-i"]).map(|edit| vec![edit])));
+    let Some((index, letters)) = switches
+        .iter()
+        .find(|(_, letters)| letters.contains(['t', 'd']))
+    else {
+        let run = invocation
+            .written(container.options.start - 1)
+            .filter(|_| !has('i'))?;
+        let note = RULE.note(
+            "docker run lacks -i, so the server's input is closed and it stops at once",
+            "add -i after run",
+        );
+        return Some(
+            note.at(run.place.span)
+                .curing(changes::insert_after(entry, run, &["-i"]).map(|edit| vec![edit])),
+        );
     };
     let written = invocation.written(*index)?;
     let fault = if letters.contains('t') {
@@ -51,17 +61,28 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     } else {
         Edit::Remove(written.place.keys.clone())
     };
-    Some(RULE.note(fault, format!("use -i alone, not {}", written.text)).at(written.place.span).curing(vec![edit]))
+    Some(
+        RULE.note(fault, format!("use -i alone, not {}", written.text))
+            .at(written.place.span)
+            .curing(vec![edit]),
+    )
 }
 
 #[test]
 fn only_dockers_own_switches_count() {
     let docker = |args: &str| {
-        scene("cursor", &format!(r#"{{"command": "<home>/docker", "args": {args}}}"#))
-            .file("~/docker", "#!/bin/sh\nexec <server>\n")
-            .check()
+        scene(
+            "cursor",
+            &format!(r#"{{"command": "<home>/docker", "args": {args}}}"#),
+        )
+        .file("~/docker", "#!/bin/sh\nexec <server>\n")
+        .check()
     };
-    docker(r#"["run", "-it", "notes:1"]"#).finds(RULE.code, "not -it").is_cured_by_fix();
-    docker(r#"["run", "--rm", "notes:1", "-i"]"#).finds(RULE.code, "lacks -i").is_cured_by_fix();
+    docker(r#"["run", "-it", "notes:1"]"#)
+        .finds(RULE.code, "not -it")
+        .is_cured_by_fix();
+    docker(r#"["run", "--rm", "notes:1", "-i"]"#)
+        .finds(RULE.code, "lacks -i")
+        .is_cured_by_fix();
     docker(r#"["run", "-i", "-e", "A=b", "notes:1", "-t", "stdio"]"#).is_quiet();
 }

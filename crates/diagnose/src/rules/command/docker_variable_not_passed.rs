@@ -16,32 +16,53 @@ fn check(entry: &Entry) -> Vec<Note> {
 }
 
 fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
-    let container =
-        invocation.container().filter(|container| invocation.values(container, &["--env-file"]).is_empty())?;
+    let container = invocation
+        .container()
+        .filter(|container| invocation.values(container, &["--env-file"]).is_empty())?;
     let passed: Vec<&str> = invocation
         .values(&container, &["-e", "--env"])
         .into_iter()
         .filter_map(|(_, value)| value.split('=').next())
         .collect();
     let is_for_docker = |name: &str| {
-        ["PATH", "HOME"].contains(&name) || ["DOCKER_", "CONTAINER", "XDG_"].iter().any(|start| name.starts_with(start))
+        ["PATH", "HOME"].contains(&name)
+            || ["DOCKER_", "CONTAINER", "XDG_"]
+                .iter()
+                .any(|start| name.starts_with(start))
     };
     let named = entry
         .spec
         .env
         .iter()
         .map(|variable| (variable.name(), variable))
-        .chain(entry.spec.forwarded_env.iter().map(|name| (name.text.as_str(), name)));
-    let lost: Vec<(&str, &Written)> =
-        named.filter(|(name, _)| !passed.contains(name) && !is_for_docker(name)).collect();
-    let (names, words): (Vec<&str>, Vec<[&str; 2]>) = lost.iter().map(|(name, _)| (*name, ["-e", *name])).unzip();
-    let edit = changes::insert_after(entry, invocation.written(container.image - 1)?, words.as_flattened());
-    let message =
-        format!("the entry gives {} to docker, which does not pass it into the container", names.join(" and "));
+        .chain(
+            entry
+                .spec
+                .forwarded_env
+                .iter()
+                .map(|name| (name.text.as_str(), name)),
+        );
+    let lost: Vec<(&str, &Written)> = named
+        .filter(|(name, _)| !passed.contains(name) && !is_for_docker(name))
+        .collect();
+    let (names, words): (Vec<&str>, Vec<[&str; 2]>) =
+        lost.iter().map(|(name, _)| (*name, ["-e", *name])).unzip();
+    let edit = changes::insert_after(
+        entry,
+        invocation.written(container.image - 1)?,
+        words.as_flattened(),
+    );
+    let message = format!(
+        "the entry gives {} to docker, which does not pass it into the container",
+        names.join(" and ")
+    );
     Some(
-        RULE.note(message, format!("add {} before the image", words.as_flattened().join(" ")))
-            .at(lost.first()?.1.place.span)
-            .curing(edit.map(|edit| vec![edit])),
+        RULE.note(
+            message,
+            format!("add {} before the image", words.as_flattened().join(" ")),
+        )
+        .at(lost.first()?.1.place.span)
+        .curing(edit.map(|edit| vec![edit])),
     )
 }
 

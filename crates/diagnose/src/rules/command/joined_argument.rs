@@ -19,7 +19,10 @@ fn check(entry: &Entry) -> Vec<Note> {
             .platform
             .split_words(&written.text)
             .filter(|words| words.len() > 1 && !Path::new(&written.text).exists())?;
-        let edits = vec![changes::insert_after(entry, written, &words[1..])?, rewrite(written, &words[0])];
+        let edits = vec![
+            changes::insert_after(entry, written, &words[1..])?,
+            rewrite(written, &words[0]),
+        ];
         let note = RULE.note(
             format!(
                 "{} and what follows it share one item of \"{}\", and no shell splits them",
@@ -40,12 +43,23 @@ fn check(entry: &Entry) -> Vec<Note> {
             }
         })
     };
-    entry.spec.args.iter().filter(|_| !is_shell).filter_map(note).collect()
+    entry
+        .spec
+        .args
+        .iter()
+        .filter(|_| !is_shell)
+        .filter_map(note)
+        .collect()
 }
 
 #[test]
 fn it_is_reported_only_if_the_server_minds() {
-    let joined = || scene("codex", r#"{"command": "<server>", "args": ["--zone north"]}"#);
+    let joined = || {
+        scene(
+            "codex",
+            r#"{"command": "<server>", "args": ["--zone north"]}"#,
+        )
+    };
     joined()
         .server("assert sys.argv[2] == 'north'; serve()")
         .doctor()

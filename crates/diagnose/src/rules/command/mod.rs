@@ -26,13 +26,20 @@ pub(super) mod tilde_not_expanded;
 
 /// The command as written and as started, if the server's folder exists and the command leads nowhere.
 fn missing_command(entry: &Entry) -> Option<(&Written, &Process)> {
-    let process = entry.process().filter(|process| entry.lookup() == Some(Lookup::Missing) && process.cwd.is_dir())?;
+    let process = entry
+        .process()
+        .filter(|process| entry.lookup() == Some(Lookup::Missing) && process.cwd.is_dir())?;
     Some((entry.spec.command.as_ref()?, process))
 }
 
 /// Where a relative path does lead, among the folders that its writer may have had in mind.
 fn meant_path(entry: &Entry, relative: &str) -> Option<PathBuf> {
-    let folders = [&*entry.places.start, &entry.places.project, entry.file.path.parent()?, &entry.host().home];
+    let folders = [
+        &*entry.places.start,
+        &entry.places.project,
+        entry.file.path.parent()?,
+        &entry.host().home,
+    ];
     folders
         .iter()
         .map(|folder| folder.join(relative.trim_start_matches("./")))
@@ -40,21 +47,40 @@ fn meant_path(entry: &Entry, relative: &str) -> Option<PathBuf> {
 }
 
 /// Names the cause if a missing path is another system's, with the same file's path on this one where WSL has both.
-fn foreign_path(entry: &Entry, rule: &'static Rule, subject: &str, written: &Written) -> Option<Note> {
+fn foreign_path(
+    entry: &Entry,
+    rule: &'static Rule,
+    subject: &str,
+    written: &Written,
+) -> Option<Note> {
     let (platform, path) = (entry.host().platform, &written.text);
     let habit = portability::of_path(path).filter(|habit| !habit.platforms.contains(&platform))?;
     let note = |hint: &str| {
-        rule.note(format!("the {subject} {path} does not exist: it {}", habit.because), hint).at(written.place.span)
+        rule.note(
+            format!("the {subject} {path} does not exist: it {}", habit.because),
+            hint,
+        )
+        .at(written.place.span)
     };
-    let is_there = |path: &String| entry.process().is_some_and(|process| process.cwd.join(path).is_file());
+    let is_there = |path: &String| {
+        entry
+            .process()
+            .is_some_and(|process| process.cwd.join(path).is_file())
+    };
     let slashed = Some(path.replace('\\', "/"));
-    Some(match portability::across_wsl(path, platform).into_iter().chain(slashed).find(is_there) {
-        Some(here) => note(&format!("write {here}")).trying(vec![rewrite(written, here)]),
-        None if platform == Platform::Windows && path.starts_with('/') => note(
-            "if the server is inside WSL, make wsl the command and put the whole line after it; else correct the path",
-        ),
-        None => note(habit.instead),
-    })
+    Some(
+        match portability::across_wsl(path, platform)
+            .into_iter()
+            .chain(slashed)
+            .find(is_there)
+        {
+            Some(here) => note(&format!("write {here}")).trying(vec![rewrite(written, here)]),
+            None if platform == Platform::Windows && path.starts_with('/') => note(
+                "if the server is inside WSL, make wsl the command and put the whole line after it; else correct the path",
+            ),
+            None => note(habit.instead),
+        },
+    )
 }
 
 /// A missing file that no install or build would bring: its folder is there, and is the project's.
@@ -64,17 +90,32 @@ fn is_missing_from_project(entry: &Entry, path: &Path) -> bool {
 
 /// An ignored `cwd` is the cause of any path that is missing without it, and has its own finding.
 fn lies_under_ignored_cwd(entry: &Entry, relative: &str) -> bool {
-    let ignored = entry.node.get("cwd").filter(|_| entry.spec.cwd.is_none()).and_then(|cwd| cwd.text());
-    ignored.is_some_and(|cwd| entry.places.start.join(entry.host().expand_home(cwd)).join(relative).exists())
+    let ignored = entry
+        .node
+        .get("cwd")
+        .filter(|_| entry.spec.cwd.is_none())
+        .and_then(|cwd| cwd.text());
+    ignored.is_some_and(|cwd| {
+        entry
+            .places
+            .start
+            .join(entry.host().expand_home(cwd))
+            .join(relative)
+            .exists()
+    })
 }
 
 /// What to do about a file that is missing from a project which has a build step.
 fn build_advice(missing: &Path) -> Option<String> {
     let is_built = |folder: &&Path| {
-        mcptend_config::read_text(&folder.join("package.json")).is_some_and(|manifest| manifest.contains("\"build\""))
+        mcptend_config::read_text(&folder.join("package.json"))
+            .is_some_and(|manifest| manifest.contains("\"build\""))
     };
     let folder = missing.ancestors().skip(2).take(3).find(is_built)?;
-    Some(format!("the project has not been built: run `npm install && npm run build` in {}", folder.display()))
+    Some(format!(
+        "the project has not been built: run `npm install && npm run build` in {}",
+        folder.display()
+    ))
 }
 
 fn how_to_install(program: &str) -> String {
@@ -92,8 +133,13 @@ fn how_to_install(program: &str) -> String {
 #[test]
 fn a_runner_may_lack_what_developers_install_but_not_what_the_project_holds() {
     let on_a_runner = |entry: &str| {
-        let scene = Scene::new().file(".mcp.json", &format!(r#"{{"mcpServers": {{"notes": {entry}}}}}"#));
-        scene.file("tools/serve", "#!/bin/sh\n").check_with(|request| request.assumes_installed = true)
+        let scene = Scene::new().file(
+            ".mcp.json",
+            &format!(r#"{{"mcpServers": {{"notes": {entry}}}}}"#),
+        );
+        scene
+            .file("tools/serve", "#!/bin/sh\n")
+            .check_with(|request| request.assumes_installed = true)
     };
     for installed_later in [
         r#"{"command": "notes-mcp", "env": {"NOTES_TOKEN": "${NOTES_TOKEN}"}}"#,

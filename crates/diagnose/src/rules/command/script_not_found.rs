@@ -20,51 +20,84 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     let (cwd, (index, script)) = (&invocation.process.cwd, invocation.script()?);
     let path = Some(cwd.join(script))
         .filter(|path| cwd.is_dir() && !path.exists() && !lies_under_ignored_cwd(entry, script))?;
-    let from =
-        if Path::new(script).is_relative() { format!(", counting from {}", cwd.display()) } else { String::new() };
-    let note = |hint| RULE.note(format!("the script {script} does not exist{from}"), hint).at(invocation.span(index));
-    if let Some(note) = invocation.written(index).and_then(|written| foreign_path(entry, &RULE, "script", written)) {
+    let from = if Path::new(script).is_relative() {
+        format!(", counting from {}", cwd.display())
+    } else {
+        String::new()
+    };
+    let note = |hint| {
+        RULE.note(format!("the script {script} does not exist{from}"), hint)
+            .at(invocation.span(index))
+    };
+    if let Some(note) = invocation
+        .written(index)
+        .and_then(|written| foreign_path(entry, &RULE, "script", written))
+    {
         return Some(note.local());
     }
-    let note = match meant_path(entry, script).or_else(|| in_other_build_folder(&path)).zip(invocation.written(index)) {
-        Some((found, written)) => {
-            note(format!("write {}", found.display())).trying(vec![rewrite(written, found.to_string_lossy())])
-        }
+    let note = match meant_path(entry, script)
+        .or_else(|| in_other_build_folder(&path))
+        .zip(invocation.written(index))
+    {
+        Some((found, written)) => note(format!("write {}", found.display()))
+            .trying(vec![rewrite(written, found.to_string_lossy())]),
         // A project's build output is absent from a fresh clone, such as one in CI.
         None if entry.layer.scope == mcptend_config::profile::Scope::Project => {
             note(build_advice(&path).unwrap_or("correct the path".into())).graded(Severity::Warning)
         }
         None => note(build_advice(&path).unwrap_or("correct the path".into())),
     };
-    Some(Note { is_local: !is_missing_from_project(entry, &path), ..note })
+    Some(Note {
+        is_local: !is_missing_from_project(entry, &path),
+        ..note
+    })
 }
 
 /// Projects differ in what they call the folder of their built files.
 fn in_other_build_folder(missing: &Path) -> Option<PathBuf> {
     let names = ["dist", "build", "out", "lib"];
-    let folder = missing.parent().filter(|folder| names.iter().any(|name| folder.ends_with(name)))?;
+    let folder = missing
+        .parent()
+        .filter(|folder| names.iter().any(|name| folder.ends_with(name)))?;
     let file = missing.file_name()?;
-    names.iter().map(|name| folder.with_file_name(name).join(file)).find(|path| path.is_file())
+    names
+        .iter()
+        .map(|name| folder.with_file_name(name).join(file))
+        .find(|path| path.is_file())
 }
 
 #[test]
 fn a_built_script_is_found_in_another_folder() {
-    scene("cursor", r#"{"command": "sh", "args": ["<home>/app/build/start.sh"]}"#)
-        .file("~/app/dist/start.sh", "exec <server>")
-        .doctor()
-        .finds(RULE.code, "dist/start.sh")
-        .is_cured_by_fix();
+    scene(
+        "cursor",
+        r#"{"command": "sh", "args": ["<home>/app/build/start.sh"]}"#,
+    )
+    .file("~/app/dist/start.sh", "exec <server>")
+    .doctor()
+    .finds(RULE.code, "dist/start.sh")
+    .is_cured_by_fix();
 }
 
 #[test]
 fn an_unbuilt_project_is_told_from_a_wrong_folder() {
-    scene("cursor", r#"{"command": "<python>", "args": ["<home>/app/dist/index.js"]}"#)
-        .file("~/app/package.json", r#"{"scripts": {"build": "tsc"}}"#)
-        .check()
-        .finds(RULE.code, "npm run build");
-    scene("codex", r#"{"command": "<python>", "args": ["-u", "notes/server.py"]}"#)
-        .doctor()
-        .finds(RULE.code, "counting from")
-        .is_cured_by_fix();
-    scene("codex", r#"{"command": "<python>", "args": ["-m", "notes.py"]}"#).check().is_quiet();
+    scene(
+        "cursor",
+        r#"{"command": "<python>", "args": ["<home>/app/dist/index.js"]}"#,
+    )
+    .file("~/app/package.json", r#"{"scripts": {"build": "tsc"}}"#)
+    .check()
+    .finds(RULE.code, "npm run build");
+    scene(
+        "codex",
+        r#"{"command": "<python>", "args": ["-u", "notes/server.py"]}"#,
+    )
+    .doctor()
+    .finds(RULE.code, "counting from")
+    .is_cured_by_fix();
+    scene(
+        "codex",
+        r#"{"command": "<python>", "args": ["-m", "notes.py"]}"#,
+    )
+    .check()
+    .is_quiet();
 }

@@ -14,10 +14,23 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry) -> Vec<Note> {
     let spec = &entry.spec;
     let note = |written: &Written| {
-        let bare = written.text.trim().trim_matches(['"', '\'', '“', '”']).replace("\\ ", " ");
-        let (found, is_command) = (bare != written.text && !bare.is_empty(), spec.command.as_ref() == Some(written));
+        let bare = written
+            .text
+            .trim()
+            .trim_matches(['"', '\'', '“', '”'])
+            .replace("\\ ", " ");
+        let (found, is_command) = (
+            bare != written.text && !bare.is_empty(),
+            spec.command.as_ref() == Some(written),
+        );
         let note = RULE
-            .note(format!("\"{}\" has quotes, blanks or escapes that no shell removes", written.name()), "remove them")
+            .note(
+                format!(
+                    "\"{}\" has quotes, blanks or escapes that no shell removes",
+                    written.name()
+                ),
+                "remove them",
+            )
             .at(written.place.span)
             .trying(vec![rewrite(written, &bare)]);
         match missing_command(entry).filter(|_| found && is_command) {
@@ -27,12 +40,21 @@ fn check(entry: &Entry) -> Vec<Note> {
             None => found.then(|| note.weighing(Weight::Guess)),
         }
     };
-    spec.command.iter().chain(&spec.args).chain(&spec.env).chain(&spec.headers).filter_map(note).collect()
+    spec.command
+        .iter()
+        .chain(&spec.args)
+        .chain(&spec.env)
+        .chain(&spec.headers)
+        .filter_map(note)
+        .collect()
 }
 
 #[test]
 fn quotes_are_removed_where_that_helps() {
-    scene("codex", r#"{"command": "'<server>' "}"#).check().finds(RULE.code, "no shell").is_cured_by_fix();
+    scene("codex", r#"{"command": "'<server>' "}"#)
+        .check()
+        .finds(RULE.code, "no shell")
+        .is_cured_by_fix();
     scene("codex", r#"{"command": "<server>", "args": ["\"a b\""]}"#)
         .server("assert sys.argv[1] == 'a b'; serve()")
         .doctor()

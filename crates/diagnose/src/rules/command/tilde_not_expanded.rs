@@ -13,9 +13,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some(invocation) = Invocation::of(entry) else { return Vec::new() };
+    let Some(invocation) = Invocation::of(entry) else {
+        return Vec::new();
+    };
     let (spec, tilde) = (&entry.spec, &entry.variable_facts().tilde);
-    let script = invocation.script().and_then(|(index, _)| invocation.written(index));
+    let script = invocation
+        .script()
+        .and_then(|(index, _)| invocation.written(index));
     let fields = [
         (Role::Command, spec.command.as_slice()),
         (Role::Cwd, spec.cwd.as_slice()),
@@ -27,7 +31,9 @@ fn check(entry: &Entry) -> Vec<Note> {
         .filter(|(role, _)| !tilde.contains(role))
         .flat_map(|(role, texts)| texts.iter().map(move |written| (role, written)));
     let note = |(role, written): (Role, &Written)| {
-        let (flag, path) = written.text.split_at(written.text.find("=~").map_or(0, |at| at + 1));
+        let (flag, path) = written
+            .text
+            .split_at(written.text.find("=~").map_or(0, |at| at + 1));
         let full = Some(entry.host().expand_home(path)).filter(|full| full != path)?;
         let message = format!(
             "{} does not expand the ~ in \"{}\", so {path} is taken as it stands",
@@ -43,7 +49,10 @@ fn check(entry: &Entry) -> Vec<Note> {
             Role::Args | Role::Env if script != Some(written) => note.weighing(Weight::Guess),
             _ => Note {
                 is_edit_sure: true,
-                ..note.graded(Severity::Error).weighing(Weight::Prediction).resting_on(tilde.basis, entry.agent)
+                ..note
+                    .graded(Severity::Error)
+                    .weighing(Weight::Prediction)
+                    .resting_on(tilde.basis, entry.agent)
             },
         })
     };
@@ -52,17 +61,24 @@ fn check(entry: &Entry) -> Vec<Note> {
 
 #[test]
 fn a_tilde_is_a_fault_only_where_nothing_expands_it() {
-    scene("claude-code", r#"{"command": "<python>", "args": ["~/notes/server.py"]}"#)
-        .check()
-        .finds(RULE.code, "does not expand")
-        .is_cured_by_fix();
-    scene("codex", r#"{"command": "<server>", "args": ["~/notes"]}"#).doctor().is_quiet();
+    scene(
+        "claude-code",
+        r#"{"command": "<python>", "args": ["~/notes/server.py"]}"#,
+    )
+    .check()
+    .finds(RULE.code, "does not expand")
+    .is_cured_by_fix();
+    scene("codex", r#"{"command": "<server>", "args": ["~/notes"]}"#)
+        .doctor()
+        .is_quiet();
     scene("codex", r#"{"command": "<server>", "args": ["~/notes"]}"#)
         .server("os.listdir(sys.argv[1]); serve()")
         .doctor()
         .finds(RULE.code, "~/notes")
         .is_proven();
-    scene("vscode", r#"{"command": "~/notes/server.py"}"#).doctor().is_quiet();
+    scene("vscode", r#"{"command": "~/notes/server.py"}"#)
+        .doctor()
+        .is_quiet();
 }
 
 #[test]

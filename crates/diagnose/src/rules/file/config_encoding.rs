@@ -12,7 +12,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(reading: &Reading) -> Vec<Note> {
-    let Err(Unreadable::NotUtf8 { is_utf16, line }) = reading.file.tree else { return Vec::new() };
+    let Err(Unreadable::NotUtf8 { is_utf16, line }) = reading.file.tree else {
+        return Vec::new();
+    };
     let fault = if is_utf16 {
         format!("the file is saved as UTF-16{}", loss(reading))
     } else {
@@ -23,6 +25,12 @@ fn check(reading: &Reading) -> Vec<Note> {
 
 #[test]
 fn the_encoding_is_named() {
-    Scene::new().shell(r"printf '\377\376{\0}\0' >~/.claude.json").check().finds(RULE.code, "UTF-16");
-    Scene::new().shell(r#"printf '{\n"\351": 1}' >~/.claude.json"#).check().finds(RULE.code, "line 2");
+    Scene::new()
+        .shell(r"printf '\377\376{\0}\0' >~/.claude.json")
+        .check()
+        .finds(RULE.code, "UTF-16");
+    Scene::new()
+        .shell(r#"printf '{\n"\351": 1}' >~/.claude.json"#)
+        .check()
+        .finds(RULE.code, "line 2");
 }

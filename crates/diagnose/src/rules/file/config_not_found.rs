@@ -12,10 +12,16 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn config_not_found() -> Note {
-    RULE.note("there is no such file or folder", "check the spelling of the path")
+    RULE.note(
+        "there is no such file or folder",
+        "check the spelling of the path",
+    )
 }
 
 #[test]
 fn a_misspelt_path_is_an_error() {
-    Scene::new().naming("mpc.json").check().finds(RULE.code, "no such file");
+    Scene::new()
+        .naming("mpc.json")
+        .check()
+        .finds(RULE.code, "no such file");
 }

@@ -12,14 +12,22 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(reading: &Reading) -> Vec<Note> {
-    let Some(Misfit::Root(kind)) = reading.misfit else { return Vec::new() };
+    let Some(Misfit::Root(kind)) = reading.misfit else {
+        return Vec::new();
+    };
     vec![RULE.note(
         format!("the file holds {kind} where an object belongs"),
-        format!("put the servers under \"{}\" in an object", expected_key(reading)),
+        format!(
+            "put the servers under \"{}\" in an object",
+            expected_key(reading)
+        ),
     )]
 }
 
 #[test]
 fn a_list_is_no_config() {
-    Scene::new().file("mcp.json", "[]").check().finds(RULE.code, "a list");
+    Scene::new()
+        .file("mcp.json", "[]")
+        .check()
+        .finds(RULE.code, "a list");
 }

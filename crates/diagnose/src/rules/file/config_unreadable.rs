@@ -13,12 +13,21 @@ pub static RULE: Rule = Rule {
 
 fn check(reading: &Reading) -> Vec<Note> {
     let (fault, hint) = match &reading.file.tree {
-        Err(Unreadable::NotAFile) => ("it is a folder, a pipe or a device".into(), "replace it with an ordinary file"),
+        Err(Unreadable::NotAFile) => (
+            "it is a folder, a pipe or a device".into(),
+            "replace it with an ordinary file",
+        ),
         Err(Unreadable::TooLarge) => (
-            format!("it is over the limit of {} MiB", mcptend_config::FILE_LIMIT >> 20),
+            format!(
+                "it is over the limit of {} MiB",
+                mcptend_config::FILE_LIMIT >> 20
+            ),
             "remove what has made it grow",
         ),
-        Err(Unreadable::Inaccessible(reason)) => (reason.clone(), "check its owner, its permissions and any link"),
+        Err(Unreadable::Inaccessible(reason)) => (
+            reason.clone(),
+            "check its owner, its permissions and any link",
+        ),
         Err(Unreadable::Syntax(error)) if reading.file.format == Format::Xml => {
             (error.message.clone(), "save the agent's settings again")
         }
@@ -29,6 +38,12 @@ fn check(reading: &Reading) -> Vec<Note> {
 
 #[test]
 fn a_pipe_is_not_opened_and_a_huge_file_is_not_read() {
-    Scene::new().shell("mkdir ~/.cursor && mkfifo ~/.cursor/mcp.json").check().finds(RULE.code, "a pipe");
-    Scene::new().shell("truncate -s 9G ~/.claude.json").check().finds(RULE.code, "64 MiB");
+    Scene::new()
+        .shell("mkdir ~/.cursor && mkfifo ~/.cursor/mcp.json")
+        .check()
+        .finds(RULE.code, "a pipe");
+    Scene::new()
+        .shell("truncate -s 9G ~/.claude.json")
+        .check()
+        .finds(RULE.code, "64 MiB");
 }

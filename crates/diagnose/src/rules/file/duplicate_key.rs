@@ -15,13 +15,29 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(reading: &Reading) -> Vec<Note> {
-    let Some(root) = reading.file.root() else { return Vec::new() };
-    let is_container = |key: &str| reading.containers.iter().any(|keys| keys.0.first() == Some(&key.into()));
+    let Some(root) = reading.file.root() else {
+        return Vec::new();
+    };
+    let is_container = |key: &str| {
+        reading
+            .containers
+            .iter()
+            .any(|keys| keys.0.first() == Some(&key.into()))
+    };
     let mut notes = repeats(reading, root, &is_container);
-    let mut unvisited: Vec<&Node> = reading.containers.iter().filter_map(|keys| root.at(&keys.0)).collect();
+    let mut unvisited: Vec<&Node> = reading
+        .containers
+        .iter()
+        .filter_map(|keys| root.at(&keys.0))
+        .collect();
     while let Some(node) = unvisited.pop() {
         notes.extend(repeats(reading, node, &|_| true));
-        unvisited.extend(node.members().iter().map(|member| &member.node).filter(|inner| inner.is_map()));
+        unvisited.extend(
+            node.members()
+                .iter()
+                .map(|member| &member.node)
+                .filter(|inner| inner.is_map()),
+        );
     }
     notes
 }
@@ -44,9 +60,14 @@ fn repeats(reading: &Reading, map: &Node, matters: &dyn Fn(&str) -> bool) -> Vec
         let edits = (lost.node.to_json() == member.node.to_json())
             .then(|| reading.file.removal_of_member(map, earlier))
             .flatten();
-        RULE.note(message, "remove or rename one of them").at(member.key_span).curing(edits)
+        RULE.note(message, "remove or rename one of them")
+            .at(member.key_span)
+            .curing(edits)
     };
-    repeated.filter(|(_, member)| matters(&member.key)).map(note).collect()
+    repeated
+        .filter(|(_, member)| matters(&member.key))
+        .map(note)
+        .collect()
 }
 
 #[test]
@@ -60,7 +81,10 @@ fn the_last_counts_and_an_equal_twin_is_removed() {
         .finds(RULE.code, "on line 2")
         .has_state("fine");
     Scene::new()
-        .file("~/.cursor/mcp.json", r#"{"mcpServers": {"notes": {"command": "<server>", "command": "<server>"}}}"#)
+        .file(
+            "~/.cursor/mcp.json",
+            r#"{"mcpServers": {"notes": {"command": "<server>", "command": "<server>"}}}"#,
+        )
         .check()
         .finds(RULE.code, "\"command\"")
         .is_cured_by_fix();

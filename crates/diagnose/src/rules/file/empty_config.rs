@@ -14,17 +14,27 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(reading: &Reading) -> Vec<Note> {
-    let is_empty = reading.entries.is_empty() && reading.misfit.is_none() && !reading.containers.is_empty();
-    let is_expected_to_hold_some =
-        reading.layer.scope == Scope::Project && !reading.layer.general && !reading.layer.never_read;
-    Vec::from_iter(
-        (is_empty && is_expected_to_hold_some)
-            .then(|| RULE.note("the file lists no servers", "add a server, or delete the file")),
-    )
+    let is_empty =
+        reading.entries.is_empty() && reading.misfit.is_none() && !reading.containers.is_empty();
+    let is_expected_to_hold_some = reading.layer.scope == Scope::Project
+        && !reading.layer.general
+        && !reading.layer.never_read;
+    Vec::from_iter((is_empty && is_expected_to_hold_some).then(|| {
+        RULE.note(
+            "the file lists no servers",
+            "add a server, or delete the file",
+        )
+    }))
 }
 
 #[test]
 fn a_users_file_may_be_empty() {
-    Scene::new().file(".mcp.json", r#"{"mcpServers": {}}"#).check().finds(RULE.code, "no servers");
-    Scene::new().file("~/.cursor/mcp.json", r#"{"mcpServers": {}}"#).check().is_quiet();
+    Scene::new()
+        .file(".mcp.json", r#"{"mcpServers": {}}"#)
+        .check()
+        .finds(RULE.code, "no servers");
+    Scene::new()
+        .file("~/.cursor/mcp.json", r#"{"mcpServers": {}}"#)
+        .check()
+        .is_quiet();
 }

@@ -16,7 +16,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(reading: &Reading) -> Vec<Note> {
-    let Some(first) = reading.entries.first().filter(|_| reading.layer.never_read) else { return Vec::new() };
+    let Some(first) = reading.entries.first().filter(|_| reading.layer.never_read) else {
+        return Vec::new();
+    };
     let own = user_file(&reading.places).map(|(path, _)| reading.places.host.shorten(&path));
     let in_project = reading
         .agent
@@ -24,20 +26,38 @@ fn check(reading: &Reading) -> Vec<Note> {
         .iter()
         .find(|layer| layer.scope == Scope::Project && !layer.never_read)
         .map(|layer| format!("a project's {}", layer.path[0]));
-    let hint = format!("move them to {}", own.into_iter().chain(in_project).collect::<Vec<_>>().join(" or "));
+    let hint = format!(
+        "move them to {}",
+        own.into_iter()
+            .chain(in_project)
+            .collect::<Vec<_>>()
+            .join(" or ")
+    );
     vec![
-        RULE.note(format!("{} does not read servers from this file", reading.agent.name), hint)
-            .at(first.place.span)
-            .resting_on(reading.layer.path.basis, reading.agent),
+        RULE.note(
+            format!(
+                "{} does not read servers from this file",
+                reading.agent.name
+            ),
+            hint,
+        )
+        .at(first.place.span)
+        .resting_on(reading.layer.path.basis, reading.agent),
     ]
 }
 
 #[test]
 fn the_right_files_are_named() {
     Scene::new()
-        .file("~/.claude/settings.json", r#"{"mcpServers": {"notes": {"command": "<server>"}}}"#)
+        .file(
+            "~/.claude/settings.json",
+            r#"{"mcpServers": {"notes": {"command": "<server>"}}}"#,
+        )
         .doctor()
         .finds(RULE.code, "~/.claude.json or a project's .mcp.json")
         .has_state("broken");
-    Scene::new().file("~/.claude/settings.json", r#"{"model": "x"}"#).check().is_quiet();
+    Scene::new()
+        .file("~/.claude/settings.json", r#"{"model": "x"}"#)
+        .check()
+        .is_quiet();
 }

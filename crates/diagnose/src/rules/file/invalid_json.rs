@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
 fn check(reading: &Reading) -> Vec<Note> {
     let file = &reading.file;
     if let Some(error) = syntax_error(file, &[Format::Json, Format::Json5]) {
-        let slip = pasting::identify(file, error).unwrap_or_else(|| json_slips::identify(file, error));
+        let slip =
+            pasting::identify(file, error).unwrap_or_else(|| json_slips::identify(file, error));
         let place = file.position(error.span.start);
         let message = format!(
             "the file is not valid JSON at line {}, column {}: {}{}",
@@ -26,30 +27,55 @@ fn check(reading: &Reading) -> Vec<Note> {
             slip.what,
             loss(reading)
         );
-        return vec![RULE.note(message, slip.cure).at(error.span).curing(slip.edits)];
+        return vec![
+            RULE.note(message, slip.cure)
+                .at(error.span)
+                .curing(slip.edits),
+        ];
     }
-    let rejects = reading.agent.syntax.rejects.iter().filter(|(_, rejects)| ***rejects && file.root().is_some());
+    let rejects = reading
+        .agent
+        .syntax
+        .rejects
+        .iter()
+        .filter(|(_, rejects)| ***rejects && file.root().is_some());
     rejects
-        .filter_map(|(&liberty, fact)| Some(rejected(reading, liberty)?.resting_on(fact.basis, reading.agent)))
+        .filter_map(|(&liberty, fact)| {
+            Some(rejected(reading, liberty)?.resting_on(fact.basis, reading.agent))
+        })
         .collect()
 }
 
 fn rejected(reading: &Reading, liberty: Liberty) -> Option<Note> {
-    let spans: Vec<Span> =
-        reading.file.liberties.iter().filter(|(taken, _)| *taken == liberty).map(|(_, span)| *span).collect();
+    let spans: Vec<Span> = reading
+        .file
+        .liberties
+        .iter()
+        .filter(|(taken, _)| *taken == liberty)
+        .map(|(_, span)| *span)
+        .collect();
     let removal = || Some(spans.iter().map(|span| Edit::text(*span, "")).collect());
     let (what, hint, edits) = match liberty {
-        Liberty::ByteOrderMark => {
-            ("a byte-order mark (BOM) at the start", "remove those three invisible bytes", removal())
-        }
-        Liberty::TrailingComma => {
-            ("a trailing comma", "remove each comma that comes before a closing bracket", removal())
-        }
+        Liberty::ByteOrderMark => (
+            "a byte-order mark (BOM) at the start",
+            "remove those three invisible bytes",
+            removal(),
+        ),
+        Liberty::TrailingComma => (
+            "a trailing comma",
+            "remove each comma that comes before a closing bracket",
+            removal(),
+        ),
         // A comment is the user's own text, so we never delete one.
         Liberty::Comment => ("a comment", "remove the comments", None),
-        Liberty::EmptyFile => {
-            ("an empty file", "write {} in it", Some(vec![Edit::text(Span::at(reading.file.text.len()), "\n{}\n")]))
-        }
+        Liberty::EmptyFile => (
+            "an empty file",
+            "write {} in it",
+            Some(vec![Edit::text(
+                Span::at(reading.file.text.len()),
+                "\n{}\n",
+            )]),
+        ),
     };
     let message = format!(
         "{} does not accept {what} in this JSON{}",
@@ -62,7 +88,11 @@ fn rejected(reading: &Reading, liberty: Liberty) -> Option<Note> {
 #[test]
 fn a_form_is_a_fault_only_where_the_agent_rejects_it() {
     let text = r#"{"mcpServers": {"notes": {"command": "<server>"},}} // mine"#;
-    Scene::new().file("~/.cursor/mcp.json", text).doctor().is_quiet().has_state("fine");
+    Scene::new()
+        .file("~/.cursor/mcp.json", text)
+        .doctor()
+        .is_quiet()
+        .has_state("fine");
     Scene::new()
         .file("~/.gemini/settings.json", text)
         .doctor()
@@ -74,22 +104,38 @@ fn a_form_is_a_fault_only_where_the_agent_rejects_it() {
 #[test]
 fn common_slips_are_named_and_mended() {
     for (text, says) in [
-        (r#"{“mcpServers”: {“notes”: {“command”: “<server>”}}}"#, "curly quotes"),
-        (r#"{"mcpServers": {"notes": {"args": [] "command": "<server>"}}}"#, "comma is missing"),
-        (r#"{"mcpServers": {"notes": {"args": ["C:\new\Docs"], "command": "<server>"}}}"#, "backslash"),
+        (
+            r#"{“mcpServers”: {“notes”: {“command”: “<server>”}}}"#,
+            "curly quotes",
+        ),
+        (
+            r#"{"mcpServers": {"notes": {"args": [] "command": "<server>"}}}"#,
+            "comma is missing",
+        ),
+        (
+            r#"{"mcpServers": {"notes": {"args": ["C:\new\Docs"], "command": "<server>"}}}"#,
+            "backslash",
+        ),
         (
             "{\"mcpServers\": {}}\n{\"mcpServers\": {\"notes\": {\"command\": \"<server>\"}}}",
             "line 2, column 1: a second object",
         ),
     ] {
-        Scene::new().file("~/.cursor/mcp.json", text).check().finds(RULE.code, says).is_cured_by_fix();
+        Scene::new()
+            .file("~/.cursor/mcp.json", text)
+            .check()
+            .finds(RULE.code, says)
+            .is_cured_by_fix();
     }
 }
 
 #[test]
 fn half_an_emoji_in_the_history_is_valid() {
     Scene::new()
-        .file("~/.claude.json", r#"{"last": "\ud83d \\ud83d", "mcpServers": {"notes": {"command": "<server>"}}}"#)
+        .file(
+            "~/.claude.json",
+            r#"{"last": "\ud83d \\ud83d", "mcpServers": {"notes": {"command": "<server>"}}}"#,
+        )
         .doctor()
         .is_quiet()
         .has_state("fine");

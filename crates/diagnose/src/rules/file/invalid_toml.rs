@@ -12,10 +12,16 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(reading: &Reading) -> Vec<Note> {
-    let Some(error) = syntax_error(&reading.file, &[Format::Toml]) else { return Vec::new() };
+    let Some(error) = syntax_error(&reading.file, &[Format::Toml]) else {
+        return Vec::new();
+    };
     let hint = match error.message.as_str() {
-        message if message.contains("duplicate") => "this name is defined twice: remove or rename one",
-        message if message.contains("escape") || message.contains("unicode") => "put a Windows path in 'single quotes'",
+        message if message.contains("duplicate") => {
+            "this name is defined twice: remove or rename one"
+        }
+        message if message.contains("escape") || message.contains("unicode") => {
+            "put a Windows path in 'single quotes'"
+        }
         _ => "correct the text at that place",
     };
     vec![unparsable(&RULE, reading, error, "TOML", hint)]

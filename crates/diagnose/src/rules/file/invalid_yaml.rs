@@ -12,11 +12,22 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(reading: &Reading) -> Vec<Note> {
-    let Some(error) = syntax_error(&reading.file, &[Format::Yaml]) else { return Vec::new() };
-    vec![unparsable(&RULE, reading, error, "YAML", "indent with spaces, and quote a value that holds a colon")]
+    let Some(error) = syntax_error(&reading.file, &[Format::Yaml]) else {
+        return Vec::new();
+    };
+    vec![unparsable(
+        &RULE,
+        reading,
+        error,
+        "YAML",
+        "indent with spaces, and quote a value that holds a colon",
+    )]
 }
 
 #[test]
 fn the_line_is_given() {
-    Scene::new().file("~/.hermes/config.yaml", "é: 1\nmcp_servers:\n\tnotes: {}\n").check().finds(RULE.code, "line 3");
+    Scene::new()
+        .file("~/.hermes/config.yaml", "é: 1\nmcp_servers:\n\tnotes: {}\n")
+        .check()
+        .finds(RULE.code, "line 3");
 }

@@ -16,12 +16,17 @@ pub static RULE: Rule = Rule {
 
 fn check(reading: &Reading) -> Vec<Note> {
     let key = expected_key(reading);
-    let is_blank = reading.file.root().is_some_and(|root| root.members().is_empty());
+    let is_blank = reading
+        .file
+        .root()
+        .is_some_and(|root| root.members().is_empty());
     match &reading.misfit {
         Some(Misfit::ForeignKey(place)) if wrong_root_key::lacks_usual_key(reading) => {
             vec![wrong_root_key::note(&RULE, reading, place)]
         }
-        Some(Misfit::NoKey { has_bare_entries: true }) => vec![
+        Some(Misfit::NoKey {
+            has_bare_entries: true,
+        }) => vec![
             RULE.note(
                 format!("the servers are at the top of the file, not under \"{key}\""),
                 format!("move them under \"{key}\""),
@@ -29,7 +34,9 @@ fn check(reading: &Reading) -> Vec<Note> {
             .curing(nest(reading, key)),
         ],
         // Agents create their own file empty.
-        Some(Misfit::NoKey { .. }) if is_blank && reading.layer.scope != Scope::Project => Vec::new(),
+        Some(Misfit::NoKey { .. }) if is_blank && reading.layer.scope != Scope::Project => {
+            Vec::new()
+        }
         Some(Misfit::NoKey { .. }) => {
             vec![RULE.note(
                 format!("the file has no \"{key}\" key"),
@@ -54,11 +61,21 @@ fn nest(reading: &Reading, key: &str) -> Option<Vec<Edit>> {
 
 #[test]
 fn only_a_file_made_for_servers_needs_the_key() {
-    Scene::new().file(".mcp.json", "{}").check().finds(RULE.code, "no \"mcpServers\" key");
     Scene::new()
-        .file("~/.cursor/mcp.json", r#"{"notes": {"command": "<server>"}}"#)
+        .file(".mcp.json", "{}")
+        .check()
+        .finds(RULE.code, "no \"mcpServers\" key");
+    Scene::new()
+        .file(
+            "~/.cursor/mcp.json",
+            r#"{"notes": {"command": "<server>"}}"#,
+        )
         .check()
         .finds(RULE.code, "top of the file")
         .is_cured_by_fix();
-    Scene::new().file("~/.cursor/mcp.json", "").file("~/.claude.json", r#"{"theme": "dark"}"#).check().is_quiet();
+    Scene::new()
+        .file("~/.cursor/mcp.json", "")
+        .file("~/.claude.json", r#"{"theme": "dark"}"#)
+        .check()
+        .is_quiet();
 }

@@ -12,10 +12,16 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn no_configs_found() -> Note {
-    RULE.note("no MCP config was found", "name a file or a folder, as in `mcptend check path/to/mcp.json`")
+    RULE.note(
+        "no MCP config was found",
+        "name a file or a folder, as in `mcptend check path/to/mcp.json`",
+    )
 }
 
 #[test]
 fn an_empty_home_is_no_fault() {
-    assert_eq!(Scene::new().check().is_quiet()["findings"][0]["code"], RULE.code);
+    assert_eq!(
+        Scene::new().check().is_quiet()["findings"][0]["code"],
+        RULE.code
+    );
 }

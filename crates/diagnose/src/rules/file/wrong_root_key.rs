@@ -16,7 +16,9 @@ pub static RULE: Rule = Rule {
 
 fn check(reading: &Reading) -> Vec<Note> {
     match &reading.misfit {
-        Some(Misfit::ForeignKey(place)) if !lacks_usual_key(reading) => vec![note(&RULE, reading, place)],
+        Some(Misfit::ForeignKey(place)) if !lacks_usual_key(reading) => {
+            vec![note(&RULE, reading, place)]
+        }
         _ => Vec::new(),
     }
 }
@@ -27,45 +29,78 @@ pub(super) fn lacks_usual_key(reading: &Reading) -> bool {
 }
 
 pub(super) fn note(rule: &'static Rule, reading: &Reading, place: &Place) -> Note {
-    let (found, key) = (reading.file.source(place.span).trim_matches('"'), expected_key(reading));
-    let message =
-        format!("the servers are under \"{found}\", but {} reads \"{}\"", reading.agent.name, key.replace('/', "."));
+    let (found, key) = (
+        reading.file.source(place.span).trim_matches('"'),
+        expected_key(reading),
+    );
+    let message = format!(
+        "the servers are under \"{found}\", but {} reads \"{}\"",
+        reading.agent.name,
+        key.replace('/', ".")
+    );
     let is_rename = reading.containers.is_empty() && place.keys.0.len() == 1 && !key.contains('/');
     let (hint, edits) = if is_rename {
-        (format!("rename \"{found}\" to \"{key}\""), Some(vec![Edit::Rename(place.keys.clone(), key.into())]))
+        (
+            format!("rename \"{found}\" to \"{key}\""),
+            Some(vec![Edit::Rename(place.keys.clone(), key.into())]),
+        )
     } else {
-        let (used, strays): (Vec<&Entry>, Vec<&Entry>) =
-            reading.entries.iter().partition(|entry| entry.place.keys.parent() != place.keys);
+        let (used, strays): (Vec<&Entry>, Vec<&Entry>) = reading
+            .entries
+            .iter()
+            .partition(|entry| entry.place.keys.parent() != place.keys);
         let moved = |entry: &&Entry| {
-            Some(Edit::Set(key.split('/').chain([&*entry.name]).collect(), entry.node.to_json()))
-                .filter(|_| used.iter().all(|other| other.name != entry.name))
+            Some(Edit::Set(
+                key.split('/').chain([&*entry.name]).collect(),
+                entry.node.to_json(),
+            ))
+            .filter(|_| used.iter().all(|other| other.name != entry.name))
         };
-        let has_comments =
-            reading.file.liberties.iter().any(|(liberty, _)| *liberty == mcptend_config::Liberty::Comment)
-                || reading.file.text.contains('#');
+        let has_comments = reading
+            .file
+            .liberties
+            .iter()
+            .any(|(liberty, _)| *liberty == mcptend_config::Liberty::Comment)
+            || reading.file.text.contains('#');
         (
             format!("move them under \"{key}\""),
-            strays.iter().map(moved).chain([(!has_comments).then(|| Edit::Remove(place.keys.clone()))]).collect(),
+            strays
+                .iter()
+                .map(moved)
+                .chain([(!has_comments).then(|| Edit::Remove(place.keys.clone()))])
+                .collect(),
         )
     };
-    rule.note(message, hint).at(place.span).weighing(Weight::Cause).curing(edits)
+    rule.note(message, hint)
+        .at(place.span)
+        .weighing(Weight::Cause)
+        .curing(edits)
 }
 
 #[test]
 fn the_key_is_renamed_or_its_servers_are_moved() {
     Scene::new()
-        .file("~/.codex/config.toml", "[mcpServers.notes]\ncommand = '<server>'\n[mcpServers.notes.env]\nA = 'b'\n")
+        .file(
+            "~/.codex/config.toml",
+            "[mcpServers.notes]\ncommand = '<server>'\n[mcpServers.notes.env]\nA = 'b'\n",
+        )
         .doctor()
         .finds(RULE.code, "mcp_servers")
         .has_state("broken")
         .is_cured_by_fix();
     Scene::new()
-        .file("~/.config/Code/User/mcp.json", r#"{"servers": {}, "mcpServers": {"notes": {"command": "<server>"}}}"#)
+        .file(
+            "~/.config/Code/User/mcp.json",
+            r#"{"servers": {}, "mcpServers": {"notes": {"command": "<server>"}}}"#,
+        )
         .check()
         .finds(RULE.code, "move them")
         .is_cured_by_fix();
     Scene::new()
-        .file("~/.cursor/mcp.json", r#"{"mcpservers": {"notes": {"command": "<server>"}}}"#)
+        .file(
+            "~/.cursor/mcp.json",
+            r#"{"mcpservers": {"notes": {"command": "<server>"}}}"#,
+        )
         .check()
         .finds("missing-mcpServers", "rename")
         .is_cured_by_fix();

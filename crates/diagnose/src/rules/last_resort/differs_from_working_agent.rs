@@ -15,7 +15,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let (entry, Some(model)) = (attempt.entry, attempt.working.first()) else { return Vec::new() };
+    let (entry, Some(model)) = (attempt.entry, attempt.working.first()) else {
+        return Vec::new();
+    };
     let mut parts = differences(entry, model).unwrap_or_default();
     if parts.len() > 1 {
         let (what, edits): (Vec<String>, Vec<Vec<Edit>>) = parts.iter().cloned().unzip();
@@ -25,7 +27,10 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let other = &model.label;
     let note = |(what, edits): (String, Vec<Edit>)| {
         RULE.note(
-            format!("it differs from {other}, where it works, in {what}{}", attempt.quote()),
+            format!(
+                "it differs from {other}, where it works, in {what}{}",
+                attempt.quote()
+            ),
             format!("it differs from {other}, where it works: take over {what}"),
         )
         .trying(edits)
@@ -33,20 +38,33 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     };
     let mut notes: Vec<Note> = parts.into_iter().map(note).collect();
     // A secret is never moved by an experiment, so it can only be suspected.
-    let secrets =
-        model.resolved.own_env.names().filter(|name| entry.process().is_some_and(|process| !process.env.has(name)));
+    let secrets = model.resolved.own_env.names().filter(|name| {
+        entry
+            .process()
+            .is_some_and(|process| !process.env.has(name))
+    });
     let headers = model
         .endpoint()
         .into_iter()
         .flat_map(|endpoint| endpoint.headers.names())
-        .filter(|name| entry.endpoint().is_some_and(|endpoint| !endpoint.headers.has(name)));
-    if let Some(name) =
-        secrets.chain(headers).find(|name| could_be_secret(name, "")).filter(|_| entry.process().is_some())
+        .filter(|name| {
+            entry
+                .endpoint()
+                .is_some_and(|endpoint| !endpoint.headers.has(name))
+        });
+    if let Some(name) = secrets
+        .chain(headers)
+        .find(|name| could_be_secret(name, ""))
+        .filter(|_| entry.process().is_some())
     {
-        let hint = changes::copy_command(model, entry).unwrap_or_else(|| format!("give it {name} here too"));
+        let hint = changes::copy_command(model, entry)
+            .unwrap_or_else(|| format!("give it {name} here too"));
         notes.push(
             RULE.note(
-                format!("it lacks {name}, which its entry has in {other}, where it works{}", attempt.quote()),
+                format!(
+                    "it lacks {name}, which its entry has in {other}, where it works{}",
+                    attempt.quote()
+                ),
                 hint,
             )
             .weighing(Weight::Suspect),
@@ -59,44 +77,68 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
 fn differences(entry: &Entry, model: &Entry) -> Option<Vec<(String, Vec<Edit>)>> {
     let mut parts = Vec::new();
     if let (Some(ours), Some(theirs)) = (entry.endpoint(), model.endpoint()) {
-        let url = Some(theirs.url.expose()).filter(|url| *url != ours.url.expose() && !holds_secret(url));
+        let url =
+            Some(theirs.url.expose()).filter(|url| *url != ours.url.expose() && !holds_secret(url));
         parts.extend(
-            url.zip(entry.spec.url.as_ref()).map(|(url, written)| ("its URL".into(), vec![rewrite(written, url)])),
+            url.zip(entry.spec.url.as_ref())
+                .map(|(url, written)| ("its URL".into(), vec![rewrite(written, url)])),
         );
-        let headers = theirs
-            .headers
-            .iter()
-            .filter(|(name, value)| ours.headers.get(name) != Some(value) && !could_be_secret(name, value));
+        let headers = theirs.headers.iter().filter(|(name, value)| {
+            ours.headers.get(name) != Some(value) && !could_be_secret(name, value)
+        });
         parts.extend(headers.filter_map(|(name, value)| {
-            Some((format!("the header {name}"), vec![Edit::set(entry.keys_for(Role::Headers)?.and(name), value)]))
+            Some((
+                format!("the header {name}"),
+                vec![Edit::set(entry.keys_for(Role::Headers)?.and(name), value)],
+            ))
         }));
         return Some(parts);
     }
-    let (ours, theirs, command) = (entry.process()?, model.process()?, entry.spec.command.as_ref()?);
+    let (ours, theirs, command) = (
+        entry.process()?,
+        model.process()?,
+        entry.spec.command.as_ref()?,
+    );
     let program = theirs.lookup().found()?;
     if ours.lookup().found().as_ref() != Some(&program) {
-        parts.push(("its command".into(), vec![rewrite(command, program.to_string_lossy())]));
+        parts.push((
+            "its command".into(),
+            vec![rewrite(command, program.to_string_lossy())],
+        ));
     }
     if ours.args != theirs.args
         && argument_secrets(&theirs.args).is_empty()
         && !theirs.args.iter().any(|arg| could_be_secret("", arg))
     {
-        let removals = entry.spec.args.iter().rev().map(|arg| Edit::Remove(arg.place.keys.clone()));
-        let edits = match entry.keys_for(Role::Args).filter(|_| entry.spec.field(Role::CommandLine).is_none()) {
+        let removals = entry
+            .spec
+            .args
+            .iter()
+            .rev()
+            .map(|arg| Edit::Remove(arg.place.keys.clone()));
+        let edits = match entry
+            .keys_for(Role::Args)
+            .filter(|_| entry.spec.field(Role::CommandLine).is_none())
+        {
             Some(keys) => vec![Edit::set(keys, theirs.args.clone())],
             None => removals
-                .chain(changes::insert_after(entry, command, &theirs.args).filter(|_| !theirs.args.is_empty()))
+                .chain(
+                    changes::insert_after(entry, command, &theirs.args)
+                        .filter(|_| !theirs.args.is_empty()),
+                )
                 .collect(),
         };
         parts.push(("its arguments".into(), edits));
     }
-    let variables = model
-        .resolved
-        .own_env
-        .iter()
-        .filter(|(name, value)| ours.env.get(name) != Some(value) && !could_be_secret(name, value));
+    let variables =
+        model.resolved.own_env.iter().filter(|(name, value)| {
+            ours.env.get(name) != Some(value) && !could_be_secret(name, value)
+        });
     parts.extend(variables.filter_map(|(name, value)| {
-        Some((format!("the variable {name}"), vec![changes::set_variable(entry, name, value)?]))
+        Some((
+            format!("the variable {name}"),
+            vec![changes::set_variable(entry, name, value)?],
+        ))
     }));
     if model.resolved.cwd.is_some() && ours.cwd != theirs.cwd {
         parts.extend(
@@ -110,8 +152,10 @@ fn differences(entry: &Entry, model: &Entry) -> Option<Vec<(String, Vec<Edit>)>>
 
 #[test]
 fn the_one_difference_that_matters_is_found() {
-    let scene = scene("codex", r#"{"command": "<server>"}"#)
-        .and("cursor", r#"{"command": "<server>", "env": {"A": "a", "MODE": "fast", "Z": "z"}}"#);
+    let scene = scene("codex", r#"{"command": "<server>"}"#).and(
+        "cursor",
+        r#"{"command": "<server>", "env": {"A": "a", "MODE": "fast", "Z": "z"}}"#,
+    );
     scene
         .server("os.getenv('MODE') or sys.exit(9); serve()")
         .doctor()
@@ -123,7 +167,10 @@ fn the_one_difference_that_matters_is_found() {
 #[test]
 fn a_secret_of_another_agent_is_only_named() {
     let scene = scene("codex", r#"{"command": "<server>"}"#)
-        .and("cursor", r#"{"command": "<server>", "envFile": "<home>/.env"}"#)
+        .and(
+            "cursor",
+            r#"{"command": "<server>", "envFile": "<home>/.env"}"#,
+        )
         .file("~/.env", "API_KEY=made-up-1234");
     assert_eq!(
         scene

@@ -17,13 +17,17 @@ pub fn flaky_start(attempt: &Attempt<'_>) -> Note {
         "it failed at first and then started unchanged, so it needed a first download or fails now and then{}",
         attempt.quote()
     );
-    RULE.note(message, "run `mcptend doctor` again; if it keeps happening, install the package beforehand")
-        .weighing(Weight::Cause)
+    RULE.note(
+        message,
+        "run `mcptend doctor` again; if it keeps happening, install the package beforehand",
+    )
+    .weighing(Weight::Cause)
 }
 
 #[test]
 fn a_second_start_that_works_proves_no_cause() {
-    let server = "os.path.exists('<home>/warm') or (open('<home>/warm', 'w'), sys.exit(1)); serve()";
+    let server =
+        "os.path.exists('<home>/warm') or (open('<home>/warm', 'w'), sys.exit(1)); serve()";
     scene("claude-desktop", r#"{"command": "<server>"}"#)
         .env("ZONE", "north")
         .server(server)

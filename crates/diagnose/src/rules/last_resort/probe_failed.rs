@@ -14,8 +14,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let when = if attempt.seen.stage < Stage::Listing { "before it answers" } else { "when asked for its tools" };
-    let quote = Some(attempt.quote()).filter(|quote| !quote.is_empty()).unwrap_or(", and says nothing".into());
+    let when = if attempt.seen.stage < Stage::Listing {
+        "before it answers"
+    } else {
+        "when asked for its tools"
+    };
+    let quote = Some(attempt.quote())
+        .filter(|quote| !quote.is_empty())
+        .unwrap_or(", and says nothing".into());
     let message = match failure {
         Failure::Exited(Exit::Code(0)) => {
             format!("it ends normally {when}, as a command that is no server would{quote}")
@@ -30,7 +36,9 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             MESSAGE_LIMIT >> 20
         ),
         Failure::BadRequest { .. } => "its URL is not a valid address".into(),
-        _ if failure.is_unauthorized() || matches!(failure, Failure::Redirected { .. }) => return Vec::new(),
+        _ if failure.is_unauthorized() || matches!(failure, Failure::Redirected { .. }) => {
+            return Vec::new();
+        }
         _ => format!("it closes the connection {when}{quote}"),
     };
     unexplained(attempt, &RULE, message)
@@ -48,5 +56,8 @@ fn the_launch_can_be_repeated_without_its_secrets() {
         .finds(RULE.code, "ValueError: unknown zone")
         .hides("made-up");
     let hint = report["probes"][0]["hint"].as_str().unwrap();
-    assert!(hint.contains("'ZONE=far north'") && hint.contains("server.py --token '••••'"), "{hint}");
+    assert!(
+        hint.contains("'ZONE=far north'") && hint.contains("server.py --token '••••'"),
+        "{hint}"
+    );
 }

@@ -14,12 +14,15 @@ pub static RULE: Rule = Rule {
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     match failure {
         _ if attempt.seen.stage >= Stage::Listing => Vec::new(),
-        Failure::Refused(error) => {
-            unexplained(attempt, &RULE, format!("it refuses the agent's greeting: {}", error.message))
-        }
-        Failure::Malformed(fault) => vec![
-            RULE.note(format!("it does not follow the protocol: {fault}"), "update the server, or tell its author"),
-        ],
+        Failure::Refused(error) => unexplained(
+            attempt,
+            &RULE,
+            format!("it refuses the agent's greeting: {}", error.message),
+        ),
+        Failure::Malformed(fault) => vec![RULE.note(
+            format!("it does not follow the protocol: {fault}"),
+            "update the server, or tell its author",
+        )],
         _ => Vec::new(),
     }
 }

@@ -13,8 +13,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Failure::Spawn(kind, reason) = failure else { return Vec::new() };
-    let is_foreign = *kind == std::io::ErrorKind::NotFound || reason.to_lowercase().contains("format");
+    let Failure::Spawn(kind, reason) = failure else {
+        return Vec::new();
+    };
+    let is_foreign =
+        *kind == std::io::ErrorKind::NotFound || reason.to_lowercase().contains("format");
     let hint = if is_foreign {
         "it may be built for another processor or C library: install the build for this machine"
     } else {
@@ -29,5 +32,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 
 #[test]
 fn a_null_character_is_no_panic() {
-    scene("cursor", r#"{"command": "<server>", "args": ["a\u0000b"]}"#).doctor().finds(RULE.code, "nul byte");
+    scene("cursor", r#"{"command": "<server>", "args": ["a\u0000b"]}"#)
+        .doctor()
+        .finds(RULE.code, "nul byte");
 }

@@ -12,7 +12,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (Failure::Silent(silence), Some(launch)) = (failure, attempt.entry.launch()) else { return Vec::new() };
+    let (Failure::Silent(silence), Some(launch)) = (failure, attempt.entry.launch()) else {
+        return Vec::new();
+    };
     let (what, limit) = if attempt.seen.stage < Stage::Listing {
         ("answer", launch.client.start_limit)
     } else {
@@ -24,7 +26,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         None => "",
     };
     let patience = if silence.waited < limit {
-        format!(" ({} waits longer; --timeout sets our wait)", attempt.agent())
+        format!(
+            " ({} waits longer; --timeout sets our wait)",
+            attempt.agent()
+        )
     } else {
         String::new()
     };
@@ -41,7 +46,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 
 #[test]
 fn waiting_is_told_from_working() {
-    scene("cursor", r#"{"command": "sleep", "args": ["60"]}"#).impatient().doctor().finds(RULE.code, "is idle");
+    scene("cursor", r#"{"command": "sleep", "args": ["60"]}"#)
+        .impatient()
+        .doctor()
+        .finds(RULE.code, "is idle");
     scene("cursor", r#"{"command": "<server>"}"#)
         .server("while True: pass")
         .impatient()

@@ -13,13 +13,20 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let (
-        Failure::Refused(mcptend_probe::RpcError { message: reason, .. }) | Failure::Malformed(reason),
+        Failure::Refused(mcptend_probe::RpcError {
+            message: reason, ..
+        })
+        | Failure::Malformed(reason),
         Stage::Listing,
     ) = (failure, attempt.seen.stage)
     else {
         return Vec::new();
     };
-    unexplained(attempt, &RULE, format!("it connects, and then fails to list its tools: {reason}"))
+    unexplained(
+        attempt,
+        &RULE,
+        format!("it connects, and then fails to list its tools: {reason}"),
+    )
 }
 
 #[test]

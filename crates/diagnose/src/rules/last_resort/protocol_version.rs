@@ -15,7 +15,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Some(launch) = attempt.entry.launch().filter(|_| attempt.seen.stage == Stage::Handshake) else {
+    let Some(launch) = attempt
+        .entry
+        .launch()
+        .filter(|_| attempt.seen.stage == Stage::Handshake)
+    else {
         return Vec::new();
     };
     let (offered, agent) = (launch.client.protocol.as_str(), attempt.agent());
@@ -40,22 +44,48 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             }
         });
         let note = RULE
-            .note(format!("it accepts only protocol version {version}, and {agent} offers {offered}"), hint)
+            .note(
+                format!("it accepts only protocol version {version}, and {agent} offers {offered}"),
+                hint,
+            )
             .proving(trial);
-        if named.is_empty() { note.weighing(Weight::Guess) } else { note }
+        if named.is_empty() {
+            note.weighing(Weight::Guess)
+        } else {
+            note
+        }
     };
-    let usual = LEGACY_PROTOCOLS.into_iter().rev().chain([MODERN_PROTOCOL]).filter(|_| named.is_empty());
-    named.iter().map(String::as_str).take(3).chain(usual).filter(|version| *version != offered).map(note).collect()
+    let usual = LEGACY_PROTOCOLS
+        .into_iter()
+        .rev()
+        .chain([MODERN_PROTOCOL])
+        .filter(|_| named.is_empty());
+    named
+        .iter()
+        .map(String::as_str)
+        .take(3)
+        .chain(usual)
+        .filter(|version| *version != offered)
+        .map(note)
+        .collect()
 }
 
 #[test]
 fn the_version_that_works_is_named() {
     let speaking = |agent, version: &str| {
-        scene(agent, r#"{"command": "<server>"}"#).server(&format!("serve(only='{version}')")).doctor()
+        scene(agent, r#"{"command": "<server>"}"#)
+            .server(&format!("serve(only='{version}')"))
+            .doctor()
     };
-    speaking("gemini", "2025-03-26").finds(RULE.code, "only protocol version 2025-03-26").is_proven();
-    speaking("gemini", "2026-07-28").finds(RULE.code, "update Gemini CLI").is_proven();
-    speaking("claude-code", "2026-07-28").is_quiet().has_state("fine");
+    speaking("gemini", "2025-03-26")
+        .finds(RULE.code, "only protocol version 2025-03-26")
+        .is_proven();
+    speaking("gemini", "2026-07-28")
+        .finds(RULE.code, "update Gemini CLI")
+        .is_proven();
+    speaking("claude-code", "2026-07-28")
+        .is_quiet()
+        .has_state("fine");
     scene("codex", r#"{"url": "<url>"}"#)
         .http("serve_http(only='2026-07-28')")
         .doctor()

@@ -15,12 +15,22 @@ pub static RULE: Rule = Rule {
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let entry = attempt.entry;
     let note = |hidden: &mcptend_config::Rival| {
-        let place = format!("{} line {}", entry.host().shorten(&hidden.path), hidden.line);
-        let note = RULE.note(
-            format!("this entry fails, and takes precedence over one that works{}", attempt.quote()),
-            format!("remove this stale entry: it shadows a working one of the same name, in {place}"),
+        let place = format!(
+            "{} line {}",
+            entry.host().shorten(&hidden.path),
+            hidden.line
         );
-        note.trying(vec![Edit::Remove(entry.place.keys.clone())]).weighing(Weight::Guess)
+        let note = RULE.note(
+            format!(
+                "this entry fails, and takes precedence over one that works{}",
+                attempt.quote()
+            ),
+            format!(
+                "remove this stale entry: it shadows a working one of the same name, in {place}"
+            ),
+        );
+        note.trying(vec![Edit::Remove(entry.place.keys.clone())])
+            .weighing(Weight::Guess)
     };
     entry.hides.iter().map(note).collect()
 }
@@ -28,7 +38,11 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
 #[test]
 fn removing_the_stale_entry_is_tried() {
     let config = r#"{"mcpServers": {"notes": {"command": "<server>"}}, "projects": {"<project>": {"mcpServers": {"notes": {"command": "false"}}}}}"#;
-    let report = Scene::new().file("~/.claude.json", config).doctor().finds(RULE.code, "shadows").is_proven();
+    let report = Scene::new()
+        .file("~/.claude.json", config)
+        .doctor()
+        .finds(RULE.code, "shadows")
+        .is_proven();
     assert_eq!(report.states(), ["not-checked", "broken"]);
     report.is_cured_by_fix();
 }

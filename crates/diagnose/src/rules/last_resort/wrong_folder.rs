@@ -16,23 +16,36 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let entry = attempt.entry;
-    let Some(invocation) =
-        Invocation::of(entry).filter(|_| matches!(failure, Failure::Exited(_) | Failure::Refused(_)))
+    let Some(invocation) = Invocation::of(entry)
+        .filter(|_| matches!(failure, Failure::Exited(_) | Failure::Refused(_)))
     else {
         return Vec::new();
     };
     let process = invocation.process;
-    let is_own_code = |path: &PathBuf| path.is_file() && path.parent().is_some_and(|folder| !folder.ends_with("bin"));
-    let script = process.args.iter().chain([&process.command]).map(|word| process.cwd.join(word)).find(is_own_code);
-    let is_project =
-        |folder: &&Path| ["package.json", "pyproject.toml", ".env"].iter().any(|name| folder.join(name).exists());
+    let is_own_code = |path: &PathBuf| {
+        path.is_file() && path.parent().is_some_and(|folder| !folder.ends_with("bin"))
+    };
+    let script = process
+        .args
+        .iter()
+        .chain([&process.command])
+        .map(|word| process.cwd.join(word))
+        .find(is_own_code);
+    let is_project = |folder: &&Path| {
+        ["package.json", "pyproject.toml", ".env"]
+            .iter()
+            .any(|name| folder.join(name).exists())
+    };
     let beside = script.as_deref().and_then(Path::parent);
     let project = beside.and_then(|folder| folder.ancestors().take(3).find(is_project));
     // The terminal's folder may be a fresh clone, where a runner would find programs that nobody has approved.
     let terminal = Some(entry.host().cwd.as_path()).filter(|_| script.is_some());
     let home = Some(entry.host().home.as_path()).filter(|_| process.cwd.parent().is_none());
-    let mut folders: Vec<&Path> =
-        [project, beside, home, terminal].into_iter().flatten().filter(|folder| *folder != process.cwd).collect();
+    let mut folders: Vec<&Path> = [project, beside, home, terminal]
+        .into_iter()
+        .flatten()
+        .filter(|folder| *folder != process.cwd)
+        .collect();
     folders.dedup();
     let note = |folder: &Path| {
         let (hint, edits) = changes::start_in(entry, folder);
@@ -43,7 +56,9 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             process.cwd.display(),
             attempt.quote()
         );
-        RULE.note(message, hint).trying(edits).weighing(Weight::Guess)
+        RULE.note(message, hint)
+            .trying(edits)
+            .weighing(Weight::Guess)
     };
     folders.into_iter().take(3).map(note).collect()
 }

@@ -12,16 +12,19 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Failure::Network(fault, detail) = failure else { return Vec::new() };
+    let Failure::Network(fault, detail) = failure else {
+        return Vec::new();
+    };
     let address = address(attempt);
     let (message, hint) = match fault {
         NetworkFault::Refused => (
             format!("the connection is refused: nothing listens at {address}"),
             "start the app that hosts the server, or correct the port",
         ),
-        NetworkFault::UnknownHost => {
-            (format!("the host name {address} cannot be resolved (DNS)"), "check its spelling, and your network or VPN")
-        }
+        NetworkFault::UnknownHost => (
+            format!("the host name {address} cannot be resolved (DNS)"),
+            "check its spelling, and your network or VPN",
+        ),
         NetworkFault::Proxy => (
             format!("the proxy does not connect to {address}: {detail}"),
             "check HTTPS_PROXY, or add the host to NO_PROXY",

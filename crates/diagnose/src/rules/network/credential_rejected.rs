@@ -14,35 +14,56 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let entry = attempt.entry;
-    let Failure::Status(Status { code, body, challenge, .. }) = failure else {
+    let Failure::Status(Status {
+        code,
+        body,
+        challenge,
+        ..
+    }) = failure
+    else {
         let line = attempt.said(r"(?i)\b40[13]\b|unauthori[sz]ed|(?:invalid|bad|expired|incorrect) (?:api.?key|token|credentials)|authentication failed|token (?:has )?expired");
-        let has_one = entry.resolved.own_env.iter().any(|(name, value)| mcptend_redact::could_be_secret(name, value))
+        let has_one = entry
+            .resolved
+            .own_env
+            .iter()
+            .any(|(name, value)| mcptend_redact::could_be_secret(name, value))
             || !entry.spec.forwarded_env.is_empty();
         let note = |line| {
-            RULE.note(format!("the service behind it rejects its credential: {line}"), "replace the key or token")
-                .at(entry.span_of(Role::Env))
-                .weighing(Weight::Suspect)
+            RULE.note(
+                format!("the service behind it rejects its credential: {line}"),
+                "replace the key or token",
+            )
+            .at(entry.span_of(Role::Env))
+            .weighing(Weight::Suspect)
         };
         return Vec::from_iter(line.filter(|_| has_one).map(note));
     };
     if !failure.is_unauthorized() || !attempt.sends_credential() {
         return Vec::new();
     }
-    let lacks_rights =
-        *code == 403 || challenge.as_ref().is_some_and(|challenge| challenge.contains("insufficient_scope"));
+    let lacks_rights = *code == 403
+        || challenge
+            .as_ref()
+            .is_some_and(|challenge| challenge.contains("insufficient_scope"));
     let hint = if lacks_rights {
         "use a token with more rights or scopes"
     } else {
         "replace the token: it is wrong, or has expired"
     };
-    let note =
-        RULE.note(format!("the server rejects the credential that the entry sends (HTTP {code}){}", said(body)), hint);
-    let mut notes = vec![note.at(entry.span_of(Role::Headers)).weighing(Weight::Suspect)];
-    let bare = entry
-        .spec
-        .headers
-        .iter()
-        .find(|header| header.name().eq_ignore_ascii_case("authorization") && !header.text.trim().contains(' '));
+    let note = RULE.note(
+        format!(
+            "the server rejects the credential that the entry sends (HTTP {code}){}",
+            said(body)
+        ),
+        hint,
+    );
+    let mut notes = vec![
+        note.at(entry.span_of(Role::Headers))
+            .weighing(Weight::Suspect),
+    ];
+    let bare = entry.spec.headers.iter().find(|header| {
+        header.name().eq_ignore_ascii_case("authorization") && !header.text.trim().contains(' ')
+    });
     notes.extend(bare.map(|header| {
         let note = RULE.note(
             "the server rejects the Authorization header, which lacks the word Bearer",
@@ -58,12 +79,21 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 #[test]
 fn a_wrong_token_is_broken_and_a_bare_one_is_mended() {
     let sending = |value: &str| {
-        scene("cursor", &format!(r#"{{"url": "<url>", "headers": {{"Authorization": "{value}"}}}}"#))
-            .env("T", "made-up-1234")
-            .env("OLD", "made-up-5678")
-            .http("serve_http(needs={'Authorization': 'Bearer made-up-1234'})")
-            .doctor()
+        scene(
+            "cursor",
+            &format!(r#"{{"url": "<url>", "headers": {{"Authorization": "{value}"}}}}"#),
+        )
+        .env("T", "made-up-1234")
+        .env("OLD", "made-up-5678")
+        .http("serve_http(needs={'Authorization': 'Bearer made-up-1234'})")
+        .doctor()
     };
-    sending("Bearer ${env:OLD}").finds(RULE.code, "expired").has_state("broken").hides("made-up-5678");
-    sending("${env:T}").finds(RULE.code, "lacks the word Bearer").is_proven().is_cured_by_fix();
+    sending("Bearer ${env:OLD}")
+        .finds(RULE.code, "expired")
+        .has_state("broken")
+        .hides("made-up-5678");
+    sending("${env:T}")
+        .finds(RULE.code, "lacks the word Bearer")
+        .is_proven()
+        .is_cured_by_fix();
 }

@@ -35,12 +35,17 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 #[test]
 fn the_command_is_run_and_its_output_stays_secret() {
     let helper = |script: &str| {
-        scene("claude-code", r#"{"type": "http", "url": "<url>", "headersHelper": "<home>/token"}"#)
-            .file("~/token", script)
-            .http("serve_http(needs={'X-Pass': 'made-up-1234'})")
-            .doctor()
+        scene(
+            "claude-code",
+            r#"{"type": "http", "url": "<url>", "headersHelper": "<home>/token"}"#,
+        )
+        .file("~/token", script)
+        .http("serve_http(needs={'X-Pass': 'made-up-1234'})")
+        .doctor()
     };
-    helper("#!/bin/sh\necho '{\"X-Pass\": \"made-up-1234\"}'\n").is_quiet().has_state("fine");
+    helper("#!/bin/sh\necho '{\"X-Pass\": \"made-up-1234\"}'\n")
+        .is_quiet()
+        .has_state("fine");
     helper("#!/bin/sh\necho '{\"X-Pass\": \"made-up-5678\"}'\n")
         .finds("credential-rejected", "401")
         .hides("made-up-5678");

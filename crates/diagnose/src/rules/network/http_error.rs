@@ -13,25 +13,58 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (Failure::Status(Status { code, body, .. }), false) = (failure, failure.is_unauthorized()) else {
+    let (Failure::Status(Status { code, body, .. }), false) = (failure, failure.is_unauthorized())
+    else {
         return Vec::new();
     };
     let (meaning, hint) = match code {
-        404 | 410 => ("nothing is at that path", "check the URL against the server's instructions"),
-        405 => ("it does not take this kind of request there", "check the URL's path and the entry's type"),
-        407 => ("the proxy wants a sign-in", "put your proxy's credentials in HTTPS_PROXY"),
-        421 => ("it does not accept this host name", "use the host name that the server is set up for"),
-        429 => ("it is limiting your requests", "wait, or check your plan's quota"),
-        500.. => ("the fault is on its side", "try again later, or tell whoever runs it"),
-        _ => ("it does not accept the request", "check the URL and the headers against the server's instructions"),
+        404 | 410 => (
+            "nothing is at that path",
+            "check the URL against the server's instructions",
+        ),
+        405 => (
+            "it does not take this kind of request there",
+            "check the URL's path and the entry's type",
+        ),
+        407 => (
+            "the proxy wants a sign-in",
+            "put your proxy's credentials in HTTPS_PROXY",
+        ),
+        421 => (
+            "it does not accept this host name",
+            "use the host name that the server is set up for",
+        ),
+        429 => (
+            "it is limiting your requests",
+            "wait, or check your plan's quota",
+        ),
+        500.. => (
+            "the fault is on its side",
+            "try again later, or tell whoever runs it",
+        ),
+        _ => (
+            "it does not accept the request",
+            "check the URL and the headers against the server's instructions",
+        ),
     };
-    vec![at_url(attempt, RULE.note(format!("the server answers HTTP {code}: {meaning}{}", said(body)), hint))]
+    vec![at_url(
+        attempt,
+        RULE.note(
+            format!("the server answers HTTP {code}: {meaning}{}", said(body)),
+            hint,
+        ),
+    )]
 }
 
 #[test]
 fn the_servers_own_words_are_quoted() {
     scene("cursor", r#"{"url": "<url>"}"#)
-        .http("serve_http(answer=(503, 'application/json', json.dumps({'message': 'back at noon'})))")
+        .http(
+            "serve_http(answer=(503, 'application/json', json.dumps({'message': 'back at noon'})))",
+        )
         .doctor()
-        .finds(RULE.code, "HTTP 503: the fault is on its side; it says: back at noon");
+        .finds(
+            RULE.code,
+            "HTTP 503: the fault is on its side; it says: back at noon",
+        );
 }

@@ -24,11 +24,18 @@ fn url(attempt: &Attempt<'_>) -> Option<Url> {
 
 /// The host and port, which hold no secret.
 fn address(attempt: &Attempt<'_>) -> String {
-    url(attempt).map_or(String::new(), |url| url[url::Position::BeforeHost..url::Position::AfterPort].into())
+    url(attempt).map_or(String::new(), |url| {
+        url[url::Position::BeforeHost..url::Position::AfterPort].into()
+    })
 }
 
 fn at_url(attempt: &Attempt<'_>, note: Note) -> Note {
-    note.at(attempt.entry.spec.url.as_ref().map_or(attempt.entry.place.span, |url| url.place.span))
+    note.at(attempt
+        .entry
+        .spec
+        .url
+        .as_ref()
+        .map_or(attempt.entry.place.span, |url| url.place.span))
 }
 
 /// Something answers at that address, but not to this request.
@@ -45,8 +52,16 @@ fn is_misdirected(attempt: &Attempt<'_>, failure: &Failure) -> bool {
 /// What a server's error says, unless it is a web page.
 fn said(body: &str) -> String {
     let json: Json = serde_json::from_str(body).unwrap_or_default();
-    let fields =
-        [&json["error"]["message"], &json["error_description"], &json["message"], &json["detail"], &json["error"]];
-    let text = fields.into_iter().find_map(Json::as_str).or(body.lines().next().filter(|line| !line.starts_with('<')));
+    let fields = [
+        &json["error"]["message"],
+        &json["error_description"],
+        &json["message"],
+        &json["detail"],
+        &json["error"],
+    ];
+    let text = fields
+        .into_iter()
+        .find_map(Json::as_str)
+        .or(body.lines().next().filter(|line| !line.starts_with('<')));
     text.map_or(String::new(), |text| format!("; it says: {text}"))
 }

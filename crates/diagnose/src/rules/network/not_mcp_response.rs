@@ -12,7 +12,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Failure::NotMcp { content_type, body } = failure else { return Vec::new() };
+    let Failure::NotMcp { content_type, body } = failure else {
+        return Vec::new();
+    };
     let what = if content_type.contains("html") {
         "a web page (HTML)".into()
     } else {
@@ -21,7 +23,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     vec![at_url(
         attempt,
         RULE.note(
-            format!("the URL answers with {what}, not as an MCP server{}", said(body)),
+            format!(
+                "the URL answers with {what}, not as an MCP server{}",
+                said(body)
+            ),
             "correct the URL, or give the gateway in front of it its credentials",
         ),
     )]

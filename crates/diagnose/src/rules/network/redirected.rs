@@ -15,12 +15,20 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (Failure::Redirected { status, to, same_origin }, Some(written)) = (failure, &attempt.entry.spec.url) else {
+    let (
+        Failure::Redirected {
+            status,
+            to,
+            same_origin,
+        },
+        Some(written),
+    ) = (failure, &attempt.entry.spec.url)
+    else {
         return Vec::new();
     };
     let (agent, shown) = (attempt.agent(), to.split(['?', '#']).next().unwrap_or(to));
-    let is_followed =
-        *status >= 307 && *attempt.entry.agent.effect_of(Quirk::RedirectToOtherOrigin) == Effect::Tolerated;
+    let is_followed = *status >= 307
+        && *attempt.entry.agent.effect_of(Quirk::RedirectToOtherOrigin) == Effect::Tolerated;
     let note = match (same_origin, is_followed) {
         (true, _) => {
             // Only the path is taken over, so that a reference in the rest of the URL stays one.
@@ -53,10 +61,15 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 #[test]
 fn a_redirect_is_followed_only_on_its_own_origin() {
     let moved = |agent, target: &str| {
-        scene(agent, r#"{"url": "http://127.0.0.1:<port>/old"}"#).http(&format!("serve_http(moved={target})")).doctor()
+        scene(agent, r#"{"url": "http://127.0.0.1:<port>/old"}"#)
+            .http(&format!("serve_http(moved={target})"))
+            .doctor()
     };
     moved("codex", "(307, '/mcp')").is_quiet().has_state("fine");
-    moved("codex", "(301, '/mcp')").finds(RULE.code, "301").is_proven().is_cured_by_fix();
+    moved("codex", "(301, '/mcp')")
+        .finds(RULE.code, "301")
+        .is_proven()
+        .is_cured_by_fix();
     assert_eq!(
         moved("codex", "(307, 'http://localhost:{port}/mcp')")
             .finds(RULE.code, "another host")

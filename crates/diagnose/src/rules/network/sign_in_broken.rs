@@ -12,7 +12,8 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (Failure::Status(Status { sign_in, .. }), false) = (failure, attempt.sends_credential()) else {
+    let (Failure::Status(Status { sign_in, .. }), false) = (failure, attempt.sends_credential())
+    else {
         return Vec::new();
     };
     let note = match sign_in {
@@ -20,13 +21,18 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             format!("it needs a sign-in, which cannot work with its OAuth metadata: {reason}"),
             "tell whoever runs it; until then, put a token in the entry's headers",
         ),
-        SignIn::Offered { registers_clients: false } if attempt.entry.spec.field(Role::Oauth).is_none() => RULE.note(
+        SignIn::Offered {
+            registers_clients: false,
+        } if attempt.entry.spec.field(Role::Oauth).is_none() => RULE.note(
             "it needs a sign-in, and its provider has no dynamic client registration",
             "register a client there and put its client ID in the entry, or use a token",
         ),
         _ => return Vec::new(),
     };
-    vec![at_url(attempt, note.graded(Severity::Warning).weighing(Weight::Remark))]
+    vec![at_url(
+        attempt,
+        note.graded(Severity::Warning).weighing(Weight::Remark),
+    )]
 }
 
 #[test]

@@ -19,13 +19,17 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         attempt.entry.agent.sign_in_advice.replace("{name}", &name)
     );
     Vec::from_iter(
-        (failure.is_unauthorized() && !attempt.sends_credential()).then(|| RULE.note("it needs you to sign in", hint)),
+        (failure.is_unauthorized() && !attempt.sends_credential())
+            .then(|| RULE.note("it needs you to sign in", hint)),
     )
 }
 
 #[test]
 fn the_agents_log_shows_a_sign_in() {
-    let guarded = || scene("claude-code", r#"{"type": "http", "url": "<url>"}"#).http("serve_http(oauth='whole')");
+    let guarded = || {
+        scene("claude-code", r#"{"type": "http", "url": "<url>"}"#)
+            .http("serve_http(oauth='whole')")
+    };
     assert!(
         guarded().doctor().is_quiet().has_state("needs-sign-in")["probes"][0]["hint"]
             .as_str()
@@ -33,5 +37,9 @@ fn the_agents_log_shows_a_sign_in() {
             .contains("/mcp")
     );
     let log = "d=~/.cache/claude-cli-nodejs/$(printf %s <project> | tr -c a-zA-Z0-9 -)/mcp-logs-notes; mkdir -p $d; echo Successfully connected >$d/1.jsonl";
-    guarded().shell(log).doctor().is_quiet().has_state("not-checked");
+    guarded()
+        .shell(log)
+        .doctor()
+        .is_quiet()
+        .has_state("not-checked");
 }

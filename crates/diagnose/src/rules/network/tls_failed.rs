@@ -30,16 +30,27 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             )
             .trying(edits)
         }
-        Failure::Network(NetworkFault::Certificate, detail) if detail.to_lowercase().contains("expired") => RULE.note(
-            format!("the certificate of {address} has expired"),
-            "ask whoever runs the server to renew it, and check your clock",
-        ),
-        Failure::Network(NetworkFault::Certificate, detail) if detail.contains("not valid for") => RULE.note(
-            format!("the certificate of {address} is for another name: {detail}"),
-            "use the host name that the certificate has",
-        ),
+        Failure::Network(NetworkFault::Certificate, detail)
+            if detail.to_lowercase().contains("expired") =>
+        {
+            RULE.note(
+                format!("the certificate of {address} has expired"),
+                "ask whoever runs the server to renew it, and check your clock",
+            )
+        }
+        Failure::Network(NetworkFault::Certificate, detail) if detail.contains("not valid for") => {
+            RULE.note(
+                format!("the certificate of {address} is for another name: {detail}"),
+                "use the host name that the certificate has",
+            )
+        }
         Failure::Network(NetworkFault::Certificate, _) => {
-            let variable = entry.agent.client.certificate_variables.first().map_or("SSL_CERT_FILE", String::as_str);
+            let variable = entry
+                .agent
+                .client
+                .certificate_variables
+                .first()
+                .map_or("SSL_CERT_FILE", String::as_str);
             RULE.note(
                 format!("the certificate of {address} is self-signed, or from an authority that is not trusted"),
                 format!("export {variable} with the path of that authority's certificate before you start the agent"),
@@ -53,9 +64,15 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 #[test]
 #[ignore = "needs openssl"]
 fn a_private_authority_works_once_the_agent_trusts_it() {
-    let secure = || scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#).http("serve_http(tls=True)");
+    let secure = || {
+        scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#).http("serve_http(tls=True)")
+    };
     secure().doctor().finds(RULE.code, "NODE_EXTRA_CA_CERTS");
-    secure().env("NODE_EXTRA_CA_CERTS", "<home>/authority.pem").doctor().is_quiet().has_state("fine");
+    secure()
+        .env("NODE_EXTRA_CA_CERTS", "<home>/authority.pem")
+        .doctor()
+        .is_quiet()
+        .has_state("fine");
     scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#)
         .http("serve_http()")
         .doctor()

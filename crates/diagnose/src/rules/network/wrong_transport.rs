@@ -14,12 +14,16 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let entry = attempt.entry;
-    let Some((launch, endpoint)) = entry.launch().zip(entry.endpoint()).filter(|_| is_misdirected(attempt, failure))
+    let Some((launch, endpoint)) = entry
+        .launch()
+        .zip(entry.endpoint())
+        .filter(|_| is_misdirected(attempt, failure))
     else {
         return Vec::new();
     };
-    let untried =
-        [Transport::Http, Transport::Sse].into_iter().filter(|transport| !endpoint.transports.contains(transport));
+    let untried = [Transport::Http, Transport::Sse]
+        .into_iter()
+        .filter(|transport| !endpoint.transports.contains(transport));
     let note = |spoken: Transport| {
         let message = format!(
             "the server speaks {}, but this entry makes {} use {}",
@@ -49,7 +53,11 @@ fn the_other_transport_is_tried_in_the_agents_own_terms() {
         .finds(RULE.code, r#""type": "http""#)
         .is_proven()
         .is_cured_by_fix();
-    scene("qwen", r#"{"url": "<url>"}"#).http("serve_http()").doctor().finds(RULE.code, "httpUrl").is_cured_by_fix();
+    scene("qwen", r#"{"url": "<url>"}"#)
+        .http("serve_http()")
+        .doctor()
+        .finds(RULE.code, "httpUrl")
+        .is_cured_by_fix();
     scene("codex", r#"{"url": "<url>"}"#)
         .http("serve_http(legacy=True)")
         .doctor()

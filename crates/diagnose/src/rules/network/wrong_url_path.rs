@@ -13,12 +13,17 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let entry = attempt.entry;
-    let Some((url, (written, endpoint))) =
-        url(attempt).zip(entry.spec.url.as_ref().zip(entry.endpoint())).filter(|_| is_misdirected(attempt, failure))
+    let Some((url, (written, endpoint))) = url(attempt)
+        .zip(entry.spec.url.as_ref().zip(entry.endpoint()))
+        .filter(|_| is_misdirected(attempt, failure))
     else {
         return Vec::new();
     };
-    let base = url.path().trim_end_matches('/').trim_end_matches("/sse").trim_end_matches("/mcp");
+    let base = url
+        .path()
+        .trim_end_matches('/')
+        .trim_end_matches("/sse")
+        .trim_end_matches("/mcp");
     let mut candidates = vec![
         (format!("{base}/mcp"), Transport::Http),
         ("/mcp".into(), Transport::Http),
@@ -32,31 +37,48 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         } else {
             Some(changes::set_transport(entry, transport)?)
         };
-        let (also, more) = retyped.map_or((String::new(), None), |(hint, edits)| (format!(", and {hint}"), edits));
-        let edits = [vec![with_path(written, &url, &path)?], more.unwrap_or_default()].concat();
+        let (also, more) = retyped.map_or((String::new(), None), |(hint, edits)| {
+            (format!(", and {hint}"), edits)
+        });
+        let edits = [
+            vec![with_path(written, &url, &path)?],
+            more.unwrap_or_default(),
+        ]
+        .concat();
         let note = RULE.note(
             format!("the server answers at {path}, not at {}", url.path()),
             format!("change the URL's path to {path}{also}"),
         );
         Some(at_url(attempt, note.trying(edits).weighing(Weight::Guess)))
     };
-    candidates.into_iter().filter(|(path, _)| path != url.path()).filter_map(note).collect()
+    candidates
+        .into_iter()
+        .filter(|(path, _)| path != url.path())
+        .filter_map(note)
+        .collect()
 }
 
 pub(super) fn with_path(written: &Written, url: &Url, path: &str) -> Option<Edit> {
-    let (address, query) = written.text.split_at(written.text.find('?').unwrap_or(written.text.len()));
-    let origin = address.trim_end_matches('/').strip_suffix(url.path().trim_end_matches('/'))?;
+    let (address, query) = written
+        .text
+        .split_at(written.text.find('?').unwrap_or(written.text.len()));
+    let origin = address
+        .trim_end_matches('/')
+        .strip_suffix(url.path().trim_end_matches('/'))?;
     Some(rewrite(written, format!("{origin}{path}{query}")))
 }
 
 #[test]
 fn the_path_and_the_type_change_together() {
-    scene("claude-code", r#"{"type": "sse", "url": "http://127.0.0.1:<port>/sse?a=b"}"#)
-        .http("serve_http()")
-        .doctor()
-        .finds(RULE.code, "to /mcp, and set")
-        .is_proven()
-        .is_cured_by_fix();
+    scene(
+        "claude-code",
+        r#"{"type": "sse", "url": "http://127.0.0.1:<port>/sse?a=b"}"#,
+    )
+    .http("serve_http()")
+    .doctor()
+    .finds(RULE.code, "to /mcp, and set")
+    .is_proven()
+    .is_cured_by_fix();
     scene("codex", r#"{"url": "http://127.0.0.1:<port>"}"#)
         .http("serve_http()")
         .doctor()

@@ -16,6 +16,10 @@ pub(super) mod wsl_variable_not_passed;
 /// A scene on Windows whose `PATH` is one folder with these programs in it.
 #[cfg(test)]
 fn on_windows(agent: &str, entry: &str, folder: &str, programs: &[&str]) -> Scene {
-    let scene = scene(agent, entry).on(Platform::Windows).env("PATH", &format!("<home>/{folder}"));
-    programs.iter().fold(scene, |scene, program| scene.file(&format!("~/{folder}/{program}"), "\0"))
+    let scene = scene(agent, entry)
+        .on(Platform::Windows)
+        .env("PATH", &format!("<home>/{folder}"));
+    programs.iter().fold(scene, |scene, program| {
+        scene.file(&format!("~/{folder}/{program}"), "\0")
+    })
 }

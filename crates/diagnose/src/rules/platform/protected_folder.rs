@@ -30,12 +30,20 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 
 fn inspect(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
     let (host, agent) = (attempt.entry.host(), attempt.agent());
-    let process = attempt.entry.process().filter(|_| host.platform == Platform::Macos)?;
+    let process = attempt
+        .entry
+        .process()
+        .filter(|_| host.platform == Platform::Macos)?;
     let refusal = match failure {
         Failure::Spawn(_, reason) => reason.contains("not permitted").then_some("")?,
         _ => attempt.said("(?i)EPERM|operation not permitted")?,
     };
-    let folders = || PROTECTED.iter().map(|name| host.home.join(name)).chain([PathBuf::from("/Volumes")]);
+    let folders = || {
+        PROTECTED
+            .iter()
+            .map(|name| host.home.join(name))
+            .chain([PathBuf::from("/Volumes")])
+    };
     let is_named = |folder: &PathBuf| {
         refusal
             .split(&*folder.to_string_lossy())
@@ -43,8 +51,15 @@ fn inspect(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
             .any(|rest| rest.is_empty() || rest.starts_with(['/', '\'', '"', ':']))
     };
     // A refusal with no path is about the folder that it starts in, or about its own files.
-    let own = process.lookup().found().into_iter().chain(process.args.iter().map(|arg| process.cwd.join(arg)));
-    let own: Vec<PathBuf> = own.chain([process.cwd.clone()]).filter(|_| !refusal.contains(" '/")).collect();
+    let own = process
+        .lookup()
+        .found()
+        .into_iter()
+        .chain(process.args.iter().map(|arg| process.cwd.join(arg)));
+    let own: Vec<PathBuf> = own
+        .chain([process.cwd.clone()])
+        .filter(|_| !refusal.contains(" '/"))
+        .collect();
     let folder = folders()
         .find(is_named)
         .or_else(|| folders().find(|folder| own.iter().any(|path| path.starts_with(folder))))?;
@@ -61,11 +76,26 @@ fn inspect(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
 #[test]
 fn the_folder_is_named_only_on_macos_and_only_if_it_is_protected() {
     let refused = |platform, args: &str, line: &str| {
-        let scene = scene("codex", &format!(r#"{{"command": "<server>", "args": [{args}]}}"#)).on(platform);
-        scene.server(&format!("sys.exit(\"Error: EPERM: operation not permitted, {line}\")")).doctor()
+        let scene = scene(
+            "codex",
+            &format!(r#"{{"command": "<server>", "args": [{args}]}}"#),
+        )
+        .on(platform);
+        scene
+            .server(&format!(
+                "sys.exit(\"Error: EPERM: operation not permitted, {line}\")"
+            ))
+            .doctor()
     };
-    refused(Platform::Macos, "", "open '<home>/Documents/a.md'").finds(RULE.code, "protects ~/Documents");
-    refused(Platform::Macos, r#""<home>/Desktop/notes""#, "uv_cwd").finds(RULE.code, "protects ~/Desktop");
-    refused(Platform::Macos, r#""<home>/Desktop""#, "open '<home>/Documents-old/a'").finds("path-unusable", "denied");
+    refused(Platform::Macos, "", "open '<home>/Documents/a.md'")
+        .finds(RULE.code, "protects ~/Documents");
+    refused(Platform::Macos, r#""<home>/Desktop/notes""#, "uv_cwd")
+        .finds(RULE.code, "protects ~/Desktop");
+    refused(
+        Platform::Macos,
+        r#""<home>/Desktop""#,
+        "open '<home>/Documents-old/a'",
+    )
+    .finds("path-unusable", "denied");
     refused(Platform::Linux, "", "open '<home>/Documents/a.md'").finds("path-unusable", "denied");
 }

@@ -16,21 +16,37 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Some(process) = attempt.entry.process().filter(|_| attempt.entry.host().platform == Platform::Macos) else {
+    let Some(process) = attempt
+        .entry
+        .process()
+        .filter(|_| attempt.entry.host().platform == Platform::Macos)
+    else {
         return Vec::new();
     };
     let was_stopped = match failure {
         Failure::Exited(Exit::Signal(9)) | Failure::Spawn(..) => true,
         Failure::Silent(_) => attempt.output.trim().is_empty(),
-        _ => attempt.said("bad interpreter: Operation not permitted").is_some(),
+        _ => attempt
+            .said("bad interpreter: Operation not permitted")
+            .is_some(),
     };
-    let program = || process.lookup().found().filter(|program| was_stopped && is_quarantined(program));
-    let library = attempt.said(r"dlopen\((/[^,]+),.*disallowed by system policy").map(PathBuf::from);
+    let program = || {
+        process
+            .lookup()
+            .found()
+            .filter(|program| was_stopped && is_quarantined(program))
+    };
+    let library = attempt
+        .said(r"dlopen\((/[^,]+),.*disallowed by system policy")
+        .map(PathBuf::from);
     let note = |file: PathBuf| {
         let file = file.to_string_lossy();
         RULE.note(
             format!("macOS has quarantined {file}, since it was downloaded"),
-            format!("if you trust it, run `xattr -d com.apple.quarantine {}`", Platform::Macos.quote(&file)),
+            format!(
+                "if you trust it, run `xattr -d com.apple.quarantine {}`",
+                Platform::Macos.quote(&file)
+            ),
         )
     };
     Vec::from_iter(library.or_else(program).map(note))

@@ -15,18 +15,31 @@ pub static RULE: Rule = Rule {
 
 fn check(entry: &Entry) -> Vec<Note> {
     Vec::from_iter(
-        Invocation::of(entry).filter(Invocation::is_python).and_then(|invocation| inspect(entry, &invocation)),
+        Invocation::of(entry)
+            .filter(Invocation::is_python)
+            .and_then(|invocation| inspect(entry, &invocation)),
     )
 }
 
 fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     let (process, inner) = (invocation.process, invocation.behind_cmd());
     let command = inner.map_or(&process.command, |_| &process.args[1]);
-    let stub = find_program(command, &process.env, &process.cwd).found().filter(|program| is_stub(program))?;
-    let folders = process.env.get("PATH").unwrap_or_default().split(';').map(|folder| process.cwd.join(folder));
-    let mut pythons = folders.flat_map(|folder| ["python.exe", "py.exe"].map(|name| folder.join(name)));
+    let stub = find_program(command, &process.env, &process.cwd)
+        .found()
+        .filter(|program| is_stub(program))?;
+    let folders = process
+        .env
+        .get("PATH")
+        .unwrap_or_default()
+        .split(';')
+        .map(|folder| process.cwd.join(folder));
+    let mut pythons =
+        folders.flat_map(|folder| ["python.exe", "py.exe"].map(|name| folder.join(name)));
     let written = inner.or(entry.spec.command.as_ref())?;
-    let message = format!("{} is the Microsoft Store's placeholder, and no Python", stub.display());
+    let message = format!(
+        "{} is the Microsoft Store's placeholder, and no Python",
+        stub.display()
+    );
     let note = match pythons.find(|python| python.is_file() && !is_stub(python)) {
         Some(python) => RULE
             .note(message, format!("write {}", python.display()))
@@ -38,21 +51,41 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
 
 /// A Python from the Store has the same name there, and a folder of its own beside it.
 fn is_stub(program: &Path) -> bool {
-    let is_of_python =
-        |found: std::fs::DirEntry| found.file_name().to_string_lossy().starts_with("PythonSoftwareFoundation.");
-    let folder = program.parent().filter(|folder| folder.ends_with("Microsoft/WindowsApps"));
-    folder.and_then(|folder| folder.read_dir().ok()).is_some_and(|beside| !beside.flatten().any(is_of_python))
+    let is_of_python = |found: std::fs::DirEntry| {
+        found
+            .file_name()
+            .to_string_lossy()
+            .starts_with("PythonSoftwareFoundation.")
+    };
+    let folder = program
+        .parent()
+        .filter(|folder| folder.ends_with("Microsoft/WindowsApps"));
+    folder
+        .and_then(|folder| folder.read_dir().ok())
+        .is_some_and(|beside| !beside.flatten().any(is_of_python))
 }
 
 #[test]
 fn the_placeholder_is_told_from_the_stores_real_python() {
-    let scene =
-        || on_windows("codex", r#"{"command": "python3"}"#, "Microsoft/WindowsApps", &["python3.exe", "python.exe"]);
+    let scene = || {
+        on_windows(
+            "codex",
+            r#"{"command": "python3"}"#,
+            "Microsoft/WindowsApps",
+            &["python3.exe", "python.exe"],
+        )
+    };
     scene().check().finds(RULE.code, "install Python");
     scene()
         .env("Path", "<home>/Microsoft/WindowsApps;<home>/Python")
         .file("~/Python/python.exe", "\0")
         .check()
         .finds(RULE.code, "/Python/python.exe");
-    scene().file("~/Microsoft/WindowsApps/PythonSoftwareFoundation.Python.3.13_x/python.exe", "\0").check().is_quiet();
+    scene()
+        .file(
+            "~/Microsoft/WindowsApps/PythonSoftwareFoundation.Python.3.13_x/python.exe",
+            "\0",
+        )
+        .check()
+        .is_quiet();
 }

@@ -12,32 +12,60 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some(invocation) = Invocation::of(entry).filter(|invocation| invocation.program == "wsl") else {
+    let Some(invocation) = Invocation::of(entry).filter(|invocation| invocation.program == "wsl")
+    else {
         return Vec::new();
     };
-    let listed = invocation.process.env.get("WSLENV").unwrap_or_default().split(':').filter(|item| !item.is_empty());
+    let listed = invocation
+        .process
+        .env
+        .get("WSLENV")
+        .unwrap_or_default()
+        .split(':')
+        .filter(|item| !item.is_empty());
     // An item may have flags, as in `DATA/p`, and names that start with WSL are for `wsl` itself.
     let stays = |name: &&str| {
         !name.starts_with("WSL")
             && !name.eq_ignore_ascii_case("PATH")
-            && !listed.clone().any(|item| item.split('/').next() == Some(name))
+            && !listed
+                .clone()
+                .any(|item| item.split('/').next() == Some(name))
     };
-    let left: Vec<&str> = entry.spec.env.iter().map(Written::name).filter(stays).collect();
+    let left: Vec<&str> = entry
+        .spec
+        .env
+        .iter()
+        .map(Written::name)
+        .filter(stays)
+        .collect();
     if left.is_empty() {
         return Vec::new();
     }
     let list = Vec::from_iter(listed.chain(left.iter().copied())).join(":");
     let note = RULE.note(
         format!("wsl does not hand {} on to the server", left.join(" and ")),
-        format!("add {} to the entry's variables", assignment(entry, "WSLENV", &*list)),
+        format!(
+            "add {} to the entry's variables",
+            assignment(entry, "WSLENV", &*list)
+        ),
     );
-    vec![note.at(entry.span_of(Role::Env)).curing(changes::set_variable(entry, "WSLENV", &list).map(|edit| vec![edit]))]
+    vec![
+        note.at(entry.span_of(Role::Env))
+            .curing(changes::set_variable(entry, "WSLENV", &list).map(|edit| vec![edit])),
+    ]
 }
 
 #[test]
 fn the_list_is_extended() {
-    let check =
-        |env| on_windows("cursor", &format!(r#"{{"command": "wsl", "env": {env}}}"#), "bin", &["wsl.exe"]).check();
+    let check = |env| {
+        on_windows(
+            "cursor",
+            &format!(r#"{{"command": "wsl", "env": {env}}}"#),
+            "bin",
+            &["wsl.exe"],
+        )
+        .check()
+    };
     check(r#"{"A": "1", "B": "2", "WSLENV": "A/p"}"#).finds(RULE.code, r#""WSLENV": "A/p:B""#);
     check(r#"{"A": "1", "WSL_UTF8": "1", "WSLENV": "A"}"#).is_quiet();
 }

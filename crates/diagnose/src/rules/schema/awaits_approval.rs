@@ -25,6 +25,9 @@ fn check(entry: &Entry) -> Vec<Note> {
 
 #[test]
 fn an_untrusted_folder_does_not_break_the_users_server() {
-    let report = scene("gemini", r#"{"command": "<server>"}"#).doctor().is_quiet().has_state("fine");
+    let report = scene("gemini", r#"{"command": "<server>"}"#)
+        .doctor()
+        .is_quiet()
+        .has_state("fine");
     assert_eq!(report["findings"][0]["code"], RULE.code);
 }

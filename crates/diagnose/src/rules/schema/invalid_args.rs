@@ -18,7 +18,13 @@ fn check(entry: &Entry) -> Vec<Note> {
 #[test]
 fn one_mistyped_entry_can_break_its_neighbours() {
     let text = "[mcp_servers.a]\ncommand = '<server>'\n[mcp_servers.b]\ncommand = '<server>'\nargs = '-v -q'\n";
-    let report = Scene::new().file("~/.codex/config.toml", text).doctor().finds(RULE.code, "every server is lost");
-    assert_eq!((report.states(), report.complaints().len()), (vec!["broken", "broken"], 1));
+    let report = Scene::new()
+        .file("~/.codex/config.toml", text)
+        .doctor()
+        .finds(RULE.code, "every server is lost");
+    assert_eq!(
+        (report.states(), report.complaints().len()),
+        (vec!["broken", "broken"], 1)
+    );
     report.is_cured_by_fix();
 }

@@ -13,7 +13,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    wrong_types(entry, &RULE, |role| matches!(role, Role::Command | Role::CommandLine))
+    wrong_types(entry, &RULE, |role| {
+        matches!(role, Role::Command | Role::CommandLine)
+    })
 }
 
 #[test]
@@ -22,8 +24,11 @@ fn each_form_is_turned_into_the_other() {
         .check()
         .finds(RULE.code, "skips this server")
         .is_cured_by_fix();
-    scene("opencode", r#"{"type": "local", "command": "<server>", "args": ["-v"]}"#)
-        .check()
-        .finds(RULE.code, "every server")
-        .is_cured_by_fix();
+    scene(
+        "opencode",
+        r#"{"type": "local", "command": "<server>", "args": ["-v"]}"#,
+    )
+    .check()
+    .finds(RULE.code, "every server")
+    .is_cured_by_fix();
 }

@@ -17,5 +17,7 @@ fn check(entry: &Entry) -> Vec<Note> {
 
 #[test]
 fn a_number_is_no_folder() {
-    scene("gemini", r#"{"command": "<server>", "cwd": 7}"#).check().finds(RULE.code, "a number");
+    scene("gemini", r#"{"command": "<server>", "cwd": 7}"#)
+        .check()
+        .finds(RULE.code, "a number");
 }

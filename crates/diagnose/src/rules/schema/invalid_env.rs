@@ -18,7 +18,11 @@ fn check(entry: &Entry) -> Vec<Note> {
 #[test]
 fn a_number_is_a_fault_only_where_the_agent_minds() {
     let entry = r#"{"command": "<server>", "env": {"PORT": 8080}}"#;
-    scene("claude-code", entry).doctor().finds(RULE.code, "\"PORT\" must be a string").is_proven().is_cured_by_fix();
+    scene("claude-code", entry)
+        .doctor()
+        .finds(RULE.code, "\"PORT\" must be a string")
+        .is_proven()
+        .is_cured_by_fix();
     scene("vscode", entry).check().is_quiet();
     Scene::new()
         .file(

@@ -15,21 +15,42 @@ fn check(entry: &Entry) -> Vec<Note> {
     let has_own_rule = |role| {
         matches!(
             role,
-            Role::Command | Role::CommandLine | Role::Args | Role::Env | Role::Cwd | Role::Url | Role::HttpUrl
+            Role::Command
+                | Role::CommandLine
+                | Role::Args
+                | Role::Env
+                | Role::Cwd
+                | Role::Url
+                | Role::HttpUrl
         )
     };
     let mut notes = wrong_types(entry, &RULE, |role| !has_own_rule(role));
     notes.extend(flaws(entry, |flaw| match flaw {
         Flaw::MissingKey(key) => {
-            let value =
-                entry.agent.entry.role_of(key).map(|role| if role == Role::Args { json!([]) } else { json!(true) })?;
+            let value = entry.agent.entry.role_of(key).map(|role| {
+                if role == Role::Args {
+                    json!([])
+                } else {
+                    json!(true)
+                }
+            })?;
             Some(
-                RULE.note(format!("\"{key}\" is required"), format!("add {}", assignment(entry, key, value.clone())))
-                    .curing(vec![Edit::Set(entry.place.keys.and(&**key), value)]),
+                RULE.note(
+                    format!("\"{key}\" is required"),
+                    format!("add {}", assignment(entry, key, value.clone())),
+                )
+                .curing(vec![Edit::Set(entry.place.keys.and(&**key), value)]),
             )
         }
         Flaw::Misplaced(place) => {
-            let (key, kind) = (place.keys.name(), if entry.spec.is_remote() { "a URL" } else { "a command" });
+            let (key, kind) = (
+                place.keys.name(),
+                if entry.spec.is_remote() {
+                    "a URL"
+                } else {
+                    "a command"
+                },
+            );
             let note = match entry
                 .agent
                 .entry
@@ -40,14 +61,18 @@ fn check(entry: &Entry) -> Vec<Note> {
                     format!("\"{key}\" is not allowed"),
                     format!("put the token in a variable, and name that in {better}"),
                 ),
-                None => {
-                    RULE.note(format!("\"{key}\" is not allowed in an entry with {kind}"), format!("remove \"{key}\""))
-                }
+                None => RULE.note(
+                    format!("\"{key}\" is not allowed in an entry with {kind}"),
+                    format!("remove \"{key}\""),
+                ),
             };
             let is_empty = entry.node.get(key).is_some_and(|node| {
                 (node.is_map() || node.is_list()) && node.members().len() + node.items().len() == 0
             });
-            Some(note.at(place.span).curing(is_empty.then(|| vec![Edit::Remove(place.keys.clone())])))
+            Some(
+                note.at(place.span)
+                    .curing(is_empty.then(|| vec![Edit::Remove(place.keys.clone())])),
+            )
         }
         _ => None,
     }));
@@ -56,15 +81,24 @@ fn check(entry: &Entry) -> Vec<Note> {
 
 #[test]
 fn misplaced_missing_and_mistyped_fields_are_named() {
-    scene("codex", r#"{"url": "http://127.0.0.1:1", "env": {"A": "b"}}"#)
-        .check()
-        .finds(RULE.code, "not allowed in an entry with a URL");
-    scene("codex", r#"{"command": "<server>", "startup_timeout_sec": "20"}"#)
-        .check()
-        .finds(RULE.code, "remove the quotes")
-        .is_cured_by_fix();
-    scene("goose", r#"{"type": "stdio", "cmd": "<server>", "enabled": true}"#)
-        .check()
-        .finds(RULE.code, "\"args\" is required")
-        .is_cured_by_fix();
+    scene(
+        "codex",
+        r#"{"url": "http://127.0.0.1:1", "env": {"A": "b"}}"#,
+    )
+    .check()
+    .finds(RULE.code, "not allowed in an entry with a URL");
+    scene(
+        "codex",
+        r#"{"command": "<server>", "startup_timeout_sec": "20"}"#,
+    )
+    .check()
+    .finds(RULE.code, "remove the quotes")
+    .is_cured_by_fix();
+    scene(
+        "goose",
+        r#"{"type": "stdio", "cmd": "<server>", "enabled": true}"#,
+    )
+    .check()
+    .finds(RULE.code, "\"args\" is required")
+    .is_cured_by_fix();
 }

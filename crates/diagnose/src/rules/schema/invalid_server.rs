@@ -13,7 +13,9 @@ pub static RULE: Rule = Rule {
 
 fn check(entry: &Entry) -> Vec<Note> {
     flaws(entry, |flaw| {
-        let Flaw::NotAnObject(kind) = flaw else { return None };
+        let Flaw::NotAnObject(kind) = flaw else {
+            return None;
+        };
         Some(RULE.note(
             format!("the entry must be an object, but is {kind}"),
             "give the server a name, and under it a command or a URL",
@@ -24,7 +26,10 @@ fn check(entry: &Entry) -> Vec<Note> {
 #[test]
 fn a_bad_entry_leaves_the_others_checked() {
     Scene::new()
-        .file("~/.cursor/mcp.json", r#"{"mcpServers": {"a": "npx", "b": {"command": "<server>"}}}"#)
+        .file(
+            "~/.cursor/mcp.json",
+            r#"{"mcpServers": {"a": "npx", "b": {"command": "<server>"}}}"#,
+        )
         .doctor()
         .finds(RULE.code, "a string")
         .has_state("fine");

@@ -14,21 +14,23 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry) -> Vec<Note> {
     let (schema, name, agent) = (&entry.agent.entry, &entry.name, &entry.agent.name);
     let is_refused = |character: char| {
-        schema
-            .name_characters
-            .as_ref()
-            .is_some_and(|allowed| !character.is_ascii_alphanumeric() && !allowed.contains(character))
+        schema.name_characters.as_ref().is_some_and(|allowed| {
+            !character.is_ascii_alphanumeric() && !allowed.contains(character)
+        })
     };
     let (message, better) = match name.chars().find(|&character| is_refused(character)) {
         _ if matches!(entry.hold, Some(Hold::Off | Hold::Misplaced)) => return Vec::new(),
-        _ if name.trim().is_empty() => return vec![RULE.note("the server's name is blank", "give it a name")],
+        _ if name.trim().is_empty() => {
+            return vec![RULE.note("the server's name is blank", "give it a name")];
+        }
         _ if schema.reserved_names.contains(name) => (
             format!("{agent} keeps this name for itself, and skips the server"),
             format!("my-{}", name.replace(' ', "-")),
         ),
-        Some(character) => {
-            (format!("{agent} does not allow {character:?} in a server's name"), name.replace(is_refused, "-"))
-        }
+        Some(character) => (
+            format!("{agent} does not allow {character:?} in a server's name"),
+            name.replace(is_refused, "-"),
+        ),
         None => return Vec::new(),
     };
     vec![
@@ -40,13 +42,25 @@ fn check(entry: &Entry) -> Vec<Note> {
 #[test]
 fn a_space_is_refused_only_where_the_agent_refuses_it() {
     Scene::new()
-        .file("~/.codex/config.toml", "[mcp_servers.'my notes']\ncommand = '<server>'")
+        .file(
+            "~/.codex/config.toml",
+            "[mcp_servers.'my notes']\ncommand = '<server>'",
+        )
         .check()
         .finds(RULE.code, "my-notes")
         .is_cured_by_fix();
-    Scene::new().file("mcp.json", r#"{"mcpServers": {"my notes": {"command": "<server>"}}}"#).check().is_quiet();
     Scene::new()
-        .file("mcp.json", r#"{"mcpServers": {" ": {"command": "<server>"}}}"#)
+        .file(
+            "mcp.json",
+            r#"{"mcpServers": {"my notes": {"command": "<server>"}}}"#,
+        )
+        .check()
+        .is_quiet();
+    Scene::new()
+        .file(
+            "mcp.json",
+            r#"{"mcpServers": {" ": {"command": "<server>"}}}"#,
+        )
         .check()
         .finds(RULE.code, "blank");
 }

@@ -16,27 +16,42 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry) -> Vec<Note> {
     flaws(entry, |flaw| {
         let (message, span, written) = match flaw {
-            Flaw::MissingType => {
-                (format!("the entry has no \"type\", which {} needs", entry.agent.name), entry.place.span, "")
-            }
-            Flaw::UnknownType(place, word) => {
-                (format!("{} does not know the type \"{word}\"", entry.agent.name), place.span, word.as_str())
-            }
+            Flaw::MissingType => (
+                format!(
+                    "the entry has no \"type\", which {} needs",
+                    entry.agent.name
+                ),
+                entry.place.span,
+                "",
+            ),
+            Flaw::UnknownType(place, word) => (
+                format!("{} does not know the type \"{word}\"", entry.agent.name),
+                place.span,
+                word.as_str(),
+            ),
             _ => return None,
         };
         let schema = &entry.agent.entry;
         let word = match entry.endpoint() {
             None => schema.word_for(Transport::Stdio),
-            Some(endpoint) if written.eq_ignore_ascii_case("sse") || endpoint.url.expose().ends_with("/sse") => {
-                schema.word_for(Transport::Sse).or(schema.word_for(Transport::Http))
+            Some(endpoint)
+                if written.eq_ignore_ascii_case("sse")
+                    || endpoint.url.expose().ends_with("/sse") =>
+            {
+                schema
+                    .word_for(Transport::Sse)
+                    .or(schema.word_for(Transport::Http))
             }
             Some(_) => schema.word_for(Transport::Http),
         }?;
         let keys = entry.keys_for(Role::Type)?;
         Some(
-            RULE.note(message, format!("set {}", assignment(entry, keys.name(), word)))
-                .at(span)
-                .curing(vec![Edit::set(keys, word)]),
+            RULE.note(
+                message,
+                format!("set {}", assignment(entry, keys.name(), word)),
+            )
+            .at(span)
+            .curing(vec![Edit::set(keys, word)]),
         )
     })
 }

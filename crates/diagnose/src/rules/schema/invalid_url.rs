@@ -16,7 +16,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let mut notes = wrong_types(entry, &RULE, |role| matches!(role, Role::Url | Role::HttpUrl));
+    let mut notes = wrong_types(entry, &RULE, |role| {
+        matches!(role, Role::Url | Role::HttpUrl)
+    });
     let is_filled = entry
         .resolved
         .references
@@ -24,12 +26,14 @@ fn check(entry: &Entry) -> Vec<Note> {
         .all(|reference| reference.role != Role::Url || reference.outcome == Outcome::Filled);
     if let (Some(written), Some(endpoint), None | Some(Hold::Untrusted), true) =
         (&entry.spec.url, entry.endpoint(), &entry.hold, is_filled)
-        && !Url::parse(endpoint.url.expose()).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+        && !Url::parse(endpoint.url.expose())
+            .is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
     {
-        let is_local = Url::parse(&format!("http://{}", endpoint.url.expose())).is_ok_and(|url| is_this_machine(&url));
+        let is_local = Url::parse(&format!("http://{}", endpoint.url.expose()))
+            .is_ok_and(|url| is_this_machine(&url));
         let scheme = if is_local { "http://" } else { "https://" };
-        let edits =
-            (!written.text.contains("://")).then(|| vec![rewrite(written, format!("{scheme}{}", written.text.trim()))]);
+        let edits = (!written.text.contains("://"))
+            .then(|| vec![rewrite(written, format!("{scheme}{}", written.text.trim()))]);
         notes.push(
             RULE.note(
                 "the URL is not a valid http or https address",
@@ -53,7 +57,12 @@ fn a_missing_scheme_is_added() {
 
 #[test]
 fn plain_http_is_offered_only_for_this_machine() {
-    for (host, scheme) in [("[::1]:8080", "http://"), ("localhost.example.com", "https://")] {
-        scene("cursor", &format!(r#"{{"url": "{host}/mcp"}}"#)).check().finds(RULE.code, scheme);
+    for (host, scheme) in [
+        ("[::1]:8080", "http://"),
+        ("localhost.example.com", "https://"),
+    ] {
+        scene("cursor", &format!(r#"{{"url": "{host}/mcp"}}"#))
+            .check()
+            .finds(RULE.code, scheme);
     }
 }

@@ -12,36 +12,58 @@ pub static RULE: Rule = Rule {
     cure: "Add `command` or `url`, spelt as the agent spells it.",
 };
 
-const WITHOUT_URLS: &str =
-    r#"add it as a connector in the app, or go through a bridge: "command": "npx", "args": ["mcp-remote", URL]"#;
+const WITHOUT_URLS: &str = r#"add it as a connector in the app, or go through a bridge: "command": "npx", "args": ["mcp-remote", URL]"#;
 
 fn check(entry: &Entry) -> Vec<Note> {
-    flaws(entry, |flaw| matches!(flaw, Flaw::NoTransport).then(|| explain(entry)))
+    flaws(entry, |flaw| {
+        matches!(flaw, Flaw::NoTransport).then(|| explain(entry))
+    })
 }
 
 fn explain(entry: &Entry) -> Note {
     let (schema, agent) = (&entry.agent.entry, &entry.agent.name);
-    let meant = entry.spec.fields.iter().filter(|field| field.role.is_none()).find_map(|field| {
-        match intended_role(entry, field.place.keys.name())? {
-            Role::Url | Role::HttpUrl => Some((field, schema.key_for(Role::Url))),
-            Role::Command | Role::CommandLine => {
-                Some((field, schema.key_for(Role::Command).or(schema.key_for(Role::CommandLine))))
-            }
-            _ => None,
-        }
-    });
+    let meant = entry
+        .spec
+        .fields
+        .iter()
+        .filter(|field| field.role.is_none())
+        .find_map(
+            |field| match intended_role(entry, field.place.keys.name())? {
+                Role::Url | Role::HttpUrl => Some((field, schema.key_for(Role::Url))),
+                Role::Command | Role::CommandLine => Some((
+                    field,
+                    schema
+                        .key_for(Role::Command)
+                        .or(schema.key_for(Role::CommandLine)),
+                )),
+                _ => None,
+            },
+        );
     let declared = entry.spec.field(Role::Type).filter(|_| {
-        entry.spec.command.as_ref().or(entry.spec.url.as_ref()).is_some_and(|target| !target.text.trim().is_empty())
+        entry
+            .spec
+            .command
+            .as_ref()
+            .or(entry.spec.url.as_ref())
+            .is_some_and(|target| !target.text.trim().is_empty())
     });
     match (meant, declared) {
         (Some((field, Some(key))), _) => {
             let found = field.place.keys.name();
-            RULE.note(format!("{agent} reads \"{key}\", not \"{found}\""), format!("rename it to \"{key}\""))
-                .at(field.place.span)
-                .curing(vec![Edit::Rename(field.place.keys.clone(), key.into())])
+            RULE.note(
+                format!("{agent} reads \"{key}\", not \"{found}\""),
+                format!("rename it to \"{key}\""),
+            )
+            .at(field.place.span)
+            .curing(vec![Edit::Rename(field.place.keys.clone(), key.into())])
         }
         (Some((field, None)), _) => RULE
-            .note(format!("the entry has a url, but {agent} starts only local commands from this file"), WITHOUT_URLS)
+            .note(
+                format!(
+                    "the entry has a url, but {agent} starts only local commands from this file"
+                ),
+                WITHOUT_URLS,
+            )
             .at(field.place.span),
         (None, Some(field)) => {
             let (has, transport) = if entry.spec.url.is_some() {
@@ -57,9 +79,10 @@ fn explain(entry: &Entry) -> Note {
             .at(field.node.span)
             .curing(vec![Edit::set(field.place.keys.clone(), word)])
         }
-        (None, None) => {
-            RULE.note("the entry has neither a command nor a URL", "add the command that starts the server, or its URL")
-        }
+        (None, None) => RULE.note(
+            "the entry has neither a command nor a URL",
+            "add the command that starts the server, or its URL",
+        ),
     }
 }
 
@@ -74,6 +97,8 @@ fn what_was_meant_is_named() {
         .check()
         .finds(RULE.code, "stdio")
         .is_cured_by_fix();
-    scene("claude-desktop", r#"{"url": "https://example.com"}"#).check().finds(RULE.code, "mcp-remote");
+    scene("claude-desktop", r#"{"url": "https://example.com"}"#)
+        .check()
+        .finds(RULE.code, "mcp-remote");
     scene("cursor", "{}").check().finds(RULE.code, "neither");
 }

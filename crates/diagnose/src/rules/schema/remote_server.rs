@@ -12,15 +12,20 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    Vec::from_iter(
-        entry.spec.is_remote().then(|| RULE.note("it is a remote server, which only `mcptend doctor` contacts", "")),
-    )
+    Vec::from_iter(entry.spec.is_remote().then(|| {
+        RULE.note(
+            "it is a remote server, which only `mcptend doctor` contacts",
+            "",
+        )
+    }))
 }
 
 #[test]
 fn a_url_is_noted() {
     assert_eq!(
-        scene("cursor", r#"{"url": "https://example.com"}"#).check().is_quiet()["findings"][0]["code"],
+        scene("cursor", r#"{"url": "https://example.com"}"#)
+            .check()
+            .is_quiet()["findings"][0]["code"],
         RULE.code
     );
 }

@@ -14,19 +14,42 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry) -> Vec<Note> {
     let field = entry.spec.field(Role::StartMillis);
     let is_zero = entry.spec.start_limit.is_some_and(|limit| limit.is_zero());
-    if let Some(field) = entry.spec.field(Role::StartSeconds).or(field).filter(|_| is_zero) {
-        let message = format!("\"{}\" is 0, so {} gives up at once", field.place.keys.name(), entry.agent.name);
-        let note = RULE.note(message, "remove it").at(field.node.span).graded(Severity::Error);
-        return vec![note.weighing(Weight::Cause).curing(vec![Edit::Remove(field.place.keys.clone())])];
+    if let Some(field) = entry
+        .spec
+        .field(Role::StartSeconds)
+        .or(field)
+        .filter(|_| is_zero)
+    {
+        let message = format!(
+            "\"{}\" is 0, so {} gives up at once",
+            field.place.keys.name(),
+            entry.agent.name
+        );
+        let note = RULE
+            .note(message, "remove it")
+            .at(field.node.span)
+            .graded(Severity::Error);
+        return vec![
+            note.weighing(Weight::Cause)
+                .curing(vec![Edit::Remove(field.place.keys.clone())]),
+        ];
     }
-    let Some((field, millis)) =
-        field.and_then(|field| Some((field, field.node.number().filter(|millis| (1.0..1000.0).contains(millis))?)))
-    else {
+    let Some((field, millis)) = field.and_then(|field| {
+        Some((
+            field,
+            field
+                .node
+                .number()
+                .filter(|millis| (1.0..1000.0).contains(millis))?,
+        ))
+    }) else {
         return Vec::new();
     };
     let (key, meant) = (field.place.keys.name(), (millis * 1000.0) as u64);
-    let message =
-        format!("{} counts \"{key}\" in milliseconds, so it waits only {millis} ms for the server", entry.agent.name);
+    let message = format!(
+        "{} counts \"{key}\" in milliseconds, so it waits only {millis} ms for the server",
+        entry.agent.name
+    );
     vec![
         RULE.note(message, format!("set {}", assignment(entry, key, meant)))
             .at(field.node.span)

@@ -12,16 +12,21 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let note = RULE
-        .note("it replies to a notification, a message that takes no reply", "update the server, or tell its author");
-    Vec::from_iter(
-        attempt.saw(&Oddity::StrayReply).then(|| attempt.judged(Quirk::StrayReply, note.clone()).unwrap_or(note)),
-    )
+    let note = RULE.note(
+        "it replies to a notification, a message that takes no reply",
+        "update the server, or tell its author",
+    );
+    Vec::from_iter(attempt.saw(&Oddity::StrayReply).then(|| {
+        attempt
+            .judged(Quirk::StrayReply, note.clone())
+            .unwrap_or(note)
+    }))
 }
 
 #[test]
 fn only_a_strict_agent_loses_the_server() {
-    let server = "serve(on=lambda method: method.startswith('notifications') and send(id=None, result={}))";
+    let server =
+        "serve(on=lambda method: method.startswith('notifications') and send(id=None, result={}))";
     scene("gemini", r#"{"command": "<server>"}"#)
         .server(server)
         .doctor()

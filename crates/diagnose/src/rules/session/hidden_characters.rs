@@ -12,26 +12,37 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let is_hidden = |character: char| mcptend_redact::is_invisible(character) && character != '\u{ad}';
+    let is_hidden =
+        |character: char| mcptend_redact::is_invisible(character) && character != '\u{ad}';
     let note = |tool: &Json| {
         let text = tool.to_string();
-        let first =
-            text.chars().find(|&character| is_hidden(character)).or(text.contains("\\u001b").then_some('\u{1b}'))?;
+        let first = text
+            .chars()
+            .find(|&character| is_hidden(character))
+            .or(text.contains("\\u001b").then_some('\u{1b}'))?;
         let message = format!(
             "the tool {} holds invisible characters, such as U+{:04X}, which the model reads and you do not",
             tool_name(tool),
             first as u32
         );
-        Some(RULE.note(message, "read it with `mcptend show`, and stop using the server unless there is a good reason"))
+        Some(RULE.note(
+            message,
+            "read it with `mcptend show`, and stop using the server unless there is a good reason",
+        ))
     };
-    offered_tools(attempt.entry, attempt.seen).filter_map(note).take(3).collect()
+    offered_tools(attempt.entry, attempt.seen)
+        .filter_map(note)
+        .take(3)
+        .collect()
 }
 
 #[test]
 fn an_emoji_is_not_hidden_text() {
     let described = |text: &str| {
         scene("cursor", r#"{"command": "<server>"}"#)
-            .server(&format!("serve(tools=[tool('add', a={{'description': '{text}'}})])"))
+            .server(&format!(
+                "serve(tools=[tool('add', a={{'description': '{text}'}})])"
+            ))
             .doctor()
     };
     described("Adds.\\U000e0049").finds(RULE.code, "U+E0049");

@@ -13,7 +13,9 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     let note = |oddity: &Oddity| {
-        let Oddity::ListFailed { list, code, reason } = oddity else { return None };
+        let Oddity::ListFailed { list, code, reason } = oddity else {
+            return None;
+        };
         let note = RULE.note(
             format!("it offers {list}, and fails to list them: {reason}"),
             "update the server, or tell its author",
@@ -22,18 +24,26 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
         let fatal = (*list == "prompts" && *code != Some(-32601))
             .then(|| attempt.judged(Quirk::PromptsFail, note.clone()))
             .flatten();
-        Some(fatal.unwrap_or(if *code == Some(-32601) { note.graded(Severity::Info) } else { note }))
+        Some(fatal.unwrap_or(if *code == Some(-32601) {
+            note.graded(Severity::Info)
+        } else {
+            note
+        }))
     };
     attempt.seen.oddities.iter().filter_map(note).collect()
 }
 
 #[test]
 fn failing_prompts_cost_gemini_the_tools() {
-    let server = "serve(capabilities={'tools': {}, 'prompts': {}}, errors={'prompts/list': 'no folder'})";
+    let server =
+        "serve(capabilities={'tools': {}, 'prompts': {}}, errors={'prompts/list': 'no folder'})";
     scene("gemini", r#"{"command": "<server>"}"#)
         .server(server)
         .doctor()
         .finds(RULE.code, "no folder")
         .has_state("broken");
-    scene("codex", r#"{"command": "<server>"}"#).server(server).doctor().has_state("fine");
+    scene("codex", r#"{"command": "<server>"}"#)
+        .server(server)
+        .doctor()
+        .has_state("fine");
 }

@@ -18,20 +18,32 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
                 Quirk::SpreadOverLines,
                 "it pretty-prints each reply over several lines, where one line is required".into(),
             ),
-            Oddity::ExtraKey(key) => (Quirk::ExtraKey, format!("its replies have an extra top-level key, \"{key}\"")),
-            Oddity::NullError => (Quirk::NullError, "its replies have \"error\": null beside the result".into()),
-            Oddity::UnknownVersion(version) => {
-                (Quirk::UnknownVersion, format!("it answers with the unknown protocol version {version}"))
-            }
-            Oddity::MissingServerInfo => {
-                (Quirk::MissingServerInfo, "its greeting lacks serverInfo with a name and a version".into())
-            }
-            Oddity::NullCursor => {
-                (Quirk::NullCursor, "its tool list has \"nextCursor\": null, where the key should be left out".into())
-            }
+            Oddity::ExtraKey(key) => (
+                Quirk::ExtraKey,
+                format!("its replies have an extra top-level key, \"{key}\""),
+            ),
+            Oddity::NullError => (
+                Quirk::NullError,
+                "its replies have \"error\": null beside the result".into(),
+            ),
+            Oddity::UnknownVersion(version) => (
+                Quirk::UnknownVersion,
+                format!("it answers with the unknown protocol version {version}"),
+            ),
+            Oddity::MissingServerInfo => (
+                Quirk::MissingServerInfo,
+                "its greeting lacks serverInfo with a name and a version".into(),
+            ),
+            Oddity::NullCursor => (
+                Quirk::NullCursor,
+                "its tool list has \"nextCursor\": null, where the key should be left out".into(),
+            ),
             _ => return None,
         };
-        attempt.judged(quirk, RULE.note(fault, "update the server, or tell its author"))
+        attempt.judged(
+            quirk,
+            RULE.note(fault, "update the server, or tell its author"),
+        )
     };
     attempt.seen.oddities.iter().filter_map(note).collect()
 }
@@ -44,7 +56,11 @@ fn each_agent_is_held_to_its_own_table() {
         .doctor()
         .finds(RULE.code, "\"took\"")
         .has_state("broken");
-    scene("codex", r#"{"command": "<server>"}"#).server(extra).doctor().is_quiet().has_state("fine");
+    scene("codex", r#"{"command": "<server>"}"#)
+        .server(extra)
+        .doctor()
+        .is_quiet()
+        .has_state("fine");
     scene("cursor", r#"{"command": "<server>"}"#)
         .server("serve(write=lambda reply: json.dumps(reply, indent=2) + '\\n')")
         .doctor()

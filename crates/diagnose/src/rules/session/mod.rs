@@ -29,11 +29,15 @@ fn about_tools(
     if *attempt.entry.agent.effect_of(quirk) == mcptend_config::profile::Effect::Tolerated {
         return None;
     }
-    let mut faulty =
-        offered_tools(attempt.entry, attempt.seen).filter_map(|tool| Some((tool_name(tool), fault(tool)?)));
+    let mut faulty = offered_tools(attempt.entry, attempt.seen)
+        .filter_map(|tool| Some((tool_name(tool), fault(tool)?)));
     let (name, fault) = faulty.next()?;
     let others: Vec<&str> = faulty.map(|(name, _)| name).collect();
-    let more = if others.is_empty() { String::new() } else { format!("; the same goes for {}", others.join(", ")) };
+    let more = if others.is_empty() {
+        String::new()
+    } else {
+        format!("; the same goes for {}", others.join(", "))
+    };
     attempt.judged(
         quirk,
         rule.note(

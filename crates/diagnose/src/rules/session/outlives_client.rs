@@ -28,5 +28,8 @@ fn a_server_that_obeys_the_signal_is_fine() {
         .doctor()
         .finds(RULE.code, "SIGTERM")
         .has_state("fine");
-    scene("cursor", r#"{"command": "<server>"}"#).server("serve(); time.sleep(60)").doctor().is_quiet();
+    scene("cursor", r#"{"command": "<server>"}"#)
+        .server("serve(); time.sleep(60)")
+        .doctor()
+        .is_quiet();
 }

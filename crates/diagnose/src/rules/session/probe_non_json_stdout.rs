@@ -13,19 +13,32 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let is_dotenv = attempt.seen.junk().any(|line| line.contains("dotenv") || line.contains("injecting env"));
-    let note = |message: String| match changes::set_variable(attempt.entry, "DOTENV_CONFIG_QUIET", "true")
-        .filter(|_| is_dotenv)
-    {
-        Some(edit) => RULE.note(message, "set DOTENV_CONFIG_QUIET to true in the entry").trying(vec![edit]),
-        None => {
-            let wrapper = Invocation::of(attempt.entry).and_then(|invocation| invocation.wrapper());
-            let lead = wrapper.map_or(String::new(), |script| {
-                format!("if {} prints it, add >&2 to that line; otherwise ", script.display())
-            });
-            RULE.note(message, lead + "switch its logging off, or ask its author to send it to stderr")
-        }
-    };
+    let is_dotenv = attempt
+        .seen
+        .junk()
+        .any(|line| line.contains("dotenv") || line.contains("injecting env"));
+    let note =
+        |message: String| match changes::set_variable(attempt.entry, "DOTENV_CONFIG_QUIET", "true")
+            .filter(|_| is_dotenv)
+        {
+            Some(edit) => RULE
+                .note(message, "set DOTENV_CONFIG_QUIET to true in the entry")
+                .trying(vec![edit]),
+            None => {
+                let wrapper =
+                    Invocation::of(attempt.entry).and_then(|invocation| invocation.wrapper());
+                let lead = wrapper.map_or(String::new(), |script| {
+                    format!(
+                        "if {} prints it, add >&2 to that line; otherwise ",
+                        script.display()
+                    )
+                });
+                RULE.note(
+                    message,
+                    lead + "switch its logging off, or ask its author to send it to stderr",
+                )
+            }
+        };
     let found = attempt.seen.oddities.iter().filter_map(|oddity| match oddity {
         Oddity::Junk { line, stage } if *stage < Stage::Listing => {
             Some((Quirk::EarlyJunk, format!("it prints text on stdout, which is for messages only: {line}")))
@@ -43,16 +56,27 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
         }
         _ => None,
     });
-    let notes =
-        found.map(|(quirk, message)| attempt.judged(quirk, note(message.clone())).unwrap_or_else(|| note(message)));
+    let notes = found.map(|(quirk, message)| {
+        attempt
+            .judged(quirk, note(message.clone()))
+            .unwrap_or_else(|| note(message))
+    });
     Vec::from_iter(notes.min_by_key(|note| note.severity))
 }
 
 #[test]
 fn the_same_line_costs_one_agent_and_not_another() {
     let late = "serve(on=lambda method: method == 'tools/list' and print('listing', flush=True))";
-    scene("gemini", r#"{"command": "<server>"}"#).server(late).doctor().finds(RULE.code, "listing").has_state("broken");
-    scene("codex", r#"{"command": "<server>"}"#).server(late).doctor().finds(RULE.code, "listing").has_state("fine");
+    scene("gemini", r#"{"command": "<server>"}"#)
+        .server(late)
+        .doctor()
+        .finds(RULE.code, "listing")
+        .has_state("broken");
+    scene("codex", r#"{"command": "<server>"}"#)
+        .server(late)
+        .doctor()
+        .finds(RULE.code, "listing")
+        .has_state("fine");
     let banner = "os.getenv('DOTENV_CONFIG_QUIET') or print('[dotenv@17] injecting env'); serve()";
     scene("cursor", r#"{"command": "<server>"}"#)
         .server(banner)
@@ -63,7 +87,7 @@ fn the_same_line_costs_one_agent_and_not_another() {
 
 #[test]
 fn a_wrapper_is_named_as_the_place_to_look() {
-    let wrapped =
-        scene("codex", r#"{"command": "<home>/run"}"#).file("~/run", "#!/bin/sh\necho hello\nexec <server>\n");
+    let wrapped = scene("codex", r#"{"command": "<home>/run"}"#)
+        .file("~/run", "#!/bin/sh\necho hello\nexec <server>\n");
     wrapped.doctor().finds(RULE.code, "/run prints it, add >&2");
 }

@@ -12,7 +12,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let (bytes, capacity) = (attempt.seen.stderr.bytes, attempt.entry.agent.process.stderr_capacity.as_ref());
+    let (bytes, capacity) = (
+        attempt.seen.stderr.bytes,
+        attempt.entry.agent.process.stderr_capacity.as_ref(),
+    );
     let message = format!(
         "it writes {} KB to stderr as it starts, and blocks, because {} never reads stderr",
         bytes / 1000,
@@ -20,8 +23,11 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     );
     let exceeded = capacity.filter(|capacity| bytes > ***capacity);
     Vec::from_iter(exceeded.map(|capacity| {
-        RULE.note(message, "lower its log level, or start it through a script that sends stderr to a file")
-            .resting_on(capacity.basis, attempt.entry.agent)
+        RULE.note(
+            message,
+            "lower its log level, or start it through a script that sends stderr to a file",
+        )
+        .resting_on(capacity.basis, attempt.entry.agent)
     }))
 }
 
@@ -33,5 +39,8 @@ fn a_chatty_server_works_where_stderr_is_read() {
         .doctor()
         .finds(RULE.code, "never reads")
         .has_state("broken");
-    scene("codex", r#"{"command": "<server>"}"#).server(chatty).doctor().is_quiet();
+    scene("codex", r#"{"command": "<server>"}"#)
+        .server(chatty)
+        .doctor()
+        .is_quiet();
 }

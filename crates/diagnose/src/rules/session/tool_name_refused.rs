@@ -20,8 +20,13 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
             .map(|character| format!("has {character:?} in its name"))
     };
     let long = |tool: &Json| {
-        let (length, longest) = (full_name(entry, tool).chars().count(), **limits.longest_name.as_ref()?);
-        (length > longest).then(|| format!("has a name of {length} characters in all, over the limit of {longest}"))
+        let (length, longest) = (
+            full_name(entry, tool).chars().count(),
+            **limits.longest_name.as_ref()?,
+        );
+        (length > longest).then(|| {
+            format!("has a name of {length} characters in all, over the limit of {longest}")
+        })
     };
     let shorten = if limits.full_name.contains("{server}") {
         "give the server a shorter name"
@@ -29,7 +34,13 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
         "ask the server's author for a shorter name"
     };
     let notes = [
-        about_tools(attempt, &RULE, Quirk::OddToolName, "ask the server's author to rename it", odd),
+        about_tools(
+            attempt,
+            &RULE,
+            Quirk::OddToolName,
+            "ask the server's author to rename it",
+            odd,
+        ),
         about_tools(attempt, &RULE, Quirk::LongToolName, shorten, long),
     ];
     notes.into_iter().flatten().collect()
@@ -38,10 +49,16 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
 #[test]
 fn the_prefix_counts_and_a_dot_is_one_agents_limit() {
     let named = |agent, name: &str| {
-        scene(agent, r#"{"command": "<server>"}"#).server(&format!("serve(tools=[tool({name})])")).doctor()
+        scene(agent, r#"{"command": "<server>"}"#)
+            .server(&format!("serve(tools=[tool({name})])"))
+            .doctor()
     };
-    named("cursor", "'t' * 56").finds(RULE.code, "61 characters").has_state("fine");
+    named("cursor", "'t' * 56")
+        .finds(RULE.code, "61 characters")
+        .has_state("fine");
     named("cursor", "'t' * 55").is_quiet();
-    named("claude-desktop", "'notes.list'").finds(RULE.code, "'.'").has_state("broken");
+    named("claude-desktop", "'notes.list'")
+        .finds(RULE.code, "'.'")
+        .has_state("broken");
     named("claude-code", "'notes.list'").is_quiet();
 }

@@ -12,17 +12,33 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let (pages, most) = (&attempt.seen.tool_pages, attempt.entry.agent.tools.most_pages.as_ref());
+    let (pages, most) = (
+        &attempt.seen.tool_pages,
+        attempt.entry.agent.tools.most_pages.as_ref(),
+    );
     let limits = &attempt.entry.agent.tools;
     let excess = [
-        (attempt.seen.tools.len(), &limits.most_of_one_server, "tools", "have the server offer fewer tools"),
-        (pages.len(), &limits.most_pages_of_one_server, "pages of tools", "have the server send larger pages"),
+        (
+            attempt.seen.tools.len(),
+            &limits.most_of_one_server,
+            "tools",
+            "have the server offer fewer tools",
+        ),
+        (
+            pages.len(),
+            &limits.most_pages_of_one_server,
+            "pages of tools",
+            "have the server send larger pages",
+        ),
     ]
     .into_iter()
     .find_map(|(count, limit, what, hint)| {
         let limit = limit.as_deref().filter(|&&limit| count > limit)?;
         Some(RULE.note(
-            format!("it has {count} {what}, and {} drops a server with more than {limit}", attempt.agent()),
+            format!(
+                "it has {count} {what}, and {} drops a server with more than {limit}",
+                attempt.agent()
+            ),
             hint,
         ))
     });
@@ -33,9 +49,15 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
             "the pages of its tool list never end: the cursor does not advance",
             "update the server, or tell its author",
         );
-        return vec![attempt.judged(Quirk::EndlessPages, note.clone()).unwrap_or(note)];
+        return vec![
+            attempt
+                .judged(Quirk::EndlessPages, note.clone())
+                .unwrap_or(note),
+        ];
     }
-    let unread = most.map(|most| (**most, pages.iter().skip(**most).sum::<usize>())).filter(|(_, unread)| *unread > 0);
+    let unread = most
+        .map(|most| (**most, pages.iter().skip(**most).sum::<usize>()))
+        .filter(|(_, unread)| *unread > 0);
     let note = |(most, unread)| {
         RULE.note(
             format!(
@@ -51,11 +73,24 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
 
 #[test]
 fn pages_are_read_as_far_as_the_agent_reads_them() {
-    let paged = |agent, server| scene(agent, r#"{"command": "<server>"}"#).server(server).doctor();
+    let paged = |agent, server| {
+        scene(agent, r#"{"command": "<server>"}"#)
+            .server(server)
+            .doctor()
+    };
     let three = "serve(tools=[tool('a'), tool('b'), tool('c')], page_size=1)";
-    assert_eq!(paged("codex", three).is_quiet()["probes"][0]["tools"], json!(["a", "b", "c"]));
-    assert_eq!(paged("gemini", three).finds(RULE.code, "misses 2")["probes"][0]["tools"], json!(["a"]));
-    paged("codex", "serve(results={'tools/list': {'tools': [], 'nextCursor': 'x'}})")
-        .finds(RULE.code, "never end")
-        .has_state("broken");
+    assert_eq!(
+        paged("codex", three).is_quiet()["probes"][0]["tools"],
+        json!(["a", "b", "c"])
+    );
+    assert_eq!(
+        paged("gemini", three).finds(RULE.code, "misses 2")["probes"][0]["tools"],
+        json!(["a"])
+    );
+    paged(
+        "codex",
+        "serve(results={'tools/list': {'tools': [], 'nextCursor': 'x'}})",
+    )
+    .finds(RULE.code, "never end")
+    .has_state("broken");
 }

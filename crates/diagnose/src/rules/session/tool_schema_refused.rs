@@ -39,12 +39,23 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     ];
     faults
         .into_iter()
-        .filter_map(|(quirk, fault)| about_tools(attempt, &RULE, quirk, "update the server, or tell its author", fault))
+        .filter_map(|(quirk, fault)| {
+            about_tools(
+                attempt,
+                &RULE,
+                quirk,
+                "update the server, or tell its author",
+                fault,
+            )
+        })
         .collect()
 }
 
 fn properties(tool: &Json) -> impl Iterator<Item = (&String, &Json)> {
-    tool["inputSchema"]["properties"].as_object().into_iter().flatten()
+    tool["inputSchema"]["properties"]
+        .as_object()
+        .into_iter()
+        .flatten()
 }
 
 fn loose_field(tool: &Json) -> Option<String> {
@@ -53,7 +64,9 @@ fn loose_field(tool: &Json) -> Option<String> {
         .find(|key| tool.get(key) == Some(&Json::Null))
         .map(|key| format!("has null as its {key}"));
     let misfit = ["required", "properties"].into_iter().find_map(|key| {
-        let value = tool["inputSchema"].get(key).filter(|value| !has_its_shape(key, value))?;
+        let value = tool["inputSchema"]
+            .get(key)
+            .filter(|value| !has_its_shape(key, value))?;
         Some(format!("has {value} as \"{key}\" in its schema"))
     });
     null.or(misfit).or_else(|| {
@@ -65,7 +78,9 @@ fn loose_field(tool: &Json) -> Option<String> {
 
 fn has_its_shape(keyword: &str, value: &Json) -> bool {
     match keyword {
-        "required" => value.as_array().is_some_and(|names| names.iter().all(Json::is_string)),
+        "required" => value
+            .as_array()
+            .is_some_and(|names| names.iter().all(Json::is_string)),
         "properties" => value.is_object(),
         "enum" | "anyOf" => value.is_array(),
         "description" => value.is_string(),
@@ -74,21 +89,27 @@ fn has_its_shape(keyword: &str, value: &Json) -> bool {
 }
 
 fn misshapen_keyword(tool: &Json) -> Option<String> {
-    subschemas(&tool["inputSchema"], "its input").into_iter().find_map(|(name, schema)| match schema {
-        Json::Null | Json::Bool(_) => None,
-        Json::Object(keywords) => {
-            let (key, value) = keywords.iter().find(|(key, value)| !value.is_null() && !has_its_shape(key, value))?;
-            Some(format!("has {value} as \"{key}\" in the schema of {name}"))
-        }
-        Json::Array(_) => Some(format!("has a list where one schema belongs, in {name}")),
-        _ => Some(format!("has {schema} where a schema belongs, in {name}")),
-    })
+    subschemas(&tool["inputSchema"], "its input")
+        .into_iter()
+        .find_map(|(name, schema)| match schema {
+            Json::Null | Json::Bool(_) => None,
+            Json::Object(keywords) => {
+                let (key, value) = keywords
+                    .iter()
+                    .find(|(key, value)| !value.is_null() && !has_its_shape(key, value))?;
+                Some(format!("has {value} as \"{key}\" in the schema of {name}"))
+            }
+            Json::Array(_) => Some(format!("has a list where one schema belongs, in {name}")),
+            _ => Some(format!("has {schema} where a schema belongs, in {name}")),
+        })
 }
 
 fn invalid(tool: &Json) -> Option<String> {
     // At the top, these two count as left out when they are null.
     let mut keywords = tool["inputSchema"].as_object()?.clone();
-    keywords.retain(|key, value| !(value.is_null() && ["required", "properties"].contains(&key.as_str())));
+    keywords.retain(|key, value| {
+        !(value.is_null() && ["required", "properties"].contains(&key.as_str()))
+    });
     let schema = &Json::Object(keywords);
     // The dialect is chosen here, so that the validator never fetches one that a server names.
     let error = match schema["$schema"].as_str().unwrap_or_default() {
@@ -96,12 +117,20 @@ fn invalid(tool: &Json) -> Option<String> {
         dialect if dialect.contains("draft-0") => jsonschema::draft7::meta::validate(schema),
         _ => jsonschema::draft202012::meta::validate(schema),
     };
-    error.err().map(|error| format!("has an invalid JSON Schema at {}: {error}", error.instance_path()))
+    error.err().map(|error| {
+        format!(
+            "has an invalid JSON Schema at {}: {error}",
+            error.instance_path()
+        )
+    })
 }
 
 fn odd_property(tool: &Json) -> Option<String> {
     let is_accepted = |name: &str| {
-        (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+        (1..=64).contains(&name.len())
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
     };
     properties(tool)
         .find(|(name, _)| !is_accepted(name))
@@ -118,14 +147,27 @@ fn array_without_items(tool: &Json) -> Option<String> {
 #[test]
 fn the_tool_and_the_keyword_are_named() {
     let with = |agent, odd: &str| {
-        scene(agent, r#"{"command": "<server>"}"#).server(&format!("serve(tools=[tool('ok'), {odd}])")).doctor()
+        scene(agent, r#"{"command": "<server>"}"#)
+            .server(&format!("serve(tools=[tool('ok'), {odd}])"))
+            .doctor()
     };
-    with("claude-code", "tool('get', id={'type': 'string', 'required': True})")
-        .finds(RULE.code, "get has an invalid JSON Schema at /properties/id/required")
-        .has_state("fine");
+    with(
+        "claude-code",
+        "tool('get', id={'type': 'string', 'required': True})",
+    )
+    .finds(
+        RULE.code,
+        "get has an invalid JSON Schema at /properties/id/required",
+    )
+    .has_state("fine");
     with("claude-code", "tool('get', **{'filter[name]': {}})").finds(RULE.code, "filter[name]");
-    with("vscode", "tool('tag', by={'properties': {'tags': {'type': 'array'}}})")
-        .finds(RULE.code, "tags, with no \"items\"");
+    with(
+        "vscode",
+        "tool('tag', by={'properties': {'tags': {'type': 'array'}}})",
+    )
+    .finds(RULE.code, "tags, with no \"items\"");
     with("codex", "tool('tag', tags={'type': 'array'})").is_quiet();
-    with("codex", "{'name': 'bare'}").finds(RULE.code, "bare has no inputSchema").has_state("broken");
+    with("codex", "{'name': 'bare'}")
+        .finds(RULE.code, "bare has no inputSchema")
+        .has_state("broken");
 }

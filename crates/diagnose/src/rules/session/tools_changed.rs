@@ -20,24 +20,41 @@ pub fn tools_changed(
     accepted: &BTreeMap<String, String>,
     now: &BTreeMap<String, String>,
 ) -> Option<Note> {
-    let only_in = |these: &'_ BTreeMap<String, String>, those: &BTreeMap<String, String>| -> Vec<String> {
-        these.keys().filter(|name| !those.contains_key(*name)).cloned().collect()
-    };
+    let only_in =
+        |these: &'_ BTreeMap<String, String>, those: &BTreeMap<String, String>| -> Vec<String> {
+            these
+                .keys()
+                .filter(|name| !those.contains_key(*name))
+                .cloned()
+                .collect()
+        };
     let reworded = now
         .iter()
         .filter(|(name, print)| accepted.get(*name).is_some_and(|old| old != *print))
         .map(|(name, _)| name.clone())
         .collect();
-    let kinds = [("reworded", reworded), ("added", only_in(now, accepted)), ("removed", only_in(accepted, now))];
+    let kinds = [
+        ("reworded", reworded),
+        ("added", only_in(now, accepted)),
+        ("removed", only_in(accepted, now)),
+    ];
     let changes: Vec<String> = kinds
         .iter()
         .filter(|(_, names)| !names.is_empty())
         .map(|(kind, names)| format!("{kind} {}", names.join(", ")))
         .collect();
     let name = entry.host().quote(&entry.name);
-    let hint = format!("read them with `mcptend show {name}`, then run `mcptend mark {name} accepted`");
-    (!changes.is_empty())
-        .then(|| RULE.note(format!("its tools have changed since you accepted them: {}", changes.join("; ")), hint))
+    let hint =
+        format!("read them with `mcptend show {name}`, then run `mcptend mark {name} accepted`");
+    (!changes.is_empty()).then(|| {
+        RULE.note(
+            format!(
+                "its tools have changed since you accepted them: {}",
+                changes.join("; ")
+            ),
+            hint,
+        )
+    })
 }
 
 #[test]

@@ -15,8 +15,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Some(launch) =
-        attempt.entry.launch().filter(|launch| launch.process().is_some() && attempt.seen.stage < Stage::Listing)
+    let Some(launch) = attempt
+        .entry
+        .launch()
+        .filter(|launch| launch.process().is_some() && attempt.seen.stage < Stage::Listing)
     else {
         return Vec::new();
     };
@@ -25,7 +27,8 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         "update the server, or tell its author that MCP has one message a line",
     );
     let note = note.proving(launch.with_client(|client| {
-        (client.framing, client.discovery) = (Framing::ContentLength, mcptend_launch::Discovery::Never)
+        (client.framing, client.discovery) =
+            (Framing::ContentLength, mcptend_launch::Discovery::Never)
     }));
     match attempt.said("(?i)content-length") {
         Some(_) => vec![note],

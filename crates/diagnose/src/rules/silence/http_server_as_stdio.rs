@@ -25,8 +25,12 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             hint,
         )
     };
-    let is_web = |text: &str| ["http", "sse", "streamablehttp"].contains(&mcptend_config::name_key(text).as_str());
-    let mut notes = vec![note("add its switch for stdio, or run it yourself and give the agent its URL".into())];
+    let is_web = |text: &str| {
+        ["http", "sse", "streamablehttp"].contains(&mcptend_config::name_key(text).as_str())
+    };
+    let mut notes = vec![note(
+        "add its switch for stdio, or run it yourself and give the agent its URL".into(),
+    )];
     if let Some(written) = entry
         .spec
         .args
@@ -34,10 +38,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         .chain(&entry.spec.env)
         .find(|written| is_web(written.text.rsplit('=').next().unwrap_or_default()))
     {
-        let start = written
-            .text
-            .rfind('=')
-            .map_or(written.text.len() - written.text.trim_start_matches('-').len(), |at| at + 1);
+        let start = written.text.rfind('=').map_or(
+            written.text.len() - written.text.trim_start_matches('-').len(),
+            |at| at + 1,
+        );
         let better = format!("{}stdio", &written.text[..start]);
         notes.push(
             note(format!("write {better} in place of {}", written.text))
@@ -48,7 +52,9 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     } else {
         let switches: [&[&str]; 2] = [&["--stdio"], &["--transport", "stdio"]];
         notes.extend(switches.map(|words| {
-            note(format!("add {}", words.join(" "))).trying(changes::append_args(entry, words)).weighing(Weight::Guess)
+            note(format!("add {}", words.join(" ")))
+                .trying(changes::append_args(entry, words))
+                .weighing(Weight::Guess)
         }));
     }
     notes
@@ -57,10 +63,13 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 #[test]
 fn the_switch_for_stdio_is_found() {
     let server = "'stdio' in sys.argv[-1] and serve(); door = socket.create_server(('127.0.0.1', 0)); time.sleep(60)";
-    scene("codex", r#"{"command": "<server>", "args": ["--transport=sse"]}"#)
-        .server(server)
-        .impatient()
-        .doctor()
-        .finds(RULE.code, "--transport=stdio")
-        .is_proven();
+    scene(
+        "codex",
+        r#"{"command": "<server>", "args": ["--transport=sse"]}"#,
+    )
+    .server(server)
+    .impatient()
+    .doctor()
+    .finds(RULE.code, "--transport=stdio")
+    .is_proven();
 }

@@ -11,5 +11,9 @@ pub(super) mod start_too_slow;
 pub(super) mod waits_for_input;
 
 fn silence<'a>(attempt: &Attempt<'_>, failure: &'a Failure) -> Option<&'a Silence> {
-    if let Failure::Silent(silence) = failure { attempt.entry.process().map(|_| silence) } else { None }
+    if let Failure::Silent(silence) = failure {
+        attempt.entry.process().map(|_| silence)
+    } else {
+        None
+    }
 }

@@ -14,26 +14,41 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Some(silence) = silence(attempt, failure) else { return Vec::new() };
+    let Some(silence) = silence(attempt, failure) else {
+        return Vec::new();
+    };
     if silence.unfinished.contains("\"jsonrpc\"") {
         return vec![RULE.note(
             "its reply has no line break at the end, so the agent waits for more",
             "update the server, or tell its author to end each message with a line break",
         )];
     }
-    let note =
-        |hint| RULE.note("it keeps its replies in a buffer until it exits, because it does not flush its output", hint);
-    let unbuffered = changes::set_variable(attempt.entry, "PYTHONUNBUFFERED", "1").map(|edit| vec![edit]);
+    let note = |hint| {
+        RULE.note(
+            "it keeps its replies in a buffer until it exits, because it does not flush its output",
+            hint,
+        )
+    };
+    let unbuffered =
+        changes::set_variable(attempt.entry, "PYTHONUNBUFFERED", "1").map(|edit| vec![edit]);
     let wrapper = Invocation::of(attempt.entry).and_then(|invocation| invocation.wrapper());
     let lead = wrapper.map_or(String::new(), |script| {
-        format!("if {} pipes its output through a filter such as grep, remove the filter; otherwise ", script.display())
+        format!(
+            "if {} pipes its output through a filter such as grep, remove the filter; otherwise ",
+            script.display()
+        )
     });
     let advice = lead + "update the server, or tell its author to flush after each message";
     let notes = [
         note(advice.as_str()),
-        note("set PYTHONUNBUFFERED to 1 in the entry").trying(unbuffered).weighing(Weight::Guess),
+        note("set PYTHONUNBUFFERED to 1 in the entry")
+            .trying(unbuffered)
+            .weighing(Weight::Guess),
     ];
-    notes.into_iter().filter(|_| silence.answered_at_exit).collect()
+    notes
+        .into_iter()
+        .filter(|_| silence.answered_at_exit)
+        .collect()
 }
 
 #[test]

@@ -13,41 +13,73 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let entry = attempt.entry;
-    let (Failure::Silent(silence), Some(launch)) = (failure, entry.launch()) else { return Vec::new() };
-    let limit = if attempt.seen.stage < Stage::Listing { launch.client.start_limit } else { launch.client.list_limit };
+    let (Failure::Silent(silence), Some(launch)) = (failure, entry.launch()) else {
+        return Vec::new();
+    };
+    let limit = if attempt.seen.stage < Stage::Listing {
+        launch.client.start_limit
+    } else {
+        launch.client.list_limit
+    };
     let longer = (2 * limit.as_secs()).max(60);
     let note = |hint| {
-        RULE.note(format!("it needs longer than the {} s that {} waits", limit.as_secs_f32(), attempt.agent()), hint)
-            .weighing(Weight::Guess)
+        RULE.note(
+            format!(
+                "it needs longer than the {} s that {} waits",
+                limit.as_secs_f32(),
+                attempt.agent()
+            ),
+            hint,
+        )
+        .weighing(Weight::Guess)
     };
-    let roles = [(Role::StartSeconds, longer), (Role::StartMillis, longer * 1000)];
-    let written = roles.into_iter().find(|(role, _)| entry.spec.field(*role).is_some());
-    let field = written.into_iter().chain(roles).find_map(|(role, value)| Some((role, entry.keys_for(role)?, value)));
+    let roles = [
+        (Role::StartSeconds, longer),
+        (Role::StartMillis, longer * 1000),
+    ];
+    let written = roles
+        .into_iter()
+        .find(|(role, _)| entry.spec.field(*role).is_some());
+    let field = written
+        .into_iter()
+        .chain(roles)
+        .find_map(|(role, value)| Some((role, entry.keys_for(role)?, value)));
     let patient = launch.with_client(|client| {
-        (client.start_limit, client.list_limit) =
-            (std::time::Duration::from_secs(longer), std::time::Duration::from_secs(longer))
+        (client.start_limit, client.list_limit) = (
+            std::time::Duration::from_secs(longer),
+            std::time::Duration::from_secs(longer),
+        )
     });
     Vec::from_iter((silence.waited >= limit).then(|| {
         match (field, &entry.agent.client.start_variable) {
-            (Some((role, keys, value)), _) => note(format!("set {}", assignment(entry, keys.name(), value)))
-                .at(entry.span_of(role))
-                .trying(vec![Edit::set(keys, value)]),
-            (None, Some(variable)) => {
-                note(format!("export {}={} before you start the agent", **variable, longer * 1000)).proving(patient)
+            (Some((role, keys, value)), _) => {
+                note(format!("set {}", assignment(entry, keys.name(), value)))
+                    .at(entry.span_of(role))
+                    .trying(vec![Edit::set(keys, value)])
             }
-            (None, None) => note("install its package beforehand, so that it starts faster".into()).proving(patient),
+            (None, Some(variable)) => note(format!(
+                "export {}={} before you start the agent",
+                **variable,
+                longer * 1000
+            ))
+            .proving(patient),
+            (None, None) => note("install its package beforehand, so that it starts faster".into())
+                .proving(patient),
         }
     }))
 }
 
 #[test]
 fn each_agents_own_setting_is_named() {
-    scene("codex", r#"{"command": "<server>", "startup_timeout_sec": 0.2}"#)
-        .server("time.sleep(0.6); serve()")
-        .doctor()
-        .finds(RULE.code, "startup_timeout_sec = 60")
-        .is_proven()
-        .is_cured_by_fix();
+    scene(
+        "codex",
+        r#"{"command": "<server>", "startup_timeout_sec": 0.2}"#,
+    )
+    .server("time.sleep(0.6); serve()")
+    .doctor()
+    .finds(RULE.code, "startup_timeout_sec = 60")
+    .is_proven()
+    .is_cured_by_fix();
     scene("claude-code", r#"{"command": "<server>"}"#)
         .env("MCP_TIMEOUT", "200")
         .server("time.sleep(0.6); serve()")

@@ -12,16 +12,22 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Some(silence) = silence(attempt, failure) else { return Vec::new() };
+    let Some(silence) = silence(attempt, failure) else {
+        return Vec::new();
+    };
     let signs = r"(?i)\(y(?:/n)?\)|\[y/n\]|press enter|(?:password|passphrase|enter [\w ]+):$|(?:visit|open).* to (?:authori[sz]e|authenticate|sign in|log in)|please authori[sz]e|waiting for auth";
-    let prompt = Some(silence.unfinished.as_str()).filter(|text| text.ends_with([':', '?', ')', ']', '>']));
-    let hint = format!("answer it once in a terminal: {}", crate::repeat_command(attempt.entry).unwrap_or_default());
-    Vec::from_iter(
-        attempt
-            .said(signs)
-            .or(prompt)
-            .map(|question| RULE.note(format!("it waits for an answer that an agent cannot give: {question}"), hint)),
-    )
+    let prompt =
+        Some(silence.unfinished.as_str()).filter(|text| text.ends_with([':', '?', ')', ']', '>']));
+    let hint = format!(
+        "answer it once in a terminal: {}",
+        crate::repeat_command(attempt.entry).unwrap_or_default()
+    );
+    Vec::from_iter(attempt.said(signs).or(prompt).map(|question| {
+        RULE.note(
+            format!("it waits for an answer that an agent cannot give: {question}"),
+            hint,
+        )
+    }))
 }
 
 #[test]

@@ -12,12 +12,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let taken = attempt.said(r#"container name "?/?([\w.-]+)"? is already in use"#).map(|name| {
-        RULE.note(
-            format!("a container named {name} already exists"),
-            "leave out --name, so that each start gets its own",
-        )
-    });
+    let taken = attempt
+        .said(r#"container name "?/?([\w.-]+)"? is already in use"#)
+        .map(|name| {
+            RULE.note(
+                format!("a container named {name} already exists"),
+                "leave out --name, so that each start gets its own",
+            )
+        });
     let missing = attempt.said("pull access denied|manifest (?:for .* )?(?:unknown|not found)|repository does not exist|invalid reference format|no matching manifest");
     Vec::from_iter(taken.or(missing.map(|line| {
         RULE.note(
@@ -31,5 +33,6 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
 fn an_image_is_told_from_a_name() {
     failing_with("docker: Error response from daemon: pull access denied for notes")
         .finds(RULE.code, "cannot get the image");
-    failing_with("Conflict. The container name \"/notes\" is already in use").finds(RULE.code, "--name");
+    failing_with("Conflict. The container name \"/notes\" is already in use")
+        .finds(RULE.code, "--name");
 }

@@ -12,19 +12,26 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let denied = attempt.said("(?i)permission denied while trying to connect to the docker").map(|_| {
-        RULE.note(
-            "you are not allowed to use Docker",
-            "add yourself to the docker group, and sign in to the desktop again",
-        )
-    });
+    let denied = attempt
+        .said("(?i)permission denied while trying to connect to the docker")
+        .map(|_| {
+            RULE.note(
+                "you are not allowed to use Docker",
+                "add yourself to the docker group, and sign in to the desktop again",
+            )
+        });
     let signs = "(?i)cannot connect to (?:the docker daemon|podman)|failed to connect to the docker api|docker daemon is not running|error during connect";
-    Vec::from_iter(denied.or(attempt.said(signs).map(|_| RULE.note("Docker is not running", "start Docker"))))
+    Vec::from_iter(
+        denied.or(attempt
+            .said(signs)
+            .map(|_| RULE.note("Docker is not running", "start Docker"))),
+    )
 }
 
 #[test]
 fn a_stopped_daemon_is_told_from_a_closed_one() {
-    failing_with("failed to connect to the docker API at unix:///run/docker.sock").finds(RULE.code, "start Docker");
+    failing_with("failed to connect to the docker API at unix:///run/docker.sock")
+        .finds(RULE.code, "start Docker");
     failing_with("permission denied while trying to connect to the Docker daemon socket")
         .finds(RULE.code, "docker group");
 }

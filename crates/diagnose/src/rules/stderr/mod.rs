@@ -26,5 +26,7 @@ pub(super) mod wrong_runtime;
 /// The package that the entry's runner fetches.
 fn package<'a>(attempt: &Attempt<'a>) -> Option<(Invocation<'a>, usize, &'a str)> {
     let invocation = Invocation::of(attempt.entry)?;
-    invocation.package().map(|(index, package)| (invocation, index, package))
+    invocation
+        .package()
+        .map(|(index, package)| (invocation, index, package))
 }

@@ -12,13 +12,25 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let Some(module) = attempt.said(r#"Cannot find (?:module|package) ['"]([^'"]+)"#) else { return Vec::new() };
-    let importer = attempt.said(r"imported from (.+)$|^- (.+\.[cm]?js)$").map(Path::new);
+    let Some(module) = attempt.said(r#"Cannot find (?:module|package) ['"]([^'"]+)"#) else {
+        return Vec::new();
+    };
+    let importer = attempt
+        .said(r"imported from (.+)$|^- (.+\.[cm]?js)$")
+        .map(Path::new);
     let folder = importer
-        .and_then(|file| file.ancestors().find(|folder| folder.is_absolute() && folder.join("package.json").is_file()))
+        .and_then(|file| {
+            file.ancestors()
+                .find(|folder| folder.is_absolute() && folder.join("package.json").is_file())
+        })
         .map_or("the server's folder".into(), Path::to_string_lossy);
-    let hint = match (Path::new(module).is_absolute() || module.starts_with('.'), importer) {
-        (true, Some(_)) => format!("one of its own files is gone: build or install the server again in {folder}"),
+    let hint = match (
+        Path::new(module).is_absolute() || module.starts_with('.'),
+        importer,
+    ) {
+        (true, Some(_)) => {
+            format!("one of its own files is gone: build or install the server again in {folder}")
+        }
         (true, None) => "build the server, or correct the path".into(),
         (false, _) => format!("run `npm install` in {folder}"),
     };

@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let damage =
         attempt.said("ENOTEMPTY|ERR_MODULE_NOT_FOUND|Cannot find (?:module|package)|EJSONPARSE|ENOENT.*package\\.json");
-    let folder = damage.and(attempt.said(r#"(?:file://)?((?:[A-Za-z]:)?[/\\][^\s'"]*_npx[/\\]\w+)"#));
+    let folder =
+        damage.and(attempt.said(r#"(?:file://)?((?:[A-Za-z]:)?[/\\][^\s'"]*_npx[/\\]\w+)"#));
     Vec::from_iter(folder.map(|folder| {
         RULE.note(
             format!("npx's cache folder {folder} is half written"),

@@ -13,7 +13,10 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let signs = r"npm (?:error|ERR!) code (?:ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN\w+|ENETUNREACH|E40[13]|\w*CERT\w*)|Failed to (?:fetch|download)";
-    if attempt.said("code ENOTCACHED|because the network was disabled|Network connectivity is disabled").is_some() {
+    if attempt
+        .said("code ENOTCACHED|because the network was disabled|Network connectivity is disabled")
+        .is_some()
+    {
         return vec![RULE.note(
             "its package is not in the cache, and its runner is set to stay offline",
             "remove the offline setting from the entry, .npmrc or uv.toml, or install the package beforehand",
@@ -33,7 +36,8 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
 
 #[test]
 fn npms_code_is_quoted() {
-    failing_with("npm error code EAI_AGAIN\nnpm error A complete log of this run").finds(RULE.code, "EAI_AGAIN");
+    failing_with("npm error code EAI_AGAIN\nnpm error A complete log of this run")
+        .finds(RULE.code, "EAI_AGAIN");
 }
 
 #[test]

@@ -14,15 +14,17 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let no_package = attempt.said(r"\bE404\b|ERR_PNPM_FETCH_404|not found in the (?:package )?registry|No matching distribution|error: GET .* - 404");
-    let no_version = attempt.said(r"\bETARGET\b|No matching version|there is no version of|No version matching");
-    let (name, span) = package(attempt)
-        .map_or(("that it needs", attempt.entry.place.span), |(invocation, index, name)| {
-            (name, invocation.span(index))
-        });
+    let no_version =
+        attempt.said(r"\bETARGET\b|No matching version|there is no version of|No version matching");
+    let (name, span) = package(attempt).map_or(
+        ("that it needs", attempt.entry.place.span),
+        |(invocation, index, name)| (name, invocation.span(index)),
+    );
     let note = match (no_package, no_version) {
-        (_, Some(_)) => {
-            RULE.note(format!("the registry has no such version of the package {name}"), "name a version that exists")
-        }
+        (_, Some(_)) => RULE.note(
+            format!("the registry has no such version of the package {name}"),
+            "name a version that exists",
+        ),
         (Some(_), _) => RULE.note(
             format!("the package {name} does not exist in the registry"),
             "check its spelling and its scope against the server's instructions",
@@ -35,5 +37,6 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
 #[test]
 fn a_name_is_told_from_a_version() {
     failing_with("npm error code E404").finds(RULE.code, "does not exist");
-    failing_with("Because there is no version of notes==9 and you require it").finds(RULE.code, "no such version");
+    failing_with("Because there is no version of notes==9 and you require it")
+        .finds(RULE.code, "no such version");
 }

@@ -12,7 +12,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let (entry, Some(process)) = (attempt.entry, attempt.entry.process()) else { return Vec::new() };
+    let (entry, Some(process)) = (attempt.entry, attempt.entry.process()) else {
+        return Vec::new();
+    };
     if let Some(line) = attempt
         .said("(?i)EACCES|EPERM|EROFS|permission denied|access is denied|read-only file system|operation not permitted")
     {
@@ -22,19 +24,39 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         )];
     }
     let signs = "(?i)ENOENT|ENOTDIR|EISDIR|no such file|cannot find the (?:file|path)|does not exist|NoSuchPath|cannot access|not a (?:valid )?(?:directory|git repo)|is a directory|unable to open";
-    let Some(line) = attempt.said(signs) else { return Vec::new() };
-    let paths = || entry.spec.args.iter().chain(&entry.spec.env).map(|written| (written, value_of(&written.text)));
+    let Some(line) = attempt.said(signs) else {
+        return Vec::new();
+    };
+    let paths = || {
+        entry
+            .spec
+            .args
+            .iter()
+            .chain(&entry.spec.env)
+            .map(|written| (written, value_of(&written.text)))
+    };
     // Some servers expand a `~` by themselves.
     let exists = |path: &str| process.cwd.join(entry.host().expand_home(path)).exists();
     // Python and JSON double each backslash.
-    let is_said = |path: &str| attempt.output.contains(path) || attempt.output.contains(&path.replace('\\', r"\\"));
-    let is_gone = |path: &str| path.contains(['/', '\\']) && is_said(path) && !path.contains("://") && !exists(path);
+    let is_said = |path: &str| {
+        attempt.output.contains(path) || attempt.output.contains(&path.replace('\\', r"\\"))
+    };
+    let is_gone = |path: &str| {
+        path.contains(['/', '\\']) && is_said(path) && !path.contains("://") && !exists(path)
+    };
     let is_refused = |path: &str| {
-        !path.is_empty() && line.split([' ', '\'', '"', ':', ',']).any(|word| word == path) && exists(path)
+        !path.is_empty()
+            && line
+                .split([' ', '\'', '"', ':', ','])
+                .any(|word| word == path)
+            && exists(path)
     };
     let advice = |path: &str, usual: &str| {
         if path.starts_with('~') && !entry.variable_facts().tilde.contains(&Role::Args) {
-            format!("{usual}; write it in full, since {} does not expand ~", attempt.agent())
+            format!(
+                "{usual}; write it in full, since {} does not expand ~",
+                attempt.agent()
+            )
         } else if path.starts_with(['~', '$']) || Path::new(path).is_absolute() {
             usual.into()
         } else {
@@ -45,40 +67,64 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
             )
         }
     };
-    vec![if let Some((written, path)) = paths().find(|(_, path)| is_gone(path)) {
-        let message = format!("the path in \"{}\" does not exist: {path}", written.name());
-        RULE.note(message, advice(path, "create it, or correct the path")).at(written.place.span)
-    } else if let Some((written, path)) = paths().find(|(_, path)| is_refused(path)) {
-        let message = format!("the path in \"{}\" exists, but is not what it needs: {line}", written.name());
-        RULE.note(message, advice(path, "name a file or folder of the kind that it asks for")).at(written.place.span)
-    } else {
-        RULE.note(
-            format!("a file or folder that it needs is missing: {line}"),
-            format!("create it, or use a full path: it starts in {}", process.cwd.display()),
-        )
-    }]
+    vec![
+        if let Some((written, path)) = paths().find(|(_, path)| is_gone(path)) {
+            let message = format!("the path in \"{}\" does not exist: {path}", written.name());
+            RULE.note(message, advice(path, "create it, or correct the path"))
+                .at(written.place.span)
+        } else if let Some((written, path)) = paths().find(|(_, path)| is_refused(path)) {
+            let message = format!(
+                "the path in \"{}\" exists, but is not what it needs: {line}",
+                written.name()
+            );
+            RULE.note(
+                message,
+                advice(path, "name a file or folder of the kind that it asks for"),
+            )
+            .at(written.place.span)
+        } else {
+            RULE.note(
+                format!("a file or folder that it needs is missing: {line}"),
+                format!(
+                    "create it, or use a full path: it starts in {}",
+                    process.cwd.display()
+                ),
+            )
+        },
+    ]
 }
 
 /// An argument without any `--option=` in front.
 fn value_of(text: &str) -> &str {
-    text.split_once('=').filter(|_| text.starts_with('-')).map_or(text, |(_, value)| value)
+    text.split_once('=')
+        .filter(|_| text.starts_with('-'))
+        .map_or(text, |(_, value)| value)
 }
 
 #[test]
 fn a_path_of_the_wrong_kind_is_told_from_a_missing_one() {
     let given = |argument: &str, server: &str| {
-        scene("cursor", &format!(r#"{{"command": "<server>", "args": ["{argument}"]}}"#)).server(server).doctor()
+        scene(
+            "cursor",
+            &format!(r#"{{"command": "<server>", "args": ["{argument}"]}}"#),
+        )
+        .server(server)
+        .doctor()
     };
     given("<server>", "os.listdir(sys.argv[1])").finds(RULE.code, "exists, but");
     given(".", "sys.exit('. is not a git repository')").finds(RULE.code, "counts from");
-    given("--data=<home>/gone", "os.listdir(sys.argv[1][7:])").finds(RULE.code, "does not exist: /");
+    given("--data=<home>/gone", "os.listdir(sys.argv[1][7:])")
+        .finds(RULE.code, "does not exist: /");
 }
 
 #[test]
 fn the_argument_that_leads_nowhere_is_named() {
-    scene("cursor", r#"{"command": "<server>", "args": ["<home>/gone"]}"#)
-        .server("os.listdir(sys.argv[1])")
-        .doctor()
-        .finds(RULE.code, "the path in \"args\"");
+    scene(
+        "cursor",
+        r#"{"command": "<server>", "args": ["<home>/gone"]}"#,
+    )
+    .server("os.listdir(sys.argv[1])")
+    .doctor()
+    .finds(RULE.code, "the path in \"args\"");
     failing_with("Error: EROFS: read-only file system, mkdir '/logs'").finds(RULE.code, "denied");
 }

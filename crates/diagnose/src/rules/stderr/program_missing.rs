@@ -13,13 +13,28 @@ pub static RULE: Rule = Rule {
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let signs = r"(\S+): (?:command )?not found$|command not found: (\S+)|env: .?([\w.-]+).?: No such file|spawn (\S+) ENOENT|'(\S+)' is not recognized as|Bad (git) executable";
-    let Some(program) = attempt.said(signs).filter(|_| attempt.entry.process().is_some()) else { return Vec::new() };
-    let note = |hint| RULE.note(format!("it runs {program}, which is not on the PATH that the server gets"), hint);
-    vec![match crate::invocation::find_elsewhere(attempt.entry, program).as_deref().and_then(Path::parent) {
-        Some(folder) => note(format!("put {} on the entry's PATH", folder.display()))
-            .trying(changes::put_first_on_path(attempt.entry, folder).map(|edit| vec![edit])),
-        None => note(format!("install {program}")),
-    }]
+    let Some(program) = attempt
+        .said(signs)
+        .filter(|_| attempt.entry.process().is_some())
+    else {
+        return Vec::new();
+    };
+    let note = |hint| {
+        RULE.note(
+            format!("it runs {program}, which is not on the PATH that the server gets"),
+            hint,
+        )
+    };
+    vec![
+        match crate::invocation::find_elsewhere(attempt.entry, program)
+            .as_deref()
+            .and_then(Path::parent)
+        {
+            Some(folder) => note(format!("put {} on the entry's PATH", folder.display()))
+                .trying(changes::put_first_on_path(attempt.entry, folder).map(|edit| vec![edit])),
+            None => note(format!("install {program}")),
+        },
+    ]
 }
 
 #[test]
@@ -27,5 +42,9 @@ fn a_wrappers_program_is_looked_for() {
     let scene = scene("codex", r#"{"command": "<home>/run"}"#)
         .file("~/run", "#!/bin/sh\nexec helper\n")
         .file("~/.local/bin/helper", "#!/bin/sh\nexec <server>\n");
-    scene.doctor().finds(RULE.code, ".local/bin").is_proven().is_cured_by_fix();
+    scene
+        .doctor()
+        .finds(RULE.code, ".local/bin")
+        .is_proven()
+        .is_cured_by_fix();
 }

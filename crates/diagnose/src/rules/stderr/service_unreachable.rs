@@ -19,7 +19,12 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
             "start that service, or correct its address or certificate",
         )
     };
-    Vec::from_iter(attempt.said(signs).filter(|_| attempt.entry.process().is_some()).map(note))
+    Vec::from_iter(
+        attempt
+            .said(signs)
+            .filter(|_| attempt.entry.process().is_some())
+            .map(note),
+    )
 }
 
 #[test]

@@ -32,11 +32,21 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         )];
     }
     let (sign, header) = (attempt.said(SIGNS), Header::of(&program));
-    let candidates = [header.interpreter(), Some(process.command.as_str()), sign.map(|_| "node")];
-    let differing = candidates.into_iter().flatten().filter(|name| !name.contains('/')).find_map(|name| {
-        let [used, usual] = [&process.env, &entry.host().env].map(|env| find_program(name, env, &process.cwd).found());
-        used.zip(usual).filter(|(used, usual)| used.canonicalize().ok() != usual.canonicalize().ok())
-    });
+    let candidates = [
+        header.interpreter(),
+        Some(process.command.as_str()),
+        sign.map(|_| "node"),
+    ];
+    let differing = candidates
+        .into_iter()
+        .flatten()
+        .filter(|name| !name.contains('/'))
+        .find_map(|name| {
+            let [used, usual] = [&process.env, &entry.host().env]
+                .map(|env| find_program(name, env, &process.cwd).found());
+            used.zip(usual)
+                .filter(|(used, usual)| used.canonicalize().ok() != usual.canonicalize().ok())
+        });
     let note = match (differing, sign) {
         (Some((used, usual)), _) => {
             let message = format!(
@@ -48,9 +58,16 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             );
             let folder = usual.parent().unwrap_or(&usual);
             let note = RULE
-                .note(message, format!("put {} first on the entry's PATH", folder.display()))
+                .note(
+                    message,
+                    format!("put {} first on the entry's PATH", folder.display()),
+                )
                 .trying(changes::put_first_on_path(entry, folder).map(|edit| vec![edit]));
-            if sign.is_some() { note } else { note.weighing(Weight::Guess) }
+            if sign.is_some() {
+                note
+            } else {
+                note.weighing(Weight::Guess)
+            }
         }
         (None, Some(line)) => RULE.note(
             format!("its runtime is too old, or not the one that it was installed for: {line}"),
@@ -67,10 +84,19 @@ fn the_oldest_node_wins_in_claude_desktop() {
         .file("~/cli.js", "#!/usr/bin/env node\n")
         .file("~/.profile", "PATH=/nowhere\n");
     let scene = scene
-        .file("~/.nvm/versions/node/v14.0.0/bin/node", "#!/bin/sh\nexit 1\n")
-        .file("~/.nvm/versions/node/v24.0.0/bin/node", "#!/bin/sh\nexec <server>\n");
+        .file(
+            "~/.nvm/versions/node/v14.0.0/bin/node",
+            "#!/bin/sh\nexit 1\n",
+        )
+        .file(
+            "~/.nvm/versions/node/v24.0.0/bin/node",
+            "#!/bin/sh\nexec <server>\n",
+        );
     scene
-        .env("PATH", "<home>/.nvm/versions/node/v24.0.0/bin:/usr/bin:/bin")
+        .env(
+            "PATH",
+            "<home>/.nvm/versions/node/v24.0.0/bin:/usr/bin:/bin",
+        )
         .doctor()
         .finds(RULE.code, "v14.0.0")
         .is_proven()

@@ -17,49 +17,84 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let runs_shell =
-        Invocation::of(entry).is_some_and(|invocation| invocation.is_shell() || invocation.program == "wsl");
+    let runs_shell = Invocation::of(entry)
+        .is_some_and(|invocation| invocation.is_shell() || invocation.program == "wsl");
     // A shell fills in its own script, and bridges such as mcp-remote fill in their arguments from their variables.
     let is_for_the_server = |reference: &Reference| {
         reference.role == Role::Args
-            && ((runs_shell && !reference.text.contains("env:")) || entry.resolved.own_env.has(&reference.name))
+            && ((runs_shell && !reference.text.contains("env:"))
+                || entry.resolved.own_env.has(&reference.name))
     };
-    let foreign = references(entry, |reference| reference.outcome == Outcome::Foreign && !is_for_the_server(reference));
-    foreign.into_iter().filter_map(|reference| explain(entry, reference)).collect()
+    let foreign = references(entry, |reference| {
+        reference.outcome == Outcome::Foreign && !is_for_the_server(reference)
+    });
+    foreign
+        .into_iter()
+        .filter_map(|reference| explain(entry, reference))
+        .collect()
 }
 
 fn explain(entry: &Entry, reference: &Reference) -> Option<Note> {
-    let written = entry.node.at(&reference.place.keys.0[entry.place.keys.0.len()..])?.text()?;
-    let (hint, edits) = by_name(entry, reference, written).unwrap_or_else(|| rewritten(entry, reference, written));
+    let written = entry
+        .node
+        .at(&reference.place.keys.0[entry.place.keys.0.len()..])?
+        .text()?;
+    let (hint, edits) =
+        by_name(entry, reference, written).unwrap_or_else(|| rewritten(entry, reference, written));
     let message = format!(
         "{} does not expand {} in \"{}\", so the server does not get its value",
         entry.agent.name,
         reference.text,
         reference.place.keys.name()
     );
-    let note = RULE.note(message, hint).at(reference.place.span).curing(edits);
-    let note = if is_vital(reference) { note.graded(Severity::Error).weighing(Weight::Prediction) } else { note };
+    let note = RULE
+        .note(message, hint)
+        .at(reference.place.span)
+        .curing(edits);
+    let note = if is_vital(reference) {
+        note.graded(Severity::Error).weighing(Weight::Prediction)
+    } else {
+        note
+    };
     Some(note.resting_on(entry.variable_facts().passes.basis, entry.agent))
 }
 
 /// For an agent that takes the names of variables in fields of their own.
 fn by_name(entry: &Entry, reference: &Reference, written: &str) -> Option<Cure> {
     let (name, key) = (reference.name.as_str(), reference.place.keys.name());
-    let around = written.strip_suffix(&reference.text).filter(|_| reference.form.names_a_variable())?;
+    let around = written
+        .strip_suffix(&reference.text)
+        .filter(|_| reference.form.names_a_variable())?;
     let (role, edit) = match (reference.role, around) {
-        (Role::Env, "") if name == key => {
-            (Role::ForwardedEnv, changes::extend_list(entry, Role::ForwardedEnv, &[name.into()])?)
-        }
-        (Role::Headers, "Bearer ") => (Role::BearerVariable, Edit::set(entry.keys_for(Role::BearerVariable)?, name)),
-        (Role::Headers, "") => {
-            (Role::HeaderVariables, Edit::set(entry.keys_for(Role::HeaderVariables)?.and(key), name))
-        }
+        (Role::Env, "") if name == key => (
+            Role::ForwardedEnv,
+            changes::extend_list(entry, Role::ForwardedEnv, &[name.into()])?,
+        ),
+        (Role::Headers, "Bearer ") => (
+            Role::BearerVariable,
+            Edit::set(entry.keys_for(Role::BearerVariable)?, name),
+        ),
+        (Role::Headers, "") => (
+            Role::HeaderVariables,
+            Edit::set(entry.keys_for(Role::HeaderVariables)?.and(key), name),
+        ),
         _ => return None,
     };
-    let siblings = if reference.role == Role::Env { &entry.spec.env } else { &entry.spec.headers };
-    let removed = if siblings.len() == 1 { reference.place.keys.parent() } else { reference.place.keys.clone() };
+    let siblings = if reference.role == Role::Env {
+        &entry.spec.env
+    } else {
+        &entry.spec.headers
+    };
+    let removed = if siblings.len() == 1 {
+        reference.place.keys.parent()
+    } else {
+        reference.place.keys.clone()
+    };
     Some((
-        format!("name {name} in {} instead", entry.agent.entry.key_for(role)?),
+        format!(
+            "name {name} in {} instead",
+            entry.agent.entry.key_for(role)?
+        ),
         Some(vec![edit, Edit::Remove(removed)]),
     ))
 }
@@ -72,7 +107,11 @@ fn rewritten(entry: &Entry, reference: &Reference, written: &str) -> Cure {
         "pathSeparator" | "/" => Some("/".into()),
         name if mention.form.names_a_variable() && !mention.is_editors() => {
             let literal = || {
-                host.env.get(name).filter(|value| !could_be_secret(name, value)).or(mention.default).map(str::to_owned)
+                host.env
+                    .get(name)
+                    .filter(|value| !could_be_secret(name, value))
+                    .or(mention.default)
+                    .map(str::to_owned)
             };
             let own_form = entry
                 .variable_facts()
@@ -84,18 +123,31 @@ fn rewritten(entry: &Entry, reference: &Reference, written: &str) -> Cure {
     };
     let is_foreign = |mention: &Mention<'_>| {
         entry.resolved.references.iter().any(|other| {
-            other.place == reference.place && other.text == mention.text && other.outcome == Outcome::Foreign
+            other.place == reference.place
+                && other.text == mention.text
+                && other.outcome == Outcome::Foreign
         })
     };
-    let better = replace(written, &ALL_FORMS, |mention| translate(mention).filter(|_| is_foreign(&mention)));
-    match (better.contains(&reference.text) && better == written, entry.agent.entry.key_for(Role::ForwardedEnv)) {
-        (true, Some(key)) => {
-            (format!("export the value under the name that the server reads, and list that name in {key}"), None)
-        }
+    let better = replace(written, &ALL_FORMS, |mention| {
+        translate(mention).filter(|_| is_foreign(&mention))
+    });
+    match (
+        better.contains(&reference.text) && better == written,
+        entry.agent.entry.key_for(Role::ForwardedEnv),
+    ) {
+        (true, Some(key)) => (
+            format!(
+                "export the value under the name that the server reads, and list that name in {key}"
+            ),
+            None,
+        ),
         (true, None) => ("write the value itself".into(), None),
         (false, _) => {
             let replacement = replace(&reference.text, &ALL_FORMS, translate);
-            (format!("write {replacement} instead"), Some(vec![Edit::set(reference.place.keys.clone(), better)]))
+            (
+                format!("write {replacement} instead"),
+                Some(vec![Edit::set(reference.place.keys.clone(), better)]),
+            )
         }
     }
 }
@@ -114,7 +166,11 @@ fn the_reference_is_rewritten_and_its_value_is_not() {
             r#"{"type": "local", "command": ["<server>"], "environment": {"NOTES_TOKEN": "${env:NOTES_TOKEN}"}}"#,
             "write {env:NOTES_TOKEN}",
         ),
-        ("codex", r#"{"command": "<server>", "env": {"NOTES_TOKEN": "$NOTES_TOKEN"}}"#, "env_vars"),
+        (
+            "codex",
+            r#"{"command": "<server>", "env": {"NOTES_TOKEN": "$NOTES_TOKEN"}}"#,
+            "env_vars",
+        ),
     ] {
         scene(agent, entry)
             .env("NOTES_TOKEN", "made-up-1234")
@@ -128,10 +184,16 @@ fn the_reference_is_rewritten_and_its_value_is_not() {
 
 #[test]
 fn a_dollar_that_is_not_for_the_agent_is_left_alone() {
-    scene("codex", r#"{"command": "sh", "args": ["<server>", "$HOME"], "env": {"PRICE": "a$b 5%off%"}}"#)
-        .check()
-        .is_quiet();
-    scene("claude-desktop", r#"{"command": "<server>", "args": ["--header", "X:${TEAM}"], "env": {"TEAM": "blue"}}"#)
-        .check()
-        .is_quiet();
+    scene(
+        "codex",
+        r#"{"command": "sh", "args": ["<server>", "$HOME"], "env": {"PRICE": "a$b 5%off%"}}"#,
+    )
+    .check()
+    .is_quiet();
+    scene(
+        "claude-desktop",
+        r#"{"command": "<server>", "args": ["--header", "X:${TEAM}"], "env": {"TEAM": "blue"}}"#,
+    )
+    .check()
+    .is_quiet();
 }

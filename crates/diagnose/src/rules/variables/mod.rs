@@ -15,7 +15,12 @@ pub(super) mod variable_unset;
 
 /// The first reference of each text whose outcome `wanted` accepts.
 fn references(entry: &Entry, wanted: impl Fn(&Reference) -> bool) -> Vec<&Reference> {
-    let mut found: Vec<&Reference> = entry.resolved.references.iter().filter(|reference| wanted(reference)).collect();
+    let mut found: Vec<&Reference> = entry
+        .resolved
+        .references
+        .iter()
+        .filter(|reference| wanted(reference))
+        .collect();
     found.dedup_by_key(|reference| &reference.place);
     found
 }

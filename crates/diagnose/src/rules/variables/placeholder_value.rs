@@ -13,37 +13,71 @@ pub static RULE: Rule = Rule {
 
 fn check(entry: &Entry) -> Vec<Note> {
     let spec = &entry.spec;
-    let texts =
-        spec.command.iter().chain(&spec.args).chain(&spec.env).chain(&spec.cwd).chain(&spec.url).chain(&spec.headers);
+    let texts = spec
+        .command
+        .iter()
+        .chain(&spec.args)
+        .chain(&spec.env)
+        .chain(&spec.cwd)
+        .chain(&spec.url)
+        .chain(&spec.headers);
     let note = |written: &Written| {
         RULE.note(
-            format!("\"{}\" still holds a placeholder from an example", written.name()),
+            format!(
+                "\"{}\" still holds a placeholder from an example",
+                written.name()
+            ),
             "replace it with your own value",
         )
         .at(written.place.span)
     };
-    texts.filter(|written| is_placeholder(&written.text)).map(note).collect()
+    texts
+        .filter(|written| is_placeholder(&written.text))
+        .map(note)
+        .collect()
 }
 
 pub(in crate::rules) fn is_placeholder(value: &str) -> bool {
-    const THINGS: &str =
-        "key token secret password pat username user id path directory dir value url domain email project org instance";
+    const THINGS: &str = "key token secret password pat username user id path directory dir value url domain email project org instance";
     let lower = value.trim().to_lowercase();
-    let is_thing = |word: &str| THINGS.split(' ').any(|thing| word == thing || word == format!("api{thing}"));
+    let is_thing = |word: &str| {
+        THINGS
+            .split(' ')
+            .any(|thing| word == thing || word == format!("api{thing}"))
+    };
     let is_sample = |part: &str| {
-        let words: Vec<&str> =
-            part.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let asks = words.iter().take(2).any(|word| ["your", "insert", "enter", "paste", "replace"].contains(word))
+        let words: Vec<&str> = part
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
+        let asks = words
+            .iter()
+            .take(2)
+            .any(|word| ["your", "insert", "enter", "paste", "replace"].contains(word))
             || words.last() == Some(&"here");
         (asks && words.len() <= 6 && words.iter().any(|word| is_thing(word)))
-            || ["changeme", "replaceme", "yourusername", "yourapikey", "placeholder"].contains(&words.concat().as_str())
-            || words.last().is_some_and(|word| word.len() >= 5 && word.bytes().all(|byte| byte == b'x'))
+            || [
+                "changeme",
+                "replaceme",
+                "yourusername",
+                "yourapikey",
+                "placeholder",
+            ]
+            .contains(&words.concat().as_str())
+            || words
+                .last()
+                .is_some_and(|word| word.len() >= 5 && word.bytes().all(|byte| byte == b'x'))
     };
-    let bracketed = lower.split_once('<').and_then(|(_, rest)| rest.split_once('>')).map(|(inside, _)| inside);
+    let bracketed = lower
+        .split_once('<')
+        .and_then(|(_, rest)| rest.split_once('>'))
+        .map(|(inside, _)| inside);
     let is_slot = |inside: &str| {
         inside.len() > 2
             && !lower.contains("</")
-            && inside.chars().all(|c| c.is_ascii_alphabetic() || " _-".contains(c))
+            && inside
+                .chars()
+                .all(|c| c.is_ascii_alphabetic() || " _-".contains(c))
     };
     !mcptend_redact::has_reference(value)
         && (bracketed.is_some_and(is_slot)

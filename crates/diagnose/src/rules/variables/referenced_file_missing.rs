@@ -19,28 +19,39 @@ fn check(entry: &Entry) -> Vec<Note> {
         )
         .local()
     };
-    let referred = references(entry, |reference| matches!(reference.outcome, Outcome::FileMissing(_))).into_iter().map(
-        |reference| match reference.outcome {
-            Outcome::FileMissing(Unset::Error) if reference.form == Form::File => note(&reference.name)
-                .at(reference.place.span)
-                .costing(entry.agent.entry.invalid_costs.clone(), entry.agent),
-            _ => note(&reference.name).at(reference.place.span).graded(Severity::Warning).weighing(Weight::Suspect),
-        },
-    );
-    let env_file = entry
-        .resolved
-        .missing_env_file
-        .iter()
-        .map(|path| note(&entry.host().shorten(path)).at(entry.span_of(Role::EnvFile)).weighing(Weight::Cause));
+    let referred = references(entry, |reference| {
+        matches!(reference.outcome, Outcome::FileMissing(_))
+    })
+    .into_iter()
+    .map(|reference| match reference.outcome {
+        Outcome::FileMissing(Unset::Error) if reference.form == Form::File => note(&reference.name)
+            .at(reference.place.span)
+            .costing(entry.agent.entry.invalid_costs.clone(), entry.agent),
+        _ => note(&reference.name)
+            .at(reference.place.span)
+            .graded(Severity::Warning)
+            .weighing(Weight::Suspect),
+    });
+    let env_file = entry.resolved.missing_env_file.iter().map(|path| {
+        note(&entry.host().shorten(path))
+            .at(entry.span_of(Role::EnvFile))
+            .weighing(Weight::Cause)
+    });
     referred.chain(env_file).collect()
 }
 
 #[test]
 fn an_env_file_is_read_or_missed() {
     let entry = r#"{"command": "<server>", "envFile": "${workspaceFolder}/.env"}"#;
-    scene("vscode", entry).doctor().finds(RULE.code, ".env").has_state("broken");
     scene("vscode", entry)
-        .file(".env", "\u{feff}# mine\r\nexport A=\"b c\"\r\nD=$e f # g\r\n")
+        .doctor()
+        .finds(RULE.code, ".env")
+        .has_state("broken");
+    scene("vscode", entry)
+        .file(
+            ".env",
+            "\u{feff}# mine\r\nexport A=\"b c\"\r\nD=$e f # g\r\n",
+        )
         .server("assert os.environ['A'] + os.environ['D'] == 'b c$e f'; serve()")
         .doctor()
         .has_state("fine");

@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
 
 fn check(entry: &Entry) -> Vec<Note> {
     let agent = &entry.agent.name;
-    let note = |reference: &Reference| match reference.outcome {
+    let note = |reference: &Reference| {
+        match reference.outcome {
         Outcome::Swallowed => RULE.note(
             format!(
                 "{agent} takes a $ in the value of \"{}\" for a variable, and drops what follows it",
@@ -33,40 +34,74 @@ fn check(entry: &Entry) -> Vec<Note> {
                 .graded(Severity::Error)
                 .weighing(Weight::CauseForFile)
         }
+    }
     };
-    references(entry, |reference| matches!(reference.outcome, Outcome::Swallowed | Outcome::SpoilsFile))
-        .into_iter()
-        .map(|reference| note(reference).at(reference.place.span))
-        .chain(spoilt_headers(entry))
-        .collect()
+    references(entry, |reference| {
+        matches!(reference.outcome, Outcome::Swallowed | Outcome::SpoilsFile)
+    })
+    .into_iter()
+    .map(|reference| note(reference).at(reference.place.span))
+    .chain(spoilt_headers(entry))
+    .collect()
 }
 
 fn spoilt_headers(entry: &Entry) -> impl Iterator<Item = Note> {
     let note = |subject: String, result: &str| {
-        let message =
-            format!("{subject} holds a line break or another control character, so {} {result}", entry.agent.name);
+        let message = format!(
+            "{subject} holds a line break or another control character, so {} {result}",
+            entry.agent.name
+        );
         RULE.note(message, "remove that character from the value")
     };
-    let dropped =
-        move |header: &Place| note(format!("the header \"{}\"", header.keys.name()), "leaves it out").at(header.span);
-    let is_spoilt = |name: &&Written| {
-        *entry.agent.client.drops_invalid_headers && entry.environment.agent.get(&name.text).is_some_and(spoils_header)
+    let dropped = move |header: &Place| {
+        note(
+            format!("the header \"{}\"", header.keys.name()),
+            "leaves it out",
+        )
+        .at(header.span)
     };
-    let token = entry.spec.bearer_variable.iter().filter(is_spoilt).map(move |name| {
-        note(name.text.clone(), "does not connect").at(name.place.span).graded(Severity::Error).weighing(Weight::Cause)
-    });
-    entry.resolved.dropped_headers.iter().map(dropped).chain(token)
+    let is_spoilt = |name: &&Written| {
+        *entry.agent.client.drops_invalid_headers
+            && entry
+                .environment
+                .agent
+                .get(&name.text)
+                .is_some_and(spoils_header)
+    };
+    let token = entry
+        .spec
+        .bearer_variable
+        .iter()
+        .filter(is_spoilt)
+        .map(move |name| {
+            note(name.text.clone(), "does not connect")
+                .at(name.place.span)
+                .graded(Severity::Error)
+                .weighing(Weight::Cause)
+        });
+    entry
+        .resolved
+        .dropped_headers
+        .iter()
+        .map(dropped)
+        .chain(token)
 }
 
 #[test]
 fn no_part_of_the_value_is_printed() {
-    scene("gemini", r#"{"command": "<server>", "env": {"DB_PASSWORD": "${PW}"}}"#)
-        .env("PW", "pa$madeUpTail")
-        .check()
-        .finds(RULE.code, "DB_PASSWORD")
-        .hides("madeUpTail");
-    scene("opencode", r#"{"type": "local", "command": ["<server>", "{env:X}"]}"#)
-        .env("X", "a\"b")
-        .check()
-        .finds(RULE.code, "refuses to run");
+    scene(
+        "gemini",
+        r#"{"command": "<server>", "env": {"DB_PASSWORD": "${PW}"}}"#,
+    )
+    .env("PW", "pa$madeUpTail")
+    .check()
+    .finds(RULE.code, "DB_PASSWORD")
+    .hides("madeUpTail");
+    scene(
+        "opencode",
+        r#"{"type": "local", "command": ["<server>", "{env:X}"]}"#,
+    )
+    .env("X", "a\"b")
+    .check()
+    .finds(RULE.code, "refuses to run");
 }

@@ -14,11 +14,20 @@ pub static RULE: Rule = Rule {
 
 fn check(entry: &Entry) -> Vec<Note> {
     let note = |reference: &Reference| {
-        let message =
-            format!("{} withholds {} here, so the server gets an empty value", entry.agent.name, reference.name);
-        RULE.note(message, "export the value under another name, and refer to that").at(reference.place.span)
+        let message = format!(
+            "{} withholds {} here, so the server gets an empty value",
+            entry.agent.name, reference.name
+        );
+        RULE.note(
+            message,
+            "export the value under another name, and refer to that",
+        )
+        .at(reference.place.span)
     };
-    references(entry, |reference| reference.outcome == Outcome::Blanked).into_iter().map(note).collect()
+    references(entry, |reference| reference.outcome == Outcome::Blanked)
+        .into_iter()
+        .map(note)
+        .collect()
 }
 
 #[test]

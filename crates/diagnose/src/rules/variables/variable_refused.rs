@@ -12,31 +12,52 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry) -> Vec<Note> {
-    let Some((launch, command)) =
-        entry.launch().filter(|launch| launch.process().is_some()).zip(entry.spec.command.as_ref())
+    let Some((launch, command)) = entry
+        .launch()
+        .filter(|launch| launch.process().is_some())
+        .zip(entry.spec.command.as_ref())
     else {
         return Vec::new();
     };
-    let refused = entry.spec.env.iter().filter(|variable| entry.agent.process.refuses(variable.name()));
+    let refused = entry
+        .spec
+        .env
+        .iter()
+        .filter(|variable| entry.agent.process.refuses(variable.name()));
     let note = |variable: &Written| {
         let name = variable.name();
-        let hint = format!("start it as `env {name}=… {}`, or export {name} before you start the agent", command.text);
+        let hint = format!(
+            "start it as `env {name}=… {}`, or export {name} before you start the agent",
+            command.text
+        );
         // The agent refuses these on purpose, so going round it is left to the user.
-        let proof =
-            launch.with_process(|process| process.env.set(name, entry.resolved.own_env.get(name).unwrap_or_default()));
-        RULE.note(format!("{} refuses {name} in an entry, so the server does not get it", entry.agent.name), hint)
-            .at(variable.place.span)
-            .proving(proof)
+        let proof = launch.with_process(|process| {
+            process
+                .env
+                .set(name, entry.resolved.own_env.get(name).unwrap_or_default())
+        });
+        RULE.note(
+            format!(
+                "{} refuses {name} in an entry, so the server does not get it",
+                entry.agent.name
+            ),
+            hint,
+        )
+        .at(variable.place.span)
+        .proving(proof)
     };
     refused.map(note).collect()
 }
 
 #[test]
 fn it_is_proven_to_be_why_an_import_fails() {
-    scene("gemini", r#"{"command": "<server>", "env": {"PYTHONPATH": "<home>/lib"}}"#)
-        .file("~/lib/helper.py", "")
-        .server("import helper; serve()")
-        .doctor()
-        .finds(RULE.code, "PYTHONPATH")
-        .is_proven();
+    scene(
+        "gemini",
+        r#"{"command": "<server>", "env": {"PYTHONPATH": "<home>/lib"}}"#,
+    )
+    .file("~/lib/helper.py", "")
+    .server("import helper; serve()")
+    .doctor()
+    .finds(RULE.code, "PYTHONPATH")
+    .is_proven();
 }

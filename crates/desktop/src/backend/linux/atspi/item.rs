@@ -28,30 +28,66 @@ pub struct Cache {
     children: HashMap<String, Vec<(i32, String)>>,
 }
 
-type Cached = (Reference, Reference, Reference, i32, i32, Vec<String>, String, u32, String, Vec<u32>);
+type Cached = (
+    Reference,
+    Reference,
+    Reference,
+    i32,
+    i32,
+    Vec<String>,
+    String,
+    u32,
+    String,
+    Vec<u32>,
+);
 
 impl Cache {
     pub async fn read(link: &Link) -> Result<Self> {
-        let cached: Option<Vec<Cached>> =
-            link.call("/org/a11y/atspi/cache", "org.a11y.atspi.Cache", "GetItems", &()).await?;
+        let cached: Option<Vec<Cached>> = link
+            .call(
+                "/org/a11y/atspi/cache",
+                "org.a11y.atspi.Cache",
+                "GetItems",
+                &(),
+            )
+            .await?;
         let mut cache = Self::default();
         for ((_, path), _, (_, parent), index, child_count, _, name, role, description, states) in
             cached.into_iter().flatten()
         {
-            let name = if name.is_empty() && !is_passive(role) { description } else { name };
-            let item = Item { role, name, states: StateSet::from_words(&states), child_count };
+            let name = if name.is_empty() && !is_passive(role) {
+                description
+            } else {
+                name
+            };
+            let item = Item {
+                role,
+                name,
+                states: StateSet::from_words(&states),
+                child_count,
+            };
             if item.is_alive() {
-                cache.children.entry(parent.to_string()).or_default().push((index, path.to_string()));
+                cache
+                    .children
+                    .entry(parent.to_string())
+                    .or_default()
+                    .push((index, path.to_string()));
                 cache.items.insert(path.to_string(), item);
             }
         }
-        cache.children.values_mut().for_each(|children| children.sort_unstable());
+        cache
+            .children
+            .values_mut()
+            .for_each(|children| children.sort_unstable());
         Ok(cache)
     }
 
     /// `None` unless the cache has exactly one child for each index.
     pub fn children(&self, path: &str, count: i32) -> Option<Vec<String>> {
-        let children = self.children.get(path).filter(|it| it.iter().map(|(index, _)| *index).eq(0..count))?;
+        let children = self
+            .children
+            .get(path)
+            .filter(|it| it.iter().map(|(index, _)| *index).eq(0..count))?;
         Some(children.iter().map(|(_, path)| path.clone()).collect())
     }
 }
@@ -64,12 +100,23 @@ impl Item {
             link.property::<String>(path, ACCESSIBLE, "Name"),
             link.property::<i32>(path, ACCESSIBLE, "ChildCount"),
         );
-        let (Some(role), Some(states), name, child_count) = facts.await? else { return Ok(None) };
+        let (Some(role), Some(states), name, child_count) = facts.await? else {
+            return Ok(None);
+        };
         let (states, mut name) = (StateSet::from_words(&states), name.unwrap_or_default());
         if name.is_empty() && !is_passive(role) {
-            name = link.property(path, ACCESSIBLE, "Description").await?.unwrap_or_default();
+            name = link
+                .property(path, ACCESSIBLE, "Description")
+                .await?
+                .unwrap_or_default();
         }
-        Ok(Some(Self { role, name, states, child_count: child_count.unwrap_or(-1) }).filter(Self::is_alive))
+        Ok(Some(Self {
+            role,
+            name,
+            states,
+            child_count: child_count.unwrap_or(-1),
+        })
+        .filter(Self::is_alive))
     }
 
     fn is_alive(&self) -> bool {
@@ -84,22 +131,43 @@ fn is_passive(role: u32) -> bool {
 
 pub async fn text(link: &Link, path: &str) -> Result<Option<String>> {
     match link.property::<i32>(path, TEXT, "CharacterCount").await? {
-        Some(count @ 1..) => link.call(path, TEXT, "GetText", &(0, count.min(Tree::TEXT_LIMIT as i32))).await,
+        Some(count @ 1..) => {
+            link.call(
+                path,
+                TEXT,
+                "GetText",
+                &(0, count.min(Tree::TEXT_LIMIT as i32)),
+            )
+            .await
+        }
         count => Ok(count.map(|_| String::new())),
     }
 }
 
 pub async fn number(link: &Link, path: &str) -> Result<Option<String>> {
-    Ok(link.property::<f64>(path, VALUE, "CurrentValue").await?.map(|number| number.to_string()))
+    Ok(link
+        .property::<f64>(path, VALUE, "CurrentValue")
+        .await?
+        .map(|number| number.to_string()))
 }
 
 /// The name of a combo box's selected item. In Chromium, only the list inside the box knows it.
 pub async fn choice(link: &Link, path: &str) -> Result<Option<String>> {
-    let children: Vec<Reference> = link.call(path, ACCESSIBLE, "GetChildren", &()).await?.unwrap_or_default();
-    for holder in [path].into_iter().chain(children.first().map(|(_, list)| list.as_str())) {
-        let offered: Vec<String> = link.call(holder, ACCESSIBLE, "GetInterfaces", &()).await?.unwrap_or_default();
+    let children: Vec<Reference> = link
+        .call(path, ACCESSIBLE, "GetChildren", &())
+        .await?
+        .unwrap_or_default();
+    for holder in [path]
+        .into_iter()
+        .chain(children.first().map(|(_, list)| list.as_str()))
+    {
+        let offered: Vec<String> = link
+            .call(holder, ACCESSIBLE, "GetInterfaces", &())
+            .await?
+            .unwrap_or_default();
         if offered.iter().any(|interface| interface == SELECTION) {
-            let chosen: Option<(Reference,)> = link.call(holder, SELECTION, "GetSelectedChild", &0).await?;
+            let chosen: Option<(Reference,)> =
+                link.call(holder, SELECTION, "GetSelectedChild", &0).await?;
             let Some(((_, chosen),)) = chosen else { break };
             return link.property(&chosen, ACCESSIBLE, "Name").await;
         }
@@ -108,8 +176,15 @@ pub async fn choice(link: &Link, path: &str) -> Result<Option<String>> {
 }
 
 pub async fn label(link: &Link, path: &str) -> Result<Option<String>> {
-    let relations: Option<Vec<(u32, Vec<Reference>)>> = link.call(path, ACCESSIBLE, "GetRelationSet", &()).await?;
-    let mut labels = relations.into_iter().flatten().filter(|(kind, _)| *kind == LABELLED_BY).flat_map(|(_, to)| to);
-    let Some((_, label)) = labels.next() else { return Ok(None) };
+    let relations: Option<Vec<(u32, Vec<Reference>)>> =
+        link.call(path, ACCESSIBLE, "GetRelationSet", &()).await?;
+    let mut labels = relations
+        .into_iter()
+        .flatten()
+        .filter(|(kind, _)| *kind == LABELLED_BY)
+        .flat_map(|(_, to)| to);
+    let Some((_, label)) = labels.next() else {
+        return Ok(None);
+    };
     link.property(&label, ACCESSIBLE, "Name").await
 }

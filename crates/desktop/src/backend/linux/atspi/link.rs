@@ -37,7 +37,10 @@ pub struct Link {
 
 impl Link {
     pub fn new(connection: Connection, name: &str) -> Self {
-        Self { connection, name: name.into() }
+        Self {
+            connection,
+            name: name.into(),
+        }
     }
 
     /// `None` if the app declines, as when the element is gone or lacks the method. An error if it does not answer.
@@ -52,7 +55,11 @@ impl Link {
         T: for<'de> DynamicDeserialize<'de>,
     {
         let gone = || failed!("The app has quit, or has left the accessibility bus.");
-        match self.connection.call_method(Some(&*self.name), path, Some(interface), method, body).await {
+        match self
+            .connection
+            .call_method(Some(&*self.name), path, Some(interface), method, body)
+            .await
+        {
             Ok(reply) => Ok(reply.body().deserialize().ok()),
             Err(zbus::Error::MethodError(name, ..))
                 if name.ends_with("ServiceUnknown") || name.ends_with("NoReply") =>
@@ -67,18 +74,32 @@ impl Link {
         }
     }
 
-    pub async fn property<T: TryFrom<OwnedValue>>(&self, path: &str, interface: &str, name: &str) -> Result<Option<T>> {
-        let value: Option<OwnedValue> = self.call(path, PROPERTIES, "Get", &(interface, name)).await?;
+    pub async fn property<T: TryFrom<OwnedValue>>(
+        &self,
+        path: &str,
+        interface: &str,
+        name: &str,
+    ) -> Result<Option<T>> {
+        let value: Option<OwnedValue> = self
+            .call(path, PROPERTIES, "Get", &(interface, name))
+            .await?;
         Ok(value.and_then(|value| value.try_into().ok()))
     }
 }
 
 /// Keeps many calls under way at once, and their results in order.
-pub async fn each<T, U, F>(items: impl IntoIterator<Item = T>, ask: impl FnMut(T) -> F) -> Result<Vec<U>>
+pub async fn each<T, U, F>(
+    items: impl IntoIterator<Item = T>,
+    ask: impl FnMut(T) -> F,
+) -> Result<Vec<U>>
 where
     F: Future<Output = Result<U>>,
 {
-    stream::iter(items).map(ask).buffered(CALLS_AT_ONCE).try_collect().await
+    stream::iter(items)
+        .map(ask)
+        .buffered(CALLS_AT_ONCE)
+        .try_collect()
+        .await
 }
 
 pub async fn within<T>(time: Duration, work: impl Future<Output = T>) -> Option<T> {
@@ -89,5 +110,7 @@ pub async fn within<T>(time: Duration, work: impl Future<Output = T>) -> Option<
 }
 
 pub async fn in_time<T>(connecting: impl Future<Output = zbus::Result<T>>) -> zbus::Result<T> {
-    within(PATIENCE, connecting).await.unwrap_or_else(|| Err(io::Error::from(io::ErrorKind::TimedOut).into()))
+    within(PATIENCE, connecting)
+        .await
+        .unwrap_or_else(|| Err(io::Error::from(io::ErrorKind::TimedOut).into()))
 }

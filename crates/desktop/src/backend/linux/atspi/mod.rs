@@ -50,11 +50,16 @@ struct Source {
 
 impl Atspi {
     pub fn pids(&self) -> Result<Vec<u32>> {
-        Ok(block_on(self.members())?.into_iter().map(|(_, pid)| pid).collect())
+        Ok(block_on(self.members())?
+            .into_iter()
+            .map(|(_, pid)| pid)
+            .collect())
     }
 
     pub fn toolkit(&self, permit: &Permit) -> Result<Option<Toolkit>> {
-        let toolkits = block_on(self.sources(permit))?.into_iter().map(|source| source.toolkit);
+        let toolkits = block_on(self.sources(permit))?
+            .into_iter()
+            .map(|source| source.toolkit);
         // Chromium may load GTK for its dialogs.
         Ok(toolkits.max_by_key(|&toolkit| toolkit == Toolkit::Chromium))
     }
@@ -68,7 +73,10 @@ impl Atspi {
     }
 
     fn source_of(&self, node: &Node) -> Result<Arc<Source>> {
-        lock(&self.sources).get(&*node.handle.source).cloned().ok_or_else(|| failed!("The element is gone."))
+        lock(&self.sources)
+            .get(&*node.handle.source)
+            .cloned()
+            .ok_or_else(|| failed!("The element is gone."))
     }
 
     async fn bus(&self) -> Result<Connection> {
@@ -78,12 +86,20 @@ impl Atspi {
         let connected = async {
             let session = Builder::session()?.method_timeout(PATIENCE).build().await?;
             let name = Some("org.a11y.Bus");
-            let address: String =
-                session.call_method(name, "/org/a11y/bus", name, "GetAddress", &()).await?.body().deserialize()?;
-            Builder::address(address.as_str())?.method_timeout(PATIENCE).build().await
+            let address: String = session
+                .call_method(name, "/org/a11y/bus", name, "GetAddress", &())
+                .await?
+                .body()
+                .deserialize()?;
+            Builder::address(address.as_str())?
+                .method_timeout(PATIENCE)
+                .build()
+                .await
         };
         let bus = link::in_time(connected).await;
-        let bus = bus.map_err(|error| failed!("No app's elements can be read, with no accessibility bus: {error}."))?;
+        let bus = bus.map_err(|error| {
+            failed!("No app's elements can be read, with no accessibility bus: {error}.")
+        })?;
         lock(&self.sources).clear();
         Ok(lock(&self.bus).insert(bus).clone())
     }
@@ -93,13 +109,27 @@ impl Atspi {
         let bus = self.bus().await?;
         let registry = Link::new(bus.clone(), "org.a11y.atspi.Registry");
         let daemon = Link::new(bus, "org.freedesktop.DBus");
-        let roots: Vec<Reference> = registry.call(ROOT, ACCESSIBLE, "GetChildren", &()).await?.unwrap_or_default();
+        let roots: Vec<Reference> = registry
+            .call(ROOT, ACCESSIBLE, "GetChildren", &())
+            .await?
+            .unwrap_or_default();
         let pid = async |(name, _): Reference| {
             let method = "GetConnectionUnixProcessID";
-            let pid = daemon.call("/org/freedesktop/DBus", "org.freedesktop.DBus", method, &name).await?;
+            let pid = daemon
+                .call(
+                    "/org/freedesktop/DBus",
+                    "org.freedesktop.DBus",
+                    method,
+                    &name,
+                )
+                .await?;
             Ok(pid.map(|pid| (name, pid)))
         };
-        let members: Vec<(String, u32)> = link::each(roots, pid).await?.into_iter().flatten().collect();
+        let members: Vec<(String, u32)> = link::each(roots, pid)
+            .await?
+            .into_iter()
+            .flatten()
+            .collect();
         lock(&self.sources).retain(|known, _| members.iter().any(|(name, _)| name == known));
         Ok(members)
     }
@@ -107,7 +137,10 @@ impl Atspi {
     async fn sources(&self, permit: &Permit<'_>) -> Result<Vec<Arc<Source>>> {
         let mut sources = Vec::new();
         let members = self.members().await.unwrap_or_default();
-        for (name, _) in members.into_iter().filter(|&(_, pid)| process::speaks_for(pid, permit.pid)) {
+        for (name, _) in members
+            .into_iter()
+            .filter(|&(_, pid)| process::speaks_for(pid, permit.pid))
+        {
             let known = lock(&self.sources).get(&name).cloned();
             let source = match known {
                 Some(source) => source,
@@ -122,22 +155,38 @@ impl Atspi {
 
 impl Source {
     async fn meet(link: Link, permit: &Permit<'_>) -> Result<Self> {
-        let name: String = link.property(ROOT, APPLICATION, "ToolkitName").await?.unwrap_or_default();
-        let version: String = link.property(ROOT, APPLICATION, "Version").await?.unwrap_or_default();
+        let name: String = link
+            .property(ROOT, APPLICATION, "ToolkitName")
+            .await?
+            .unwrap_or_default();
+        let version: String = link
+            .property(ROOT, APPLICATION, "Version")
+            .await?
+            .unwrap_or_default();
         let toolkit = match name.to_lowercase().as_str() {
             "gtk" | "gail" if version.starts_with(['2', '3']) => Toolkit::Gtk3,
             "gtk" => Toolkit::Gtk4,
             "qt" => Toolkit::Qt,
             "chromium" => Toolkit::Chromium,
-            "" => return Err(failed!("The app does not say which toolkit it uses, so its elements are not read.")),
+            "" => {
+                return Err(failed!(
+                    "The app does not say which toolkit it uses, so its elements are not read."
+                ));
+            }
             _ => Toolkit::Other,
         };
         if toolkit == Toolkit::Chromium {
             wake(&link, permit).await?;
         }
         // Asking for this also makes the app fill its cache, once, with what it has at that moment.
-        let address: Option<String> = link.call(ROOT, APPLICATION, "GetApplicationBusAddress", &()).await?;
-        let mut source = Self { link, toolkit, address };
+        let address: Option<String> = link
+            .call(ROOT, APPLICATION, "GetApplicationBusAddress", &())
+            .await?;
+        let mut source = Self {
+            link,
+            toolkit,
+            address,
+        };
         if let Some((link, _)) = source.direct_link(permit).await {
             source.link = link;
         }
@@ -147,11 +196,17 @@ impl Source {
     /// A connection of its own with our end of its socket, if the app offers one.
     async fn direct_link(&self, permit: &Permit<'_>) -> Option<(Link, UnixStream)> {
         let address: Address = self.address.as_ref()?.parse().ok()?;
-        let Transport::Unix(unix) = address.transport() else { return None };
-        let UnixSocket::File(path) = unix.path() else { return None };
+        let Transport::Unix(unix) = address.transport() else {
+            return None;
+        };
+        let UnixSocket::File(path) = unix.path() else {
+            return None;
+        };
         let connecting = async {
             let socket = Async::<UnixStream>::connect(path).await?.into_inner()?;
-            let builder = Builder::async_io_unix_stream(socket.try_clone()?).p2p().method_timeout(PATIENCE);
+            let builder = Builder::async_io_unix_stream(socket.try_clone()?)
+                .p2p()
+                .method_timeout(PATIENCE);
             Ok((builder.build().await?, socket))
         };
         let (connection, socket) = link::in_time(connecting).await.ok()?;
@@ -165,14 +220,34 @@ async fn wake(link: &Link, permit: &Permit<'_>) -> Result<()> {
     const ALL: i32 = 1;
     const ANY: i32 = 2;
     const WEB_DOCUMENTS: [i32; 4] = [0, 0, 1 << (95 - 64), 0];
-    link.call::<HashMap<String, String>>(ROOT, ACCESSIBLE, "GetAttributes", &()).await?;
-    let (no_states, no_attributes, no_interfaces): (&[i32], HashMap<&str, &str>, &[&str]) = Default::default();
-    let rule = (no_states, ALL, no_attributes, ALL, &WEB_DOCUMENTS[..], ANY, no_interfaces, ALL, false);
+    link.call::<HashMap<String, String>>(ROOT, ACCESSIBLE, "GetAttributes", &())
+        .await?;
+    let (no_states, no_attributes, no_interfaces): (&[i32], HashMap<&str, &str>, &[&str]) =
+        Default::default();
+    let rule = (
+        no_states,
+        ALL,
+        no_attributes,
+        ALL,
+        &WEB_DOCUMENTS[..],
+        ANY,
+        no_interfaces,
+        ALL,
+        false,
+    );
     for _ in 0..30 {
-        let found = link.call(ROOT, "org.a11y.atspi.Collection", "GetMatches", &(&rule, 1u32, 0, true)).await?;
+        let found = link
+            .call(
+                ROOT,
+                "org.a11y.atspi.Collection",
+                "GetMatches",
+                &(&rule, 1u32, 0, true),
+            )
+            .await?;
         let pages: Vec<Reference> = found.unwrap_or_default();
-        let is_filled =
-            async |(_, page): Reference| Ok(link.property(&page, ACCESSIBLE, "ChildCount").await? > Some(0));
+        let is_filled = async |(_, page): Reference| {
+            Ok(link.property(&page, ACCESSIBLE, "ChildCount").await? > Some(0))
+        };
         if link::each(pages, is_filled).await?.contains(&true) {
             break;
         }

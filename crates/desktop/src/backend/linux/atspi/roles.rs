@@ -28,7 +28,13 @@ pub struct StateSet(u64);
 
 impl StateSet {
     pub fn from_words(words: &[u32]) -> Self {
-        Self(words.iter().take(2).rev().fold(0, |set, &word| set << 32 | u64::from(word)))
+        Self(
+            words
+                .iter()
+                .take(2)
+                .rev()
+                .fold(0, |set, &word| set << 32 | u64::from(word)),
+        )
     }
 
     pub fn has(self, state: State) -> bool {

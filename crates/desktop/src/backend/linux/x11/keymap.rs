@@ -40,9 +40,15 @@ pub fn strike_all(
 ) -> Result<()> {
     let (mut keymap, mut combos) = (Keymap::read(display)?, combos);
     while !combos.is_empty() {
-        let strokes: Vec<_> = combos.iter().take(STROKES_AT_ONCE).map_while(|&combo| keymap.stroke(combo)).collect();
+        let strokes: Vec<_> = combos
+            .iter()
+            .take(STROKES_AT_ONCE)
+            .map_while(|&combo| keymap.stroke(combo))
+            .collect();
         if strokes.is_empty() {
-            return Err(failed!("The keyboard has no spare key on which to type that character."));
+            return Err(failed!(
+                "The keyboard has no spare key on which to type that character."
+            ));
         }
         combos = &combos[strokes.len()..];
         if !keymap.borrowed.is_empty() {
@@ -59,24 +65,40 @@ pub fn strike_all(
 impl<'a> Keymap<'a> {
     fn read(display: &'a Display) -> Result<Self> {
         let (first, last) = (display.x.setup().min_keycode, display.x.setup().max_keycode);
-        let map = display.x.get_keyboard_mapping(first, last - first + 1)?.reply()?;
+        let map = display
+            .x
+            .get_keyboard_mapping(first, last - first + 1)?
+            .reply()?;
         let rows = || (first..=last).zip(map.keysyms.chunks(map.keysyms_per_keycode.max(1).into()));
         let mut keys = HashMap::new();
         for column in [0, 1] {
             for (keycode, row) in rows() {
-                row.get(column).inspect(|&&symbol| _ = keys.entry(symbol).or_insert((keycode, column == 1)));
+                row.get(column)
+                    .inspect(|&&symbol| _ = keys.entry(symbol).or_insert((keycode, column == 1)));
             }
         }
         // Toolkits take the lowest code for no key at all.
-        let spare =
-            rows().skip(1).filter(|(_, row)| row.iter().all(|&it| it == 0)).map(|(keycode, _)| keycode).collect();
-        Ok(Self { display, keys, spare, borrowed: Vec::new(), changed: 0 })
+        let spare = rows()
+            .skip(1)
+            .filter(|(_, row)| row.iter().all(|&it| it == 0))
+            .map(|(keycode, _)| keycode)
+            .collect();
+        Ok(Self {
+            display,
+            keys,
+            spare,
+            borrowed: Vec::new(),
+            changed: 0,
+        })
     }
 
     /// `None` when the spare keys have run out.
     fn stroke(&mut self, combo: Combo) -> Option<Stroke> {
         let symbol = keysym(combo.key).raw();
-        let (keycode, is_shifted) = match (self.keys.get(&symbol), self.borrowed.iter().position(|&it| it == symbol)) {
+        let (keycode, is_shifted) = match (
+            self.keys.get(&symbol),
+            self.borrowed.iter().position(|&it| it == symbol),
+        ) {
             (Some(&key), _) => key,
             (None, None) if self.borrowed.len() == 2 * self.spare.len() => return None,
             (None, position) => {
@@ -92,15 +114,23 @@ impl<'a> Keymap<'a> {
             (combo.control, KeyButMask::CONTROL),
             (combo.alt, KeyButMask::MOD1),
         ];
-        let modifiers =
-            held.iter().filter(|(is_held, _)| *is_held).fold(KeyButMask::default(), |all, (_, mask)| all | *mask);
+        let modifiers = held
+            .iter()
+            .filter(|(is_held, _)| *is_held)
+            .fold(KeyButMask::default(), |all, (_, mask)| all | *mask);
         Some(Stroke { keycode, modifiers })
     }
 
     fn lend(&mut self) -> Result<()> {
         self.changed = self.changed.max(self.borrowed.len().div_ceil(2));
-        for (pair, &keycode) in std::mem::take(&mut self.borrowed).chunks(2).zip(&self.spare) {
-            self.display.x.change_keyboard_mapping(1, keycode, 2, &[pair[0], pair[pair.len() - 1]])?.check()?;
+        for (pair, &keycode) in std::mem::take(&mut self.borrowed)
+            .chunks(2)
+            .zip(&self.spare)
+        {
+            self.display
+                .x
+                .change_keyboard_mapping(1, keycode, 2, &[pair[0], pair[pair.len() - 1]])?
+                .check()?;
         }
         Ok(())
     }
@@ -109,7 +139,11 @@ impl<'a> Keymap<'a> {
 impl Drop for Keymap<'_> {
     fn drop(&mut self) {
         for &keycode in &self.spare[..self.changed] {
-            let _ = self.display.x.change_keyboard_mapping(1, keycode, 2, &[0; 2]).map(|request| request.check());
+            let _ = self
+                .display
+                .x
+                .change_keyboard_mapping(1, keycode, 2, &[0; 2])
+                .map(|request| request.check());
         }
     }
 }

@@ -15,15 +15,26 @@ impl X11 {
     /// Qt 6 gives its menus no type. But unlike a tooltip or a list of suggestions, a menu holds the pointer.
     fn has_holding_menu(&self, permit: &Permit) -> Result<bool> {
         let (display, atoms) = (&self.display, &self.display.atoms);
-        let others = [atoms._NET_WM_WINDOW_TYPE_COMBO, atoms._NET_WM_WINDOW_TYPE_TOOLTIP];
-        let may_be_one = |popup| display.has_type(popup, &others).is_ok_and(|is_other| !is_other);
-        Ok(display.popups(permit.pid)?.into_iter().any(may_be_one) && frozen()?.is_pointer_held()?)
+        let others = [
+            atoms._NET_WM_WINDOW_TYPE_COMBO,
+            atoms._NET_WM_WINDOW_TYPE_TOOLTIP,
+        ];
+        let may_be_one = |popup| {
+            display
+                .has_type(popup, &others)
+                .is_ok_and(|is_other| !is_other)
+        };
+        Ok(display.popups(permit.pid)?.into_iter().any(may_be_one)
+            && frozen()?.is_pointer_held()?)
     }
 
     /// One that `loosen_menus` has made let go.
     pub fn has_loose_menu(&self, permit: &Permit) -> Result<bool> {
-        let is_marked =
-            |popup| self.display.numbers(popup, self.display.atoms._MCPTEND_MENU).is_ok_and(|it| !it.is_empty());
+        let is_marked = |popup| {
+            self.display
+                .numbers(popup, self.display.atoms._MCPTEND_MENU)
+                .is_ok_and(|it| !it.is_empty())
+        };
         Ok(self.display.popups(permit.pid)?.into_iter().any(is_marked))
     }
 
@@ -41,7 +52,10 @@ impl X11 {
             display.x.map_window(popup)?.check()?;
             if was_held && !display.is_pointer_held()? {
                 let mark = display.atoms._MCPTEND_MENU;
-                display.x.change_property32(PropMode::REPLACE, popup, mark, AtomEnum::CARDINAL, &[1])?.check()?;
+                display
+                    .x
+                    .change_property32(PropMode::REPLACE, popup, mark, AtomEnum::CARDINAL, &[1])?
+                    .check()?;
             }
         }
         Ok(())

@@ -7,8 +7,8 @@ use mcptend_ipc::tools::{Button, Combo, Direction, Key};
 use x11rb::CURRENT_TIME;
 use x11rb::protocol::xkb::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt, GrabMode, GrabStatus, KEY_PRESS_EVENT, KEY_RELEASE_EVENT,
-    MOTION_NOTIFY_EVENT, ModMask,
+    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt, GrabMode, GrabStatus, KEY_PRESS_EVENT,
+    KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, ModMask,
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::wrapper::GrabServer;
@@ -42,7 +42,9 @@ pub fn send(display: &Display, permit: &Permit, window: u32, input: &Input) -> R
     if let Input::Keys(combos) = input
         && combos.iter().any(is_for_the_desktop)
     {
-        return Err(refused!("That key is for the desktop, and not for one app."));
+        return Err(refused!(
+            "That key is for the desktop, and not for one app."
+        ));
     }
     let hands = Hands { display, permit };
     if !permit.wait(PATIENCE, || hands.are_idle())? {
@@ -92,26 +94,48 @@ fn button_number(button: Button) -> u8 {
 
 /// A desktop may take these in ways that a trial grab does not show.
 fn is_for_the_desktop(combo: &Combo) -> bool {
-    combo.alt && (combo.control || matches!(combo.key, Key::Tab | Key::Escape | Key::Function(_) | Key::Character(' ')))
+    combo.alt
+        && (combo.control
+            || matches!(
+                combo.key,
+                Key::Tab | Key::Escape | Key::Function(_) | Key::Character(' ')
+            ))
 }
 
 impl Hands<'_> {
     fn send(&self, window: u32, input: &Input) -> Result<()> {
         match *input {
             Input::Keys(ref combos) => {
-                keymap::strike_all(self.display, self.permit, window, combos, |it| self.strike(it))
+                keymap::strike_all(self.display, self.permit, window, combos, |it| {
+                    self.strike(it)
+                })
             }
             Input::Click { at, button, count } => self.click(at, button_number(button), count),
-            Input::Wheel { at, direction, notches } => {
-                (0..notches).try_for_each(|_| self.click(at, wheel_button(direction), 1))
-            }
-            Input::Drag { from, to, button, steps } => self.drag(from, to, button_number(button), steps),
+            Input::Wheel {
+                at,
+                direction,
+                notches,
+            } => (0..notches).try_for_each(|_| self.click(at, wheel_button(direction), 1)),
+            Input::Drag {
+                from,
+                to,
+                button,
+                steps,
+            } => self.drag(from, to, button_number(button), steps),
         }
     }
 
     fn activate(&self, window: u32) -> Result<()> {
-        self.display.tell_manager(window, self.display.atoms._NET_ACTIVE_WINDOW, [AS_PAGER, 0, 0, 0, 0])?;
-        self.permit.wait(MANAGER_PATIENCE, || Ok(self.display.active()? == Some(window))).map(drop)
+        self.display.tell_manager(
+            window,
+            self.display.atoms._NET_ACTIVE_WINDOW,
+            [AS_PAGER, 0, 0, 0, 0],
+        )?;
+        self.permit
+            .wait(MANAGER_PATIENCE, || {
+                Ok(self.display.active()? == Some(window))
+            })
+            .map(drop)
     }
 
     /// Freezes the server once nothing is in the way. The window manager and the app may need a moment to let go.
@@ -126,13 +150,16 @@ impl Hands<'_> {
             let frozen = GrabServer::grab(&self.display.x)?;
             let outcome = obstacle().and_then(|found| {
                 last = found;
-                send.take_if(|_| found.is_none()).map_or(Ok(()), |send| send())
+                send.take_if(|_| found.is_none())
+                    .map_or(Ok(()), |send| send())
             });
             drop(frozen);
             self.display.x.get_input_focus()?.reply()?;
             outcome.map(|()| last.is_none())
         })?;
-        last.map_or(Ok(()), |obstacle| Err(refused!("No more input was sent. {obstacle}.")))
+        last.map_or(Ok(()), |obstacle| {
+            Err(refused!("No more input was sent. {obstacle}."))
+        })
     }
 
     fn strike(&self, stroke: Stroke) -> Result<()> {
@@ -144,10 +171,22 @@ impl Hands<'_> {
                 return Ok(Some("Another app has the focus"));
             }
             // Whoever has grabbed the keyboard gets the keys, whatever has the focus.
-            let status = x.grab_keyboard(false, focus, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?.reply()?.status;
+            let status = x
+                .grab_keyboard(false, focus, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?
+                .reply()?
+                .status;
             x.ungrab_keyboard(CURRENT_TIME)?;
-            let is_shortcut =
-                x.grab_key(false, root, modifiers, key, GrabMode::ASYNC, GrabMode::ASYNC)?.check().is_err();
+            let is_shortcut = x
+                .grab_key(
+                    false,
+                    root,
+                    modifiers,
+                    key,
+                    GrabMode::ASYNC,
+                    GrabMode::ASYNC,
+                )?
+                .check()
+                .is_err();
             x.ungrab_key(key, root, modifiers)?;
             Ok(match () {
                 () if status != GrabStatus::SUCCESS => Some(KEYBOARD_HELD),
@@ -157,19 +196,37 @@ impl Hands<'_> {
             })
         };
         let map = x.get_modifier_mapping()?.reply()?;
-        let rows = map.keycodes.chunks(map.keycodes_per_modifier().max(1).into()).enumerate();
-        let keys: Vec<u8> =
-            rows.filter(|(bit, _)| u16::from(modifiers) & 1 << bit != 0).map(|(_, row)| row[0]).chain([key]).collect();
+        let rows = map
+            .keycodes
+            .chunks(map.keycodes_per_modifier().max(1).into())
+            .enumerate();
+        let keys: Vec<u8> = rows
+            .filter(|(bit, _)| u16::from(modifiers) & 1 << bit != 0)
+            .map(|(_, row)| row[0])
+            .chain([key])
+            .collect();
         x.xkb_use_extension(1, 0)?.reply()?;
         self.frozen(obstacle, || {
             // Caps Lock or a second layout would turn the key into another.
             let state = x.xkb_get_state(CORE_KEYBOARD)?.reply()?;
             let lock = |caps, layout| {
-                x.xkb_latch_lock_state(CORE_KEYBOARD, ModMask::LOCK, caps, true, layout, 0u8.into(), false, 0)
+                x.xkb_latch_lock_state(
+                    CORE_KEYBOARD,
+                    ModMask::LOCK,
+                    caps,
+                    true,
+                    layout,
+                    0u8.into(),
+                    false,
+                    0,
+                )
             };
             lock(0u8.into(), xkb::Group::M1)?;
-            keys.iter().try_for_each(|&key| self.fake(KEY_PRESS_EVENT, key, Point::default()))?;
-            keys.iter().rev().try_for_each(|&key| self.fake(KEY_RELEASE_EVENT, key, Point::default()))?;
+            keys.iter()
+                .try_for_each(|&key| self.fake(KEY_PRESS_EVENT, key, Point::default()))?;
+            keys.iter()
+                .rev()
+                .try_for_each(|&key| self.fake(KEY_RELEASE_EVENT, key, Point::default()))?;
             lock(state.locked_mods & ModMask::LOCK, state.locked_group)?;
             Ok(())
         })
@@ -177,17 +234,34 @@ impl Hands<'_> {
 
     fn click(&self, at: Point, button: u8, count: u8) -> Result<()> {
         let events = [BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT].repeat(count.into());
-        self.frozen(|| self.press_obstacle(at), || events.iter().try_for_each(|&event| self.fake(event, button, at)))
+        self.frozen(
+            || self.press_obstacle(at),
+            || {
+                events
+                    .iter()
+                    .try_for_each(|&event| self.fake(event, button, at))
+            },
+        )
     }
 
     fn drag(&self, from: Point, to: Point, button: u8, steps: u32) -> Result<()> {
-        self.frozen(|| self.press_obstacle(from), || self.fake(BUTTON_PRESS_EVENT, button, from))?;
+        self.frozen(
+            || self.press_obstacle(from),
+            || self.fake(BUTTON_PRESS_EVENT, button, from),
+        )?;
         let moved = (1..=steps).try_for_each(|step| {
             self.permit.sleep(Duration::from_millis(10))?;
-            self.frozen(|| self.reach(from.towards(to, f64::from(step) / f64::from(steps))), || Ok(()))
+            self.frozen(
+                || self.reach(from.towards(to, f64::from(step) / f64::from(steps))),
+                || Ok(()),
+            )
         });
-        let dropped =
-            moved.and_then(|()| self.frozen(|| self.reach(to), || self.fake(BUTTON_RELEASE_EVENT, button, to)));
+        let dropped = moved.and_then(|()| {
+            self.frozen(
+                || self.reach(to),
+                || self.fake(BUTTON_RELEASE_EVENT, button, to),
+            )
+        });
         if dropped.is_err() {
             // The button cannot stay down, and where it was pressed nothing is dropped on another app.
             self.fake(MOTION_NOTIFY_EVENT, 0, from)?;
@@ -208,7 +282,11 @@ impl Hands<'_> {
     fn reach(&self, at: Point) -> Result<Option<&'static str>> {
         let (x, root) = (&self.display.x, self.display.root);
         let mut leaf = root;
-        while let child @ 1.. = x.translate_coordinates(root, leaf, at.x as i16, at.y as i16)?.reply()?.child {
+        while let child @ 1.. = x
+            .translate_coordinates(root, leaf, at.x as i16, at.y as i16)?
+            .reply()?
+            .child
+        {
             leaf = child;
         }
         if !self.is_the_apps(leaf)? {
@@ -220,7 +298,10 @@ impl Hands<'_> {
 
     fn is_the_apps(&self, window: u32) -> Result<bool> {
         Ok(window != self.display.root
-            && self.display.pid(window)?.is_some_and(|pid| process::is_part_of(pid, self.permit.pid)))
+            && self
+                .display
+                .pid(window)?
+                .is_some_and(|pid| process::is_part_of(pid, self.permit.pid)))
     }
 
     fn are_idle(&self) -> Result<bool> {
@@ -228,12 +309,22 @@ impl Hands<'_> {
     }
 
     fn is_button_down(&self) -> Result<bool> {
-        Ok(u16::from(self.display.x.query_pointer(self.display.root)?.reply()?.mask) & BUTTONS != 0)
+        Ok(u16::from(
+            self.display
+                .x
+                .query_pointer(self.display.root)?
+                .reply()?
+                .mask,
+        ) & BUTTONS
+            != 0)
     }
 
     fn pointer(&self) -> Result<Point> {
         let pointer = self.display.x.query_pointer(self.display.root)?.reply()?;
-        Ok(Point { x: pointer.root_x.into(), y: pointer.root_y.into() })
+        Ok(Point {
+            x: pointer.root_x.into(),
+            y: pointer.root_y.into(),
+        })
     }
 
     fn fake(&self, event: u8, detail: u8, at: Point) -> Result<()> {

@@ -4,8 +4,12 @@ use std::ptr::{self, NonNull};
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use objc2_application_services::{AXCopyMultipleAttributeOptions, AXError, AXUIElement, AXValue, AXValueType};
-use objc2_core_foundation::{CFArray, CFBoolean, CFNumber, CFRetained, CFString, CFType, CGPoint, CGSize, Type};
+use objc2_application_services::{
+    AXCopyMultipleAttributeOptions, AXError, AXUIElement, AXValue, AXValueType,
+};
+use objc2_core_foundation::{
+    CFArray, CFBoolean, CFNumber, CFRetained, CFString, CFType, CGPoint, CGSize, Type,
+};
 
 use super::permission::Permission;
 use crate::backend::macos::surfaces;
@@ -37,7 +41,13 @@ impl Element {
     pub fn app(pid: u32) -> Self {
         static TIMEOUT: Once = Once::new();
         // SAFETY: The element is alive and the time is positive. On the system's element, it holds for every element.
-        TIMEOUT.call_once(|| _ = unsafe { Self::system().0.set_messaging_timeout(ANSWER_LIMIT.as_secs_f32()) });
+        TIMEOUT.call_once(|| {
+            _ = unsafe {
+                Self::system()
+                    .0
+                    .set_messaging_timeout(ANSWER_LIMIT.as_secs_f32())
+            }
+        });
         // SAFETY: Any number may be given. Calls on the element fail if it is no app's.
         Self(unsafe { AXUIElement::new_application(pid as i32) })
     }
@@ -56,17 +66,27 @@ impl Element {
     pub fn window_id(&self) -> Result<Option<u64>> {
         let mut id = 0;
         // SAFETY: The element is alive, and a `CGWindowID` has 32 bits.
-        Ok((ask(|| unsafe { _AXUIElementGetWindow(&self.0, &mut id) })? && id != 0).then_some(id.into()))
+        Ok(
+            (ask(|| unsafe { _AXUIElementGetWindow(&self.0, &mut id) })? && id != 0)
+                .then_some(id.into()),
+        )
     }
 
     pub fn at(&self, point: Point) -> Result<Option<Self>> {
         // SAFETY: It is a Copy function, and writes an element.
-        Ok(unsafe { copy(|out| self.0.copy_element_at_position(point.x as f32, point.y as f32, out)) }?.map(Self))
+        Ok(unsafe {
+            copy(|out| {
+                self.0
+                    .copy_element_at_position(point.x as f32, point.y as f32, out)
+            })
+        }?
+        .map(Self))
     }
 
     pub fn get(&self, name: &str) -> Result<Value> {
         // SAFETY: It is a Copy function, and writes an object of some type.
-        unsafe { copy(|out| self.0.copy_attribute_value(&CFString::from_str(name), out)) }.map(Value)
+        unsafe { copy(|out| self.0.copy_attribute_value(&CFString::from_str(name), out)) }
+            .map(Value)
     }
 
     /// In one message. What the element lacks comes as an error value, which no reader of a `Value` takes.
@@ -74,15 +94,24 @@ impl Element {
         let names = CFArray::from_retained_objects(&names.map(CFString::from_str));
         let options = AXCopyMultipleAttributeOptions::empty();
         // SAFETY: It is a Copy function, takes an array of strings, and writes an array.
-        let values = unsafe { copy(|out| self.0.copy_multiple_attribute_values(names.as_opaque(), options, out)) }?;
+        let values = unsafe {
+            copy(|out| {
+                self.0
+                    .copy_multiple_attribute_values(names.as_opaque(), options, out)
+            })
+        }?;
         let mut values = items(values);
         Ok(std::array::from_fn(|_| values.next().unwrap_or_default()))
     }
 
     pub fn elements(&self, name: &str, most: usize) -> Result<Vec<Self>> {
         // SAFETY: It is a Copy function, and writes an array.
-        let values =
-            unsafe { copy(|out| self.0.copy_attribute_values(&CFString::from_str(name), 0, most as isize, out)) };
+        let values = unsafe {
+            copy(|out| {
+                self.0
+                    .copy_attribute_values(&CFString::from_str(name), 0, most as isize, out)
+            })
+        };
         Ok(items(values?).filter_map(Value::element).collect())
     }
 
@@ -92,13 +121,18 @@ impl Element {
             return Ok(false);
         }
         // SAFETY: All three objects are alive. An app refuses a value of the wrong type.
-        order(permit, || unsafe { self.0.set_attribute_value(&CFString::from_str(name), value) })
+        order(permit, || unsafe {
+            self.0.set_attribute_value(&CFString::from_str(name), value)
+        })
     }
 
     pub fn is_settable(&self, name: &str) -> Result<bool> {
         let mut is_settable = 0;
         // SAFETY: The pointer is to a local of the type that is written.
-        ask(|| unsafe { self.0.is_attribute_settable(&CFString::from_str(name), NonNull::from(&mut is_settable)) })?;
+        ask(|| unsafe {
+            self.0
+                .is_attribute_settable(&CFString::from_str(name), NonNull::from(&mut is_settable))
+        })?;
         Ok(is_settable != 0)
     }
 
@@ -117,13 +151,18 @@ impl Element {
             return Ok(false);
         }
         // SAFETY: Both objects are alive.
-        order(permit, || unsafe { self.0.perform_action(&CFString::from_str(action)) })
+        order(permit, || unsafe {
+            self.0.perform_action(&CFString::from_str(action))
+        })
     }
 
     /// For the focus to go back to where it was, which no permit covers.
     pub fn return_to_front(&self) {
         // SAFETY: All three objects are alive.
-        unsafe { self.0.set_attribute_value(&CFString::from_str("AXFrontmost"), CFBoolean::new(true)) };
+        unsafe {
+            self.0
+                .set_attribute_value(&CFString::from_str("AXFrontmost"), CFBoolean::new(true))
+        };
     }
 }
 
@@ -147,17 +186,25 @@ fn order(permit: &Permit, call: impl FnOnce() -> AXError) -> Result<bool> {
 
 /// # Safety
 /// On success, `call` must write null or a reference that the caller then owns.
-unsafe fn copy<T: Type>(call: impl FnOnce(NonNull<*const T>) -> AXError) -> Result<Option<CFRetained<T>>> {
+unsafe fn copy<T: Type>(
+    call: impl FnOnce(NonNull<*const T>) -> AXError,
+) -> Result<Option<CFRetained<T>>> {
     let mut out = ptr::null();
     let is_written = ask(|| call(NonNull::from(&mut out)))?;
     // SAFETY: The caller has promised that the reference is ours.
-    Ok(NonNull::new(out.cast_mut()).filter(|_| is_written).map(|out| unsafe { CFRetained::from_raw(out) }))
+    Ok(NonNull::new(out.cast_mut())
+        .filter(|_| is_written)
+        .map(|out| unsafe { CFRetained::from_raw(out) }))
 }
 
 fn items(array: Option<CFRetained<CFArray>>) -> impl Iterator<Item = Value> {
     // SAFETY: Accessibility's arrays hold only objects of Core Foundation.
     let array = array.map(|array| unsafe { CFRetained::cast_unchecked::<CFArray<CFType>>(array) });
-    array.map(|array| array.to_vec()).into_iter().flatten().map(|item| Value(Some(item)))
+    array
+        .map(|array| array.to_vec())
+        .into_iter()
+        .flatten()
+        .map(|item| Value(Some(item)))
 }
 
 impl Value {
@@ -166,7 +213,10 @@ impl Value {
     }
 
     pub fn string(&self) -> Option<String> {
-        self.0.as_ref()?.downcast_ref::<CFString>().map(ToString::to_string)
+        self.0
+            .as_ref()?
+            .downcast_ref::<CFString>()
+            .map(ToString::to_string)
     }
 
     pub fn text(&self) -> String {
@@ -178,15 +228,21 @@ impl Value {
     }
 
     pub fn flag(&self) -> Option<bool> {
-        let flag = self.0.as_ref()?.downcast_ref::<CFBoolean>().map(CFBoolean::as_bool);
+        let flag = self
+            .0
+            .as_ref()?
+            .downcast_ref::<CFBoolean>()
+            .map(CFBoolean::as_bool);
         flag.or_else(|| self.number().map(|number| number != 0.0))
     }
 }
 
 pub fn rect(position: &Value, size: &Value) -> Option<Rect> {
     let (mut origin, mut extent) = (CGPoint::ZERO, CGSize::ZERO);
-    let (position, size) =
-        (position.0.as_ref()?.downcast_ref::<AXValue>()?, size.0.as_ref()?.downcast_ref::<AXValue>()?);
+    let (position, size) = (
+        position.0.as_ref()?.downcast_ref::<AXValue>()?,
+        size.0.as_ref()?.downcast_ref::<AXValue>()?,
+    );
     // SAFETY: Each pointer is to the structure that its type names. A value of another type writes nothing.
     let is_read = unsafe {
         position.value(AXValueType::CGPoint, NonNull::from(&mut origin).cast())

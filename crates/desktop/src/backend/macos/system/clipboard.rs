@@ -24,19 +24,36 @@ impl Clipboard {
         autoreleasepool(|_| {
             let board = NSPasteboard::generalPasteboard();
             let is_empty = board.types().is_some_and(|types| types.is_empty());
-            if is_empty { Ok(None) } else { copies.owner(board.changeCount()).map(Some) }
+            if is_empty {
+                Ok(None)
+            } else {
+                copies.owner(board.changeCount()).map(Some)
+            }
         })
     }
 
-    pub fn watch<T>(&self, permit: &Permit, copies: bool, action: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn watch<T>(
+        &self,
+        permit: &Permit,
+        copies: bool,
+        action: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         if !copies {
             return action();
         }
         let (start, before) = (Instant::now(), self.count());
         let done = action()?;
-        if permit.wait(COPY_LIMIT, || Ok(self.count() != before)).is_ok() {
+        if permit
+            .wait(COPY_LIMIT, || Ok(self.count() != before))
+            .is_ok()
+        {
             let after = self.count();
-            crate::lock(&self.0).note(permit.pid, before, after, is_user_idle(start.elapsed() + USER_LAG));
+            crate::lock(&self.0).note(
+                permit.pid,
+                before,
+                after,
+                is_user_idle(start.elapsed() + USER_LAG),
+            );
         }
         Ok(done)
     }
@@ -48,7 +65,14 @@ impl Clipboard {
 }
 
 fn is_user_idle(time: Duration) -> bool {
-    [CGEventType::KeyDown, CGEventType::LeftMouseUp, CGEventType::RightMouseUp].into_iter().all(|event| {
-        CGEventSource::seconds_since_last_event_type(CGEventSourceStateID::HIDSystemState, event) > time.as_secs_f64()
+    [
+        CGEventType::KeyDown,
+        CGEventType::LeftMouseUp,
+        CGEventType::RightMouseUp,
+    ]
+    .into_iter()
+    .all(|event| {
+        CGEventSource::seconds_since_last_event_type(CGEventSourceStateID::HIDSystemState, event)
+            > time.as_secs_f64()
     })
 }

@@ -12,13 +12,13 @@ pub fn perform(permit: &Permit, element: &Element, node: &Node, deed: Deed) -> R
     element.get("AXRole")?.string().ok_or_else(gone)?;
     let turn_on = |name| element.set(permit, name, CFBoolean::new(true));
     match deed {
-        Deed::Press => {
-            Ok(element.act(permit, "AXPress")? || (node.role.purpose == Purpose::Choice && turn_on("AXSelected")?))
-        }
+        Deed::Press => Ok(element.act(permit, "AXPress")?
+            || (node.role.purpose == Purpose::Choice && turn_on("AXSelected")?)),
         Deed::Focus => turn_on("AXFocused"),
-        Deed::Replace(text) if node.role.purpose == Purpose::Range => {
-            number(text).map_or(Ok(false), |number| element.set(permit, "AXValue", &CFNumber::new_f64(number)))
-        }
+        Deed::Replace(text) if node.role.purpose == Purpose::Range => number(text)
+            .map_or(Ok(false), |number| {
+                element.set(permit, "AXValue", &CFNumber::new_f64(number))
+            }),
         Deed::Replace(text) => element.set(permit, "AXValue", &CFString::from_str(text)),
         // A web page's field accepts this and may drop it, so that one is left to keys.
         Deed::Insert(_) if element.get("AXDOMIdentifier")?.string().is_some() => Ok(false),

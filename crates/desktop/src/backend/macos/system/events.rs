@@ -3,8 +3,8 @@
 use mcptend_ipc::tools::{Button, Combo, Direction};
 use objc2_core_foundation::{CFRetained, CGPoint};
 use objc2_core_graphics::{
-    CGEvent, CGEventField, CGEventFlags, CGEventSource, CGEventSourceStateID, CGEventType, CGMouseButton,
-    CGScrollEventUnit,
+    CGEvent, CGEventField, CGEventFlags, CGEventSource, CGEventSourceStateID, CGEventType,
+    CGMouseButton, CGScrollEventUnit,
 };
 
 use crate::backend::macos::keys::Stroke;
@@ -30,19 +30,33 @@ pub struct Events {
 
 impl Events {
     pub fn to(pid: u32) -> Result<Self> {
-        Ok(Self { source: CGEventSource::new(CGEventSourceStateID::Private).ok_or_else(unmade)?, pid })
+        Ok(Self {
+            source: CGEventSource::new(CGEventSourceStateID::Private).ok_or_else(unmade)?,
+            pid,
+        })
     }
 
     /// Both events are made first, so that no key stays down.
     pub fn key(&self, combo: Combo, stroke: &Stroke) -> Result<()> {
-        let event = |is_down| CGEvent::new_keyboard_event(Some(&self.source), stroke.code, is_down).ok_or_else(unmade);
+        let event = |is_down| {
+            CGEvent::new_keyboard_event(Some(&self.source), stroke.code, is_down).ok_or_else(unmade)
+        };
         for event in [event(true)?, event(false)?] {
-            CGEvent::set_flags(Some(&event), flags([combo.command, combo.control, stroke.shift, combo.alt]));
+            CGEvent::set_flags(
+                Some(&event),
+                flags([combo.command, combo.control, stroke.shift, combo.alt]),
+            );
             if let Some(character) = stroke.text {
                 let mut units = [0; 2];
                 let units = character.encode_utf16(&mut units);
                 // SAFETY: The buffer has the length that is given, and is copied.
-                unsafe { CGEvent::keyboard_set_unicode_string(Some(&event), units.len() as _, units.as_ptr()) };
+                unsafe {
+                    CGEvent::keyboard_set_unicode_string(
+                        Some(&event),
+                        units.len() as _,
+                        units.as_ptr(),
+                    )
+                };
             }
             CGEvent::post_to_pid(self.pid as i32, Some(&event));
         }
@@ -50,14 +64,22 @@ impl Events {
     }
 
     pub fn pointer(&self, window: &Window, at: Point, motion: Motion) -> Result<()> {
-        let event = self.pointer_event(on_screen(at), motion).ok_or_else(unmade)?;
+        let event = self
+            .pointer_event(on_screen(at), motion)
+            .ok_or_else(unmade)?;
         let set = |field, value| CGEvent::set_integer_value_field(Some(&event), field, value);
         if let Motion::Down(_, number) | Motion::Up(_, number) = motion {
             set(CGEventField::MouseEventClickState, number.into());
         }
         set(WINDOW_NUMBER, window.id as i64);
-        set(CGEventField::MouseEventWindowUnderMousePointer, window.id as i64);
-        set(CGEventField::MouseEventWindowUnderMousePointerThatCanHandleThisEvent, window.id as i64);
+        set(
+            CGEventField::MouseEventWindowUnderMousePointer,
+            window.id as i64,
+        );
+        set(
+            CGEventField::MouseEventWindowUnderMousePointerThatCanHandleThisEvent,
+            window.id as i64,
+        );
         CGEvent::set_location(Some(&event), on_screen(at));
         CGEvent::set_flags(Some(&event), CGEventFlags::empty());
         // SAFETY: The event is alive, and used by this thread alone.
@@ -75,17 +97,45 @@ impl Events {
         };
         let (kind, button) = match motion {
             Motion::Move => (Type::MouseMoved, CGMouseButton::Left),
-            Motion::Down(it, _) => of_button(it, [Type::LeftMouseDown, Type::RightMouseDown, Type::OtherMouseDown]),
-            Motion::Drag(it) => {
-                of_button(it, [Type::LeftMouseDragged, Type::RightMouseDragged, Type::OtherMouseDragged])
-            }
-            Motion::Up(it, _) => of_button(it, [Type::LeftMouseUp, Type::RightMouseUp, Type::OtherMouseUp]),
+            Motion::Down(it, _) => of_button(
+                it,
+                [
+                    Type::LeftMouseDown,
+                    Type::RightMouseDown,
+                    Type::OtherMouseDown,
+                ],
+            ),
+            Motion::Drag(it) => of_button(
+                it,
+                [
+                    Type::LeftMouseDragged,
+                    Type::RightMouseDragged,
+                    Type::OtherMouseDragged,
+                ],
+            ),
+            Motion::Up(it, _) => of_button(
+                it,
+                [Type::LeftMouseUp, Type::RightMouseUp, Type::OtherMouseUp],
+            ),
             Motion::Wheel(direction, lines) => {
-                let lines =
-                    if matches!(direction, Direction::Up | Direction::Left) { lines as i32 } else { -(lines as i32) };
-                let (up, left) =
-                    if matches!(direction, Direction::Up | Direction::Down) { (lines, 0) } else { (0, lines) };
-                return CGEvent::new_scroll_wheel_event2(Some(&self.source), CGScrollEventUnit::Line, 2, up, left, 0);
+                let lines = if matches!(direction, Direction::Up | Direction::Left) {
+                    lines as i32
+                } else {
+                    -(lines as i32)
+                };
+                let (up, left) = if matches!(direction, Direction::Up | Direction::Down) {
+                    (lines, 0)
+                } else {
+                    (0, lines)
+                };
+                return CGEvent::new_scroll_wheel_event2(
+                    Some(&self.source),
+                    CGScrollEventUnit::Line,
+                    2,
+                    up,
+                    left,
+                    0,
+                );
             }
         };
         CGEvent::new_mouse_event(Some(&self.source), kind, at, button)
@@ -98,9 +148,17 @@ pub fn on_screen(point: Point) -> CGPoint {
 
 /// Command, Control, Shift and Option.
 fn flags(held: [bool; 4]) -> CGEventFlags {
-    let masks =
-        [CGEventFlags::MaskCommand, CGEventFlags::MaskControl, CGEventFlags::MaskShift, CGEventFlags::MaskAlternate];
-    masks.into_iter().zip(held).filter_map(|(mask, is_held)| is_held.then_some(mask)).collect()
+    let masks = [
+        CGEventFlags::MaskCommand,
+        CGEventFlags::MaskControl,
+        CGEventFlags::MaskShift,
+        CGEventFlags::MaskAlternate,
+    ];
+    masks
+        .into_iter()
+        .zip(held)
+        .filter_map(|(mask, is_held)| is_held.then_some(mask))
+        .collect()
 }
 
 fn unmade() -> Error {

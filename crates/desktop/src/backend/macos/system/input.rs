@@ -42,7 +42,12 @@ pub fn send(permit: &Permit, window: &Window, input: &Input) -> Result<Delivery>
         Input::Wheel { .. } => false,
         Input::Click { .. } | Input::Drag { .. } => true,
     };
-    let mut sender = Sender { permit, window, events: Events::to(permit.pid)?, is_in_front };
+    let mut sender = Sender {
+        permit,
+        window,
+        events: Events::to(permit.pid)?,
+        is_in_front,
+    };
     let mut deliver = || match input {
         Input::Keys(keys) => sender.keys(keys),
         _ => gesture::play(&mut sender, input),
@@ -57,8 +62,12 @@ pub fn send(permit: &Permit, window: &Window, input: &Input) -> Result<Delivery>
 /// A pop-up counts as a menu unless the app says that it is something else.
 fn has_open_menu(permit: &Permit) -> Result<bool> {
     for pop_up in surfaces::pop_ups(&windows::on_screen()?, permit.pid) {
-        let Some(inside) = Element::app(permit.pid).at(pop_up.bounds.centre())? else { return Ok(true) };
-        if inside.window_id()? != Some(pop_up.id) || inside.get("AXRole")?.text().starts_with("AXMenu") {
+        let Some(inside) = Element::app(permit.pid).at(pop_up.bounds.centre())? else {
+            return Ok(true);
+        };
+        if inside.window_id()? != Some(pop_up.id)
+            || inside.get("AXRole")?.text().starts_with("AXMenu")
+        {
             return Ok(true);
         }
     }
@@ -66,7 +75,9 @@ fn has_open_menu(permit: &Permit) -> Result<bool> {
 }
 
 fn takes_keys(permit: &Permit, window: &Window) -> Result<bool> {
-    let Some(focused) = Element::app(permit.pid).get("AXFocusedWindow")?.element() else { return Ok(false) };
+    let Some(focused) = Element::app(permit.pid).get("AXFocusedWindow")?.element() else {
+        return Ok(false);
+    };
     Ok(focused.window_id()? == Some(window.id))
 }
 
@@ -74,9 +85,14 @@ fn takes_keys(permit: &Permit, window: &Window) -> Result<bool> {
 fn in_front(permit: &Permit, window: &Window, deliver: impl FnOnce() -> Result<()>) -> Result<()> {
     let pointer = || CGEvent::location(CGEvent::new(None).as_deref());
     let (before, rest) = (windows::on_screen()?, pointer());
-    let previous = before.iter().map(|it| it.pid).find(|&pid| pid != std::process::id() && process::is_frontmost(pid));
+    let previous = before
+        .iter()
+        .map(|it| it.pid)
+        .find(|&pid| pid != std::process::id() && process::is_frontmost(pid));
     windows::raise(permit, window)?;
-    if !permit.wait(Duration::from_secs(2), || Ok(process::is_frontmost(permit.pid)))? {
+    if !permit.wait(Duration::from_secs(2), || {
+        Ok(process::is_frontmost(permit.pid))
+    })? {
         return Err(gesture::stays_behind());
     }
     let delivered = permit.sleep(SETTLING).and_then(|()| deliver());
@@ -86,9 +102,11 @@ fn in_front(permit: &Permit, window: &Window, deliver: impl FnOnce() -> Result<(
     if now != rest && window.bounds.contains(Point::nearest(now.x, now.y)) {
         CGWarpMouseCursorPosition(rest);
     }
-    let has_opened =
-        windows::on_screen()?.iter().any(|it| it.pid == permit.pid && before.iter().all(|old| old.id != it.id));
-    if let Some(previous) = previous.filter(|&it| it != permit.pid && !has_opened && process::is_frontmost(permit.pid))
+    let has_opened = windows::on_screen()?
+        .iter()
+        .any(|it| it.pid == permit.pid && before.iter().all(|old| old.id != it.id));
+    if let Some(previous) =
+        previous.filter(|&it| it != permit.pid && !has_opened && process::is_frontmost(permit.pid))
     {
         Element::app(previous).return_to_front();
     }
@@ -114,9 +132,15 @@ impl Sender<'_> {
     fn shows_app(&self, at: Point) -> Result<bool> {
         let shown = windows::on_screen()?;
         // Asking Accessibility about our own icon or menu would run AppKit on this thread.
-        let is_ours = shown.iter().any(|it| it.pid == std::process::id() && it.bounds.contains(at));
-        let is_on_top = !is_ours && surfaces::top_at(&shown, at).is_some_and(|it| it.pid == self.permit.pid);
-        Ok(is_on_top && Element::system().at(at)?.is_none_or(|element| elements::is_own(self.permit, &element)))
+        let is_ours = shown
+            .iter()
+            .any(|it| it.pid == std::process::id() && it.bounds.contains(at));
+        let is_on_top =
+            !is_ours && surfaces::top_at(&shown, at).is_some_and(|it| it.pid == self.permit.pid);
+        Ok(is_on_top
+            && Element::system()
+                .at(at)?
+                .is_none_or(|element| elements::is_own(self.permit, &element)))
     }
 }
 

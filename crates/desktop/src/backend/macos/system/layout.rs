@@ -30,15 +30,30 @@ fn read() -> Layouts {
             // A source remembers a dead key, so each event has its own.
             let source = CGEventSource::new(CGEventSourceStateID::Private)?;
             let event = CGEvent::new_keyboard_event(Some(&source), code, true)?;
-            let held = if shift { held | CGEventFlags::MaskShift } else { held };
-            Some(Cap { code, shift, character: typed(&event, held)?.parse().ok()? })
+            let held = if shift {
+                held | CGEventFlags::MaskShift
+            } else {
+                held
+            };
+            Some(Cap {
+                code,
+                shift,
+                character: typed(&event, held)?.parse().ok()?,
+            })
         };
-        TYPING_CODES.flat_map(|code| [cap(code, false), cap(code, true)]).flatten().collect()
+        TYPING_CODES
+            .flat_map(|code| [cap(code, false), cap(code, true)])
+            .flatten()
+            .collect()
     })
 }
 
 /// Both frameworks have the same bits for the modifiers.
 fn typed(event: &CGEvent, held: CGEventFlags) -> Option<String> {
     let event = NSEvent::eventWithCGEvent(event)?;
-    Some(event.charactersByApplyingModifiers(NSEventModifierFlags(held.0 as usize))?.to_string())
+    Some(
+        event
+            .charactersByApplyingModifiers(NSEventModifierFlags(held.0 as usize))?
+            .to_string(),
+    )
 }

@@ -30,7 +30,8 @@ use crate::backend::{Backend, Selection};
 use crate::error::Result;
 use crate::gate::Permit;
 use crate::model::{
-    App, Connection, Deed, Delivery, Identity, Input, Node, Place, Presence, Reach, Tree, Window, WindowChange,
+    App, Connection, Deed, Delivery, Identity, Input, Node, Place, Presence, Reach, Tree, Window,
+    WindowChange,
 };
 
 pub struct MacOs {
@@ -44,7 +45,12 @@ pub struct MacOs {
 impl MacOs {
     pub fn new() -> Self {
         let (identities, clipboard, input) = Default::default();
-        Self { identities, known: Known::new(), clipboard, input }
+        Self {
+            identities,
+            known: Known::new(),
+            clipboard,
+            input,
+        }
     }
 }
 
@@ -54,13 +60,19 @@ impl Backend for MacOs {
     }
 
     fn gaps(&self) -> Vec<String> {
-        let missing = [Permission::Accessibility, Permission::ScreenRecording].into_iter().filter(|it| !it.is_given());
+        let missing = [Permission::Accessibility, Permission::ScreenRecording]
+            .into_iter()
+            .filter(|it| !it.is_given());
         missing.map(Permission::advice).collect()
     }
 
     fn apps(&self, with_windowless: bool) -> Result<Vec<App>> {
         let (surfaces, has_titles) = (windows::all()?, Permission::ScreenRecording.is_given());
-        let mut pids = if with_windowless { process::pids() } else { surfaces.iter().map(|it| it.pid).collect() };
+        let mut pids = if with_windowless {
+            process::pids()
+        } else {
+            surfaces.iter().map(|it| it.pid).collect()
+        };
         pids.sort_unstable();
         pids.dedup();
         let app = |pid| {
@@ -72,7 +84,13 @@ impl Backend for MacOs {
                 Presence::Prohibited => !windows.is_empty(),
             };
             let identity = is_listed.then(|| self.identity(pid))??;
-            Some(App { pid, identity, windows, presence, bundle: process::bundle(pid) })
+            Some(App {
+                pid,
+                identity,
+                windows,
+                presence,
+                bundle: process::bundle(pid),
+            })
         };
         Ok(pids.into_iter().filter_map(app).collect())
     }
@@ -109,7 +127,12 @@ impl Backend for MacOs {
         "It may still be starting, or have its windows on another Space. desktop_computer works without a tree.".into()
     }
 
-    fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize]) -> Result<Vec<Option<Place>>> {
+    fn places(
+        &self,
+        permit: &Permit,
+        tree: &Tree,
+        indexes: &[usize],
+    ) -> Result<Vec<Option<Place>>> {
         let element = |index: usize| self.known.element(permit.pid, &tree.nodes[index]);
         let place = |&index: &usize| {
             permit.check()?;
@@ -120,7 +143,10 @@ impl Backend for MacOs {
 
     fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool> {
         let element = self.known.element(permit.pid, node)?;
-        self.clipboard.watch(permit, copies::is_copy_item(node), || deeds::perform(permit, &element, node, deed))
+        self.clipboard
+            .watch(permit, copies::is_copy_item(node), || {
+                deeds::perform(permit, &element, node, deed)
+            })
     }
 
     fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage> {
@@ -131,8 +157,10 @@ impl Backend for MacOs {
     fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery> {
         Permission::Accessibility.require()?;
         let _turn = permit.take_turn(&self.input)?;
-        let copies = matches!(input, Input::Keys(keys) if keys.iter().copied().any(copies::is_copy_key));
-        self.clipboard.watch(permit, copies, || input::send(permit, window, input))
+        let copies =
+            matches!(input, Input::Keys(keys) if keys.iter().copied().any(copies::is_copy_key));
+        self.clipboard
+            .watch(permit, copies, || input::send(permit, window, input))
     }
 
     fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {

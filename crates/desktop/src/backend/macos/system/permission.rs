@@ -2,7 +2,9 @@
 
 use std::sync::Once;
 
-use objc2_application_services::{AXIsProcessTrusted, AXIsProcessTrustedWithOptions, kAXTrustedCheckOptionPrompt};
+use objc2_application_services::{
+    AXIsProcessTrusted, AXIsProcessTrustedWithOptions, kAXTrustedCheckOptionPrompt,
+};
 use objc2_core_foundation::{CFBoolean, CFDictionary};
 use objc2_core_graphics::{CGPreflightScreenCaptureAccess, CGRequestScreenCaptureAccess};
 
@@ -25,8 +27,16 @@ impl Permission {
 
     pub fn advice(self) -> String {
         let (needs, name, anchor) = match self {
-            Self::Accessibility => ("Elements, input and managing windows", "Accessibility", "Accessibility"),
-            Self::ScreenRecording => ("Screenshots and windows' titles", "Screen Recording", "ScreenCapture"),
+            Self::Accessibility => (
+                "Elements, input and managing windows",
+                "Accessibility",
+                "Accessibility",
+            ),
+            Self::ScreenRecording => (
+                "Screenshots and windows' titles",
+                "Screen Recording",
+                "ScreenCapture",
+            ),
         };
         format!(
             "{needs} need the {name} permission. The user turns mcptend on in System Settings > Privacy & Security > \
@@ -49,7 +59,10 @@ impl Permission {
         match self {
             // SAFETY: The key is a constant of the framework, and its value is the boolean that it documents.
             Self::Accessibility => unsafe {
-                let options = CFDictionary::from_slices(&[kAXTrustedCheckOptionPrompt], &[CFBoolean::new(true)]);
+                let options = CFDictionary::from_slices(
+                    &[kAXTrustedCheckOptionPrompt],
+                    &[CFBoolean::new(true)],
+                );
                 AXIsProcessTrustedWithOptions(Some(options.as_opaque()))
             },
             Self::ScreenRecording => CGRequestScreenCaptureAccess(),

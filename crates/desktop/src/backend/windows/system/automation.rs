@@ -49,7 +49,8 @@ static AUTOMATION: LazyLock<Free<Answer<IUIAutomation2>>> = LazyLock::new(|| {
     // SAFETY: The first call keeps the apartment alive for good. The others take only numbers.
     let make = || unsafe {
         CoIncrementMTAUsage()?;
-        let automation: IUIAutomation2 = CoCreateInstance(&CUIAutomation8, None, CLSCTX_INPROC_SERVER)?;
+        let automation: IUIAutomation2 =
+            CoCreateInstance(&CUIAutomation8, None, CLSCTX_INPROC_SERVER)?;
         automation.SetTransactionTimeout(ANSWER_LIMIT.as_millis() as u32)?;
         // Or else most actions would take the user's focus.
         automation.SetAutoSetFocus(false)?;
@@ -77,10 +78,17 @@ impl<T: Clone + 'static> Free<T> {
     }
 
     /// An order without an answer may have been carried out, so it counts as done and is never repeated.
-    pub fn order(&self, permit: &Permit, call: impl FnOnce(&T) -> Answer<()> + Send + 'static) -> Result<bool> {
+    pub fn order(
+        &self,
+        permit: &Permit,
+        call: impl FnOnce(&T) -> Answer<()> + Send + 'static,
+    ) -> Result<bool> {
         permit.check_control()?;
-        let failure = self.call(permit, ACTION_PATIENCE, call)?.and_then(Answer::err);
-        Ok(failure.is_none_or(|error| matches!(error.code().0 as u32, UIA_E_TIMEOUT | NOT_AVAILABLE)))
+        let failure = self
+            .call(permit, ACTION_PATIENCE, call)?
+            .and_then(Answer::err);
+        Ok(failure
+            .is_none_or(|error| matches!(error.code().0 as u32, UIA_E_TIMEOUT | NOT_AVAILABLE)))
     }
 
     fn call<A: 'static>(
@@ -108,7 +116,9 @@ fn request(scope: TreeScope) -> Answer<IUIAutomationCacheRequest> {
     // SAFETY: These take only numbers and live objects.
     unsafe {
         let request = automation()?.CreateCacheRequest()?;
-        CACHED.into_iter().try_for_each(|property| request.AddProperty(property))?;
+        CACHED
+            .into_iter()
+            .try_for_each(|property| request.AddProperty(property))?;
         // The usual view leaves out elements of Qt and AccessKit.
         request.SetTreeFilter(&automation()?.RawViewCondition()?)?;
         request.SetTreeScope(scope)?;
@@ -119,28 +129,45 @@ fn request(scope: TreeScope) -> Answer<IUIAutomationCacheRequest> {
 impl Ui {
     /// With its properties, and with all that it holds if the scope says so.
     pub fn of_window(permit: &Permit, window: Hwnd, scope: TreeScope) -> Result<Option<Self>> {
-        let Ok(automation) = automation().map(Free) else { return Ok(None) };
+        let Ok(automation) = automation().map(Free) else {
+            return Ok(None);
+        };
         // SAFETY: It takes a handle, which the system checks, and a live object.
-        automation.ask(permit, move |it| unsafe { it.ElementFromHandleBuildCache(window.raw(), &request(scope)?) })
+        automation.ask(permit, move |it| unsafe {
+            it.ElementFromHandleBuildCache(window.raw(), &request(scope)?)
+        })
     }
 
     pub fn with_children(&self, permit: &Permit) -> Result<Option<Self>> {
         let scope = TreeScope(TreeScope_Element.0 | TreeScope_Children.0);
         // SAFETY: Both objects are alive.
-        self.ask(permit, move |element| unsafe { element.BuildUpdatedCache(&request(scope)?) })
+        self.ask(permit, move |element| unsafe {
+            element.BuildUpdatedCache(&request(scope)?)
+        })
     }
 
-    pub fn pattern<P: Interface + 'static>(&self, permit: &Permit, id: UIA_PATTERN_ID) -> Result<Option<Free<P>>> {
+    pub fn pattern<P: Interface + 'static>(
+        &self,
+        permit: &Permit,
+        id: UIA_PATTERN_ID,
+    ) -> Result<Option<Free<P>>> {
         // SAFETY: The element is alive. If it lacks the pattern, or that is not a `P`, the call fails.
-        self.ask(permit, move |element| unsafe { element.GetCurrentPatternAs(id) })
+        self.ask(permit, move |element| unsafe {
+            element.GetCurrentPatternAs(id)
+        })
     }
 
     /// From the cache, as are all that follow.
     pub fn children(&self) -> Vec<Self> {
         // SAFETY: The objects are alive, and each index is below the length. With no children, the first call fails.
         unsafe {
-            let Ok(children) = self.0.GetCachedChildren() else { return Vec::new() };
-            (0..children.Length().unwrap_or(0)).filter_map(|index| children.GetElement(index).ok()).map(Free).collect()
+            let Ok(children) = self.0.GetCachedChildren() else {
+                return Vec::new();
+            };
+            (0..children.Length().unwrap_or(0))
+                .filter_map(|index| children.GetElement(index).ok())
+                .map(Free)
+                .collect()
         }
     }
 
@@ -158,13 +185,18 @@ impl Ui {
     }
 
     pub fn text(&self, property: UIA_PROPERTY_ID) -> String {
-        self.get::<BSTR>(property).map(|text| String::from_utf16_lossy(&text)).unwrap_or_default()
+        self.get::<BSTR>(property)
+            .map(|text| String::from_utf16_lossy(&text))
+            .unwrap_or_default()
     }
 
     pub fn runtime_id(&self) -> Option<String> {
         let (id, mut numbers, mut count) = (self.cached(UIA_RuntimeIdPropertyId)?, [0; 32], 0);
         // SAFETY: The buffer's length goes with it.
         unsafe { VariantToInt32Array(&id, &mut numbers, &mut count) }.ok()?;
-        numbers.get(..count as usize).filter(|numbers| !numbers.is_empty()).map(|numbers| format!("{numbers:?}"))
+        numbers
+            .get(..count as usize)
+            .filter(|numbers| !numbers.is_empty())
+            .map(|numbers| format!("{numbers:?}"))
     }
 }

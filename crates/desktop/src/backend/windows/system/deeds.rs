@@ -27,13 +27,19 @@ pub fn perform(permit: &Permit, element: &Element, node: &Node, deed: Deed) -> R
     let actor = Actor { permit, ui };
     // SAFETY: Each call is on a live object, and takes only numbers or a string that outlives it.
     unsafe {
-        ui.ask(permit, |it| it.CurrentControlType())?.ok_or_else(gone)?;
+        ui.ask(permit, |it| it.CurrentControlType())?
+            .ok_or_else(gone)?;
         match deed {
             Deed::Press => actor.press(node),
             Deed::Focus => ui.order(permit, |it| it.SetFocus()),
-            Deed::Replace(text) if node.role.purpose == Purpose::Range => number(text).map_or(Ok(false), |number| {
-                actor.order(UIA_RangeValuePatternId, move |it: &IUIAutomationRangeValuePattern| it.SetValue(number))
-            }),
+            Deed::Replace(text) if node.role.purpose == Purpose::Range => {
+                number(text).map_or(Ok(false), |number| {
+                    actor.order(
+                        UIA_RangeValuePatternId,
+                        move |it: &IUIAutomationRangeValuePattern| it.SetValue(number),
+                    )
+                })
+            }
             Deed::Replace(text) => {
                 let text = Vec::from_iter(text.replace('\n', "\r\n").encode_utf16());
                 // An empty `BSTR::from` is a null pointer, which apps read.
@@ -42,9 +48,10 @@ pub fn perform(permit: &Permit, element: &Element, node: &Node, deed: Deed) -> R
                 })
             }
             Deed::Step(lines) => actor.step(lines, node.role.name.starts_with("horizontal")),
-            Deed::ScrollIntoView => {
-                actor.order(UIA_ScrollItemPatternId, |it: &IUIAutomationScrollItemPattern| it.ScrollIntoView())
-            }
+            Deed::ScrollIntoView => actor.order(
+                UIA_ScrollItemPatternId,
+                |it: &IUIAutomationScrollItemPattern| it.ScrollIntoView(),
+            ),
             // No pattern does these. Keys do.
             Deed::Insert(_) | Deed::Submit | Deed::Command(_) => Ok(false),
         }
@@ -57,7 +64,9 @@ impl Actor<'_> {
         pattern: UIA_PATTERN_ID,
         call: impl FnOnce(&P) -> windows::core::Result<()> + Send + 'static,
     ) -> Result<bool> {
-        self.ui.pattern(self.permit, pattern)?.map_or(Ok(false), |pattern| pattern.order(self.permit, call))
+        self.ui
+            .pattern(self.permit, pattern)?
+            .map_or(Ok(false), |pattern| pattern.order(self.permit, call))
     }
 
     /// Invoking an item of a list is a double click, so that is only selected.
@@ -65,18 +74,25 @@ impl Actor<'_> {
         let is_open = node.states.expanded;
         // SAFETY: Each call is on a live object, and takes no arguments.
         unsafe {
-            let select =
-                || self.order(UIA_SelectionItemPatternId, |it: &IUIAutomationSelectionItemPattern| it.Select());
-            let open_or_close =
-                move |it: &IUIAutomationExpandCollapsePattern| if is_open { it.Collapse() } else { it.Expand() };
+            let select = || {
+                self.order(
+                    UIA_SelectionItemPatternId,
+                    |it: &IUIAutomationSelectionItemPattern| it.Select(),
+                )
+            };
+            let open_or_close = move |it: &IUIAutomationExpandCollapsePattern| {
+                if is_open { it.Collapse() } else { it.Expand() }
+            };
             let expand = || self.order(UIA_ExpandCollapsePatternId, open_or_close);
             Ok(match node.role.purpose {
                 Purpose::Choice => select()?,
                 Purpose::Menu => expand()?,
                 _ => {
-                    self.order(UIA_InvokePatternId, |it: &IUIAutomationInvokePattern| it.Invoke())?
-                        || self.order(UIA_TogglePatternId, |it: &IUIAutomationTogglePattern| it.Toggle())?
-                        || select()?
+                    self.order(UIA_InvokePatternId, |it: &IUIAutomationInvokePattern| {
+                        it.Invoke()
+                    })? || self.order(UIA_TogglePatternId, |it: &IUIAutomationTogglePattern| {
+                        it.Toggle()
+                    })? || select()?
                         || expand()?
                 }
             })
@@ -86,11 +102,24 @@ impl Actor<'_> {
     /// It is a scroll bar's parent that scrolls.
     fn step(&self, lines: i32, is_horizontal: bool) -> Result<bool> {
         // SAFETY: The objects are alive.
-        let parent = self.ui.ask(self.permit, |it| unsafe { automation()?.RawViewWalker()?.GetParentElement(it) })?;
-        let pattern = parent.map(|it| it.pattern::<IUIAutomationScrollPattern>(self.permit, UIA_ScrollPatternId));
-        let Some(pattern) = pattern.transpose()?.flatten() else { return Ok(false) };
-        let line = if lines < 0 { ScrollAmount_SmallDecrement } else { ScrollAmount_SmallIncrement };
-        let (across, down) = if is_horizontal { (line, ScrollAmount_NoAmount) } else { (ScrollAmount_NoAmount, line) };
+        let parent = self.ui.ask(self.permit, |it| unsafe {
+            automation()?.RawViewWalker()?.GetParentElement(it)
+        })?;
+        let pattern = parent
+            .map(|it| it.pattern::<IUIAutomationScrollPattern>(self.permit, UIA_ScrollPatternId));
+        let Some(pattern) = pattern.transpose()?.flatten() else {
+            return Ok(false);
+        };
+        let line = if lines < 0 {
+            ScrollAmount_SmallDecrement
+        } else {
+            ScrollAmount_SmallIncrement
+        };
+        let (across, down) = if is_horizontal {
+            (line, ScrollAmount_NoAmount)
+        } else {
+            (ScrollAmount_NoAmount, line)
+        };
         for done in 0..lines.unsigned_abs() {
             // SAFETY: The object is alive.
             if !pattern.order(self.permit, move |it| unsafe { it.Scroll(across, down) })? {

@@ -6,8 +6,8 @@ use windows::Win32::Graphics::Dwm::{
     DWMWA_CLOAKED, DWMWA_EXTENDED_FRAME_BOUNDS, DWMWINDOWATTRIBUTE, DwmGetWindowAttribute,
 };
 use windows::Win32::UI::HiDpi::{
-    DPI_AWARENESS_CONTEXT, DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, GetWindowDpiAwarenessContext,
-    SetThreadDpiAwarenessContext,
+    DPI_AWARENESS_CONTEXT, DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2,
+    GetWindowDpiAwarenessContext, SetThreadDpiAwarenessContext,
 };
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::BOOL;
@@ -73,7 +73,12 @@ impl Hwnd {
     pub fn at(point: Point) -> Self {
         let _scale = Scale::real_pixels();
         // SAFETY: It takes no pointer.
-        Self::of(unsafe { WindowFromPoint(POINT { x: point.x, y: point.y }) })
+        Self::of(unsafe {
+            WindowFromPoint(POINT {
+                x: point.x,
+                y: point.y,
+            })
+        })
     }
 
     pub fn root(self) -> Self {
@@ -83,7 +88,9 @@ impl Hwnd {
 
     pub fn owner(self) -> Option<Self> {
         // SAFETY: It takes only a handle.
-        unsafe { GetWindow(self.raw(), GW_OWNER) }.ok().map(Self::of)
+        unsafe { GetWindow(self.raw(), GW_OWNER) }
+            .ok()
+            .map(Self::of)
     }
 
     /// 0 once it is gone.
@@ -131,7 +138,10 @@ impl Hwnd {
 
     /// A menu, a drop-down or a tip of that window's.
     pub fn is_popup_of(self, window: Self) -> bool {
-        self != window && self.is_on_screen() && !self.has(WS_CAPTION) && self.thread() == window.thread()
+        self != window
+            && self.is_on_screen()
+            && !self.has(WS_CAPTION)
+            && self.thread() == window.thread()
     }
 
     pub fn is_hung(self) -> bool {
@@ -150,7 +160,8 @@ impl Hwnd {
     /// The part that shows, in real pixels.
     pub fn bounds(self) -> Rect {
         // SAFETY: This attribute is a `RECT`.
-        unsafe { self.attribute(DWMWA_EXTENDED_FRAME_BOUNDS) }.map_or_else(|| self.outer(&Scale::real_pixels()), rect)
+        unsafe { self.attribute(DWMWA_EXTENDED_FRAME_BOUNDS) }
+            .map_or_else(|| self.outer(&Scale::real_pixels()), rect)
     }
 
     /// # Safety
@@ -158,16 +169,31 @@ impl Hwnd {
     unsafe fn attribute<T: Default>(self, attribute: DWMWINDOWATTRIBUTE) -> Option<T> {
         let mut value = T::default();
         // SAFETY: The size is that of the value.
-        let read =
-            unsafe { DwmGetWindowAttribute(self.raw(), attribute, (&raw mut value).cast(), size_of::<T>() as u32) };
+        let read = unsafe {
+            DwmGetWindowAttribute(
+                self.raw(),
+                attribute,
+                (&raw mut value).cast(),
+                size_of::<T>() as u32,
+            )
+        };
         read.ok().map(|()| value)
     }
 
     /// A window that has just closed is no error, since closing it may be what was asked.
     pub fn post(self, message: u32, word: usize, long: u32) -> Result<()> {
         // SAFETY: No message of ours carries a pointer.
-        match unsafe { PostMessageW(Some(self.raw()), message, WPARAM(word), LPARAM(long as isize)) } {
-            Err(error) if self.pid() != 0 => Err(failed!("The window did not take the message: {error}")),
+        match unsafe {
+            PostMessageW(
+                Some(self.raw()),
+                message,
+                WPARAM(word),
+                LPARAM(long as isize),
+            )
+        } {
+            Err(error) if self.pid() != 0 => {
+                Err(failed!("The window did not take the message: {error}"))
+            }
             _ => Ok(()),
         }
     }
@@ -176,13 +202,36 @@ impl Hwnd {
     pub fn tell(self, message: u32, word: usize, long: u32) -> bool {
         let (word, long) = (WPARAM(word), LPARAM(long as isize));
         // SAFETY: No message of ours carries a pointer.
-        unsafe { SendMessageTimeoutW(self.raw(), message, word, long, SMTO_ABORTIFHUNG, 5000, None) }.0 != 0
+        unsafe {
+            SendMessageTimeoutW(
+                self.raw(),
+                message,
+                word,
+                long,
+                SMTO_ABORTIFHUNG,
+                5000,
+                None,
+            )
+        }
+        .0 != 0
             || self.pid() == 0
     }
 }
 
-pub fn rect(RECT { left, top, right, bottom }: RECT) -> Rect {
-    Rect { x: left, y: top, width: right.saturating_sub(left), height: bottom.saturating_sub(top) }
+pub fn rect(
+    RECT {
+        left,
+        top,
+        right,
+        bottom,
+    }: RECT,
+) -> Rect {
+    Rect {
+        x: left,
+        y: top,
+        width: right.saturating_sub(left),
+        height: bottom.saturating_sub(top),
+    }
 }
 
 /// Of a call that fills a buffer and ends what it wrote with a NUL.

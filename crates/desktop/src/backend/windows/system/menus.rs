@@ -22,39 +22,79 @@ impl Entry {
         (!entries(bar).is_empty()).then_some(Self(bar.0 as usize, None))
     }
 
-    pub fn read<E>(self, permit: &Permit, window: Hwnd, element: impl Fn(Self) -> E) -> Result<Option<Reading<E>>> {
+    pub fn read<E>(
+        self,
+        permit: &Permit,
+        window: Hwnd,
+        element: impl Fn(Self) -> E,
+    ) -> Result<Option<Reading<E>>> {
         let reading = |role, name, states, entries: Vec<Self>| {
             let children = entries.into_iter().map(&element).collect();
-            Reading { role, name, value: None, states, bounds: None, children }
+            Reading {
+                role,
+                name,
+                value: None,
+                states,
+                bounds: None,
+                children,
+            }
         };
         let Some(position) = self.1 else {
             // With a grant to view only, the app is told nothing.
             if permit.check_control().is_ok() {
-                window.tell(WM_INITMENU, self.0, 0).then_some(()).ok_or_else(hung)?;
+                window
+                    .tell(WM_INITMENU, self.0, 0)
+                    .then_some(())
+                    .ok_or_else(hung)?;
             }
-            return Ok(Some(reading(MENU_BAR, String::new(), States::default(), entries(HMENU(self.0 as _)))));
+            return Ok(Some(reading(
+                MENU_BAR,
+                String::new(),
+                States::default(),
+                entries(HMENU(self.0 as _)),
+            )));
         };
-        let Some((item, name)) = self.item().filter(|(item, _)| !item.fType.contains(MFT_SEPARATOR)) else {
+        let Some((item, name)) = self
+            .item()
+            .filter(|(item, _)| !item.fType.contains(MFT_SEPARATOR))
+        else {
             return Ok(None);
         };
-        let (disabled, checked) = (item.fState.0 & MFS_DISABLED.0 != 0, item.fState.contains(MFS_CHECKED));
-        let states = States { disabled, checked, ..States::default() };
+        let (disabled, checked) = (
+            item.fState.0 & MFS_DISABLED.0 != 0,
+            item.fState.contains(MFS_CHECKED),
+        );
+        let states = States {
+            disabled,
+            checked,
+            ..States::default()
+        };
         if item.hSubMenu.is_invalid() {
             return Ok(Some(reading(MENU_ITEM, name, states, Vec::new())));
         }
         // An app fills a menu, and enables its items, when it is told that the menu is about to open.
         permit.check_control()?;
-        window.tell(WM_INITMENUPOPUP, item.hSubMenu.0 as usize, position).then_some(()).ok_or_else(hung)?;
+        window
+            .tell(WM_INITMENUPOPUP, item.hSubMenu.0 as usize, position)
+            .then_some(())
+            .ok_or_else(hung)?;
         Ok(Some(reading(MENU, name, states, entries(item.hSubMenu))))
     }
 
     pub fn choose(self, permit: &Permit, window: Hwnd, node: &Node) -> Result<bool> {
-        let (item, _) = self.item().filter(|(_, name)| *name == node.name).ok_or_else(gone)?;
+        let (item, _) = self
+            .item()
+            .filter(|(_, name)| *name == node.name)
+            .ok_or_else(gone)?;
         if !item.hSubMenu.is_invalid() {
             return Ok(false);
         }
         permit.check_control()?;
-        let mut bar = MENUINFO { cbSize: size_of::<MENUINFO>() as u32, fMask: MIM_STYLE, ..Default::default() };
+        let mut bar = MENUINFO {
+            cbSize: size_of::<MENUINFO>() as u32,
+            fMask: MIM_STYLE,
+            ..Default::default()
+        };
         // SAFETY: The structure says its own size.
         let _ = unsafe { GetMenuInfo(GetMenu(window.raw()), &mut bar) };
         match self.1.filter(|_| bar.dwStyle.contains(MNS_NOTIFYBYPOS)) {
@@ -75,7 +115,9 @@ impl Entry {
                 ..Default::default()
             };
             // SAFETY: The structure says its own size and that of the buffer. Its pointer is not used afterwards.
-            item = unsafe { GetMenuItemInfoW(HMENU(self.0 as _), position, true, &mut info) }.ok().map(|()| info);
+            item = unsafe { GetMenuItemInfoW(HMENU(self.0 as _), position, true, &mut info) }
+                .ok()
+                .map(|()| info);
         });
         Some((item?, menu_label(&label)))
     }
@@ -84,5 +126,7 @@ impl Entry {
 fn entries(menu: HMENU) -> Vec<Entry> {
     // SAFETY: It takes only a handle.
     let count = unsafe { GetMenuItemCount(Some(menu)) };
-    (0..count.max(0) as u32).map(|position| Entry(menu.0 as usize, Some(position))).collect()
+    (0..count.max(0) as u32)
+        .map(|position| Entry(menu.0 as usize, Some(position)))
+        .collect()
 }

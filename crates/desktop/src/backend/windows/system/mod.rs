@@ -32,7 +32,10 @@ use crate::backend::shared::known::Known;
 use crate::backend::{Backend, Selection};
 use crate::error::{Result, refused};
 use crate::gate::Permit;
-use crate::model::{App, Connection, Deed, Delivery, Identity, Input, Node, Place, Reach, Tree, Window, WindowChange};
+use crate::model::{
+    App, Connection, Deed, Delivery, Identity, Input, Node, Place, Reach, Tree, Window,
+    WindowChange,
+};
 
 pub struct Windows {
     identities: Identities,
@@ -45,13 +48,20 @@ pub struct Windows {
 impl Windows {
     pub fn new() -> Self {
         let (identities, top_level, input) = Default::default();
-        Self { identities, known: Known::new(), top_level, input }
+        Self {
+            identities,
+            known: Known::new(),
+            top_level,
+            input,
+        }
     }
 
     /// Handles are used again, so it is checked that this one is still the app's.
     fn owned(&self, permit: &Permit, window: &Window) -> Result<Hwnd> {
         process::require_within_reach(permit)?;
-        Some(Hwnd(window.id)).filter(|&hwnd| self.top_level.owner(hwnd) == Some(permit.pid)).ok_or_else(closed)
+        Some(Hwnd(window.id))
+            .filter(|&hwnd| self.top_level.owner(hwnd) == Some(permit.pid))
+            .ok_or_else(closed)
     }
 }
 
@@ -61,7 +71,10 @@ impl Backend for Windows {
     }
 
     fn gaps(&self) -> Vec<String> {
-        let gaps = ["Apps that run elevated cannot be used unless mcptend does too.", input::NO_MESSAGES];
+        let gaps = [
+            "Apps that run elevated cannot be used unless mcptend does too.",
+            input::NO_MESSAGES,
+        ];
         gaps.map(String::from).into()
     }
 
@@ -74,7 +87,10 @@ impl Backend for Windows {
         pids.sort_unstable();
         pids.dedup();
         let app = |pid| {
-            let own = windows.iter().filter(|(owner, _)| *owner == pid).map(|(_, window)| window.clone());
+            let own = windows
+                .iter()
+                .filter(|(owner, _)| *owner == pid)
+                .map(|(_, window)| window.clone());
             Some(App::new(pid, self.identity(pid)?, own.collect()))
         };
         Ok(pids.into_iter().filter_map(app).collect())
@@ -86,7 +102,9 @@ impl Backend for Windows {
 
     /// If the processes cannot be listed, the agent may be inside the app.
     fn descends_from(&self, pid: u32, ancestor: u32) -> bool {
-        Family::now().ok().is_none_or(|family| family.is_inside(pid, ancestor))
+        Family::now()
+            .ok()
+            .is_none_or(|family| family.is_inside(pid, ancestor))
     }
 
     fn selection_owner(&self, selection: Selection) -> Result<Option<u32>> {
@@ -94,12 +112,17 @@ impl Backend for Windows {
         let (is_empty, owner) = unsafe {
             // A failure counts no formats either.
             SetLastError(NO_ERROR);
-            (CountClipboardFormats() == 0 && GetLastError() == NO_ERROR, GetClipboardOwner())
+            (
+                CountClipboardFormats() == 0 && GetLastError() == NO_ERROR,
+                GetClipboardOwner(),
+            )
         };
         match (selection, is_empty, owner) {
             (Selection::Primary, ..) | (_, true, _) => Ok(None),
             (.., Ok(owner)) => Ok(Some(Hwnd::of(owner).pid())),
-            (.., Err(_)) => Err(refused!("Windows does not say which app that was copied in. Use desktop_type.")),
+            (.., Err(_)) => Err(refused!(
+                "Windows does not say which app that was copied in. Use desktop_type."
+            )),
         }
     }
 
@@ -119,11 +142,21 @@ impl Backend for Windows {
     }
 
     fn tree_advice(&self) -> String {
-        "UI Automation is not available on this system. desktop_computer works without a tree.".into()
+        "UI Automation is not available on this system. desktop_computer works without a tree."
+            .into()
     }
 
-    fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize]) -> Result<Vec<Option<Place>>> {
-        let place = |&index: &usize| self.known.element(permit.pid, &tree.nodes[index])?.place(permit);
+    fn places(
+        &self,
+        permit: &Permit,
+        tree: &Tree,
+        indexes: &[usize],
+    ) -> Result<Vec<Option<Place>>> {
+        let place = |&index: &usize| {
+            self.known
+                .element(permit.pid, &tree.nodes[index])?
+                .place(permit)
+        };
         indexes.iter().map(place).collect()
     }
 

@@ -8,7 +8,10 @@ use crate::error::{Result, failed};
 use crate::model::Connection;
 
 pub fn connections(pids: &[u32]) -> Result<Vec<Connection>> {
-    let each: Result<Vec<_>> = TABLES.iter().map(|table| Ok(table.connections(&read(table)?, pids))).collect();
+    let each: Result<Vec<_>> = TABLES
+        .iter()
+        .map(|table| Ok(table.connections(&read(table)?, pids)))
+        .collect();
     Ok(each?.concat())
 }
 
@@ -22,8 +25,22 @@ fn read(table: &Table) -> Result<Vec<u8>> {
         // SAFETY: The buffer is aligned as the rows are, and has the size that is given.
         status = WIN32_ERROR(unsafe {
             match table.is_tcp() {
-                true => GetExtendedTcpTable(buffer, &mut size, false, table.family, TCP_TABLE_OWNER_PID_ALL, 0),
-                false => GetExtendedUdpTable(buffer, &mut size, false, table.family, UDP_TABLE_OWNER_PID, 0),
+                true => GetExtendedTcpTable(
+                    buffer,
+                    &mut size,
+                    false,
+                    table.family,
+                    TCP_TABLE_OWNER_PID_ALL,
+                    0,
+                ),
+                false => GetExtendedUdpTable(
+                    buffer,
+                    &mut size,
+                    false,
+                    table.family,
+                    UDP_TABLE_OWNER_PID,
+                    0,
+                ),
             }
         });
         match status {
@@ -32,5 +49,8 @@ fn read(table: &Table) -> Result<Vec<u8>> {
             _ => break,
         }
     }
-    Err(failed!("The app's connections cannot be read: {}", status.to_hresult().message()))
+    Err(failed!(
+        "The app's connections cannot be read: {}",
+        status.to_hresult().message()
+    ))
 }

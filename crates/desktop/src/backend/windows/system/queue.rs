@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use windows::Win32::System::Threading::{AttachThreadInput, GetCurrentThreadId};
-use windows::Win32::UI::Input::KeyboardAndMouse::{GetKeyboardState, SetKeyboardState, VIRTUAL_KEY};
+use windows::Win32::UI::Input::KeyboardAndMouse::{
+    GetKeyboardState, SetKeyboardState, VIRTUAL_KEY,
+};
 use windows::Win32::UI::WindowsAndMessaging::{
     GUI_INMENUMODE, GUITHREADINFO, GetGUIThreadInfo, SetForegroundWindow, WM_NULL,
 };
@@ -28,22 +30,38 @@ impl Queue {
             let (ours, theirs, mut state) = (GetCurrentThreadId(), window.thread(), [0; 256]);
             AttachThreadInput(ours, theirs, true).ok().ok()?;
             let _ = GetKeyboardState(&mut state);
-            Some(Self { ours, theirs, toggles: state.map(|key| key & 1) })
+            Some(Self {
+                ours,
+                theirs,
+                toggles: state.map(|key| key & 1),
+            })
         }
     }
 
     /// Posted messages carry no modifiers: an app asks its queue. The real keyboard and other apps are not touched.
     pub fn hold(&self, keys: &[VIRTUAL_KEY]) -> Result<()> {
-        let state = std::array::from_fn(|code| if keys.contains(&VIRTUAL_KEY(code as u16)) { 0x80 } else { 0 });
+        let state = std::array::from_fn(|code| {
+            if keys.contains(&VIRTUAL_KEY(code as u16)) {
+                0x80
+            } else {
+                0
+            }
+        });
         // SAFETY: The array has an entry for each key.
-        unsafe { SetKeyboardState(&state) }.map_err(|error| failed!("The app's keys cannot be set: {error}"))
+        unsafe { SetKeyboardState(&state) }
+            .map_err(|error| failed!("The app's keys cannot be set: {error}"))
     }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
         // SAFETY: These take only numbers, and an array with an entry for each key.
-        let _ = unsafe { (SetKeyboardState(&self.toggles), AttachThreadInput(self.ours, self.theirs, false)) };
+        let _ = unsafe {
+            (
+                SetKeyboardState(&self.toggles),
+                AttachThreadInput(self.ours, self.theirs, false),
+            )
+        };
     }
 }
 
@@ -61,10 +79,17 @@ pub fn drain(permit: &Permit, window: Hwnd) -> Result<()> {
 
 /// The window that would take the user's keys, and whether a menu is open there.
 pub fn focus() -> (Hwnd, bool) {
-    let mut info = GUITHREADINFO { cbSize: size_of::<GUITHREADINFO>() as u32, ..Default::default() };
+    let mut info = GUITHREADINFO {
+        cbSize: size_of::<GUITHREADINFO>() as u32,
+        ..Default::default()
+    };
     // SAFETY: The structure says its own size. Thread 0 is the one in front.
     let _ = unsafe { GetGUIThreadInfo(0, &mut info) };
-    let window = if info.hwndFocus.is_invalid() { Hwnd::foreground() } else { Hwnd::of(info.hwndFocus) };
+    let window = if info.hwndFocus.is_invalid() {
+        Hwnd::foreground()
+    } else {
+        Hwnd::of(info.hwndFocus)
+    };
     (window, info.flags.contains(GUI_INMENUMODE))
 }
 

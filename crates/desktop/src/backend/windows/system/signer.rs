@@ -25,7 +25,10 @@ pub fn of(path: &str) -> Option<String> {
         dwProvFlags: WTD_CACHE_ONLY_URL_RETRIEVAL,
         ..Default::default()
     };
-    let (no_user, mut action) = (HWND(INVALID_HANDLE_VALUE.0), WINTRUST_ACTION_GENERIC_VERIFY_V2);
+    let (no_user, mut action) = (
+        HWND(INVALID_HANDLE_VALUE.0),
+        WINTRUST_ACTION_GENERIC_VERIFY_V2,
+    );
     // SAFETY: The path and both structures outlive the calls. The state is read only after a success, and is closed
     // whatever the verdict, as is documented.
     unsafe {
@@ -44,8 +47,19 @@ unsafe fn subject(data: &WINTRUST_DATA) -> Option<String> {
     unsafe {
         let provider = WTHelperProvDataFromStateData(data.hWVTStateData).as_mut()?;
         let signer = WTHelperGetProvSignerFromChain(provider, 0, false, 0).as_mut()?;
-        let certificate = WTHelperGetProvCertFromChain(signer, 0).as_ref()?.pCert.as_ref()?;
-        let name = text(|buffer| CertGetNameStringW(certificate, CERT_NAME_SIMPLE_DISPLAY_TYPE, 0, None, Some(buffer)));
+        let certificate = WTHelperGetProvCertFromChain(signer, 0)
+            .as_ref()?
+            .pCert
+            .as_ref()?;
+        let name = text(|buffer| {
+            CertGetNameStringW(
+                certificate,
+                CERT_NAME_SIMPLE_DISPLAY_TYPE,
+                0,
+                None,
+                Some(buffer),
+            )
+        });
         Some(name).filter(|name| !name.is_empty())
     }
 }

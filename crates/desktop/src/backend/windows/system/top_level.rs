@@ -31,10 +31,14 @@ impl TopLevel {
             bounds: hwnd.bounds(),
             is_on_screen: hwnd.is_on_screen(),
             is_active: hwnd == foreground,
-            is_modal: !hwnd.has(WS_DISABLED) && hwnd.owner().is_some_and(|owner| owner.has(WS_DISABLED)),
+            is_modal: !hwnd.has(WS_DISABLED)
+                && hwnd.owner().is_some_and(|owner| owner.has(WS_DISABLED)),
             layer: 0,
         };
-        Ok(all.into_iter().filter_map(|hwnd| Some((self.owner(hwnd)?, window(hwnd)))).collect())
+        Ok(all
+            .into_iter()
+            .filter_map(|hwnd| Some((self.owner(hwnd)?, window(hwnd))))
+            .collect())
     }
 
     /// One process of the system's frames every Store app, so such a window is that of the app inside it.
@@ -44,14 +48,27 @@ impl TopLevel {
             return Some(maker.pid);
         }
         // SAFETY: The class's name is a constant.
-        let core = unsafe { FindWindowExW(Some(hwnd.raw()), None, w!("Windows.UI.Core.CoreWindow"), PCWSTR::null()) };
+        let core = unsafe {
+            FindWindowExW(
+                Some(hwnd.raw()),
+                None,
+                w!("Windows.UI.Core.CoreWindow"),
+                PCWSTR::null(),
+            )
+        };
         let mut tenants = crate::lock(&self.tenants);
-        match core.ok().and_then(|core| process::find(Hwnd::of(core).pid())) {
+        match core
+            .ok()
+            .and_then(|core| process::find(Hwnd::of(core).pid()))
+        {
             Some(tenant) => drop(tenants.insert(hwnd, tenant)),
             None if hwnd.has(WS_MINIMIZE) => {}
             None => drop(tenants.remove(&hwnd)),
         }
-        tenants.get(&hwnd).filter(|&tenant| process::find(tenant.pid).as_ref() == Some(tenant)).map(|it| it.pid)
+        tenants
+            .get(&hwnd)
+            .filter(|&tenant| process::find(tenant.pid).as_ref() == Some(tenant))
+            .map(|it| it.pid)
     }
 }
 
@@ -70,14 +87,23 @@ pub fn maker(hwnd: Hwnd) -> Option<Process> {
 }
 
 pub fn require_enabled(hwnd: Hwnd) -> Result<()> {
-    if hwnd.has(WS_DISABLED) { Err(failed!("The window's dialog has to be closed first.")) } else { Ok(()) }
+    if hwnd.has(WS_DISABLED) {
+        Err(failed!("The window's dialog has to be closed first."))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn manage(permit: &Permit, hwnd: Hwnd, change: WindowChange) -> Result<()> {
     permit.check_control()?;
     let (scale, shown) = (Scale::real_pixels(), hwnd.bounds());
     let place = |wanted| {
-        let Rect { x, y, width, height } = surfaces::outer_for(wanted, shown, hwnd.outer(&scale));
+        let Rect {
+            x,
+            y,
+            width,
+            height,
+        } = surfaces::outer_for(wanted, shown, hwnd.outer(&scale));
         let flags = SWP_ASYNCWINDOWPOS | SWP_NOACTIVATE | SWP_NOZORDER | SWP_NOOWNERZORDER;
         // SAFETY: It takes only a handle and numbers.
         unsafe { SetWindowPos(hwnd.raw(), None, x, y, width, height, flags) }
@@ -85,15 +111,27 @@ pub fn manage(permit: &Permit, hwnd: Hwnd, change: WindowChange) -> Result<()> {
     };
     let show = |state| {
         // SAFETY: It takes only a handle and a number.
-        unsafe { ShowWindowAsync(hwnd.raw(), state) }.ok().map_err(|_| failed!("The window did not take that."))
+        unsafe { ShowWindowAsync(hwnd.raw(), state) }
+            .ok()
+            .map_err(|_| failed!("The window did not take that."))
     };
     match change {
-        WindowChange::Move(to) => place(Rect { x: to.x, y: to.y, ..shown }),
-        WindowChange::Resize { width, height } => place(Rect { width: width.into(), height: height.into(), ..shown }),
+        WindowChange::Move(to) => place(Rect {
+            x: to.x,
+            y: to.y,
+            ..shown
+        }),
+        WindowChange::Resize { width, height } => place(Rect {
+            width: width.into(),
+            height: height.into(),
+            ..shown
+        }),
         WindowChange::Minimize => show(SW_SHOWMINNOACTIVE),
         WindowChange::Unminimize if hwnd.has(WS_MINIMIZE) => show(SW_SHOWNOACTIVATE),
         WindowChange::Unminimize => Ok(()),
-        WindowChange::Close => require_enabled(hwnd).and_then(|()| hwnd.post(WM_SYSCOMMAND, SC_CLOSE as usize, 0)),
+        WindowChange::Close => {
+            require_enabled(hwnd).and_then(|()| hwnd.post(WM_SYSCOMMAND, SC_CLOSE as usize, 0))
+        }
         WindowChange::Raise => queue::bring_forward(permit, hwnd),
     }
 }
