@@ -10,6 +10,7 @@ use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 use mcptend_checkup::Observer;
 use mcptend_config::Entry;
+use mcptend_diagnose::Risk;
 use mcptend_redact::Clean;
 use mcptend_repair::{Console, consent_question};
 use mcptend_report::text::Layout;
@@ -169,11 +170,11 @@ impl Observer for Terminal {
         }
     }
 
-    fn consents(&self, entry: &Entry, variables: &[String], are_named: bool) -> bool {
+    fn consents(&self, entry: &Entry, risk: Risk, action: &Clean) -> bool {
         match self.answers {
             Answers::None => false,
-            Answers::Yes => are_named,
-            Answers::Asked => self.ask(&consent_question(entry, variables)),
+            Answers::Yes => risk == Risk::NamedSecret,
+            Answers::Asked => self.ask(&consent_question(entry, action)),
         }
     }
 }
@@ -182,6 +183,10 @@ impl Console for Terminal {
     fn show(&self, text: &str) {
         self.clear();
         let _ = print(text);
+    }
+
+    fn agrees_unseen(&self) -> bool {
+        self.answers == Answers::Yes
     }
 
     fn confirm(&self, question: &str) -> bool {

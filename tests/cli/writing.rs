@@ -123,7 +123,7 @@ fn advice_is_followed_only_when_its_rule_is_named() {
     scene.run("fix --yes").says("Nothing was changed");
     scene
         .run("fix --yes --rule unpinned-package")
-        .says("tried: notes is fine");
+        .says("tried, and the server started");
     assert!(scene.read("~/.cursor/mcp.json").contains("notes@1.4.2"));
 }
 

@@ -6,6 +6,7 @@ use std::sync::mpsc;
 use anyhow::ensure;
 use mcptend_checkup::{Observer, Request, USUAL_CAP};
 use mcptend_config::{Entry, Profile};
+use mcptend_diagnose::Risk;
 use mcptend_monitor::as_in_a_terminal;
 use mcptend_redact::Clean;
 use mcptend_repair::{Console, Session, consent_question};
@@ -183,8 +184,8 @@ impl Dialog {
 }
 
 impl Observer for Dialog {
-    fn consents(&self, entry: &Entry, variables: &[String], _: bool) -> bool {
-        self.confirm(&consent_question(entry, variables))
+    fn consents(&self, entry: &Entry, _: Risk, action: &Clean) -> bool {
+        self.confirm(&consent_question(entry, action))
     }
 }
 
@@ -194,6 +195,10 @@ impl Console for Dialog {
 
     fn say(&self, line: Clean) {
         self.send(Step::Remark(line));
+    }
+
+    fn warn_of(&self, concern: Clean) {
+        self.say(Clean::plain(&format!("Review this edit: {concern}.")));
     }
 
     fn show_diff(&self, path: Clean, lines: Vec<DiffLine>) {

@@ -1,8 +1,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use mcptend_config::{Entry, fingerprint};
-use mcptend_diagnose::{Kind, Note, Severity, Weight, tool_fingerprint, tool_name};
+use mcptend_config::{Disk, Entry, fingerprint};
+use mcptend_diagnose::{
+    Concern, Gate, Kind, Note, Risk, Rule, Severity, Weight, tool_fingerprint, tool_name,
+};
 use mcptend_probe::Observation;
 use mcptend_report::{Stage, State};
 
@@ -31,15 +33,18 @@ pub struct Noted {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trial {
     Untried,
-    /// It would hand the server these secrets.
-    NeedsConsent {
-        variables: Vec<String>,
-        are_named: bool,
-    },
+    /// The gate did not let it run.
+    Withheld(Concern),
     Cured,
     /// The server still fails, in another way.
     Changed,
     Unchanged,
+}
+
+impl Trial {
+    pub fn awaits(&self, risk: Risk) -> bool {
+        matches!(self, Self::Withheld(concern) if concern.risk == risk)
+    }
 }
 
 #[derive(Clone)]
@@ -69,12 +74,12 @@ impl Case {
         matches!(self.state(), Some(State::Fine | State::Slow))
     }
 
-    /// Whether `fix` may make a note's edit. It is for the file's owner to say how a shared file should read.
-    pub fn may_apply(&self, noted: &Noted) -> bool {
+    /// Whether `fix` may offer a note's edit. It is for the file's owner to say how a shared file should read.
+    pub fn may_offer(&self, noted: &Noted) -> bool {
         let is_justified = match &noted.trial {
             Trial::Cured => true,
             Trial::Untried => noted.note.is_edit_sure,
-            Trial::NeedsConsent { are_named, .. } => *are_named,
+            Trial::Withheld(_) => true,
             Trial::Changed | Trial::Unchanged if self.works() => false,
             Trial::Changed => noted.note.is_edit_sure || noted.note.weight == Weight::Cause,
             Trial::Unchanged => noted.note.is_edit_sure && noted.note.severity == Severity::Error,
@@ -112,6 +117,24 @@ impl Noted {
         Self {
             stage: Stage::Probe,
             ..Self::of_config(note)
+        }
+    }
+
+    /// Why its edit is for review, or `None` if that is safe. `case` is `None` for a note on a whole file.
+    pub fn review(&self, case: Option<&Case>, disk: &Disk) -> Option<Concern> {
+        let proposal = self.note.proposal()?;
+        match case {
+            Some(case) => Gate::new(&case.entry, case.seen.as_deref()).review(proposal, disk),
+            None => proposal.doubt(),
+        }
+    }
+
+    /// `named` are the rules of `--rule`. With none, `fix` is about faults.
+    pub fn is_wanted_by_fix(&self, named: &[&Rule]) -> bool {
+        if named.is_empty() {
+            self.is_fault()
+        } else {
+            self.note.rule.is_among(named)
         }
     }
 

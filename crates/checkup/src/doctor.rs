@@ -96,7 +96,8 @@ impl Checkup {
             let case = &self.cases[*index];
             let namesakes = answering
                 .get(&key(index))
-                .filter(|_| !answers(&case))
+                // A set-up that the user has marked as intended follows no other.
+                .filter(|_| !answers(&case) && !self.is_intended(&case.entry))
                 .into_iter()
                 .flatten()
                 .copied();
@@ -109,12 +110,12 @@ impl Checkup {
                     .is_some_and(|marks| marks.is_signed_in_to(&case.entry.agent.id))
                     || case.entry.is_signed_in(&self.disk)
             };
+            let mask = |text: &str| masker.text(text);
             let judge = Judge {
-                lab: Lab::new(case, &self.disk, load, probing),
+                lab: Lab::new(case, &self.disk, load, probing, &mask),
                 case,
                 working: &working,
                 is_signed_in: &is_signed_in,
-                mask: &|text| masker.text(text),
             };
             lanes.take_turn(&key(index), Box::pin(judge.judge())).await
         };

@@ -1,16 +1,17 @@
-//! Starts a server again with one thing changed. Every limit on what an experiment may do is kept here, so that no
-//! rule can break one.
+//! Starts a server again with one thing changed, within a budget. The gate decides what may run.
 
 use std::mem::discriminant;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mcptend_config::{Disk, Entry};
-use mcptend_diagnose::{Attempt, Change, Note, Search, Weight, of_entry, of_session, telling_line};
+use mcptend_diagnose::{
+    Attempt, Change, Clearance, Concern, Gate, Note, Risk, Search, Weight, of_entry, of_session,
+    telling_line,
+};
 use mcptend_launch::{Discovery, Launch};
 use mcptend_probe::{Failure, Load, Observation, probe};
-use mcptend_redact::could_be_secret;
-use url::Url;
+use mcptend_redact::Clean;
 
 use crate::schedule::capped;
 use crate::{Case, Experiments, Noted, Probing, Trial};
@@ -22,9 +23,24 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// No experiment begins after this.
 const TIME_LIMIT: Duration = Duration::from_secs(90);
 
+/// What a second launch with no change says about a cure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Control {
+    /// So the change is what helped.
+    Fails,
+    /// Any change would seem to cure a server that fails only at its first start.
+    Works,
+    /// It may have been the empty folder that helped.
+    Inconclusive,
+}
+
 pub(crate) struct Lab<'a> {
     pub probing: Probing<'a>,
     case: &'a Case,
+    gate: Gate<'a>,
+    mask: &'a dyn Fn(&str) -> Clean,
+    /// The last launch ran in an empty folder, and not in the terminal's.
+    was_set_apart: bool,
     disk: &'a Disk,
     load: &'a Load,
     launches_left: usize,
@@ -33,15 +49,23 @@ pub(crate) struct Lab<'a> {
 }
 
 impl<'a> Lab<'a> {
-    pub fn new(case: &'a Case, disk: &'a Disk, load: &'a Load, probing: Probing<'a>) -> Self {
-        let launches_left = if probing.experiments == Experiments::None {
-            0
-        } else {
-            MOST_LAUNCHES
+    pub fn new(
+        case: &'a Case,
+        disk: &'a Disk,
+        load: &'a Load,
+        probing: Probing<'a>,
+        mask: &'a dyn Fn(&str) -> Clean,
+    ) -> Self {
+        let launches_left = match probing.experiments {
+            Experiments::None => 0,
+            _ => MOST_LAUNCHES,
         };
         Self {
             probing,
             case,
+            gate: Gate::new(&case.entry, case.seen.as_deref()),
+            mask,
+            was_set_apart: false,
             disk,
             load,
             launches_left,
@@ -59,49 +83,37 @@ impl<'a> Lab<'a> {
         (self.launches_left, self.deadline) = (self.launches_left.max(1), None);
     }
 
-    pub async fn try_change(
-        &mut self,
-        note: &Note,
-        attempt: Option<&Attempt<'_>>,
-    ) -> (Trial, Option<Arc<Observation>>) {
-        let original = &self.case.entry;
-        let edited = match &note.change {
-            Some(Change::Edit(edits)) if self.launches_left > 0 => original
-                .after(edits, self.disk)
-                .filter(|entry| entry.hold.is_none()),
-            _ => None,
-        };
-        let (entry, launch) = match (&note.change, &edited) {
-            (Some(Change::Launch(launch)), _) => (original, Some(&**launch)),
-            (_, Some(edited)) => (edited, edited.launch()),
-            _ => return (Trial::Untried, None),
-        };
-        let is_refused = of_entry(entry)
-            .iter()
-            .any(|note| matches!(note.weight, Weight::Cause | Weight::CauseForFile));
-        let Some(launch) = launch.filter(|_| !is_refused) else {
-            return (Trial::Changed, None);
-        };
-        let variables = withheld_secrets(original, launch);
-        let are_named = variables.iter().all(|name| {
-            original.node.to_json().to_string().contains(name)
-                || attempt.is_some_and(|attempt| attempt.mentions(name))
-        });
-        if !variables.is_empty()
-            && !self
-                .probing
-                .observer
-                .consents(original, &variables, are_named)
-        {
-            return (
-                Trial::NeedsConsent {
-                    variables,
-                    are_named,
-                },
-                None,
-            );
+    pub fn announce(&self, symptom: &str) {
+        let symptom = (self.mask)(symptom);
+        self.probing
+            .observer
+            .experimenting(&self.case.entry, &symptom);
+    }
+
+    pub async fn try_change(&mut self, note: &Note) -> (Trial, Option<Arc<Observation>>) {
+        if self.launches_left == 0 {
+            return (Trial::Untried, None);
         }
-        let Some(seen) = self.run(launch).await else {
+        let original = &self.case.entry;
+        let edited = note
+            .edits()
+            .and_then(|edits| original.draft(edits, self.disk));
+        let entry = edited.as_ref().unwrap_or(original);
+        let consents = |concern: &Concern| self.consents(note, concern);
+        let clearance = match &note.change {
+            _ if entry.hold.is_some() => return (Trial::Untried, None),
+            Some(Change::Edit(_)) if edited.is_none() => return (Trial::Untried, None),
+            None | Some(Change::Search(_)) => return (Trial::Untried, None),
+            _ if is_refused_by_agent(entry) => None,
+            Some(Change::Edit(_)) => self.gate.clear_entry(entry, consents),
+            Some(Change::Launch(launch)) => Some(self.gate.clear_launch(launch, consents)),
+        };
+        let clearance = match clearance {
+            Some(Ok(clearance)) => clearance,
+            Some(Err(concern)) => return (Trial::Withheld(concern), None),
+            None => return (Trial::Changed, None),
+        };
+        let Some(seen) = self.run(&clearance).await else {
             return (Trial::Untried, None);
         };
         let remarks = || of_session(&Attempt::new(entry, &seen, &[]));
@@ -117,6 +129,23 @@ impl<'a> Lab<'a> {
             _ => Trial::Changed,
         };
         (trial, Some(seen))
+    }
+
+    fn consents(&self, note: &Note, concern: &Concern) -> bool {
+        let is_named = match self.probing.experiments {
+            Experiments::OnEveryEdit([]) => false,
+            // Nobody is asked about an edit that will not be offered.
+            Experiments::OnEveryEdit(named) if !note.rule.is_among(named) => return false,
+            Experiments::OnEveryEdit(_) => true,
+            _ => false,
+        };
+        if is_named && concern.risk == Risk::Retarget {
+            return true;
+        }
+        let action = (self.mask)(&concern.action);
+        self.probing
+            .observer
+            .consents(&self.case.entry, concern.risk, &action)
     }
 
     /// Finds the last variable that is needed by halving, and repeats among those before it until the ones found
@@ -154,28 +183,31 @@ impl<'a> Lab<'a> {
         let values = names
             .iter()
             .filter_map(|name| Some((name, entry.host().env.get(name)?)));
-        let launch = Some(
-            entry
-                .launch()?
-                .with_process(|process| process.env.extend(values)),
-        )
-        .filter(|launch| withheld_secrets(entry, launch).is_empty())?;
-        self.run(&launch)
+        let launch = entry
+            .launch()?
+            .with_process(|process| process.env.extend(values));
+        let clearance = self.gate.clear_launch(&launch, |_| false).ok()?;
+        self.run(&clearance)
             .await
             .map(|seen| self.succeeded(entry, &seen).then_some(seen))
     }
 
-    pub async fn works_unchanged(&self) -> bool {
-        let Some(launch) = self.case.entry.launch() else {
-            return false;
+    /// Starts the server as its entry has it, in the same kind of folder as the last experiment.
+    pub async fn control(&self) -> Control {
+        let entry = &self.case.entry;
+        let Some(launch) = entry.launch() else {
+            return Control::Fails;
         };
-        self.succeeded(
-            &self.case.entry,
-            &probe(&self.shortened(launch), self.load).await,
-        )
+        match self.start(launch, self.was_set_apart).await {
+            Some(seen) if !self.succeeded(entry, &seen) => Control::Fails,
+            Some(_) if !self.was_set_apart => Control::Works,
+            _ => Control::Inconclusive,
+        }
     }
 
-    async fn run(&mut self, launch: &Launch) -> Option<Arc<Observation>> {
+    async fn run(&mut self, clearance: &Clearance) -> Option<Arc<Observation>> {
+        let launch = clearance.launch();
+        self.was_set_apart = clearance.needs_empty_folder();
         let first = self.case.entry.launch();
         let is_same_as_first = first.is_some_and(|first| {
             capped(first, self.probing.cap) == capped(launch, self.probing.cap)
@@ -197,13 +229,24 @@ impl<'a> Lab<'a> {
         let deadline = *self.deadline.get_or_insert_with(|| {
             Instant::now() + TIME_LIMIT.min(self.probing.cap.saturating_mul(3))
         });
-        self.launches_left = self.launches_left.checked_sub(1).filter(|_| {
-            Instant::now() < deadline
-                && first.is_none_or(|first| keeps_credentials_home(first, launch))
-        })?;
-        let seen = Arc::new(probe(&self.shortened(launch), self.load).await);
+        if self.launches_left == 0 || Instant::now() >= deadline {
+            return None;
+        }
+        self.launches_left -= 1;
+        let seen = Arc::new(self.start(launch, clearance.needs_empty_folder()).await?);
         self.tried.push((launch.clone(), Arc::clone(&seen)));
         Some(seen)
+    }
+
+    /// `None` if no empty folder can be made.
+    async fn start(&self, launch: &Launch, in_empty_folder: bool) -> Option<Observation> {
+        let launch = self.shortened(launch);
+        if !in_empty_folder {
+            return Some(probe(&launch, self.load).await);
+        }
+        let folder = tempfile::tempdir().ok()?;
+        let launch = launch.with_process(|process| process.cwd = folder.path().into());
+        Some(probe(&launch, self.load).await)
     }
 
     /// Spares an experiment what the first launch has shown to be wasted.
@@ -252,44 +295,11 @@ impl<'a> Lab<'a> {
     }
 }
 
-/// The user's secret-looking variables that `trial` gives the server and its agent does not.
-fn withheld_secrets(entry: &Entry, trial: &Launch) -> Vec<String> {
-    let is_handed = |launch: &Launch, name: &str, value: &str| {
-        launch
-            .process()
-            .is_some_and(|process| process.env.get(name) == Some(value))
-            || (value.len() >= 4 && launch.conveys(value))
-    };
-    let is_usual = |name, value| {
-        entry
-            .launch()
-            .map_or(entry.environment.passed.has(name), |faithful| {
-                is_handed(faithful, name, value)
-            })
-    };
-    let variables = entry.environment.agent.iter().filter(|(name, value)| {
-        could_be_secret(name, value) && is_handed(trial, name, value) && !is_usual(name, value)
-    });
-    variables.map(|(name, _)| name.to_owned()).collect()
-}
-
-/// Headers go to no other host or port than the one that they were written for.
-fn keeps_credentials_home(first: &Launch, trial: &Launch) -> bool {
-    let Some((first, trial)) = first.endpoint().zip(trial.endpoint()) else {
-        return true;
-    };
-    let address = |url: &str| {
-        Url::parse(url).ok().filter(Url::has_host).map(|url| {
-            (
-                url.host_str().map(str::to_owned),
-                url.port_or_known_default(),
-            )
-        })
-    };
-    let has_headers = trial.headers.names().next().is_some() || trial.header_command.is_some();
-    !has_headers
-        || address(first.url.expose())
-            .is_none_or(|first| Some(first) == address(trial.url.expose()))
+fn is_refused_by_agent(entry: &Entry) -> bool {
+    let notes = of_entry(entry);
+    notes
+        .iter()
+        .any(|note| matches!(note.weight, Weight::Cause | Weight::CauseForFile))
 }
 
 /// Numbers are left out, since times and process ids differ on every start.

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use mcptend_config::Reading;
 use mcptend_config::profile::Scope;
-use mcptend_diagnose::{Note, Severity};
+use mcptend_diagnose::{Grade, Note, Severity};
 use mcptend_redact::{Clean, Masker};
 use mcptend_report::{Finding, Fix, Stage};
 
@@ -47,11 +48,6 @@ impl Checkup {
             .span
             .or(case.map(|case| case.entry.place.span))
             .filter(|_| !reading.file.text.is_empty());
-        let is_editable = case.map_or(reading.layer.scope != Scope::Plugin, |case| {
-            case.entry.is_editable()
-        });
-        let is_refuted = noted.trial == Trial::Unchanged && !note.is_edit_sure;
-        let automatic = noted.is_fault() && case.is_none_or(|case| case.may_apply(noted));
         Finding {
             server: case.map(|case| Clean::plain(&case.entry.name)),
             agent: Some(&reading.agent.id),
@@ -63,16 +59,44 @@ impl Checkup {
             snippet: span
                 .filter(|_| reading.layer.adapter.is_none() && note.severity != Severity::Info)
                 .and_then(|span| snippet(&reading.file, span, case.is_some(), masker)),
-            fix: note
-                .edits()
-                .filter(|_| is_editable && !is_refuted)
-                .and_then(|edits| replacements(&reading.file, edits, masker))
-                .map(|replacements| Fix {
-                    automatic,
-                    replacements,
-                }),
+            fix: self.fix(noted, reading, case, masker),
             ..self.bare_finding(note, &reading.file.path, masker)
         }
+    }
+
+    fn fix(
+        &self,
+        noted: &Noted,
+        reading: &Reading,
+        case: Option<&Case>,
+        masker: &Masker,
+    ) -> Option<Fix> {
+        let edits = noted.note.edits()?;
+        let is_editable = match case {
+            Some(case) => case.entry.is_editable(),
+            None => reading.layer.scope != Scope::Plugin,
+        };
+        let is_refuted = noted.trial == Trial::Unchanged && !noted.note.is_edit_sure;
+        if !is_editable || is_refuted {
+            return None;
+        }
+        let splices = match case {
+            Some(case) => case.entry.splices(edits).ok()?,
+            None => reading.file.patch(edits).ok()?.splices().to_vec(),
+        };
+        let concern = noted.review(case, &self.disk);
+        let is_offered = noted.is_fault() && case.is_none_or(|case| case.may_offer(noted));
+        Some(Fix {
+            automatic: is_offered && concern.is_none(),
+            grade: if concern.is_none() {
+                Grade::Safe
+            } else {
+                Grade::Review
+            },
+            concern: concern.map(|concern| masker.text(&format!("it {}", concern.action))),
+            is_offered,
+            replacements: replacements(&reading.file, &splices, masker),
+        })
     }
 }
 

@@ -26,7 +26,9 @@ use std::time::Duration;
 
 pub use case::{Case, Noted, Trial, Verdict};
 use mcptend_config::{Disk, Entry, Inventory, Permits, Reading, name_key};
-use mcptend_diagnose::{Severity, Subject, Weight, across_agents, of_file, set_up_mark};
+use mcptend_diagnose::{
+    Risk, Rule, Severity, Subject, Weight, across_agents, of_file, set_up_mark,
+};
 use mcptend_redact::{Clean, Masker, Secrets};
 use mcptend_report::State;
 use mcptend_store::{Marks, ServerMarks, Trust};
@@ -51,16 +53,16 @@ pub enum Error {
 #[derive(Clone, Copy)]
 pub struct Probing<'a> {
     pub cap: Duration,
-    pub experiments: Experiments,
+    pub experiments: Experiments<'a>,
     pub observer: &'a dyn Observer,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Experiments {
+#[derive(Clone, Copy)]
+pub enum Experiments<'a> {
     None,
     OnFailures,
-    /// For `fix`, which tries every edit before it offers it.
-    OnEveryEdit,
+    /// For `fix`, which tries every edit before it offers it. It holds the rules that the user has named.
+    OnEveryEdit(&'a [&'a Rule]),
 }
 
 /// Hears of a run's progress, and answers for the user.
@@ -72,9 +74,8 @@ pub trait Observer {
     /// A server has failed, and experiments on it begin.
     fn experimenting(&self, _entry: &Entry, _symptom: &Clean) {}
 
-    /// Whether an experiment may hand the server secrets that its agent withholds. `are_named` if the entry or the
-    /// server's own error names them all.
-    fn consents(&self, _entry: &Entry, _variables: &[String], _are_named: bool) -> bool {
+    /// Whether an experiment may run though the gate has this against it.
+    fn consents(&self, _entry: &Entry, _risk: Risk, _action: &Clean) -> bool {
         false
     }
 }
@@ -304,7 +305,7 @@ impl Checkup {
             .env
             .iter()
             .chain(from_files)
-            .for_each(|(name, value)| secrets.add_variable(name, value));
+            .for_each(|(name, value)| secrets.add_inherited(name, value));
         for case in &self.cases {
             case.entry.collect_secrets(&mut secrets);
             case.seen

@@ -1,6 +1,6 @@
 //! The parts of a file that a report shows.
 
-use mcptend_config::{Document, Edit, Literal, Span};
+use mcptend_config::{Document, Literal, Span, Splice};
 use mcptend_redact::{Masker, outline};
 use mcptend_report::{Region, Replacement, Snippet};
 
@@ -77,18 +77,17 @@ pub(crate) fn snippet(
     })
 }
 
-/// `None` if the edits cannot be made.
+/// None at all if one would show a secret.
 pub(crate) fn replacements(
     file: &Document,
-    edits: &[Edit],
+    splices: &[Splice],
     masker: &Masker,
-) -> Option<Vec<Replacement>> {
-    let patch = file.patch(edits).ok()?;
+) -> Vec<Replacement> {
     // In a file that does not parse, any value may be a secret.
     let is_safe = |text: &str| {
         masker.spares(text) && (file.root().is_some() || !text.contains(char::is_alphanumeric))
     };
-    let replacement = |splice: &mcptend_config::Splice| {
+    let replacement = |splice: &Splice| {
         let (region, text) = (region(file, splice.span), splice.text.clone());
         is_safe(&text).then_some(Replacement {
             region,
@@ -97,12 +96,9 @@ pub(crate) fn replacements(
             text,
         })
     };
-    Some(
-        patch
-            .splices()
-            .iter()
-            .map(replacement)
-            .collect::<Option<_>>()
-            .unwrap_or_default(),
-    )
+    splices
+        .iter()
+        .map(replacement)
+        .collect::<Option<_>>()
+        .unwrap_or_default()
 }

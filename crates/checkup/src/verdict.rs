@@ -8,10 +8,10 @@ use mcptend_diagnose::{
     Attempt, Change, Note, Severity, Weight, of_failure, of_session, offered_tools, raised,
 };
 use mcptend_probe::{Failure, Observation};
-use mcptend_redact::Clean;
+
 use mcptend_report::{Stage, State};
 
-use crate::experiment::Lab;
+use crate::experiment::{Control, Lab};
 use crate::{Case, Experiments, Noted, Trial, Verdict};
 
 pub(crate) const SLOW: Duration = Duration::from_secs(10);
@@ -21,7 +21,6 @@ pub(crate) struct Judge<'a> {
     pub case: &'a Case,
     pub working: &'a [&'a Entry],
     pub is_signed_in: &'a dyn Fn() -> bool,
-    pub mask: &'a dyn Fn(&str) -> Clean,
 }
 
 impl Judge<'_> {
@@ -46,20 +45,17 @@ impl Judge<'_> {
                     !matches!(noted.note.weight, Weight::Prediction | Weight::Guess)
                 });
                 notes.extend(of_session(attempt).into_iter().map(Noted::of_probe));
-                self.certain_cause(Some(attempt), &mut notes)
+                self.certain_cause(&mut notes)
                     .await
                     .unwrap_or_else(|| working(&case.entry, attempt.seen))
             }
-            None => self
-                .certain_cause(None, &mut notes)
-                .await
-                .unwrap_or(Verdict::new(
-                    State::NotChecked,
-                    "it names nothing to start",
-                    "",
-                )),
+            None => self.certain_cause(&mut notes).await.unwrap_or(Verdict::new(
+                State::NotChecked,
+                "it names nothing to start",
+                "",
+            )),
         };
-        if self.lab.probing.experiments == Experiments::OnEveryEdit {
+        if let Experiments::OnEveryEdit(named) = self.lab.probing.experiments {
             let is_pending = |noted: &&mut Noted| {
                 noted.trial == Trial::Untried
                     && noted.note.edits().is_some()
@@ -68,23 +64,19 @@ impl Judge<'_> {
             for noted in notes
                 .iter_mut()
                 .filter(is_pending)
-                .filter(|noted| noted.is_fault())
+                .filter(|noted| noted.is_wanted_by_fix(named))
             {
                 self.lab.extend_budget();
-                noted.trial = self.lab.try_change(&noted.note, attempt.as_ref()).await.0;
+                noted.trial = self.lab.try_change(&noted.note).await.0;
             }
         }
         (notes, seen, verdict)
     }
 
     /// For a server that its agent refuses, whatever a launch shows.
-    async fn certain_cause(
-        &mut self,
-        attempt: Option<&Attempt<'_>>,
-        notes: &mut [Noted],
-    ) -> Option<Verdict> {
+    async fn certain_cause(&mut self, notes: &mut [Noted]) -> Option<Verdict> {
         let cause = notes.iter_mut().find(|noted| noted.is_fatal())?;
-        cause.trial = self.lab.try_change(&cause.note, attempt).await.0;
+        cause.trial = self.lab.try_change(&cause.note).await.0;
         Some(Verdict::because(State::Broken, &cause.note))
     }
 
@@ -106,18 +98,20 @@ impl Judge<'_> {
             .find(|noted| noted.note.weight != Weight::Guess)
             .filter(|_| self.lab.has_work(&candidates))
         {
-            self.lab
-                .probing
-                .observer
-                .experimenting(attempt.entry, &(self.mask)(&first.note.message));
+            self.lab.announce(&first.note.message);
         }
         let proof = self.experiment(attempt, &mut candidates).await;
-        // Any change would seem to cure a server that fails only at its first start.
-        let is_chance = proof.is_some()
-            && !matches!(failure, Failure::Spawn(..) | Failure::BadRequest { .. })
-            && self.lab.works_unchanged().await;
+        let is_certain_to_fail = matches!(failure, Failure::Spawn(..) | Failure::BadRequest { .. });
+        let control = match proof {
+            Some(_) if !is_certain_to_fail => self.lab.control().await,
+            _ => Control::Fails,
+        };
         let (cause, instead) = match proof {
-            Some((index, _)) if is_chance => {
+            Some((index, _)) if control == Control::Inconclusive => {
+                candidates[index].trial = Trial::Untried;
+                (likeliest(&mut candidates, attempt), None)
+            }
+            Some((index, _)) if control == Control::Works => {
                 candidates[index].trial = Trial::Untried;
                 (Some(Noted::of_probe(raised::flaky_start(attempt))), None)
             }
@@ -164,7 +158,7 @@ impl Judge<'_> {
                 };
                 (noted.note, noted.trial, seen) = (note, Trial::Cured, Some(found));
             } else {
-                (noted.trial, seen) = self.lab.try_change(&noted.note, Some(attempt)).await;
+                (noted.trial, seen) = self.lab.try_change(&noted.note).await;
             }
             if let Some(seen) = seen.filter(|_| noted.trial == Trial::Cured) {
                 return Some((index, seen));

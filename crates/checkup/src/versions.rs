@@ -1,7 +1,7 @@
 //! Each agent's version of one server: as it is written, and as it is started.
 
 use mcptend_config::{NO_LIMIT, Written};
-use mcptend_redact::{Clean, MASK, Masker, could_be_secret, has_reference};
+use mcptend_redact::{Clean, MASK, Masker, is_harmless};
 use mcptend_report::Version;
 
 use crate::summary::server;
@@ -26,8 +26,7 @@ fn version(case: &Case, masker: &Masker) -> Version {
     };
     let one = |text: Option<String>| lines(&mut text.into_iter());
     let pair = |written: &Written| {
-        let is_hidden =
-            !has_reference(&written.text) && could_be_secret(written.name(), &written.text);
+        let is_hidden = !is_harmless(written.name(), &written.text);
         format!(
             "{}={}",
             written.name(),

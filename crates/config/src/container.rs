@@ -1,6 +1,6 @@
 //! Finds the servers in a file: where its agent looks, and where another agent would.
 
-use crate::profile::Layer;
+use crate::profile::{Layer, Schema};
 use crate::records::follow;
 use crate::{Keys, Member, Node, Place, Places, Profile, name_key};
 
@@ -33,6 +33,15 @@ pub(crate) struct Contents {
 }
 
 impl Layer {
+    /// An entry that is not in its agent's own shape is read in the common one.
+    pub(crate) fn schema(&self, agent: &'static Profile, is_misplaced: bool) -> &'static Schema {
+        if self.adapter.is_some() || self.common_shape || is_misplaced {
+            &Profile::generic().entry
+        } else {
+            &agent.entry
+        }
+    }
+
     pub fn server_keys(&'static self, agent: &'static Profile) -> &'static [String] {
         self.servers.as_ref().unwrap_or(&agent.servers)
     }

@@ -9,9 +9,10 @@ use sha2::{Digest, Sha256};
 
 use crate::profile::{Cost, Fact, Layer, Role, Scope, VariableFacts};
 use crate::records::any_holds;
+use crate::syntax::HOLDERS;
 use crate::{
-    Disk, Document, Edit, Environment, Flaw, Host, Keys, Node, Place, Places, Profile, Resolved,
-    Span, Spec, Visit,
+    Disk, Document, Environment, Flaw, Host, Keys, Node, Place, Places, Profile, Resolved, Span,
+    Spec, Visit,
 };
 
 #[derive(Clone)]
@@ -191,26 +192,6 @@ impl Entry {
             && self.place.keys == other.place.keys
     }
 
-    /// What the agent would start under this name if the edits were made.
-    pub fn after(&self, edits: &[Edit], disk: &Disk) -> Option<Self> {
-        let disk = disk.with(Arc::new(self.file.edited(edits).ok()?));
-        let namesakes: Vec<Self> = self
-            .visit
-            .read(&disk)
-            .into_iter()
-            .flat_map(|reading| reading.entries)
-            .filter(|entry| entry.name == self.name)
-            .collect();
-        let itself = namesakes.iter().position(|entry| entry.is_same_as(self));
-        let index = itself.or_else(|| namesakes.iter().rposition(|entry| entry.hold.is_none()))?;
-        let mut entry = namesakes.into_iter().nth(index)?;
-        // Our own edit does not end the user's trust.
-        entry
-            .hold
-            .take_if(|hold| *hold == Hold::Untrusted && self.hold.is_none());
-        Some(entry)
-    }
-
     pub fn collect_secrets(&self, secrets: &mut Secrets) {
         collect_written(&self.name, &self.node, &self.file, secrets);
         self.resolved
@@ -264,7 +245,8 @@ fn collect_written(key: &str, node: &Node, file: &Document, secrets: &mut Secret
                 _ if holds_headers => secrets.add_header(&member.key, value),
                 "command" | "cmd" | "name" | "type" => secrets.add_found_in(value),
                 _ if key.starts_with("env_") => {}
-                name => secrets.add_variable(name, value),
+                name if HOLDERS.contains(&key) => secrets.add_variable(name, value),
+                name => secrets.add_field(name, value),
             }
         }
         collect_written(&member.key, &member.node, file, secrets);

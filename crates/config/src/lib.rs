@@ -7,6 +7,7 @@ mod coerce;
 mod container;
 mod discover;
 mod disk;
+mod draft;
 mod edit;
 mod entry;
 mod environment;

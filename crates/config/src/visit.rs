@@ -229,16 +229,7 @@ impl Visit {
             .and_then(|template| reading.places.with("name", &name).text(template))
             .unwrap_or(name);
         let places = reading.places.with("name", &name);
-        let is_adapted = layer.adapter.is_some() || layer.common_shape || is_misplaced;
-        let spec = Spec::read(
-            &node,
-            &place.keys,
-            if is_adapted {
-                &Profile::generic().entry
-            } else {
-                &agent.entry
-            },
-        );
+        let spec = Spec::read(&node, &place.keys, layer.schema(agent, is_misplaced));
         let resolved = resolve(&spec, file, layer, &places, environment, disk);
         let is_off = spec.is_off
             || any_holds(&agent.off, &places, disk)

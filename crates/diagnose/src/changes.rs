@@ -4,11 +4,14 @@ use std::path::Path;
 
 use mcptend_config::profile::{Kind, Role};
 use mcptend_config::{Edit, Entry, Format, Key, Written};
-use mcptend_launch::{Platform, Transport};
+use mcptend_launch::{Platform, Process, Transport};
 use mcptend_redact::could_be_secret;
 use serde_json::Value as Json;
 
 use crate::invocation::Invocation;
+
+/// The script of a shell that stands in for a `cwd`. Its arguments are a name, the folder and the command line.
+const CHANGE_FOLDER: &str = r#"cd "$1" && shift && exec "$@""#;
 
 /// What to do, in words and as edits.
 pub(crate) type Cure = (String, Option<Vec<Edit>>);
@@ -234,13 +237,7 @@ pub(crate) fn start_in(entry: &Entry, folder: &Path) -> Cure {
         );
     }
     let through_shell = |command: &Written| {
-        let words = [
-            "-c",
-            r#"cd "$1" && shift && exec "$@""#,
-            "sh",
-            &folder,
-            &command.text,
-        ];
+        let words = ["-c", CHANGE_FOLDER, "sh", &folder, &command.text];
         Some(vec![
             insert_after(entry, command, &words)?,
             rewrite(command, "/bin/sh"),
@@ -255,6 +252,23 @@ pub(crate) fn start_in(entry: &Entry, folder: &Path) -> Cure {
             .filter(|_| entry.host().platform != Platform::Windows)
             .and_then(through_shell),
     )
+}
+
+/// Where the server itself runs, also behind the shell of [`start_in`].
+pub(crate) fn working_folder(process: &Process) -> &Path {
+    match &process.args[..] {
+        [_, script, _, folder, ..] if script == CHANGE_FOLDER => Path::new(folder),
+        _ => &process.cwd,
+    }
+}
+
+/// The folder that an entry names in a field which its agent does not read.
+pub(crate) fn ignored_cwd(entry: &Entry) -> Option<&str> {
+    if entry.spec.cwd.is_some() {
+        return None;
+    }
+    let keys = ["cwd", "workingDirectory", "workdir"];
+    keys.iter().find_map(|key| entry.node.get(key)?.text())
 }
 
 /// `None` where ids would not tell `copy` which entries are meant.

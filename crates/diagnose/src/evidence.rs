@@ -2,7 +2,7 @@
 
 use mcptend_config::Entry;
 use mcptend_launch::Platform;
-use mcptend_redact::{MASK, Secrets, could_be_secret};
+use mcptend_redact::{MASK, Secrets, is_harmless};
 use regex_lite::Regex;
 
 /// Lines that follow an error and say nothing about it.
@@ -60,7 +60,7 @@ pub fn repeat_command(entry: &Entry) -> Option<String> {
         .map(|(name, value)| {
             (
                 name,
-                if could_be_secret(name, value) {
+                if !is_harmless(name, value) {
                     MASK.into()
                 } else {
                     masker.text(value).to_string()

@@ -151,11 +151,8 @@ impl<'a> Invocation<'a> {
             .args()
             .take_while(|(_, arg)| !changes_the_rules(arg))
             .find(|(_, arg)| !arg.starts_with('-') && *arg != "run")?;
-        let is_script = Path::new(script)
-            .extension()
-            .is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known));
         (is_interpreter
-            && is_script
+            && is_script(script)
             && !script.contains("://")
             && !script.starts_with("npm:")
             && !script.starts_with("jsr:"))
@@ -194,7 +191,7 @@ impl<'a> Invocation<'a> {
             match args.next()? {
                 (_, flag) if naming.contains(&flag) => return args.next(),
                 (_, flag) if RUNNER_OPTIONS.split(' ').any(|option| option == flag) => {
-                    drop(args.next())
+                    args.next();
                 }
                 (index, word) if !word.starts_with('-') => return Some((index, word)),
                 (index, flag) => {
@@ -268,17 +265,32 @@ pub(crate) fn program_name(command: &str) -> String {
         .into()
 }
 
+pub(crate) fn is_script(path: &str) -> bool {
+    let ending = Path::new(path).extension();
+    ending.is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known))
+}
+
+/// A program that starts what its arguments name, and holds no server of its own.
+pub(crate) fn is_launcher(program: &str) -> bool {
+    ["npx", "node", "uv", "uvx", "bun", "bunx", "docker"].contains(&program)
+}
+
+/// Of several versions, the one that sorts last comes first, since it is most often the newest.
+pub(crate) fn usual_folders(entry: &Entry) -> impl Iterator<Item = PathBuf> {
+    USUAL_FOLDERS
+        .iter()
+        .flat_map(|template| entry.places.paths(template).into_iter().rev())
+}
+
 /// Where a program is that the server's `PATH` does not lead to.
 pub(crate) fn find_elsewhere(entry: &Entry, name: &str) -> Option<PathBuf> {
     let host = entry.host();
+    // A relative folder of a `PATH` must not lead into the terminal's folder.
+    let nowhere = Path::new("/");
     let in_folder =
-        |folder: PathBuf| find_program(folder.join(name).to_str()?, &host.env, &host.cwd).found();
-    // Of several versions, the one that sorts last is most often the newest.
-    let mut usual = USUAL_FOLDERS
-        .iter()
-        .flat_map(|template| entry.places.paths(template).into_iter().rev());
+        |folder: PathBuf| find_program(folder.join(name).to_str()?, &host.env, nowhere).found();
     [&entry.environment.agent, &host.env]
         .iter()
-        .find_map(|env| find_program(name, env, &host.cwd).found())
-        .or_else(|| usual.find_map(in_folder))
+        .find_map(|env| find_program(name, env, nowhere).found())
+        .or_else(|| usual_folders(entry).find_map(in_folder))
 }

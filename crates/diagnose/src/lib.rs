@@ -6,6 +6,7 @@
 mod attempt;
 mod changes;
 mod evidence;
+mod gate;
 mod invocation;
 mod note;
 mod portability;
@@ -17,7 +18,8 @@ mod tools;
 pub use attempt::{Attempt, Subject};
 pub use changes::assignment;
 pub use evidence::{repeat_command, telling_line};
-pub use note::{Change, Note, Search, Severity, Weight};
+pub use gate::{Clearance, Concern, Gate, Grade, Risk};
+pub use note::{Change, Note, Proposal, Search, Severity, Weight};
 pub use rule::{Kind, Rule, across_agents, of_entry, of_failure, of_file, of_session};
 pub use rules::raised;
 pub use set_up::{set_up, set_up_mark};

@@ -4,7 +4,7 @@ use mcptend_launch::Launch;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Attempt, Rule};
+use crate::{Attempt, Concern, Rule};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -35,10 +35,24 @@ pub enum Weight {
 
 #[derive(Clone)]
 pub enum Change {
-    Edit(Vec<Edit>),
+    Edit(Proposal),
     /// A change that no config can make. It only proves the cause.
     Launch(Box<Launch>),
     Search(Search),
+}
+
+/// Edits that are made together.
+#[derive(Clone)]
+pub struct Proposal {
+    pub edits: Vec<Edit>,
+    is_vouched_for: bool,
+}
+
+impl Proposal {
+    /// An edit is for review unless its rule vouches for it. For an entry, the gate has the last word.
+    pub fn doubt(&self) -> Option<Concern> {
+        (!self.is_vouched_for).then(|| Concern::unshown("may change the server's target or rights"))
+    }
 }
 
 /// Finds the fewest of the user's variables that make the server start.
@@ -87,8 +101,12 @@ impl Note {
 
     /// An edit that counts only once it has been seen to help.
     pub fn trying(self, edits: impl Into<Option<Vec<Edit>>>) -> Self {
+        let proposal = edits.into().map(|edits| Proposal {
+            edits,
+            is_vouched_for: false,
+        });
         Self {
-            change: edits.into().map(Change::Edit),
+            change: proposal.map(Change::Edit),
             ..self
         }
     }
@@ -98,6 +116,18 @@ impl Note {
             is_edit_sure: true,
             ..self.trying(edits)
         }
+    }
+
+    /// Vouches that the edit leaves the server the same program, with the same target and rights.
+    pub(crate) fn safe(self) -> Self {
+        self.safe_if(true)
+    }
+
+    pub(crate) fn safe_if(mut self, holds: bool) -> Self {
+        if let Some(Change::Edit(proposal)) = &mut self.change {
+            proposal.is_vouched_for = holds;
+        }
+        self
     }
 
     pub fn proving(self, launch: Launch) -> Self {
@@ -114,12 +144,15 @@ impl Note {
         }
     }
 
-    pub fn edits(&self) -> Option<&[Edit]> {
-        if let Some(Change::Edit(edits)) = &self.change {
-            Some(edits)
-        } else {
-            None
+    pub fn proposal(&self) -> Option<&Proposal> {
+        match &self.change {
+            Some(Change::Edit(proposal)) => Some(proposal),
+            _ => None,
         }
+    }
+
+    pub fn edits(&self) -> Option<&[Edit]> {
+        Some(&self.proposal()?.edits)
     }
 
     /// An error that rests on an unverified fact becomes a warning that says so.

@@ -61,6 +61,10 @@ impl Rule {
             .find(|rule| rule.code.eq_ignore_ascii_case(code))
     }
 
+    pub fn is_among(&self, rules: &[&Self]) -> bool {
+        rules.iter().any(|rule| rule.code == self.code)
+    }
+
     pub fn priority(&self) -> usize {
         ALL.iter()
             .position(|rule| std::ptr::eq(*rule, self))

@@ -201,17 +201,22 @@ impl Jobs {
                         .or_default()
                         .take(sighting, is_offline, is_outage)
                     {
-                        Next::Experiment => drop(unexplained.insert(key.clone(), symptom)),
-                        Next::Confirm => {
-                            drop(self.retries.insert(key.clone(), Retry::confirming()))
+                        Next::Experiment => {
+                            unexplained.insert(key.clone(), symptom);
                         }
-                        Next::Retry(pause) => drop(self.retries.insert(
-                            key.clone(),
-                            Retry {
-                                at: Instant::now() + pause,
-                                confirms: false,
-                            },
-                        )),
+                        Next::Confirm => {
+                            self.retries.insert(key.clone(), Retry::confirming());
+                        }
+                        Next::Retry(pause) => {
+                            let at = Instant::now() + pause;
+                            self.retries.insert(
+                                key.clone(),
+                                Retry {
+                                    at,
+                                    confirms: false,
+                                },
+                            );
+                        }
                         Next::Rest => {}
                     }
                     settled.extend((!unexplained.contains_key(&key)).then_some((key, state)));

@@ -69,7 +69,7 @@ impl Teller<'_> {
                 .map(|values| values.hide(&text))
                 .unwrap_or(text)
         };
-        let is_automatic = finding.fix.is_some_and(|fix| fix.automatic);
+        let fix = finding.fix.filter(|fix| fix.is_offered);
         Finding {
             severity: finding.severity,
             kind: finding.kind,
@@ -78,10 +78,11 @@ impl Teller<'_> {
             hint: finding.hint.map(discreet),
             line: finding.region.map(|region| region.line),
             proven: finding.proven,
-            fix: is_automatic.then(|| {
+            fix: fix.is_some().then(|| {
                 case.and_then(|case| self.preview(noted, case))
                     .unwrap_or_default()
             }),
+            for_review: fix.and_then(|fix| fix.concern).map(discreet),
         }
     }
 

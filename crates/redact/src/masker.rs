@@ -1,171 +1,80 @@
-use std::collections::BTreeSet;
+//! Hides known secret values, whole or in pieces, and whatever else looks like a secret.
+
+use std::collections::HashSet;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use crate::patterns::{is_literal, looks_random, secret_ranges};
-use crate::{Clean, argument_secrets, is_secret_name};
+use crate::Clean;
+use crate::arguments::hidden_arguments;
+use crate::patterns::secret_ranges;
+use crate::tokens::private_keys;
 
 pub const MASK: &str = "••••";
-/// Shorter values would blank ordinary words. They are still hidden beside their names.
-const SHORTEST_KNOWN: usize = 4;
 /// Below this length a known value is hidden only where it stands as a whole word.
 const SHORTEST_INSIDE_WORDS: usize = 8;
-const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~');
-const PUBLIC_HEADERS: [&str; 6] = [
-    "accept",
-    "content-type",
-    "host",
-    "mcp-protocol-version",
-    "origin",
-    "user-agent",
-];
+/// A server may cut a secret or wrap it over lines, so any piece of this many bytes is hidden.
+const PIECE: usize = 8;
+/// A piece that could be a word or an address must be this long to tell of a secret.
+const WORDY_PIECE: usize = 20;
+/// Of a longer value only the start is known in pieces.
+const LONGEST_IN_PIECES: usize = 16 << 10;
 
-/// Collects the secret values of a run, in every spelling that a server or a file may give them.
-#[derive(Clone, Default)]
-pub struct Secrets(BTreeSet<String>);
-
-impl Secrets {
-    pub fn add(&mut self, value: &str) {
-        self.add_parts(value, is_literal);
-    }
-
-    /// Also takes what is no secret by its form, such as a path.
-    pub fn add_any(&mut self, value: &str) {
-        self.add_parts(value, |_| true);
-    }
-
-    fn add_parts(&mut self, value: &str, is_wanted: fn(&str) -> bool) {
-        let lines = value.lines().flat_map(|line| line.split("\\n"));
-        for part in lines
-            .chain([value])
-            .map(str::trim)
-            .filter(|part| part.len() >= SHORTEST_KNOWN && is_wanted(part))
-        {
-            let quoted = serde_json::Value::from(part).to_string();
-            self.0.insert(quoted[1..quoted.len() - 1].to_owned());
-            self.0
-                .insert(utf8_percent_encode(part, URL_ESCAPED).to_string());
-            self.0
-                .insert(percent_decode_str(part).decode_utf8_lossy().into_owned());
-            self.0.insert(part.to_owned());
-        }
-    }
-
-    /// Adds whatever looks like a secret in a URL, a command line or other text, and the default of a reference.
-    pub fn add_found_in(&mut self, text: &str) {
-        secret_ranges(text)
-            .into_iter()
-            .for_each(|range| self.add(&text[range]));
-    }
-
-    pub fn add_variable(&mut self, name: &str, value: &str) {
-        if is_secret_name(name) || looks_random(value, 12) {
-            self.add_credential(value);
-        }
-        self.add_found_in(value);
-    }
-
-    pub fn add_header(&mut self, name: &str, value: &str) {
-        let is_public = PUBLIC_HEADERS
-            .iter()
-            .any(|public| name.eq_ignore_ascii_case(public));
-        if is_secret_name(name) || (!is_public && value.len() >= SHORTEST_INSIDE_WORDS) {
-            self.add_credential(value);
-        }
-    }
-
-    pub fn add_arguments<S: AsRef<str>>(&mut self, args: &[S]) {
-        argument_secrets(args)
-            .into_iter()
-            .for_each(|(_, secret)| self.add_credential(secret));
-        let is_digest = |arg: &str| arg.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
-        let is_opaque = |arg: &&str| {
-            !arg.starts_with('-') && !arg.contains('=') && looks_random(arg, 24) && !is_digest(arg)
-        };
-        args.iter()
-            .map(AsRef::as_ref)
-            .filter(is_opaque)
-            .for_each(|arg| self.add(arg));
-    }
-
-    /// Servers quote a credential with or without its scheme, and `${KEY:-value}` holds one as its default.
-    fn add_credential(&mut self, value: &str) {
-        let is_scheme = |word: &str| {
-            ["bearer", "basic", "token", "apikey"]
-                .iter()
-                .any(|scheme| word.eq_ignore_ascii_case(scheme))
-        };
-        self.add(
-            value
-                .split_once(' ')
-                .filter(|(first, _)| is_scheme(first))
-                .map_or(value, |(_, rest)| rest),
-        );
-        if let Some((default, _)) = value
-            .split_once(":-")
-            .and_then(|(_, rest)| rest.split_once('}'))
-        {
-            self.add(default);
-        }
-    }
-
-    /// The longest first, so that none is replaced inside another.
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        let mut values: Vec<&str> = self.0.iter().map(String::as_str).collect();
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        values.into_iter()
-    }
-
-    pub fn masker(&self) -> Masker {
-        let known = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .build(&self.0);
-        Masker {
-            known: known.expect("config files are far smaller than the automaton's limit"),
-        }
-    }
-}
-
-/// Hides known secret values, and whatever else looks like a secret.
 pub struct Masker {
-    known: AhoCorasick,
+    whole: AhoCorasick,
+    pieces: HashSet<[u8; PIECE]>,
+    wordy_pieces: HashSet<[u8; WORDY_PIECE]>,
 }
 
 impl Masker {
+    pub(crate) fn new<'a>(
+        values: impl Iterator<Item = &'a String>,
+        credentials: impl Iterator<Item = &'a String>,
+    ) -> Self {
+        let whole = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .build(values)
+            .expect("config files are far smaller than the automaton's limit");
+        let mut masker = Self {
+            whole,
+            pieces: HashSet::new(),
+            wordy_pieces: HashSet::new(),
+        };
+        for credential in credentials {
+            masker.learn_pieces(&credential[..credential.floor_char_boundary(LONGEST_IN_PIECES)]);
+        }
+        masker
+    }
+
+    fn learn_pieces(&mut self, credential: &str) {
+        let pieces = credential.as_bytes().array_windows::<PIECE>();
+        self.pieces.extend(pieces.filter(|piece| is_telling(piece)));
+        // Much of an address or a path is also in harmless ones.
+        if !credential.contains(['/', '\\']) {
+            self.wordy_pieces
+                .extend(credential.as_bytes().array_windows::<WORDY_PIECE>());
+        }
+    }
+
     pub fn text(&self, text: &str) -> Clean {
         let mut ranges = secret_ranges(text);
-        ranges.extend(
-            self.known
-                .find_overlapping_iter(text)
-                .map(|found| found.range())
-                .filter(|range| stands_out(text, range)),
-        );
-        ranges.sort_by_key(|range| range.start);
-        let mut masked = String::with_capacity(text.len());
-        let mut shown_to = 0;
-        for range in ranges {
-            if range.start > shown_to || masked.is_empty() {
-                masked.push_str(&text[shown_to..range.start]);
-                masked.push_str(MASK);
-            }
-            shown_to = shown_to.max(range.end);
-        }
-        masked.push_str(&text[shown_to..]);
-        Clean::plain(&masked)
+        let whole = self
+            .whole
+            .find_overlapping_iter(text)
+            .map(|found| found.range());
+        ranges.extend(whole.filter(|range| stands_out(text, range)));
+        ranges.extend(find_pieces(&self.pieces, text));
+        ranges.extend(find_pieces(&self.wordy_pieces, text));
+        Clean::plain(&masked(text, ranges))
     }
 
     pub fn arguments<S: AsRef<str>>(&self, args: &[S]) -> Vec<Clean> {
-        let mut masked: Vec<String> = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
-        for (index, secret) in argument_secrets(args) {
-            masked[index] = masked[index].replace(secret, MASK);
+        let mut ranges: Vec<Vec<Range<usize>>> = vec![Vec::new(); args.len()];
+        for (index, secret) in hidden_arguments(args) {
+            ranges[index].push(crate::words::range_of(secret, args[index].as_ref()));
         }
-        masked.iter().map(|arg| self.text(arg)).collect()
+        let mask = |(arg, ranges): (&S, _)| self.text(&masked(arg.as_ref(), ranges));
+        args.iter().zip(ranges).map(mask).collect()
     }
 
     /// Whether `text`, which may have several lines, would pass unmasked.
@@ -174,11 +83,67 @@ impl Masker {
     }
 }
 
+/// For output that will be taken apart into lines, none of which shows by itself that it belongs to a key.
+pub fn without_private_keys(text: &str) -> String {
+    masked(text, private_keys(text))
+}
+
+fn masked(text: &str, mut ranges: Vec<Range<usize>>) -> String {
+    ranges.sort_by_key(|range| range.start);
+    let mut masked = String::with_capacity(text.len());
+    let mut shown_to = 0;
+    for range in ranges {
+        if range.start > shown_to || masked.is_empty() {
+            masked.push_str(&text[shown_to..range.start]);
+            masked.push_str(MASK);
+        }
+        shown_to = shown_to.max(range.end);
+    }
+    masked + &text[shown_to..]
+}
+
+/// Whether a piece is unlike what a sentence, a name or an address holds.
+fn is_telling(piece: &[u8; PIECE]) -> bool {
+    let has = |test: fn(&u8) -> bool| piece.iter().any(test);
+    let is_one_token = piece
+        .iter()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"+/_-!#$%*".contains(byte));
+    let has_inner_capital = piece
+        .array_windows()
+        .any(|[first, second]| first.is_ascii_lowercase() && second.is_ascii_uppercase());
+    is_one_token && (has(u8::is_ascii_digit) || has_inner_capital)
+}
+
+fn find_pieces<const LENGTH: usize>(
+    pieces: &HashSet<[u8; LENGTH]>,
+    text: &str,
+) -> Vec<Range<usize>> {
+    if pieces.is_empty() {
+        return Vec::new();
+    }
+    let windows = text.as_bytes().array_windows::<LENGTH>().enumerate();
+    windows
+        .filter(|(_, window)| pieces.contains(*window))
+        .map(|(at, _)| text.floor_char_boundary(at)..text.ceil_char_boundary(at + LENGTH))
+        .collect()
+}
+
+/// A password that is a plain word, such as `postgres`, is also a part of names and schemes, where it is no secret.
 fn stands_out(text: &str, range: &Range<usize>) -> bool {
+    let (before, after) = (&text[..range.start], &text[range.end..]);
     let is_inside_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_plain_word = range.len() <= 10
+        && text[range.clone()]
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase());
+    if is_plain_word {
+        let is_inside_name = |c: char| is_inside_word(c) || c == '-';
+        return !before.ends_with(is_inside_name)
+            && !after.starts_with(is_inside_name)
+            && !after.starts_with("://");
+    }
     range.len() >= SHORTEST_INSIDE_WORDS
-        || !(text[..range.start].ends_with(is_inside_word)
-            || text[range.end..].starts_with(is_inside_word))
+        || !(before.ends_with(is_inside_word) || after.starts_with(is_inside_word))
 }
 
 #[cfg(test)]
@@ -186,7 +151,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::*;
+    use crate::Secrets;
 
     fn masked(text: &str) -> String {
         Secrets::default().masker().text(text).to_string()
@@ -262,6 +227,69 @@ mod tests {
         );
     }
 
+    #[test]
+    fn passwords_are_found_in_each_drivers_spelling() {
+        for (text, expected) in [
+            (
+                "Host=db;Uid=sa;Pwd=a b,c&d;Mode=x",
+                "Host=db;Uid=sa;Pwd=••••;Mode=x",
+            ),
+            ("app:pa55@tcp(db:3306)/shop", "app:••••@tcp(db:3306)/shop"),
+            (
+                "postgres://app:1999#x@db/shop",
+                "postgres://app:••••@db/shop",
+            ),
+            (
+                "'postgres://app:o'clock@db/shop'",
+                "'postgres://app:••••@db/shop'",
+            ),
+            (
+                "a -----BEGIN EC PRIVATE KEY-----x-----END EC PRIVATE KEY----- b",
+                "a •••• b",
+            ),
+        ] {
+            assert_eq!(masked(text), expected);
+        }
+    }
+
+    #[test]
+    fn a_flag_with_several_meanings_hides_only_a_password() {
+        for (line, expected) in [
+            ("-y -p notes-mcp@1.0.0 notes", "-y -p notes-mcp@1.0.0 notes"),
+            (
+                "run -p 127.0.0.1:80:80 -u 1000:1000 a/b:1@sha256:ab",
+                "run -p 127.0.0.1:80:80 -u 1000:1000 a/b:1@sha256:ab",
+            ),
+            (
+                "--dsn sqlite:///data/shop.db",
+                "--dsn sqlite:///data/shop.db",
+            ),
+            ("db-mcp -p swordfish", "db-mcp -p ••••"),
+            ("-pHunter22 --user root:plain", "-p•••• --user root:••••"),
+            ("db-mcp admin Wint3r!day", "db-mcp admin ••••"),
+        ] {
+            let args: Vec<&str> = line.split(' ').collect();
+            assert_eq!(
+                Secrets::default().masker().arguments(&args).join(" "),
+                expected
+            );
+        }
+    }
+
+    #[test]
+    fn a_password_that_is_a_word_garbles_no_sentence() {
+        let mut secrets = Secrets::default();
+        secrets.add_variable("DB_PASSWORD", "server");
+        secrets.add_variable("PGPASSWORD", "postgres");
+        let shown = secrets
+            .masker()
+            .text("the server server-postgres at postgres://a:server@db refuses postgres");
+        assert_eq!(
+            &*shown,
+            "the server server-postgres at postgres://a:••••@db refuses ••••"
+        );
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
@@ -272,6 +300,19 @@ mod tests {
             let shown = secrets.masker().text(&[before, secret.clone(), after].concat());
             prop_assert!(!shown.contains(&secret));
             prop_assert!(!shown.contains(char::is_control));
+        }
+
+        #[test]
+        fn a_cut_or_wrapped_key_leaves_no_long_piece(secret in "[a-zA-Z0-9]{24,64}", cut in 1..23usize) {
+            let mut secrets = Secrets::default();
+            secrets.add_variable("SETTING", &secret);
+            let masker = secrets.masker();
+            for line in [&secret[..cut], &secret[cut..]] {
+                let shown = masker.text(&format!("got {line}..."));
+                for start in 0..secret.len() - 12 {
+                    prop_assert!(!shown.contains(&secret[start..start + 12]));
+                }
+            }
         }
 
         #[test]

@@ -1,8 +1,7 @@
 //! Which names of variables, flags, headers and keys announce a secret.
 
-use crate::patterns::{holds_secret, looks_random};
-
-const SECRET_WORDS: &str = "auth authorization bearer cookie credential credentials creds dsn jwt key keys pass passphrase pat pin pw sig signature";
+const SECRET_WORDS: &str = "auth authorization bearer cookie credential credentials creds dsn jwt key keys mnemonic \
+    pass passcode passphrase pat phrase pin pw pwd secrets sig signature";
 const SECRET_ENDINGS: &str = "accesskey apikey passwd password privatekey secret secretkey token";
 /// A name that ends in one of these says where a secret is or how it is used, and does not hold it.
 const DESCRIBING_WORDS: &str = "algorithm backend budget cache command count dir directory disabled domain email \
@@ -13,19 +12,22 @@ const HARMLESS_QUALIFIERS: &str =
     "cache foreign idempotency max no partition primary project public skip sort space use";
 const SUSPECT_PARTS: &str =
     "auth cookie cred dsn jwt key pass private pwd secret session token webhook";
-/// Common variables that contain a suspect part by accident.
-const KNOWN_HARMLESS: &str = "DBUS_SESSION_BUS_ADDRESS DESKTOP_SESSION GIT_AUTHOR_EMAIL GIT_AUTHOR_NAME OLDPWD PWD \
-    SESSION_MANAGER XAUTHORITY XDG_SESSION_CLASS XDG_SESSION_DESKTOP XDG_SESSION_ID XDG_SESSION_TYPE";
+/// Variables of the system and the terminal, whose names or values look suspect by accident.
+const KNOWN_HARMLESS: &str = "DBUS_SESSION_BUS_ADDRESS DESKTOP_SESSION GIT_AUTHOR_EMAIL GIT_AUTHOR_NAME HOME HOSTNAME \
+    LESSCLOSE LESSOPEN LOGNAME LSCOLORS LS_COLORS OLDPWD PATH PATHEXT PS1 PS2 SESSION_MANAGER USER USERNAME \
+    XAUTHORITY XDG_SESSION_CLASS XDG_SESSION_DESKTOP XDG_SESSION_ID XDG_SESSION_TYPE";
 
 /// Judges by whole words, so that `API_KEY` is a secret and `MAX_TOKENS`, `TOKEN_FILE` and `--author` are not.
 pub fn is_secret_name(name: &str) -> bool {
+    if is_known_harmless(name) {
+        return false;
+    }
     let words = words(name);
     let is_secret_word = |word: &str| {
         listed(SECRET_WORDS, word)
             || SECRET_ENDINGS
                 .split(' ')
                 .any(|ending| word.ends_with(ending))
-            || (word == "pwd" && words.len() > 1)
     };
     let is_qualified = |index: usize| index > 0 && listed(HARMLESS_QUALIFIERS, &words[index - 1]);
     words
@@ -37,13 +39,14 @@ pub fn is_secret_name(name: &str) -> bool {
             .is_some_and(|last| !listed(DESCRIBING_WORDS, last))
 }
 
-/// The wide net, for deciding what a server must not be handed: a wrong yes costs only an experiment.
-pub fn could_be_secret(name: &str, value: &str) -> bool {
+/// Also by a part of a word, so that `SSH_AUTH_SOCK` and `TOKEN_FILE` count.
+pub(crate) fn is_suspect_name(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
-    let suspect_name =
-        is_secret_name(name) || SUSPECT_PARTS.split(' ').any(|part| lower.contains(part));
-    !listed(KNOWN_HARMLESS, name)
-        && (suspect_name || holds_secret(value) || looks_random(value, 12))
+    is_secret_name(name) || SUSPECT_PARTS.split(' ').any(|part| lower.contains(part))
+}
+
+pub(crate) fn is_known_harmless(name: &str) -> bool {
+    listed(KNOWN_HARMLESS, name)
 }
 
 fn listed(list: &str, word: &str) -> bool {
@@ -81,6 +84,8 @@ mod tests {
             "clientSecret",
             "PGPASSWORD",
             "DB_PWD",
+            "Pwd",
+            "SEED_PHRASE",
             "TOKEN_2",
         ] {
             assert!(is_secret_name(name), "{name}");
@@ -91,22 +96,10 @@ mod tests {
             "TOKENIZER_MODEL",
             "--author",
             "--keyboard",
-            "PWD",
+            "OLDPWD",
             "--no-auth",
         ] {
             assert!(!is_secret_name(name), "{name}");
         }
-    }
-
-    #[test]
-    fn the_wide_net_looks_at_values_too() {
-        assert!(could_be_secret(
-            "DATABASE_URL",
-            "postgres://app:hunter22@db/app"
-        ));
-        assert!(could_be_secret("STRIPE", "a8Fk29sLq0zXw7Vb"));
-        assert!(could_be_secret("SSH_AUTH_SOCK", "/run/agent"));
-        assert!(!could_be_secret("REGION", "eu-north-1"));
-        assert!(!could_be_secret("XAUTHORITY", "/run/user/1000/xauth"));
     }
 }

@@ -1,11 +1,11 @@
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use mcptend_checkup::{Case, Checkup, Experiments, Noted, Request, Trial};
 use mcptend_config::profile::Scope;
 use mcptend_config::{Document, Edit, name_key};
-use mcptend_diagnose::Rule;
+use mcptend_diagnose::{Risk, Rule};
 use mcptend_redact::Clean;
 use mcptend_report::State;
 use mcptend_report::text::{self, Layout};
@@ -61,7 +61,11 @@ impl Session<'_> {
     /// Makes every justified edit, or only those of `rules`. Returns the exit code of the check that follows.
     pub async fn fix(&mut self, rules: &[&Rule], layout: Layout) -> Result<u8, Error> {
         let mut checkup = self
-            .diagnose(self.request.clone(), self.disk(), Experiments::OnEveryEdit)
+            .diagnose(
+                self.request.clone(),
+                self.disk(),
+                Experiments::OnEveryEdit(rules),
+            )
             .await?;
         let mut tally = Tally::default();
         for _ in 0..ROUND_LIMIT {
@@ -73,7 +77,7 @@ impl Session<'_> {
                 ..self.request.clone()
             };
             checkup = self
-                .diagnose(request, self.disk(), Experiments::OnEveryEdit)
+                .diagnose(request, self.disk(), Experiments::OnEveryEdit(rules))
                 .await?;
         }
         let report = checkup.report(false);
@@ -84,7 +88,7 @@ impl Session<'_> {
                 // What was offered has just been shown.
                 (false, false) => format!("\n{}", text::summary(&report, layout)),
             });
-        self.mention_consent(&checkup);
+        self.mention_what_is_left(&checkup, rules);
         self.finish();
         Ok(if tally.has_failed {
             1
@@ -102,6 +106,9 @@ impl Session<'_> {
     ) -> Result<Option<Vec<String>>, Error> {
         let mut made: Vec<Repair<'_>> = Vec::new();
         for repair in repairs(checkup, rules) {
+            if self.is_left_for_review(checkup, &repair, rules) {
+                continue;
+            }
             let identity = format!("{:?}", (repair.path, repair.server(), repair.edits));
             if made.iter().any(|other| repair.overlaps(other)) || !tally.offered.insert(identity) {
                 continue;
@@ -141,6 +148,13 @@ impl Session<'_> {
         ))
     }
 
+    /// `--yes` stands for a person only on safe edits, and on those of the rules that the person has named.
+    fn is_left_for_review(&self, checkup: &Checkup, repair: &Repair<'_>, rules: &[&Rule]) -> bool {
+        self.console.agrees_unseen()
+            && rules.is_empty()
+            && repair.noted.review(repair.case, &checkup.disk).is_some()
+    }
+
     async fn repair(&mut self, checkup: &Checkup, repair: &Repair<'_>) -> Result<bool, Error> {
         let (
             reading,
@@ -158,8 +172,22 @@ impl Session<'_> {
             text::finding(&finding, &[])
         ));
         self.show_diff(&before, &after, checkup.secrets());
-        if noted.trial != Trial::Cured && !self.is_harmless(checkup, repair, &after).await? {
-            return Ok(false);
+        if let Some(concern) = finding.fix.and_then(|fix| fix.concern) {
+            self.console.warn_of(concern);
+        }
+        match (case, &noted.trial) {
+            (None, _)
+                if !self
+                    .spares_working_servers(checkup, repair.file, &after)
+                    .await? =>
+            {
+                return Ok(false);
+            }
+            (None, _) | (_, Trial::Cured) => {}
+            (_, Trial::Untried | Trial::Withheld(_)) => self.say("  not tried"),
+            (_, Trial::Changed | Trial::Unchanged) => {
+                self.say("  tried: it is needed, but the server has another fault too")
+            }
         }
         let is_made = self.offer(&before, after, reading.agent)?;
         if let Some(case) = case.filter(|_| is_made) {
@@ -168,26 +196,15 @@ impl Session<'_> {
         Ok(is_made)
     }
 
-    /// Starts the servers from the edited text, unless an experiment already has.
-    async fn is_harmless(
+    /// Starts a file's servers from its mended text. Each starts as it is written there, so this is no experiment.
+    async fn spares_working_servers(
         &self,
         checkup: &Checkup,
-        repair: &Repair<'_>,
+        file: usize,
         after: &Arc<Document>,
     ) -> Result<bool, Error> {
-        if repair.noted.trial != Trial::Untried {
-            self.say("  tried: it is needed, but the server has another fault too");
-            return Ok(true);
-        }
-        let servers = repair.case.map_or(self.request.servers.clone(), |case| {
-            vec![case.entry.name.clone()]
-        });
         let request = Request {
-            agent: self
-                .request
-                .agent
-                .or(Some(checkup.files[repair.file].0.agent)),
-            servers,
+            agent: self.request.agent.or(Some(checkup.files[file].0.agent)),
             ..self.request.clone()
         };
         let trial = match self
@@ -228,29 +245,48 @@ impl Session<'_> {
         Ok(!breaks_one)
     }
 
-    fn mention_consent(&self, checkup: &Checkup) {
+    fn mention_what_is_left(&self, checkup: &Checkup, rules: &[&Rule]) {
+        if !self.console.agrees_unseen() {
+            return;
+        }
+        let masker = checkup.masker();
         for case in &checkup.cases {
             for noted in &case.notes {
-                if let Trial::NeedsConsent { variables, .. } = &noted.trial {
+                if let Trial::Withheld(concern) = &noted.trial
+                    && concern.risk == Risk::UnnamedSecret
+                {
                     self.say(&format!(
-                        "Trying {} with {} needs your consent: run `mcptend fix` in a terminal, without --yes.",
-                        case.entry.name,
-                        variables.join(" and ")
+                        "A change to {} needs your consent, since it {}: run `mcptend fix` in a terminal, without --yes.",
+                        case.entry.name, masker.text(&concern.action)
                     ));
                 }
             }
+        }
+        let mut codes = BTreeSet::new();
+        for case in &checkup.cases {
+            let withheld = case
+                .notes
+                .iter()
+                .filter(|noted| noted.trial.awaits(Risk::Retarget));
+            codes.extend(
+                withheld
+                    .filter(|noted| rules.is_empty() && case.may_offer(noted))
+                    .map(|noted| noted.note.rule.code),
+            );
+        }
+        for repair in repairs(checkup, rules) {
+            if self.is_left_for_review(checkup, &repair, rules) {
+                codes.insert(repair.noted.note.rule.code);
+            }
+        }
+        if !codes.is_empty() {
+            let flags: String = codes.iter().map(|code| format!(" --rule {code}")).collect();
+            self.say(&format!("--yes makes no edit that is for review. Run `mcptend fix` in a terminal, or add{flags}."));
         }
     }
 }
 
 fn repairs<'a>(checkup: &'a Checkup, rules: &[&Rule]) -> Vec<Repair<'a>> {
-    let is_wanted = |noted: &Noted| {
-        if rules.is_empty() {
-            noted.is_fault()
-        } else {
-            rules.iter().any(|rule| rule.code == noted.note.rule.code)
-        }
-    };
     let is_ours = |file: usize| {
         let reading = &checkup.files[file].0;
         let holds_selected = checkup.request.servers.is_empty()
@@ -271,9 +307,9 @@ fn repairs<'a>(checkup: &'a Checkup, rules: &[&Rule]) -> Vec<Repair<'a>> {
         .filter(|(file, _)| is_ours(*file))
         .flat_map(|(file, (_, notes))| notes.iter().map(move |noted| (file, None, noted)));
     let is_offered = |case: &Case, noted: &Noted| {
-        case.verdict.is_some()
-            && case.may_apply(noted)
-            && !matches!(noted.trial, Trial::NeedsConsent { .. })
+        // Whoever has refused a trial does not want its edit. Nobody was asked about one that is never tried.
+        let is_refused = matches!(&noted.trial, Trial::Withheld(concern) if concern.risk != Risk::UnapprovedFolder);
+        case.verdict.is_some() && case.may_offer(noted) && !is_refused
     };
     let of_cases = checkup.cases.iter().flat_map(|case| {
         case.notes
@@ -283,7 +319,7 @@ fn repairs<'a>(checkup: &'a Checkup, rules: &[&Rule]) -> Vec<Repair<'a>> {
     });
     of_files
         .chain(of_cases)
-        .filter(|(.., noted)| is_wanted(noted))
+        .filter(|(.., noted)| noted.is_wanted_by_fix(rules))
         .filter_map(|(file, case, noted)| {
             Some(Repair {
                 file,

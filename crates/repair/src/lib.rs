@@ -42,17 +42,25 @@ pub trait Console: Observer {
         self.show(&format!("{line}\n"));
     }
 
+    /// Why the edit at hand is for review, for a console that does not show its finding.
+    fn warn_of(&self, _concern: Clean) {}
+
     fn show_diff(&self, path: Clean, lines: Vec<DiffLine>) {
         self.show(&diff(&path, lines));
     }
 
     fn confirm(&self, question: &str) -> bool;
+
+    /// Whether every question gets a yes that nobody has read, as with `--yes`.
+    fn agrees_unseen(&self) -> bool {
+        false
+    }
 }
 
-/// What to ask before an experiment hands a server secrets that its agent withholds.
-pub fn consent_question(entry: &Entry, variables: &[String]) -> Clean {
-    let (agent, variables, server) = (&entry.agent.name, variables.join(" and "), &entry.name);
+/// What to ask before an experiment that the gate lets run only with consent.
+pub fn consent_question(entry: &Entry, action: &Clean) -> Clean {
+    let (server, agent) = (&entry.name, &entry.label);
     Clean::plain(&format!(
-        "{agent} withholds {variables} from {server}. Start the server with that, to see whether it helps?"
+        "A change that may cure {server} in {agent} {action}. Start the server that way, to see whether it helps?"
     ))
 }

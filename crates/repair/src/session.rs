@@ -62,7 +62,7 @@ impl<'a> Session<'a> {
         &self,
         request: Request,
         disk: Disk,
-        experiments: Experiments,
+        experiments: Experiments<'_>,
     ) -> Result<Checkup, Error> {
         Ok(Checkup::diagnose(
             request,

@@ -3,7 +3,9 @@
 use mcptend_config::profile::{Form, Kind, Role};
 use mcptend_config::{ALL_FORMS, Entry, Mention, Outcome, Profile, Written, mentions, replace};
 use mcptend_launch::Transport;
-use mcptend_redact::{Secrets, could_be_secret, has_reference, is_literal, is_secret_name};
+use mcptend_redact::{
+    Secrets, could_be_secret, has_reference, is_literal, is_secret_name, looks_secret,
+};
 use serde_json::{Map, Value as Json};
 
 pub(crate) struct Translator<'a> {
@@ -92,7 +94,7 @@ impl<'a> Translator<'a> {
             self.put(Role::Type, word);
         }
         let mut secrets = Secrets::default();
-        secrets.add_arguments(&spec.args.iter().map(|arg| &arg.text).collect::<Vec<_>>());
+        secrets.add_sure_arguments(&spec.args.iter().map(|arg| &arg.text).collect::<Vec<_>>());
         let mut words = Vec::new();
         for (written, role) in spec
             .command
@@ -147,7 +149,7 @@ impl<'a> Translator<'a> {
         } else if let Some(referred) = self.sole_reference(variable, "") {
             self.forward(name, &referred);
         } else if is_literal(&variable.text)
-            && (is_secret_name(name) || could_be_secret("", &variable.text))
+            && (is_secret_name(name) || looks_secret("", &variable.text))
             && !self.may_write(&variable.text)
         {
             let held_in = self.variable_holding(&variable.text, name);
@@ -227,7 +229,7 @@ impl<'a> Translator<'a> {
             };
             let value = &header.text[scheme.len()..];
             let is_secret = !has_reference(value)
-                && (is_secret_name(header.name()) || could_be_secret("", value))
+                && (is_secret_name(header.name()) || looks_secret("", value))
                 && !self.may_write(value);
             match self.sole_reference(header, scheme).or_else(|| {
                 is_secret.then(|| {

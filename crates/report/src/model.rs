@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mcptend_diagnose::{Kind, Severity};
+use mcptend_diagnose::{Grade, Kind, Severity};
 use mcptend_redact::Clean;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -125,8 +125,15 @@ pub struct Snippet {
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Fix {
-    /// Whether `mcptend fix` makes this edit without being asked for it by rule.
+    /// Whether `mcptend fix --yes` makes this edit without being asked for it by rule.
     pub automatic: bool,
+    pub grade: Grade,
+    /// Why an edit is for review, as in "it removes the argument --read-only".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub concern: Option<Clean>,
+    /// Whether `mcptend fix` offers this edit to a person, who may agree to one for review.
+    #[serde(skip)]
+    pub is_offered: bool,
     /// In order, and all counted in the file as it is now. Empty if they would show a secret.
     pub replacements: Vec<Replacement>,
 }

@@ -127,6 +127,7 @@ fn result(finding: &Finding, folder: &Path, seen: &mut HashMap<String, usize>) -
         result["fixes"] = json!([{
             "description": {"text": finding.hint.as_ref().unwrap_or(&finding.message)},
             "artifactChanges": [{"artifactLocation": {"uri": uri}, "replacements": replacements.collect::<Json>()}],
+            "properties": {"grade": fix.grade},
         }]);
     }
     result

@@ -124,6 +124,9 @@ pub struct Finding {
     pub proven: bool,
     /// The lines that `mcptend fix` would change, each after `-`, `+` or a space.
     pub fix: Option<Vec<Clean>>,
+    /// Why that edit is for review. A safe one has no such text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub for_review: Option<Clean>,
 }
 
 /// A change of state.

@@ -265,10 +265,13 @@ impl Prose<'_> {
                 self.quoted(hint)
             )
         });
-        let repair = finding
-            .fix
-            .iter()
-            .map(|_| "`mcptend fix` shows this edit, and makes it if the user agrees".into());
+        let repair = finding.fix.iter().map(|_| match &finding.for_review {
+            None => "`mcptend fix` shows this edit, and makes it if the user agrees".into(),
+            Some(concern) => format!(
+                "The user must review this edit in `mcptend fix`, since {}",
+                self.quoted(concern)
+            ),
+        });
         [cause].into_iter().chain(hint).chain(repair).collect()
     }
 

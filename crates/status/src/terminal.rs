@@ -124,11 +124,13 @@ fn trouble(entry: &Entry, snapshot: &Snapshot) -> String {
 }
 
 fn finding(finding: &Finding, place: &str) -> String {
-    let hint = finding
-        .hint
-        .iter()
-        .map(|hint| format!("      = {}: {hint}\n", finding.hint_label()))
-        .collect::<String>();
+    let mut hint = String::new();
+    if let Some(text) = &finding.hint {
+        hint += &format!("      = {}: {text}\n", finding.hint_label());
+    }
+    if let Some(concern) = &finding.for_review {
+        hint += &format!("      = for review: {concern}\n");
+    }
     format!(
         "  {} {}\n    --> {place}\n{hint}",
         paint(BOLD, &finding.message),

@@ -3,6 +3,8 @@ use std::ops::Deref;
 
 use mcptend_checkup::Observer;
 use mcptend_config::Entry;
+use mcptend_diagnose::{Risk, Rule};
+use mcptend_redact::Clean;
 use mcptend_repair::{Console, Session};
 use mcptend_report::text::{Layout, overview};
 use mcptend_report::{Report, sarif};
@@ -30,14 +32,18 @@ pub struct Outcome {
 struct Agreeing(RefCell<String>);
 
 impl Observer for Agreeing {
-    fn consents(&self, _: &Entry, _: &[String], are_named: bool) -> bool {
-        are_named
+    fn consents(&self, _: &Entry, risk: Risk, _: &Clean) -> bool {
+        risk == Risk::NamedSecret
     }
 }
 
 impl Console for Agreeing {
     fn show(&self, text: &str) {
         self.0.borrow_mut().push_str(text);
+    }
+
+    fn agrees_unseen(&self) -> bool {
+        true
     }
 
     fn confirm(&self, _: &str) -> bool {
@@ -144,10 +150,19 @@ impl Outcome {
 
     /// Runs `fix --yes`, and then `doctor`.
     pub fn fix(self) -> Self {
+        self.fix_rules(&[])
+    }
+
+    /// The same, with `--rule` for each code.
+    pub fn fix_rules(self, codes: &[&str]) -> Self {
+        let rules: Vec<&Rule> = codes
+            .iter()
+            .map(|code| Rule::named(code).unwrap())
+            .collect();
         let console = Agreeing::default();
         block_on(
             Session::new("fix", self.scene.request(), &console, self.scene.cap, false)
-                .fix(&[], LAYOUT),
+                .fix(&rules, LAYOUT),
         )
         .unwrap();
         let mut after = self.scene.doctor();
@@ -155,28 +170,39 @@ impl Outcome {
         after
     }
 
-    /// `fix` leaves a working server and no complaint, and `undo` restores the bytes.
+    /// `fix --yes` leaves a working server and no complaint, and `undo` restores the bytes.
     #[track_caller]
     pub fn is_cured_by_fix(self) {
-        let paths: Vec<String> = self["configs"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|config| config["path"].as_str().unwrap().into())
-            .collect();
-        let contents = |scene: &Scene| {
-            paths
-                .iter()
-                .map(|path| scene.read(path))
-                .collect::<Vec<_>>()
-        };
-        let before = contents(&self.scene);
-        let after = self.fix().has_state("fine");
+        self.expect_cure(&[]);
+    }
+
+    /// `fix --yes` changes nothing, and cures the server once the rule is named.
+    #[track_caller]
+    pub fn is_cured_on_review(self, code: &str) {
+        let before = self.configs();
+        let after = self.fix();
+        let holds = after.configs() == before;
+        let after = after.expect(holds, "--yes to leave the files alone");
+        after.expect_cure(&[code]);
+    }
+
+    fn configs(&self) -> Vec<String> {
+        let configs = self["configs"].as_array().unwrap().iter();
+        configs
+            .map(|config| self.scene.read(config["path"].as_str().unwrap()))
+            .collect()
+    }
+
+    #[track_caller]
+    fn expect_cure(self, rules: &[&str]) {
+        let before = self.configs();
+        let after = self.fix_rules(rules).has_state("fine");
         let holds = after
             .complaints()
             .iter()
             .all(|finding| finding["kind"] == "advice" || finding["code"] == "set-up-differently");
-        let scene = after.expect(holds, "no fault after the fix").scene;
+        let after = after.expect(holds, "no fault after the fix");
+        let scene = &after.scene;
         Session::new(
             "undo",
             scene.request(),
@@ -186,7 +212,7 @@ impl Outcome {
         )
         .undo(false)
         .unwrap();
-        assert_eq!(contents(&scene), before);
+        assert_eq!(after.configs(), before);
     }
 }
 

@@ -53,8 +53,26 @@ impl Edit {
         })
     }
 
+    /// The same edit, for the value at `from` when it stands at `to`. `None` unless it stays inside that value.
+    pub(crate) fn moved(&self, from: &Keys, to: &Keys) -> Option<Self> {
+        let mut edit = self.clone();
+        let keys = match &mut edit {
+            Self::Set(keys, _)
+            | Self::Insert(keys, ..)
+            | Self::Remove(keys)
+            | Self::Rename(keys, _) => keys,
+            Self::Text(_) => return None,
+        };
+        let inner = keys
+            .0
+            .strip_prefix(&from.0[..])
+            .filter(|inner| !inner.is_empty())?;
+        *keys = Keys([&to.0[..], inner].concat());
+        Some(edit)
+    }
+
     /// Makes the same change to plain data.
-    fn change(&self, data: &mut Json) -> Option<()> {
+    pub(crate) fn change(&self, data: &mut Json) -> Option<()> {
         fn reach<'a>(data: &'a mut Json, keys: &[Key]) -> Option<&'a mut Json> {
             keys.iter().try_fold(data, |data, key| match key {
                 Key::Name(name) => (data.is_object() || data.is_null()).then(|| &mut data[name]),

@@ -185,6 +185,21 @@ impl Kind {
 }
 
 impl Role {
+    /// Whether such a field, once its agent reads it, gives the server no right. Others may switch it on, approve its
+    /// tools or run a further command.
+    pub fn only_reaches_the_server(self) -> bool {
+        !matches!(
+            self,
+            Self::Other
+                | Self::Verify
+                | Self::Oauth
+                | Self::HeaderCommand
+                | Self::Enabled
+                | Self::Disabled
+                | Self::BuiltIn
+        )
+    }
+
     pub fn is_for_processes(self) -> bool {
         matches!(
             self,

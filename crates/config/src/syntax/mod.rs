@@ -12,6 +12,7 @@ use std::sync::OnceLock;
 
 pub use node::{Key, Keys, Member, Node, Span, Value};
 use serde::Deserialize;
+pub(crate) use veil::HOLDERS;
 pub use veil::Literal;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';

@@ -5,7 +5,8 @@ use mcptend_redact::{MASK, is_literal};
 
 use super::{Document, Node, Span};
 
-const HOLDERS: [&str; 3] = ["env", "envs", "environment"];
+/// The keys under which agents keep an entry's variables.
+pub(crate) const HOLDERS: [&str; 3] = ["env", "envs", "environment"];
 
 /// A variable whose value is written out in the file.
 pub struct Literal {

@@ -81,6 +81,6 @@ impl Kept {
                 .position(|&byte| byte == b'\n')
                 .map_or(tail.len(), |end| end + 1)..];
         }
-        String::from_utf8_lossy(&[head, tail].concat()).into_owned()
+        mcptend_redact::without_private_keys(&String::from_utf8_lossy(&[head, tail].concat()))
     }
 }

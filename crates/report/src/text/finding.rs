@@ -60,9 +60,14 @@ pub fn finding(finding: &Finding, alike: &[&Finding]) -> String {
     } else {
         label.into()
     };
-    text + &finding.hint.as_ref().map_or(String::new(), |hint| {
-        format!("  {margin} {} {label}: {hint}\n", paint(BLUE, "="))
-    })
+    if let Some(hint) = &finding.hint {
+        text += &format!("  {margin} {} {label}: {hint}\n", paint(BLUE, "="));
+    }
+    if let Some(concern) = finding.fix.as_ref().and_then(|fix| fix.concern.as_ref()) {
+        let label = paint(AMBER, "for review");
+        text += &format!("  {margin} {} {label}: {concern}\n", paint(BLUE, "="));
+    }
+    text
 }
 
 pub fn hint_label(is_proven: bool, has_edit: bool) -> &'static str {

@@ -15,14 +15,9 @@ pub fn summary(report: &Report, layout: Layout) -> String {
         .filter(|row| row.hidden && !layout.shows_all)
         .map(|row| &*row.name)
         .collect();
-    let repairs = report
-        .findings
-        .iter()
-        .filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.automatic))
-        .count();
     let sentences = [
         Some(paint(BOLD, counts(report).join(", ") + ".")),
-        (repairs > 0).then(|| format!("`mcptend fix` repairs {repairs}.")),
+        repairs(report),
         (report.probes.is_none() && !report.servers.is_empty())
             .then(|| "Nothing was started; `mcptend doctor` does that.".into()),
         (!hidden.is_empty()).then(|| format!("Hidden: {}.", hidden.join(", "))),
@@ -34,6 +29,27 @@ pub fn summary(report: &Report, layout: Layout) -> String {
         }),
     ];
     Vec::from_iter(sentences.into_iter().flatten()).join(" ") + "\n"
+}
+
+/// What `mcptend fix` would do, if anything.
+fn repairs(report: &Report) -> Option<String> {
+    let fixes = report
+        .findings
+        .iter()
+        .filter_map(|finding| finding.fix.as_ref());
+    let offered = fixes.clone().filter(|fix| fix.is_offered).count();
+    let automatic = fixes.filter(|fix| fix.automatic).count();
+    match (automatic, offered - automatic) {
+        (0, 0) => None,
+        (_, 0) => Some(format!("`mcptend fix` repairs {automatic}.")),
+        (0, for_review) => Some(format!(
+            "`mcptend fix` offers {} for review.",
+            count(for_review, "edit")
+        )),
+        (_, for_review) => Some(format!(
+            "`mcptend fix` repairs {automatic}, and offers {for_review} more for review."
+        )),
+    }
 }
 
 fn counts(report: &Report) -> Vec<String> {

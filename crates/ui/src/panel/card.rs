@@ -137,7 +137,7 @@ impl Panel {
             edit(ui, finding, &entry.place(Some(finding)));
         }
         buttons(ui, |ui| {
-            if fix.is_some() && primary_button(ui, "Apply fix…").clicked() {
+            if fix.is_some_and(|finding| fix_button(ui, finding)) {
                 self.actions.push(Action::FixServer {
                     name: entry.name.clone(),
                     agent: entry.agent.clone(),
@@ -242,4 +242,16 @@ pub(super) fn edit(ui: &mut Ui, finding: &Finding, place: &str) {
             .flatten()
             .for_each(|line| changed_line(ui, line));
     });
+    if let Some(concern) = &finding.for_review {
+        ui.add_space(4.0);
+        aside(ui, format!("For review: {concern}."));
+    }
+}
+
+/// Returns whether it was clicked. Only a safe edit gets the button that invites a click.
+pub(super) fn fix_button(ui: &mut Ui, finding: &Finding) -> bool {
+    match finding.for_review {
+        None => primary_button(ui, "Apply fix…").clicked(),
+        Some(_) => button(ui, "Review fix…").clicked(),
+    }
 }

@@ -6,7 +6,7 @@ use mcptend_status::prose::{Prose, Reader, question};
 use mcptend_status::{Entry, FileFault, Status};
 
 use super::Panel;
-use super::card::edit;
+use super::card::{edit, fix_button};
 use super::frame::{Title, body, footer};
 use crate::controls::{button, buttons, primary_button, quiet_button};
 use crate::look::{palette, strong};
@@ -75,7 +75,7 @@ impl Panel {
             edit(ui, finding, &fault.place());
         }
         buttons(ui, |ui| {
-            if finding.fix.is_some() && primary_button(ui, "Apply fix…").clicked() {
+            if finding.fix.is_some() && fix_button(ui, finding) {
                 self.actions.push(Action::FixFile(fault.path.clone()));
             }
             if button(ui, "Copy errors").clicked() {

@@ -76,6 +76,7 @@ pub fn finding(severity: Severity, code: &str, message: &str, hint: &str) -> Fin
         hint,
         line: Some(14),
         proven: false,
+        for_review: None,
         fix: None,
     }
 }

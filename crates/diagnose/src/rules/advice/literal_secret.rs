@@ -1,4 +1,4 @@
-use mcptend_redact::{argument_secrets, url_secrets};
+use mcptend_redact::{argument_secrets, url_credentials, url_secrets};
 
 use super::*;
 
@@ -16,16 +16,18 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry) -> Vec<Note> {
     let spec = &entry.spec;
     let args: Vec<&str> = spec.args.iter().map(|arg| arg.text.as_str()).collect();
+    // A random part of an address is hidden in reports, but may just as well be an id.
+    let is_credential = |text: &str| {
+        url_credentials(text)
+            .into_iter()
+            .any(|secret| is_real_secret(&text[secret]))
+    };
+    let is_in_address = |arg: &str| !url_secrets(arg).is_empty();
     let in_args = argument_secrets(&args)
         .into_iter()
+        .filter(|(index, _)| !is_in_address(args[*index]) || is_credential(args[*index]))
         .find(|(_, secret)| is_real_secret(secret) && vendor_token(secret).is_none())
         .map(|(index, _)| (&spec.args[index], Role::Args));
-    // A long path segment is hidden in reports, but may just as well be an id.
-    let is_credential = |text: &str| {
-        url_secrets(text).into_iter().any(|secret| {
-            is_real_secret(&text[secret.clone()]) && !text[..secret.start].ends_with('/')
-        })
-    };
     let in_url = spec
         .url
         .iter()

@@ -1,6 +1,8 @@
 //! Set-ups that work, and could be safer.
 
-use mcptend_redact::{is_secret_name, vendor_token};
+use mcptend_redact::{
+    has_reference, is_common_word, is_literal, is_secret_name, url_secrets, vendor_token,
+};
 
 use super::*;
 
@@ -14,8 +16,17 @@ pub(super) mod unpinned_package;
 
 /// Whether a value under a secret's name is the secret itself, rather than a path, a reference or a placeholder.
 fn is_real_secret(value: &str) -> bool {
-    mcptend_redact::is_literal(value.trim())
-        && value.trim().len() >= 6
+    let value = value.trim();
+    let bare = value.strip_prefix("Bearer ").unwrap_or(value);
+    let is_variable =
+        bare.contains('_') && !bare.contains(|c: char| c.is_lowercase() || c.is_numeric());
+    let is_open_address = bare.contains("://") && url_secrets(bare).is_empty();
+    is_literal(value)
+        && !has_reference(value)
+        && bare.len() >= 6
+        && !is_variable
+        && !is_open_address
+        && !is_common_word(bare)
         && !variables::placeholder_value::is_placeholder(value)
 }
 

@@ -33,7 +33,8 @@ fn inspect(entry: &Entry) -> Option<Note> {
     let offering = |message: String, advice: &str| match through_interpreter(entry, &script) {
         Some((hint, edits)) => RULE
             .note(message, format!("{advice}, or {hint}"))
-            .trying(edits),
+            .trying(edits)
+            .safe(),
         None => RULE.note(message, advice),
     };
     match &header {
@@ -85,7 +86,8 @@ fn inspect(entry: &Entry) -> Option<Note> {
                             )
                             .curing(
                                 changes::put_first_on_path(entry, folder).map(|edit| vec![edit]),
-                            );
+                            )
+                            .safe();
                         if entry.environment.lacks_login_path {
                             note.graded(Severity::Warning)
                         } else {

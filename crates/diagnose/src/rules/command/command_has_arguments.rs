@@ -18,6 +18,15 @@ fn check(entry: &Entry) -> Vec<Note> {
 fn split(entry: &Entry) -> Option<Note> {
     let (written, process) = missing_command(entry)?;
     let platform = entry.host().platform;
+    // A space in another system's path parts no words, and that path has a finding of its own.
+    let foreign = written
+        .text
+        .split(' ')
+        .next()
+        .and_then(portability::of_path);
+    if foreign.is_some_and(|habit| !habit.platforms.contains(&platform)) {
+        return None;
+    }
     let words = platform
         .split_words(&written.text)
         .filter(|words| words.len() > 1)?;
@@ -51,7 +60,8 @@ fn split(entry: &Entry) -> Option<Note> {
     let note = RULE
         .note(message, format!("make {program} the command, and {rest}"))
         .at(written.place.span)
-        .curing(edits);
+        .curing(edits)
+        .safe();
     is_program.then(|| {
         if entry.agent.is_generic() {
             note

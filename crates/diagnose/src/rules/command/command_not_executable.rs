@@ -29,6 +29,7 @@ fn check(entry: &Entry) -> Vec<Note> {
             );
             RULE.note(format!("{} is not executable", path.display()), hint)
                 .trying(edits.flatten())
+                .safe()
         }
         _ => return Vec::new(),
     };

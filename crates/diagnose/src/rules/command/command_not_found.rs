@@ -41,13 +41,14 @@ fn check(entry: &Entry) -> Vec<Note> {
             RULE.note("the command cmd is not found: only Windows has it", hint)
                 .at(written.place.span)
                 .trying(edits)
+                .safe()
                 .local(),
         ];
     }
     vec![match twin.or_else(nearby) {
-        Some(better) => {
-            note(format!("make the command {better}")).trying(vec![rewrite(written, better)])
-        }
+        Some(better) => note(format!("make the command {better}"))
+            .trying(vec![rewrite(written, better)])
+            .safe(),
         None => note(how_to_install(name)),
     }]
 }

@@ -53,7 +53,8 @@ fn locate(entry: &Entry) -> Option<Note> {
         .note(message, hint)
         .at(written.place.span)
         .local()
-        .curing(Vec::from_iter(edits.into_iter().flatten()));
+        .curing(Vec::from_iter(edits.into_iter().flatten()))
+        .safe();
     // Only `doctor` asks a login shell, which may well add that folder.
     Some(if entry.environment.lacks_login_path {
         Note {

@@ -30,14 +30,12 @@ fn check(entry: &Entry) -> Vec<Note> {
     };
     // Another program of the same name will do only for a launcher, which holds no server of its own.
     let name = crate::invocation::program_name(command);
-    let launcher = || {
-        find_elsewhere(entry, &name).filter(|_| {
-            ["npx", "node", "uv", "uvx", "bun", "bunx", "docker"].contains(&name.as_str())
-        })
-    };
+    let launcher =
+        || find_elsewhere(entry, &name).filter(|_| crate::invocation::is_launcher(&name));
     let note = match meant_path(entry, command).or_else(launcher) {
         Some(found) => note(format!("make the command {}", found.display()))
-            .trying(vec![rewrite(written, found.to_string_lossy())]),
+            .trying(vec![rewrite(written, found.to_string_lossy())])
+            .safe(),
         None => foreign_path(entry, &RULE, "command", written).unwrap_or_else(|| {
             note(
                 build_advice(&path)
@@ -56,7 +54,7 @@ fn a_relative_path_counts_from_the_agents_folder() {
     scene("claude-desktop", r#"{"command": "notes/server.py"}"#)
         .doctor()
         .finds(RULE.code, "counting from /")
-        .is_cured_by_fix();
+        .is_cured_on_review(RULE.code);
     scene(
         "codex",
         r#"{"command": "./notes/server.py", "cwd": "<home>"}"#,

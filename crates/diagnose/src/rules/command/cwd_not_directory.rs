@@ -34,7 +34,8 @@ fn check(entry: &Entry) -> Vec<Note> {
             "name the folder that holds it",
         )
         .at(written.place.span)
-        .trying(edits),
+        .trying(edits)
+        .safe(),
     ]
 }
 

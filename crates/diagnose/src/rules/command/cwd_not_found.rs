@@ -37,7 +37,9 @@ fn check(entry: &Entry) -> Vec<Note> {
     let is_local = !folder.as_os_str().is_empty() && !folder.starts_with(&entry.places.project);
     let note = Note {
         is_local,
-        ..note.trying(vec![Edit::Remove(written.place.keys.clone())])
+        ..note
+            .trying(vec![Edit::Remove(written.place.keys.clone())])
+            .safe_if(folder.as_os_str().is_empty())
     };
     vec![if *entry.agent.process.ignores_missing_cwd {
         note.graded(Severity::Warning).weighing(Weight::Suspect)

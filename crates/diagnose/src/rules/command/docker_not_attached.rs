@@ -47,7 +47,8 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
         );
         return Some(
             note.at(run.place.span)
-                .curing(changes::insert_after(entry, run, &["-i"]).map(|edit| vec![edit])),
+                .curing(changes::insert_after(entry, run, &["-i"]).map(|edit| vec![edit]))
+                .safe(),
         );
     };
     let written = invocation.written(*index)?;
@@ -64,7 +65,8 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     Some(
         RULE.note(fault, format!("use -i alone, not {}", written.text))
             .at(written.place.span)
-            .curing(vec![edit]),
+            .curing(vec![edit])
+            .safe(),
     )
 }
 

@@ -62,7 +62,8 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
             format!("add {} before the image", words.as_flattened().join(" ")),
         )
         .at(lost.first()?.1.place.span)
-        .curing(edit.map(|edit| vec![edit])),
+        .curing(edit.map(|edit| vec![edit]))
+        .safe(),
     )
 }
 

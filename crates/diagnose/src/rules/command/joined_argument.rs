@@ -32,7 +32,7 @@ fn check(entry: &Entry) -> Vec<Note> {
             "give each an item of its own",
         );
         let is_flag = words[0].starts_with('-') && !words[0].contains('=');
-        let note = note.at(written.place.span).trying(edits);
+        let note = note.at(written.place.span).trying(edits).safe();
         // A word that is no flag may be the start of a secret, which a message must not hold.
         Some(if is_flag {
             note.weighing(Weight::Prediction)

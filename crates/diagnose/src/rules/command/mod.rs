@@ -74,7 +74,9 @@ fn foreign_path(
             .chain(slashed)
             .find(is_there)
         {
-            Some(here) => note(&format!("write {here}")).trying(vec![rewrite(written, here)]),
+            Some(here) => note(&format!("write {here}"))
+                .trying(vec![rewrite(written, here)])
+                .safe(),
             None if platform == Platform::Windows && path.starts_with('/') => note(
                 "if the server is inside WSL, make wsl the command and put the whole line after it; else correct the path",
             ),
@@ -90,12 +92,7 @@ fn is_missing_from_project(entry: &Entry, path: &Path) -> bool {
 
 /// An ignored `cwd` is the cause of any path that is missing without it, and has its own finding.
 fn lies_under_ignored_cwd(entry: &Entry, relative: &str) -> bool {
-    let ignored = entry
-        .node
-        .get("cwd")
-        .filter(|_| entry.spec.cwd.is_none())
-        .and_then(|cwd| cwd.text());
-    ignored.is_some_and(|cwd| {
+    changes::ignored_cwd(entry).is_some_and(|cwd| {
         entry
             .places
             .start

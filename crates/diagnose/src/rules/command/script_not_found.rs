@@ -40,7 +40,8 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
         .zip(invocation.written(index))
     {
         Some((found, written)) => note(format!("write {}", found.display()))
-            .trying(vec![rewrite(written, found.to_string_lossy())]),
+            .trying(vec![rewrite(written, found.to_string_lossy())])
+            .safe(),
         // A project's build output is absent from a fresh clone, such as one in CI.
         None if entry.layer.scope == mcptend_config::profile::Scope::Project => {
             note(build_advice(&path).unwrap_or("correct the path".into())).graded(Severity::Warning)
@@ -93,7 +94,7 @@ fn an_unbuilt_project_is_told_from_a_wrong_folder() {
     )
     .doctor()
     .finds(RULE.code, "counting from")
-    .is_cured_by_fix();
+    .is_cured_on_review(RULE.code);
     scene(
         "codex",
         r#"{"command": "<python>", "args": ["-m", "notes.py"]}"#,

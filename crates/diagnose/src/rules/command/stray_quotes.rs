@@ -32,7 +32,8 @@ fn check(entry: &Entry) -> Vec<Note> {
                 "remove them",
             )
             .at(written.place.span)
-            .trying(vec![rewrite(written, &bare)]);
+            .trying(vec![rewrite(written, &bare)])
+            .safe();
         match missing_command(entry).filter(|_| found && is_command) {
             Some((_, process)) => find_program(&bare, &process.env, &process.cwd)
                 .found()

@@ -43,7 +43,8 @@ fn check(entry: &Entry) -> Vec<Note> {
         let note = RULE
             .note(message, format!("write {full}"))
             .at(written.place.span)
-            .trying(vec![rewrite(written, format!("{flag}{full}"))]);
+            .trying(vec![rewrite(written, format!("{flag}{full}"))])
+            .safe();
         Some(match role {
             // The server may expand it by itself.
             Role::Args | Role::Env if script != Some(written) => note.weighing(Weight::Guess),

@@ -63,6 +63,7 @@ fn repeats(reading: &Reading, map: &Node, matters: &dyn Fn(&str) -> bool) -> Vec
         RULE.note(message, "remove or rename one of them")
             .at(member.key_span)
             .curing(edits)
+            .safe()
     };
     repeated
         .filter(|(_, member)| matters(&member.key))

@@ -30,7 +30,8 @@ fn check(reading: &Reading) -> Vec<Note> {
         return vec![
             RULE.note(message, slip.cure)
                 .at(error.span)
-                .curing(slip.edits),
+                .curing(slip.edits)
+                .safe(),
         ];
     }
     let rejects = reading
@@ -82,7 +83,12 @@ fn rejected(reading: &Reading, liberty: Liberty) -> Option<Note> {
         reading.agent.name,
         loss(reading).replace(&reading.agent.name, "it")
     );
-    Some(RULE.note(message, hint).at(*spans.first()?).curing(edits))
+    Some(
+        RULE.note(message, hint)
+            .at(*spans.first()?)
+            .curing(edits)
+            .safe(),
+    )
 }
 
 #[test]

@@ -31,7 +31,8 @@ fn check(reading: &Reading) -> Vec<Note> {
                 format!("the servers are at the top of the file, not under \"{key}\""),
                 format!("move them under \"{key}\""),
             )
-            .curing(nest(reading, key)),
+            .curing(nest(reading, key))
+            .safe(),
         ],
         // Agents create their own file empty.
         Some(Misfit::NoKey { .. }) if is_blank && reading.layer.scope != Scope::Project => {

@@ -54,6 +54,7 @@ fn unparsable(
     rule.note(message, slip.cure)
         .at(error.span)
         .curing(slip.edits)
+        .safe()
 }
 
 /// The end of a message about a file that the agent cannot load.

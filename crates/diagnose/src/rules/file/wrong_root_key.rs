@@ -75,6 +75,7 @@ pub(super) fn note(rule: &'static Rule, reading: &Reading, place: &Place) -> Not
         .at(place.span)
         .weighing(Weight::Cause)
         .curing(edits)
+        .safe()
 }
 
 #[test]

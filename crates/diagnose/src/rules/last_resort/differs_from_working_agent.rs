@@ -1,4 +1,4 @@
-use mcptend_redact::{argument_secrets, could_be_secret, holds_secret};
+use mcptend_redact::{Secrets, could_be_secret, holds_secret, looks_secret};
 
 use super::*;
 
@@ -54,7 +54,7 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         });
     if let Some(name) = secrets
         .chain(headers)
-        .find(|name| could_be_secret(name, ""))
+        .find(|name| looks_secret(name, ""))
         .filter(|_| entry.process().is_some())
     {
         let hint = changes::copy_command(model, entry)
@@ -71,6 +71,13 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         );
     }
     notes
+}
+
+/// Whether a report would hide none of them.
+fn are_shown(args: &[String]) -> bool {
+    let mut hidden = Secrets::default();
+    hidden.add_arguments(args);
+    hidden.iter().next().is_none()
 }
 
 /// Each part of the working launch that this one lacks and that holds no secret, with the edits that take it over.
@@ -107,8 +114,8 @@ fn differences(entry: &Entry, model: &Entry) -> Option<Vec<(String, Vec<Edit>)>>
         ));
     }
     if ours.args != theirs.args
-        && argument_secrets(&theirs.args).is_empty()
-        && !theirs.args.iter().any(|arg| could_be_secret("", arg))
+        && are_shown(&theirs.args)
+        && !theirs.args.iter().any(|arg| looks_secret("", arg))
     {
         let removals = entry
             .spec
@@ -161,7 +168,7 @@ fn the_one_difference_that_matters_is_found() {
         .doctor()
         .finds(RULE.code, "in the variable MODE")
         .is_proven()
-        .is_cured_by_fix();
+        .is_cured_on_review(RULE.code);
 }
 
 #[test]

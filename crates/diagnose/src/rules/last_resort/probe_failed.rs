@@ -48,7 +48,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 fn the_launch_can_be_repeated_without_its_secrets() {
     let scene = scene(
         "codex",
-        r#"{"command": "<server>", "args": ["--token", "it's-made-up"], "env": {"ZONE": "far north", "API_KEY": "made-up-1234"}}"#,
+        r#"{"command": "<server>", "args": ["--token", "it's-made-up"], "env": {"ZONE": "far-north", "API_KEY": "made-up-1234"}}"#,
     );
     let report = scene
         .server("raise ValueError('unknown zone')")
@@ -57,7 +57,7 @@ fn the_launch_can_be_repeated_without_its_secrets() {
         .hides("made-up");
     let hint = report["probes"][0]["hint"].as_str().unwrap();
     assert!(
-        hint.contains("'ZONE=far north'") && hint.contains("server.py --token '••••'"),
+        hint.contains("ZONE=far-north") && hint.contains("server.py --token '••••'"),
         "{hint}"
     );
 }

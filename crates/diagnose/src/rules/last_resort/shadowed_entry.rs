@@ -44,5 +44,5 @@ fn removing_the_stale_entry_is_tried() {
         .finds(RULE.code, "shadows")
         .is_proven();
     assert_eq!(report.states(), ["not-checked", "broken"]);
-    report.is_cured_by_fix();
+    report.is_cured_on_review(RULE.code);
 }

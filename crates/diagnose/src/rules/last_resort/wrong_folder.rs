@@ -38,10 +38,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     };
     let beside = script.as_deref().and_then(Path::parent);
     let project = beside.and_then(|folder| folder.ancestors().take(3).find(is_project));
-    // The terminal's folder may be a fresh clone, where a runner would find programs that nobody has approved.
-    let terminal = Some(entry.host().cwd.as_path()).filter(|_| script.is_some());
-    let home = Some(entry.host().home.as_path()).filter(|_| process.cwd.parent().is_none());
-    let mut folders: Vec<&Path> = [project, beside, home, terminal]
+    let mut folders: Vec<&Path> = [project, beside]
         .into_iter()
         .flatten()
         .filter(|folder| *folder != process.cwd)
@@ -58,9 +55,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         );
         RULE.note(message, hint)
             .trying(edits)
+            .safe()
             .weighing(Weight::Guess)
     };
-    folders.into_iter().take(3).map(note).collect()
+    folders.into_iter().map(note).collect()
 }
 
 #[test]

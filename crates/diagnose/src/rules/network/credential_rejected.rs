@@ -26,7 +26,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             .resolved
             .own_env
             .iter()
-            .any(|(name, value)| mcptend_redact::could_be_secret(name, value))
+            .any(|(name, value)| mcptend_redact::looks_secret(name, value))
             || !entry.spec.forwarded_env.is_empty();
         let note = |line| {
             RULE.note(
@@ -71,6 +71,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         );
         note.at(header.place.span)
             .trying(vec![rewrite(header, format!("Bearer {}", header.text))])
+            .safe()
             .weighing(Weight::Guess)
     }));
     notes

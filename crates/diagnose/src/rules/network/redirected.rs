@@ -40,7 +40,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
                 format!("the URL redirects ({status}) to {shown}, which {agent} cannot follow"),
                 "write that address in the entry",
             )
-            .trying(edits)
+            .trying(edits).safe()
         }
         (false, true) => {
             let message = format!(
@@ -69,7 +69,7 @@ fn a_redirect_is_followed_only_on_its_own_origin() {
     moved("codex", "(301, '/mcp')")
         .finds(RULE.code, "301")
         .is_proven()
-        .is_cured_by_fix();
+        .is_cured_on_review(RULE.code);
     assert_eq!(
         moved("codex", "(307, 'http://localhost:{port}/mcp')")
             .finds(RULE.code, "another host")

@@ -29,6 +29,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
                 "write http:// instead, or correct the port",
             )
             .trying(edits)
+            .safe()
         }
         Failure::Network(NetworkFault::Certificate, detail)
             if detail.to_lowercase().contains("expired") =>

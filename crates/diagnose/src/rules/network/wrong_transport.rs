@@ -32,7 +32,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             endpoint.transports[0].label()
         );
         let note = match changes::set_transport(entry, spoken) {
-            Some((hint, edits)) => RULE.note(message, hint).trying(edits),
+            Some((hint, edits)) => RULE.note(message, hint).trying(edits).safe(),
             None => RULE
                 .note(
                     message,

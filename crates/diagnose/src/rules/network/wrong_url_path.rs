@@ -49,7 +49,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             format!("the server answers at {path}, not at {}", url.path()),
             format!("change the URL's path to {path}{also}"),
         );
-        Some(at_url(attempt, note.trying(edits).weighing(Weight::Guess)))
+        Some(at_url(
+            attempt,
+            note.trying(edits).safe().weighing(Weight::Guess),
+        ))
     };
     candidates
         .into_iter()

@@ -38,6 +38,7 @@ pub(super) fn inspect(entry: &Entry, line: &[String]) -> Option<Note> {
         RULE.note(message, hint)
             .at(entry.spec.command.as_ref()?.place.span)
             .trying(edits)
+            .safe()
     } else {
         let found = args
             .iter()
@@ -57,6 +58,7 @@ pub(super) fn inspect(entry: &Entry, line: &[String]) -> Option<Note> {
         );
         note.at(written.place.span)
             .curing(edits)
+            .safe()
             .graded(Severity::Warning)
             .weighing(Weight::Suspect)
     };

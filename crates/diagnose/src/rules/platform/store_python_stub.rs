@@ -43,7 +43,8 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     let note = match pythons.find(|python| python.is_file() && !is_stub(python)) {
         Some(python) => RULE
             .note(message, format!("write {}", python.display()))
-            .trying(vec![rewrite(written, python.to_string_lossy())]),
+            .trying(vec![rewrite(written, python.to_string_lossy())])
+            .safe(),
         None => RULE.note(message, "install Python"),
     };
     Some(note.at(written.place.span).local())

@@ -51,7 +51,8 @@ fn check(entry: &Entry) -> Vec<Note> {
     );
     vec![
         note.at(entry.span_of(Role::Env))
-            .curing(changes::set_variable(entry, "WSLENV", &list).map(|edit| vec![edit])),
+            .curing(changes::set_variable(entry, "WSLENV", &list).map(|edit| vec![edit]))
+            .safe(),
     ]
 }
 

@@ -77,7 +77,8 @@ fn explain(entry: &Entry, field: &Field) -> Option<Note> {
                 format!("{ignores}; it reads \"{better}\""),
                 format!("rename it to \"{better}\""),
             )
-            .curing(vec![Edit::Rename(field.place.keys.clone(), better.into())]),
+            .curing(vec![Edit::Rename(field.place.keys.clone(), better.into())])
+            .safe_if(role.only_reaches_the_server()),
         ),
         (Role::Args, None) if entry.spec.field(Role::CommandLine).is_some() => {
             let words: Vec<&str> = field
@@ -93,7 +94,8 @@ fn explain(entry: &Entry, field: &Field) -> Option<Note> {
                     format!("{ignores}; the arguments belong in the \"command\" list"),
                     "move them there",
                 )
-                .curing(edits),
+                .curing(edits)
+                .safe(),
             )
         }
         (Role::Cwd, None) => ignored_folder(entry, field, &ignores),
@@ -147,14 +149,17 @@ fn ignored_folder(entry: &Entry, field: &Field, ignores: &str) -> Option<Note> {
                 message,
                 format!("write the paths in full, from {}", folder.display()),
             )
-            .trying(edits),
+            .trying(edits)
+            .safe(),
         );
     }
     let (hint, edits) = changes::start_in(entry, &folder);
     Some(
-        RULE.note(message, hint).trying(
-            edits.map(|edits| [edits, vec![Edit::Remove(field.place.keys.clone())]].concat()),
-        ),
+        RULE.note(message, hint)
+            .trying(
+                edits.map(|edits| [edits, vec![Edit::Remove(field.place.keys.clone())]].concat()),
+            )
+            .safe(),
     )
 }
 

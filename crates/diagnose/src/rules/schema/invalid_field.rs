@@ -34,12 +34,14 @@ fn check(entry: &Entry) -> Vec<Note> {
                     json!(true)
                 }
             })?;
+            let is_empty_list = value.is_array();
             Some(
                 RULE.note(
                     format!("\"{key}\" is required"),
                     format!("add {}", assignment(entry, key, value.clone())),
                 )
-                .curing(vec![Edit::Set(entry.place.keys.and(&**key), value)]),
+                .curing(vec![Edit::Set(entry.place.keys.and(&**key), value)])
+                .safe_if(is_empty_list),
             )
         }
         Flaw::Misplaced(place) => {
@@ -71,7 +73,8 @@ fn check(entry: &Entry) -> Vec<Note> {
             });
             Some(
                 note.at(place.span)
-                    .curing(is_empty.then(|| vec![Edit::Remove(place.keys.clone())])),
+                    .curing(is_empty.then(|| vec![Edit::Remove(place.keys.clone())]))
+                    .safe(),
             )
         }
         _ => None,

@@ -35,7 +35,8 @@ fn check(entry: &Entry) -> Vec<Note> {
     };
     vec![
         RULE.note(message, format!("rename it to \"{better}\""))
-            .curing(vec![Edit::Rename(entry.place.keys.clone(), better)]),
+            .curing(vec![Edit::Rename(entry.place.keys.clone(), better)])
+            .safe(),
     ]
 }
 

@@ -51,7 +51,8 @@ fn check(entry: &Entry) -> Vec<Note> {
                 format!("set {}", assignment(entry, keys.name(), word)),
             )
             .at(span)
-            .curing(vec![Edit::set(keys, word)]),
+            .curing(vec![Edit::set(keys, word)])
+            .safe(),
         )
     })
 }

@@ -40,7 +40,8 @@ fn check(entry: &Entry) -> Vec<Note> {
                 format!("write the whole address, starting with {scheme}"),
             )
             .at(written.place.span)
-            .trying(edits),
+            .trying(edits)
+            .safe(),
         );
     }
     notes

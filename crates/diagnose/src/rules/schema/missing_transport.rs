@@ -56,6 +56,7 @@ fn explain(entry: &Entry) -> Note {
             )
             .at(field.place.span)
             .curing(vec![Edit::Rename(field.place.keys.clone(), key.into())])
+            .safe()
         }
         (Some((field, None)), _) => RULE
             .note(
@@ -78,6 +79,7 @@ fn explain(entry: &Entry) -> Note {
             )
             .at(field.node.span)
             .curing(vec![Edit::set(field.place.keys.clone(), word)])
+            .safe()
         }
         (None, None) => RULE.note(
             "the entry has neither a command nor a URL",

@@ -114,6 +114,7 @@ fn wrong_types(entry: &Entry, rule: &'static Rule, covers: impl Fn(Role) -> bool
             )
             .at(place.span)
             .curing(edits)
+            .safe_if(role.only_reaches_the_server())
         })
     })
 }

@@ -31,7 +31,8 @@ fn check(entry: &Entry) -> Vec<Note> {
             .graded(Severity::Error);
         return vec![
             note.weighing(Weight::Cause)
-                .curing(vec![Edit::Remove(field.place.keys.clone())]),
+                .curing(vec![Edit::Remove(field.place.keys.clone())])
+                .safe(),
         ];
     }
     let Some((field, millis)) = field.and_then(|field| {
@@ -53,7 +54,8 @@ fn check(entry: &Entry) -> Vec<Note> {
     vec![
         RULE.note(message, format!("set {}", assignment(entry, key, meant)))
             .at(field.node.span)
-            .curing(vec![Edit::set(field.place.keys.clone(), meant)]),
+            .curing(vec![Edit::set(field.place.keys.clone(), meant)])
+            .safe(),
     ]
 }
 

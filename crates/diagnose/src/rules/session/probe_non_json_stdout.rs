@@ -23,7 +23,8 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
         {
             Some(edit) => RULE
                 .note(message, "set DOTENV_CONFIG_QUIET to true in the entry")
-                .trying(vec![edit]),
+                .trying(vec![edit])
+                .safe(),
             None => {
                 let wrapper =
                     Invocation::of(attempt.entry).and_then(|invocation| invocation.wrapper());

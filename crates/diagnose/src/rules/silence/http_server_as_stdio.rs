@@ -28,9 +28,6 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let is_web = |text: &str| {
         ["http", "sse", "streamablehttp"].contains(&mcptend_config::name_key(text).as_str())
     };
-    let mut notes = vec![note(
-        "add its switch for stdio, or run it yourself and give the agent its URL".into(),
-    )];
     if let Some(written) = entry
         .spec
         .args
@@ -43,19 +40,24 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             |at| at + 1,
         );
         let better = format!("{}stdio", &written.text[..start]);
+        // The argument is the server's own, so this is not tried unasked and must stand without a proof.
+        let note = note(format!("write {better} in place of {}", written.text));
+        return vec![
+            note.at(written.place.span)
+                .trying(vec![rewrite(written, better)]),
+        ];
+    }
+    let switches: [&[&str]; 2] = [&["--stdio"], &["--transport", "stdio"]];
+    let mut notes = vec![note(
+        "add its switch for stdio, or run it yourself and give the agent its URL".into(),
+    )];
+    for words in switches {
+        let note = note(format!("add {}", words.join(" ")));
         notes.push(
-            note(format!("write {better} in place of {}", written.text))
-                .at(written.place.span)
-                .trying(vec![rewrite(written, better)])
+            note.trying(changes::append_args(entry, words))
+                .safe()
                 .weighing(Weight::Guess),
         );
-    } else {
-        let switches: [&[&str]; 2] = [&["--stdio"], &["--transport", "stdio"]];
-        notes.extend(switches.map(|words| {
-            note(format!("add {}", words.join(" ")))
-                .trying(changes::append_args(entry, words))
-                .weighing(Weight::Guess)
-        }));
     }
     notes
 }
@@ -71,5 +73,5 @@ fn the_switch_for_stdio_is_found() {
     .impatient()
     .doctor()
     .finds(RULE.code, "--transport=stdio")
-    .is_proven();
+    .is_cured_on_review(RULE.code);
 }

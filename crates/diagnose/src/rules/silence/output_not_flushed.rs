@@ -43,6 +43,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         note(advice.as_str()),
         note("set PYTHONUNBUFFERED to 1 in the entry")
             .trying(unbuffered)
+            .safe()
             .weighing(Weight::Guess),
     ];
     notes

@@ -56,6 +56,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
                 note(format!("set {}", assignment(entry, keys.name(), value)))
                     .at(entry.span_of(role))
                     .trying(vec![Edit::set(keys, value)])
+                    .safe()
             }
             (None, Some(variable)) => note(format!(
                 "export {}={} before you start the agent",

@@ -24,6 +24,8 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         },
         attempt.said(r"Use `uvx --from \S+ ([\w.-]+)`|^- ([\w.-]+)$"),
     );
+    // Of several programs, only the user knows which is the server.
+    let is_only_program = attempt.said("Use `uvx --from").is_some();
     let names_both = invocation
         .args()
         .any(|(_, arg)| arg.split('=').next() == Some(flag));
@@ -58,7 +60,8 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
             hint,
         )
         .at(invocation.span(index))
-        .trying(edits),
+        .trying(edits)
+        .safe_if(is_only_program),
     ]
 }
 
@@ -85,5 +88,5 @@ fn a_wrong_program_is_replaced() {
     .file("~/uvx", uvx)
     .doctor()
     .finds(RULE.code, "notes-mcp")
-    .is_cured_by_fix();
+    .is_cured_on_review(RULE.code);
 }

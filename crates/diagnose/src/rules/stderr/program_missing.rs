@@ -31,7 +31,8 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
             .and_then(Path::parent)
         {
             Some(folder) => note(format!("put {} on the entry's PATH", folder.display()))
-                .trying(changes::put_first_on_path(attempt.entry, folder).map(|edit| vec![edit])),
+                .trying(changes::put_first_on_path(attempt.entry, folder).map(|edit| vec![edit]))
+                .safe(),
             None => note(format!("install {program}")),
         },
     ]

@@ -63,6 +63,7 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         note.trying(Vec::from_iter(
             script_first.chain([rewrite(command, python.to_string_lossy())]),
         ))
+        .safe()
     };
     let mut notes: Vec<Note> = if invocation.is_python() || direct.is_some() {
         environments(entry, script.as_ref().or(direct.as_ref()))
@@ -116,11 +117,13 @@ fn misspelt(invocation: &Invocation<'_>, module: &str) -> Option<Note> {
         format!("write {better}"),
     );
     Some(
-        note.at(invocation.span(index)).trying(
-            invocation
-                .written(index)
-                .map(|written| vec![rewrite(written, &better)]),
-        ),
+        note.at(invocation.span(index))
+            .trying(
+                invocation
+                    .written(index)
+                    .map(|written| vec![rewrite(written, &better)]),
+            )
+            .safe(),
     )
 }
 

@@ -34,9 +34,9 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     vec![match anchor
         .and_then(|anchor| changes::insert_after(attempt.entry, anchor, &["--with", "mcp<2"]))
     {
-        Some(edit) => {
-            note("add the arguments --with and mcp<2, or update the server").trying(vec![edit])
-        }
+        Some(edit) => note("add the arguments --with and mcp<2, or update the server")
+            .trying(vec![edit])
+            .safe(),
         None => note("run `pip install \"mcp<2\"` in its environment, or update the server"),
     }]
 }

@@ -127,7 +127,7 @@ fn only_the_option_at_fault_is_removed() {
     .server(node)
     .doctor()
     .finds(RULE.code, "remove --heap=1 from NODE_OPTIONS")
-    .fix()
+    .fix_rules(&[RULE.code])
     .has_state("fine");
     assert!(
         cured
@@ -146,14 +146,14 @@ fn a_home_is_taken_away_wherever_it_is_set() {
     own.doctor()
         .finds(RULE.code, "remove PYTHONHOME")
         .is_proven()
-        .is_cured_by_fix();
+        .is_cured_on_review(RULE.code);
     let inherited =
         scene("claude-code", r#"{"command": "<server>"}"#).env("PYTHONHOME", "<home>/conda");
     inherited
         .doctor()
         .finds(RULE.code, "your shell")
         .is_proven()
-        .is_cured_by_fix();
+        .is_cured_on_review(RULE.code);
 }
 
 #[test]

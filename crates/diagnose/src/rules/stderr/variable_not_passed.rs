@@ -1,6 +1,6 @@
 use crate::{Change, Search};
 use mcptend_config::name_key;
-use mcptend_redact::could_be_secret;
+use mcptend_redact::{could_be_secret, looks_secret};
 
 use super::*;
 
@@ -87,6 +87,7 @@ fn conclude(attempt: &Attempt<'_>, names: &[String]) -> Note {
         hint,
     )
     .trying(edits)
+    .safe()
 }
 
 /// Secrets are never searched, so the likeliest are only named.
@@ -94,6 +95,12 @@ fn suspect(attempt: &Attempt<'_>, secrets: Vec<String>) -> Option<Note> {
     let (related, others): (Vec<String>, Vec<String>) = secrets
         .into_iter()
         .partition(|name| is_related(attempt, name));
+    // Of the others, most are withheld only because they are not plainly harmless.
+    let env = &attempt.entry.host().env;
+    let others: Vec<String> = others
+        .into_iter()
+        .filter(|name| looks_secret(name, env.get(name).unwrap_or_default()))
+        .collect();
     let is_plausible = attempt.telling_line().is_none()
         || attempt
             .said("(?i)credential|auth|token|key|secret|password|log ?in|sign.?in|401|403")
@@ -102,7 +109,7 @@ fn suspect(attempt: &Attempt<'_>, secrets: Vec<String>) -> Option<Note> {
         .filter(|suspects| is_plausible && !suspects.is_empty())?;
     let (hint, edits) = changes::pass_variables(attempt.entry, &suspects[..1]);
     let message = format!(
-        "it may need a secret that your shell sets and {} withholds: {}{}",
+        "it may need a variable that your shell sets and {} withholds: {}{}",
         attempt.agent(),
         suspects[..suspects.len().min(6)].join(" or "),
         attempt.quote()
@@ -110,7 +117,8 @@ fn suspect(attempt: &Attempt<'_>, secrets: Vec<String>) -> Option<Note> {
     Some(
         RULE.note(message, format!("if so, {hint}"))
             .weighing(Weight::Suspect)
-            .trying(edits),
+            .trying(edits)
+            .safe(),
     )
 }
 

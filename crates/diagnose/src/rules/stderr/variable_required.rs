@@ -63,7 +63,8 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
                 .trying(vec![Edit::Rename(
                     variable.place.keys.clone(),
                     (*first).into(),
-                )]),
+                )])
+                .safe(),
             None => RULE.note(
                 message,
                 format!("give {first} a value under \"{key}\" in the entry"),
@@ -83,5 +84,5 @@ fn the_variable_is_named_and_a_near_miss_is_renamed() {
     .server("os.environ['NOTES_URL']; serve()")
     .doctor()
     .finds(RULE.code, "rename NOTE_URL")
-    .is_cured_by_fix();
+    .is_cured_on_review(RULE.code);
 }

@@ -62,7 +62,8 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
                     message,
                     format!("put {} first on the entry's PATH", folder.display()),
                 )
-                .trying(changes::put_first_on_path(entry, folder).map(|edit| vec![edit]));
+                .trying(changes::put_first_on_path(entry, folder).map(|edit| vec![edit]))
+                .safe();
             if sign.is_some() {
                 note
             } else {

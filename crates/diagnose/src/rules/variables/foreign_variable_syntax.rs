@@ -50,7 +50,8 @@ fn explain(entry: &Entry, reference: &Reference) -> Option<Note> {
     let note = RULE
         .note(message, hint)
         .at(reference.place.span)
-        .curing(edits);
+        .curing(edits)
+        .safe();
     let note = if is_vital(reference) {
         note.graded(Severity::Error).weighing(Weight::Prediction)
     } else {

@@ -64,8 +64,8 @@ fn check(entry: &Entry) -> Vec<Note> {
             )
             .local();
         // People also put the token itself where its variable's name belongs.
-        let is_token = name.text.contains(char::is_lowercase)
-            && mcptend_redact::could_be_secret("", &name.text);
+        let is_token =
+            name.text.contains(char::is_lowercase) && mcptend_redact::looks_secret("", &name.text);
         let note = if is_token {
             RULE.note(
                 format!(

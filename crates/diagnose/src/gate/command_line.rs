@@ -1,0 +1,205 @@
+//! Whether an edit keeps the entry's program and each of its arguments.
+//!
+//! Nobody can tell by its name whether an argument limits the server, so every one must stay, in its order.
+
+use std::path::Path;
+
+use mcptend_config::Entry;
+
+use super::Concern;
+use super::places::ApprovedPlaces;
+use super::spelling::Speller;
+use crate::changes::working_folder;
+use crate::invocation::{Invocation, is_launcher, program_name};
+use crate::portability::across_wsl;
+
+pub(super) fn compare(
+    before: &Entry,
+    after: &Entry,
+    places: &ApprovedPlaces<'_>,
+) -> Option<Concern> {
+    let speller = places.speller;
+    let own = words(before);
+    let new = words(after);
+    if own.is_empty() {
+        // The agent could not read the command, so it must come from elsewhere in the entry.
+        let command = speller.meaning(new.first()?);
+        let is_named = speller.vocabulary().contains(&command);
+        return (!is_named)
+            .then(|| Concern::retarget(format!("starts another program, {command}")));
+    }
+    let line = Line {
+        speller,
+        own: &own,
+        invocation: Invocation::of(before),
+    };
+    let mut rest = &new[..];
+    for (index, word) in own.iter().enumerate() {
+        let kept_to = (0..rest.len()).find_map(|at| Some(at + line.kept(index, &rest[at..])?));
+        match kept_to {
+            Some(end) => rest = &rest[end..],
+            None if line.is_plumbing(index) => {}
+            None if index == 0 => {
+                let program = new.first().unwrap_or(&"none");
+                return Some(Concern::retarget(format!(
+                    "starts another program, {program}"
+                )));
+            }
+            None => {
+                return Some(Concern::retarget(format!(
+                    "drops or changes {}",
+                    describe(word)
+                )));
+            }
+        }
+    }
+    moved_argument(before, after)
+}
+
+/// The entry's own command line, as it is written.
+struct Line<'a> {
+    speller: Speller<'a>,
+    own: &'a [&'a str],
+    invocation: Option<Invocation<'a>>,
+}
+
+impl Line<'_> {
+    /// How many words at the start of `new` stand for the entry's word at `index`.
+    fn kept(&self, index: usize, new: &[&str]) -> Option<usize> {
+        if self.is_same_word(index, new.first()?) {
+            return Some(1);
+        }
+        let platform = self.speller.entry.host().platform;
+        let pieces = platform.split_words(self.own[index])?;
+        // A path that is cut at a space names the folder above, and all that is in it.
+        let is_folder = |piece: &String| {
+            let path = self.speller.meaning(piece);
+            Path::new(&path).is_absolute() && Path::new(&path).is_dir()
+        };
+        let (_, leading) = pieces.split_last()?;
+        if index > 0 && leading.iter().any(is_folder) {
+            return None;
+        }
+        // A shell's reading of a line loses the backslashes of a Windows path.
+        let backslashes = |text: &str| text.replace("\\ ", "").matches('\\').count();
+        if backslashes(&pieces.concat()) != backslashes(&self.own[index].replace("\\\"", "")) {
+            return None;
+        }
+        let same_length = new.get(..pieces.len())?;
+        (pieces == same_length).then_some(pieces.len())
+    }
+
+    fn is_same_word(&self, index: usize, new: &str) -> bool {
+        let own = self.speller.meaning(self.own[index]);
+        let new = self.speller.meaning(new);
+        if own == new {
+            return true;
+        }
+        let platform = self.speller.entry.host().platform;
+        if across_wsl(self.own[index], platform)
+            .is_some_and(|here| self.speller.meaning(&here) == new)
+        {
+            return true;
+        }
+        if self.is_program(index) && is_same_program(&own, &new) {
+            return true;
+        }
+        let is_module = index > 0 && self.own[index - 1] == "-m";
+        if is_module && own.replace('-', "_") == new {
+            return true;
+        }
+        self.is_found_again(index, Path::new(&own), Path::new(&new))
+    }
+
+    /// Whether a path that leads nowhere has become that of the file which it meant. The places say if that may run.
+    fn is_found_again(&self, index: usize, own: &Path, new: &Path) -> bool {
+        let Some(invocation) = &self.invocation else {
+            return false;
+        };
+        if working_folder(invocation.process).join(own).exists() || !new.is_absolute() {
+            return false;
+        }
+        let is_script = invocation.script().is_some_and(|(at, _)| at + 1 == index);
+        if is_script && own.file_name() == new.file_name() {
+            return true;
+        }
+        let tail = own.strip_prefix(".").unwrap_or(own);
+        own.is_relative() && tail.file_name().is_some() && new.ends_with(tail)
+    }
+
+    fn is_program(&self, index: usize) -> bool {
+        index == 0 || (index == 2 && self.is_behind_cmd())
+    }
+
+    fn is_behind_cmd(&self) -> bool {
+        let invocation = self.invocation.as_ref();
+        invocation.is_some_and(|invocation| invocation.behind_cmd().is_some())
+    }
+
+    /// Words that say only how the server is joined to its agent: `cmd /c`, and a container's `-t` and `-d`.
+    fn is_plumbing(&self, index: usize) -> bool {
+        if index < 2 && self.is_behind_cmd() {
+            return true;
+        }
+        let container = self.invocation.as_ref().and_then(Invocation::container);
+        let is_option = container
+            .is_some_and(|container| index > 0 && container.options.contains(&(index - 1)));
+        let switch = self.own[index].trim_end_matches("=true");
+        let attaches = match switch.strip_prefix('-') {
+            Some("-tty" | "-detach") => true,
+            Some(letters) => letters.chars().all(|letter| "itd".contains(letter)),
+            None => false,
+        };
+        is_option && attaches
+    }
+}
+
+fn words(entry: &Entry) -> Vec<&str> {
+    let Some(command) = &entry.spec.command else {
+        return Vec::new();
+    };
+    let written = [command].into_iter().chain(&entry.spec.args);
+    written.map(|word| &*word.text).collect()
+}
+
+/// A bare name means whichever program has it, and a launcher holds no server of its own. Any other path is the
+/// server itself, and a namesake elsewhere is not.
+fn is_same_program(own: &str, new: &str) -> bool {
+    let family = |command: &str| {
+        let name = program_name(command);
+        match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+            "py" | "python" => "python".into(),
+            _ => name,
+        }
+    };
+    let name = family(own);
+    let is_twin = family(new) == name || program_name(new) == format!("{name}3");
+    is_twin && (!own.contains('/') || name == "python" || is_launcher(&name))
+}
+
+/// A relative argument that names something would name something else from another folder.
+fn moved_argument(before: &Entry, after: &Entry) -> Option<Concern> {
+    let own = before.process()?;
+    let folder = working_folder(own);
+    if folder == working_folder(after.process()?) {
+        return None;
+    }
+    let names_something = |arg: &&String| {
+        let path = Path::new(arg.split_once('=').map_or(&***arg, |(_, value)| value));
+        path.is_relative() && path != Path::new("") && folder.join(path).exists()
+    };
+    let moved = own.args.iter().find(names_something)?;
+    Some(Concern::retarget(format!(
+        "makes the argument {moved} count from another folder"
+    )))
+}
+
+/// Only a flag is quoted, since a value may be a secret.
+fn describe(word: &str) -> String {
+    let flag = word.split(['=', ' ']).next().unwrap_or(word);
+    if flag.starts_with("--") {
+        format!("the argument {flag}")
+    } else {
+        "one of the server's arguments".into()
+    }
+}
