@@ -15,7 +15,7 @@ use mcptend_redact::Clean;
 use mcptend_repair::{Console, consent_question};
 use mcptend_report::text::Layout;
 #[cfg(unix)]
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 /// Set while a question waits for its answer.
 static IS_ASKING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -46,7 +46,7 @@ pub fn layout(shows_all: bool) -> Layout {
 pub async fn interruption() -> io::Result<u8> {
     // A question blocks the thread that would notice the signal.
     #[cfg(unix)]
-    for signal in [SIGINT, SIGTERM]
+    for signal in [SIGINT, SIGQUIT, SIGTERM]
         .into_iter()
         .chain(mcptend_probe::heeds_hangup().then_some(SIGHUP))
     {

@@ -12,6 +12,7 @@ mod copying;
 mod counting;
 mod decisions;
 mod desktop;
+mod harm;
 mod manual;
 mod observed;
 mod platforms;
@@ -23,6 +24,7 @@ mod status;
 #[cfg(target_os = "linux")]
 mod strays;
 mod switching;
+mod undoing;
 mod watching;
 mod writing;
 

@@ -37,7 +37,12 @@ fn nothing_is_left_running_however_the_probe_ends() {
 }
 
 #[test]
-fn nothing_is_left_running_after_ctrl_c() {
+fn nothing_is_left_running_after_ctrl_c_or_ctrl_backslash() {
+    interrupt(Signal::INT, 130);
+    interrupt(Signal::QUIT, 131);
+}
+
+fn interrupt(signal: Signal, code: i32) {
     let scene = scene("cursor", ENTRY)
         .server(&format!(
             "signal.signal(15, signal.SIG_IGN); {DETACH}; time.sleep(600)"
@@ -51,9 +56,9 @@ fn nothing_is_left_running_after_ctrl_c() {
     while scene.read("~/pids").is_empty() {
         std::thread::sleep(Duration::from_millis(10));
     }
-    kill_process(Pid::from_child(&doctor), Signal::INT).unwrap();
+    kill_process(Pid::from_child(&doctor), signal).unwrap();
     assert_eq!(
         (doctor.wait().unwrap().code(), survivors(&scene)),
-        (Some(130), 0)
+        (Some(code), 0)
     );
 }

@@ -12,7 +12,7 @@ use mcptend_report::State;
 use crate::experiment::Lab;
 use crate::schedule::{Lanes, probe_all};
 use crate::verdict::Judge;
-use crate::{Case, Checkup, Error, Noted, Probing, Verdict};
+use crate::{Case, Checkup, Noted, Probing, Verdict};
 
 impl Checkup {
     pub(crate) fn hold_back(&mut self) {
@@ -51,7 +51,7 @@ impl Checkup {
     }
 
     /// Gives each server that has none its verdict, from its first launch and any experiments.
-    pub async fn judge(&mut self, probing: Probing<'_>) -> Result<(), Error> {
+    pub async fn judge(&mut self, probing: Probing<'_>) {
         let judged = self.undecided();
         for (index, (notes, seen, verdict)) in
             judged.iter().zip(self.verdicts(&judged, probing).await)
@@ -59,8 +59,7 @@ impl Checkup {
             let case = &mut self.cases[*index];
             (case.notes, case.seen, case.verdict) = (notes, seen, Some(verdict));
         }
-        self.record_costs(&judged);
-        self.compare_tools(&judged)
+        self.compare_tools(&judged);
     }
 
     async fn verdicts(

@@ -9,7 +9,7 @@ use mcptend_redact::{Clean, Masker};
 use mcptend_report::{Finding, Fix, Stage};
 
 use crate::snippet::{region, replacements, snippet};
-use crate::{Case, Checkup, Noted, Trial};
+use crate::{Case, Checkup, Noted, PathNote, Trial};
 
 pub(crate) const LONGEST_TEXT: usize = 600;
 
@@ -33,6 +33,14 @@ impl Checkup {
             short_path: Clean::plain(&self.request.host.shorten(path)),
             is_suspected: false,
         }
+    }
+
+    pub fn path_findings(&self, masker: &Masker) -> Vec<Finding> {
+        let finding = |of_path: &PathNote| Finding {
+            region: of_path.region,
+            ..self.bare_finding(&of_path.note, &of_path.path, masker)
+        };
+        self.path_notes.iter().map(finding).collect()
     }
 
     /// `file` is an index among the checkup's files.

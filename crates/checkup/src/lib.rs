@@ -27,14 +27,15 @@ use std::time::Duration;
 pub use case::{Case, Noted, Trial, Verdict};
 use mcptend_config::{Disk, Entry, Inventory, Permits, Reading, name_key};
 use mcptend_diagnose::{
-    Risk, Rule, Severity, Subject, Weight, across_agents, of_file, set_up_mark,
+    Note, Risk, Rule, Severity, Subject, Weight, across_agents, of_file, raised, set_up_mark,
 };
 use mcptend_redact::{Clean, Masker, Secrets};
-use mcptend_report::State;
-use mcptend_store::{Marks, ServerMarks, Trust};
+use mcptend_report::{Region, State};
+use mcptend_store::{AcceptedTools, Marks, ServerMarks, Trust};
 pub use names::{commonest_spelling, did_you_mean};
 pub use request::{Request, store_of};
 pub use sources::login_variables;
+pub use tools::ToolNews;
 
 /// We wait as long as the agent does, up to this.
 pub const USUAL_CAP: Duration = Duration::from_secs(60);
@@ -45,8 +46,6 @@ pub enum Error {
     Store(#[from] mcptend_store::Error),
     #[error("{0}")]
     UnknownServer(Clean),
-    #[error("{0}: {1}")]
-    Settings(Clean, Clean),
 }
 
 /// How to probe.
@@ -91,15 +90,28 @@ pub struct Checkup {
     pub files: Vec<(Reading, Vec<Noted>)>,
     pub cases: Vec<Case>,
     missing: Vec<PathBuf>,
+    pub path_notes: Vec<PathNote>,
+    /// What its probes have shown of tools, until that is saved.
+    pub news: ToolNews,
+    /// Read once, since the monitor judges each server by itself.
+    accepted: Arc<AcceptedTools>,
     marks: Marks,
     ignored: usize,
     was_probed: bool,
 }
 
+/// A note on a path that is no agent's config.
+#[derive(Clone)]
+pub struct PathNote {
+    pub path: PathBuf,
+    pub region: Option<Region>,
+    pub note: Note,
+}
+
 impl Checkup {
     pub fn examine(request: Request, disk: Disk) -> Result<Self, Error> {
         let mut checkup = Self::read(request, disk)?;
-        checkup.conclude()?;
+        checkup.conclude();
         Ok(checkup)
     }
 
@@ -116,8 +128,9 @@ impl Checkup {
     ) -> Result<Self, Error> {
         let mut checkup = Self::prepare(request, disk).await?;
         checkup.start(probing).await;
-        checkup.judge(probing).await?;
-        checkup.conclude()?;
+        checkup.judge(probing).await;
+        checkup.news.save(&checkup.request.store);
+        checkup.conclude();
         Ok(checkup)
     }
 
@@ -155,6 +168,7 @@ impl Checkup {
         {
             return Err(checkup.unknown_server(name));
         }
+        checkup.accepted = Arc::new(checkup.request.store.load()?);
         checkup.hold_back();
         Ok(checkup)
     }
@@ -164,7 +178,11 @@ impl Checkup {
             named: request.paths.clone(),
             trusted: request.store.load::<Trust>()?.entries,
         };
-        let Inventory { readings, missing } = Inventory::discover(
+        let Inventory {
+            readings,
+            missing,
+            cut_short,
+        } = Inventory::discover(
             &Arc::new(request.host.clone()),
             permits,
             request.agent,
@@ -198,7 +216,15 @@ impl Checkup {
             }
             files.push((reading, notes));
         }
+        let too_large = |path| PathNote {
+            path,
+            region: None,
+            note: raised::search_cut_short(!request.paths.is_empty()),
+        };
         Ok(Self {
+            path_notes: cut_short.into_iter().map(too_large).collect(),
+            news: ToolNews::default(),
+            accepted: Arc::default(),
             marks: request.store.load()?,
             request,
             disk,
@@ -211,17 +237,17 @@ impl Checkup {
     }
 
     /// Adds what only shows when the servers are taken together.
-    pub fn conclude(&mut self) -> Result<(), Error> {
+    pub fn conclude(&mut self) {
         self.spread_faults_of_files();
         let subjects: Vec<Subject<'_>> = self.cases.iter().map(|case| self.subject(case)).collect();
         for (index, note) in across_agents(&subjects) {
             self.cases[index].notes.push(Noted::of_config(note));
         }
-        self.drop_unreported()
+        self.drop_unreported();
     }
 
     /// Leaves out the guesses that cured nothing, and what the user ignores.
-    pub fn drop_unreported(&mut self) -> Result<(), Error> {
+    pub fn drop_unreported(&mut self) {
         for case in &mut self.cases {
             case.notes
                 .retain(|noted| noted.note.weight != Weight::Guess);
@@ -233,7 +259,7 @@ impl Checkup {
                     .for_each(|noted| noted.note.severity = Severity::Info);
             }
         }
-        self.drop_ignored()
+        self.drop_ignored();
     }
 
     fn subject<'a>(&self, case: &'a Case) -> Subject<'a> {

@@ -45,6 +45,9 @@ impl Checkup {
             files: self.files.clone(),
             cases,
             missing: Vec::new(),
+            path_notes: Vec::new(),
+            news: Default::default(),
+            accepted: Arc::clone(&self.accepted),
             marks: self.marks.clone(),
             ..*self
         }

@@ -86,6 +86,7 @@ impl Checkup {
             });
             lists.findings.push(finding);
         }
+        lists.findings.extend(self.path_findings(masker));
         let (mut cases, mut config_of_path) = (self.cases.iter().peekable(), HashMap::new());
         for (file, (reading, notes)) in self.files.iter().enumerate() {
             let first_new = lists.findings.len();

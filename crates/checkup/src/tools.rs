@@ -1,58 +1,77 @@
-//! What is remembered of the tools that servers list. A home that cannot be written to is no reason to withhold the
-//! report, so a write here may fail in silence.
+//! What is remembered of the tools that servers list.
+
+use std::collections::BTreeMap;
 
 use mcptend_diagnose::{estimate_tokens, offered_tools, raised};
-use mcptend_store::{AcceptedTools, Costs};
+use mcptend_store::{AcceptedTools, Costs, Store};
 
-use crate::{Checkup, Error, Noted};
+use crate::{Checkup, Noted};
+
+/// What probes have shown that the store may lack. It is gathered, so that many probes cost one write.
+#[derive(Clone, Default)]
+pub struct ToolNews {
+    /// By case, the fingerprints of tools that are seen for the first time.
+    first_seen: Vec<(String, BTreeMap<String, String>)>,
+    /// By agent and server.
+    tokens: BTreeMap<(String, String), usize>,
+}
 
 impl Checkup {
-    pub(crate) fn compare_tools(&mut self, indices: &[usize]) -> Result<(), Error> {
-        let accepted: AcceptedTools = self.request.store.load()?;
-        let mut first_seen = Vec::new();
+    pub(crate) fn compare_tools(&mut self, indices: &[usize]) {
         for &index in indices {
             let case = &mut self.cases[index];
             let Some((key, now)) = case.tool_fingerprints() else {
                 continue;
             };
-            match accepted.servers.get(&key) {
-                Some(before) => case
-                    .notes
-                    .extend(raised::tools_changed(&case.entry, before, &now).map(Noted::of_probe)),
-                None => first_seen.push((key, now)),
+            match self.accepted.servers.get(&key) {
+                Some(before) => {
+                    let changed = raised::tools_changed(&case.entry, before, &now);
+                    case.notes.extend(changed.map(Noted::of_probe));
+                }
+                None => self.news.first_seen.push((key, now)),
             }
+            let tools = case
+                .seen
+                .iter()
+                .flat_map(|seen| offered_tools(&case.entry, seen));
+            let server = (case.entry.agent.id.clone(), case.entry.name.clone());
+            self.news
+                .tokens
+                .insert(server, tools.map(estimate_tokens).sum());
         }
-        if !first_seen.is_empty() {
-            let _ = self
-                .request
-                .store
-                .update(|accepted: &mut AcceptedTools| accepted.servers.extend(first_seen));
-        }
-        Ok(())
+    }
+}
+
+impl ToolNews {
+    pub fn add(&mut self, later: Self) {
+        self.first_seen.extend(later.first_seen);
+        self.tokens.extend(later.tokens);
     }
 
-    pub(crate) fn record_costs(&self, indices: &[usize]) {
+    /// A home that cannot be written to is no reason to withhold the report, so this may fail in silence.
+    pub fn save(&mut self, store: &Store) {
+        let Self { first_seen, tokens } = std::mem::take(self);
+        if !first_seen.is_empty() {
+            let _ = store.update(|accepted: &mut AcceptedTools| {
+                for (key, tools) in first_seen {
+                    accepted.servers.entry(key).or_insert(tools);
+                }
+            });
+        }
         let record = |costs: &mut Costs| {
-            for case in indices
-                .iter()
-                .map(|&index| &self.cases[index])
-                .filter(|case| case.works())
-            {
-                let tools = case
-                    .seen
-                    .iter()
-                    .flat_map(|seen| offered_tools(&case.entry, seen));
-                let of_agent = costs.agents.entry(case.entry.agent.id.clone()).or_default();
-                of_agent.insert(case.entry.name.clone(), tools.map(estimate_tokens).sum());
+            for ((agent, server), &count) in &tokens {
+                let of_agent = costs.agents.entry(agent.clone()).or_default();
+                of_agent.insert(server.clone(), count);
             }
         };
-        let Ok(before) = self.request.store.load::<Costs>() else {
-            return;
-        };
-        let mut after = before.clone();
-        record(&mut after);
-        if after != before {
-            let _ = self.request.store.update(record);
+        if !tokens.is_empty()
+            && let Ok(before) = store.load::<Costs>()
+        {
+            let mut after = before.clone();
+            record(&mut after);
+            if after != before {
+                let _ = store.update(record);
+            }
         }
     }
 }

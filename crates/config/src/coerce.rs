@@ -5,10 +5,10 @@ use crate::{Node, Spec, Value};
 
 /// As `String(value)` gives it.
 pub(crate) fn as_text(node: &Node) -> String {
-    match &node.value {
+    match node.value() {
         Value::Text(text) => text.clone(),
         Value::List(items) => items.iter().map(as_text).collect::<Vec<_>>().join(","),
-        Value::Map(_) => "[object Object]".into(),
+        Value::Map(_) | Value::Lazy(_) => "[object Object]".into(),
         Value::Null | Value::Flag(_) | Value::Number(_) => node.to_json().to_string(),
     }
 }

@@ -19,6 +19,8 @@ pub struct Inventory {
     pub readings: Vec<Reading>,
     /// Named paths that do not exist.
     pub missing: Vec<PathBuf>,
+    /// Folders with too many files to look through.
+    pub cut_short: Vec<PathBuf>,
 }
 
 impl Inventory {
@@ -121,9 +123,13 @@ impl Search<'_> {
         // The home folder is no project, and holds folders that are none of our business.
         let Host { home, cwd, .. } = &*Arc::clone(&self.here.host);
         self.walk(cwd, if home.starts_with(cwd) { 1 } else { usize::MAX });
-        for path in self.disk.listing(Path::new(""), || {
+        let scanned = self.disk.listing(Path::new(""), || {
             scan(&scan_roots(&self.here), |path| self.known.contains(path))
-        }) {
+        });
+        if scanned.is_cut_short {
+            self.inventory.cut_short.push(home.clone());
+        }
+        for path in scanned.files {
             if !self.is_known(&path) {
                 self.read_loose(path, Profile::generic(), true);
             }
@@ -201,10 +207,13 @@ impl Search<'_> {
                 .is_some_and(|name| names.contains(name))
                 || wild.iter().any(|pattern| base_of(path, pattern).is_some())
         };
-        for path in self
+        let listing = self
             .disk
-            .listing(folder, || project_files(folder, depth, is_wanted))
-        {
+            .listing(folder, || project_files(folder, depth, is_wanted));
+        if listing.is_cut_short {
+            self.inventory.cut_short.push(folder.into());
+        }
+        for path in listing.files {
             if !self.is_known(&path)
                 && !self.identify(&path, None)
                 && CONFIG_NAMES.iter().any(|name| path.ends_with(name))
@@ -319,6 +328,10 @@ impl Search<'_> {
             ..
         } = reading;
         let is_broken = matches!(file.tree, Err(Unreadable::Syntax(_)));
+        let is_past_a_limit = matches!(
+            file.tree,
+            Err(Unreadable::TooLarge | Unreadable::TooComplex)
+        );
         if reading.is_scanned {
             // A bare `servers` or `mcp` key proves little in a file that is not named for MCP.
             let is_telling = |entry: &Entry| {
@@ -332,7 +345,7 @@ impl Search<'_> {
             entries
                 .iter()
                 .any(|entry| entry.launch().is_some() && is_telling(entry))
-                || (is_broken && has_mcp_name(&file.path))
+                || ((is_broken || is_past_a_limit) && has_mcp_name(&file.path))
         } else if layer.never_read
             || layer.borrowed
             || layer.adapter.is_some()

@@ -4,10 +4,13 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::walk::Listing;
 use crate::{Document, Format, Unreadable};
 
 /// The largest config file, in bytes. Claude Code's grows to tens of megabytes.
 pub const FILE_LIMIT: u64 = 64 << 20;
+/// The largest file that a config refers to.
+pub(crate) const TEXT_LIMIT: u64 = 4 << 20;
 
 /// Reads each file once. A changed copy can stand in for a file, to try an edit without writing it.
 #[derive(Default)]
@@ -19,7 +22,7 @@ pub struct Disk {
 
 /// What each search through a folder has found. Sharing them spares a later reading the search.
 #[derive(Clone, Default)]
-pub struct Listings(Arc<Mutex<HashMap<PathBuf, Vec<PathBuf>>>>);
+pub struct Listings(Arc<Mutex<HashMap<PathBuf, Listing>>>);
 
 impl Disk {
     pub fn remembering(listings: &Listings) -> Self {
@@ -66,11 +69,7 @@ impl Disk {
         locked(&self.others).insert(path.into());
     }
 
-    pub(crate) fn listing(
-        &self,
-        folder: &Path,
-        search: impl FnOnce() -> Vec<PathBuf>,
-    ) -> Vec<PathBuf> {
+    pub(crate) fn listing(&self, folder: &Path, search: impl FnOnce() -> Listing) -> Listing {
         locked(&self.listings.0)
             .entry(folder.into())
             .or_insert_with(search)
@@ -118,7 +117,7 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Unreadable>
 /// A small text file that a config refers to.
 pub fn read_text(path: &Path) -> Option<String> {
     Some(
-        String::from_utf8_lossy(&read_bytes(path, 4 << 20).ok()?)
+        String::from_utf8_lossy(&read_bytes(path, TEXT_LIMIT).ok()?)
             .trim_start_matches('\u{feff}')
             .into(),
     )

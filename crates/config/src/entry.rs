@@ -225,6 +225,14 @@ impl Document {
 
 /// Goes by the shape of the data rather than by the schema, so that it also covers fields that the agent ignores.
 fn collect_written(key: &str, node: &Node, file: &Document, secrets: &mut Secrets) {
+    // No diff shows more than the edge of such history, and text that is shown is searched as well.
+    if !key.is_empty()
+        && node.bulk().is_some()
+        && !node.may_hold_key("command")
+        && !node.may_hold_key("url")
+    {
+        return;
+    }
     let words: Vec<&str> = node.items().iter().filter_map(Node::text).collect();
     secrets.add_arguments(&words);
     node.items()

@@ -5,14 +5,18 @@ use std::path::{Path, PathBuf};
 use mcptend_launch::{Platform, Variables};
 use regex_lite::{Regex, RegexBuilder};
 
+use crate::disk::{TEXT_LIMIT, read_bytes};
 use crate::profile::{EnvSource, Filter, ProcessFacts};
-use crate::{Disk, Node, Places, read_text};
+use crate::syntax::is_utf16;
+use crate::{Disk, Node, Places, Unreadable};
 
 pub struct Environment {
     pub agent: Variables,
     pub passed: Variables,
     /// The agent's `PATH` depends on a login shell, and none has been asked.
     pub lacks_login_path: bool,
+    /// An env file of the agent's own that is in UTF-16, and so gives it nothing.
+    pub misread_file: Option<PathBuf>,
 }
 
 impl Environment {
@@ -20,16 +24,17 @@ impl Environment {
         let (facts, host) = (&places.agent.process, &places.host);
         let mut agent = host.env.clone();
         agent.extend(facts.sets.iter());
+        let mut misread_file = None;
         for source in facts.env_sources.iter() {
             let is_taken = |name: &str| {
                 !source.except.matches(name) && (source.beats_shell || !host.env.has(name))
             };
-            agent.extend(
-                source
-                    .read(places, disk, is_folder_trusted)
-                    .into_iter()
-                    .filter(|(name, _)| is_taken(name)),
-            );
+            match source.read(places, disk, is_folder_trusted) {
+                Ok(variables) => {
+                    agent.extend(variables.into_iter().filter(|(name, _)| is_taken(name)))
+                }
+                Err(path) => misread_file = Some(path),
+            }
         }
         let folders = facts
             .path
@@ -88,6 +93,7 @@ impl Environment {
             agent,
             passed,
             lacks_login_path,
+            misread_file,
         }
     }
 }
@@ -177,7 +183,13 @@ fn search_path(folders: &[String], places: &Places) -> String {
 }
 
 impl EnvSource {
-    fn read(&self, places: &Places, disk: &Disk, is_folder_trusted: bool) -> Vec<(String, String)> {
+    /// The error is the path of a file in UTF-16.
+    fn read(
+        &self,
+        places: &Places,
+        disk: &Disk,
+        is_folder_trusted: bool,
+    ) -> Result<Vec<(String, String)>, PathBuf> {
         let (fixed, relative): (Vec<PathBuf>, Vec<PathBuf>) = self
             .file
             .iter()
@@ -192,10 +204,13 @@ impl EnvSource {
         let in_project = folders.flat_map(|folder| relative.iter().map(|file| folder.join(file)));
         let mut candidates = in_project.chain(fixed).inspect(|path| disk.consult(path));
         let Some(path) = candidates.find(|path| path.is_file()) else {
-            return Vec::new();
+            return Ok(Vec::new());
         };
         let Some(key) = &self.key else {
-            return read_dotenv(&path).unwrap_or_default();
+            return match read_dotenv(&path) {
+                Err(EnvFileFault::Utf16) => Err(path),
+                read => Ok(read.unwrap_or_default()),
+            };
         };
         let file = disk.read(&path);
         let members = file
@@ -203,26 +218,50 @@ impl EnvSource {
             .and_then(|root| root.get(key))
             .map(Node::members)
             .unwrap_or_default();
-        members
-            .iter()
-            .map(|member| {
-                (
-                    member.key.clone(),
-                    member
-                        .node
-                        .text()
-                        .map_or_else(|| member.node.to_json().to_string(), str::to_owned),
-                )
-            })
-            .collect()
+        let variable = |member: &crate::Member| {
+            let value = match member.node.text() {
+                Some(text) => text.into(),
+                None => member.node.to_json().to_string(),
+            };
+            (member.key.clone(), value)
+        };
+        Ok(members.iter().map(variable).collect())
+    }
+}
+
+/// Why an env file gives us no values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EnvFileFault {
+    Missing,
+    /// As a password manager serves one. To read it would block, or use up what is meant for the agent.
+    Pipe,
+    /// PowerShell's `>` writes that, and agents read UTF-8.
+    Utf16,
+    Unreadable(String),
+}
+
+pub(crate) fn read_dotenv(path: &Path) -> Result<Vec<(String, String)>, EnvFileFault> {
+    match read_bytes(path, TEXT_LIMIT) {
+        Ok(bytes) if is_utf16(&bytes) => Err(EnvFileFault::Utf16),
+        Ok(bytes) => Ok(parse_dotenv(
+            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'),
+        )),
+        Err(Unreadable::Missing) => Err(EnvFileFault::Missing),
+        Err(Unreadable::NotAFile) if !path.is_dir() => Err(EnvFileFault::Pipe),
+        Err(Unreadable::NotAFile) => Err(EnvFileFault::Unreadable("it is a folder".into())),
+        Err(Unreadable::Inaccessible(reason)) => Err(EnvFileFault::Unreadable(reason)),
+        Err(_) => Err(EnvFileFault::Unreadable(format!(
+            "it is over {} MiB",
+            TEXT_LIMIT >> 20
+        ))),
     }
 }
 
 /// Reads as Node's dotenv does: no substitution, and an unquoted value runs to the end of its line or to a comment.
-pub(crate) fn read_dotenv(path: &Path) -> Option<Vec<(String, String)>> {
+fn parse_dotenv(text: &str) -> Vec<(String, String)> {
     let assignment =
         Regex::new(r#"(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\"|[^"])*)"|'([^']*)'|([^#\r\n]*))"#)
-            .ok()?;
+            .expect("the pattern is valid");
     let variable = |found: regex_lite::Captures<'_>| {
         let value = match (found.get(2), found.get(3)) {
             (Some(double), _) => double.as_str().replace("\\n", "\n"),
@@ -231,10 +270,5 @@ pub(crate) fn read_dotenv(path: &Path) -> Option<Vec<(String, String)>> {
         };
         (found[1].to_owned(), value)
     };
-    Some(
-        assignment
-            .captures_iter(&read_text(path)?)
-            .map(variable)
-            .collect(),
-    )
+    assignment.captures_iter(text).map(variable).collect()
 }

@@ -28,7 +28,7 @@ pub use discover::{Inventory, user_file};
 pub use disk::{Disk, FILE_LIMIT, Listings, read_text};
 pub use edit::{Edit, Patch, Splice, Unsafe};
 pub use entry::{Entry, Hold, Rival, fingerprint, name_key};
-pub use environment::Environment;
+pub use environment::{EnvFileFault, Environment};
 pub use expand::{Outcome, Reference, replace};
 pub use host::Host;
 pub use places::{Places, wildcard};
@@ -43,3 +43,4 @@ pub use syntax::{
 };
 use visit::Visit;
 pub use visit::{Permits, Reading};
+pub use walk::WALK_LIMIT;

@@ -11,7 +11,7 @@ use mcptend_launch::{
 use mcptend_redact::Secret;
 
 use crate::coerce::displaces_options;
-use crate::environment::{Environment, read_dotenv};
+use crate::environment::{EnvFileFault, Environment, read_dotenv};
 use crate::expand::Expander;
 use crate::profile::{Kind, Layer, Role};
 use crate::records::any_holds;
@@ -29,7 +29,7 @@ pub struct Resolved {
     pub own_env: Variables,
     /// The entry's `cwd`, filled in.
     pub cwd: Option<PathBuf>,
-    pub missing_env_file: Option<PathBuf>,
+    pub env_file_fault: Option<(PathBuf, EnvFileFault)>,
     /// The agent has taken the command for a whole command line.
     pub is_command_split: bool,
     /// The headers that the agent leaves out.
@@ -205,8 +205,8 @@ impl Resolver<'_> {
         {
             self.disk.consult(&path);
             match read_dotenv(&path) {
-                Some(variables) => self.resolved.own_env.extend(variables),
-                None => self.resolved.missing_env_file = Some(path),
+                Ok(variables) => self.resolved.own_env.extend(variables),
+                Err(fault) => self.resolved.env_file_fault = Some((path, fault)),
             }
         }
         self.resolved.own_env.extend(

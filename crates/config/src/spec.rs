@@ -413,7 +413,7 @@ impl Reader<'_> {
                 role,
                 Role::Args | Role::CommandLine | Role::Env | Role::Headers
             );
-        let text = match &node.value {
+        let text = match node.value() {
             Value::Text(text) => Some(text.clone()),
             Value::Number(_) | Value::Flag(_) if takes_scalars => Some(node.to_json().to_string()),
             _ => None,

@@ -11,8 +11,8 @@ use crate::records::any_holds;
 use crate::resolve::resolve;
 use crate::walk::scan_label;
 use crate::{
-    Disk, Document, Entry, Environment, Format, Hold, Keys, Misfit, Node, Outcome, Places, Profile,
-    Rival, Spec, adapters,
+    Disk, Document, Entry, EnvFileFault, Environment, Format, Hold, Keys, Misfit, Node, Outcome,
+    Places, Profile, Rival, Spec, adapters,
 };
 
 /// The layer of a file that no profile names.
@@ -247,6 +247,12 @@ impl Visit {
                 .map(|name| name.text.as_str())
                 .find(|name| !environment.agent.has(name))
         });
+        let held = match &resolved.env_file_fault {
+            Some((_, EnvFileFault::Pipe)) => {
+                held.or(Some("what the pipe in its env file delivers"))
+            }
+            _ => held,
+        };
         let is_socket = spec.url.as_ref().is_some_and(|url| {
             ["unix:", "pipe:"]
                 .iter()

@@ -5,10 +5,11 @@ use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 
 use crate::disk::read_bytes;
-use crate::{Host, Places, Profile, name_key};
+use crate::{FILE_LIMIT, Host, Places, Profile, name_key};
 
 /// The most files and folders that one walk or scan looks at.
-const WALK_LIMIT: usize = 500_000;
+pub const WALK_LIMIT: usize = 500_000;
+/// For a file whose name does not say that it is a config. A larger one is a cache.
 const SCAN_FILE_LIMIT: u64 = 1_000_000;
 /// A root, and two levels of folders below it.
 const SCAN_DEPTH: usize = 3;
@@ -29,34 +30,48 @@ const PRIVATE_FOLDERS: [&str; 3] = ["Documents", "Desktop", "Downloads"];
 /// Apple's own, which hold no MCP config and make macOS ask the user when they are opened.
 const GUARDED_STARTS: [&str; 4] = ["addressbook", "callhistory", "mobilesync", "com.apple."];
 
-/// All that is no folder, down to `depth` levels. A link is not followed.
+/// What a search through folders has found.
+#[derive(Clone, Default)]
+pub(crate) struct Listing {
+    pub files: Vec<PathBuf>,
+    /// It met [`WALK_LIMIT`] before it was through.
+    pub is_cut_short: bool,
+}
+
+/// Looks at up to `limit` files and folders, down to `depth` levels. A link is not followed.
 ///
 /// A folder is judged before it is opened, since opening a private one is enough for macOS to ask the user.
 fn files_below(
     roots: &[PathBuf],
     depth: usize,
+    limit: usize,
     is_entered: impl Fn(&Path, usize) -> bool,
-) -> Vec<(PathBuf, FileType)> {
-    let (mut files, mut room) = (Vec::new(), WALK_LIMIT);
+    is_wanted: impl Fn(&Path, FileType) -> bool,
+) -> Listing {
+    let mut listing = Listing::default();
+    let mut seen = 0;
     let mut folders = VecDeque::from_iter(roots.iter().map(|root| (root.clone(), 1)));
-    while let Some((folder, level)) = folders.pop_front().filter(|_| room > 0) {
-        for entry in fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .take(room)
-        {
-            room -= 1;
-            match (entry.path(), entry.file_type()) {
-                (path, Ok(kind)) if !kind.is_dir() => files.push((path, kind)),
-                (path, Ok(_)) if level < depth && is_entered(&path, level) => {
-                    folders.push_back((path, level + 1))
-                }
-                _ => {}
+    'walk: while let Some((folder, level)) = folders.pop_front() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            seen += 1;
+            if seen > limit {
+                listing.is_cut_short = true;
+                break 'walk;
+            }
+            let Ok(kind) = entry.file_type() else {
+                continue;
+            };
+            let path = entry.path();
+            if !kind.is_dir() && is_wanted(&path, kind) {
+                listing.files.push(path);
+            } else if kind.is_dir() && level < depth && is_entered(&path, level) {
+                folders.push_back((path, level + 1));
             }
         }
     }
-    files
+    listing.files.sort();
+    listing.files.dedup();
+    listing
 }
 
 /// The files below `folder` whose names are wanted.
@@ -64,17 +79,18 @@ pub(crate) fn project_files(
     folder: &Path,
     depth: usize,
     is_wanted: impl Fn(&Path) -> bool,
-) -> Vec<PathBuf> {
+) -> Listing {
     let is_entered = |folder: &Path, _| {
         let is_cache = || folder.ends_with("target") && folder.join("CACHEDIR.TAG").exists();
         !NOT_IN_PROJECTS.iter().any(|name| folder.ends_with(name)) && !is_cache()
     };
-    let found = files_below(&[folder.into()], depth, is_entered)
-        .into_iter()
-        .map(|(path, _)| path);
-    let mut files = Vec::from_iter(found.filter(|path| is_wanted(path)));
-    files.sort();
-    files
+    files_below(
+        &[folder.into()],
+        depth,
+        WALK_LIMIT,
+        is_entered,
+        |path, _| is_wanted(path),
+    )
 }
 
 /// The folders that the scan starts from.
@@ -136,7 +152,7 @@ pub(crate) fn scan_label(path: &Path, places: &Places) -> String {
 }
 
 /// Small config files that mention servers, in the folders where programs keep their settings.
-pub(crate) fn scan(roots: &[PathBuf], is_known: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+pub(crate) fn scan(roots: &[PathBuf], is_known: impl Fn(&Path) -> bool) -> Listing {
     let is_entered = |folder: &Path, level: usize| {
         let is_hidden = folder
             .file_name()
@@ -150,27 +166,33 @@ pub(crate) fn scan(roots: &[PathBuf], is_known: impl Fn(&Path) -> bool) -> Vec<P
                 .any(|known| extension == *known)
         })
     };
-    let mentions_servers = |path: &Path| {
-        let text = read_bytes(path, SCAN_FILE_LIMIT)
-            .ok()
-            .and_then(|bytes| String::from_utf8(bytes).ok());
-        text.is_some_and(|text| {
-            has_mcp_name(path)
-                || ["mcp", "context_servers", "extensions:"]
-                    .iter()
-                    .any(|word| text.contains(word))
-        })
+    let is_wanted = |path: &Path, kind: FileType| kind.is_file() && is_config(path);
+    let mut listing = files_below(roots, SCAN_DEPTH, WALK_LIMIT, is_entered, is_wanted);
+    listing
+        .files
+        .retain(|path| !is_known(path) && mentions_servers(path));
+    listing
+}
+
+fn mentions_servers(path: &Path) -> bool {
+    if has_mcp_name(path) {
+        return true;
+    }
+    let stem = path.file_stem().unwrap_or_default();
+    let is_named_as_config = stem == "config" || stem == "settings";
+    let limit = if is_named_as_config {
+        FILE_LIMIT
+    } else {
+        SCAN_FILE_LIMIT
     };
-    let found = files_below(roots, SCAN_DEPTH, is_entered).into_iter();
-    let mut files = Vec::from_iter(
-        found
-            .filter(|(path, kind)| kind.is_file() && is_config(path))
-            .map(|(path, _)| path),
-    );
-    files.sort();
-    files.dedup();
-    files.retain(|path| !is_known(path) && mentions_servers(path));
-    files
+    let text = read_bytes(path, limit)
+        .ok()
+        .and_then(|bytes| String::from_utf8(bytes).ok());
+    text.is_some_and(|text| {
+        ["mcp", "context_servers", "extensions:"]
+            .iter()
+            .any(|word| text.contains(word))
+    })
 }
 
 pub(crate) fn has_mcp_name(path: &Path) -> bool {
@@ -203,9 +225,10 @@ fn a_walk_stops_at_its_depth_and_at_folders_that_are_left_out() {
         assert_eq!(level, 1, "{folder:?} is below the last level");
         !folder.ends_with("private")
     };
-    let found = files_below(&[root.path().into()], 2, is_entered);
+    let walk = |limit| files_below(&[root.path().into()], 2, limit, is_entered, |_, _| true);
     assert_eq!(
-        Vec::from_iter(found.into_iter().map(|(path, _)| path)),
+        walk(5).files,
         ["a", "open/b"].map(|file| root.path().join(file))
     );
+    assert_eq!((walk(5).is_cut_short, walk(4).is_cut_short), (false, true));
 }

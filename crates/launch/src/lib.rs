@@ -7,6 +7,7 @@ pub mod disclaim;
 mod platform;
 mod program;
 mod start;
+mod surrogates;
 mod variables;
 
 use std::path::PathBuf;
@@ -19,6 +20,7 @@ pub use client::{Client, Discovery, Framing, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
 pub use platform::Platform;
 pub use program::{Header, Lookup, find_program, is_executable, is_quarantined, tidy};
 pub use start::{Start, Wrapping};
+pub use surrogates::without_lone_surrogates;
 pub use variables::Variables;
 
 /// Two equal launches give the same result, so they are probed once.

@@ -150,6 +150,10 @@ pub enum Header {
 
 impl Header {
     pub fn of(program: &Path) -> Self {
+        // To open a named pipe would block.
+        if !program.is_file() {
+            return Self::Binary;
+        }
         let mut start = Vec::new();
         let read = File::open(program).and_then(|file| file.take(256).read_to_end(&mut start));
         if let Some(rest) = start.strip_prefix(b"#!") {

@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
-use mcptend_checkup::{Case, Checkup, Error, Experiments, Probing};
+use mcptend_checkup::{Case, Checkup, Experiments, Probing, ToolNews};
 use mcptend_config::fingerprint;
 use mcptend_launch::is_this_machine;
 use mcptend_probe::{Failure, NetworkFault};
@@ -18,8 +18,8 @@ const LONGEST_GAP: Duration = Duration::from_secs(6);
 
 pub(crate) enum Done {
     /// The checkup still waits for its verdicts, which the sightings have from a copy.
-    Sighted(Box<Checkup>, Vec<(String, Sighting)>),
-    Explained(Vec<(String, Checked)>),
+    Sighted(Box<Checkup>, Vec<(String, Sighting)>, ToolNews),
+    Explained(Vec<(String, Checked)>, ToolNews),
     /// What was seen cannot be believed, and should be checked again.
     Spoilt,
 }
@@ -32,45 +32,41 @@ pub(crate) async fn sight(mut checkup: Checkup, cap: Duration) -> Done {
             observer: &(),
         };
         checkup.start(probing).await;
-        let sightings = judged(checkup.clone(), probing)
-            .await?
+        let (judged, news) = judged(checkup.clone(), probing).await;
+        let sightings = judged
             .into_iter()
             .map(|(case, checked)| (case.key(), sighting(&case, checked)));
-        Ok(Done::Sighted(Box::new(checkup), sightings.collect()))
+        Done::Sighted(Box::new(checkup), sightings.collect(), news)
     })
     .await
 }
 
 pub(crate) async fn explain(checkup: Checkup, cap: Duration) -> Done {
     unless_asleep(async move {
-        let judged = judged(
-            checkup,
-            Probing {
-                cap,
-                experiments: Experiments::OnFailures,
-                observer: &(),
-            },
-        )
-        .await?;
-        Ok(Done::Explained(
-            judged
-                .into_iter()
-                .map(|(case, checked)| (case.key(), checked))
-                .collect(),
-        ))
+        let probing = Probing {
+            cap,
+            experiments: Experiments::OnFailures,
+            observer: &(),
+        };
+        let (judged, news) = judged(checkup, probing).await;
+        let results = judged
+            .into_iter()
+            .map(|(case, checked)| (case.key(), checked));
+        Done::Explained(results.collect(), news)
     })
     .await
 }
 
 /// The cases that had no verdict, each with the one that it now has.
-async fn judged(mut checkup: Checkup, probing: Probing<'_>) -> Result<Vec<(Case, Checked)>, Error> {
+async fn judged(mut checkup: Checkup, probing: Probing<'_>) -> (Vec<(Case, Checked)>, ToolNews) {
     let were_open: Vec<bool> = checkup
         .cases
         .iter()
         .map(|case| case.verdict.is_none())
         .collect();
-    checkup.judge(probing).await?;
-    checkup.drop_unreported()?;
+    checkup.judge(probing).await;
+    checkup.drop_unreported();
+    let news = std::mem::take(&mut checkup.news);
     let teller = Teller {
         checkup: &checkup,
         masker: &checkup.masker(),
@@ -86,13 +82,12 @@ async fn judged(mut checkup: Checkup, probing: Probing<'_>) -> Result<Vec<(Case,
             },
         )
     };
-    Ok(checkup
+    let open = checkup
         .cases
         .iter()
         .zip(were_open)
-        .filter(|(_, was_open)| *was_open)
-        .map(|(case, _)| checked(case))
-        .collect())
+        .filter(|(_, was_open)| *was_open);
+    (open.map(|(case, _)| checked(case)).collect(), news)
 }
 
 fn sighting(case: &Case, checked: Checked) -> Sighting {
@@ -132,7 +127,7 @@ fn other_machine(case: &Case) -> Option<String> {
 }
 
 /// Sleep cuts connections and runs out time limits, so work that it falls into is thrown away.
-async fn unless_asleep(work: impl Future<Output = Result<Done, Error>>) -> Done {
+async fn unless_asleep(work: impl Future<Output = Done>) -> Done {
     let mut work = Box::pin(work);
     loop {
         // The wall clock, since the monotonic one stands still during sleep.
@@ -140,7 +135,7 @@ async fn unless_asleep(work: impl Future<Output = Result<Done, Error>>) -> Done 
         let done = tokio::time::timeout(PULSE, &mut work).await;
         match done {
             _ if before.elapsed().is_ok_and(|gap| gap > LONGEST_GAP) => return Done::Spoilt,
-            Ok(done) => return done.unwrap_or(Done::Spoilt),
+            Ok(done) => return done,
             Err(_) => {}
         }
     }

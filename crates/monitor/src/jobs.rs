@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use mcptend_checkup::{Case, Checkup, Verdict};
+use mcptend_checkup::{Case, Checkup, ToolNews, Verdict};
 use mcptend_config::name_key;
 use mcptend_status::State;
 use tokio::task::{AbortHandle, Id, JoinSet};
@@ -24,6 +24,7 @@ pub(crate) struct Jobs {
     running: HashMap<Id, Job>,
     pub wanted: BTreeSet<String>,
     pub retries: BTreeMap<String, Retry>,
+    pub news: ToolNews,
 }
 
 pub(crate) struct Retry {
@@ -74,6 +75,7 @@ impl Jobs {
             running: HashMap::new(),
             wanted: BTreeSet::new(),
             retries: BTreeMap::new(),
+            news: ToolNews::default(),
         }
     }
 
@@ -92,7 +94,9 @@ impl Jobs {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.checking().is_empty()
+        self.running.is_empty()
+            && self.wanted.is_empty()
+            && self.retries.values().all(|retry| !retry.confirms)
     }
 
     /// Ends the checks of entries that have changed or may no longer start. Those beside them are wanted again.
@@ -160,7 +164,9 @@ impl Jobs {
         entries: BTreeMap<String, Option<String>>,
         work: impl Future<Output = Done> + 'static,
     ) {
-        self.retries.retain(|key, _| !entries.contains_key(key));
+        for key in entries.keys() {
+            self.retries.remove(key);
+        }
         let handle = self.tasks.spawn_local(work);
         self.running.insert(handle.id(), Job { handle, entries });
     }
@@ -178,7 +184,8 @@ impl Jobs {
             Done::Spoilt => self
                 .retries
                 .extend(entries.into_keys().map(|key| (key, Retry::confirming()))),
-            Done::Explained(results) => {
+            Done::Explained(results, news) => {
+                self.news.add(news);
                 for (key, checked) in results {
                     let symptom = entries.remove(&key).flatten();
                     checks
@@ -188,7 +195,8 @@ impl Jobs {
                         .explain(symptom, checked);
                 }
             }
-            Done::Sighted(mut checkup, sightings) => {
+            Done::Sighted(mut checkup, sightings, news) => {
+                self.news.add(news);
                 let (mut unexplained, mut settled) = (BTreeMap::new(), HashMap::new());
                 for (key, sighting) in sightings {
                     let (symptom, state) =

@@ -26,6 +26,9 @@ use crate::{Error, Interval, Settings};
 /// A save is often several writes, and the file is no use between them.
 const SETTLING: Duration = Duration::from_millis(250);
 const PUBLISHING_DELAY: Duration = Duration::from_millis(50);
+const LONGEST_PUBLISHING_DELAY: Duration = Duration::from_secs(10);
+/// A status covers every server, so with many of them it is written less often while they are being checked.
+const PAUSE_PER_PUBLISHING_TIME: u32 = 20;
 const COUNTING_INTERVAL: Duration = Duration::from_mins(10);
 
 #[derive(Clone, Copy)]
@@ -67,6 +70,8 @@ struct Times {
     last_count: Option<Instant>,
     reading: Option<Instant>,
     publishing: Option<Instant>,
+    /// How long the last one took.
+    publishing_time: Duration,
 }
 
 impl Monitor {
@@ -113,7 +118,9 @@ impl Monitor {
                     .take_if(|at| *at <= Instant::now())
                     .is_some()
                 {
+                    let started = Instant::now();
                     self.publish(&mut on_change);
+                    self.times.publishing_time = started.elapsed();
                     if self.options.once && self.checkup.is_none() {
                         return;
                     }
@@ -171,6 +178,8 @@ impl Monitor {
     async fn read(&mut self, mut occasion: Occasion) {
         let (store, mut notices) = (self.own.store.clone(), Vec::new());
         self.times.reading = None;
+        // The new reading must know the tools that have been seen.
+        self.jobs.news.save(&store);
         // Someone has deleted our folder, and the lock with it.
         if !is_monitored(&store)
             && let Ok(lock) = lock(&store).await
@@ -273,12 +282,21 @@ impl Monitor {
         {
             self.jobs.start(checkup, &self.checks);
         }
-        self.times
-            .publishing
-            .get_or_insert(Instant::now() + PUBLISHING_DELAY);
+        let pause = match self.jobs.is_idle() {
+            true => PUBLISHING_DELAY,
+            false => (self.times.publishing_time * PAUSE_PER_PUBLISHING_TIME)
+                .clamp(PUBLISHING_DELAY, LONGEST_PUBLISHING_DELAY),
+        };
+        let due = Instant::now() + pause;
+        self.times.publishing = Some(
+            self.times
+                .publishing
+                .map_or(due, |earlier| earlier.min(due)),
+        );
     }
 
     fn publish(&mut self, on_change: &mut impl FnMut(&Status)) {
+        self.jobs.news.save(&self.own.store);
         let is_idle = self.jobs.is_idle();
         if is_idle && std::mem::take(&mut self.is_in_round) {
             self.checks.checked = Some(Timestamp::now());

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use mcptend_checkup::{Case, Checkup, Verdict, commonest_spelling, summary};
 use mcptend_config::profile::Scope;
-use mcptend_config::{Hold, Host, name_key};
+use mcptend_config::{Hold, Host, Profile, name_key};
 use mcptend_redact::Clean;
 use mcptend_status::{
     Agent, Calls, Entry, FileFault, Finding, Outcome, Server, Severity, State, Status,
@@ -46,12 +46,7 @@ impl Publisher<'_> {
                 );
             }
         }
-        let notices = Vec::from_iter(
-            checkup
-                .conclude()
-                .err()
-                .map(|error| Clean::plain(&error.to_string())),
-        );
+        checkup.conclude();
         let teller = Teller {
             checkup: &checkup,
             masker: &checkup.masker(),
@@ -76,7 +71,6 @@ impl Publisher<'_> {
         let mut servers: Vec<Server> = servers.into_values().map(finished).collect();
         servers.sort_by_key(|server| (server.health(), !server.pinned));
         Status {
-            notices,
             files: faults(&teller, &host),
             servers,
             agents: agents(&checkup, &host),
@@ -241,6 +235,29 @@ fn faults(teller: &Teller<'_>, host: &Host) -> Vec<FileFault> {
                 });
             }
         }
+    }
+    for (finding, of_path) in teller
+        .checkup
+        .path_findings(teller.masker)
+        .into_iter()
+        .zip(&teller.checkup.path_notes)
+    {
+        faults.push(FileFault {
+            path: Clean::plain(&host.shorten(&of_path.path)),
+            agent: Clean::plain(&Profile::generic().id),
+            label: Clean::plain("mcptend"),
+            finding: Finding {
+                severity: finding.severity,
+                kind: finding.kind,
+                code: Clean::plain(finding.code),
+                message: finding.message,
+                hint: finding.hint,
+                line: finding.region.map(|region| region.line),
+                proven: false,
+                fix: None,
+                for_review: None,
+            },
+        });
     }
     faults
 }

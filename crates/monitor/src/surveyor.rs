@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use mcptend_checkup::{Checkup, Error, Request, login_variables};
 use mcptend_config::{Disk, Host, Listings};
-use mcptend_store::AcceptedTools;
 
 use crate::Settings;
 use crate::plan::Occasion;
@@ -47,8 +46,7 @@ impl Surveyor {
                 .filter(|_| self.is_shell_late)
                 .or(Some(host));
         }
-        // A check needs this file too, and should not start if it cannot end.
-        self.own.store.load::<AcceptedTools>()?;
+
         let host = settings.with_projects(self.host.as_ref().unwrap_or(&self.own.host).clone());
         Checkup::prepare(
             Request {

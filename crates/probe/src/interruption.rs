@@ -14,14 +14,18 @@ pub fn heeds_hangup() -> bool {
 pub async fn interruption() -> io::Result<u8> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut quit = signal(SignalKind::quit())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hangup = heeds_hangup()
         .then(|| signal(SignalKind::hangup()))
         .transpose()?;
     let hangup = async { hangup.as_mut()?.recv().await };
-    Ok(
-        tokio::select! { _ = interrupt.recv() => 2, _ = terminate.recv() => 15, Some(()) = hangup => 1 },
-    )
+    Ok(tokio::select! {
+        Some(()) = hangup => 1,
+        _ = interrupt.recv() => 2,
+        _ = quit.recv() => 3,
+        _ = terminate.recv() => 15,
+    })
 }
 
 /// Ctrl-C is left to end the program at once, upon which the system ends each server's job.

@@ -6,6 +6,7 @@
 mod child;
 mod http;
 mod interruption;
+mod json;
 mod load;
 mod observation;
 mod session;
@@ -36,6 +37,7 @@ const PAGE_LIMIT: usize = 1000;
 
 /// Dropping the future ends every process that the probe started.
 pub async fn probe(launch: &Launch, load: &Load) -> Observation {
+    let _room = load::room_for_files().await;
     match &launch.target {
         Target::Process(process) => stdio::probe(process, &launch.client, load).await,
         Target::Endpoint(endpoint) => http::probe(endpoint, &launch.client, Instant::now()).await,

@@ -12,8 +12,22 @@ use tokio::time::sleep;
 
 use crate::system::{CURRENT, System};
 
-/// Each running server takes four file descriptors, of which macOS allows 256.
 const MOST_RUNNING: usize = 48;
+/// Three pipes and a handle, and as many again for the moment of starting.
+const FILES_OF_A_PROBE: usize = 6;
+/// What the runtime, the store and a look at the process table need.
+const FILES_KEPT_FREE: usize = 28;
+
+/// A probe that finds no file descriptor left would blame its server.
+static ROOM: LazyLock<Semaphore> = LazyLock::new(|| {
+    let spare = CURRENT.most_open_files().saturating_sub(FILES_KEPT_FREE);
+    Semaphore::new((spare / FILES_OF_A_PROBE).max(1))
+});
+
+pub(crate) async fn room_for_files() -> Option<SemaphorePermit<'static>> {
+    ROOM.acquire().await.ok()
+}
+
 /// Servers that never stop computing must not hold up the rest for ever.
 const LONGEST_WAIT_FOR_ROOM: Duration = Duration::from_secs(2);
 const FASTEST_SAMPLING: Duration = Duration::from_millis(4);

@@ -154,6 +154,12 @@ pub enum Oddity {
     },
     ByteOrderMark,
     SpreadOverLines,
+    /// A reply holds bytes of another encoding.
+    NotUtf8,
+    /// A reply holds half of a pair of `\u` escapes, as when an emoji is cut.
+    LoneSurrogate,
+    /// A reply is nested more deeply than a strict parser follows.
+    DeepNesting,
     /// A reply to a notification, or to nothing.
     StrayReply,
     ExtraKey(String),

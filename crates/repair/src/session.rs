@@ -7,7 +7,7 @@ use mcptend_checkup::{Checkup, Experiments, Probing, Request};
 use mcptend_config::{Disk, Document, Edit, Entry, Literal, Profile, Span, Unreadable};
 use mcptend_redact::{Clean, Secrets, outline};
 use mcptend_report::text::diff_lines;
-use mcptend_store::{Backup, Refusal, Step, Trust, replace_file};
+use mcptend_store::{Backup, Refusal, Step, Trust};
 
 use crate::merge::merge;
 use crate::{Console, Error};
@@ -35,6 +35,9 @@ impl<'a> Session<'a> {
         cap: Duration,
         is_dry_run: bool,
     ) -> Self {
+        if !is_dry_run {
+            request.store.clear_drafts();
+        }
         Self {
             request,
             console,
@@ -185,7 +188,11 @@ impl<'a> Session<'a> {
             // The backup comes first, so that no moment has a changed file without one.
             self.backup.steps.push(step.clone());
             self.request.store.save_backup(&mut self.backup)?;
-            let Err(refusal) = replace_file(path, step.before.as_deref(), Some(&step.after)) else {
+            let Err(refusal) =
+                self.request
+                    .store
+                    .replace(path, step.before.as_deref(), Some(&step.after))
+            else {
                 return Ok(());
             };
             self.backup.steps.pop();

@@ -150,11 +150,19 @@ impl Status {
 
     /// As in "broken in Codex · fine in Claude Code, Cursor".
     pub fn standing(&self, server: &Server) -> String {
-        let mut agents: BTreeMap<Health, Vec<&str>> = BTreeMap::new();
+        self.standing_with(server, str::to_owned)
+    }
+
+    /// `name` says how an agent's label is written.
+    pub(crate) fn standing_with(&self, server: &Server, name: impl Fn(&str) -> String) -> String {
+        let mut agents: BTreeMap<Health, Vec<String>> = BTreeMap::new();
         for entry in &server.entries {
-            agents.entry(entry.health()).or_default().push(&entry.label);
+            agents
+                .entry(entry.health())
+                .or_default()
+                .push(name(&entry.label));
         }
-        let part = |(health, mut names): (Health, Vec<&str>)| {
+        let part = |(health, mut names): (Health, Vec<String>)| {
             names.dedup();
             format!("{} in {}", health.label(), names.join(", "))
         };

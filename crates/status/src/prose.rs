@@ -1,6 +1,7 @@
 //! The status in Markdown, for a person or for a model. Every text that came from a server or a config goes through
 //! the reader's way of quoting.
 
+use mcptend_config::Profile;
 use mcptend_report::text::count;
 
 use crate::time::{ago, span};
@@ -133,7 +134,7 @@ impl Prose<'_> {
             format!(
                 "- {}: {}{why}\n",
                 self.quoted(&server.name),
-                status.standing(server)
+                status.standing_with(server, |label| self.agent(label))
             )
         };
         status
@@ -159,7 +160,9 @@ impl Prose<'_> {
         format!(
             "## {}: {}",
             self.quoted(&server.name),
-            self.snapshot.status.standing(server)
+            self.snapshot
+                .status
+                .standing_with(server, |label| self.agent(label))
         )
     }
 
@@ -175,7 +178,7 @@ impl Prose<'_> {
     }
 
     fn file(&self, fault: &FileFault) -> String {
-        let agent = &fault.label;
+        let agent = self.agent(&fault.label);
         let lines = self.finding(&fault.finding, &fault.place()).join("\n- ");
         format!(
             "## {}: a fault in this file of {agent}\n\n- {lines}",
@@ -243,7 +246,11 @@ impl Prose<'_> {
         let age = entry.checked.map_or(String::new(), |checked| {
             format!(" (checked {})", ago(checked, now))
         });
-        format!("In {}: {state}{age}\n- {}", entry.label, lines.join("\n- "))
+        format!(
+            "In {}: {state}{age}\n- {}",
+            self.agent(&entry.label),
+            lines.join("\n- ")
+        )
     }
 
     fn finding(&self, finding: &Finding, place: &str) -> Vec<String> {
@@ -280,6 +287,15 @@ impl Prose<'_> {
             .map(|text| self.quoted(text))
             .collect::<Vec<_>>()
             .join(", ")
+    }
+
+    /// A label is most often a known agent's name, but may be that of any folder or profile.
+    fn agent(&self, label: &str) -> String {
+        if Profile::all().iter().any(|agent| agent.name == label) {
+            label.into()
+        } else {
+            self.quoted(label)
+        }
     }
 
     /// Nothing in `text` can end the quotation.

@@ -1,6 +1,7 @@
 //! What mcptend keeps for the user, in files that only the user can read. Each has a version, and one from a later
 //! release is refused rather than overwritten.
 
+mod delta;
 mod files;
 mod formats;
 mod grants;
@@ -17,12 +18,13 @@ pub use files::exchange;
 pub use formats::{AcceptedTools, Aside, Costs, Mark, Marks, ServerMarks, SetAside, Trust};
 pub use grants::{Activity, CallOutcome, Grant, Grants, Level, LoggedCall};
 pub use journal::{Backup, Step};
-pub use replace::{Refusal, replace_file};
+pub use replace::{Refusal, check_replaceable, replace_file};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Current, Files};
 
+/// Of every format but the backups, which have their own.
 pub const VERSION: u32 = 1;
 
 #[derive(Debug, thiserror::Error)]
@@ -79,13 +81,13 @@ impl Store {
         let _lock = self.lock()?;
         let mut content = self.load()?;
         change(&mut content);
-        write(&self.folder.join(T::FILE), &content)
+        write(&self.folder.join(T::FILE), VERSION, &content)
     }
 
     /// For a file that the caller has loaded, and that holds nothing which another program's save could cost.
     pub fn save<T: Stored>(&self, content: &T) -> Result<(), Error> {
         let _lock = self.lock()?;
-        write(&self.folder.join(T::FILE), content)
+        write(&self.folder.join(T::FILE), VERSION, content)
     }
 
     /// Replaces a file that is written for people, and so has no version.
@@ -108,6 +110,15 @@ impl Store {
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
+    read_versioned(path, VERSION, |_, json| serde_json::from_slice(json))
+}
+
+/// `parse` gets the file's version, which is at most `latest`.
+fn read_versioned<T>(
+    path: &Path,
+    latest: u32,
+    parse: impl FnOnce(u32, &[u8]) -> serde_json::Result<T>,
+) -> Result<Option<T>, Error> {
     let bytes = match fs::read(path) {
         Err(error)
             if matches!(
@@ -121,21 +132,15 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
     };
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let damaged = |error: serde_json::Error| Error::Damaged(path.into(), error.line());
-    if serde_json::from_slice::<Version>(json)
-        .map_err(damaged)?
-        .version
-        > VERSION
-    {
+    let Version { version } = serde_json::from_slice(json).map_err(damaged)?;
+    if version > latest {
         return Err(Error::TooNew(path.into()));
     }
-    Ok(Some(serde_json::from_slice(json).map_err(damaged)?))
+    Ok(Some(parse(version, json).map_err(damaged)?))
 }
 
-fn write(path: &Path, content: &impl Serialize) -> Result<(), Error> {
-    let bytes = serde_json::to_vec_pretty(&Versioned {
-        version: VERSION,
-        content,
-    });
+fn write(path: &Path, version: u32, content: &impl Serialize) -> Result<(), Error> {
+    let bytes = serde_json::to_vec_pretty(&Versioned { version, content });
     write_bytes(
         path,
         &bytes.map_err(|error| Error::Io(path.into(), error.into()))?,

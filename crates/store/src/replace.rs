@@ -6,7 +6,10 @@ use std::path::Path;
 
 use tempfile::TempPath;
 
-use crate::files::{Current, Files};
+use crate::files::{Current, Files, create_folders};
+
+const DRAFT_PREFIX: &str = ".mcptend-";
+const DRAFT_LETTERS: usize = 6;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
@@ -29,8 +32,10 @@ pub enum Refusal {
 pub fn replace_file(path: &Path, old: Option<&str>, new: Option<&str>) -> Result<(), Refusal> {
     let Some(old) = old else {
         let Some(new) = new else { return Ok(()) };
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        let created = draft(path, new, |_| Ok(()))?.persist_noclobber(path);
+        create_folders(path.parent().unwrap_or(path), |folder| {
+            fs::create_dir(folder)
+        })?;
+        let created = draft(path, new, Current::give_to_folders_owner)?.persist_noclobber(path);
         return created.map_err(|error| {
             if path.exists() {
                 Refusal::Changed
@@ -40,13 +45,7 @@ pub fn replace_file(path: &Path, old: Option<&str>, new: Option<&str>) -> Result
         });
     };
     let path = &path.canonicalize()?;
-    let original = fs::metadata(path)?;
-    if original.permissions().readonly() {
-        return Err(Refusal::ReadOnly);
-    }
-    if Current::count_links(path, &original)? > 1 {
-        return Err(Refusal::HardLinked);
-    }
+    let original = check_replaceable(path)?;
     let draft = draft(path, new.unwrap_or_default(), |draft| {
         Current::copy_permissions(path, &original, draft)
     })?;
@@ -59,6 +58,36 @@ pub fn replace_file(path: &Path, old: Option<&str>, new: Option<&str>) -> Result
     }
 }
 
+/// What can be known of a refusal beforehand. It returns the file's metadata.
+pub fn check_replaceable(path: &Path) -> Result<fs::Metadata, Refusal> {
+    let original = fs::metadata(path)?;
+    if original.permissions().readonly() {
+        return Err(Refusal::ReadOnly);
+    }
+    if Current::count_links(path, &original)? > 1 {
+        return Err(Refusal::HardLinked);
+    }
+    Ok(original)
+}
+
+/// Removes every draft beside a file. The caller knows that none is in use.
+pub(crate) fn clear_drafts(beside: &Path) {
+    let file = beside.canonicalize().unwrap_or_else(|_| beside.into());
+    let entries = fs::read_dir(file.parent().unwrap_or(&file));
+    for entry in entries.into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let letters = name
+            .to_str()
+            .and_then(|name| name.strip_prefix(DRAFT_PREFIX));
+        let is_draft = letters.is_some_and(|letters| {
+            letters.len() == DRAFT_LETTERS && letters.chars().all(|c| c.is_ascii_alphanumeric())
+        });
+        if is_draft {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// `prepare` comes before the text, so that nobody can read it who could not read the original.
 fn draft(
     beside: &Path,
@@ -66,7 +95,8 @@ fn draft(
     prepare: impl FnOnce(&Path) -> io::Result<()>,
 ) -> io::Result<TempPath> {
     let made = tempfile::Builder::new()
-        .prefix(".mcptend-")
+        .prefix(DRAFT_PREFIX)
+        .rand_bytes(DRAFT_LETTERS)
         .tempfile_in(beside.parent().unwrap_or(beside))?;
     // Keeping it clears the attribute that Windows gives to temporary files.
     let (mut file, path) = made.keep()?;

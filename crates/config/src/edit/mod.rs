@@ -53,6 +53,15 @@ impl Edit {
         })
     }
 
+    /// The map or list whose content it changes.
+    fn container(&self) -> Option<Keys> {
+        match self {
+            Self::Insert(keys, ..) => Some(keys.clone()),
+            Self::Set(keys, _) | Self::Remove(keys) | Self::Rename(keys, _) => Some(keys.parent()),
+            Self::Text(_) => None,
+        }
+    }
+
     /// The same edit, for the value at `from` when it stands at `to`. `None` unless it stays inside that value.
     pub(crate) fn moved(&self, from: &Keys, to: &Keys) -> Option<Self> {
         let mut edit = self.clone();
@@ -157,17 +166,23 @@ impl Document {
                 Err(Unsafe)
             };
         }
+        let containers: Vec<Keys> = by_key.iter().filter_map(Edit::container).collect();
+        let ways: Vec<&[Key]> = containers.iter().map(|keys| &keys.0[..]).collect();
+        let data = |file: &Self| {
+            file.root()
+                .map(|root| root.to_json_along(&ways))
+                .ok_or(Unsafe)
+        };
         let mut expected = if textual.is_empty() {
-            self.root().map(Node::to_json)
+            data(self)?
         } else {
-            self.edited(&textual)?.root().map(Node::to_json)
-        }
-        .ok_or(Unsafe)?;
+            data(&self.edited(&textual)?)?
+        };
         by_key
             .iter()
             .try_for_each(|edit| edit.change(&mut expected))
             .ok_or(Unsafe)?;
-        let actual = edited.root().ok_or(Unsafe)?.to_json();
+        let actual = data(&edited)?;
         if is_same(&actual, &expected) {
             Ok(edited)
         } else {

@@ -44,6 +44,10 @@ pub enum Quirk {
     Glued,
     ByteOrderMark,
     SpreadOverLines,
+    NotUtf8,
+    LoneSurrogate,
+    /// A reply with more than 127 levels.
+    DeepNesting,
     StrayReply,
     ExtraKey,
     NullError,

@@ -5,9 +5,10 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, parse_to_ast};
+use mcptend_launch::without_lone_surrogates;
 use serde::de::IgnoredAny;
 
-use super::{Liberty, Member, Node, Span, SyntaxError, Value};
+use super::{Liberty, Member, Node, Span, SyntaxError, Value, lazy};
 
 /// `offset` is where `text` starts in its file.
 pub(super) fn parse(
@@ -33,6 +34,9 @@ pub(super) fn parse(
             liberties.push((liberty, Span::new(span.start + offset, span.end + offset)));
         }
         verdict = judge(&text);
+    }
+    if verdict.is_ok() && !is_json5 && text.len() >= lazy::LARGE {
+        return Ok(lazy::root(text.into_owned(), offset));
     }
     let error_at = |start: usize, message: String| SyntaxError {
         span: Span::at(offset + start),
@@ -118,21 +122,6 @@ fn find_liberties(text: &str) -> Vec<(Liberty, Span)> {
         );
     }
     found
-}
-
-/// JavaScript writes half an emoji when it cuts a string, and reads it back; a Rust string cannot hold one.
-fn without_lone_surrogates(text: &str) -> String {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (mut whole, mut done) = (text.to_owned(), 0);
-    for (at, _) in text.match_indices('\\') {
-        match unit(at) {
-            _ if at < done => {}
-            Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => done = at + 12,
-            Some(0xd800..0xe000) => whole.replace_range(at..at + 6, "\\ufffd"),
-            _ => done = at + 2,
-        }
-    }
-    whole
 }
 
 fn convert(ast: Ast<'_>, offset: usize) -> Node {

@@ -1,6 +1,7 @@
 //! A config file as text and as a tree. Parsing accepts what any agent does, and records the liberties taken.
 
 mod json;
+mod lazy;
 mod node;
 mod toml;
 mod veil;
@@ -62,6 +63,8 @@ pub enum Unreadable {
     /// A folder, a pipe or a device.
     NotAFile,
     TooLarge,
+    /// YAML with more values, levels or copies by alias than the parser may follow. It may well be valid.
+    TooComplex,
     Inaccessible(String),
     NotUtf8 {
         is_utf16: bool,
@@ -105,15 +108,16 @@ impl Document {
         let tree = match format {
             Format::Json | Format::Json5 => {
                 json::parse(body, offset, format == Format::Json5, &mut liberties)
+                    .map_err(Unreadable::Syntax)
             }
-            Format::Toml => toml::parse(body, offset),
+            Format::Toml => toml::parse(body, offset).map_err(Unreadable::Syntax),
             Format::Yaml => yaml::parse(body, offset),
-            Format::Xml | Format::Plist => xml::parse(body, offset),
+            Format::Xml | Format::Plist => xml::parse(body, offset).map_err(Unreadable::Syntax),
         };
         Self {
             text,
             liberties,
-            ..Self::without_text(path, format, tree.map_err(Unreadable::Syntax))
+            ..Self::without_text(path, format, tree)
         }
     }
 
@@ -125,9 +129,7 @@ impl Document {
                 xml::property_list(&bytes).map_err(Unreadable::Inaccessible),
             );
         }
-        let is_utf16 = bytes.starts_with(b"\xff\xfe")
-            || bytes.starts_with(b"\xfe\xff")
-            || bytes.iter().take(2).any(|&byte| byte == 0);
+        let is_utf16 = is_utf16(&bytes);
         let line = match String::from_utf8(bytes) {
             Ok(text) if !is_utf16 => return Self::parse(path, format, text),
             Ok(_) => 1,
@@ -186,6 +188,13 @@ impl Document {
         }
         landmarks
     }
+}
+
+pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(
+        bytes,
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]
+    )
 }
 
 fn advance(from: Position, over: &str) -> Position {

@@ -2,9 +2,15 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Number, Value as Json};
+
+use super::lazy::Lazy;
+
+/// From this many bytes on, a value of a large file that no edit is about is left unread.
+const BULK: usize = 64 << 10;
 
 /// A range of bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -84,7 +90,8 @@ impl<K: Into<Key>> FromIterator<K> for Keys {
 #[derive(Clone)]
 pub struct Node {
     pub span: Span,
-    pub value: Value,
+    /// [`Node::value`] reads it.
+    pub(crate) value: Value,
 }
 
 #[derive(Clone)]
@@ -96,6 +103,8 @@ pub enum Value {
     List(Vec<Node>),
     /// In the order of the file, with repeated keys kept.
     Map(Vec<Member>),
+    /// [`Node::value`] never returns this.
+    Lazy(Arc<Lazy>),
 }
 
 #[derive(Clone, Debug)]
@@ -129,9 +138,65 @@ impl Node {
         Self { span, value }
     }
 
-    pub fn to_json(&self) -> Json {
+    pub fn value(&self) -> &Value {
         match &self.value {
-            Value::Null => Json::Null,
+            Value::Lazy(lazy) => lazy.value(),
+            value => value,
+        }
+    }
+
+    /// Whether a key of this name may be anywhere in it. A no spares reading a part of a large file.
+    pub(crate) fn may_hold_key(&self, key: &str) -> bool {
+        match &self.value {
+            Value::Lazy(lazy) => lazy.may_hold_key(key),
+            _ => true,
+        }
+    }
+
+    /// Its text, if it is a large part of a large file.
+    pub(crate) fn bulk(&self) -> Option<&str> {
+        match &self.value {
+            Value::Lazy(lazy) if lazy.text().len() >= BULK => Some(lazy.text()),
+            _ => None,
+        }
+    }
+
+    /// As [`Node::to_json`], but bulk that none of the `ways` leads into stays one text.
+    pub(crate) fn to_json_along(&self, ways: &[&[Key]]) -> Json {
+        if let Some(text) = self.bulk()
+            && ways.is_empty()
+        {
+            return text.into();
+        }
+        let inner = |key: Key, node: &Self| {
+            let onward: Vec<&[Key]> = ways
+                .iter()
+                .filter_map(|way| way.strip_prefix(std::slice::from_ref(&key)))
+                .collect();
+            node.to_json_along(&onward)
+        };
+        match self.value() {
+            Value::List(items) => items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| inner(index.into(), item))
+                .collect(),
+            Value::Map(members) => members
+                .iter()
+                .map(|member| {
+                    (
+                        member.key.clone(),
+                        inner(member.key.as_str().into(), &member.node),
+                    )
+                })
+                .collect(),
+            _ => self.to_json(),
+        }
+    }
+
+    pub fn to_json(&self) -> Json {
+        match self.value() {
+            Value::Null | Value::Lazy(_) => Json::Null,
             Value::Flag(flag) => Json::Bool(*flag),
             Value::Number(number) => Json::Number(number.clone()),
             Value::Text(text) => Json::String(text.clone()),
@@ -144,7 +209,9 @@ impl Node {
     }
 
     pub fn members(&self) -> &[Member] {
-        if let Value::Map(members) = &self.value {
+        if self.is_map()
+            && let Value::Map(members) = self.value()
+        {
             members
         } else {
             &[]
@@ -167,7 +234,9 @@ impl Node {
     }
 
     pub fn items(&self) -> &[Node] {
-        if let Value::List(items) = &self.value {
+        if self.is_list()
+            && let Value::List(items) = self.value()
+        {
             items
         } else {
             &[]
@@ -175,6 +244,9 @@ impl Node {
     }
 
     pub fn member(&self, key: &str) -> Option<&Member> {
+        if !self.may_hold_key(key) {
+            return None;
+        }
         self.members().iter().rfind(|member| member.key == key)
     }
 
@@ -214,11 +286,17 @@ impl Node {
     }
 
     pub fn is_map(&self) -> bool {
-        matches!(self.value, Value::Map(_))
+        match &self.value {
+            Value::Lazy(lazy) => lazy.text().starts_with('{'),
+            value => matches!(value, Value::Map(_)),
+        }
     }
 
     pub fn is_list(&self) -> bool {
-        matches!(self.value, Value::List(_))
+        match &self.value {
+            Value::Lazy(lazy) => lazy.text().starts_with('['),
+            value => matches!(value, Value::List(_)),
+        }
     }
 
     pub fn is_null(&self) -> bool {
@@ -232,13 +310,16 @@ impl Node {
             Value::Flag(_) => "a boolean",
             Value::Number(_) => "a number",
             Value::Text(_) => "a string",
-            Value::List(_) => "a list",
-            Value::Map(_) => "an object",
+            _ if self.is_list() => "a list",
+            _ => "an object",
         }
     }
 
     /// Takes over, key by key, what only a weaker layer has. Inherited values point at `anchor`.
     pub(crate) fn inherit(&mut self, weaker: &Node, anchor: Span) {
+        if let Value::Lazy(lazy) = &self.value {
+            self.value = lazy.value().clone();
+        }
         let Value::Map(members) = &mut self.value else {
             return;
         };

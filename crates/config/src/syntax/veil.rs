@@ -29,6 +29,9 @@ impl Document {
     }
 
     fn collect_literals(&self, key: &str, node: &Node, literals: &mut Vec<Literal>) {
+        if !HOLDERS.contains(&key) && !node.may_hold_key("env") {
+            return;
+        }
         node.items()
             .iter()
             .for_each(|item| self.collect_literals("", item, literals));

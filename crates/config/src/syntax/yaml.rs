@@ -4,10 +4,17 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 use serde_json::Number;
 use serde_saphyr::{DuplicateKeyPolicy, Location, Spanned};
 
-use super::{Member, Node, Span, SyntaxError, Value};
+use super::{Member, Node, Span, SyntaxError, Unreadable, Value};
 
-pub(super) fn parse(text: &str, offset: usize) -> Result<Node, SyntaxError> {
-    let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::PassThrough, strict_booleans: true, with_snippet: false };
+pub(super) fn parse(text: &str, offset: usize) -> Result<Node, Unreadable> {
+    // Many aliases of one anchor are how people share settings. What they expand to is bounded all the same.
+    let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
+    let options = serde_saphyr::options! {
+        budget: budget,
+        duplicate_keys: DuplicateKeyPolicy::PassThrough,
+        strict_booleans: true,
+        with_snippet: false
+    };
     match serde_saphyr::from_str_with_options::<Spanned<Tree>>(text, options) {
         Ok(Spanned {
             value: Tree(Value::Null),
@@ -21,6 +28,7 @@ pub(super) fn parse(text: &str, offset: usize) -> Result<Node, SyntaxError> {
             settle(&mut root, text, offset);
             Ok(root)
         }
+        Err(error) if is_past_a_limit(&error) => Err(Unreadable::TooComplex),
         Err(error) => {
             let characters = error
                 .location()
@@ -41,12 +49,18 @@ pub(super) fn parse(text: &str, offset: usize) -> Result<Node, SyntaxError> {
                 .unwrap_or_default()
                 .trim()
                 .into();
-            Err(SyntaxError {
+            Err(Unreadable::Syntax(SyntaxError {
                 span: Span::at(offset + start),
                 message,
-            })
+            }))
         }
     }
+}
+
+/// An error inside an alias reaches us wrapped, with only its text kept.
+fn is_past_a_limit(error: &serde_saphyr::Error) -> bool {
+    let text = error.to_string();
+    text.contains("budget breached") || text.contains("alias replay")
 }
 
 fn span(location: &Location) -> Span {

@@ -29,7 +29,9 @@ mod variables;
 /// The notes that the pipeline raises, since they need what only it knows.
 pub mod raised {
     pub use super::file::config_not_found::config_not_found;
+    pub use super::file::invalid_ignore_file::invalid_ignore_file;
     pub use super::file::no_configs_found::no_configs_found;
+    pub use super::file::search_cut_short::search_cut_short;
     pub use super::last_resort::flaky_start::flaky_start;
     pub use super::platform::wrong_platform::wrong_platform;
     pub use super::session::tools_changed::tools_changed;
@@ -38,6 +40,8 @@ pub mod raised {
 pub(crate) static ALL: &[&Rule] = &[
     &file::no_configs_found::RULE,
     &file::config_not_found::RULE,
+    &file::search_cut_short::RULE,
+    &file::invalid_ignore_file::RULE,
     &file::config_unreadable::RULE,
     &file::config_encoding::RULE,
     &file::invalid_json::RULE,
@@ -65,6 +69,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &variables::variable_blanked::RULE,
     &variables::value_altered::RULE,
     &variables::referenced_file_missing::RULE,
+    &variables::env_file_encoding::RULE,
     &variables::variable_refused::RULE,
     &variables::placeholder_value::RULE,
     &schema::ignored_field::RULE,

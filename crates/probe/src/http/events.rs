@@ -5,11 +5,11 @@ use std::io;
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use reqwest::{Method, Response};
-use serde_json::Value;
+
 use sse_stream::{Sse as Event, SseByteStream};
 
 use super::client::{Http, content_type, not_mcp, require_success};
-use crate::session::is_message;
+use crate::json::Message;
 use crate::{Failure, MESSAGE_LIMIT};
 
 pub(super) const EVENT_STREAM: &str = "text/event-stream";
@@ -47,9 +47,7 @@ pub(super) async fn listen(http: &Http, last_event: Option<&str>) -> Result<Even
     }
 }
 
-pub(super) fn message(event: &Event) -> Option<Value> {
+pub(super) fn message(event: &Event) -> Option<Message> {
     let is_for_us = matches!(event.event.as_deref(), None | Some("" | "message"));
-    serde_json::from_str(event.data.as_deref().filter(|_| is_for_us)?)
-        .ok()
-        .filter(is_message)
+    Message::parse(event.data.as_deref().filter(|_| is_for_us)?.as_bytes())
 }

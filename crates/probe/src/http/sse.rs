@@ -50,11 +50,11 @@ impl Channel for Sse {
             .map(drop)
     }
 
-    async fn receive(&mut self, _: &mut Observation) -> Result<Value, Failure> {
+    async fn receive(&mut self, seen: &mut Observation) -> Result<Value, Failure> {
         let events = self.events.as_mut().ok_or(Failure::HungUp)?;
         loop {
             if let Some(message) = message(&events.next().await.ok_or(Failure::HungUp)?) {
-                return Ok(message);
+                return Ok(message.noted_in(seen));
             }
         }
     }

@@ -12,6 +12,7 @@ use tokio::task::JoinSet;
 
 use super::client::{Http, content_type, not_mcp, read, require_success};
 use super::events::{EVENT_STREAM, events, listen, message};
+use crate::json::Message;
 use crate::session::{Channel, VERSION_KEY, is_message, rpc_error};
 use crate::{Failure, Observation, Oddity, excerpt};
 
@@ -23,7 +24,7 @@ const VERSION_ERRORS: [i64; 2] = [-32022, -32602];
 
 enum Incoming {
     Session(HeaderValue),
-    Message(Value),
+    Message(Message),
     Failed { request: Value, failure: Failure },
 }
 
@@ -110,7 +111,7 @@ impl Channel for Streamable {
         loop {
             match self.inbox.1.recv().await.ok_or(Failure::HungUp)? {
                 Incoming::Session(id) => drop(self.http.headers.insert(SESSION_HEADER, id)),
-                Incoming::Message(message) => return Ok(message),
+                Incoming::Message(message) => return Ok(message.noted_in(seen)),
                 Incoming::Failed { request, failure } if request == self.awaited => {
                     return Err(failure);
                 }
@@ -170,7 +171,7 @@ async fn exchange(
     let content_type = content_type(&response);
     if content_type == "application/json" {
         let body = read(response).await?;
-        let reply = serde_json::from_slice(&body).ok().filter(is_message);
+        let reply = Message::parse(&body);
         return deliver(Incoming::Message(reply.ok_or(Failure::NotMcp {
             content_type,
             body: excerpt(&body),
@@ -188,7 +189,7 @@ async fn exchange(
                     body: "event: endpoint".into(),
                 });
             } else if let Some(message) = message(&event) {
-                let is_reply = message.get("method").is_none();
+                let is_reply = message.value.get("method").is_none();
                 deliver(Incoming::Message(message)).await?;
                 if is_reply {
                     return Ok(());

@@ -3,6 +3,7 @@
 use mcptend_launch::Framing;
 use serde_json::{Deserializer, Value};
 
+use crate::json::Message;
 use crate::session::is_message;
 use crate::{Failure, LINE_LIMIT, MESSAGE_LIMIT, OUTPUT_LIMIT, Observation, Oddity, excerpt};
 
@@ -86,6 +87,13 @@ fn decode(whole_line: &[u8], gathered: &mut Vec<u8>, seen: &mut Observation) -> 
         .inspect(|_| seen.note(Oddity::ByteOrderMark))
         .unwrap_or(whole_line);
     let (text, stage) = (line.trim_ascii(), seen.stage);
+    // This comes first, since a part of an odd reply could pass for a message with text around it.
+    if gathered.is_empty()
+        && text.starts_with(b"{")
+        && let Some(message) = Message::parse(text)
+    {
+        return Some(message.noted_in(seen));
+    }
     if let Some((message, range)) = embedded_message(text) {
         let around = [&text[..range.start], &text[range.end..]].concat();
         // A server that logs our own request back has not sent it.

@@ -51,6 +51,9 @@ pub struct Listener {
     pub folder: PathBuf,
 }
 
+/// Stands for no limit on open files.
+const UNLIMITED_FILES: usize = 1 << 20;
+
 /// Each `pid` is a running child of ours, and stands for its descendants too.
 pub(crate) trait System {
     /// Starts a command so that nothing it starts can get away.
@@ -89,6 +92,19 @@ pub(crate) trait System {
     fn release_memory(&self) {}
 
     fn allow_many_files(&self) {}
+
+    #[cfg(unix)]
+    fn most_open_files(&self) -> usize {
+        let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current;
+        limit
+            .and_then(|limit| limit.try_into().ok())
+            .unwrap_or(UNLIMITED_FILES)
+    }
+
+    #[cfg(not(unix))]
+    fn most_open_files(&self) -> usize {
+        UNLIMITED_FILES
+    }
 
     fn account_variables(&self) -> Vec<(String, String)> {
         Vec::new()

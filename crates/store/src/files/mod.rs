@@ -23,7 +23,27 @@ pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
     Current::exchange(one, other)
 }
 
+/// Makes a folder and those above it that are missing, each with `create`.
+pub(crate) fn create_folders(folder: &Path, create: fn(&Path) -> io::Result<()>) -> io::Result<()> {
+    let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.is_dir();
+    let missing: Vec<&Path> = folder.ancestors().take_while(is_missing).collect();
+    for folder in missing.into_iter().rev() {
+        match create(folder) {
+            Ok(()) => Current::give_to_folders_owner(folder)?,
+            // Another command has just made it.
+            Err(_) if folder.is_dir() => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
 pub(crate) trait Files {
+    /// Under `sudo`, what is made in the user's home must be the user's, or their next run could not open it.
+    fn give_to_folders_owner(_made: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
     /// With any folders above it that are missing.
     fn create_private_folder(folder: &Path) -> io::Result<()>;
 

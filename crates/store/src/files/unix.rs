@@ -1,6 +1,6 @@
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, chown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, chown, lchown};
 use std::path::Path;
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
@@ -12,17 +12,35 @@ use crate::Refusal;
 pub(crate) struct Unix;
 
 impl Files for Unix {
+    fn give_to_folders_owner(made: &Path) -> io::Result<()> {
+        if !rustix::process::geteuid().is_root() {
+            return Ok(());
+        }
+        let folder = fs::metadata(made.parent().unwrap_or(made))?;
+        let own = fs::symlink_metadata(made)?;
+        // A second link may be another name of one of root's own files.
+        if folder.uid() != 0 && own.uid() == 0 && (own.is_dir() || own.nlink() == 1) {
+            // Some file systems have no owners to change.
+            let _ = lchown(made, Some(folder.uid()), Some(folder.gid()));
+        }
+        Ok(())
+    }
+
     fn create_private_folder(folder: &Path) -> io::Result<()> {
-        DirBuilder::new().mode(0o700).recursive(true).create(folder)
+        super::create_folders(folder, |folder| {
+            DirBuilder::new().mode(0o700).create(folder)
+        })
     }
 
     fn open_private(path: &Path) -> io::Result<File> {
-        File::options()
+        let file = File::options()
             .mode(0o600)
             .write(true)
             .create(true)
             .truncate(false)
-            .open(path)
+            .open(path)?;
+        Self::give_to_folders_owner(path)?;
+        Ok(file)
     }
 
     fn count_links(_: &Path, metadata: &Metadata) -> io::Result<u64> {

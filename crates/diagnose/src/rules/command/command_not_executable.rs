@@ -20,6 +20,10 @@ fn check(entry: &Entry) -> Vec<Note> {
             format!("the command is a folder: {}", path.display()),
             "name the program inside it",
         ),
+        Lookup::NotExecutable(path) if !path.is_file() => RULE.note(
+            format!("the command is a pipe or a device: {}", path.display()),
+            "name a program",
+        ),
         Lookup::NotExecutable(path) => {
             let (through, edits) = bad_interpreter::through_interpreter(entry, &path).unzip();
             let hint = format!(

@@ -24,6 +24,10 @@ fn check(reading: &Reading) -> Vec<Note> {
             ),
             "remove what has made it grow",
         ),
+        Err(Unreadable::TooComplex) => (
+            "it has more values, levels or copies by alias than mcptend follows in YAML".into(),
+            "remove what has made it grow",
+        ),
         Err(Unreadable::Inaccessible(reason)) => (
             reason.clone(),
             "check its owner, its permissions and any link",
@@ -46,4 +50,29 @@ fn a_pipe_is_not_opened_and_a_huge_file_is_not_read() {
         .shell("truncate -s 9G ~/.claude.json")
         .check()
         .finds(RULE.code, "64 MiB");
+}
+
+#[test]
+fn many_aliases_are_read_and_a_bomb_is_not_called_invalid() {
+    let servers: String = (0..200)
+        .map(|number| format!("  s{number}: *one\n"))
+        .collect();
+    let shared = format!("one: &one {{command: sh}}\nmcp_servers:\n{servers}");
+    let report = Scene::new().file("~/.hermes/config.yaml", &shared).check();
+    assert_eq!(
+        report["configs"][0]["servers"].as_array().unwrap().len(),
+        200
+    );
+    let level = |number: usize| {
+        format!(
+            "l{}: &l{0} [{}]\n",
+            number + 1,
+            vec![format!("*l{number}"); 10].join(", ")
+        )
+    };
+    let bomb = format!("l0: &l0 x\n{}", String::from_iter((0..9).map(level)));
+    Scene::new()
+        .file("~/.hermes/config.yaml", &bomb)
+        .check()
+        .finds(RULE.code, "by alias");
 }

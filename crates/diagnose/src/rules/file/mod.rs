@@ -11,6 +11,7 @@ pub(super) mod config_unreadable;
 pub(super) mod duplicate_key;
 pub(super) mod empty_config;
 pub(super) mod file_not_read;
+pub(super) mod invalid_ignore_file;
 pub(super) mod invalid_json;
 pub(super) mod invalid_mcp_servers;
 pub(super) mod invalid_toml;
@@ -19,6 +20,7 @@ mod json_slips;
 pub(super) mod missing_mcp_servers;
 pub(super) mod no_configs_found;
 mod pasting;
+pub(super) mod search_cut_short;
 pub(super) mod wrong_root_key;
 
 fn syntax_error<'a>(file: &'a Document, formats: &[Format]) -> Option<&'a SyntaxError> {

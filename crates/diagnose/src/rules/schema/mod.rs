@@ -58,7 +58,7 @@ fn wrong_types(entry: &Entry, rule: &'static Rule, covers: impl Fn(Role) -> bool
         let belongs_to_entry = entry.agent.entry.role_of(key).is_some()
             && keys.parent() != entry.place.keys
             && found.is_list();
-        let (hint, edits) = match (&found.value, *expected) {
+        let (hint, edits) = match (found.value(), *expected) {
             _ if belongs_to_entry => (
                 format!("move \"{key}\" up into the entry itself"),
                 Some(vec![

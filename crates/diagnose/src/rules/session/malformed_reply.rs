@@ -22,6 +22,21 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
                 Quirk::ExtraKey,
                 format!("its replies have an extra top-level key, \"{key}\""),
             ),
+            Oddity::NotUtf8 => (
+                Quirk::NotUtf8,
+                "a reply of it is not UTF-8, as when a Windows program prints in its code page"
+                    .into(),
+            ),
+            Oddity::LoneSurrogate => (
+                Quirk::LoneSurrogate,
+                "a reply of it holds half a character, as when a text is cut inside an emoji"
+                    .into(),
+            ),
+            Oddity::DeepNesting => (
+                Quirk::DeepNesting,
+                "a reply of it is nested more than 127 levels deep, most likely in a tool's schema"
+                    .into(),
+            ),
             Oddity::NullError => (
                 Quirk::NullError,
                 "its replies have \"error\": null beside the result".into(),
@@ -65,4 +80,22 @@ fn each_agent_is_held_to_its_own_table() {
         .server("serve(write=lambda reply: json.dumps(reply, indent=2) + '\\n')")
         .doctor()
         .finds(RULE.code, "several lines");
+}
+
+#[test]
+fn what_javascript_reads_is_no_timeout() {
+    for description in [r"cut \\ud83d", r"caf\xe9"] {
+        let server = format!(
+            "serve(write=lambda reply: sys.stdout.buffer.write(json.dumps(reply).encode().replace(b'\"result\": {{', b'\"result\": {{\"_meta\": {{\"a\": \"{description}\"}}, ') + b'\\n') and '')"
+        );
+        let doctor = |agent| {
+            scene(agent, r#"{"command": "<server>"}"#)
+                .server(&server)
+                .doctor()
+        };
+        doctor("claude-code").is_quiet().has_state("fine");
+        doctor("codex")
+            .finds(RULE.code, "a reply of it")
+            .has_state("broken");
+    }
 }

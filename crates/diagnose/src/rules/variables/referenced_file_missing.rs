@@ -1,3 +1,5 @@
+use mcptend_config::EnvFileFault;
+
 use super::*;
 
 pub static RULE: Rule = Rule {
@@ -32,11 +34,15 @@ fn check(entry: &Entry) -> Vec<Note> {
             .graded(Severity::Warning)
             .weighing(Weight::Suspect),
     });
-    let env_file = entry.resolved.missing_env_file.iter().map(|path| {
-        note(&entry.host().shorten(path))
-            .at(entry.span_of(Role::EnvFile))
-            .weighing(Weight::Cause)
-    });
+    let env_file = entry.resolved.env_file_fault.as_ref().and_then(|(path, fault)| {
+    let path = entry.host().shorten(path);
+    let note = match fault {
+        EnvFileFault::Missing => note(&path),
+        EnvFileFault::Unreadable(reason) => RULE.note(format!("the file {path}, which the entry takes values from, cannot be read: {reason}"), "make it an ordinary file that you may read").local(),
+        EnvFileFault::Pipe | EnvFileFault::Utf16 => return None,
+    };
+    Some(note.at(entry.span_of(Role::EnvFile)).weighing(Weight::Cause))
+});
     referred.chain(env_file).collect()
 }
 
@@ -55,4 +61,16 @@ fn an_env_file_is_read_or_missed() {
         .server("assert os.environ['A'] + os.environ['D'] == 'b c$e f'; serve()")
         .doctor()
         .has_state("fine");
+}
+
+#[test]
+fn a_pipe_is_left_to_the_agent() {
+    scene(
+        "cursor",
+        r#"{"command": "<server>", "envFile": "<home>/pipe"}"#,
+    )
+    .shell("mkfifo ~/pipe")
+    .doctor()
+    .is_quiet()
+    .has_state("not-checked");
 }

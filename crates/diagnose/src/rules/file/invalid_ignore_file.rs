@@ -1,0 +1,44 @@
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "invalid-ignore-file",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Raised,
+    meaning: "A `.mcptend.toml` cannot be read, or holds something other than lists of rules.",
+    why: "The findings that it was meant to silence are reported. No server is affected.",
+    example: r#"ignore = ["shell-wraper"]"#,
+    cure: "Correct the file. `mcptend explain` lists the rules.",
+};
+
+pub fn invalid_ignore_file(fault: &str) -> Note {
+    RULE.note(
+        fault,
+        "write ignore = [\"rule-id\", …]; `mcptend explain` lists the rules",
+    )
+}
+
+#[test]
+fn the_rest_is_checked_and_the_good_part_still_holds() {
+    let report = Scene::new()
+        .file(
+            ".mcp.json",
+            r#"{"mcpServers": {"a": {"command": "npx", "args": ["notes"]}}}"#,
+        )
+        .file(
+            ".mcptend.toml",
+            "\nignore = ['unpinned-package', 'no-such-rule']",
+        )
+        .check_with(|request| request.assumes_installed = true)
+        .finds(RULE.code, "is no rule");
+    assert_eq!(report.complaints().len(), 1);
+    assert_eq!(report.complaints()[0]["line"], 2);
+    assert_eq!(report["configs"][0]["servers"][0]["name"], "a");
+    for text in ["ignore = [", "servers = 1", "[servers]\na = 1"] {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .file("~/.mcptend.toml", text)
+            .doctor()
+            .finds(RULE.code, "")
+            .has_state("fine");
+    }
+}

@@ -1,0 +1,27 @@
+use mcptend_config::WALK_LIMIT;
+
+use super::*;
+
+pub static RULE: Rule = Rule {
+    code: "search-cut-short",
+    severity: Severity::Warning,
+    kind: Kind::Fault,
+    check: Check::Raised,
+    meaning: "A folder holds so many files that the search for configs stopped before it was through.",
+    why: "A config in the rest of the folder is not checked. For a folder that you named, this is an error.",
+    example: "$ mcptend check /",
+    cure: "Name the config files, or the smaller folders that hold them.",
+};
+
+pub fn search_cut_short(is_named: bool) -> Note {
+    let note = RULE.note(
+        format!("the search for configs stopped after {WALK_LIMIT} files and folders, so some may be missing"),
+        "name the config files, or the smaller folders that hold them",
+    );
+    // A check must not pass because it did not look.
+    if is_named {
+        note.graded(Severity::Error)
+    } else {
+        note
+    }
+}

@@ -1,0 +1,88 @@
+//! Reads a reply as JavaScript does, which takes more than a strict parser, and notes what a strict one would refuse.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::Oddity;
+use crate::session::is_message;
+
+/// The deepest nesting that serde_json reads, here as in the agents that are written in Rust.
+const DEEPEST: usize = 127;
+
+pub(crate) struct Message {
+    pub value: Value,
+    pub oddities: Vec<Oddity>,
+}
+
+impl Message {
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let mut oddities = Vec::new();
+        let value = match serde_json::from_slice(bytes) {
+            Ok(value) => value,
+            Err(_) => serde_json::from_str(&mend(bytes, &mut oddities)).ok()?,
+        };
+        is_message(&value).then_some(Self { value, oddities })
+    }
+
+    /// Hands its oddities to the observation.
+    pub fn noted_in(self, seen: &mut crate::Observation) -> Value {
+        for oddity in self.oddities {
+            seen.note(oddity);
+        }
+        self.value
+    }
+}
+
+fn mend(bytes: &[u8], oddities: &mut Vec<Oddity>) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    if matches!(text, Cow::Owned(_)) {
+        oddities.push(Oddity::NotUtf8);
+    }
+    let whole = mcptend_launch::without_lone_surrogates(&text);
+    if whole != text {
+        oddities.push(Oddity::LoneSurrogate);
+    }
+    let shallow = without_depths(&whole);
+    if shallow.len() < whole.len() {
+        oddities.push(Oddity::DeepNesting);
+    }
+    shallow
+}
+
+/// Empties each object and list at the deepest level.
+fn without_depths(json: &str) -> String {
+    let mut kept = String::with_capacity(json.len());
+    let mut depth: usize = 0;
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    for character in json.chars() {
+        let depth_before = depth;
+        match character {
+            _ if is_escaped => is_escaped = false,
+            '\\' if is_in_string => is_escaped = true,
+            '"' => is_in_string = !is_in_string,
+            '{' | '[' if !is_in_string => depth += 1,
+            '}' | ']' if !is_in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth.min(depth_before) < DEEPEST {
+            kept.push(character);
+        }
+    }
+    kept
+}
+
+#[test]
+fn what_javascript_reads_is_read_and_noted() {
+    let deep = "[".repeat(100_000) + &"]".repeat(100_000);
+    for (result, oddity) in [
+        (&b"\"caf\xe9\""[..], Oddity::NotUtf8),
+        (br#""cut \ud83d \" [""#, Oddity::LoneSurrogate),
+        (deep.as_bytes(), Oddity::DeepNesting),
+    ] {
+        let reply = [br#"{"id": 1, "result": "#, result, b"}"].concat();
+        assert_eq!(Message::parse(&reply).unwrap().oddities, [oddity]);
+    }
+    assert!(Message::parse(b"{\"id\": 1, \"result\": \xe9}").is_none());
+}
