@@ -241,3 +241,14 @@ fn a_label_from_a_folders_name_stays_text() {
     scene.run("watch --once");
     scene.run("status --format markdown").says("`a<b>`");
 }
+
+#[test]
+fn a_large_file_that_the_scan_finds_is_checked_and_named() {
+    let history = "x".repeat(2_000_000);
+    let config = format!(r#"{{"mcpServers": {{"big": {{"command": "sh"}}}}, "h": "{history}"}}"#);
+    let scene = Scene::new().file("~/.tool/mcp.json", &config).ready();
+    scene
+        .run("check")
+        .says("big  no fault found in tool")
+        .says("~/.tool/mcp.json");
+}

@@ -55,6 +55,16 @@ def with_tool(**fields: Any) -> Behaviour:
     return serving(tools=[*tools(1), {"name": "tool1", "description": "Reads a note."} | fields])
 
 
+def in_cp1252() -> None:
+    sys.stdout.reconfigure(encoding="cp1252")
+    menu = scripted.tool("menu") | {"description": "Reads a café's menu."}
+    scripted.serve(tools=[menu], write=lambda reply: json.dumps(reply, ensure_ascii=False) + "\n")
+
+
+def nested(depth: int) -> Json:
+    return {"type": "object", "properties": {"a": nested(depth - 1)} if depth else {}}
+
+
 INFO = {"name": "notes", "version": "1"}
 STRAY_REPLY = json.dumps({"jsonrpc": "2.0", "id": None, "error": {"code": -32601, "message": "No such method"}})
 
@@ -69,6 +79,9 @@ QUIRKS: dict[str, Behaviour] = {
     "glued-text": after_printing(b"Starting..."),
     "byte-order-mark": after_printing(b"\xef\xbb\xbf"),
     "several-lines": serving(write=lambda reply: json.dumps(reply, indent=2) + "\n"),
+    "not-utf8": in_cp1252,
+    "half-an-emoji": with_tool(description="Cut \ud83d", inputSchema={"type": "object"}),
+    "deep-schema": with_tool(inputSchema=nested(70)),
     "content-length": serving(framed=True),
     "extra-key": rewriting(lambda reply: reply | {"took": 1}),
     "null-error": rewriting(lambda reply: {"error": None} | reply),

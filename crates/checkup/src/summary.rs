@@ -251,6 +251,7 @@ pub fn server(case: &Case, masker: &Masker) -> Server {
         },
         line: entry.file.position(entry.place.span.start).line,
         enabled: entry.hold != Some(Hold::Off),
+        short_path: Clean::plain(&entry.host().shorten(&entry.file.path)),
     }
 }
 

@@ -9,6 +9,7 @@ mod evidence;
 mod gate;
 mod invocation;
 mod note;
+mod placeholders;
 mod portability;
 mod rule;
 mod rules;

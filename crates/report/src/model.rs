@@ -63,6 +63,9 @@ pub struct Server {
     pub scope: &'static str,
     pub line: usize,
     pub enabled: bool,
+    /// The path as a person would write it.
+    #[serde(skip)]
+    pub short_path: Clean,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]

@@ -86,7 +86,7 @@ pub fn overview(report: &Report, layout: Layout) -> String {
     blocks.extend([
         lines,
         remarks(report),
-        costs(report) + &summary(report, layout),
+        scanned_files(report) + &costs(report) + &summary(report, layout),
     ]);
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n")
@@ -199,6 +199,21 @@ fn remarks(report: &Report) -> String {
         )
     };
     by_rule.into_iter().map(block).collect()
+}
+
+/// A scanned file is shown under the name of its folder, which does not say where it lies.
+fn scanned_files(report: &Report) -> String {
+    let entries = report.servers.iter().flat_map(|row| &row.entries);
+    let scanned = entries.filter(|entry| entry.scope == "scan");
+    let paths: BTreeSet<&str> = scanned.map(|entry| &*entry.short_path).collect();
+    if paths.is_empty() {
+        return String::new();
+    }
+    let paths = Vec::from_iter(paths).join(", ");
+    paint(
+        DIM,
+        format!("Found by the scan, in no known agent's place: {paths}"),
+    ) + "\n"
 }
 
 fn costs(report: &Report) -> String {

@@ -24,11 +24,17 @@ fn check(entry: &Entry) -> Vec<Note> {
         .spec
         .env
         .iter()
-        .filter(|variable| {
-            is_editable && is_secret_name(variable.name()) && is_real_secret(&variable.text)
-        })
+        .filter(|variable| is_editable && holds_its_secret(variable))
         .map(note)
         .collect()
+}
+
+fn holds_its_secret(variable: &Written) -> bool {
+    let name = variable.name();
+    // These hold a secret in some set-ups, and the name of a header or of a data source in others.
+    let may_hold_a_name = name.ends_with("_HEADER") || name.ends_with("DSN");
+    let is_name = variable.text.chars().all(|c| c.is_alphabetic() || c == '-');
+    is_secret_name(name) && is_real_secret(&variable.text) && !(may_hold_a_name && is_name)
 }
 
 #[test]

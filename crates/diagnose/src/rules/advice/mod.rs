@@ -14,6 +14,8 @@ pub(super) mod secret_value;
 pub(super) mod shell_wrapper;
 pub(super) mod unpinned_package;
 
+use crate::placeholders::{describes_itself, is_placeholder};
+
 /// Whether a value under a secret's name is the secret itself, rather than a path, a reference or a placeholder.
 fn is_real_secret(value: &str) -> bool {
     let value = value.trim();
@@ -27,7 +29,8 @@ fn is_real_secret(value: &str) -> bool {
         && !is_variable
         && !is_open_address
         && !is_common_word(bare)
-        && !variables::placeholder_value::is_placeholder(value)
+        && !is_placeholder(value)
+        && !describes_itself(bare)
 }
 
 fn how_to_move_out(entry: &Entry, name: &str, role: Role) -> String {
