@@ -3,7 +3,7 @@ use mcptend_report::text::DiffLine;
 use mcptend_status::{Outcome, Severity, State};
 use mcptend_ui::{Action, Comparison, Mark, Repair, RepairStage, View};
 
-use crate::sample::{changed, finding, sample};
+use crate::sample::{changed, finding, sample, with_fix_for_review};
 use crate::{User, clean};
 
 pub fn repairing(stage: RepairStage) -> View {
@@ -133,6 +133,19 @@ fn applying_shows_the_diff_asks_and_offers_to_undo() {
         .asked(&[Action::DismissRepair])
         .told(sample())
         .sees("Apply fix…");
+}
+
+#[test]
+fn a_fix_for_review_says_why_and_invites_no_click() {
+    card("notes")
+        .told(with_fix_for_review())
+        .sees("For review: it removes the argument --read-only.")
+        .misses("Apply fix…")
+        .click("Review fix…")
+        .asked(&[Action::FixServer {
+            name: clean("notes"),
+            agent: clean("codex"),
+        }]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use mcptend_ui::{RepairStage, UpdateStage, View, Widget};
 
 use crate::cards::{comparing, repairing};
 use crate::grants::{asking, with_apps};
-use crate::sample::{changed, sample, server, with_files};
+use crate::sample::{changed, sample, server, with_files, with_fix_for_review};
 use crate::updates::{available, managed, updating};
 use crate::{User, clean};
 
@@ -64,6 +64,7 @@ fn main_views() {
         vec![
             servers,
             after(themed(sample()), &["Servers", "notes,"]),
+            after(themed(with_fix_for_review()), &["Servers", "notes,"]),
             after(themed(sample()), &["Codex:"]),
         ]
     });

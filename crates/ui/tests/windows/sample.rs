@@ -236,3 +236,12 @@ pub fn changed(change: impl FnOnce(&mut View)) -> View {
     change(&mut view);
     view
 }
+
+/// The sample, with a fix that a person must review.
+pub fn with_fix_for_review() -> View {
+    changed(|view| {
+        let finding = &mut view.status.servers[0].entries[0].outcome.findings[0];
+        finding.proven = false;
+        finding.for_review = Some(clean("it removes the argument --read-only"));
+    })
+}
