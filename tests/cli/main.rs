@@ -20,6 +20,8 @@ mod protocol;
 mod reading;
 mod safety;
 mod slips;
+#[cfg(target_os = "linux")]
+mod snapshots;
 mod status;
 #[cfg(target_os = "linux")]
 mod strays;
