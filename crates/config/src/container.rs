@@ -4,6 +4,12 @@ use crate::profile::{Layer, Schema};
 use crate::records::follow;
 use crate::{Keys, Member, Node, Place, Places, Profile, name_key};
 
+/// The most bytes of a file that its servers may take. Reading them takes up to 60 times that room.
+pub const SERVERS_LIMIT: usize = 4 << 20;
+
+/// The servers take more than [`SERVERS_LIMIT`].
+pub(crate) struct ServersTooLarge;
+
 /// What is wrong with the place where a file keeps its servers.
 #[derive(Clone, Debug)]
 pub enum Misfit {
@@ -47,13 +53,15 @@ impl Layer {
     }
 }
 
-pub(crate) fn contents(root: &Node, layer: &'static Layer, places: &Places) -> Contents {
+pub(crate) fn contents(
+    root: &Node,
+    layer: &'static Layer,
+    places: &Places,
+) -> Result<Contents, ServersTooLarge> {
     let mut contents = Contents::default();
     if !root.is_map() {
-        return Contents {
-            misfit: Some(Misfit::Root(root.kind())),
-            ..contents
-        };
+        contents.misfit = Some(Misfit::Root(root.kind()));
+        return Ok(contents);
     }
     let accepted = layer.server_keys(places.agent);
     for path in accepted {
@@ -82,7 +90,7 @@ pub(crate) fn contents(root: &Node, layer: &'static Layer, places: &Places) -> C
                 };
                 contents
                     .entries
-                    .extend(entries(node, &way, layer.never_read, is_container));
+                    .extend(entries(node, &way, layer.never_read, is_container)?);
             } else {
                 contents.misfit = Some(Misfit::NotAMap(
                     Place {
@@ -106,13 +114,13 @@ pub(crate) fn contents(root: &Node, layer: &'static Layer, places: &Places) -> C
         }));
         contents
             .entries
-            .extend(entries(node, &way, true, |_| false));
+            .extend(entries(node, &way, true, |_| false)?);
     } else if contents.containers.is_empty() && minds_foreign_keys && !layer.general {
         contents.misfit = Some(Misfit::NoKey {
             has_bare_entries: holds_servers(root),
         });
     }
-    contents
+    Ok(contents)
 }
 
 fn entries(
@@ -120,7 +128,10 @@ fn entries(
     keys: &Keys,
     is_misplaced: bool,
     is_container: impl Fn(&Member) -> bool,
-) -> Vec<Found> {
+) -> Result<Vec<Found>, ServersTooLarge> {
+    if container.span.range().len() > SERVERS_LIMIT {
+        return Err(ServersTooLarge);
+    }
     let found = |name: &str, keys, span, node: &Node| Found {
         name: name.into(),
         place: Place { keys, span },
@@ -143,17 +154,15 @@ fn entries(
             item,
         )
     });
-    members
-        .map(|member| {
-            found(
-                &member.key,
-                keys.and(member.key.as_str()),
-                member.key_span,
-                &member.node,
-            )
-        })
-        .chain(items)
-        .collect()
+    let members = members.map(|member| {
+        found(
+            &member.key,
+            keys.and(member.key.as_str()),
+            member.key_span,
+            &member.node,
+        )
+    });
+    Ok(members.chain(items).collect())
 }
 
 fn foreign_container<'a>(

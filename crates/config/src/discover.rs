@@ -330,7 +330,10 @@ impl Search<'_> {
         let is_broken = matches!(file.tree, Err(Unreadable::Syntax(_)));
         let is_past_a_limit = matches!(
             file.tree,
-            Err(Unreadable::TooLarge | Unreadable::TooComplex)
+            Err(Unreadable::TooLarge
+                | Unreadable::TooManyKeys
+                | Unreadable::ServersTooLarge
+                | Unreadable::TooComplex)
         );
         if reading.is_scanned {
             // A bare `servers` or `mcp` key proves little in a file that is not named for MCP.

@@ -23,7 +23,7 @@ mod syntax;
 mod visit;
 mod walk;
 
-pub use container::Misfit;
+pub use container::{Misfit, SERVERS_LIMIT};
 pub use discover::{Inventory, user_file};
 pub use disk::{Disk, FILE_LIMIT, Listings, read_text};
 pub use edit::{Edit, Patch, Splice, Unsafe};
@@ -38,8 +38,8 @@ pub use reference::{ALL_FORMS, Mention, mentions};
 pub use resolve::{NO_LIMIT, Resolved, spoils_header};
 pub use spec::{Field, Flaw, Place, Spec, Written};
 pub use syntax::{
-    Document, Format, Key, Keys, Liberty, Literal, Member, Node, Position, Span, SyntaxError,
-    Unreadable, Value,
+    Document, Format, KEY_LIMIT, Key, Keys, Liberty, Literal, Member, Node, Position, Span,
+    SyntaxError, Unreadable, Value,
 };
 use visit::Visit;
 pub use visit::{Permits, Reading};

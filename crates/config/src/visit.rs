@@ -5,14 +5,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use crate::container::{Contents, Found, contents};
+use crate::container::{Contents, Found, ServersTooLarge, contents};
 use crate::profile::{Kind, Layer, Role, Scope, Search};
 use crate::records::any_holds;
 use crate::resolve::resolve;
 use crate::walk::scan_label;
 use crate::{
     Disk, Document, Entry, EnvFileFault, Environment, Format, Hold, Keys, Misfit, Node, Outcome,
-    Places, Profile, Rival, Spec, adapters,
+    Places, Profile, Rival, Spec, Unreadable, adapters,
 };
 
 /// The layer of a file that no profile names.
@@ -100,7 +100,7 @@ impl Visit {
             places,
         } in self.sources(disk)
         {
-            let file = disk.read_as(&path, layer.format.unwrap_or_else(|| Format::of(&path)));
+            let mut file = disk.read_as(&path, layer.format.unwrap_or_else(|| Format::of(&path)));
             if !file.exists() {
                 continue;
             }
@@ -109,14 +109,11 @@ impl Visit {
                 entries: found,
                 containers,
                 misfit,
-            } = match (file.root(), layer.adapter) {
-                (Some(root), Some(adapter)) => Contents {
-                    entries: adapters::entries(adapter, root, &places, disk),
-                    ..Contents::default()
-                },
-                (Some(root), None) => contents(root, layer, &places),
-                (None, _) => Contents::default(),
-            };
+            } = contents_of(&file, layer, &places, disk).unwrap_or_else(|ServersTooLarge| {
+                let fault = Err(Unreadable::ServersTooLarge);
+                file = Arc::new(Document::without_text(&path, file.format, fault));
+                Contents::default()
+            });
             let is_projects = layer.scope == Scope::Project;
             if layer.exclusive {
                 let rival = Rival {
@@ -370,6 +367,22 @@ impl Visit {
             .into_iter()
             .map(|folder| (folder.into(), self.places.clone()))
             .collect()
+    }
+}
+
+fn contents_of(
+    file: &Document,
+    layer: &'static Layer,
+    places: &Places,
+    disk: &Disk,
+) -> Result<Contents, ServersTooLarge> {
+    match (file.root(), layer.adapter) {
+        (Some(root), Some(adapter)) => Ok(Contents {
+            entries: adapters::entries(adapter, root, places, disk),
+            ..Contents::default()
+        }),
+        (Some(root), None) => contents(root, layer, places),
+        (None, _) => Ok(Contents::default()),
     }
 }
 

@@ -135,7 +135,7 @@ pub fn snippet(
     Some(Snippet {
         agent,
         path: host.shorten(&path),
-        text: file.text,
+        text: file.text.to_string(),
         commands,
     })
 }

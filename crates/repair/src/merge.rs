@@ -7,7 +7,7 @@ use similar::{DiffTag, TextDiff};
 /// Makes the change from `base` to `ours` in `theirs`. `None` if both changed the same thing.
 pub(crate) fn merge(base: &Document, ours: &Document, theirs: &Document) -> Option<Document> {
     if theirs.text == base.text {
-        return Some(theirs.with_text(ours.text.clone()));
+        return Some(theirs.with_text(ours.text.to_string()));
     }
     let by_lines =
         merge_lines(&base.text, &ours.text, &theirs.text).map(|text| theirs.with_text(text));
@@ -98,7 +98,7 @@ fn their_change_survives_ours_even_in_a_rewritten_file() {
             &file("{\n\"a\": 2, // ours\n\"b\": 1\n}"),
             &file(theirs),
         )
-        .map(|merged| merged.text)
+        .map(|merged| merged.text.to_string())
     };
     assert_eq!(
         merged("{\n\"a\": 1,\n\"b\": 3\n}").unwrap(),

@@ -181,8 +181,8 @@ impl<'a> Session<'a> {
         let path = &before.path;
         let mut step = Step {
             path: path.clone(),
-            before: before.exists().then(|| before.text.clone()),
-            after: after.text.clone(),
+            before: before.exists().then(|| before.text.to_string()),
+            after: after.text.to_string(),
         };
         for _ in 0..WRITE_ATTEMPTS {
             // The backup comes first, so that no moment has a changed file without one.
@@ -200,7 +200,8 @@ impl<'a> Session<'a> {
             let theirs = Disk::default().read_as(path, before.format);
             match merge(before, after, &theirs).filter(|_| matches!(refusal, Refusal::Changed)) {
                 Some(merged) => {
-                    (step.before, step.after) = (Some(theirs.text.clone()), merged.text)
+                    step.before = Some(theirs.text.to_string());
+                    step.after = merged.text.to_string();
                 }
                 None => return Err(Error::NotWritten(path.clone(), refusal.to_string())),
             }

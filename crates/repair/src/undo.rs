@@ -112,7 +112,7 @@ impl Reversion {
             .and_then(|current| merge(&version(&step.after), &version(before), &version(current)));
         let reason = "what mcptend wrote there has been changed since; `mcptend undo --forget` skips this backup";
         let merged = merged.ok_or_else(|| Error::NotWritten(step.path.clone(), reason.into()))?;
-        self.then = Some(merged.text);
+        self.then = Some(merged.text.to_string());
         Ok(())
     }
 }
@@ -128,7 +128,7 @@ fn reverted(steps: &[Step]) -> Result<Vec<Reversion>, Error> {
             .unwrap_or_else(|_| step.path.clone());
         let file = files.entry(real_path).or_insert_with(|| {
             let now = disk.read(&step.path);
-            let then = now.exists().then(|| now.text.clone());
+            let then = now.exists().then(|| now.text.to_string());
             Reversion { now, then }
         });
         file.take_back(step)?;

@@ -197,7 +197,7 @@ impl Scene {
                         .chain(["notes"])
                         .collect();
                     let file = Disk::default().read(&path);
-                    let edited = file.with_text(file.text.clone()).edited(&[Edit::Set(
+                    let edited = file.with_text(file.text.to_string()).edited(&[Edit::Set(
                         keys,
                         serde_json::from_str(&self.fill(&entry)).unwrap(),
                     )]);

@@ -15,6 +15,7 @@ fn edited(format: Format, text: &str, edits: &[Edit]) -> String {
         .edited(edits)
         .unwrap()
         .text
+        .to_string()
 }
 
 #[test]

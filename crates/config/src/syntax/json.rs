@@ -1,88 +1,122 @@
-use std::borrow::Cow;
+//! JSON and JSON5, with the extensions of JSON that some agents accept.
+
+use std::sync::Arc;
 
 use jsonc_parser::ast::{ObjectPropName, Value as Ast};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, parse_to_ast};
+use jsonc_parser::{
+    CollectOptions, ParseOptions, Scanner, ScannerOptions, parse_to_ast, parse_to_serde_value,
+};
 use mcptend_launch::without_lone_surrogates;
 use serde::de::IgnoredAny;
 
-use super::{Liberty, Member, Node, Span, SyntaxError, Value, lazy};
+use super::{Liberty, Member, Node, Span, SyntaxError, Unreadable, Value, lazy};
+
+/// Reads `file` from `offset` on, which is past any byte-order mark.
+pub(super) fn parse(
+    file: &Arc<String>,
+    offset: usize,
+    liberties: &mut Vec<(Liberty, Span)>,
+) -> Result<Node, Unreadable> {
+    let strict = parse_strict(file, offset, liberties);
+    if !matches!(strict, Err(Unreadable::Syntax(_))) {
+        return strict;
+    }
+    let found = find_liberties(&without_lone_surrogates(&file[offset..]));
+    if found.is_empty() {
+        return strict;
+    }
+    // Spaces take their place, so that every span stays true.
+    let mut blanked = String::clone(file);
+    for (liberty, span) in found {
+        let span = Span::new(span.start + offset, span.end + offset);
+        blanked.replace_range(span.range(), &" ".repeat(span.range().len()));
+        liberties.push((liberty, span));
+    }
+    parse_strict(&Arc::new(blanked), offset, liberties)
+}
 
 /// `offset` is where `text` starts in its file.
-pub(super) fn parse(
+pub(super) fn parse_json5(
     text: &str,
     offset: usize,
-    is_json5: bool,
     liberties: &mut Vec<(Liberty, Span)>,
-) -> Result<Node, SyntaxError> {
-    // jsonc-parser lets through what `JSON.parse` refuses, such as a line break in a string, so serde_json judges.
-    let judge = |text: &str| {
-        if is_json5 {
-            Ok(IgnoredAny)
-        } else {
-            serde_json::from_str::<IgnoredAny>(text)
-        }
-    };
-    let mut text = Cow::Borrowed(text);
-    let mut verdict = judge(&text);
-    if verdict.is_err() {
-        for (liberty, span) in find_liberties(&without_lone_surrogates(&text)) {
-            text.to_mut()
-                .replace_range(span.range(), &" ".repeat(span.end - span.start));
-            liberties.push((liberty, Span::new(span.start + offset, span.end + offset)));
-        }
-        verdict = judge(&text);
+) -> Result<Node, Unreadable> {
+    let root = build_tree(text, offset, true)?;
+    Ok(root.unwrap_or_else(|| empty_file(offset + text.len(), liberties)))
+}
+
+fn parse_strict(
+    file: &Arc<String>,
+    offset: usize,
+    liberties: &mut Vec<(Liberty, Span)>,
+) -> Result<Node, Unreadable> {
+    let text = &file[offset..];
+    if text.len() >= lazy::LARGE && text.trim_ascii_start().starts_with(['{', '[']) {
+        return lazy::root(file, offset).map_err(|error| {
+            if error.is_data() {
+                Unreadable::TooManyKeys
+            } else {
+                large_file_error(&error, text, offset)
+            }
+        });
     }
-    if verdict.is_ok() && !is_json5 && text.len() >= lazy::LARGE {
-        return Ok(lazy::root(text.into_owned(), offset));
-    }
-    let error_at = |start: usize, message: String| SyntaxError {
-        span: Span::at(offset + start),
-        message,
+    let Some(root) = build_tree(text, offset, false)? else {
+        return Ok(empty_file(file.len(), liberties));
     };
+    // jsonc-parser lets through what `JSON.parse` refuses, such as a line break in a string.
+    match serde_json::from_str::<IgnoredAny>(text) {
+        Ok(_) => Ok(root),
+        Err(error) => Err(serde_error(&error, text, offset)),
+    }
+}
+
+/// `None` for a text that holds no value.
+fn build_tree(text: &str, offset: usize, is_json5: bool) -> Result<Option<Node>, Unreadable> {
     let build = |text: &str| -> Result<Option<Node>, ParseError> {
-        Ok(
-            parse_to_ast(text, &CollectOptions::default(), &options(is_json5))?
-                .value
-                .map(|ast| convert(ast, offset)),
-        )
+        let parsed = parse_to_ast(text, &CollectOptions::default(), &options(is_json5))?;
+        Ok(parsed.value.map(|ast| convert(ast, offset)))
     };
-    match (
-        build(&text).or_else(|_| build(&without_lone_surrogates(&text))),
-        verdict,
-    ) {
-        (Ok(None), _) => {
-            liberties.push((Liberty::EmptyFile, Span::at(0)));
-            Ok(Node {
-                span: Span::at(offset + text.len()),
-                value: Value::Map(Vec::new()),
-            })
-        }
-        (Ok(Some(root)), Ok(_)) => Ok(root),
-        (Err(error), _) => Err(error_at(
-            error.range().start,
-            error.kind().to_string().to_lowercase(),
-        )),
-        (_, Err(error)) => {
-            let line_start: usize = text
-                .split_inclusive('\n')
-                .take(error.line() - 1)
-                .map(str::len)
-                .sum();
-            let start = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
-            Err(error_at(
-                start,
-                error
-                    .to_string()
-                    .split(" at line")
-                    .next()
-                    .unwrap_or_default()
-                    .into(),
-            ))
-        }
+    // JavaScript takes half of a surrogate pair in a string, and jsonc-parser does not.
+    let built = build(text).or_else(|_| build(&without_lone_surrogates(text)));
+    built.map_err(|error| jsonc_error(&error, offset))
+}
+
+fn empty_file(end: usize, liberties: &mut Vec<(Liberty, Span)>) -> Node {
+    liberties.push((Liberty::EmptyFile, Span::at(0)));
+    Node {
+        span: Span::at(end),
+        value: Value::Map(Vec::new()),
     }
+}
+
+/// The error that a small file would get, found without building a tree.
+fn large_file_error(error: &serde_json::Error, text: &str, offset: usize) -> Unreadable {
+    match parse_to_serde_value::<IgnoredAny>(&without_lone_surrogates(text), &options(false)) {
+        Err(error) => jsonc_error(&error, offset),
+        Ok(_) => serde_error(error, text, offset),
+    }
+}
+
+fn jsonc_error(error: &ParseError, offset: usize) -> Unreadable {
+    Unreadable::Syntax(SyntaxError {
+        span: Span::at(offset + error.range().start),
+        message: error.kind().to_string().to_lowercase(),
+    })
+}
+
+fn serde_error(error: &serde_json::Error, text: &str, offset: usize) -> Unreadable {
+    let lines_above = text.split_inclusive('\n').take(error.line() - 1);
+    let line_start: usize = lines_above.map(str::len).sum();
+    let start = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
+    let message = error.to_string();
+    let without_place = message.split(" at line").next().unwrap_or_default();
+    Unreadable::Syntax(SyntaxError {
+        span: Span::at(offset + start),
+        message: without_place.into(),
+    })
 }
 
 fn options(is_json5: bool) -> ParseOptions {

@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use mcptend_launch::without_lone_surrogates;
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
@@ -16,41 +16,39 @@ use super::{Member, Node, Span, Value};
 pub(super) const LARGE: usize = 1 << 20;
 /// What lies deeper counts as null, so that no walk through the tree runs out of stack.
 const DEEPEST: u16 = 512;
-
-/// Valid JSON, and where it starts in its file.
-struct Source {
-    text: String,
-    offset: usize,
-}
+/// The most keys or items at the top level of a file. Each takes some 200 bytes, however short it is.
+pub const KEY_LIMIT: usize = 500_000;
 
 /// An object or a list whose text has been checked, and is read when it is first asked for.
 pub struct Lazy {
-    source: Arc<Source>,
+    file: Arc<String>,
     span: Span,
     depth: u16,
     read: OnceLock<Value>,
 }
 
-/// `text` must be valid JSON.
-pub(super) fn root(text: String, offset: usize) -> Node {
-    let source = Arc::new(Source { text, offset });
-    Level {
-        source: &source,
-        depth: 0,
-    }
-    .node(source.text.trim_ascii())
+/// Checks the object or list that starts at `offset`, and reads its top level in the same pass.
+///
+/// Passing [`KEY_LIMIT`] is the only error of the category `Data`.
+pub(super) fn root(file: &Arc<String>, offset: usize) -> serde_json::Result<Node> {
+    let top = Level { file, depth: 0 };
+    let text = &file[offset..];
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    let value = deserializer.deserialize_any(top)?;
+    deserializer.end()?;
+    let span = top.span(text.trim_ascii());
+    Ok(Node { span, value })
 }
 
 impl Lazy {
     pub(super) fn text(&self) -> &str {
-        let offset = self.source.offset;
-        &self.source.text[self.span.start - offset..self.span.end - offset]
+        &self.file[self.span.range()]
     }
 
     pub(super) fn value(&self) -> &Value {
         self.read.get_or_init(|| {
             let level = Level {
-                source: &self.source,
+                file: &self.file,
                 depth: self.depth + 1,
             };
             let read = serde_json::Deserializer::from_str(self.text()).deserialize_any(level);
@@ -73,16 +71,22 @@ impl Lazy {
 /// Makes the nodes of one object or list.
 #[derive(Clone, Copy)]
 struct Level<'a> {
-    source: &'a Arc<Source>,
+    file: &'a Arc<String>,
     depth: u16,
 }
 
 impl Level<'_> {
-    /// `part` is a slice of the source.
+    /// `part` is a slice of the file.
     fn span(self, part: &str) -> Span {
-        let start =
-            part.as_ptr() as usize - self.source.text.as_ptr() as usize + self.source.offset;
+        let start = part.as_ptr() as usize - self.file.as_ptr() as usize;
         Span::new(start, start + part.len())
+    }
+
+    fn check_room<E: Error>(self, taken: usize) -> Result<(), E> {
+        if self.depth == 0 && taken == KEY_LIMIT {
+            return Err(E::custom("too many keys"));
+        }
+        Ok(())
     }
 
     fn node(self, part: &str) -> Node {
@@ -90,7 +94,7 @@ impl Level<'_> {
         let value = match part.as_bytes().first() {
             Some(b'{' | b'[') if self.depth >= DEEPEST => Value::Null,
             Some(b'{' | b'[') => Value::Lazy(Arc::new(Lazy {
-                source: Arc::clone(self.source),
+                file: Arc::clone(self.file),
                 span,
                 depth: self.depth,
                 read: OnceLock::new(),
@@ -119,6 +123,7 @@ impl<'de> Visitor<'de> for Level<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = list.next_element::<&RawValue>()? {
+            self.check_room(items.len())?;
             items.push(self.node(item.get()));
         }
         items.shrink_to_fit();
@@ -128,6 +133,7 @@ impl<'de> Visitor<'de> for Level<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
         let mut members = Vec::new();
         while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+            self.check_room(members.len())?;
             members.push(Member {
                 key: text_of(key.get()),
                 key_span: self.span(key.get()),
@@ -145,7 +151,8 @@ fn a_large_file_reads_as_a_small_one_does() {
     let parse = |text: String| super::Document::parse("a.json".as_ref(), super::Format::Json, text);
     let eager = parse(small.into());
     let lazy = parse(format!("{small}{}", " ".repeat(LARGE)));
-    assert!(matches!(lazy.root().unwrap().value, Value::Lazy(_)));
+    let list = lazy.root().unwrap().get("a").unwrap();
+    assert!(matches!(list.value, Value::Lazy(_)));
     fn spans(node: &Node) -> Vec<Span> {
         let members = node
             .members()

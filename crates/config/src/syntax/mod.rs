@@ -9,8 +9,9 @@ mod xml;
 mod yaml;
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+pub use lazy::KEY_LIMIT;
 pub use node::{Key, Keys, Member, Node, Span, Value};
 use serde::Deserialize;
 pub(crate) use veil::HOLDERS;
@@ -63,6 +64,10 @@ pub enum Unreadable {
     /// A folder, a pipe or a device.
     NotAFile,
     TooLarge,
+    /// JSON with more than [`KEY_LIMIT`] keys or items at its top level.
+    TooManyKeys,
+    /// The part that holds its servers is over [`SERVERS_LIMIT`](crate::SERVERS_LIMIT).
+    ServersTooLarge,
     /// YAML with more values, levels or copies by alias than the parser may follow. It may well be valid.
     TooComplex,
     Inaccessible(String),
@@ -90,7 +95,8 @@ pub struct Position {
 pub struct Document {
     pub path: PathBuf,
     pub format: Format,
-    pub text: String,
+    /// The tree of a large file shares it.
+    pub text: Arc<String>,
     pub tree: Result<Node, Unreadable>,
     pub liberties: Vec<(Liberty, Span)>,
     landmarks: OnceLock<Vec<(usize, Position)>>,
@@ -99,6 +105,7 @@ pub struct Document {
 
 impl Document {
     pub fn parse(path: &Path, format: Format, text: String) -> Self {
+        let text = Arc::new(text);
         let mut liberties = Vec::new();
         let body = text.trim_start_matches(BYTE_ORDER_MARK);
         let offset = text.len() - body.len();
@@ -106,10 +113,8 @@ impl Document {
             liberties.push((Liberty::ByteOrderMark, Span::new(0, offset)));
         }
         let tree = match format {
-            Format::Json | Format::Json5 => {
-                json::parse(body, offset, format == Format::Json5, &mut liberties)
-                    .map_err(Unreadable::Syntax)
-            }
+            Format::Json => json::parse(&text, offset, &mut liberties),
+            Format::Json5 => json::parse_json5(body, offset, &mut liberties),
             Format::Toml => toml::parse(body, offset).map_err(Unreadable::Syntax),
             Format::Yaml => yaml::parse(body, offset),
             Format::Xml | Format::Plist => xml::parse(body, offset).map_err(Unreadable::Syntax),
@@ -149,7 +154,7 @@ impl Document {
         Self {
             path: path.into(),
             format,
-            text: String::new(),
+            text: Arc::default(),
             tree,
             liberties: Vec::new(),
             landmarks,

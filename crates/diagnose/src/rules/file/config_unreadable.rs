@@ -5,7 +5,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     kind: Kind::Fault,
     check: Check::File(check),
-    meaning: "The file cannot be read: it is a folder or a pipe, access is denied, or it is over 64 MiB.",
+    meaning: "The file cannot be read: it is a folder or a pipe, access is denied, or it is past one of the limits on size.",
     why: "The agent cannot read it either, so its servers are missing without a word.",
     example: "$ sudo cp mcp.json ~/.cursor/   # now only root may read it",
     cure: "Make it an ordinary file that you may read.",
@@ -23,6 +23,20 @@ fn check(reading: &Reading) -> Vec<Note> {
                 mcptend_config::FILE_LIMIT >> 20
             ),
             "remove what has made it grow",
+        ),
+        Err(Unreadable::TooManyKeys) => (
+            format!(
+                "it has over {} keys at its top level",
+                mcptend_config::KEY_LIMIT
+            ),
+            "remove what has made it grow",
+        ),
+        Err(Unreadable::ServersTooLarge) => (
+            format!(
+                "its servers take more than the limit of {} MiB",
+                mcptend_config::SERVERS_LIMIT >> 20
+            ),
+            "remove what has made an entry grow",
         ),
         Err(Unreadable::TooComplex) => (
             "it has more values, levels or copies by alias than mcptend follows in YAML".into(),
@@ -50,6 +64,21 @@ fn a_pipe_is_not_opened_and_a_huge_file_is_not_read() {
         .shell("truncate -s 9G ~/.claude.json")
         .check()
         .finds(RULE.code, "64 MiB");
+}
+
+#[test]
+fn a_file_whose_tree_would_fill_the_memory_is_refused() {
+    let keys = r#""a":0,"#.repeat(mcptend_config::KEY_LIMIT);
+    Scene::new()
+        .file("~/.cursor/mcp.json", &format!(r#"{{{keys}"z":0}}"#))
+        .check()
+        .finds(RULE.code, "500000 keys");
+    let zeros = "0,".repeat(mcptend_config::SERVERS_LIMIT / 2);
+    let config = format!(r#"{{"mcpServers": {{"a": {{"command": "sh", "x": [{zeros}0]}}}}}}"#);
+    Scene::new()
+        .file("~/.cursor/mcp.json", &config)
+        .check()
+        .finds(RULE.code, "4 MiB");
 }
 
 #[test]

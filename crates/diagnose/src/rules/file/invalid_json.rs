@@ -127,11 +127,17 @@ fn common_slips_are_named_and_mended() {
             "line 2, column 1: a second object",
         ),
     ] {
-        Scene::new()
-            .file("~/.cursor/mcp.json", text)
-            .check()
-            .finds(RULE.code, says)
-            .is_cured_by_fix();
+        // A file of over 1 MiB takes another way through the parser.
+        for padding in [0, 1 << 20] {
+            Scene::new()
+                .file(
+                    "~/.cursor/mcp.json",
+                    &format!("{text}{}", " ".repeat(padding)),
+                )
+                .check()
+                .finds(RULE.code, says)
+                .is_cured_by_fix();
+        }
     }
 }
 
