@@ -38,8 +38,8 @@ pub use reference::{ALL_FORMS, Mention, mentions};
 pub use resolve::{NO_LIMIT, Resolved, spoils_header};
 pub use spec::{Field, Flaw, Place, Spec, Written};
 pub use syntax::{
-    Document, Format, KEY_LIMIT, Key, Keys, Liberty, Literal, Member, Node, Position, Span,
-    SyntaxError, Unreadable, Value,
+    Document, Format, KEY_LIMIT, Key, Keys, Literal, Member, Node, Position, Span, SyntaxError,
+    SyntaxExtension, Unreadable, Value,
 };
 use visit::Visit;
 pub use visit::{Permits, Reading};

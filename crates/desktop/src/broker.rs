@@ -10,7 +10,7 @@ use mcptend_store::{Level, Store};
 
 use crate::backend::{self, Backend};
 use crate::error::Result;
-use crate::gate::{Book, Gate, Term};
+use crate::gate::{Gate, GrantStore, Term};
 use crate::log::Log;
 use crate::model::App;
 use crate::view::{AppRow, Decision, Overview, Status};
@@ -43,7 +43,7 @@ impl Broker {
         let (store, on_change) = (Store::at(folder.into()), Arc::new(on_change));
         let on_prompt = Arc::clone(&on_change);
         let parts = Arc::new(Parts {
-            gate: Gate::new(Book::open(store.clone()), move || on_prompt()),
+            gate: Gate::new(GrantStore::open(store.clone()), move || on_prompt()),
             log: Log::open(store),
             acting: AtomicUsize::new(0),
             on_change,

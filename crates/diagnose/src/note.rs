@@ -1,20 +1,9 @@
 use mcptend_config::profile::{Basis, Cost, Fact};
 use mcptend_config::{Edit, Profile, Span};
 use mcptend_launch::Launch;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use mcptend_model::Severity;
 
 use crate::{Attempt, Concern, Rule};
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-    Info,
-}
 
 /// How a note bears on whether the server works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

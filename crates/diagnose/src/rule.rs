@@ -1,10 +1,9 @@
 use mcptend_config::{Entry, Hold, Reading};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use crate::rules::ALL;
-use crate::{Attempt, Note, Severity, Subject, Weight};
+use crate::{Attempt, Note, Subject, Weight};
 
 pub struct Rule {
     pub code: &'static str,
@@ -16,22 +15,6 @@ pub struct Rule {
     pub why: &'static str,
     pub example: &'static str,
     pub cure: &'static str,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    /// Something fails, or will.
-    Fault,
-    /// It never changes a server's state.
-    Advice,
-}
-
-impl Kind {
-    /// Whether a finding is shown in full, rather than as a line of advice.
-    pub fn is_problem_at(self, severity: Severity) -> bool {
-        severity == Severity::Error || (severity == Severity::Warning && self == Self::Fault)
-    }
 }
 
 pub(crate) enum Check {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::{Fact, Texts, VariableFacts};
-use crate::{Format, Liberty};
+use crate::{Format, SyntaxExtension};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -102,7 +102,7 @@ pub struct Service {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Syntax {
-    pub rejects: BTreeMap<Liberty, Fact<bool>>,
+    pub rejects: BTreeMap<SyntaxExtension, Fact<bool>>,
     /// Whether one rejected file keeps the agent from running at all.
     pub stops_agent: Fact<bool>,
 }

@@ -12,46 +12,46 @@ use jsonc_parser::{
 use mcptend_launch::without_lone_surrogates;
 use serde::de::IgnoredAny;
 
-use super::{Liberty, Member, Node, Span, SyntaxError, Unreadable, Value, lazy};
+use super::{Member, Node, Span, SyntaxError, SyntaxExtension, Unreadable, Value, lazy};
 
 /// Reads `file` from `offset` on, which is past any byte-order mark.
 pub(super) fn parse(
     file: &Arc<String>,
     offset: usize,
-    liberties: &mut Vec<(Liberty, Span)>,
+    extensions: &mut Vec<(SyntaxExtension, Span)>,
 ) -> Result<Node, Unreadable> {
-    let strict = parse_strict(file, offset, liberties);
+    let strict = parse_strict(file, offset, extensions);
     if !matches!(strict, Err(Unreadable::Syntax(_))) {
         return strict;
     }
-    let found = find_liberties(&without_lone_surrogates(&file[offset..]));
+    let found = find_extensions(&without_lone_surrogates(&file[offset..]));
     if found.is_empty() {
         return strict;
     }
     // Spaces take their place, so that every span stays true.
     let mut blanked = String::clone(file);
-    for (liberty, span) in found {
+    for (extension, span) in found {
         let span = Span::new(span.start + offset, span.end + offset);
         blanked.replace_range(span.range(), &" ".repeat(span.range().len()));
-        liberties.push((liberty, span));
+        extensions.push((extension, span));
     }
-    parse_strict(&Arc::new(blanked), offset, liberties)
+    parse_strict(&Arc::new(blanked), offset, extensions)
 }
 
 /// `offset` is where `text` starts in its file.
 pub(super) fn parse_json5(
     text: &str,
     offset: usize,
-    liberties: &mut Vec<(Liberty, Span)>,
+    extensions: &mut Vec<(SyntaxExtension, Span)>,
 ) -> Result<Node, Unreadable> {
     let root = build_tree(text, offset, true)?;
-    Ok(root.unwrap_or_else(|| empty_file(offset + text.len(), liberties)))
+    Ok(root.unwrap_or_else(|| empty_file(offset + text.len(), extensions)))
 }
 
 fn parse_strict(
     file: &Arc<String>,
     offset: usize,
-    liberties: &mut Vec<(Liberty, Span)>,
+    extensions: &mut Vec<(SyntaxExtension, Span)>,
 ) -> Result<Node, Unreadable> {
     let text = &file[offset..];
     if text.len() >= lazy::LARGE && text.trim_ascii_start().starts_with(['{', '[']) {
@@ -64,7 +64,7 @@ fn parse_strict(
         });
     }
     let Some(root) = build_tree(text, offset, false)? else {
-        return Ok(empty_file(file.len(), liberties));
+        return Ok(empty_file(file.len(), extensions));
     };
     // jsonc-parser lets through what `JSON.parse` refuses, such as a line break in a string.
     match serde_json::from_str::<IgnoredAny>(text) {
@@ -84,8 +84,8 @@ fn build_tree(text: &str, offset: usize, is_json5: bool) -> Result<Option<Node>,
     built.map_err(|error| jsonc_error(&error, offset))
 }
 
-fn empty_file(end: usize, liberties: &mut Vec<(Liberty, Span)>) -> Node {
-    liberties.push((Liberty::EmptyFile, Span::at(0)));
+fn empty_file(end: usize, extensions: &mut Vec<(SyntaxExtension, Span)>) -> Node {
+    extensions.push((SyntaxExtension::EmptyFile, Span::at(0)));
     Node {
         span: Span::at(end),
         value: Value::Map(Vec::new()),
@@ -134,18 +134,18 @@ fn options(is_json5: bool) -> ParseOptions {
     }
 }
 
-fn find_liberties(text: &str) -> Vec<(Liberty, Span)> {
+fn find_extensions(text: &str) -> Vec<(SyntaxExtension, Span)> {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let (mut found, mut comma, mut follows_value) = (Vec::new(), None, false);
     while let Ok(Some(token)) = scanner.scan() {
         let span = Span::new(scanner.token_start(), scanner.token_end());
         match token {
             Token::CommentLine(_) | Token::CommentBlock(_) => {
-                found.push((Liberty::Comment, span));
+                found.push((SyntaxExtension::Comment, span));
                 continue;
             }
             Token::CloseBrace | Token::CloseBracket => {
-                found.extend(comma.map(|comma| (Liberty::TrailingComma, comma)))
+                found.extend(comma.map(|comma| (SyntaxExtension::TrailingComma, comma)))
             }
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! A config file as text and as a tree. Parsing accepts what any agent does, and records the liberties taken.
+//! A config file as text and as a tree. Parsing accepts what any agent does, and records each extension of the syntax that it met.
 
 mod json;
 mod lazy;
@@ -51,7 +51,7 @@ impl Format {
 /// A form that some agents accept and others reject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Liberty {
+pub enum SyntaxExtension {
     ByteOrderMark,
     Comment,
     TrailingComma,
@@ -98,7 +98,7 @@ pub struct Document {
     /// The tree of a large file shares it.
     pub text: Arc<String>,
     pub tree: Result<Node, Unreadable>,
-    pub liberties: Vec<(Liberty, Span)>,
+    pub extensions: Vec<(SyntaxExtension, Span)>,
     landmarks: OnceLock<Vec<(usize, Position)>>,
     literals: OnceLock<Vec<Literal>>,
 }
@@ -106,22 +106,22 @@ pub struct Document {
 impl Document {
     pub fn parse(path: &Path, format: Format, text: String) -> Self {
         let text = Arc::new(text);
-        let mut liberties = Vec::new();
+        let mut extensions = Vec::new();
         let body = text.trim_start_matches(BYTE_ORDER_MARK);
         let offset = text.len() - body.len();
         if offset > 0 {
-            liberties.push((Liberty::ByteOrderMark, Span::new(0, offset)));
+            extensions.push((SyntaxExtension::ByteOrderMark, Span::new(0, offset)));
         }
         let tree = match format {
-            Format::Json => json::parse(&text, offset, &mut liberties),
-            Format::Json5 => json::parse_json5(body, offset, &mut liberties),
+            Format::Json => json::parse(&text, offset, &mut extensions),
+            Format::Json5 => json::parse_json5(body, offset, &mut extensions),
             Format::Toml => toml::parse(body, offset).map_err(Unreadable::Syntax),
             Format::Yaml => yaml::parse(body, offset),
             Format::Xml | Format::Plist => xml::parse(body, offset).map_err(Unreadable::Syntax),
         };
         Self {
             text,
-            liberties,
+            extensions,
             ..Self::without_text(path, format, tree)
         }
     }
@@ -156,7 +156,7 @@ impl Document {
             format,
             text: Arc::default(),
             tree,
-            liberties: Vec::new(),
+            extensions: Vec::new(),
             landmarks,
             literals,
         }

@@ -5,7 +5,7 @@ use image::RgbImage;
 use crate::error::Result;
 use crate::gate::Permit;
 use crate::model::{
-    App, Connection, Deed, Delivery, Identity, Input, Node, Place, Reach, Tree, Window,
+    App, Connection, Delivery, ElementAction, Identity, Input, Node, Place, Reach, Tree, Window,
     WindowChange,
 };
 
@@ -91,13 +91,13 @@ pub trait Backend: Send + Sync {
     fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize])
     -> Result<Vec<Option<Place>>>;
 
-    /// The names that `Deed::Command` takes.
+    /// The names that `ElementAction::Command` takes.
     fn commands(&self, _permit: &Permit, _window: &Node) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
 
     /// False, with nothing done, if the element offers no way to do it.
-    fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool>;
+    fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool>;
 
     /// The window's own pixels, and none of another app's.
     fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage>;

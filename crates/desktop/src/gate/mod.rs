@@ -1,6 +1,6 @@
 //! The one place that decides whether an agent may use an app, and that asks the person when nobody has said.
 
-mod book;
+mod grant_store;
 mod permit;
 #[cfg(test)]
 mod tests;
@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-pub use book::{Book, Term};
+pub use grant_store::{GrantStore, Term};
 use mcptend_ipc::tools::PROMPT_LIMIT;
 use mcptend_redact::Clean;
 use mcptend_store::Level;
@@ -33,7 +33,7 @@ pub struct Agent {
 }
 
 /// One call's wish to use an app.
-pub struct Plea<'a> {
+pub struct AccessRequest<'a> {
     pub agent: &'a Agent,
     pub app: &'a Identity,
     pub level: Level,
@@ -49,7 +49,7 @@ pub struct Gate {
 }
 
 pub struct State {
-    pub book: Book,
+    pub book: GrantStore,
     question: Option<Question>,
     prompts: u64,
     unanswered: HashMap<String, Instant>,
@@ -63,7 +63,7 @@ struct Question {
 }
 
 impl Gate {
-    pub fn new(book: Book, on_prompt: impl Fn() + Send + Sync + 'static) -> Self {
+    pub fn new(book: GrantStore, on_prompt: impl Fn() + Send + Sync + 'static) -> Self {
         let state = State {
             book,
             question: None,
@@ -81,23 +81,23 @@ impl Gate {
     }
 
     /// Waits for the person where it must. Prompts come one at a time.
-    pub fn admit(&self, plea: &Plea) -> Result<()> {
+    pub fn admit(&self, request: &AccessRequest) -> Result<()> {
         let deadline = Instant::now() + PROMPT_LIMIT;
         let mut number = None;
         let verdict = loop {
             let mut state = self.state();
             state.book.mend();
-            match state.verdict(plea) {
+            match state.verdict(request) {
                 Some(verdict) => break verdict,
-                None if plea.is_cancelled.load(Relaxed) => {
+                None if request.is_cancelled.load(Relaxed) => {
                     break Err(failed!("The call was cancelled."));
                 }
-                None if Instant::now() >= deadline => break Err(unanswered(plea.app)),
+                None if Instant::now() >= deadline => break Err(unanswered(request.app)),
                 None if state.question.is_some() => drop(state),
                 // The prompt was answered, and what it gave is already gone.
-                None if number.is_some() => break Err(revoked(plea.app)),
+                None if number.is_some() => break Err(revoked(request.app)),
                 None => {
-                    number = Some(state.ask(plea));
+                    number = Some(state.ask(request));
                     drop(state);
                     (self.on_prompt)();
                 }
@@ -159,10 +159,10 @@ impl State {
     }
 
     /// `None` if the person has to be asked.
-    fn verdict(&self, plea: &Plea) -> Option<Result<()>> {
-        let Plea {
+    fn verdict(&self, request: &AccessRequest) -> Option<Result<()>> {
+        let AccessRequest {
             agent, app, level, ..
-        } = *plea;
+        } = *request;
         if let Err(error) = self
             .book
             .require_intact()
@@ -178,7 +178,7 @@ impl State {
                     app.name
                 )
             }
-            _ if plea.is_host && level == Level::Full => {
+            _ if request.is_host && level == Level::Full => {
                 refused!(
                     "The agent runs inside {}, so it can view that app but never control it.",
                     app.name
@@ -201,16 +201,17 @@ impl State {
         }))
     }
 
-    fn ask(&mut self, plea: &Plea) -> u64 {
-        let Plea {
+    fn ask(&mut self, request: &AccessRequest) -> u64 {
+        let AccessRequest {
             agent, app, level, ..
-        } = *plea;
+        } = *request;
         let warnings = [
             self.book
                 .has_changed(agent, app)
                 .then_some("This program has changed since you allowed it."),
-            app.kind.warning().filter(|_| !plea.is_host),
-            plea.is_host
+            app.kind.warning().filter(|_| !request.is_host),
+            request
+                .is_host
                 .then_some("The agent runs inside this app, so it cannot be given full control."),
             app.is_script
                 .then_some("It is known by its script's path, which another program could claim."),
@@ -221,13 +222,13 @@ impl State {
             agent: agent.name.to_string(),
             app: app.name.to_string(),
             app_id: Clean::plain(&app.id).shortened(300).to_string(),
-            wish: plea.wish.into(),
+            wish: request.wish.into(),
             warnings: warnings.into_iter().flatten().map(String::from).collect(),
             keeps_up_to: [Level::Full, Level::View]
                 .into_iter()
                 .find(|&level| app.may_keep(level))
                 .unwrap_or_default(),
-            offers_up_to: if plea.is_host {
+            offers_up_to: if request.is_host {
                 Level::View
             } else {
                 Level::Full

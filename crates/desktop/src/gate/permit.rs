@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use mcptend_store::Level;
 
-use super::{Gate, POLL, Plea, revoked};
+use super::{AccessRequest, Gate, POLL, revoked};
 use crate::backend::{Backend, Selection};
 use crate::error::{Result, failed, refused};
 use crate::model::{App, Identity, Window};
@@ -14,7 +14,7 @@ pub struct Permit<'a> {
     pub backend: &'a dyn Backend,
     pub pid: u32,
     gate: &'a Gate,
-    plea: Plea<'a>,
+    request: AccessRequest<'a>,
     deadline: Instant,
 }
 
@@ -23,11 +23,11 @@ impl<'a> Permit<'a> {
         gate: &'a Gate,
         backend: &'a dyn Backend,
         pid: u32,
-        plea: Plea<'a>,
+        request: AccessRequest<'a>,
         time: Duration,
     ) -> Result<Self> {
-        gate.admit(&plea)?;
-        Self::already_given(gate, backend, pid, plea, time)
+        gate.admit(&request)?;
+        Self::already_given(gate, backend, pid, request, time)
     }
 
     /// It never asks the person.
@@ -35,21 +35,21 @@ impl<'a> Permit<'a> {
         gate: &'a Gate,
         backend: &'a dyn Backend,
         pid: u32,
-        plea: Plea<'a>,
+        request: AccessRequest<'a>,
         time: Duration,
     ) -> Result<Self> {
         let permit = Self {
             backend,
             pid,
             gate,
-            plea,
+            request,
             deadline: Instant::now() + time,
         };
         permit.check().map(|()| permit)
     }
 
     pub fn app(&self) -> &Identity {
-        self.plea.app
+        self.request.app
     }
 
     /// For looking.
@@ -68,7 +68,7 @@ impl<'a> Permit<'a> {
     /// For acting. While a prompt is open nothing acts, so no input of ours can reach it or cover it.
     pub fn check_control(&self) -> Result<()> {
         self.check()?;
-        if self.plea.level < Level::Full {
+        if self.request.level < Level::Full {
             return Err(refused!("Viewing {} does not allow that.", self.app().name));
         }
         if self.gate.state().prompt().is_some() {
@@ -82,7 +82,7 @@ impl<'a> Permit<'a> {
     /// All but that the app still runs.
     pub fn check_grant(&self) -> Result<()> {
         self.check_consent()?;
-        if self.plea.is_cancelled.load(Relaxed) {
+        if self.request.is_cancelled.load(Relaxed) {
             Err(failed!("The call was cancelled."))
         } else if Instant::now() > self.deadline {
             Err(failed!("The call ran out of time."))
@@ -95,7 +95,8 @@ impl<'a> Permit<'a> {
     pub fn check_consent(&self) -> Result<()> {
         let state = self.gate.state();
         state.require_unpaused()?;
-        let is_granted = state.book.level(Some(self.plea.agent), self.app()) >= self.plea.level;
+        let is_granted =
+            state.book.level(Some(self.request.agent), self.app()) >= self.request.level;
         if is_granted {
             Ok(())
         } else {
@@ -109,7 +110,11 @@ impl<'a> Permit<'a> {
             return Ok(());
         };
         let may_view = |owner: Identity| {
-            self.gate.state().book.level(Some(self.plea.agent), &owner) >= Level::View
+            self.gate
+                .state()
+                .book
+                .level(Some(self.request.agent), &owner)
+                >= Level::View
         };
         if self.backend.identity(owner).is_some_and(may_view) {
             return Ok(());

@@ -27,8 +27,8 @@ fn agent(connection: u64) -> Agent {
     }
 }
 
-fn plea<'a>(agent: &'a Agent, app: &'a Identity, level: Level) -> Plea<'a> {
-    Plea {
+fn request<'a>(agent: &'a Agent, app: &'a Identity, level: Level) -> AccessRequest<'a> {
+    AccessRequest {
         agent,
         app,
         level,
@@ -39,17 +39,17 @@ fn plea<'a>(agent: &'a Agent, app: &'a Identity, level: Level) -> Plea<'a> {
 }
 
 fn gate(folder: &tempfile::TempDir) -> Gate {
-    Gate::new(Book::open(Store::at(folder.path().into())), || {})
+    Gate::new(GrantStore::open(Store::at(folder.path().into())), || {})
 }
 
-fn answer(gate: &Gate, plea: &Plea, answer: Answer) {
+fn answer(gate: &Gate, request: &AccessRequest, answer: Answer) {
     let mut state = gate.state();
-    let number = state.ask(plea);
+    let number = state.ask(request);
     state.answer(number, answer);
 }
 
-fn verdict(gate: &Gate, plea: &Plea) -> String {
-    match gate.state().verdict(plea) {
+fn verdict(gate: &Gate, request: &AccessRequest) -> String {
+    match gate.state().verdict(request) {
         None => "ask".into(),
         Some(verdict) => verdict.map_or_else(|error| error.to_string(), |()| "allow".into()),
     }
@@ -63,14 +63,14 @@ const FULL_ALWAYS: Answer = Answer::Allow {
 #[test]
 fn full_control_of_a_shell_is_never_kept_nor_given_to_its_own_agent() {
     let (folder, agent, shell) = (tempfile::tempdir().unwrap(), agent(1), app(Kind::Shell));
-    let (first, control) = (gate(&folder), plea(&agent, &shell, Level::Full));
+    let (first, control) = (gate(&folder), request(&agent, &shell, Level::Full));
     answer(&first, &control, FULL_ALWAYS);
     assert_eq!(verdict(&first, &control), "allow");
     assert_eq!(verdict(&gate(&folder), &control), "ask");
     assert!(
         verdict(
             &first,
-            &Plea {
+            &AccessRequest {
                 is_host: true,
                 ..control
             }
@@ -82,19 +82,19 @@ fn full_control_of_a_shell_is_never_kept_nor_given_to_its_own_agent() {
 #[test]
 fn a_late_answer_grants_nothing_and_silence_is_not_asked_again() {
     let (folder, agent, app) = (tempfile::tempdir().unwrap(), agent(1), app(Kind::Ordinary));
-    let (gate, plea) = (gate(&folder), plea(&agent, &app, Level::View));
-    answer(&gate, &plea, Answer::None);
+    let (gate, request) = (gate(&folder), request(&agent, &app, Level::View));
+    answer(&gate, &request, Answer::None);
     gate.state().answer(1, FULL_ALWAYS);
-    assert!(verdict(&gate, &plea).contains("no answer"));
+    assert!(verdict(&gate, &request).contains("no answer"));
 }
 
 #[test]
 fn an_edit_of_the_file_grants_nothing_while_the_broker_runs() {
     let (folder, agent, app) = (tempfile::tempdir().unwrap(), agent(1), app(Kind::Ordinary));
-    let (running, plea) = (gate(&folder), plea(&agent, &app, Level::Full));
-    answer(&gate(&folder), &plea, FULL_ALWAYS);
+    let (running, request) = (gate(&folder), request(&agent, &app, Level::Full));
+    answer(&gate(&folder), &request, FULL_ALWAYS);
     running.state().book.mend();
-    assert_eq!(verdict(&running, &plea), "ask");
+    assert_eq!(verdict(&running, &request), "ask");
 }
 
 #[test]
@@ -102,10 +102,10 @@ fn a_damaged_file_refuses_everything_and_is_left_alone() {
     let (folder, agent, app) = (tempfile::tempdir().unwrap(), agent(1), app(Kind::Ordinary));
     let file = folder.path().join(Grants::FILE);
     std::fs::write(&file, "{").unwrap();
-    let (gate, plea) = (gate(&folder), plea(&agent, &app, Level::View));
-    answer(&gate, &plea, FULL_ALWAYS);
+    let (gate, request) = (gate(&folder), request(&agent, &app, Level::View));
+    answer(&gate, &request, FULL_ALWAYS);
     assert!(
-        gate.admit(&plea)
+        gate.admit(&request)
             .unwrap_err()
             .to_string()
             .contains("damaged")
@@ -113,7 +113,7 @@ fn a_damaged_file_refuses_everything_and_is_left_alone() {
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "{");
     std::fs::remove_file(file).unwrap();
     gate.state().book.mend();
-    assert_eq!(verdict(&gate, &plea), "ask");
+    assert_eq!(verdict(&gate, &request), "ask");
 }
 
 #[derive(Clone, Debug)]
@@ -155,9 +155,9 @@ proptest! {
         for event in events {
             match event {
                 Event::Answer(connection, said) => {
-                    answer(&current, &plea(&agent(connection), &app, Level::Full), said);
+                    answer(&current, &request(&agent(connection), &app, Level::Full), said);
                     if let Answer::Allow { level, always } = said {
-                        prop_assert_eq!(verdict(&current, &plea(&agent(connection), &app, level)), "allow");
+                        prop_assert_eq!(verdict(&current, &request(&agent(connection), &app, level)), "allow");
                         given.push(((!always).then_some(connection), level));
                     }
                 }

@@ -4,7 +4,7 @@ use super::Point;
 
 /// Something done to an element through accessibility, which needs neither the focus nor the pointer.
 #[derive(Clone, Copy, Debug)]
-pub enum Deed<'a> {
+pub enum ElementAction<'a> {
     Press,
     /// Makes it the element of its window that takes keys.
     Focus,

@@ -9,5 +9,5 @@ mod tree;
 pub use app::Bundle;
 pub use app::{App, Connection, Identity, Kind, Presence, Window};
 pub use geometry::{Point, Rect};
-pub use input::{Deed, Delivery, Input, WindowChange};
+pub use input::{Delivery, ElementAction, Input, WindowChange};
 pub use tree::{Handle, Node, Place, Purpose, Reach, Role, States, Tree};

@@ -8,7 +8,7 @@ use super::paste::send_guarded;
 use super::{clamped, outline, pointer};
 use crate::error::{Result, failed};
 use crate::gate::Permit;
-use crate::model::{Deed, Delivery, Input, Purpose, Tree};
+use crate::model::{Delivery, ElementAction, Input, Purpose, Tree};
 
 const RETURN: Combo = Combo::plain(Key::Return);
 const SELECT_ALL: Combo = Combo::shortcut(Key::Character('a'));
@@ -41,10 +41,11 @@ pub fn type_text(permit: &Permit, arguments: &Type, window: Option<u64>) -> Resu
         let label = outline::label(&tree.nodes[index]);
         require_usable(tree, index)?;
         if tree.nodes[index].role.name == "slider" {
-            let is_set =
-                permit
-                    .backend
-                    .perform(permit, &tree.nodes[index], Deed::Replace(&text))?;
+            let is_set = permit.backend.perform(
+                permit,
+                &tree.nodes[index],
+                ElementAction::Replace(&text),
+            )?;
             let done = is_set.then(|| (format!("Set {label}"), Delivery::Accessibility));
             return done
                 .ok_or_else(|| failed!("{label} does not take that. Give a number, or drag it."));
@@ -96,7 +97,7 @@ fn replace(
     let tree = scene.tree(permit)?;
     let perform = |deed| permit.backend.perform(permit, &tree.nodes[index], deed);
     let send = |keys: Vec<Combo>| -> Result<Delivery> {
-        let focusing = match perform(Deed::Focus)? {
+        let focusing = match perform(ElementAction::Focus)? {
             true => Delivery::Accessibility,
             false => pointer::click_element(permit, scene, index, Button::Left, 1)?,
         };
@@ -106,7 +107,7 @@ fn replace(
         Ok(focusing.max(send_guarded(permit, scene, window, &Input::Keys(keys))?))
     };
     let mut delivery = Delivery::Accessibility;
-    if !perform(Deed::Replace(text))? {
+    if !perform(ElementAction::Replace(text))? {
         let erasing = text.is_empty().then_some(Combo::plain(Key::Backspace));
         delivery = send(
             [SELECT_ALL]
@@ -118,7 +119,7 @@ fn replace(
     }
     if submits {
         scene.let_settle(permit)?;
-        if !perform(Deed::Submit)? {
+        if !perform(ElementAction::Submit)? {
             delivery = delivery.max(send(vec![RETURN])?);
         }
     }
@@ -140,7 +141,7 @@ fn at_caret(
             .is_ok_and(|place| place.window == window.id)
         && permit
             .backend
-            .perform(permit, &tree.nodes[index], Deed::Insert(text))?
+            .perform(permit, &tree.nodes[index], ElementAction::Insert(text))?
     {
         return Ok(Delivery::Accessibility);
     }

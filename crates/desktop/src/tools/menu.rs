@@ -8,7 +8,7 @@ use super::{paste, quoted};
 use crate::backend::Selection;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
-use crate::model::{Deed, Delivery, Node, Purpose, Reach, Tree};
+use crate::model::{Delivery, ElementAction, Node, Purpose, Reach, Tree};
 
 /// The menu that stands for a window's named commands, in toolkits whose closed menus cannot be read.
 const COMMANDS: &str = "Commands";
@@ -64,7 +64,7 @@ pub fn menu(permit: &Permit, arguments: &Menu) -> Result<String> {
     }
     require_usable(&tree, chosen)?;
     paste::check_element(permit, &tree, chosen)?;
-    choose(permit, node, Deed::Press, node.name.trim())
+    choose(permit, node, ElementAction::Press, node.name.trim())
 }
 
 fn command(
@@ -87,7 +87,12 @@ fn command(
             if name.contains("paste") {
                 permit.check_paste(Selection::Clipboard)?;
             }
-            choose(permit, &tree.nodes[window], Deed::Command(name), name)
+            choose(
+                permit,
+                &tree.nodes[window],
+                ElementAction::Command(name),
+                name,
+            )
         }
         _ => Err(failed!(
             "There is no such command. The commands are: {}",
@@ -96,7 +101,7 @@ fn command(
     }
 }
 
-fn choose(permit: &Permit, node: &Node, deed: Deed, title: &str) -> Result<String> {
+fn choose(permit: &Permit, node: &Node, deed: ElementAction, title: &str) -> Result<String> {
     act(permit, |_| {
         match permit.backend.perform(permit, node, deed)? {
             true => Ok((

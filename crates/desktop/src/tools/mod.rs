@@ -26,7 +26,7 @@ use serde_json::{Map, Value};
 
 use crate::broker::Parts;
 use crate::error::{Error, Result};
-use crate::gate::{Agent, Permit, Plea};
+use crate::gate::{AccessRequest, Agent, Permit};
 use crate::model::App;
 
 /// How long the icon stays after a call, so that a short one can be seen.
@@ -85,7 +85,7 @@ fn with_grant(
     let is_host = agent
         .pid
         .is_some_and(|pid| backend.descends_from(pid, app.pid));
-    let plea = Plea {
+    let request = AccessRequest {
         agent,
         app: &app.identity,
         level: call.level(),
@@ -93,7 +93,7 @@ fn with_grant(
         is_host,
         is_cancelled,
     };
-    let permit = Permit::obtain(&parts.gate, backend, app.pid, plea, call.time_limit())?;
+    let permit = Permit::obtain(&parts.gate, backend, app.pid, request, call.time_limit())?;
 
     parts.acting.fetch_add(1, Relaxed);
     (parts.on_change)();
@@ -115,7 +115,7 @@ fn with_grant(
 /// An agent that has named an app that it may view is likely to want a picture of it next.
 fn prepare(parts: &Parts, agent: &Agent, app: &App) -> Result<()> {
     let (backend, is_cancelled) = (parts.backend()?, &AtomicBool::new(false));
-    let plea = Plea {
+    let request = AccessRequest {
         agent,
         app: &app.identity,
         level: Level::View,
@@ -123,7 +123,7 @@ fn prepare(parts: &Parts, agent: &Agent, app: &App) -> Result<()> {
         is_host: false,
         is_cancelled,
     };
-    let permit = Permit::already_given(&parts.gate, backend, app.pid, plea, PREPARATION_LIMIT)?;
+    let permit = Permit::already_given(&parts.gate, backend, app.pid, request, PREPARATION_LIMIT)?;
     backend.prepare(&permit);
     // The grant may have ended while the back end took hold of a window.
     permit

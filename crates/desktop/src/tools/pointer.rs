@@ -8,7 +8,7 @@ use super::paste::{self, send_guarded};
 use super::{clamped, keyboard, outline};
 use crate::error::Result;
 use crate::gate::Permit;
-use crate::model::{Deed, Delivery, Input, Point, Purpose, Tree, Window};
+use crate::model::{Delivery, ElementAction, Input, Point, Purpose, Tree, Window};
 
 pub fn click(permit: &Permit, arguments: &Click) -> Result<String> {
     let (button, count) = (
@@ -62,7 +62,7 @@ pub fn click_element(
     if tree.nodes[index].states.offscreen
         && permit
             .backend
-            .perform(permit, &tree.nodes[index], Deed::ScrollIntoView)?
+            .perform(permit, &tree.nodes[index], ElementAction::ScrollIntoView)?
     {
         permit.wait(std::time::Duration::from_secs(2), || {
             Ok(visible_place(permit, tree, index).is_ok())
@@ -107,9 +107,9 @@ pub fn click_point(
 fn press(permit: &Permit, tree: &Tree, index: usize) -> Result<Option<Done>> {
     let node = &tree.nodes[index];
     let (deed, verb) = if node.takes_text() {
-        (Deed::Focus, "Put the caret in")
+        (ElementAction::Focus, "Put the caret in")
     } else {
-        (Deed::Press, "Pressed")
+        (ElementAction::Press, "Pressed")
     };
     let is_done = permit.backend.perform(permit, node, deed)?;
     Ok(is_done.then(|| {
@@ -198,7 +198,7 @@ pub fn scroll_point(
         };
         if permit
             .backend
-            .perform(permit, &tree.nodes[bar], Deed::Step(lines))?
+            .perform(permit, &tree.nodes[bar], ElementAction::Step(lines))?
         {
             return Ok((done, Delivery::Accessibility));
         }

@@ -1,16 +1,5 @@
 //! What the gate has against a change.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-/// An edit is safe if the server stays the same program, with the same target and rights.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Grade {
-    Safe,
-    Review,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Concern {
     pub risk: Risk,

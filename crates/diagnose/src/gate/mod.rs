@@ -14,7 +14,7 @@ mod tests;
 
 use std::path::Path;
 
-pub use concern::{Concern, Grade, Risk};
+pub use concern::{Concern, Risk};
 use mcptend_config::{Disk, Edit, Entry};
 use mcptend_launch::{Launch, Target};
 use mcptend_probe::{Failure, Observation};

@@ -16,8 +16,8 @@ use super::{Backend, Selection};
 use crate::error::{Result, failed};
 use crate::gate::Permit;
 use crate::model::{
-    App, Connection, Deed, Delivery, Identity, Input, Kind, Node, Place, Presence, Reach, Tree,
-    Window, WindowChange,
+    App, Connection, Delivery, ElementAction, Identity, Input, Kind, Node, Place, Presence, Reach,
+    Tree, Window, WindowChange,
 };
 
 const NO_PICTURES: &str = "Screenshots are not available on Wayland: a part of the screen could show another app, \
@@ -204,7 +204,7 @@ impl Backend for Linux {
         self.atspi.commands(permit, window)
     }
 
-    fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool> {
+    fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool> {
         self.atspi.perform(permit, node, deed)
     }
 

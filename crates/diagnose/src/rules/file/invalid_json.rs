@@ -1,4 +1,4 @@
-use mcptend_config::Liberty;
+use mcptend_config::SyntaxExtension;
 
 use super::*;
 
@@ -41,35 +41,35 @@ fn check(reading: &Reading) -> Vec<Note> {
         .iter()
         .filter(|(_, rejects)| ***rejects && file.root().is_some());
     rejects
-        .filter_map(|(&liberty, fact)| {
-            Some(rejected(reading, liberty)?.resting_on(fact.basis, reading.agent))
+        .filter_map(|(&extension, fact)| {
+            Some(rejected(reading, extension)?.resting_on(fact.basis, reading.agent))
         })
         .collect()
 }
 
-fn rejected(reading: &Reading, liberty: Liberty) -> Option<Note> {
+fn rejected(reading: &Reading, extension: SyntaxExtension) -> Option<Note> {
     let spans: Vec<Span> = reading
         .file
-        .liberties
+        .extensions
         .iter()
-        .filter(|(taken, _)| *taken == liberty)
+        .filter(|(taken, _)| *taken == extension)
         .map(|(_, span)| *span)
         .collect();
     let removal = || Some(spans.iter().map(|span| Edit::text(*span, "")).collect());
-    let (what, hint, edits) = match liberty {
-        Liberty::ByteOrderMark => (
+    let (what, hint, edits) = match extension {
+        SyntaxExtension::ByteOrderMark => (
             "a byte-order mark (BOM) at the start",
             "remove those three invisible bytes",
             removal(),
         ),
-        Liberty::TrailingComma => (
+        SyntaxExtension::TrailingComma => (
             "a trailing comma",
             "remove each comma that comes before a closing bracket",
             removal(),
         ),
         // A comment is the user's own text, so we never delete one.
-        Liberty::Comment => ("a comment", "remove the comments", None),
-        Liberty::EmptyFile => (
+        SyntaxExtension::Comment => ("a comment", "remove the comments", None),
+        SyntaxExtension::EmptyFile => (
             "an empty file",
             "write {} in it",
             Some(vec![Edit::text(

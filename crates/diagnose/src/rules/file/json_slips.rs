@@ -97,7 +97,7 @@ fn double_backslashes(before: &str, after: &str) -> Option<Vec<Edit>> {
 fn merge(file: &Document, second_start: usize) -> Option<Vec<Edit>> {
     let (first, second) = file.text.split_at(second_start);
     let (kept, pasted) = (file.with_text(first.into()), file.with_text(second.into()));
-    let root = pasted.root().filter(|_| pasted.liberties.is_empty())?;
+    let root = pasted.root().filter(|_| pasted.extensions.is_empty())?;
     let end = first.trim_end().len()
         + first[first.trim_end().len()..]
             .find('\n')

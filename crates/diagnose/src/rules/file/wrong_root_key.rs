@@ -58,9 +58,9 @@ pub(super) fn note(rule: &'static Rule, reading: &Reading, place: &Place) -> Not
         };
         let has_comments = reading
             .file
-            .liberties
+            .extensions
             .iter()
-            .any(|(liberty, _)| *liberty == mcptend_config::Liberty::Comment)
+            .any(|(extension, _)| *extension == mcptend_config::SyntaxExtension::Comment)
             || reading.file.text.contains('#');
         (
             format!("move them under \"{key}\""),

@@ -1,6 +1,6 @@
 //! Elements through AT-SPI. An app is found on the bus by its process, never by the name that it gives itself.
 
-mod deeds;
+mod actions;
 mod item;
 mod link;
 mod places;

@@ -4,10 +4,10 @@
 //! Type-checked, not run.
 #![allow(unsafe_code)]
 
+mod actions;
 mod ax;
 mod capture;
 mod clipboard;
-mod deeds;
 mod elements;
 mod events;
 mod input;
@@ -30,8 +30,8 @@ use crate::backend::{Backend, Selection};
 use crate::error::Result;
 use crate::gate::Permit;
 use crate::model::{
-    App, Connection, Deed, Delivery, Identity, Input, Node, Place, Presence, Reach, Tree, Window,
-    WindowChange,
+    App, Connection, Delivery, ElementAction, Identity, Input, Node, Place, Presence, Reach, Tree,
+    Window, WindowChange,
 };
 
 pub struct MacOs {
@@ -141,11 +141,11 @@ impl Backend for MacOs {
         indexes.iter().map(place).collect()
     }
 
-    fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool> {
+    fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool> {
         let element = self.known.element(permit.pid, node)?;
         self.clipboard
             .watch(permit, copies::is_copy_item(node), || {
-                deeds::perform(permit, &element, node, deed)
+                actions::perform(permit, &element, node, deed)
             })
     }
 

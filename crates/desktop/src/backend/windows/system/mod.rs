@@ -3,9 +3,9 @@
 //! Type-checked, not run.
 #![allow(unsafe_code)]
 
+mod actions;
 mod automation;
 mod capture;
-mod deeds;
 mod elements;
 mod hwnd;
 mod input;
@@ -33,7 +33,7 @@ use crate::backend::{Backend, Selection};
 use crate::error::{Result, refused};
 use crate::gate::Permit;
 use crate::model::{
-    App, Connection, Deed, Delivery, Identity, Input, Node, Place, Reach, Tree, Window,
+    App, Connection, Delivery, ElementAction, Identity, Input, Node, Place, Reach, Tree, Window,
     WindowChange,
 };
 
@@ -160,8 +160,8 @@ impl Backend for Windows {
         indexes.iter().map(place).collect()
     }
 
-    fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool> {
-        deeds::perform(permit, &self.known.element(permit.pid, node)?, node, deed)
+    fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool> {
+        actions::perform(permit, &self.known.element(permit.pid, node)?, node, deed)
     }
 
     fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage> {

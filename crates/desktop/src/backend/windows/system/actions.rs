@@ -10,18 +10,25 @@ use super::top_level::require_enabled;
 use crate::backend::shared::{gone, number};
 use crate::error::Result;
 use crate::gate::Permit;
-use crate::model::{Deed, Node, Purpose};
+use crate::model::{ElementAction, Node, Purpose};
 
 struct Actor<'a> {
     permit: &'a Permit<'a>,
     ui: &'a Ui,
 }
 
-pub fn perform(permit: &Permit, element: &Element, node: &Node, deed: Deed) -> Result<bool> {
+pub fn perform(
+    permit: &Permit,
+    element: &Element,
+    node: &Node,
+    deed: ElementAction,
+) -> Result<bool> {
     require_enabled(element.window)?;
     let ui = match (&element.target, deed) {
         (Target::Automated { ui, .. }, _) => ui,
-        (Target::Menu(entry), Deed::Press) => return entry.choose(permit, element.window, node),
+        (Target::Menu(entry), ElementAction::Press) => {
+            return entry.choose(permit, element.window, node);
+        }
         _ => return Ok(false),
     };
     let actor = Actor { permit, ui };
@@ -30,30 +37,33 @@ pub fn perform(permit: &Permit, element: &Element, node: &Node, deed: Deed) -> R
         ui.ask(permit, |it| it.CurrentControlType())?
             .ok_or_else(gone)?;
         match deed {
-            Deed::Press => actor.press(node),
-            Deed::Focus => ui.order(permit, |it| it.SetFocus()),
-            Deed::Replace(text) if node.role.purpose == Purpose::Range => {
-                number(text).map_or(Ok(false), |number| {
+            ElementAction::Press => actor.press(node),
+            ElementAction::Focus => ui.order(permit, |it| it.SetFocus()),
+            ElementAction::Replace(text) if node.role.purpose == Purpose::Range => number(text)
+                .map_or(Ok(false), |number| {
                     actor.order(
                         UIA_RangeValuePatternId,
                         move |it: &IUIAutomationRangeValuePattern| it.SetValue(number),
                     )
-                })
-            }
-            Deed::Replace(text) => {
+                }),
+            ElementAction::Replace(text) => {
                 let text = Vec::from_iter(text.replace('\n', "\r\n").encode_utf16());
                 // An empty `BSTR::from` is a null pointer, which apps read.
                 actor.order(UIA_ValuePatternId, move |it: &IUIAutomationValuePattern| {
                     it.SetValue(&SysAllocStringLen(Some(&text)))
                 })
             }
-            Deed::Step(lines) => actor.step(lines, node.role.name.starts_with("horizontal")),
-            Deed::ScrollIntoView => actor.order(
+            ElementAction::Step(lines) => {
+                actor.step(lines, node.role.name.starts_with("horizontal"))
+            }
+            ElementAction::ScrollIntoView => actor.order(
                 UIA_ScrollItemPatternId,
                 |it: &IUIAutomationScrollItemPattern| it.ScrollIntoView(),
             ),
             // No pattern does these. Keys do.
-            Deed::Insert(_) | Deed::Submit | Deed::Command(_) => Ok(false),
+            ElementAction::Insert(_) | ElementAction::Submit | ElementAction::Command(_) => {
+                Ok(false)
+            }
         }
     }
 }

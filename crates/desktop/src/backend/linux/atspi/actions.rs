@@ -12,7 +12,7 @@ use super::link::{
 use super::{Atspi, Source, Toolkit};
 use crate::error::{Result, failed};
 use crate::gate::Permit;
-use crate::model::{Deed, Node, Purpose};
+use crate::model::{ElementAction, Node, Purpose};
 
 /// The names of the actions that do what a click does, the best first.
 const PRESSES: [&str; 9] = [
@@ -54,22 +54,24 @@ impl Atspi {
         })
     }
 
-    pub fn perform(&self, permit: &Permit, node: &Node, deed: Deed) -> Result<bool> {
+    pub fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool> {
         let source = self.source_of(node)?;
         block_on(async {
             let element = Element::find(&source, node, permit).await?;
             match (deed, source.toolkit) {
-                (Deed::Press, _) => element.press(node.role.purpose).await,
-                (Deed::Command(name), _) => element.act(&[name]).await,
-                (Deed::Submit, Toolkit::Gtk3 | Toolkit::Gtk4) => element.act(&["activate"]).await,
-                (Deed::Submit, _) | (Deed::Focus, Toolkit::Gtk4) => Ok(false),
+                (ElementAction::Press, _) => element.press(node.role.purpose).await,
+                (ElementAction::Command(name), _) => element.act(&[name]).await,
+                (ElementAction::Submit, Toolkit::Gtk3 | Toolkit::Gtk4) => {
+                    element.act(&["activate"]).await
+                }
+                (ElementAction::Submit, _) | (ElementAction::Focus, Toolkit::Gtk4) => Ok(false),
                 // Unlike `GrabFocus`, this leaves the user's focus alone.
-                (Deed::Focus, Toolkit::Chromium) => element.focus_on_page().await,
-                (Deed::Focus, _) => element.order(COMPONENT, "GrabFocus", vec![]).await,
-                (Deed::Replace(text), _) => element.replace(node, text).await,
-                (Deed::Insert(text), _) => element.insert(text).await,
-                (Deed::Step(lines), _) => element.step(lines).await,
-                (Deed::ScrollIntoView, _) => {
+                (ElementAction::Focus, Toolkit::Chromium) => element.focus_on_page().await,
+                (ElementAction::Focus, _) => element.order(COMPONENT, "GrabFocus", vec![]).await,
+                (ElementAction::Replace(text), _) => element.replace(node, text).await,
+                (ElementAction::Insert(text), _) => element.insert(text).await,
+                (ElementAction::Step(lines), _) => element.step(lines).await,
+                (ElementAction::ScrollIntoView, _) => {
                     element
                         .order(COMPONENT, "ScrollTo", vec![ANYWHERE.into()])
                         .await

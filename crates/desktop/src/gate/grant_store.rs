@@ -18,7 +18,7 @@ pub enum Term {
     Connection(Agent),
 }
 
-pub struct Book {
+pub struct GrantStore {
     store: Store,
     terms: BTreeMap<Term, Grants>,
     /// Why the file cannot be read. Nothing is allowed or written meanwhile.
@@ -27,7 +27,7 @@ pub struct Book {
     unsaved: Option<String>,
 }
 
-impl Book {
+impl GrantStore {
     pub fn open(store: Store) -> Self {
         let mut book = Self {
             store,

@@ -1,0 +1,38 @@
+//! The scales on which a finding and its fix are rated. The doc comments go into the JSON schemas.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Something fails, or will.
+    Fault,
+    /// It never changes a server's state.
+    Advice,
+}
+
+impl Kind {
+    /// Whether a finding is shown in full, rather than as a line of advice.
+    pub fn is_problem_at(self, severity: Severity) -> bool {
+        severity == Severity::Error || (severity == Severity::Warning && self == Self::Fault)
+    }
+}
+
+/// An edit is safe if the server stays the same program, with the same target and rights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Grade {
+    Safe,
+    Review,
+}
