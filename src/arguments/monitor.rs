@@ -1,6 +1,6 @@
 use clap::{Args, ValueEnum};
 use mcptend_config::Profile;
-use mcptend_monitor::Interval;
+use mcptend_model::Interval;
 
 use super::{Patience, PlainFormat, values};
 

@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use mcptend_checkup::did_you_mean;
+use mcptend_model::Health;
 use mcptend_monitor::{Monitor, Options, ask};
-use mcptend_status::{
-    Health, Snapshot, bars, is_monitored, log_lines, prometheus, prose, terminal,
-};
+use mcptend_status::{Snapshot, bars, is_monitored, log_lines, prometheus, prose, terminal};
 use mcptend_store::Store;
 use mcptend_update::{APP_LOG, Installation, Start};
 

@@ -31,7 +31,7 @@ pub async fn update(call: &Update) -> anyhow::Result<u8> {
             .map_or("`mcptend update` installs it".into(), |manager| {
                 manager.to_string()
             });
-        print(&format!("{}.\n", mcptend_status::prose::capitalized(&how)))?;
+        print(&format!("{}.\n", mcptend_model::words::capitalized(&how)))?;
         return Ok(0);
     }
     let terminal = Terminal::answering(call.yes);

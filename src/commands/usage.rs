@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::ensure;
 use mcptend_checkup::Request;
 use mcptend_config::{Disk, Hold, Inventory, Permits, Profile};
-use mcptend_monitor::Settings;
+use mcptend_monitor::settings;
 use mcptend_redact::Clean;
 use mcptend_report::text::{BOLD, DIM, padded, paint, widest};
 use mcptend_usage::{Row, configured, count, table};
@@ -18,13 +18,13 @@ use crate::terminal::print;
 
 pub fn usage(call: &Usage) -> anyhow::Result<u8> {
     let Request { host, store, .. } = &request(&Scope::default())?;
-    let settings = Settings::load(host)?;
+    let settings = settings::load(host)?;
     ensure!(
         settings.usage,
         "counting is off; set usage = true in {}",
-        host.shorten(&Settings::path(host))
+        host.shorten(&settings::path(host))
     );
-    let everywhere = Arc::new(settings.with_projects(host.clone()));
+    let everywhere = Arc::new(settings::with_projects(&settings, host.clone()));
     // Once the histories have been read, a count takes no longer than finding the time zone and the configs.
     // The configs take more memory, which the main thread gets in larger steps.
     let (inventory, counted) = std::thread::scope(|scope| {

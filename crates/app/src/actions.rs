@@ -6,7 +6,9 @@ use std::time::Instant;
 use anyhow::{Context, anyhow};
 use mcptend_checkup::{Checkup, Experiments, Probing, Request, USUAL_CAP};
 use mcptend_config::{Disk, Profile};
-use mcptend_monitor::{Interval, Settings, as_in_a_terminal, ask};
+use mcptend_model::{Interval, Settings};
+use mcptend_monitor::settings;
+use mcptend_monitor::{as_in_a_terminal, ask};
 use mcptend_redact::Clean;
 use mcptend_repair::{OwnServer, connecting_prompt, lasting_path, snippet};
 use mcptend_status::prose::markdown;
@@ -53,7 +55,7 @@ impl Resident {
                 opened.context("no program that opens files was found, such as xdg-open")?;
             }
             Action::Export(format) => self.export(format)?,
-            Action::Save(settings) => settings.save(&self.own.host)?,
+            Action::Save(settings) => settings::save(&settings, &self.own.host)?,
             Action::OpenAtLogin(is_wanted) => {
                 let entry = at_login(&self.installation.app())?;
                 if is_wanted {
@@ -67,11 +69,11 @@ impl Resident {
             Action::InstallUpdate => self.install_update(),
             Action::Welcome { only_on_request } => {
                 if only_on_request {
-                    Settings {
+                    let manual = Settings {
                         interval: Interval::Manual,
                         ..self.view.settings.clone()
-                    }
-                    .save(&self.own.host)?;
+                    };
+                    settings::save(&manual, &self.own.host)?;
                 }
                 self.remember(|memory| memory.welcomed = true)?;
                 self.restart_monitor();
@@ -142,7 +144,7 @@ impl Resident {
     /// What the monitor looks at.
     pub fn request(&self) -> Request {
         Request {
-            host: self.view.settings.with_projects(self.own.host.clone()),
+            host: settings::with_projects(&self.view.settings, self.own.host.clone()),
             ..self.own.clone()
         }
     }

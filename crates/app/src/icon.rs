@@ -1,7 +1,7 @@
 //! The icon: two servers in a rack, with a small ring, diamond or dot at its corner. It is light with a dark edge, so
 //! that it shows on any tray.
 
-use mcptend_status::Health;
+use mcptend_model::Health;
 
 const LIGHT: [u8; 3] = [0xec, 0xee, 0xf2];
 const DARK: [u8; 3] = [0x2a, 0x2d, 0x34];

@@ -1,7 +1,8 @@
 //! Hosts the monitor.
 
 use mcptend_checkup::{Request, USUAL_CAP};
-use mcptend_monitor::{Error, Interval, Monitor, Options};
+use mcptend_model::Interval;
+use mcptend_monitor::{Error, Monitor, Options};
 use mcptend_status::LOCK_FILE;
 use tokio::sync::oneshot;
 

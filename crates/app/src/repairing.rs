@@ -7,10 +7,11 @@ use anyhow::ensure;
 use mcptend_checkup::{Observer, Request, USUAL_CAP};
 use mcptend_config::{Entry, Profile};
 use mcptend_diagnose::Risk;
+use mcptend_model::DiffLine;
 use mcptend_monitor::as_in_a_terminal;
 use mcptend_redact::Clean;
 use mcptend_repair::{Console, Session, consent_question};
-use mcptend_report::text::{DiffLine, Layout};
+use mcptend_report::text::Layout;
 use mcptend_ui::{Repair, RepairStage};
 
 use crate::event::{Event, Events};

@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 use mcptend_checkup::Request;
 use mcptend_desktop::Broker;
 use mcptend_desktop::view::{Answer, Decision};
-use mcptend_monitor::{Settings, Watcher};
+use mcptend_model::Status;
+use mcptend_monitor::Watcher;
+use mcptend_monitor::settings;
 use mcptend_redact::Clean;
-use mcptend_status::{Snapshot, Status};
+use mcptend_status::Snapshot;
 use mcptend_store::Stored;
 use mcptend_ui::{Memory, Subject, View, Widget};
 use mcptend_update::{Installation, Start};
@@ -145,7 +147,7 @@ impl Resident {
         let (host, store) = (&self.own.host, &self.own.store);
         let _ = self.watcher.follow(
             [
-                Settings::path(host),
+                settings::path(host),
                 store.path(Status::FILE),
                 store.path(KNOCK),
             ]
@@ -154,7 +156,7 @@ impl Resident {
         );
         self.view.status = Snapshot::load_or_explain(store).status;
         // The monitor tells of a mistake in the settings.
-        let settings = Settings::load(host).unwrap_or_else(|_| self.view.settings.clone());
+        let settings = settings::load(host).unwrap_or_else(|_| self.view.settings.clone());
         if settings.shortcut != self.view.settings.shortcut {
             self.desktop.hold_shortcut(settings.shortcut);
         }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use mcptend_monitor::UpdateChecks;
+use mcptend_model::UpdateChecks;
 use mcptend_redact::Clean;
 use mcptend_ui::{UpdateStage, Updates};
 use mcptend_update::{Build, Channel, Error, Release};

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, channel};
 use anyhow::anyhow;
 use eframe::egui::{self, Context, Pos2, Ui, Vec2, ViewportBuilder, ViewportCommand, WindowLevel};
 use mcptend_launch::Platform;
-use mcptend_monitor::Theme;
+use mcptend_model::Theme;
 use mcptend_ui::{
     Action, PANEL_SIZE, PROMPT_SIZE, Panel, PromptWindow, Subject, View, Widget, show_widget,
 };

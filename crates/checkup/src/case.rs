@@ -5,8 +5,8 @@ use mcptend_config::{Disk, Entry, fingerprint};
 use mcptend_diagnose::{
     Concern, Gate, Kind, Note, Risk, Rule, Severity, Weight, tool_fingerprint, tool_name,
 };
+use mcptend_model::{Confidence, RuleId, Stage, State};
 use mcptend_probe::Observation;
-use mcptend_report::{Stage, State};
 
 /// One agent's entry, and all that is known about it.
 #[derive(Clone)]
@@ -52,7 +52,7 @@ pub struct Verdict {
     pub state: State,
     pub message: String,
     pub hint: String,
-    pub code: Option<&'static str>,
+    pub code: Option<RuleId>,
 }
 
 impl Case {
@@ -138,6 +138,18 @@ impl Noted {
         }
     }
 
+    pub fn confidence(&self) -> Confidence {
+        if self.trial == Trial::Cured {
+            Confidence::Certain
+        } else if self.is_suspected {
+            Confidence::Possible
+        } else if self.stage == Stage::Probe || self.note.is_hedged {
+            Confidence::Likely
+        } else {
+            Confidence::Certain
+        }
+    }
+
     pub fn is_fault(&self) -> bool {
         self.note.rule.kind == Kind::Fault && self.note.severity != Severity::Info
     }
@@ -160,7 +172,7 @@ impl Verdict {
 
     pub(crate) fn because(state: State, note: &Note) -> Self {
         Self {
-            code: Some(note.rule.code),
+            code: Some(RuleId::new(note.rule.code)),
             ..Self::new(state, &note.message, &note.hint)
         }
     }

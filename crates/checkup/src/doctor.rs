@@ -6,8 +6,8 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use mcptend_config::{Entry, Hold, name_key};
 use mcptend_diagnose::{Attempt, Weight, of_session};
+use mcptend_model::State;
 use mcptend_probe::{Load, Observation};
-use mcptend_report::State;
 
 use crate::experiment::Lab;
 use crate::schedule::{Lanes, probe_all};

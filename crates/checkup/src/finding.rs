@@ -4,9 +4,9 @@ use std::path::Path;
 
 use mcptend_config::Reading;
 use mcptend_config::profile::Scope;
-use mcptend_diagnose::{Grade, Note, Severity};
+use mcptend_diagnose::{Note, Severity};
+use mcptend_model::{Finding, Fix, RuleId};
 use mcptend_redact::{Clean, Masker};
-use mcptend_report::{Finding, Fix, Stage};
 
 use crate::snippet::{region, replacements, snippet};
 use crate::{Case, Checkup, Noted, PathNote, Trial};
@@ -15,23 +15,17 @@ pub(crate) const LONGEST_TEXT: usize = 600;
 
 impl Checkup {
     pub(crate) fn bare_finding(&self, note: &Note, path: &Path, masker: &Masker) -> Finding {
+        let message = masker.text(&note.message).shortened(LONGEST_TEXT);
         Finding {
-            severity: note.severity,
-            code: note.rule.code,
-            message: masker.text(&note.message).shortened(LONGEST_TEXT),
             path: path_text(path),
-            server: None,
             hint: hint(&note.hint, masker),
-            kind: note.rule.kind,
-            agent: None,
-            label: None,
-            region: None,
-            stage: Stage::Config,
-            proven: false,
-            snippet: None,
-            fix: None,
             short_path: Clean::plain(&self.request.host.shorten(path)),
-            is_suspected: false,
+            ..Finding::new(
+                RuleId::new(note.rule.code),
+                note.severity,
+                note.rule.kind,
+                message,
+            )
         }
     }
 
@@ -63,7 +57,7 @@ impl Checkup {
             region: span.map(|span| region(&reading.file, span)),
             stage: noted.stage,
             proven: noted.trial == Trial::Cured,
-            is_suspected: noted.is_suspected,
+            confidence: noted.confidence(),
             snippet: span
                 .filter(|_| reading.layer.adapter.is_none() && note.severity != Severity::Info)
                 .and_then(|span| snippet(&reading.file, span, case.is_some(), masker)),
@@ -94,16 +88,10 @@ impl Checkup {
         };
         let concern = noted.review(case, &self.disk);
         let is_offered = noted.is_fault() && case.is_none_or(|case| case.may_offer(noted));
+        let concern = concern.map(|concern| masker.text(&format!("it {}", concern.action)));
         Some(Fix {
-            automatic: is_offered && concern.is_none(),
-            grade: if concern.is_none() {
-                Grade::Safe
-            } else {
-                Grade::Review
-            },
-            concern: concern.map(|concern| masker.text(&format!("it {}", concern.action))),
-            is_offered,
             replacements: replacements(&reading.file, &splices, masker),
+            ..Fix::new(concern, is_offered)
         })
     }
 }

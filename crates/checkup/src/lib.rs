@@ -29,8 +29,8 @@ use mcptend_config::{Disk, Entry, Inventory, Permits, Reading, name_key};
 use mcptend_diagnose::{
     Note, Risk, Rule, Severity, Subject, Weight, across_agents, of_file, raised, set_up_mark,
 };
+use mcptend_model::{Region, State};
 use mcptend_redact::{Clean, Masker, Secrets};
-use mcptend_report::{Region, State};
 use mcptend_store::{AcceptedTools, Marks, ServerMarks, Trust};
 pub use names::{commonest_spelling, did_you_mean};
 pub use request::{Request, store_of};

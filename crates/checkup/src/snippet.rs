@@ -1,8 +1,8 @@
 //! The parts of a file that a report shows.
 
 use mcptend_config::{Document, Literal, Span, Splice};
+use mcptend_model::{Region, Replacement, Snippet};
 use mcptend_redact::{Masker, outline};
-use mcptend_report::{Region, Replacement, Snippet};
 
 /// Of a longer line, only the finding's own text is shown.
 const LONGEST_LINE: usize = 160;

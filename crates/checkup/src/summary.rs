@@ -6,9 +6,10 @@ use std::sync::Arc;
 use mcptend_config::profile::Scope;
 use mcptend_config::{Hold, Places, Profile, Written, name_key, user_file};
 use mcptend_diagnose::{Severity, estimate_tokens, offered_tools, raised, tool_name};
+use mcptend_model::{Finding, Stage, State, Tool};
 use mcptend_probe::{Exit, Failure};
 use mcptend_redact::{Clean, Masker};
-use mcptend_report::{Config, Finding, Probe, Report, Row, Server, Stage, State, Tool};
+use mcptend_report::{Config, Probe, Report, Row, Server};
 
 use crate::finding::{LONGEST_TEXT, hint, path_text};
 use crate::{Case, Checkup, Verdict, commonest_spelling};
@@ -189,9 +190,7 @@ impl Checkup {
 
 /// Those that mcp-server-doctor also lists under their file.
 fn is_about_reading(finding: &Finding) -> bool {
-    finding.server.is_none()
-        || finding.code.starts_with("invalid-")
-        || finding.code == "missing-transport"
+    finding.server.is_none() || finding.code.is_malformed_entry()
 }
 
 fn finished(row: Row) -> Row {
@@ -303,7 +302,7 @@ pub fn probe(case: &Case, verdict: &Verdict, server: Server, masker: &Masker) ->
         stderr_tail: tail,
         agent: server.agent,
         state: verdict.state,
-        code: verdict.code,
+        code: verdict.code.clone(),
         seconds: seen.map(|seen| seen.elapsed.as_millis() as f64 / 1000.0),
         protocol: greeting.map(|greeting| masker.text(&greeting.protocol)),
         exit_code: seen.and_then(|seen| {

@@ -9,7 +9,7 @@ use mcptend_diagnose::{
 };
 use mcptend_probe::{Failure, Observation};
 
-use mcptend_report::{Stage, State};
+use mcptend_model::{Stage, State};
 
 use crate::experiment::{Control, Lab};
 use crate::{Case, Experiments, Noted, Trial, Verdict};

@@ -1,5 +1,34 @@
 //! The plain data that every front end shows. Each fact exists here once, and nothing here does I/O.
+//!
+//! Text that came from a server or a config is [`Clean`]: masked, and safe to print.
 
+mod diff;
+mod finding;
+mod grant;
+mod mark;
+mod memory;
+mod name;
 mod rating;
+mod rule_id;
+mod settings;
+mod state;
+mod status;
+mod tool;
 
-pub use rating::{Grade, Kind, Severity};
+pub mod desktop;
+pub mod time;
+pub mod words;
+
+pub use diff::DiffLine;
+pub use finding::{Finding, Fix, Region, Replacement, Snippet, Stage};
+pub use grant::{Activity, CallOutcome, Grant, Grants, Level, LoggedCall};
+pub use mark::Mark;
+pub use mcptend_redact::Clean;
+pub use memory::{Memory, Placing, Widget};
+pub use name::name_key;
+pub use rating::{Confidence, Grade, Kind, Severity};
+pub use rule_id::RuleId;
+pub use settings::{Interval, Period, Settings, Theme, UpdateChecks};
+pub use state::{Health, State, count_each};
+pub use status::{Agent, Calls, Entry, FileFault, Outcome, Server, Status, Turn};
+pub use tool::Tool;

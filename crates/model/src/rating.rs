@@ -36,3 +36,17 @@ pub enum Grade {
     Safe,
     Review,
 }
+
+/// How sure mcptend is of a finding.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    /// The config shows it, or an experiment cured it.
+    Certain,
+    /// What the server did or said points to it, or it rests on an unverified fact about the agent.
+    Likely,
+    /// It is the best explanation of a failure, on thin evidence.
+    Possible,
+}

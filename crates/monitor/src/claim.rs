@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::time::Duration;
 
-use mcptend_status::{LOCK_FILE, Status};
+use mcptend_model::Status;
+use mcptend_status::LOCK_FILE;
 use mcptend_store::{Store, Stored};
 use tokio::time::sleep;
 
-use crate::Error;
+use crate::error::Error;
 
 pub(crate) async fn lock(store: &Store) -> Result<File, Error> {
     let file = store.empty_file(LOCK_FILE)?;
@@ -34,7 +35,9 @@ pub(crate) fn load_or_renew<T: Stored>(
                 "{} was damaged and has been started afresh; your marks are untouched",
                 path.display()
             ));
-            store.save(&T::default()).map(|()| T::default())
+            let fresh = T::default();
+            store.save(&fresh)?;
+            Ok(fresh)
         }
         loaded => loaded,
     }

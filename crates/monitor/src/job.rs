@@ -1,21 +1,25 @@
 //! Checks one group of entries in two steps, so that the first verdict is out before any experiment begins.
 
+use std::mem;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 use mcptend_checkup::{Case, Checkup, Experiments, Probing, ToolNews};
 use mcptend_config::fingerprint;
 use mcptend_launch::is_this_machine;
+use mcptend_model::{RuleId, State};
 use mcptend_probe::{Failure, NetworkFault};
-use mcptend_status::State;
 use url::Url;
 
-use crate::outcome::Teller;
+use crate::outcomes::Outcomes;
 use crate::record::{Checked, Sighting};
 
-const PULSE: Duration = Duration::from_secs(1);
+/// How often the clock is looked at while a check runs.
+const CLOCK_INTERVAL: Duration = Duration::from_secs(1);
+/// If the clock has moved further than this between two looks, the machine has slept.
 const LONGEST_GAP: Duration = Duration::from_secs(6);
 
+/// What a step has found. Results go by the keys of their cases.
 pub(crate) enum Done {
     /// The checkup still waits for its verdicts, which the sightings have from a copy.
     Sighted(Box<Checkup>, Vec<(String, Sighting)>, ToolNews),
@@ -24,16 +28,17 @@ pub(crate) enum Done {
     Spoilt,
 }
 
+/// The first step: starts each server once.
 pub(crate) async fn sight(mut checkup: Checkup, cap: Duration) -> Done {
+    let probing = Probing {
+        cap,
+        experiments: Experiments::None,
+        observer: &(),
+    };
     unless_asleep(async move {
-        let probing = Probing {
-            cap,
-            experiments: Experiments::None,
-            observer: &(),
-        };
         checkup.start(probing).await;
-        let (judged, news) = judged(checkup.clone(), probing).await;
-        let sightings = judged
+        let (results, news) = judge(checkup.clone(), probing).await;
+        let sightings = results
             .into_iter()
             .map(|(case, checked)| (case.key(), sighting(&case, checked)));
         Done::Sighted(Box::new(checkup), sightings.collect(), news)
@@ -41,15 +46,16 @@ pub(crate) async fn sight(mut checkup: Checkup, cap: Duration) -> Done {
     .await
 }
 
+/// The second step: experiments on the servers that have failed in a new way.
 pub(crate) async fn explain(checkup: Checkup, cap: Duration) -> Done {
+    let probing = Probing {
+        cap,
+        experiments: Experiments::OnFailures,
+        observer: &(),
+    };
     unless_asleep(async move {
-        let probing = Probing {
-            cap,
-            experiments: Experiments::OnFailures,
-            observer: &(),
-        };
-        let (judged, news) = judged(checkup, probing).await;
-        let results = judged
+        let (results, news) = judge(checkup, probing).await;
+        let results = results
             .into_iter()
             .map(|(case, checked)| (case.key(), checked));
         Done::Explained(results.collect(), news)
@@ -57,8 +63,8 @@ pub(crate) async fn explain(checkup: Checkup, cap: Duration) -> Done {
     .await
 }
 
-/// The cases that had no verdict, each with the one that it now has.
-async fn judged(mut checkup: Checkup, probing: Probing<'_>) -> (Vec<(Case, Checked)>, ToolNews) {
+/// Returns the cases that had no verdict, each with the one that it now has.
+async fn judge(mut checkup: Checkup, probing: Probing<'_>) -> (Vec<(Case, Checked)>, ToolNews) {
     let were_open: Vec<bool> = checkup
         .cases
         .iter()
@@ -66,64 +72,70 @@ async fn judged(mut checkup: Checkup, probing: Probing<'_>) -> (Vec<(Case, Check
         .collect();
     checkup.judge(probing).await;
     checkup.drop_unreported();
-    let news = std::mem::take(&mut checkup.news);
-    let teller = Teller {
-        checkup: &checkup,
-        masker: &checkup.masker(),
-    };
-    let checked = |case: &Case| {
-        let line = case.entry.file.position(case.entry.place.span.start).line;
-        (
-            case.clone(),
-            Checked {
+    let news = mem::take(&mut checkup.news);
+
+    let outcomes = Outcomes::of(&checkup);
+    let mut results = Vec::new();
+    for (case, was_open) in checkup.cases.iter().zip(were_open) {
+        if was_open {
+            let checked = Checked {
                 at: Timestamp::now(),
-                line,
-                outcome: teller.outcome(case),
-            },
-        )
-    };
-    let open = checkup
-        .cases
-        .iter()
-        .zip(were_open)
-        .filter(|(_, was_open)| *was_open);
-    (open.map(|(case, _)| checked(case)).collect(), news)
+                line: case.entry.file.position(case.entry.place.span.start).line,
+                outcome: outcomes.outcome(case),
+            };
+            results.push((case.clone(), checked));
+        }
+    }
+    (results, news)
 }
 
 fn sighting(case: &Case, checked: Checked) -> Sighting {
     let failure = case.seen.as_ref().and_then(|seen| seen.failure.as_ref());
-    let code = case
+    let rule = case
         .verdict
         .as_ref()
-        .and_then(|verdict| verdict.code)
-        .unwrap_or_default();
-    // Times and process ids differ on every start.
-    let wording = checked.outcome.message.replace(char::is_numeric, "");
+        .and_then(|verdict| verdict.code.as_ref());
     let is_broken = checked.outcome.state == State::Broken;
-    let unreached = match failure {
-        Some(
-            Failure::Silent(_)
-            | Failure::Network(
-                NetworkFault::UnknownHost | NetworkFault::Proxy | NetworkFault::Other,
-                _,
-            ),
-        ) if case.entry.endpoint().is_some() => other_machine(case),
-        _ => (code == "package-download-failed").then(|| code.into()),
-    };
     Sighting {
-        symptom: is_broken.then(|| fingerprint(&[code, &wording])),
+        symptom: is_broken.then(|| symptom(rule, &checked.outcome.message)),
         timed_out: matches!(failure, Some(Failure::Silent(_))),
-        unreached: unreached.map(|host| fingerprint(&[&host])),
+        unreached: unreached(case, failure, rule).map(|host| fingerprint(&[&host])),
         is_unsure: case.notes.first().is_some_and(|cause| cause.note.is_hedged),
         checked,
     }
 }
 
-fn other_machine(case: &Case) -> Option<String> {
-    let url = Url::parse(case.entry.endpoint()?.url.expose()).ok()?;
-    url.host_str()
-        .filter(|_| !is_this_machine(&url))
-        .map(String::from)
+/// A digest that stays the same for as long as a server fails in the same way.
+fn symptom(rule: Option<&RuleId>, message: &str) -> String {
+    // Times and process ids differ on every start.
+    let wording = message.replace(char::is_numeric, "");
+    fingerprint(&[rule.map_or("", RuleId::as_str), &wording])
+}
+
+/// The other machine that could not be reached, if that is the failure. Package registries count as one machine.
+fn unreached(case: &Case, failure: Option<&Failure>, rule: Option<&RuleId>) -> Option<String> {
+    if let Some(endpoint) = case.entry.endpoint()
+        && failure.is_some_and(may_be_our_network)
+    {
+        let url = Url::parse(endpoint.url.expose()).ok()?;
+        if is_this_machine(&url) {
+            return None;
+        }
+        return url.host_str().map(String::from);
+    }
+    rule.filter(|rule| rule.is_download_failure())
+        .map(RuleId::to_string)
+}
+
+fn may_be_our_network(failure: &Failure) -> bool {
+    match failure {
+        Failure::Silent(_) => true,
+        Failure::Network(fault, _) => matches!(
+            fault,
+            NetworkFault::UnknownHost | NetworkFault::Proxy | NetworkFault::Other
+        ),
+        _ => false,
+    }
 }
 
 /// Sleep cuts connections and runs out time limits, so work that it falls into is thrown away.
@@ -132,11 +144,12 @@ async fn unless_asleep(work: impl Future<Output = Done>) -> Done {
     loop {
         // The wall clock, since the monotonic one stands still during sleep.
         let before = SystemTime::now();
-        let done = tokio::time::timeout(PULSE, &mut work).await;
-        match done {
-            _ if before.elapsed().is_ok_and(|gap| gap > LONGEST_GAP) => return Done::Spoilt,
-            Ok(done) => return done,
-            Err(_) => {}
+        let done = tokio::time::timeout(CLOCK_INTERVAL, &mut work).await;
+        if before.elapsed().is_ok_and(|gap| gap > LONGEST_GAP) {
+            return Done::Spoilt;
+        }
+        if let Ok(done) = done {
+            return done;
         }
     }
 }

@@ -1,27 +1,30 @@
 //! The loop: wait for a reason to act, read, start what is due, and publish what has changed.
 
+use std::collections::BTreeSet;
 use std::fs::File;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 use mcptend_checkup::{Checkup, Request};
+use mcptend_model::{Clean, Interval, Settings, Status};
 use mcptend_probe::alarm;
-use mcptend_redact::Clean;
-use mcptend_status::{Snapshot, Status, is_monitored, prose};
+use mcptend_status::{Snapshot, is_monitored, prose};
 use mcptend_store::{AcceptedTools, Marks, Stored, Trust};
 use mcptend_usage::{Row, configured};
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep_until};
 
 use crate::claim::{load_or_renew, lock};
+use crate::error::Error;
 use crate::jobs::Jobs;
 use crate::plan::{Occasion, plan};
 use crate::publish::Publisher;
 use crate::record::Checks;
 use crate::requests::Requests;
+use crate::settings;
 use crate::surveyor::Surveyor;
 use crate::watcher::Watcher;
-use crate::{Error, Interval, Settings};
 
 /// A save is often several writes, and the file is no use between them.
 const SETTLING: Duration = Duration::from_millis(250);
@@ -35,6 +38,7 @@ const COUNTING_INTERVAL: Duration = Duration::from_mins(10);
 pub struct Options {
     /// Replaces the one in the settings.
     pub interval: Option<Interval>,
+    /// The longest wait for a server.
     pub cap: Duration,
     /// Stop after one round.
     pub once: bool,
@@ -43,6 +47,7 @@ pub struct Options {
 pub struct Monitor {
     lock: File,
     options: Options,
+    /// With the variables that the monitor itself was started with.
     own: Request,
     settings: Settings,
     surveyor: Surveyor,
@@ -57,7 +62,9 @@ pub struct Monitor {
     checkup: Option<Checkup>,
     /// The last that was written.
     status: Status,
+    /// These stay until the next round.
     notices_of_round: Vec<String>,
+    /// These stay until the configs are read again.
     notices_of_reading: Vec<String>,
     times: Times,
     is_in_round: bool,
@@ -68,7 +75,9 @@ pub struct Monitor {
 struct Times {
     last_round: Option<(Instant, SystemTime)>,
     last_count: Option<Instant>,
+    /// When the configs are next to be read.
     reading: Option<Instant>,
+    /// When the status is next to be written.
     publishing: Option<Instant>,
     /// How long the last one took.
     publishing_time: Duration,
@@ -77,13 +86,14 @@ struct Times {
 impl Monitor {
     /// Becomes the user's one monitor.
     pub async fn claim(own: Request, options: Options) -> Result<Self, Error> {
-        let (lock, mut notices) = (lock(&own.store).await?, Vec::new());
-        Settings::offer_template(&own.host);
+        let lock = lock(&own.store).await?;
+        let mut notices = Vec::new();
+        settings::offer_template(&own.host);
         mcptend_probe::allow_many_files();
         Ok(Self {
             lock,
             options,
-            settings: Settings::load(&own.host)?,
+            settings: settings::load(&own.host)?,
             surveyor: Surveyor::new(own.clone()),
             watcher: Watcher::default(),
             store_watcher: Watcher::default(),
@@ -105,31 +115,31 @@ impl Monitor {
     /// Calls `on_change` with each status that differs from the last. It returns only under
     /// [`Options::once`]. Dropping it ends every process that it started.
     pub async fn run(mut self, mut on_change: impl FnMut(&Status)) -> Status {
-        let running = async {
-            self.read(Occasion {
-                refresh: self.options.once || self.interval().is_some(),
-                ..Occasion::default()
-            })
+        LocalSet::new()
+            .run_until(self.keep_watch(&mut on_change))
             .await;
-            loop {
-                if self
-                    .times
-                    .publishing
-                    .take_if(|at| *at <= Instant::now())
-                    .is_some()
-                {
-                    let started = Instant::now();
-                    self.publish(&mut on_change);
-                    self.times.publishing_time = started.elapsed();
-                    if self.options.once && self.checkup.is_none() {
-                        return;
-                    }
-                }
-                self.step().await;
-            }
-        };
-        LocalSet::new().run_until(running).await;
         self.status
+    }
+
+    async fn keep_watch(&mut self, on_change: &mut impl FnMut(&Status)) {
+        let first = Occasion {
+            refresh: self.options.once || self.interval().is_some(),
+            ..Occasion::default()
+        };
+        self.read(first).await;
+        loop {
+            let now = Instant::now();
+            if self.times.publishing.is_some_and(|due| due <= now) {
+                self.times.publishing = None;
+                self.publish(on_change);
+                self.times.publishing_time = now.elapsed();
+                // The checkup is dropped when nothing is left to do.
+                if self.options.once && self.checkup.is_none() {
+                    return;
+                }
+            }
+            self.step().await;
+        }
     }
 
     fn interval(&self) -> Option<Duration> {
@@ -139,16 +149,14 @@ impl Monitor {
             .duration()
     }
 
+    /// Waits for the next reason to act, and acts on it.
     async fn step(&mut self) {
-        let interval = self.interval().filter(|_| !self.options.once);
-        let round = async {
-            let (interval, Some((steady, wall))) = (interval?, self.times.last_round) else {
-                return Some(());
-            };
-            // One clock stands still during sleep, and the other can be set back.
-            tokio::select! { () = sleep_until(steady + interval) => {}, () = alarm(wall + interval) => {} }
-            Some(())
+        let interval = if self.options.once {
+            None
+        } else {
+            self.interval()
         };
+        let round = next_round(interval, self.times.last_round);
         let retry = self.jobs.next_retry(interval.is_some());
         tokio::select! {
             () = self.watcher.changes.notified(), if !self.options.once => {
@@ -169,160 +177,210 @@ impl Monitor {
             Some(()) = at(self.times.publishing) => {}
             () = self.jobs.finish_one(&mut self.checks) => self.go_on(),
             Some(Ok(counted)) = self.counting.join_next() => {
-                self.usage = counted.map_err(|error| self.notices_of_round.push(error.to_string())).unwrap_or_default();
+                self.take_counts(counted);
                 self.go_on();
             }
         }
     }
 
+    /// Reads our own files and the configs, and starts what is due.
     async fn read(&mut self, mut occasion: Occasion) {
-        let (store, mut notices) = (self.own.store.clone(), Vec::new());
         self.times.reading = None;
+        self.notices_of_reading.clear();
         // The new reading must know the tools that have been seen.
-        self.jobs.news.save(&store);
-        // Someone has deleted our folder, and the lock with it.
-        if !is_monitored(&store)
-            && let Ok(lock) = lock(&store).await
+        self.jobs.news.save(&self.own.store);
+        self.regain_lock().await;
+        self.read_settings();
+        self.read_requests(&mut occasion);
+        if occasion.is_for_all() {
+            self.times.last_round = Some((Instant::now(), SystemTime::now()));
+            self.is_in_round = true;
+        }
+        let consulted = self.read_configs(&occasion).await;
+        self.follow(consulted);
+        if self.surveyor.is_shell_late {
+            let notice =
+                "The login shell did not end in time, so servers may lack some of your variables";
+            self.notices_of_reading.push(notice.into());
+        }
+        self.go_on();
+    }
+
+    /// Someone may have deleted our folder, and the lock with it.
+    async fn regain_lock(&mut self) {
+        if !is_monitored(&self.own.store)
+            && let Ok(lock) = lock(&self.own.store).await
         {
-            (self.lock, self.status.pid) = (lock, 0);
+            self.lock = lock;
+            // The next status then differs from the last, and so is written again.
+            self.status.pid = 0;
         }
-        match Settings::load(&self.own.host) {
+    }
+
+    fn read_settings(&mut self) {
+        match settings::load(&self.own.host) {
             Ok(settings) => self.settings = settings,
-            Err(error) => notices.push(format!("The earlier settings stay in use. {error}")),
+            Err(error) => {
+                let notice = format!("The earlier settings stay in use. {error}");
+                self.notices_of_reading.push(notice);
+            }
         }
-        match Requests::take(&store) {
+    }
+
+    fn read_requests(&mut self, occasion: &mut Occasion) {
+        match Requests::take(&self.own.store) {
             Ok(requests) => {
-                (occasion.refresh, occasion.servers) =
-                    (occasion.refresh || requests.all, requests.servers);
+                occasion.refresh |= requests.all;
+                occasion.servers = requests.servers;
                 self.last_request = requests.last;
             }
-            Err(error) => notices.push(error.to_string()),
+            Err(error) => self.notices_of_reading.push(error.to_string()),
         }
-        if occasion.is_for_all() {
-            (self.times.last_round, self.is_in_round) =
-                (Some((Instant::now(), SystemTime::now())), true);
-        }
+    }
+
+    /// Returns the paths whose change could change what was read.
+    async fn read_configs(&mut self, occasion: &Occasion) -> BTreeSet<PathBuf> {
+        // The old reading goes first, so that two are never held at once.
+        self.checkup = None;
+        let checkup = match self.surveyor.read(occasion, &self.settings).await {
+            Ok(checkup) => checkup,
+            Err(error) => {
+                // Without the marks, a paused server might be started.
+                self.jobs.keep_only(|_| false);
+                self.is_in_round = false;
+                let notice = format!("No server is checked, because {error}");
+                self.notices_of_reading.push(notice);
+                return BTreeSet::new();
+            }
+        };
+        let is_automatic = self.interval().is_some();
+        plan(
+            &checkup,
+            occasion,
+            is_automatic,
+            &mut self.checks,
+            &mut self.jobs,
+        );
+        self.count_calls(&checkup, occasion.is_for_all());
+        let consulted = checkup.disk.consulted();
+        self.checkup = Some(checkup);
+        consulted
+    }
+
+    /// Watches the configs, the settings and our own files.
+    fn follow(&mut self, mut configs: BTreeSet<PathBuf>) {
+        let Request { host, store, .. } = &self.own;
+        configs.insert(settings::path(host));
         let own_files = [
             Marks::FILE,
             Trust::FILE,
             AcceptedTools::FILE,
             Requests::FILE,
-        ]
-        .map(|file| store.path(file));
-        let mut followed = [Settings::path(&self.own.host)].into();
-        // The old reading goes first, so that two are never held at once.
-        self.checkup = None;
-        match self.surveyor.read(&occasion, &self.settings).await {
-            Ok(checkup) => {
-                plan(
-                    &checkup,
-                    &occasion,
-                    self.interval().is_some(),
-                    &mut self.checks,
-                    &mut self.jobs,
-                );
-                followed = &followed | &checkup.disk.consulted();
-                self.count_calls(&checkup, occasion.is_for_all());
-                self.checkup = Some(checkup);
-            }
-            Err(error) => {
-                // Without the marks, a paused server might be started.
-                self.jobs.keep_only(|_| false);
-                self.is_in_round = false;
-                notices.push(format!("No server is checked, because {error}"));
-            }
+        ];
+        let own_paths = own_files.map(|file| store.path(file));
+        let follows_own = self.store_watcher.follow(own_paths.into(), &host.home);
+        let follows_configs = self.watcher.follow(configs, &host.home);
+        if let Err(error) = follows_own.and(follows_configs) {
+            let notice =
+                format!("A changed config is noticed only at the next round, because {error}");
+            self.notices_of_reading.push(notice);
         }
-        if let Err(error) = self
-            .store_watcher
-            .follow(own_files.into(), &self.own.host.home)
-            .and(self.watcher.follow(followed, &self.own.host.home))
-        {
-            notices.push(format!(
-                "A changed config is noticed only at the next round, because {error}"
-            ));
-        }
-        if self.surveyor.is_shell_late {
-            notices.push(
-                "The login shell did not end in time, so servers may lack some of your variables"
-                    .into(),
-            );
-        }
-        self.notices_of_reading = notices;
-        self.go_on();
     }
 
+    /// Counts in the background, since histories can be large.
     fn count_calls(&mut self, checkup: &Checkup, is_round: bool) {
+        if !self.settings.usage {
+            self.usage = Vec::new();
+            self.times.last_count = None;
+            return;
+        }
         let is_due = self
             .times
             .last_count
             .is_none_or(|last| is_round && last.elapsed() >= COUNTING_INTERVAL);
-        if !self.settings.usage {
-            (self.usage, self.times.last_count) = (Vec::new(), None);
-        } else if is_due && self.counting.is_empty() {
-            let (Request { host, store, .. }, names) = (
-                checkup.request.clone(),
-                configured(checkup.cases.iter().map(|case| &case.entry)),
-            );
-            self.times.last_count = Some(Instant::now());
-            self.counting.spawn_blocking(move || {
-                Ok(mcptend_usage::table(
-                    &mcptend_usage::count(&host, &store)?.0,
-                    &names,
-                    &Default::default(),
-                ))
-            });
+        if !is_due || !self.counting.is_empty() {
+            return;
+        }
+        let Request { host, store, .. } = checkup.request.clone();
+        let names = configured(checkup.cases.iter().map(|case| &case.entry));
+        self.times.last_count = Some(Instant::now());
+        self.counting.spawn_blocking(move || {
+            let (counts, _) = mcptend_usage::count(&host, &store)?;
+            Ok(mcptend_usage::table(&counts, &names, &Default::default()))
+        });
+    }
+
+    fn take_counts(&mut self, counted: Result<Vec<Row>, mcptend_store::Error>) {
+        match counted {
+            Ok(rows) => self.usage = rows,
+            Err(error) => {
+                self.usage = Vec::new();
+                self.notices_of_round.push(error.to_string());
+            }
         }
     }
 
+    /// Starts the checks that are wanted, and sets the time to publish.
     fn go_on(&mut self) {
-        if let Some(checkup) = self
-            .checkup
-            .as_ref()
-            .filter(|_| !self.jobs.wanted.is_empty())
+        if !self.jobs.wanted.is_empty()
+            && let Some(checkup) = &self.checkup
         {
             self.jobs.start(checkup, &self.checks);
         }
-        let pause = match self.jobs.is_idle() {
-            true => PUBLISHING_DELAY,
-            false => (self.times.publishing_time * PAUSE_PER_PUBLISHING_TIME)
-                .clamp(PUBLISHING_DELAY, LONGEST_PUBLISHING_DELAY),
+        let pause = if self.jobs.is_idle() {
+            PUBLISHING_DELAY
+        } else {
+            let pause = self.times.publishing_time * PAUSE_PER_PUBLISHING_TIME;
+            pause.clamp(PUBLISHING_DELAY, LONGEST_PUBLISHING_DELAY)
         };
         let due = Instant::now() + pause;
-        self.times.publishing = Some(
-            self.times
-                .publishing
-                .map_or(due, |earlier| earlier.min(due)),
-        );
+        if self.times.publishing.is_none_or(|planned| due < planned) {
+            self.times.publishing = Some(due);
+        }
     }
 
     fn publish(&mut self, on_change: &mut impl FnMut(&Status)) {
         self.jobs.news.save(&self.own.store);
-        let is_idle = self.jobs.is_idle();
-        if is_idle && std::mem::take(&mut self.is_in_round) {
+        if self.jobs.is_idle() && self.is_in_round {
+            self.is_in_round = false;
             self.checks.checked = Some(Timestamp::now());
         }
-        let checking = self.jobs.checking();
-        let mut publisher = Publisher {
-            records: &mut self.checks.records,
-            checking: &checking,
-            usage: &self.usage,
-        };
+        let mut status = self.current_status();
+        if status != self.status {
+            // Whoever hosts the monitor still learns the results when the disk is full.
+            if let Err(error) = self.save(&status) {
+                status.notices.push(Clean::plain(&error.to_string()));
+            }
+            on_change(&status);
+            self.status = status;
+        }
+        if self.checkup.is_none() {
+            mcptend_probe::release_memory();
+        }
+    }
+
+    /// It uses up the checkup if nothing is under way that needs it.
+    fn current_status(&mut self) -> Status {
+        let is_idle = self.jobs.is_idle();
         let checkup = if is_idle && self.counting.is_empty() {
             self.checkup.take()
         } else {
             self.checkup.clone()
         };
-        let mut status = checkup.map_or_else(
-            || without_progress(&self.status),
-            |checkup| publisher.status(checkup),
-        );
-        status.notices.extend(
-            self.notices_of_round
-                .iter()
-                .chain(&self.notices_of_reading)
-                .map(|notice| Clean::plain(notice)),
-        );
-        let status = Status {
+        let mut publisher = Publisher {
+            records: &mut self.checks.records,
+            checking: &self.jobs.checking(),
+            usage: &self.usage,
+        };
+        let mut status = match checkup {
+            Some(checkup) => publisher.status(checkup),
+            None => without_progress(&self.status),
+        };
+        let notices = self.notices_of_round.iter().chain(&self.notices_of_reading);
+        status
+            .notices
+            .extend(notices.map(|notice| Clean::plain(notice)));
+        Status {
             release: Clean::plain(env!("CARGO_PKG_VERSION")),
             pid: std::process::id(),
             interval_seconds: self.interval().map_or(0, |interval| interval.as_secs()),
@@ -333,20 +391,6 @@ impl Monitor {
                 self.status.answered
             },
             ..status
-        };
-        if status != self.status {
-            let mut shown = status.clone();
-            // Whoever hosts the monitor still learns the results when the disk is full.
-            shown.notices.extend(
-                self.save(&status)
-                    .err()
-                    .map(|error| Clean::plain(&error.to_string())),
-            );
-            on_change(&shown);
-            self.status = shown;
-        }
-        if self.checkup.is_none() {
-            mcptend_probe::release_memory();
         }
     }
 
@@ -359,21 +403,29 @@ impl Monitor {
     }
 }
 
+/// Ends when the next round is due, and with `None` at once if there are no rounds.
+async fn next_round(interval: Option<Duration>, last: Option<(Instant, SystemTime)>) -> Option<()> {
+    let interval = interval?;
+    if let Some((steady, wall)) = last {
+        // One clock stands still during sleep, and the other can be set back.
+        tokio::select! {
+            () = sleep_until(steady + interval) => {}
+            () = alarm(wall + interval) => {}
+        }
+    }
+    Some(())
+}
+
 /// `None` at once if there is no such time.
 async fn at(time: Option<Instant>) -> Option<()> {
     sleep_until(time?).await;
     Some(())
 }
 
+/// The last results, for when the configs cannot be read.
 fn without_progress(status: &Status) -> Status {
-    let mut status = Status {
-        notices: Vec::new(),
-        ..status.clone()
-    };
-    status
-        .servers
-        .iter_mut()
-        .flat_map(|server| &mut server.entries)
-        .for_each(|entry| entry.checking = false);
+    let mut status = status.clone();
+    status.notices.clear();
+    status.end_checking();
     status
 }

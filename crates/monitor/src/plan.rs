@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use mcptend_checkup::Checkup;
-use mcptend_config::name_key;
+use mcptend_model::name_key;
 
 use crate::jobs::Jobs;
 use crate::record::Checks;
@@ -28,6 +28,8 @@ impl Occasion {
     }
 }
 
+/// Brings the records in line with a new reading, and tells `jobs` what to check.
+///
 /// `is_automatic` unless servers start only on request.
 pub(crate) fn plan(
     checkup: &Checkup,
@@ -36,7 +38,9 @@ pub(crate) fn plan(
     checks: &mut Checks,
     jobs: &mut Jobs,
 ) {
-    let (now, mut current, mut due) = (Timestamp::now(), BTreeSet::new(), Vec::new());
+    let now = Timestamp::now();
+    let mut unchanged = BTreeSet::new();
+    let mut due = Vec::new();
     let awaited: BTreeSet<&String> = jobs
         .checking()
         .into_iter()
@@ -45,11 +49,11 @@ pub(crate) fn plan(
     let last_reading = checks.read.replace(now);
     for case in &checkup.cases {
         let key = case.key();
-        let record = checks.records.entry(key.clone()).or_default();
+        let record = checks.record_mut(&key);
         // An entry that was gone for a while may have been mended or broken meanwhile.
-        record
-            .result
-            .take_if(|_| last_reading.is_some_and(|last| record.seen != last));
+        if last_reading.is_some_and(|last| record.seen != last) {
+            record.result = None;
+        }
         let has_changed = record.adopt(SetUp::of(case, checkup), now);
         if case.verdict.is_some() {
             // It may not start, and once it may, its last result is too old to show.
@@ -57,7 +61,10 @@ pub(crate) fn plan(
             continue;
         }
         let is_named = occasion.servers.contains(&name_key(&case.entry.name));
-        record.symptom.take_if(|_| is_named);
+        if is_named {
+            // Without it, any failure counts as new and gets its experiments.
+            record.symptom = None;
+        }
         let is_in_round = occasion
             .round
             .is_some_and(|interval| !record.is_backing_off(now, interval / 2));
@@ -67,9 +74,11 @@ pub(crate) fn plan(
         {
             due.push(key.clone());
         }
-        current.extend((!has_changed).then_some(key));
+        if !has_changed {
+            unchanged.insert(key);
+        }
     }
     checks.forget_old(now);
-    jobs.keep_only(|key| current.contains(key));
+    jobs.keep_only(|key| unchanged.contains(key));
     jobs.wanted.extend(due);
 }

@@ -1,11 +1,12 @@
 //! What the monitor remembers of each entry, and how one check after another moves it from state to state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use mcptend_redact::Clean;
-use mcptend_status::{Outcome, State, Turn};
+use mcptend_checkup::Verdict;
+use mcptend_model::{Clean, Outcome, State, Turn};
 use mcptend_store::Stored;
 use serde::{Deserialize, Serialize};
 
@@ -19,11 +20,14 @@ const MOST_UNSEEN: usize = 500;
 const UNSTEADY_TURNS: usize = 4;
 /// After this, hosts that cannot be reached are broken even if they all went together.
 const LONGEST_OUTAGE: SignedDuration = SignedDuration::from_hours(1);
+/// After a first timeout, and while the network is down.
+const BEFORE_RETRYING: Duration = Duration::from_mins(1);
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Checks {
     /// When the last round ended.
     pub checked: Option<Timestamp>,
+    /// When the configs were last read.
     #[serde(skip)]
     pub read: Option<Timestamp>,
     /// By the key of the case.
@@ -37,6 +41,7 @@ impl Stored for Checks {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Record {
+    /// When a reading of the configs last had the entry.
     pub seen: Timestamp,
     pub set_up: SetUp,
     /// The last change to the entry, until a check has shown what came of it.
@@ -47,6 +52,7 @@ pub(crate) struct Record {
     /// In a row. A failure that leaves no doubt counts as two.
     pub failures: u32,
     unreached: Option<Unreached>,
+    /// A fault of its file makes its state worse than its own check found.
     #[serde(skip)]
     is_lost_with_file: bool,
     pub history: Vec<Turn>,
@@ -90,6 +96,11 @@ pub(crate) enum Next {
 }
 
 impl Checks {
+    pub fn record_mut(&mut self, key: &str) -> &mut Record {
+        self.records.entry(key.into()).or_default()
+    }
+
+    /// Drops the records of entries that have been gone for long, and the oldest of too many.
     pub fn forget_old(&mut self, now: Timestamp) {
         let mut unseen: Vec<Timestamp> = self
             .records
@@ -98,28 +109,30 @@ impl Checks {
             .filter(|seen| *seen < now)
             .collect();
         unseen.sort();
-        let oldest_kept = unseen
-            .iter()
-            .rev()
-            .nth(MOST_UNSEEN)
-            .copied()
-            .unwrap_or(Timestamp::MIN)
-            .max(now - KEPT_UNSEEN);
-        self.records.retain(|_, record| record.seen > oldest_kept);
+        let mut cutoff = now - KEPT_UNSEEN;
+        if let Some(&first_too_many) = unseen.iter().nth_back(MOST_UNSEEN) {
+            cutoff = cutoff.max(first_too_many);
+        }
+        self.records.retain(|_, record| record.seen > cutoff);
     }
 
     /// Whether several hosts have gone at once, which points at our own network.
     pub fn is_outage(&self, now: Timestamp) -> bool {
-        let unreached = self
+        let hosts: BTreeSet<&String> = self
             .records
             .values()
-            .filter_map(|record| record.unreached.as_ref());
-        let mut hosts = unreached
+            .filter_map(|record| record.unreached.as_ref())
             .filter(|unreached| unreached.since > now - LONGEST_OUTAGE)
-            .map(|unreached| &unreached.host);
-        hosts
-            .next()
-            .is_some_and(|first| hosts.any(|other| other != first))
+            .map(|unreached| &unreached.host)
+            .collect();
+        hosts.len() > 1
+    }
+}
+
+impl Checked {
+    pub fn verdict(&self) -> Verdict {
+        let hint = self.outcome.hint.as_deref().unwrap_or("");
+        Verdict::new(self.outcome.state, &*self.outcome.message, hint)
     }
 }
 
@@ -127,21 +140,17 @@ impl Record {
     /// Returns whether the entry has changed, which voids its result.
     pub fn adopt(&mut self, set_up: SetUp, now: Timestamp) -> bool {
         self.seen = now;
-        let has_changed = set_up != self.set_up;
-        if has_changed {
-            let (changed, history) = (
-                set_up.change_from(&self.set_up).map(Clean::plain),
-                std::mem::take(&mut self.history),
-            );
-            *self = Self {
-                seen: now,
-                set_up,
-                changed,
-                history,
-                ..Self::default()
-            };
+        if set_up == self.set_up {
+            return false;
         }
-        has_changed
+        *self = Self {
+            seen: now,
+            changed: set_up.change_from(&self.set_up).map(Clean::plain),
+            set_up,
+            history: mem::take(&mut self.history),
+            ..Self::default()
+        };
+        true
     }
 
     /// `slack` lets a check that would fall just after this round be made in it.
@@ -152,96 +161,103 @@ impl Record {
             3 => 15,
             _ => 60,
         });
-        let waited = |result: &Checked| Duration::try_from(now.duration_since(result.at)).ok();
-        self.result
-            .as_ref()
-            .and_then(waited)
-            .is_some_and(|waited| waited + slack < pause)
+        let Some(result) = &self.result else {
+            return false;
+        };
+        // The time is negative if the clock was set back, and then the entry is due.
+        let waited = Duration::try_from(now.duration_since(result.at));
+        waited.is_ok_and(|waited| waited + slack < pause)
     }
 
-    pub fn take(&mut self, sighting: Sighting, is_offline: bool, is_outage: bool) -> Next {
-        let Sighting {
-            mut checked,
-            symptom,
-            timed_out,
-            unreached,
-            is_unsure,
-        } = sighting;
+    /// Takes what the first launch of a check showed.
+    pub fn take(&mut self, mut sighting: Sighting, is_network_down: bool) -> Next {
         let was_reached = self.unreached.is_none();
         let since = self
             .unreached
             .as_ref()
-            .map_or(checked.at, |unreached| unreached.since);
-        self.unreached = unreached.map(|host| Unreached { host, since });
+            .map_or(sighting.checked.at, |unreached| unreached.since);
+        self.unreached = sighting
+            .unreached
+            .take()
+            .map(|host| Unreached { host, since });
         if self.unreached.is_some() && self.state() != Some(State::Broken) {
             // The network takes a while to come back after sleep, so one miss says nothing.
             if was_reached && self.result.is_some() {
                 return Next::Confirm;
-            } else if is_offline || is_outage {
-                let message =
-                    Clean::plain("it cannot be reached, and the network seems to be down");
-                self.result = Some(Checked {
-                    outcome: Outcome {
-                        message,
-                        ..Outcome::default()
-                    },
-                    ..checked
-                });
-                self.symptom = None;
-                return Next::Retry(Duration::from_mins(1));
+            }
+            if is_network_down {
+                return self.take_outage(sighting.checked);
             }
         }
-        if symptom.is_none() {
-            self.failures = if checked.outcome.state == State::NeedsSignIn {
-                self.failures.saturating_add(1)
-            } else {
-                0
-            };
-            (self.result, self.symptom) = (Some(checked), None);
+        if sighting.symptom.is_none() {
+            return self.take_answer(sighting.checked);
+        }
+        let has_not_failed = self.failures == 0 || self.state() == Some(State::NeedsSignIn);
+        if sighting.timed_out && has_not_failed {
+            return self.take_first_timeout(sighting.checked);
+        }
+        self.take_failure(sighting)
+    }
+
+    fn take_outage(&mut self, mut checked: Checked) -> Next {
+        checked.outcome = Outcome {
+            message: Clean::plain("it cannot be reached, and the network seems to be down"),
+            ..Outcome::default()
+        };
+        self.result = Some(checked);
+        self.symptom = None;
+        Next::Retry(BEFORE_RETRYING)
+    }
+
+    fn take_answer(&mut self, checked: Checked) -> Next {
+        // A server that wants a sign-in will go on wanting one, so it backs off as a broken one does.
+        if checked.outcome.state == State::NeedsSignIn {
+            self.failures = self.failures.saturating_add(1);
+        } else {
+            self.failures = 0;
+        }
+        self.result = Some(checked);
+        self.symptom = None;
+        Next::Rest
+    }
+
+    fn take_first_timeout(&mut self, mut checked: Checked) -> Next {
+        let waited = checked.outcome.seconds.unwrap_or_default();
+        let message = format!("it did not answer in {waited:.0} s; a second time makes it broken");
+        checked.outcome = Outcome {
+            state: State::Slow,
+            message: Clean::plain(&message),
+            hint: None,
+            findings: Vec::new(),
+            ..checked.outcome
+        };
+        self.failures = 1;
+        self.result = Some(checked);
+        Next::Retry(BEFORE_RETRYING)
+    }
+
+    fn take_failure(&mut self, sighting: Sighting) -> Next {
+        self.failures = self.failures.saturating_add(1).max(2);
+        if sighting.symptom == self.symptom
+            && let Some(result) = &mut self.result
+        {
+            // It fails as before, so what the experiments proved still stands.
+            result.at = sighting.checked.at;
             return Next::Rest;
         }
-        let is_first_timeout =
-            timed_out && (self.failures == 0 || self.state() == Some(State::NeedsSignIn));
-        self.failures = if is_first_timeout {
-            1
-        } else {
-            self.failures.saturating_add(1).max(2)
-        };
-        if is_first_timeout {
-            let waited = checked.outcome.seconds.unwrap_or_default();
-            let message = Clean::plain(&format!(
-                "it did not answer in {waited:.0} s; a second time makes it broken"
-            ));
-            checked.outcome = Outcome {
-                state: State::Slow,
-                message,
-                hint: None,
-                findings: Vec::new(),
-                ..checked.outcome
-            };
-            self.result = Some(checked);
-            return Next::Retry(Duration::from_mins(1));
+        if !sighting.is_unsure {
+            self.result = Some(sighting.checked);
         }
-        match self.result.as_mut().filter(|_| symptom == self.symptom) {
-            // What the experiments proved still stands.
-            Some(result) => result.at = checked.at,
-            None if is_unsure => return Next::Experiment,
-            None => {
-                self.result = Some(checked);
-                return Next::Experiment;
-            }
-        }
-        Next::Rest
+        Next::Experiment
     }
 
     /// Takes what the experiments on a failure showed.
     pub fn explain(&mut self, symptom: Option<String>, checked: Checked) {
-        self.failures = if checked.outcome.state == State::Broken {
-            self.failures
-        } else {
-            0
-        };
-        (self.symptom, self.result) = (symptom, Some(checked));
+        if checked.outcome.state != State::Broken {
+            self.failures = 0;
+        }
+        self.symptom = symptom;
+        self.result = Some(checked);
     }
 
     fn state(&self) -> Option<State> {
@@ -254,7 +270,8 @@ impl Record {
             return;
         }
         let is_lost_with_file = self.state().is_some_and(|own| own != state);
-        if std::mem::replace(&mut self.is_lost_with_file, is_lost_with_file) != is_lost_with_file {
+        if is_lost_with_file != self.is_lost_with_file {
+            self.is_lost_with_file = is_lost_with_file;
             self.changed.get_or_insert_with(|| Clean::plain("its file"));
         }
         if self.history.last().is_none_or(|last| last.state != state) {
@@ -263,22 +280,27 @@ impl Record {
                 state,
                 after_change_of: self.changed.clone(),
             });
-            self.history
-                .drain(..self.history.len().saturating_sub(TURNS_KEPT));
+            let too_many = self.history.len().saturating_sub(TURNS_KEPT);
+            self.history.drain(..too_many);
         }
         // A first timeout is not yet all that the change leads to.
-        self.changed.take_if(|_| self.failures != 1);
+        if self.failures != 1 {
+            self.changed = None;
+        }
     }
 
     pub fn comes_and_goes(&self, now: Timestamp) -> bool {
-        let recent = self.history.windows(2).rev().take_while(|pair| {
-            pair[1].after_change_of.is_none()
-                && now.duration_since(pair[1].at) < SignedDuration::from_hours(24)
-        });
-        recent
-            .filter(|pair| (pair[0].state == State::Broken) != (pair[1].state == State::Broken))
-            .count()
-            >= UNSTEADY_TURNS
+        let mut flips = 0;
+        for [before, after] in self.history.array_windows().rev() {
+            let is_recent = now.duration_since(after.at) < SignedDuration::from_hours(24);
+            if after.after_change_of.is_some() || !is_recent {
+                break;
+            }
+            if (before.state == State::Broken) != (after.state == State::Broken) {
+                flips += 1;
+            }
+        }
+        flips >= UNSTEADY_TURNS
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcptend_config::name_key;
+use mcptend_model::name_key;
 use mcptend_store::{Error, Store, Stored};
 use serde::{Deserialize, Serialize};
 
@@ -22,8 +22,12 @@ impl Stored for Requests {
 pub fn ask(store: &Store, server: Option<&str>) -> Result<u64, Error> {
     let mut number = 0;
     store.update(|requests: &mut Requests| {
-        requests.all |= server.is_none();
-        requests.servers.extend(server.map(name_key));
+        match server {
+            Some(name) => {
+                requests.servers.insert(name_key(name));
+            }
+            None => requests.all = true,
+        }
         requests.last += 1;
         number = requests.last;
     })?;
@@ -31,18 +35,14 @@ pub fn ask(store: &Store, server: Option<&str>) -> Result<u64, Error> {
 }
 
 impl Requests {
+    /// Returns the open requests, and clears them in the file.
     pub fn take(store: &Store) -> Result<Self, Error> {
         let mut taken: Self = store.load()?;
         // Writing wakes the monitor again, so an empty file is left alone.
         if taken.all || !taken.servers.is_empty() {
             store.update(|stored: &mut Self| {
-                taken = std::mem::replace(
-                    stored,
-                    Self {
-                        last: stored.last,
-                        ..Self::default()
-                    },
-                )
+                taken = std::mem::take(stored);
+                stored.last = taken.last;
             })?;
         }
         Ok(taken)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mcptend_checkup::{Case, Checkup};
-use mcptend_config::fingerprint;
+use mcptend_config::{Entry, fingerprint};
 use mcptend_launch::Variables;
 use serde::{Deserialize, Serialize};
 
@@ -26,68 +26,41 @@ enum Part {
 
 impl SetUp {
     pub fn of(case: &Case, checkup: &Checkup) -> Self {
-        let (entry, process, endpoint) = (&case.entry, case.entry.process(), case.entry.endpoint());
-        let pairs = |variables: &Variables| format!("{:?}", Vec::from_iter(variables.iter()));
-        let from_files = entry
-            .environment
-            .agent
-            .iter()
-            .filter(|(name, value)| entry.host().env.get(name) != Some(value));
-        let from_files = from_files.filter(|(name, _)| *name != "PATH").collect();
-        let faults = Vec::from_iter(
-            case.notes
-                .iter()
-                .filter(|noted| noted.is_fault())
-                .map(|noted| noted.note.rule.code),
-        );
-        let is_signed_in = checkup
-            .marks_of(entry)
-            .is_some_and(|marks| marks.is_signed_in_to(&entry.agent.id));
-        let mut node = entry.node.to_json();
-        node.sort_all_objects();
-        let parts = [
-            (
-                Part::Command,
-                process.map(|process| process.command.clone()),
-            ),
-            (
-                Part::Url,
-                endpoint.map(|endpoint| endpoint.url.expose().into()),
-            ),
-            (
-                Part::Arguments,
-                process.map(|process| format!("{:?}", process.args)),
-            ),
-            (
-                Part::Variables,
-                Some(pairs(&entry.resolved.own_env) + &pairs(&from_files)),
-            ),
-            (
-                Part::Headers,
-                endpoint.map(|endpoint| pairs(&endpoint.headers)),
-            ),
-            (Part::Rest, Some(node.to_string())),
-            (
-                Part::Surroundings,
-                Some(format!("{faults:?} {is_signed_in}")),
-            ),
-        ];
-        Self(
-            parts
-                .into_iter()
-                .filter_map(|(part, text)| Some((part, fingerprint(&[&text?]))))
-                .collect(),
-        )
+        let entry = &case.entry;
+        let mut parts = Vec::new();
+        if let Some(process) = entry.process() {
+            parts.push((Part::Command, process.command.clone()));
+            parts.push((Part::Arguments, format!("{:?}", process.args)));
+        }
+        if let Some(endpoint) = entry.endpoint() {
+            parts.push((Part::Url, endpoint.url.expose().into()));
+            parts.push((Part::Headers, written_out(&endpoint.headers)));
+        }
+        let variables = written_out(&entry.resolved.own_env) + &written_out(&set_by_agent(entry));
+        parts.push((Part::Variables, variables));
+
+        let mut whole = entry.node.to_json();
+        whole.sort_all_objects();
+        parts.push((Part::Rest, whole.to_string()));
+        parts.push((Part::Surroundings, surroundings(case, checkup)));
+
+        let digests = parts
+            .into_iter()
+            .map(|(part, text)| (part, fingerprint(&[&text])));
+        Self(digests.collect())
     }
 
     /// What it was that changed, as the subject of a sentence.
     pub fn change_from(&self, before: &Self) -> Option<&'static str> {
+        // A new entry has not changed.
+        if before.0.is_empty() {
+            return None;
+        }
         let (part, _) = self
             .0
             .iter()
             .find(|(part, digest)| before.0.get(part) != Some(digest))?;
         Some(match part {
-            _ if before.0.is_empty() => return None,
             Part::Command => "its command",
             Part::Url => "its URL",
             Part::Arguments => "its arguments",
@@ -97,4 +70,29 @@ impl SetUp {
             Part::Surroundings => "its surroundings",
         })
     }
+}
+
+/// The digests are stored, so this form must stay as it is.
+fn written_out(variables: &Variables) -> String {
+    format!("{:?}", Vec::from_iter(variables.iter()))
+}
+
+/// What the agent adds to the user's variables, from its settings and its env files.
+fn set_by_agent(entry: &Entry) -> Variables {
+    let variables = entry.environment.agent.iter();
+    variables
+        .filter(|(name, value)| *name != "PATH" && entry.host().env.get(name) != Some(value))
+        .collect()
+}
+
+fn surroundings(case: &Case, checkup: &Checkup) -> String {
+    let faults: Vec<&str> = case
+        .notes
+        .iter()
+        .filter(|noted| noted.is_fault())
+        .map(|noted| noted.note.rule.code)
+        .collect();
+    let marks = checkup.marks_of(&case.entry);
+    let is_signed_in = marks.is_some_and(|marks| marks.is_signed_in_to(&case.entry.agent.id));
+    format!("{faults:?} {is_signed_in}")
 }

@@ -1,211 +1,88 @@
 //! The one file of settings, which people edit by hand and the app edits in place.
 
-use std::fmt;
+use std::fmt::Display;
 use std::path::PathBuf;
-use std::str::FromStr;
-use std::time::Duration;
 
-use jiff::SignedDuration;
-use mcptend_config::{Disk, Edit, Host, Unreadable};
-use mcptend_store::{VERSION, replace_file};
-use serde::{Deserialize, Serialize};
+use mcptend_config::{Disk, Document, Edit, Host, Keys, Node, Unreadable};
+use mcptend_model::Settings;
+use mcptend_store::replace_file;
+use serde_json::json;
 
-use crate::Error;
+use crate::error::Error;
 
 const TEMPLATE: &str = include_str!("settings.toml");
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    pub version: u32,
-    pub interval: Interval,
-    pub usage: bool,
-    pub projects: Vec<String>,
-    pub usage_period: Period,
-    pub theme: Theme,
-    pub shortcut: bool,
-    pub updates: UpdateChecks,
+/// It follows from the home folder alone, so that every way of starting mcptend finds the same file.
+pub fn path(host: &Host) -> PathBuf {
+    host.home.join(".config/mcptend/settings.toml")
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub enum Interval {
-    Every(Duration),
-    Manual,
+/// With no file, the defaults.
+pub fn load(host: &Host) -> Result<Settings, Error> {
+    let file = Disk::default().read(&path(host));
+    let root = match &file.tree {
+        Ok(root) => root,
+        Err(Unreadable::Missing) => return Ok(Settings::default()),
+        Err(Unreadable::Syntax(error)) => {
+            return Err(error_at(&file, error.span.start, &error.message));
+        }
+        Err(_) => return Err(error_in(&file, "it cannot be read as UTF-8 text")),
+    };
+    // A later release may have keys that this one would call mistakes, so the version is looked at first.
+    let version = root.get("version").and_then(Node::number);
+    if version.is_some_and(|version| version > Settings::VERSION.into()) {
+        return Err(mcptend_store::Error::TooNew(file.path.clone()).into());
+    }
+    toml::from_str(&file.text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        error_at(&file, offset, error.message())
+    })
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Period {
-    #[serde(rename = "7d")]
-    Week,
-    #[serde(rename = "30d")]
-    Month,
-    #[serde(rename = "all")]
-    AllTime,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Theme {
-    System,
-    Dark,
-    Light,
-    Glass,
-}
-
-/// Whether the app looks for a newer release by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum UpdateChecks {
-    /// It does not, until the user has answered.
-    Ask,
-    Daily,
-    Off,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            version: VERSION,
-            interval: Interval::Every(Duration::from_mins(15)),
-            usage: true,
-            projects: Vec::new(),
-            usage_period: Period::Month,
-            theme: Theme::System,
-            shortcut: true,
-            updates: UpdateChecks::Ask,
+/// Writes what differs from the file, and leaves its comments and all else as they are.
+pub fn save(settings: &Settings, host: &Host) -> Result<(), Error> {
+    offer_template(host);
+    let old = json!(load(host)?);
+    let new = json!(settings);
+    let mut edits = Vec::new();
+    for (key, value) in new.as_object().into_iter().flatten() {
+        if old[key] != *value {
+            edits.push(Edit::Set(Keys::from_iter([key.as_str()]), value.clone()));
         }
     }
+    let file = Disk::default().read(&path(host));
+    let edited = file
+        .edited(&edits)
+        .map_err(|error| error_in(&file, error))?;
+    replace_file(&file.path, Some(&file.text), Some(&edited.text))
+        .map_err(|error| error_in(&file, error))
 }
 
-impl Settings {
-    /// It follows from the home folder alone, so that every way of starting mcptend finds the same file.
-    pub fn path(host: &Host) -> PathBuf {
-        host.home.join(".config/mcptend/settings.toml")
-    }
-
-    pub fn load(host: &Host) -> Result<Self, Error> {
-        let file = Disk::default().read(&Self::path(host));
-        let refuse = |reason: String| Error::Settings(file.path.clone(), reason);
-        let at = |offset: usize, message: &str| {
-            refuse(format!("line {}: {message}", file.position(offset).line))
-        };
-        let root = match &file.tree {
-            Ok(root) => root,
-            Err(Unreadable::Missing) => return Ok(Self::default()),
-            Err(Unreadable::Syntax(error)) => return Err(at(error.span.start, &error.message)),
-            Err(_) => return Err(refuse("it cannot be read as UTF-8 text".into())),
-        };
-        if root
-            .get("version")
-            .and_then(|version| version.number())
-            .is_some_and(|version| version > VERSION.into())
-        {
-            return Err(mcptend_store::Error::TooNew(file.path.clone()).into());
-        }
-        toml::from_str(&file.text)
-            .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))
-    }
-
-    pub fn with_projects(&self, host: Host) -> Host {
-        Host {
-            projects: self
-                .projects
-                .iter()
-                .map(|folder| host.home.join(host.expand_home(folder)))
-                .collect(),
-            ..host
-        }
-    }
-
-    /// Writes the defaults with their comments, if there is no file. A home that is read-only does without.
-    pub(crate) fn offer_template(host: &Host) {
-        let _ = replace_file(&Self::path(host), None, Some(TEMPLATE));
-    }
-
-    /// Writes what differs from the file, and leaves its comments and all else as they are.
-    pub fn save(&self, host: &Host) -> Result<(), Error> {
-        Self::offer_template(host);
-        let (old, new) = (
-            serde_json::json!(Self::load(host)?),
-            serde_json::json!(self),
-        );
-        let changed = new
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(key, value)| old[key.as_str()] != **value);
-        let edits: Vec<Edit> = changed
-            .map(|(key, value)| Edit::Set([key.as_str()].into_iter().collect(), value.clone()))
-            .collect();
-        let file = Disk::default().read(&Self::path(host));
-        let refuse = |reason: String| Error::Settings(file.path.clone(), reason);
-        let edited = file
-            .edited(&edits)
-            .map_err(|error| refuse(error.to_string()))?;
-        replace_file(&file.path, Some(&file.text), Some(&edited.text))
-            .map_err(|error| refuse(error.to_string()))
-    }
+/// The host, told of the project folders that the settings list.
+pub fn with_projects(settings: &Settings, mut host: Host) -> Host {
+    let in_full = |folder: &String| host.home.join(host.expand_home(folder));
+    host.projects = settings.projects.iter().map(in_full).collect();
+    host
 }
 
-impl Interval {
-    pub fn duration(self) -> Option<Duration> {
-        if let Self::Every(duration) = self {
-            Some(duration)
-        } else {
-            None
-        }
-    }
+/// Writes the defaults with their comments, if there is no file. A home that is read-only does without.
+pub(crate) fn offer_template(host: &Host) {
+    let _ = replace_file(&path(host), None, Some(TEMPLATE));
 }
 
-impl FromStr for Interval {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.trim().to_lowercase();
-        let duration = text
-            .parse::<SignedDuration>()
-            .ok()
-            .and_then(|duration| Duration::try_from(duration).ok());
-        let allowed = duration.filter(|duration| {
-            (Duration::from_mins(1)..=Duration::from_hours(4)).contains(duration)
-        });
-        let manual = (text == "manual").then_some(Self::Manual);
-        allowed
-            .map(Self::Every)
-            .or(manual)
-            .ok_or(r#"expected a time from "1m" to "4h", or "manual""#)
-    }
+fn error_in(file: &Document, reason: impl Display) -> Error {
+    Error::Settings(file.path.clone(), reason.to_string())
 }
 
-impl TryFrom<String> for Interval {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for Interval {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self
-            .duration()
-            .and_then(|duration| SignedDuration::try_from(duration).ok())
-        {
-            Some(duration) => write!(formatter, "{duration:#}"),
-            None => formatter.write_str("manual"),
-        }
-    }
-}
-
-impl From<Interval> for String {
-    fn from(interval: Interval) -> Self {
-        interval.to_string()
-    }
+fn error_at(file: &Document, offset: usize, reason: &str) -> Error {
+    let line = file.position(offset).line;
+    error_in(file, format!("line {line}: {reason}"))
 }
 
 #[cfg(test)]
 mod tests {
+    use mcptend_model::{Interval, Theme, UpdateChecks};
+
     use super::*;
 
     fn home_with(text: &str) -> (tempfile::TempDir, Host) {
@@ -214,7 +91,7 @@ mod tests {
             home: home.path().into(),
             ..Host::current().unwrap()
         };
-        replace_file(&Settings::path(&host), None, Some(text)).unwrap();
+        replace_file(&path(&host), None, Some(text)).unwrap();
         (home, host)
     }
 
@@ -233,16 +110,13 @@ mod tests {
                 usage,
                 projects,
                 ..
-            } = Settings::load(&home_with(&text).1).unwrap();
+            } = load(&home_with(&text).1).unwrap();
             assert_eq!(
                 (interval.to_string(), usage, projects),
                 ("2h".into(), false, vec!["~/notes".into()])
             );
         }
-        assert_eq!(
-            Settings::load(&home_with(TEMPLATE).1).unwrap(),
-            Settings::default()
-        );
+        assert_eq!(load(&home_with(TEMPLATE).1).unwrap(), Settings::default());
     }
 
     #[test]
@@ -256,7 +130,7 @@ mod tests {
             ("usage = yes", "line 1"),
             ("version = 2\nnew = 1", "later release"),
         ] {
-            let error = Settings::load(&home_with(text).1).unwrap_err().to_string();
+            let error = load(&home_with(text).1).unwrap_err().to_string();
             assert!(error.contains(complaint), "{error}");
         }
     }
@@ -264,32 +138,28 @@ mod tests {
     #[test]
     fn a_key_that_the_file_lacks_has_its_default_and_is_added_by_saving() {
         let (_home, host) = home_with(include_str!("../samples/1/settings.toml"));
-        let earlier = Settings::load(&host).unwrap();
+        let earlier = load(&host).unwrap();
         assert_eq!(earlier.updates, UpdateChecks::Ask);
         let answered = Settings {
             updates: UpdateChecks::Off,
             ..earlier
         };
-        answered.save(&host).unwrap();
-        assert_eq!(Settings::load(&host).unwrap(), answered);
+        save(&answered, &host).unwrap();
+        assert_eq!(load(&host).unwrap(), answered);
     }
 
     #[test]
     fn saving_keeps_the_comments() {
         let (_home, host) = home_with(TEMPLATE);
-        Settings {
+        let changed = Settings {
             interval: Interval::Manual,
             theme: Theme::Dark,
             ..Settings::default()
-        }
-        .save(&host)
-        .unwrap();
+        };
+        save(&changed, &host).unwrap();
         let expected = TEMPLATE
             .replace("= \"15m\"", "= \"manual\"")
             .replace("= \"system\"", "= \"dark\"");
-        assert_eq!(
-            std::fs::read_to_string(Settings::path(&host)).unwrap(),
-            expected
-        );
+        assert_eq!(std::fs::read_to_string(path(&host)).unwrap(), expected);
     }
 }

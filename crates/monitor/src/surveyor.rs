@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use mcptend_checkup::{Checkup, Error, Request, login_variables};
 use mcptend_config::{Disk, Host, Listings};
+use mcptend_model::Settings;
 
-use crate::Settings;
 use crate::plan::Occasion;
+use crate::settings::with_projects;
 
 /// A shell with version managers in its start-up files is slow just after login or sleep.
 const SHELL_LIMIT: Duration = Duration::from_secs(20);
@@ -40,22 +41,18 @@ impl Surveyor {
         if occasion.is_for_all() || !occasion.servers.is_empty() || self.host.is_none() {
             let mut host = self.own.host.clone();
             self.is_shell_late = !add_login_variables(&mut host).await;
-            self.host = self
-                .host
-                .take()
-                .filter(|_| self.is_shell_late)
-                .or(Some(host));
+            // If the shell was late, the variables that it told before are better than none.
+            if !self.is_shell_late || self.host.is_none() {
+                self.host = Some(host);
+            }
         }
 
-        let host = settings.with_projects(self.host.as_ref().unwrap_or(&self.own.host).clone());
-        Checkup::prepare(
-            Request {
-                host,
-                ..self.own.clone()
-            },
-            Disk::remembering(&self.listings),
-        )
-        .await
+        let host = self.host.as_ref().unwrap_or(&self.own.host);
+        let request = Request {
+            host: with_projects(settings, host.clone()),
+            ..self.own.clone()
+        };
+        Checkup::prepare(request, Disk::remembering(&self.listings)).await
     }
 }
 
@@ -71,27 +68,40 @@ async fn add_login_variables(host: &mut Host) -> bool {
         host.login_path = Some(String::new());
         return false;
     };
-    let separator = host.platform.path_separator();
-    let mut folders: Vec<&str> = Vec::new();
-    let is_usual = |folder: &&str| {
-        host.platform
-            .desktop_path()
-            .unwrap_or("")
-            .split(separator)
-            .any(|usual| usual == *folder)
-    };
-    // Whoever started the monitor with more on its PATH, such as a virtual environment, means it to be used.
-    let own = host.env.get("PATH").unwrap_or("").split(separator);
-    let of_login = login.get("PATH").unwrap_or("");
-    let added = own.clone().filter(|folder| {
-        !is_usual(folder) && !of_login.split(separator).any(|known| known == *folder)
-    });
-    for folder in added.chain(of_login.split(separator)).chain(own) {
-        folders.extend((!folder.is_empty() && !folders.contains(&folder)).then_some(folder));
-    }
-    let path = folders.join(separator);
-    host.login_path = Some(of_login.into());
+    let login_path = login.get("PATH").unwrap_or("");
+    let path = merged_path(host, login_path);
+    host.login_path = Some(login_path.into());
     host.env
         .extend(login.iter().chain([("PATH", path.as_str())]));
     true
+}
+
+/// The login shell's PATH and the monitor's own, with each folder once.
+fn merged_path(host: &Host, login_path: &str) -> String {
+    let separator = host.platform.path_separator();
+    let own: Vec<&str> = host
+        .env
+        .get("PATH")
+        .unwrap_or("")
+        .split(separator)
+        .collect();
+    let login: Vec<&str> = login_path.split(separator).collect();
+    let usual: Vec<&str> = host
+        .platform
+        .desktop_path()
+        .unwrap_or("")
+        .split(separator)
+        .collect();
+    // Whoever started the monitor with more on its PATH, such as a virtual environment, means it to be used first.
+    let added = own
+        .iter()
+        .filter(|folder| !usual.contains(folder) && !login.contains(folder));
+
+    let mut folders: Vec<&str> = Vec::new();
+    for folder in added.chain(&login).chain(&own) {
+        if !folder.is_empty() && !folders.contains(folder) {
+            folders.push(folder);
+        }
+    }
+    folders.join(separator)
 }

@@ -19,20 +19,22 @@ type SystemWatcher = notify::PollWatcher;
 type SystemWatcher = notify::RecommendedWatcher;
 const POLLING: Duration = Duration::from_secs(2);
 
+/// A path with its [`identity`].
+type Folder = (PathBuf, Option<u64>);
+
 pub struct Watcher {
     inner: notify::Result<SystemWatcher>,
     patterns: Arc<RwLock<BTreeSet<PathBuf>>>,
-    folders: BTreeSet<(PathBuf, Option<u64>)>,
+    folders: BTreeSet<Folder>,
     pub changes: Arc<Notify>,
 }
 
 impl Default for Watcher {
     fn default() -> Self {
-        let (patterns, changes) = (
-            Arc::<RwLock<BTreeSet<PathBuf>>>::default(),
-            Arc::new(Notify::new()),
-        );
-        let (wanted, sender) = (Arc::clone(&patterns), Arc::clone(&changes));
+        let patterns: Arc<RwLock<BTreeSet<PathBuf>>> = Arc::default();
+        let changes = Arc::new(Notify::new());
+        let wanted = Arc::clone(&patterns);
+        let sender = Arc::clone(&changes);
         let on_event = move |event: notify::Result<Event>| {
             let wanted = wanted.read().unwrap_or_else(PoisonError::into_inner);
             let matters = |path: &PathBuf| wanted.iter().any(|pattern| leads_to(path, pattern));
@@ -59,66 +61,77 @@ impl Watcher {
     /// A pattern may have a `*` in any of its names.
     pub fn follow(&mut self, mut patterns: BTreeSet<PathBuf>, home: &Path) -> Result<(), String> {
         let inner = self.inner.as_mut().map_err(|error| error.to_string())?;
-        patterns.extend(Vec::from_iter(
-            patterns.iter().flat_map(|path| behind_links(path)),
-        ));
-        // On macOS a watch on a folder hears of every write below it.
-        let is_quiet = |folder: &PathBuf| folder.parent().is_some() || !cfg!(target_os = "macos");
-        let nearest: BTreeSet<PathBuf> = patterns
+        let targets: Vec<PathBuf> = patterns
             .iter()
-            .flat_map(|pattern| folders_for(pattern))
-            .filter(is_quiet)
+            .flat_map(|path| behind_links(path))
             .collect();
-        // Any folder on the way may be swapped for another. Those above the home folder are too busy to watch.
-        let above = nearest
-            .iter()
-            .flat_map(|folder| folder.ancestors())
-            .filter(|folder| folder.starts_with(home));
-        let folders = above
-            .chain(nearest.iter().map(PathBuf::as_path))
-            .map(|folder| (folder.into(), identity(folder)));
-        let folders: BTreeSet<(PathBuf, Option<u64>)> = folders.collect();
+        patterns.extend(targets);
+        let folders = folders_to_watch(&patterns, home);
         *self
             .patterns
             .write()
             .unwrap_or_else(PoisonError::into_inner) = patterns;
-        self.folders
-            .difference(&folders)
-            .for_each(|(gone, _)| drop(inner.unwatch(gone)));
+
+        for (gone, _) in self.folders.difference(&folders) {
+            // It fails for a folder that was deleted, whose watch is gone anyway.
+            let _ = inner.unwatch(gone);
+        }
         // Something may have changed between the reading and now, where nothing was watching.
         if !folders.is_subset(&self.folders) {
             self.changes.notify_one();
         }
         self.folders = folders;
-        // A folder that was deleted and made again has lost its watch, so the watcher itself is asked.
-        let watched = inner.watched_paths().unwrap_or_default();
-        let watched: BTreeSet<&Path> = watched.iter().map(|folder| folder.path.as_path()).collect();
-        let unwatched = self
-            .folders
-            .iter()
-            .filter(|(folder, _)| !watched.contains(folder.as_path()));
-        let errors = unwatched
-            .filter_map(|(folder, _)| inner.watch(folder, RecursiveMode::NonRecursive).err());
-        let lack_of_room = errors
-            .filter(|error| matches!(error.kind, ErrorKind::MaxFilesWatch))
-            .last();
-        lack_of_room.map_or(Ok(()), |error| Err(error.to_string()))
+        watch_all(inner, &self.folders)
     }
+}
+
+fn folders_to_watch(patterns: &BTreeSet<PathBuf>, home: &Path) -> BTreeSet<Folder> {
+    let mut folders = BTreeSet::new();
+    for nearest in patterns.iter().flat_map(|pattern| folders_for(pattern)) {
+        // On macOS a watch on a folder hears of every write below it, so the root is left out.
+        if cfg!(target_os = "macos") && nearest.parent().is_none() {
+            continue;
+        }
+        // Any folder on the way may be swapped for another. Those above the home folder are too busy to watch.
+        let on_the_way = nearest
+            .ancestors()
+            .filter(|folder| folder.starts_with(home));
+        folders.extend(on_the_way.map(Path::to_owned));
+        folders.insert(nearest);
+    }
+    let identified = folders.into_iter().map(|folder| {
+        let identity = identity(&folder);
+        (folder, identity)
+    });
+    identified.collect()
+}
+
+/// Only the system's limit on watches is an error: a folder that cannot be watched has just gone, or is not ours.
+fn watch_all(watcher: &mut SystemWatcher, folders: &BTreeSet<Folder>) -> Result<(), String> {
+    // A folder that was deleted and made again has lost its watch, so the watcher itself is asked.
+    let watched = watcher.watched_paths().unwrap_or_default();
+    let watched: BTreeSet<&Path> = watched.iter().map(|folder| folder.path.as_path()).collect();
+    let mut result = Ok(());
+    for (folder, _) in folders {
+        if !watched.contains(folder.as_path())
+            && let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive)
+            && matches!(error.kind, ErrorKind::MaxFilesWatch)
+        {
+            result = Err(error.to_string());
+        }
+    }
+    result
 }
 
 /// A file behind a link changes in another folder, where it may not even exist just now.
 fn behind_links(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let target = || {
-        let target = path.parent()?.join(fs::read_link(path).ok()?);
-        Some(
-            target
-                .parent()?
-                .canonicalize()
-                .ok()?
-                .join(target.file_name()?),
-        )
-    };
-    target().into_iter().chain(path.canonicalize())
+    link_target(path).into_iter().chain(path.canonicalize())
+}
+
+fn link_target(link: &Path) -> Option<PathBuf> {
+    let target = link.parent()?.join(fs::read_link(link).ok()?);
+    let folder = target.parent()?.canonicalize().ok()?;
+    Some(folder.join(target.file_name()?))
 }
 
 /// Tells a folder from another that has taken its name.
@@ -154,14 +167,12 @@ fn folders_for(pattern: &Path) -> Vec<PathBuf> {
     let mut rest = pattern.strip_prefix(folder).unwrap_or(pattern).iter();
     let mut folders = vec![folder.to_owned()];
     if rest.next().is_some_and(|next| is_wild(next.as_ref())) && rest.as_path() != Path::new("") {
-        let inside = fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        let matching =
-            inside.filter(|path| leads_to(path, pattern) && path.is_dir() && !is_wild(path));
-        folders.extend(matching.flat_map(|path| folders_for(&path.join(rest.as_path()))));
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if leads_to(&path, pattern) && path.is_dir() && !is_wild(&path) {
+                folders.extend(folders_for(&path.join(rest.as_path())));
+            }
+        }
     }
     folders
 }

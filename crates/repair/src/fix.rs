@@ -6,8 +6,8 @@ use mcptend_checkup::{Case, Checkup, Experiments, Noted, Request, Trial};
 use mcptend_config::profile::Scope;
 use mcptend_config::{Document, Edit, name_key};
 use mcptend_diagnose::{Risk, Rule};
+use mcptend_model::State;
 use mcptend_redact::Clean;
-use mcptend_report::State;
 use mcptend_report::text::{self, Layout};
 
 use crate::{Error, Session};

@@ -1,10 +1,9 @@
 //! The pages of the manual that are made from the rules and the profiles.
 
-use std::fmt::Write;
-
 use mcptend_config::Profile;
 use mcptend_config::profile::{Basis, Scope};
-use mcptend_diagnose::{Kind, Rule, Severity};
+use mcptend_diagnose::Rule;
+use mcptend_model::{Kind, Severity};
 
 const GENERATED: &str = "<!-- Generated. To update it, run the tests with BLESS=1. -->";
 
@@ -46,59 +45,67 @@ pub fn agents_page() -> String {
          | Agent | Id | User's file | Project's file | Variables | Tested | Known from |\n|---|---|---|---|---|---|---|\n"
     );
     for agent in Profile::all().iter().filter(|agent| !agent.is_generic()) {
-        let file = |scope: Scope| {
-            let layer = agent.files.iter().rfind(|layer| {
-                layer.scope == scope
-                    && !layer.never_read
-                    && !layer.borrowed
-                    && !layer.exclusive
-                    && layer.service.is_none()
-            });
-            layer.map_or(String::new(), |layer| {
-                format!("`{}`", with_folders(agent, &layer.path[0]))
-            })
-        };
-        let passes = &agent.variables.passes;
-        let reference = passes
-            .iter()
-            .flat_map(|pass| &pass.forms)
-            .find_map(|form| form.write("X"));
-        let variables = if passes.basis == Basis::Assumed {
-            "unknown".into()
-        } else {
-            reference.map_or("none".into(), |form| format!("`{form}`"))
-        };
-        let basis = format!("{:?}", passes.basis.max(agent.entry.fields.basis)).to_lowercase();
-        let tested = agent.tested_with.as_deref().unwrap_or("");
-        let _ = writeln!(
-            page,
-            "| {} | `{}` | {} | {} | {variables} | {tested} | {basis} |",
-            agent.name,
-            agent.id,
-            file(Scope::User),
-            file(Scope::Project)
-        );
+        page += &agent_row(agent);
     }
     page
 }
 
-/// Puts in the agent's own folders, each as its first default on Linux.
-fn with_folders(agent: &Profile, path: &str) -> String {
-    let own = agent
-        .folders
-        .iter()
-        .filter(|(name, _)| !["app", "xdg"].contains(&name.as_str()));
-    own.fold(path.to_owned(), |path, (name, candidates)| {
-        let mut usual = candidates.iter().map(|candidate| {
-            candidate
-                .trim_start_matches("linux:")
-                .trim_start_matches("unix:")
-        });
-        path.replace(
-            &format!("{{{name}}}"),
-            usual
-                .find(|candidate| !candidate.contains([':', '$']))
-                .unwrap_or_default(),
-        )
-    })
+fn agent_row(agent: &Profile) -> String {
+    // The larger basis is the one that is less well known.
+    let basis = agent.variables.passes.basis.max(agent.entry.fields.basis);
+    let cells = [
+        agent.name.clone(),
+        format!("`{}`", agent.id),
+        own_file(agent, Scope::User),
+        own_file(agent, Scope::Project),
+        variable_syntax(agent),
+        agent.tested_with.clone().unwrap_or_default(),
+        format!("{basis:?}").to_lowercase(),
+    ];
+    format!("| {} |\n", cells.join(" | "))
+}
+
+/// The strongest file of a scope in which a user would add a server.
+fn own_file(agent: &Profile, scope: Scope) -> String {
+    let layer = agent.files.iter().rfind(|layer| {
+        layer.scope == scope
+            && !layer.never_read
+            && !layer.borrowed
+            && !layer.exclusive
+            && layer.service.is_none()
+    });
+    match layer {
+        Some(layer) => format!("`{}`", with_folders(agent, &layer.path[0])),
+        None => String::new(),
+    }
+}
+
+fn variable_syntax(agent: &Profile) -> String {
+    let passes = &agent.variables.passes;
+    if passes.basis == Basis::Assumed {
+        return "unknown".into();
+    }
+    let mut forms = passes.iter().flat_map(|pass| &pass.forms);
+    match forms.find_map(|form| form.write("X")) {
+        Some(reference) => format!("`{reference}`"),
+        None => "none".into(),
+    }
+}
+
+/// Puts in the agent's own folders, each as its first default on Linux. The page explains `{app}` and `{xdg}`.
+fn with_folders(agent: &Profile, template: &str) -> String {
+    let mut path = template.to_owned();
+    for (name, candidates) in &agent.folders {
+        if name == "app" || name == "xdg" {
+            continue;
+        }
+        // One that has a `:` left is for another platform, and one with a `$` needs a variable.
+        let usual = candidates
+            .iter()
+            .map(|candidate| candidate.trim_start_matches("linux:"))
+            .map(|candidate| candidate.trim_start_matches("unix:"))
+            .find(|candidate| !candidate.contains([':', '$']));
+        path = path.replace(&format!("{{{name}}}"), usual.unwrap_or_default());
+    }
+    path
 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use mcptend_diagnose::{Grade, Kind, Severity};
-use mcptend_redact::Clean;
+use mcptend_model::{Clean, Finding, RuleId, State, Tool};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// What `mcptend check` and `mcptend doctor` print with `--format json`.
 #[derive(Serialize, JsonSchema)]
@@ -68,88 +67,6 @@ pub struct Server {
     pub short_path: Clean,
 }
 
-#[derive(Clone, Serialize, JsonSchema)]
-pub struct Finding {
-    pub severity: Severity,
-    /// The rule's id, which `mcptend explain` takes.
-    pub code: &'static str,
-    pub message: Clean,
-    pub path: Clean,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub server: Option<Clean>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hint: Option<Clean>,
-    pub kind: Kind,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub agent: Option<&'static str>,
-    /// As a server's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub label: Option<Clean>,
-    #[serde(flatten)]
-    pub region: Option<Region>,
-    pub stage: Stage,
-    /// Whether an experiment showed that this is the cause.
-    pub proven: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub snippet: Option<Snippet>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fix: Option<Fix>,
-    /// The path as a person would write it.
-    #[serde(skip)]
-    pub short_path: Clean,
-    #[serde(skip)]
-    pub is_suspected: bool,
-}
-
-/// Lines and columns count from 1, columns in Unicode characters. The end is just past the last character.
-#[derive(Clone, Copy, Serialize, JsonSchema)]
-pub struct Region {
-    pub line: usize,
-    pub column: usize,
-    pub end_line: usize,
-    pub end_column: usize,
-}
-
-/// Whether a finding comes from the config alone, or from starting the server.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Stage {
-    Config,
-    Probe,
-}
-
-/// The finding's line with its secrets masked, and the characters of that text which it is about.
-#[derive(Clone, Serialize, JsonSchema)]
-pub struct Snippet {
-    pub text: Clean,
-    pub start: usize,
-    pub end: usize,
-}
-
-#[derive(Clone, Serialize, JsonSchema)]
-pub struct Fix {
-    /// Whether `mcptend fix --yes` makes this edit without being asked for it by rule.
-    pub automatic: bool,
-    pub grade: Grade,
-    /// Why an edit is for review, as in "it removes the argument --read-only".
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub concern: Option<Clean>,
-    /// Whether `mcptend fix` offers this edit to a person, who may agree to one for review.
-    #[serde(skip)]
-    pub is_offered: bool,
-    /// In order, and all counted in the file as it is now. Empty if they would show a secret.
-    pub replacements: Vec<Replacement>,
-}
-
-#[derive(Clone, Serialize, JsonSchema)]
-pub struct Replacement {
-    #[serde(flatten)]
-    pub region: Region,
-    pub byte_offset: usize,
-    pub byte_length: usize,
-    pub text: String,
-}
-
 #[derive(Serialize, JsonSchema)]
 pub struct Probe {
     pub server: Server,
@@ -169,34 +86,13 @@ pub struct Probe {
     pub state: State,
     /// The rule behind the diagnosis.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub code: Option<&'static str>,
+    pub code: Option<RuleId>,
     pub seconds: Option<f64>,
     pub protocol: Option<Clean>,
     pub exit_code: Option<i32>,
     /// An estimate of what the tools take of a model's context.
     pub tokens: usize,
     pub tool_details: Vec<Tool>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Tool {
-    pub name: Clean,
-    pub description: Clean,
-    pub tokens: usize,
-}
-
-// From the worst.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum State {
-    Broken,
-    NeedsSignIn,
-    Slow,
-    Fine,
-    #[default]
-    NotChecked,
 }
 
 /// One server, whatever the case and separators of its name in each agent.
@@ -227,20 +123,11 @@ pub struct Version {
     pub fields: Vec<(&'static str, Vec<Clean>)>,
 }
 
-impl State {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Broken => "broken",
-            Self::NeedsSignIn => "needs sign-in",
-            Self::Slow => "slow",
-            Self::Fine => "fine",
-            Self::NotChecked => "not checked",
-        }
-    }
-}
-
-impl Finding {
-    pub fn is_problem(&self) -> bool {
-        self.kind.is_problem_at(self.severity)
+impl Report {
+    /// The problems that belong to a file, and to no one server in it.
+    pub(crate) fn file_problems(&self) -> impl Iterator<Item = &Finding> {
+        self.findings
+            .iter()
+            .filter(|finding| finding.server.is_none() && finding.is_problem())
     }
 }

@@ -4,11 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use mcptend_config::fingerprint;
-use mcptend_diagnose::{Rule, Severity};
+use mcptend_diagnose::Rule;
+use mcptend_model::{Finding, Fix, Region, Replacement, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
-use crate::{Finding, Region, Report, rule_page};
+use crate::manual::rule_page;
+use crate::model::Report;
 
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -18,12 +20,7 @@ const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'~');
 
 /// Code scanning wants a place for every result.
-const START_OF_FILE: Region = Region {
-    line: 1,
-    column: 1,
-    end_line: 1,
-    end_column: 1,
-};
+const START_OF_FILE: Region = Region::start_of_line(1);
 
 /// Paths are relative to `folder` where they lie inside it.
 pub fn sarif(report: &Report, folder: &Path) -> Json {
@@ -32,20 +29,27 @@ pub fn sarif(report: &Report, folder: &Path) -> Json {
         .iter()
         .filter(|finding| finding.severity != Severity::Info)
         .collect();
-    let codes: BTreeSet<&str> = findings.iter().map(|finding| finding.code).collect();
+    let codes: BTreeSet<&str> = findings
+        .iter()
+        .map(|finding| finding.code.as_str())
+        .collect();
     let rules: Vec<Json> = codes
         .into_iter()
         .filter_map(Rule::named)
         .map(descriptor)
         .collect();
-    let mut seen = HashMap::new();
+    let mut fingerprints = Fingerprints::default();
+    let results: Vec<Json> = findings
+        .iter()
+        .map(|finding| result(finding, folder, &mut fingerprints))
+        .collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "mcptend", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "columnKind": "unicodeCodePoints",
-            "results": findings.iter().map(|finding| result(finding, folder, &mut seen)).collect::<Json>(),
+            "results": results,
         }],
     })
 }
@@ -57,84 +61,110 @@ fn descriptor(rule: &Rule) -> Json {
         "shortDescription": {"text": rule.meaning},
         "fullDescription": {"text": format!("{} {}", rule.meaning, rule.why)},
         "help": {"text": format!("{} {}", rule.why, rule.cure), "markdown": rule_page(rule)},
-        "defaultConfiguration": {"level": if rule.severity == Severity::Info { json!("note") } else { json!(rule.severity) }},
+        "defaultConfiguration": {"level": level(rule.severity)},
     })
 }
 
-/// `seen` counts the results of each identity, so that two of one rule in one entry stay apart.
-fn result(finding: &Finding, folder: &Path, seen: &mut HashMap<String, usize>) -> Json {
-    let path = Path::new(&*finding.path);
-    let encode = |path: &Path| {
-        utf8_percent_encode(&path.to_string_lossy().replace('\\', "/"), ESCAPED_IN_PATHS)
-            .to_string()
-    };
-    let uri = path.strip_prefix(folder).map_or_else(
-        |_| {
-            format!(
-                "file:///{}",
-                encode(path).trim_start_matches('/').replacen("%3A", ":", 1)
-            )
-        },
-        encode,
-    );
-    let server = finding.server.as_deref();
-    let parts = [
-        server.map(|server| format!("{server}:")),
-        Some(finding.message.to_string()),
-        finding.hint.as_ref().map(|hint| format!("Hint: {hint}")),
-    ];
-    // In SARIF, brackets make a link.
-    let text = parts
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace("](", "\\](");
-    // It leaves out the line and the wording, so that it outlasts an edit nearby and a new release.
-    let identity = fingerprint(&[
-        finding.code,
-        &uri,
-        server.unwrap_or(""),
-        finding.agent.unwrap_or(""),
-    ]);
-    let occurrence = seen
-        .entry(identity.clone())
-        .and_modify(|count| *count += 1)
-        .or_insert(1);
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "note",
+    }
+}
+
+fn result(finding: &Finding, folder: &Path, fingerprints: &mut Fingerprints) -> Json {
+    let uri = uri(Path::new(&*finding.path), folder);
     let mut result = json!({
         "ruleId": finding.code,
-        "level": finding.severity,
-        "message": {"text": text},
+        "level": level(finding.severity),
+        "message": {"text": message(finding)},
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": uri},
             "region": region(finding.region.unwrap_or(START_OF_FILE)),
         }}],
-        "partialFingerprints": {"mcptend/v1": format!("{identity}:{occurrence}")},
+        "partialFingerprints": {"mcptend/v1": fingerprints.next_for(finding, &uri)},
+        "properties": {"confidence": finding.confidence},
     });
-    if let Some(fix) = finding
-        .fix
-        .as_ref()
-        .filter(|fix| !fix.replacements.is_empty())
+    if let Some(fix) = &finding.fix
+        && !fix.replacements.is_empty()
     {
-        let replacements = fix.replacements.iter().map(|replacement| {
-            let mut deleted = region(replacement.region);
-            (deleted["byteOffset"], deleted["byteLength"]) = (
-                replacement.byte_offset.into(),
-                replacement.byte_length.into(),
-            );
-            json!({"deletedRegion": deleted, "insertedContent": {"text": replacement.text}})
-        });
-        result["fixes"] = json!([{
-            "description": {"text": finding.hint.as_ref().unwrap_or(&finding.message)},
-            "artifactChanges": [{"artifactLocation": {"uri": uri}, "replacements": replacements.collect::<Json>()}],
-            "properties": {"grade": fix.grade},
-        }]);
+        result["fixes"] = json!([sarif_fix(fix, finding, &uri)]);
     }
     result
 }
 
+/// By these, code scanning knows a result again in a later run.
+#[derive(Default)]
+struct Fingerprints {
+    /// So that two results of one rule in one entry stay apart.
+    occurrences: HashMap<String, usize>,
+}
+
+impl Fingerprints {
+    /// It leaves out the line and the wording, so that it outlasts an edit nearby and a new release.
+    fn next_for(&mut self, finding: &Finding, uri: &str) -> String {
+        let identity = fingerprint(&[
+            finding.code.as_str(),
+            uri,
+            finding.server.as_deref().unwrap_or(""),
+            finding.agent.unwrap_or(""),
+        ]);
+        let occurrence = self.occurrences.entry(identity.clone()).or_default();
+        *occurrence += 1;
+        format!("{identity}:{occurrence}")
+    }
+}
+
+fn uri(path: &Path, folder: &Path) -> String {
+    if let Ok(relative) = path.strip_prefix(folder) {
+        return percent_encoded(relative);
+    }
+    // The colon after a Windows drive letter stays a colon.
+    let absolute = percent_encoded(path).replacen("%3A", ":", 1);
+    format!("file:///{}", absolute.trim_start_matches('/'))
+}
+
+fn percent_encoded(path: &Path) -> String {
+    let with_slashes = path.to_string_lossy().replace('\\', "/");
+    utf8_percent_encode(&with_slashes, ESCAPED_IN_PATHS).to_string()
+}
+
+fn message(finding: &Finding) -> String {
+    let mut text = match &finding.server {
+        Some(server) => format!("{server}: {}", finding.message),
+        None => finding.message.to_string(),
+    };
+    if let Some(hint) = &finding.hint {
+        text += &format!(" Hint: {hint}");
+    }
+    // In SARIF, brackets make a link.
+    text.replace("](", "\\](")
+}
+
+fn sarif_fix(fix: &Fix, finding: &Finding, uri: &str) -> Json {
+    let replacements: Vec<Json> = fix.replacements.iter().map(replacement).collect();
+    json!({
+        "description": {"text": finding.hint.as_ref().unwrap_or(&finding.message)},
+        "artifactChanges": [{"artifactLocation": {"uri": uri}, "replacements": replacements}],
+        "properties": {"grade": fix.grade},
+    })
+}
+
+fn replacement(replacement: &Replacement) -> Json {
+    let mut deleted = region(replacement.region);
+    deleted["byteOffset"] = replacement.byte_offset.into();
+    deleted["byteLength"] = replacement.byte_length.into();
+    json!({"deletedRegion": deleted, "insertedContent": {"text": replacement.text}})
+}
+
 fn region(region: Region) -> Json {
-    json!({"startLine": region.line, "startColumn": region.column, "endLine": region.end_line, "endColumn": region.end_column})
+    json!({
+        "startLine": region.line,
+        "startColumn": region.column,
+        "endLine": region.end_line,
+        "endColumn": region.end_column,
+    })
 }
 
 #[cfg(test)]

@@ -3,18 +3,20 @@
 use std::fs::{File, TryLockError};
 
 use jiff::ZonedDateTime;
+use mcptend_model::time::ago;
+use mcptend_model::{Clean, Status};
 use mcptend_store::{Error, Store, VERSION};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use crate::Status;
-use crate::time::ago;
-
 /// The monitor holds a lock on this file while it runs. Unlike a process id, a lock cannot outlive its owner.
 pub const LOCK_FILE: &str = "monitor.lock";
 
-const SHORTEST_SHELF_LIFE: u64 = 600;
-const MANUAL_SHELF_LIFE: u64 = 3600;
+/// Results are stale after this many intervals, but no sooner than after [`SHORTEST_FRESH_SECONDS`].
+const FRESH_INTERVALS: u64 = 3;
+const SHORTEST_FRESH_SECONDS: u64 = 600;
+/// For a monitor that checks only on request.
+const MANUAL_FRESH_SECONDS: u64 = 3600;
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
@@ -23,6 +25,7 @@ pub struct Snapshot {
     pub now: ZonedDateTime,
 }
 
+/// Why results should not be taken at face value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Caveat {
@@ -39,17 +42,16 @@ pub fn is_monitored(store: &Store) -> bool {
 
 impl Snapshot {
     pub fn load(store: &Store) -> Result<Self, Error> {
-        let mut snapshot = Self {
-            is_monitored: is_monitored(store),
-            ..Self::of(store.load()?)
-        };
-        let entries = snapshot
-            .status
-            .servers
-            .iter_mut()
-            .flat_map(|server| &mut server.entries);
-        entries.for_each(|entry| entry.checking &= snapshot.is_monitored);
-        Ok(snapshot)
+        let is_monitored = is_monitored(store);
+        let mut status: Status = store.load()?;
+        // A monitor that was killed leaves its checks marked as under way.
+        if !is_monitored {
+            status.end_checking();
+        }
+        Ok(Self {
+            is_monitored,
+            ..Self::of(status)
+        })
     }
 
     /// As its own monitor sees it.
@@ -64,32 +66,30 @@ impl Snapshot {
     /// For a reader that must show something even if the file is of no use.
     pub fn load_or_explain(store: &Store) -> Self {
         Self::load(store).unwrap_or_else(|error| {
-            let notices = vec![mcptend_redact::Clean::plain(&error.to_string())];
+            let status = Status {
+                notices: vec![Clean::plain(&error.to_string())],
+                ..Status::default()
+            };
             Self {
                 is_monitored: is_monitored(store),
-                ..Self::of(Status {
-                    notices,
-                    ..Status::default()
-                })
+                ..Self::of(status)
             }
         })
     }
 
     pub fn is_stale(&self) -> bool {
-        let shelf_life = match self.status.interval_seconds {
-            0 => MANUAL_SHELF_LIFE,
-            interval => interval.saturating_mul(3).max(SHORTEST_SHELF_LIFE),
+        let Some(checked) = self.status.checked else {
+            return true;
         };
-        let age = |checked| {
-            self.now
-                .timestamp()
-                .duration_since(checked)
-                .as_secs()
-                .unsigned_abs()
+        let fresh_seconds = match self.status.interval_seconds {
+            0 => MANUAL_FRESH_SECONDS,
+            interval => interval
+                .saturating_mul(FRESH_INTERVALS)
+                .max(SHORTEST_FRESH_SECONDS),
         };
-        self.status
-            .checked
-            .is_none_or(|checked| age(checked) > shelf_life)
+        // A time far in the future, after the clock was set back, is no more to be believed than an old one.
+        let age = self.now.timestamp().duration_since(checked);
+        age.as_secs().unsigned_abs() > fresh_seconds
     }
 
     pub fn caveat(&self) -> Option<Caveat> {
@@ -103,36 +103,48 @@ impl Snapshot {
 
     /// As in "checked 2 min ago".
     pub fn age(&self) -> String {
-        self.status
-            .checked
-            .map_or("not checked yet".into(), |checked| {
-                format!("checked {}", ago(checked, &self.now))
-            })
+        match self.status.checked {
+            Some(checked) => format!("checked {}", ago(checked, &self.now)),
+            None => "not checked yet".into(),
+        }
     }
 
     /// What a reader must know before the results, as whole sentences.
     pub fn warnings(&self) -> Vec<String> {
+        let notices = self.status.notices.iter();
+        let mut warnings: Vec<String> = notices.map(|notice| format!("{notice}.")).collect();
+        if let Some(caveat) = self.caveat() {
+            warnings.push(self.explain(caveat));
+        }
+        warnings
+    }
+
+    fn explain(&self, caveat: Caveat) -> String {
         let age = self.age();
-        let caveat = self.caveat().map(|caveat| match caveat {
+        let waits_for_request = self.status.interval_seconds == 0 && !self.status.is_checking();
+        match caveat {
             Caveat::NoResults => {
-                "The monitor is not running and has not checked yet. `mcptend watch` starts it.".into()
+                "The monitor is not running and has not checked yet. `mcptend watch` starts it."
+                    .into()
             }
             Caveat::NotRunning => {
-                let quality = if self.is_stale() { "are stale" } else { "may be out of date" };
-                format!("The monitor is not running, so these results {quality} ({age}). `mcptend watch` starts it.")
+                let quality = if self.is_stale() {
+                    "are stale"
+                } else {
+                    "may be out of date"
+                };
+                format!(
+                    "The monitor is not running, so these results {quality} ({age}). `mcptend watch` starts it."
+                )
             }
-            Caveat::NotCheckedYet if self.status.interval_seconds == 0 && !self.status.is_checking() => {
+            Caveat::NotCheckedYet if waits_for_request => {
                 "The monitor has not checked yet. `mcptend status --refresh` asks it to.".into()
             }
             Caveat::NotCheckedYet => "The monitor has not checked every server yet.".into(),
-            Caveat::Stale => format!("These results are stale ({age}). `mcptend status --refresh` checks again."),
-        });
-        self.status
-            .notices
-            .iter()
-            .map(|notice| format!("{notice}."))
-            .chain(caveat)
-            .collect()
+            Caveat::Stale => {
+                format!("These results are stale ({age}). `mcptend status --refresh` checks again.")
+            }
+        }
     }
 
     /// The file's fields, after those that only a reader can know.

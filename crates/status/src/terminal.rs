@@ -1,145 +1,123 @@
 //! `mcptend status` in a terminal: problems first, and a line for each other server.
 
-use mcptend_report::State;
-use mcptend_report::text::{AMBER, BOLD, DIM, WIDEST_NAME, count, padded, paint, shape, widest};
+use mcptend_model::words::count;
+use mcptend_model::{Entry, FileFault, Finding, Health, Server, State};
+use mcptend_report::text::{AMBER, BOLD, DIM, WIDEST_NAME, padded, paint, shape, widest};
 
-use crate::{Entry, Finding, Health, Server, Snapshot};
+use crate::snapshot::Snapshot;
 
 pub fn terminal(snapshot: &Snapshot) -> String {
     let status = &snapshot.status;
-    let mut blocks = vec![
-        snapshot
-            .warnings()
-            .iter()
+    let warnings = snapshot.warnings().into_iter();
+    let mut blocks: Vec<String> = vec![
+        warnings
             .map(|warning| paint(AMBER, warning) + "\n")
-            .collect::<String>(),
+            .collect(),
     ];
-    for fault in &status.files {
+    blocks.extend(status.files.iter().map(file_block));
+
+    let name_width = widest(status.visible().map(|server| &server.name)).min(WIDEST_NAME);
+    let mut quiet_lines = String::new();
+    for server in status.visible() {
+        let name = paint(BOLD, padded(&server.name, name_width));
         let heading = format!(
-            "{} {}  {}",
-            symbol(fault.health()),
-            paint(BOLD, &fault.path),
-            fault.label
+            "{} {name}  {}",
+            shape(server.health()),
+            server.health_by_agent()
         );
-        blocks.push(format!(
-            "{heading}\n{}",
-            finding(&fault.finding, &fault.place())
-        ));
-    }
-    let width = widest(status.visible().map(|server| &server.name)).min(WIDEST_NAME);
-    let heading = |server: &Server| {
-        format!(
-            "{} {}  {}",
-            symbol(server.health()),
-            paint(BOLD, padded(&server.name, width)),
-            status.standing(server)
-        )
-    };
-    let (troubled, quiet): (Vec<&Server>, Vec<&Server>) = status
-        .visible()
-        .partition(|server| server.health().needs_you());
-    for server in troubled {
-        let entries = server
-            .entries
-            .iter()
-            .filter(|entry| entry.health().needs_you());
-        blocks.push(format!(
-            "{}\n{}",
-            heading(server),
-            entries
-                .map(|entry| trouble(entry, snapshot))
-                .collect::<String>()
-        ));
-    }
-    let line = |server: &&Server| {
-        let detail = match server
-            .entries
-            .first()
-            .filter(|_| server.health() == Health::NotChecked)
-        {
-            Some(entry) => entry.reason().into(),
-            None if server.health() == Health::Checking => return heading(server) + "\n",
-            None => count(server.tools().len(), "tool"),
-        };
-        format!(
-            "{} {}\n",
-            heading(server),
-            paint(DIM, format!("· {detail}"))
-        )
-    };
-    blocks.push(quiet.iter().map(line).collect());
-    if !status.servers.is_empty() || status.checked.is_some() {
-        let hidden: Vec<&str> = status
-            .servers
-            .iter()
-            .filter(|server| server.hidden)
-            .map(|server| &*server.name)
-            .collect();
-        let hidden = if hidden.is_empty() {
-            String::new()
+        if server.health().needs_you() {
+            blocks.push(format!("{heading}\n{}", problems(server, snapshot)));
         } else {
-            format!(" Hidden: {}.", hidden.join(", "))
-        };
-        blocks.push(format!(
-            "{}; {}.{hidden}\n",
-            paint(BOLD, status.tally()),
-            snapshot.age()
-        ));
+            quiet_lines += &format!("{heading}{}\n", detail(server));
+        }
+    }
+    blocks.push(quiet_lines);
+
+    if !status.servers.is_empty() || status.checked.is_some() {
+        blocks.push(last_line(snapshot));
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n")
 }
 
-fn symbol(health: Health) -> String {
-    match health {
-        Health::Broken => shape(State::Broken),
-        Health::Fine => shape(State::Fine),
-        Health::Checking | Health::NotChecked => paint(DIM, health.symbol()),
-        _ => shape(State::Slow),
-    }
+fn file_block(fault: &FileFault) -> String {
+    let heading = format!(
+        "{} {}  {}",
+        shape(fault.health()),
+        paint(BOLD, &fault.path),
+        fault.label
+    );
+    format!("{heading}\n{}", finding(&fault.finding, &fault.place()))
 }
 
-fn trouble(entry: &Entry, snapshot: &Snapshot) -> String {
-    let mut text: String = entry
+/// What ends the line of a server that needs nothing.
+fn detail(server: &Server) -> String {
+    let detail = match (server.health(), server.entries.first()) {
+        (Health::Checking, _) => return String::new(),
+        (Health::NotChecked, Some(entry)) => entry.reason().into(),
+        _ => count(server.tools().len(), "tool"),
+    };
+    format!(" {}", paint(DIM, format!("· {detail}")))
+}
+
+fn problems(server: &Server, snapshot: &Snapshot) -> String {
+    let mut text = String::new();
+    for entry in &server.entries {
+        if !entry.health().needs_you() {
+            continue;
+        }
+        text += &cause(entry);
+        // "Fine since" would say nothing about a warning.
+        let has_failed = entry.outcome.state != State::Fine || entry.comes_and_goes;
+        if has_failed && let Some(since) = entry.since(&snapshot.now) {
+            text += &format!("      = {since}\n");
+        }
+    }
+    text
+}
+
+/// Its findings or, where it has none, its outcome.
+fn cause(entry: &Entry) -> String {
+    let findings: String = entry
         .problems()
         .map(|problem| finding(problem, &entry.place(Some(problem))))
         .collect();
-    if text.is_empty() {
-        let hint = entry
-            .outcome
-            .hint
-            .iter()
-            .map(|hint| format!("      = help: {hint}\n"))
-            .collect::<String>();
-        text = format!(
-            "  {}\n    --> {}\n{hint}",
-            paint(BOLD, entry.reason()),
-            entry.place(None)
-        );
+    if !findings.is_empty() {
+        return findings;
     }
-    let since = entry
-        .since(&snapshot.now)
-        .filter(|_| entry.outcome.state != State::Fine || entry.comes_and_goes);
-    text + &since.map_or(String::new(), |since| format!("      = {since}\n"))
+    let mut text = format!(
+        "  {}\n    --> {}\n",
+        paint(BOLD, entry.reason()),
+        entry.place(None)
+    );
+    if let Some(hint) = &entry.outcome.hint {
+        text += &format!("      = help: {hint}\n");
+    }
+    text
 }
 
 fn finding(finding: &Finding, place: &str) -> String {
-    let mut hint = String::new();
-    if let Some(text) = &finding.hint {
-        hint += &format!("      = {}: {text}\n", finding.hint_label());
+    let code = paint(DIM, format!("[{}]", finding.code));
+    let mut text = format!(
+        "  {} {code}\n    --> {place}\n",
+        paint(BOLD, &finding.message)
+    );
+    if let Some(hint) = &finding.hint {
+        text += &format!("      = {}: {hint}\n", finding.hint_label());
     }
-    if let Some(concern) = &finding.for_review {
-        hint += &format!("      = for review: {concern}\n");
+    if let Some(concern) = finding.concern() {
+        text += &format!("      = for review: {concern}\n");
     }
-    format!(
-        "  {} {}\n    --> {place}\n{hint}",
-        paint(BOLD, &finding.message),
-        paint(DIM, format!("[{}]", finding.code))
-    )
+    text
 }
 
-impl Finding {
-    pub fn hint_label(&self) -> &'static str {
-        mcptend_report::text::hint_label(self.proven, self.fix.is_some())
+fn last_line(snapshot: &Snapshot) -> String {
+    let status = &snapshot.status;
+    let mut line = format!("{}; {}.", paint(BOLD, status.tally()), snapshot.age());
+    let hidden_servers = status.servers.iter().filter(|server| server.hidden);
+    let hidden: Vec<&str> = hidden_servers.map(|server| &*server.name).collect();
+    if !hidden.is_empty() {
+        line += &format!(" Hidden: {}.", hidden.join(", "));
     }
+    line + "\n"
 }

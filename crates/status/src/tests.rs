@@ -1,13 +1,15 @@
+//! Every rendering, on the sample of the first release.
+
 use std::path::Path;
 
 use jiff::{SignedDuration, ZonedDateTime};
-use mcptend_redact::Clean;
+use mcptend_model::{Clean, Confidence, Entry, Outcome, Server, State, Turn};
 use mcptend_store::Store;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::prose::{Prose, Reader};
-use crate::*;
+use crate::{Caveat, Snapshot, bars, prometheus, prose, terminal};
 
 fn sample() -> Snapshot {
     let status = Store::at(Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/1"))
@@ -23,7 +25,8 @@ fn sample() -> Snapshot {
 fn saying(text: &str) -> Snapshot {
     let mut snapshot = sample();
     let server = &mut snapshot.status.servers[0];
-    (server.name, server.entries[0].outcome.message) = (Clean::plain(text), Clean::plain(text));
+    server.name = Clean::plain(text);
+    server.entries[0].outcome.message = Clean::plain(text);
     snapshot
 }
 
@@ -32,7 +35,21 @@ fn version_1_opens_whole() {
     let mut stored: serde_json::Value =
         serde_json::from_str(include_str!("../samples/1/status.json")).unwrap();
     stored.as_object_mut().unwrap().remove("version");
+    // The one field that has been added since.
+    stored["files"][0]["confidence"] = "likely".into();
+    stored["servers"][0]["entries"][0]["findings"][0]["confidence"] = "certain".into();
     assert_eq!(serde_json::to_value(sample().status).unwrap(), stored);
+}
+
+#[test]
+fn a_cause_that_is_only_suspected_stays_so_in_the_file() {
+    let mut status = sample().status;
+    status.files[0].finding.confidence = Confidence::Possible;
+    let text = serde_json::to_string(&status).unwrap();
+    assert_eq!(
+        serde_json::from_str::<mcptend_model::Status>(&text).unwrap(),
+        status
+    );
 }
 
 #[test]
@@ -82,7 +99,8 @@ fn results_go_stale_after_three_intervals_and_no_sooner_than_ten_minutes() {
 #[test]
 fn a_hidden_server_is_only_named_and_not_counted() {
     let mut snapshot = sample();
-    (snapshot.status.servers[0].hidden, snapshot.status.files) = (true, Vec::new());
+    snapshot.status.servers[0].hidden = true;
+    snapshot.status.files.clear();
     let problems = Prose {
         snapshot: &snapshot,
         reader: Reader::Person,
@@ -122,7 +140,8 @@ fn in_states(states: &[State]) -> Snapshot {
         }
     };
     snapshot.status.servers = states.iter().map(server).collect();
-    (snapshot.status.files, snapshot.status.notices) = Default::default();
+    snapshot.status.files.clear();
+    snapshot.status.notices.clear();
     snapshot
 }
 
@@ -148,10 +167,8 @@ fn markdown_has_a_row_for_all_that_its_headline_counts() {
         Fine,
         NotChecked,
     ]);
-    (
-        snapshot.status.servers[4].entries[0].comes_and_goes,
-        snapshot.status.files,
-    ) = (true, sample().status.files);
+    snapshot.status.servers[4].entries[0].comes_and_goes = true;
+    snapshot.status.files = sample().status.files;
     let page = prose::markdown(&snapshot);
     for text in [
         "1 config fault, 1 broken, 2 need sign-in, 1 slow, 1 unsteady, 1 fine, 1 not checked;",

@@ -1,6 +1,9 @@
+//! The stored formats, each with the name of its file.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use mcptend_model::{Memory, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::Stored;
@@ -27,16 +30,6 @@ pub struct ServerMarks {
     pub signed_in: BTreeSet<String>,
     /// An agent's id and the fingerprint of its set-up, joined by a colon.
     pub intended: BTreeSet<String>,
-}
-
-/// Names one of the [`ServerMarks`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Mark {
-    Paused,
-    Pinned,
-    Hidden,
-    Intended,
-    SignedIn,
 }
 
 /// For each entry, the fingerprint of each tool by name.
@@ -97,4 +90,12 @@ impl Stored for Costs {
 
 impl Stored for SetAside {
     const FILE: &str = "aside.json";
+}
+
+impl Stored for Status {
+    const FILE: &str = "status.json";
+}
+
+impl Stored for Memory {
+    const FILE: &str = "app.json";
 }

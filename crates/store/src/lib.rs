@@ -15,9 +15,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use files::exchange;
-pub use formats::{AcceptedTools, Aside, Costs, Mark, Marks, ServerMarks, SetAside, Trust};
-pub use grants::{Activity, CallOutcome, Grant, Grants, Level, LoggedCall};
+pub use formats::{AcceptedTools, Aside, Costs, Marks, ServerMarks, SetAside, Trust};
 pub use journal::{Backup, Step};
+pub use mcptend_model::{Activity, CallOutcome, Grant, Grants, Level, LoggedCall, Mark};
 pub use replace::{Refusal, check_replaceable, replace_file};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

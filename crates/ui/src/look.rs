@@ -7,8 +7,7 @@ use egui::{
     Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Shadow, Stroke, Ui, Visuals,
     vec2,
 };
-use mcptend_monitor::Theme;
-use mcptend_status::Health;
+use mcptend_model::{Health, Theme};
 
 use crate::View;
 

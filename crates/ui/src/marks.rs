@@ -7,7 +7,7 @@ use egui::{
     pos2, vec2,
 };
 use include_dir::{Dir, include_dir};
-use mcptend_status::Health;
+use mcptend_model::Health;
 
 use crate::look::{moves, palette, strong};
 use crate::panel::outline::AgentSummary;

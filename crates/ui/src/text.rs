@@ -6,7 +6,7 @@ use egui::text::{LayoutJob, TextWrapping};
 use egui::{
     Align2, Color32, FontId, Frame, Galley, Label, Pos2, Rect, Response, RichText, TextFormat, Ui,
 };
-use mcptend_status::prose::capitalized;
+use mcptend_model::words::capitalized;
 
 use crate::look::{palette, regular, strong};
 

@@ -1,15 +1,11 @@
 //! All that a window is told, and all that it can ask for.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
 use mcptend_desktop::view::{self as desktop, Decision, Overview};
-use mcptend_monitor::{Period, Settings};
+use mcptend_model::{DiffLine, Entry, Period, Settings, Status};
+pub use mcptend_model::{Mark, Memory, Placing, Widget};
 use mcptend_redact::Clean;
-use mcptend_report::text::DiffLine;
-use mcptend_status::{Entry, Snapshot, Status};
-pub use mcptend_store::Mark;
-use mcptend_store::Stored;
+use mcptend_status::Snapshot;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,26 +29,6 @@ pub struct View {
     pub frozen_at: Option<Timestamp>,
 }
 
-/// What the app remembers by itself, as against the settings.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Memory {
-    /// The user has seen what will be started, and agreed.
-    pub welcomed: bool,
-    pub problems_only: bool,
-    pub widgets: BTreeMap<Widget, Placing>,
-}
-
-impl Stored for Memory {
-    const FILE: &str = "app.json";
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Placing {
-    pub shown: bool,
-    pub position: Option<[f32; 2]>,
-}
-
 /// What the desktop is like.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Desk {
@@ -63,14 +39,6 @@ pub struct Desk {
     pub is_blurred: bool,
     pub has_shortcut: bool,
     pub opens_at_login: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Widget {
-    Status,
-    Problems,
-    Agents,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -214,21 +182,5 @@ impl Default for UpdateStage {
 impl UpdateStage {
     pub fn is_busy(&self) -> bool {
         matches!(self, Self::Checking | Self::Installing(_))
-    }
-}
-
-impl Widget {
-    pub const ALL: [Self; 3] = [Self::Status, Self::Problems, Self::Agents];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Status => "Status",
-            Self::Problems => "Problems",
-            Self::Agents => "Agents",
-        }
-    }
-
-    pub fn size(self) -> [f32; 2] {
-        [if self == Self::Status { 128.0 } else { 260.0 }, 128.0]
     }
 }

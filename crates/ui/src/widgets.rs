@@ -1,7 +1,7 @@
 //! The small windows that stay on the desktop.
 
 use egui::{Align2, Rect, Role, Sense, Ui, ViewportCommand, WidgetInfo, pos2, vec2};
-use mcptend_status::Health;
+use mcptend_model::Health;
 
 use crate::controls::menu_item;
 use crate::look::{MARGIN, palette, regular, strong};

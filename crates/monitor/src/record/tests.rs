@@ -1,3 +1,5 @@
+//! How a record moves from state to state.
+
 use super::*;
 
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
@@ -27,7 +29,7 @@ fn sighting(what: &str) -> Sighting {
 
 /// Returns the state, and whether experiments were made.
 fn check(record: &mut Record, what: &str, is_offline: bool) -> (State, bool) {
-    let experiments = record.take(sighting(what), is_offline, false) == Next::Experiment;
+    let experiments = record.take(sighting(what), is_offline) == Next::Experiment;
     if experiments {
         record.explain(sighting(what).symptom, sighting(what).checked);
     }
@@ -50,7 +52,8 @@ fn a_first_timeout_is_slow_and_experiments_wait_for_a_new_failure() {
     let (_, states) = run(&[
         "timeout", "fine", "timeout", "timeout", "timeout", "crash", "crash", "fine", "crash",
     ]);
-    let (new, known) = ((Broken, true), (Broken, false));
+    let new = (Broken, true);
+    let known = (Broken, false);
     assert_eq!(
         states,
         [

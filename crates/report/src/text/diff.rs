@@ -1,95 +1,81 @@
-use mcptend_redact::Clean;
-use serde::{Deserialize, Serialize};
-use similar::{ChangeTag, TextDiff};
+//! The diff that is shown before a file is changed.
 
-use super::{BLUE, BOLD, DIM, GREEN, RED, paint};
+use std::time::Duration;
+
+use mcptend_model::{Clean, DiffLine};
+use similar::{Change, ChangeTag, TextDiff};
+
+use super::style::{BLUE, BOLD, DIM, GREEN, RED, paint};
 
 const LONGEST_LINE: usize = 200;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DiffLine {
-    pub number: usize,
-    /// `-`, `+` or a space.
-    pub sign: char,
-    pub text: Clean,
-}
+/// After this time, the diff is finished roughly: it stays right, but may be longer than it need be.
+const TIME_LIMIT: Duration = Duration::from_secs(2);
 
 pub fn diff(path: &Clean, lines: Vec<DiffLine>) -> String {
-    let painted = |DiffLine { number, sign, text }| {
+    let mut painted = format!("  {}\n", paint(BOLD, path));
+    for DiffLine { number, sign, text } in lines {
         let style = match sign {
             '-' => RED,
             '+' => GREEN,
             _ => DIM,
         };
-        format!(
-            "  {} {}\n",
-            paint(BLUE, format!("{number:>4} |")),
-            paint(style, format!("{sign} {text}"))
-        )
-    };
-    format!(
-        "  {}\n{}",
-        paint(BOLD, path),
-        lines.into_iter().map(painted).collect::<String>()
-    )
+        let gutter = paint(BLUE, format!("{number:>4} |"));
+        painted += &format!("  {gutter} {}\n", paint(style, format!("{sign} {text}")));
+    }
+    painted
 }
 
-/// The lines that differ, and one around each. `mask` gets each line whole.
+/// The lines that differ, and one around each. `mask` gets each line whole, before it is cut.
 pub fn diff_lines(old: &str, new: &str, mask: impl Fn(&str) -> Clean) -> Vec<DiffLine> {
-    let lines = TextDiff::configure()
-        .timeout(std::time::Duration::from_secs(2))
+    let diff = TextDiff::configure()
+        .timeout(TIME_LIMIT)
         .diff_lines(old, new);
-    let mut shown = Vec::new();
-    for group in lines.grouped_ops(1) {
-        let changes: Vec<_> = group
+    let mut lines = Vec::new();
+    for operations in diff.grouped_ops(1) {
+        let hunk: Vec<DiffLine> = operations
             .iter()
-            .flat_map(|operation| lines.iter_changes(operation))
+            .flat_map(|operation| diff.iter_changes(operation))
+            .map(|change| masked_line(&change, &mask))
             .collect();
-        let masked: Vec<Clean> = changes
-            .iter()
-            .map(|change| mask(change.value().trim_end_matches(['\r', '\n'])))
-            .collect();
-        let first = |tag| {
-            changes
-                .iter()
-                .position(|change| change.tag() == tag)
-                .map(|index| &masked[index])
-        };
-        // A file on one line is shown from just before its first difference.
-        let shared = first(ChangeTag::Delete)
-            .zip(first(ChangeTag::Insert))
-            .map_or(0, |(old, new)| {
-                old.chars()
-                    .zip(new.chars())
-                    .take_while(|(a, b)| a == b)
-                    .count()
-            });
-        let skipped = if shared > LONGEST_LINE / 2 {
-            shared - LONGEST_LINE / 4
-        } else {
-            0
-        };
-        for (change, line) in changes.iter().zip(masked) {
-            let sign = match change.tag() {
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-                ChangeTag::Equal => ' ',
-            };
-            let line = if skipped > 0 && sign != ' ' {
-                Clean::plain(&format!(
-                    "…{}",
-                    line.chars().skip(skipped).collect::<String>()
-                ))
-            } else {
-                line
-            };
-            let number = change.new_index().or(change.old_index()).unwrap_or(0) + 1;
-            shown.push(DiffLine {
-                number,
-                sign,
-                text: line.shortened(LONGEST_LINE),
-            });
-        }
+        let skipped = characters_to_skip(&hunk);
+        lines.extend(hunk.into_iter().map(|line| cut(line, skipped)));
     }
-    shown
+    lines
+}
+
+fn masked_line(change: &Change<&str>, mask: impl Fn(&str) -> Clean) -> DiffLine {
+    let index = change.new_index().or(change.old_index()).unwrap_or(0);
+    DiffLine {
+        number: index + 1,
+        sign: match change.tag() {
+            ChangeTag::Delete => '-',
+            ChangeTag::Insert => '+',
+            ChangeTag::Equal => ' ',
+        },
+        text: mask(change.value().trim_end_matches(['\r', '\n'])),
+    }
+}
+
+/// A file on one line is shown from just before its first difference.
+fn characters_to_skip(hunk: &[DiffLine]) -> usize {
+    let first_with = |sign: char| hunk.iter().find(|line| line.sign == sign);
+    let (Some(old), Some(new)) = (first_with('-'), first_with('+')) else {
+        return 0;
+    };
+    let pairs = old.text.chars().zip(new.text.chars());
+    let shared = pairs.take_while(|(old, new)| old == new).count();
+    if shared > LONGEST_LINE / 2 {
+        shared - LONGEST_LINE / 4
+    } else {
+        0
+    }
+}
+
+fn cut(mut line: DiffLine, skipped: usize) -> DiffLine {
+    if skipped > 0 && line.sign != ' ' {
+        let rest: String = line.text.chars().skip(skipped).collect();
+        line.text = Clean::plain(&format!("…{rest}"));
+    }
+    line.text = line.text.shortened(LONGEST_LINE);
+    line
 }

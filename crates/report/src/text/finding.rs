@@ -1,88 +1,85 @@
-use mcptend_diagnose::Severity;
+//! One finding, as a compiler would print it.
+
+use anstyle::Style;
+use mcptend_model::{Confidence, Finding, Severity, Snippet};
 use unicode_width::UnicodeWidthChar;
 
-use super::{AMBER, BLUE, BOLD, GREEN, RED, paint};
-use crate::Finding;
+use super::style::{AMBER, BLUE, BOLD, GREEN, RED, paint};
 
-/// As a compiler would print it. `alike` are the same finding in other files.
+/// `alike` are the same finding in other files.
 pub fn finding(finding: &Finding, alike: &[&Finding]) -> String {
     let (style, word) = match finding.severity {
         Severity::Error => (RED, "error"),
         Severity::Warning => (AMBER, "warning"),
         Severity::Info => (BLUE, "note"),
     };
+    let mut title = paint(style.bold(), format!("{word}[{}]", finding.code));
+    if finding.confidence == Confidence::Possible {
+        title += " (suspected)";
+    }
     let number = finding
-        .region
-        .map_or(String::new(), |region| region.line.to_string());
+        .line()
+        .map_or(String::new(), |line| line.to_string());
+    // Everything below the title lines up with the right edge of the line's number.
     let margin = " ".repeat(number.len().max(2));
-    let suspected = if finding.is_suspected {
-        " (suspected)"
-    } else {
-        ""
-    };
-    let mut text = format!(
-        "  {}{suspected}: {}\n",
-        paint(style.bold(), format!("{word}[{}]", finding.code)),
-        paint(BOLD, &finding.message)
-    );
+
+    let mut text = format!("  {title}: {}\n", paint(BOLD, &finding.message));
     text += &format!("  {margin}{} {}\n", paint(BLUE, "-->"), place(finding));
     if let Some(snippet) = &finding.snippet {
-        let width = |characters: usize| {
-            snippet
-                .text
-                .chars()
-                .take(characters)
-                .map(|character| character.width().unwrap_or(0))
-                .sum::<usize>()
-        };
-        let (start, length) = (
-            width(snippet.start),
-            (width(snippet.end) - width(snippet.start)).max(1),
-        );
+        let gutter = paint(BLUE, format!("{number:>2} |"));
+        text += &format!("  {gutter} {}\n", snippet.text);
         text += &format!(
-            "  {} {}\n",
-            paint(BLUE, format!("{number:>2} |")),
-            snippet.text
-        );
-        text += &format!(
-            "  {margin} {} {}{}\n",
+            "  {margin} {} {}\n",
             paint(BLUE, "|"),
-            " ".repeat(start),
-            paint(style, "^".repeat(length))
+            underline(snippet, style)
         );
     }
-    for other in alike.iter().filter(|other| place(other) != place(finding)) {
-        text += &format!("  {margin} {} also at {}\n", paint(BLUE, "="), place(other));
-    }
-    let label = hint_label(finding.proven, finding.fix.is_some());
-    let label = if finding.proven {
-        paint(GREEN, label)
-    } else {
-        label.into()
-    };
-    if let Some(hint) = &finding.hint {
-        text += &format!("  {margin} {} {label}: {hint}\n", paint(BLUE, "="));
-    }
-    if let Some(concern) = finding.fix.as_ref().and_then(|fix| fix.concern.as_ref()) {
-        let label = paint(AMBER, "for review");
-        text += &format!("  {margin} {} {label}: {concern}\n", paint(BLUE, "="));
+    for footnote in footnotes(finding, alike) {
+        text += &format!("  {margin} {} {footnote}\n", paint(BLUE, "="));
     }
     text
 }
 
-pub fn hint_label(is_proven: bool, has_edit: bool) -> &'static str {
-    match (is_proven, has_edit) {
-        (true, true) => "fix (tried, and the server started)",
-        (true, false) => "help (the cause is proven)",
-        (false, true) => "fix (not proven)",
-        (false, false) => "help",
+/// As in `~/.codex/config.toml:14:1`.
+pub(super) fn place(finding: &Finding) -> String {
+    match finding.region {
+        Some(region) => format!("{}:{}:{}", finding.short_path, region.line, region.column),
+        None => finding.short_path.to_string(),
     }
 }
 
-pub(super) fn place(finding: &Finding) -> String {
-    finding
-        .region
-        .map_or(finding.short_path.to_string(), |region| {
-            format!("{}:{}:{}", finding.short_path, region.line, region.column)
-        })
+fn underline(snippet: &Snippet, style: Style) -> String {
+    let start = columns_before(&snippet.text, snippet.start);
+    let end = columns_before(&snippet.text, snippet.end);
+    let carets = "^".repeat((end - start).max(1));
+    " ".repeat(start) + &paint(style, carets)
+}
+
+/// The columns that the first `characters` of a text take in a terminal.
+fn columns_before(text: &str, characters: usize) -> usize {
+    text.chars()
+        .take(characters)
+        .map(|character| character.width().unwrap_or(0))
+        .sum()
+}
+
+fn footnotes(finding: &Finding, alike: &[&Finding]) -> Vec<String> {
+    let mut footnotes = Vec::new();
+    for other in alike {
+        if place(other) != place(finding) {
+            footnotes.push(format!("also at {}", place(other)));
+        }
+    }
+    if let Some(hint) = &finding.hint {
+        let label = if finding.proven {
+            paint(GREEN, finding.hint_label())
+        } else {
+            finding.hint_label().into()
+        };
+        footnotes.push(format!("{label}: {hint}"));
+    }
+    if let Some(concern) = finding.concern() {
+        footnotes.push(format!("{}: {concern}", paint(AMBER, "for review")));
+    }
+    footnotes
 }

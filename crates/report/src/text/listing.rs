@@ -1,78 +1,74 @@
 //! `list`: a row for each server and a column for each agent, then the files.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use mcptend_config::{Host, Profile};
-use mcptend_redact::Clean;
+use mcptend_model::Clean;
+use mcptend_model::words::count;
 use unicode_width::UnicodeWidthStr;
 
-use super::{AMBER, BOLD, DIM, agent_names, count, padded, paint, widest};
-use crate::{Report, Row, Server};
+use super::style::{AMBER, BOLD, DIM, padded, paint, sorted_list, widest};
+use crate::model::{Report, Row, Server};
+
+const GAP: usize = 2;
 
 pub fn listing(report: &Report, host: &Host) -> String {
-    let table = if report.servers.is_empty() {
-        String::new()
-    } else {
-        table(&report.servers) + "\n"
-    };
-    let (servers, files) = (
-        count(report.servers.len(), "server"),
-        count(report.configs.len(), "file"),
-    );
-    format!(
-        "{table}{servers} in {files}:\n{}",
-        self::files(report, host)
-    )
+    let mut text = String::new();
+    if !report.servers.is_empty() {
+        text += &table(&report.servers);
+        text += "\n";
+    }
+    let server_count = count(report.servers.len(), "server");
+    let file_count = count(report.configs.len(), "file");
+    text += &format!("{server_count} in {file_count}:\n");
+    text + &files(report, host)
 }
 
 fn table(rows: &[Row]) -> String {
-    let agents: BTreeSet<&str> = rows
+    let entries = rows.iter().flat_map(|row| &row.entries);
+    let agents: BTreeSet<&str> = entries.map(column_name).collect();
+    let mut heads = vec!["server".to_owned()];
+    heads.extend(agents.iter().map(|agent| agent.to_string()));
+    let body: Vec<Vec<String>> = rows.iter().map(|row| cells(row, &agents)).collect();
+
+    let mut widths: Vec<usize> = heads.iter().map(|head| head.width()).collect();
+    for cells in &body {
+        for (width, cell) in widths.iter_mut().zip(cells) {
+            *width = cell.width().max(*width);
+        }
+    }
+    let mut text = paint(BOLD, line(&heads, &widths)) + "\n";
+    for cells in &body {
+        text += &line(cells, &widths);
+        text += "\n";
+    }
+    text
+}
+
+fn cells(row: &Row, agents: &BTreeSet<&str>) -> Vec<String> {
+    let mut name = row.name.to_string();
+    if row.pinned {
+        name += " (pinned)";
+    } else if row.hidden {
+        name += " (hidden)";
+    }
+    let mut cells = vec![name];
+    cells.extend(agents.iter().map(|agent| scopes(row, agent)));
+    cells
+}
+
+fn line(cells: &[String], widths: &[usize]) -> String {
+    let line: String = cells
         .iter()
-        .flat_map(|row| &row.entries)
-        .map(column)
+        .zip(widths)
+        .map(|(cell, width)| padded(cell, width + GAP))
         .collect();
-    let heads: Vec<String> = ["server"]
-        .iter()
-        .chain(&agents)
-        .map(|head| (*head).into())
-        .collect();
-    let cells = |row: &Row| {
-        let mark = [(row.pinned, "(pinned)"), (row.hidden, "(hidden)")]
-            .into_iter()
-            .find(|(is_set, _)| *is_set);
-        let name = mark.map_or(row.name.to_string(), |(_, mark)| {
-            format!("{} {mark}", row.name)
-        });
-        Vec::from_iter(
-            [name]
-                .into_iter()
-                .chain(agents.iter().map(|agent| scopes(row, agent))),
-        )
-    };
-    let body: Vec<Vec<String>> = rows.iter().map(cells).collect();
-    let width = |index: usize| {
-        body.iter()
-            .map(|cells| cells[index].width())
-            .fold(heads[index].width(), usize::max)
-    };
-    let widths: Vec<usize> = (0..heads.len()).map(width).collect();
-    let line = |cells: &Vec<String>| {
-        let line: String = cells
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| padded(cell, width + 2))
-            .collect();
-        line.trim_end().to_owned()
-    };
-    [paint(BOLD, line(&heads))]
-        .into_iter()
-        .chain(body.iter().map(line))
-        .map(|line| line + "\n")
-        .collect()
+    line.trim_end().to_owned()
 }
 
 /// An id is what `--agent` takes, but it does not tell profiles or unknown apps apart.
-fn column(entry: &Server) -> &str {
+fn column_name(entry: &Server) -> &str {
     if Profile::named(entry.agent).is_some_and(|agent| agent.name == *entry.label) {
         entry.agent
     } else {
@@ -82,7 +78,10 @@ fn column(entry: &Server) -> &str {
 
 /// Where an agent has the server, as in "project+user".
 fn scopes(row: &Row, agent: &str) -> String {
-    let entries = row.entries.iter().filter(|entry| column(entry) == agent);
+    let entries = row
+        .entries
+        .iter()
+        .filter(|entry| column_name(entry) == agent);
     let scopes: BTreeSet<&str> = entries
         .map(|entry| if entry.enabled { entry.scope } else { "off" })
         .collect();
@@ -94,25 +93,22 @@ fn scopes(row: &Row, agent: &str) -> String {
 }
 
 fn files(report: &Report, host: &Host) -> String {
-    let paths = Vec::from_iter(
-        report
-            .configs
-            .iter()
-            .map(|config| Clean::plain(&host.shorten((*config.path).as_ref()))),
-    );
+    let paths: Vec<Clean> = report
+        .configs
+        .iter()
+        .map(|config| Clean::plain(&host.shorten(Path::new(&*config.path))))
+        .collect();
     let width = widest(&paths);
     let mut text = String::new();
     for (config, path) in report.configs.iter().zip(&paths) {
-        text += &format!(
-            "  {}  {}\n",
-            padded(path, width),
-            paint(DIM, agent_names(&config.labels))
-        );
-        let fault = config
-            .findings
-            .iter()
-            .find(|finding| finding.is_problem() && finding.server.is_none());
-        text.extend(fault.map(|fault| format!("    {}\n", paint(AMBER, &fault.message))));
+        let agents = paint(DIM, sorted_list(&config.labels));
+        text += &format!("  {}  {agents}\n", padded(path, width));
+        let mut findings = config.findings.iter();
+        if let Some(fault) =
+            findings.find(|finding| finding.is_problem() && finding.server.is_none())
+        {
+            text += &format!("    {}\n", paint(AMBER, &fault.message));
+        }
     }
     text
 }

@@ -1,104 +1,93 @@
-//! Problems first, then a line for each other server, then advice and a summary.
+//! What `check` and `doctor` print: problems first, then a line for each other server, then advice and a summary.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use mcptend_diagnose::{Kind, Rule, Severity};
-use mcptend_redact::Clean;
+use mcptend_model::words::count;
+use mcptend_model::{Clean, Finding, Health, State};
 use unicode_width::UnicodeWidthStr;
 
-use super::finding::place;
-use super::standing::{Server, Standing};
-use super::{BOLD, DIM, agent_names, count, finding, padded, paint, summary, widest};
-use crate::{Finding, Report, Row, State};
+use super::finding::finding;
+use super::health::{RowDetails, health_from};
+use super::remarks::remarks;
+use super::style::{BOLD, DIM, Layout, WIDEST_NAME, padded, paint, shape, sorted_list, widest};
+use super::summary::summary;
+use crate::model::{Probe, Report, Row};
 
-pub const WIDEST_NAME: usize = 28;
 /// With less room than this, a line names no tools.
 const SHORTEST_TOOL_LIST: usize = 13;
-
-#[derive(Clone, Copy)]
-pub struct Layout {
-    pub width: usize,
-    /// Every tool's name and every hidden server, rather than what fits on a line.
-    pub shows_all: bool,
-}
+/// The columns that a line's symbol and the gaps around its name take.
+const AROUND_NAME: usize = 4;
 
 pub fn overview(report: &Report, layout: Layout) -> String {
     if !report.looked_in.is_empty() {
-        let places: String = report
-            .looked_in
-            .iter()
-            .map(|place| format!("  {place}\n"))
-            .collect();
-        return format!(
-            "No MCP config was found. mcptend looked in:\n{places}\nTo check another file, name it: mcptend doctor path/to/mcp.json\n"
-        );
+        return nothing_found(&report.looked_in);
+    }
+    let mut blocks = file_blocks(report);
+    blocks.extend(server_blocks(report, layout));
+    blocks.push(remarks(report));
+    blocks.push(scanned_files(report) + &token_costs(report) + &summary(report, layout));
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n")
+}
+
+fn nothing_found(places: &[Clean]) -> String {
+    let mut text = String::from("No MCP config was found. mcptend looked in:\n");
+    for place in places {
+        text += &format!("  {place}\n");
+    }
+    text + "\nTo check another file, name it: mcptend doctor path/to/mcp.json\n"
+}
+
+/// A block for each file that has a problem as a whole.
+fn file_blocks(report: &Report) -> Vec<String> {
+    let mut by_file: BTreeMap<&Clean, Vec<&Finding>> = BTreeMap::new();
+    for problem in report.file_problems() {
+        by_file
+            .entry(&problem.short_path)
+            .or_default()
+            .push(problem);
     }
     let mut blocks = Vec::new();
-    let mut of_files: BTreeMap<&Clean, Vec<&Finding>> = BTreeMap::new();
-    for finding in report
-        .findings
-        .iter()
-        .filter(|finding| finding.server.is_none() && finding.is_problem())
-    {
-        of_files
-            .entry(&finding.short_path)
-            .or_default()
-            .push(finding);
+    for (path, problems) in by_file {
+        let health = health_from(problems.iter().copied()).unwrap_or(Health::NoFaultFound);
+        let agents = sorted_list(problems.iter().filter_map(|problem| problem.label.as_ref()));
+        let heading = format!("{} {}  {agents}", shape(health), paint(BOLD, path));
+        blocks.push(format!("{heading}\n{}", findings(&problems)));
     }
-    for (path, problems) in of_files {
-        let agents = agent_names(problems.iter().filter_map(|finding| finding.label.as_ref()));
-        let shape = Standing::of(problems.iter().copied())
-            .unwrap_or(Standing::NoFault)
-            .shape();
-        blocks.push(format!(
-            "{shape} {}  {agents}\n{}",
-            paint(BOLD, path),
-            findings(&problems)
-        ));
-    }
+    blocks
+}
+
+/// A block for each server that has a problem, and a last one with a line for each of the others.
+fn server_blocks(report: &Report, layout: Layout) -> Vec<String> {
     let rows: Vec<&Row> = report
         .servers
         .iter()
         .filter(|row| !row.hidden || layout.shows_all)
         .collect();
     let name_width = widest(rows.iter().map(|row| &row.name)).min(WIDEST_NAME);
+    let mut blocks = Vec::new();
     let mut lines = String::new();
-    for server in rows.into_iter().map(|row| Server::new(row, report)) {
-        let name = padded(&server.row.name, name_width);
-        let lead = format!("{} {}", server.worst().shape(), paint(BOLD, &name));
+    for row in rows {
+        let server = RowDetails::new(row, report);
+        let name = padded(&row.name, name_width);
+        let lead = format!("{} {}", shape(server.worst_health()), paint(BOLD, &name));
         if server.problems.is_empty() {
-            lines += &format!(
-                "{lead}  {}\n",
-                brief(
-                    &server,
-                    layout,
-                    layout.width.saturating_sub(name.width() + 4)
-                )
-            );
+            let room = layout.width.saturating_sub(name.width() + AROUND_NAME);
+            lines += &format!("{lead}  {}\n", brief(&server, layout, room));
         } else {
-            blocks.push(format!(
-                "{lead}  {}\n{}",
-                server.standings(),
-                findings(&server.problems)
-            ));
+            let problems = findings(&server.problems);
+            blocks.push(format!("{lead}  {}\n{problems}", server.health_by_agent()));
         }
     }
-    blocks.extend([
-        lines,
-        remarks(report),
-        scanned_files(report) + &costs(report) + &summary(report, layout),
-    ]);
-    blocks.retain(|block| !block.is_empty());
-    blocks.join("\n")
+    blocks.push(lines);
+    blocks
 }
 
+/// Findings that say the same in several places are printed once.
 fn findings(all: &[&Finding]) -> String {
     let mut groups: Vec<Vec<&Finding>> = Vec::new();
     for &one in all {
-        match groups.iter_mut().find(|group| {
-            (group[0].code, &group[0].message, &group[0].hint)
-                == (one.code, &one.message, &one.hint)
-        }) {
+        match groups.iter_mut().find(|group| say_the_same(group[0], one)) {
             Some(group) => group.push(one),
             None => groups.push(vec![one]),
         }
@@ -109,132 +98,71 @@ fn findings(all: &[&Finding]) -> String {
         .collect()
 }
 
-/// What follows the name of a server with no problem.
-fn brief(server: &Server<'_>, layout: Layout, room: usize) -> String {
-    let standings = server.standings();
+fn say_the_same(one: &Finding, other: &Finding) -> bool {
+    one.code == other.code && one.message == other.message && one.hint == other.hint
+}
+
+/// What follows the name of a server with no problem, in at most `room` columns where that is possible.
+fn brief(server: &RowDetails<'_>, layout: Layout, room: usize) -> String {
+    let health = server.health_by_agent();
     let Some(worst) = server.probes.iter().min_by_key(|probe| probe.state) else {
-        return standings;
+        return health;
     };
-    let reason = match (worst.state, &worst.hint) {
-        (State::Fine | State::Slow, _) => None,
-        (State::NeedsSignIn, Some(hint)) => Some(hint.to_string()),
-        (State::NotChecked, Some(hint)) => Some(format!("{}; {hint}", worst.message)),
-        _ => Some(worst.message.to_string()),
-    };
-    if let Some(reason) = reason {
-        return format!("{standings}: {}", paint(DIM, reason));
+    if let Some(reason) = why_not_working(worst) {
+        return format!("{health}: {}", paint(DIM, reason));
     }
-    let facts = format!(
-        "{} · {:.1} s · {standings}",
-        count(worst.tools.len(), "tool"),
-        worst.seconds.unwrap_or_default()
-    );
+    let tool_count = count(worst.tools.len(), "tool");
+    let seconds = worst.seconds.unwrap_or_default();
+    let facts = format!("{tool_count} · {seconds:.1} s · {health}");
+
     let tools = Clean::plain(&worst.tools.join(", "));
-    match room.saturating_sub(facts.width() + "  …".width()) {
-        _ if tools.is_empty() => facts,
-        _ if layout.shows_all => format!("{facts}\n    {}", paint(DIM, tools)),
-        spare @ SHORTEST_TOOL_LIST.. => format!("{facts}  {}", paint(DIM, tools.shortened(spare))),
-        _ => facts,
+    let spare = room.saturating_sub(facts.width() + "  …".width());
+    if tools.is_empty() {
+        facts
+    } else if layout.shows_all {
+        format!("{facts}\n    {}", paint(DIM, tools))
+    } else if spare >= SHORTEST_TOOL_LIST {
+        format!("{facts}  {}", paint(DIM, tools.shortened(spare)))
+    } else {
+        facts
     }
 }
 
-/// Advice and notes take a line each, under one heading for each rule.
-fn remarks(report: &Report) -> String {
-    let hidden: Vec<usize> = report
-        .servers
-        .iter()
-        .filter(|row| row.hidden)
-        .flat_map(|row| row.findings.iter().copied())
-        .collect();
-    let is_shown = |(index, finding): &(usize, &Finding)| {
-        !finding.is_problem()
-            && !hidden.contains(index)
-            && !["remote-server", "sign-in-needed"].contains(&finding.code)
-    };
-    let mut by_rule: BTreeMap<(Severity, &str), Vec<&Finding>> = BTreeMap::new();
-    report
-        .findings
-        .iter()
-        .enumerate()
-        .filter(is_shown)
-        .for_each(|(_, finding)| {
-            by_rule
-                .entry((finding.severity, finding.code))
-                .or_default()
-                .push(finding)
-        });
-    let block = |((severity, code), findings): ((Severity, &str), Vec<&Finding>)| {
-        let word = if severity == Severity::Warning && findings[0].kind == Kind::Advice {
-            "advice"
-        } else {
-            "note"
-        };
-        let line = |finding: &&Finding| {
-            let server = finding
-                .server
-                .as_ref()
-                .map_or(String::new(), |name| format!("{name}: "));
-            format!(
-                "  · {server}{} {}\n",
-                finding.message,
-                paint(DIM, format!("({})", place(finding)))
-            )
-        };
-        let mut lines = Vec::from_iter(findings.iter().map(line));
-        // Several agents may read one file.
-        let mut said = BTreeSet::new();
-        lines.retain(|line| said.insert(line.clone()));
-        // A hint may name one server's variable or package, and the heading is over them all.
-        let shared = findings[0]
-            .hint
-            .as_deref()
-            .filter(|_| findings.iter().all(|one| one.hint == findings[0].hint));
-        let hint = shared
-            .or(Rule::named(code).map(|rule| rule.cure))
-            .unwrap_or_default();
-        format!(
-            "{}: {hint}\n{}",
-            paint(BOLD, format!("{word}[{code}]")),
-            lines.concat()
-        )
-    };
-    by_rule.into_iter().map(block).collect()
+fn why_not_working(probe: &Probe) -> Option<String> {
+    match (probe.state, &probe.hint) {
+        (State::Fine | State::Slow, _) => None,
+        (State::NeedsSignIn, Some(hint)) => Some(hint.to_string()),
+        (State::NotChecked, Some(hint)) => Some(format!("{}; {hint}", probe.message)),
+        _ => Some(probe.message.to_string()),
+    }
 }
 
 /// A scanned file is shown under the name of its folder, which does not say where it lies.
 fn scanned_files(report: &Report) -> String {
     let entries = report.servers.iter().flat_map(|row| &row.entries);
     let scanned = entries.filter(|entry| entry.scope == "scan");
-    let paths: BTreeSet<&str> = scanned.map(|entry| &*entry.short_path).collect();
+    let paths = sorted_list(scanned.map(|entry| &entry.short_path));
     if paths.is_empty() {
         return String::new();
     }
-    let paths = Vec::from_iter(paths).join(", ");
-    paint(
-        DIM,
-        format!("Found by the scan, in no known agent's place: {paths}"),
-    ) + "\n"
+    let line = format!("Found by the scan, in no known agent's place: {paths}");
+    paint(DIM, line) + "\n"
 }
 
-fn costs(report: &Report) -> String {
-    let mut tokens: BTreeMap<&Clean, usize> = BTreeMap::new();
-    for probe in report
-        .probes
-        .iter()
-        .flatten()
-        .filter(|probe| probe.ok && probe.tokens > 0)
-    {
-        *tokens.entry(&probe.server.label).or_default() += probe.tokens;
+fn token_costs(report: &Report) -> String {
+    let mut by_agent: BTreeMap<&Clean, usize> = BTreeMap::new();
+    for probe in report.probes.iter().flatten() {
+        if probe.ok && probe.tokens > 0 {
+            *by_agent.entry(&probe.server.label).or_default() += probe.tokens;
+        }
     }
-    let costs: Vec<String> = tokens
+    if by_agent.is_empty() {
+        return String::new();
+    }
+    let costs: Vec<String> = by_agent
         .iter()
         .map(|(agent, tokens)| format!("{tokens} in {agent}"))
         .collect();
-    if costs.is_empty() {
-        return String::new();
-    }
-    paint(
-        DIM,
-        format!("Tokens that the tools take, roughly: {}", costs.join(", ")),
-    ) + "\n"
+    let line = format!("Tokens that the tools take, roughly: {}", costs.join(", "));
+    paint(DIM, line) + "\n"
 }

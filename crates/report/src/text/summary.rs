@@ -1,34 +1,28 @@
 //! The last line of a report: the counts, and what to do next.
 
-use std::collections::BTreeMap;
+use mcptend_model::words::count;
+use mcptend_model::{Severity, count_each};
 
-use mcptend_diagnose::Severity;
-
-use super::standing::{Server, Standing};
-use super::{BOLD, Layout, count, paint};
-use crate::Report;
+use super::health::RowDetails;
+use super::style::{BOLD, Layout, paint};
+use crate::model::Report;
 
 pub fn summary(report: &Report, layout: Layout) -> String {
-    let hidden: Vec<&str> = report
-        .servers
-        .iter()
-        .filter(|row| row.hidden && !layout.shows_all)
-        .map(|row| &*row.name)
-        .collect();
-    let sentences = [
-        Some(paint(BOLD, counts(report).join(", ") + ".")),
-        repairs(report),
-        (report.probes.is_none() && !report.servers.is_empty())
-            .then(|| "Nothing was started; `mcptend doctor` does that.".into()),
-        (!hidden.is_empty()).then(|| format!("Hidden: {}.", hidden.join(", "))),
-        (report.ignored > 0).then(|| {
-            format!(
-                "{} ignored by .mcptend.toml.",
-                count(report.ignored, "finding")
-            )
-        }),
-    ];
-    Vec::from_iter(sentences.into_iter().flatten()).join(" ") + "\n"
+    let mut sentences = vec![paint(BOLD, counts(report).join(", ") + ".")];
+    sentences.extend(repairs(report));
+    if report.probes.is_none() && !report.servers.is_empty() {
+        sentences.push("Nothing was started; `mcptend doctor` does that.".into());
+    }
+    let hidden_rows = report.servers.iter().filter(|row| row.hidden);
+    let hidden: Vec<&str> = hidden_rows.map(|row| &*row.name).collect();
+    if !hidden.is_empty() && !layout.shows_all {
+        sentences.push(format!("Hidden: {}.", hidden.join(", ")));
+    }
+    if report.ignored > 0 {
+        let ignored = count(report.ignored, "finding");
+        sentences.push(format!("{ignored} ignored by .mcptend.toml."));
+    }
+    sentences.join(" ") + "\n"
 }
 
 /// What `mcptend fix` would do, if anything.
@@ -53,38 +47,42 @@ fn repairs(report: &Report) -> Option<String> {
 }
 
 fn counts(report: &Report) -> Vec<String> {
-    let (mut standings, mut passed_over) = (BTreeMap::<Standing, usize>::new(), 0);
-    for server in report.servers.iter().map(|row| Server::new(row, report)) {
+    let mut healths = Vec::new();
+    // `--server` keeps the others from being probed, but an error in their entries still fails the run.
+    let mut errors_of_others = 0;
+    for row in &report.servers {
+        let server = RowDetails::new(row, report);
         if report.probes.is_some() && server.probes.is_empty() {
-            passed_over += server
-                .problems
-                .iter()
+            let problems = server.problems.iter();
+            errors_of_others += problems
                 .filter(|problem| problem.severity == Severity::Error)
                 .count();
         } else {
-            *standings.entry(server.worst()).or_default() += 1;
+            healths.push(server.worst_health());
         }
     }
-    let mut parts: Vec<String> = standings
-        .into_iter()
-        .map(|(standing, number)| standing.count(number))
-        .collect();
-    parts.extend(parts.is_empty().then(|| count(0, "server")));
+
+    let mut parts = Vec::new();
+    if healths.is_empty() {
+        parts.push(count(0, "server"));
+    }
+    for (health, number) in count_each(healths.into_iter()) {
+        parts.push(health.counted(number));
+    }
     for (severity, thing) in [
         (Severity::Error, "file error"),
         (Severity::Warning, "file warning"),
     ] {
-        let of_files = report
-            .findings
-            .iter()
-            .filter(|finding| finding.server.is_none() && finding.is_problem());
-        let number = of_files
-            .filter(|finding| finding.severity == severity)
+        let problems = report.file_problems();
+        let number = problems
+            .filter(|problem| problem.severity == severity)
             .count();
-        parts.extend((number > 0).then(|| count(number, thing)));
+        if number > 0 {
+            parts.push(count(number, thing));
+        }
     }
-    parts.extend(
-        (passed_over > 0).then(|| count(passed_over, "error") + " in other servers' entries"),
-    );
+    if errors_of_others > 0 {
+        parts.push(count(errors_of_others, "error") + " in other servers' entries");
+    }
     parts
 }

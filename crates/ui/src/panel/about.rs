@@ -1,7 +1,7 @@
 //! The About section, and all that the panel says of updates.
 
 use egui::Ui;
-use mcptend_monitor::{Settings, UpdateChecks};
+use mcptend_model::{Settings, UpdateChecks};
 
 use super::dialogs::{banner, by_default, dialog};
 use super::settings::Section;

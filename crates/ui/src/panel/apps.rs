@@ -3,9 +3,9 @@
 use egui::{Align2, Rect, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 use jiff::Timestamp;
 use mcptend_desktop::view::{AppRow, CallOutcome, Decision, Level, LoggedCall};
-use mcptend_report::text::count;
-use mcptend_status::Health;
-use mcptend_status::time::ago;
+use mcptend_model::Health;
+use mcptend_model::time::ago;
+use mcptend_model::words::count;
 
 use super::Panel;
 use super::frame::{Title, body, emptiness, footer, inset};

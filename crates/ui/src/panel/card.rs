@@ -3,7 +3,7 @@
 mod lists;
 
 use egui::Ui;
-use mcptend_status::{Entry, Finding, Health, Server, State};
+use mcptend_model::{Entry, Finding, Health, Server, State};
 
 use super::frame::{Title, body, footer};
 use super::menu::{Copying, differs, is_paused};
@@ -19,7 +19,7 @@ impl Panel {
             server.health(),
             server.entries.iter().any(|entry| entry.checking),
         );
-        let below = sentence(&view.status.standing(server));
+        let below = sentence(&server.health_by_agent());
         self.title(
             ui,
             &Title {
@@ -106,7 +106,9 @@ impl Panel {
         names_agents: bool,
     ) {
         let (palette, entry, outcome) = (palette(ui), alike[0], &alike[0].outcome);
-        let cause = entry.problems().find(|finding| !finding.is_difference());
+        let cause = entry
+            .problems()
+            .find(|finding| !finding.code.is_difference());
         let fix = cause.filter(|finding| finding.fix.is_some());
         let reason = if entry.health() == Health::Slow && outcome.hint.is_some() {
             format!(
@@ -143,7 +145,7 @@ impl Panel {
                     agent: entry.agent.clone(),
                 });
             }
-            if cause.is_some_and(|finding| &*finding.code == "tools-changed")
+            if cause.is_some_and(|finding| finding.code.is_tool_change())
                 && primary_button(ui, "Accept tools").clicked()
             {
                 self.actions.push(Action::AcceptTools(server.name.clone()));
@@ -165,7 +167,10 @@ impl Panel {
     fn difference(&mut self, ui: &mut Ui, view: &View, server: &Server, has_other_trouble: bool) {
         let (palette, findings) = (palette(ui), server.entries.iter().flat_map(Entry::problems));
         boxed(ui, palette.tinted(palette.attention), |ui| {
-            if let Some(finding) = findings.into_iter().find(|finding| finding.is_difference()) {
+            if let Some(finding) = findings
+                .into_iter()
+                .find(|finding| finding.code.is_difference())
+            {
                 paragraph(ui, sentence(&finding.message), strong(13.0), palette.text);
             }
             text::body(
@@ -236,13 +241,11 @@ pub(super) fn edit(ui: &mut Ui, finding: &Finding, place: &str) {
     );
     boxed(ui, palette(ui).fill, |ui| {
         code(ui, place, palette(ui).dim);
-        finding
-            .fix
-            .iter()
-            .flatten()
-            .for_each(|line| changed_line(ui, line));
+        for line in finding.fix.iter().flat_map(|fix| &fix.preview) {
+            changed_line(ui, line);
+        }
     });
-    if let Some(concern) = &finding.for_review {
+    if let Some(concern) = finding.concern() {
         ui.add_space(4.0);
         aside(ui, format!("For review: {concern}."));
     }
@@ -250,7 +253,7 @@ pub(super) fn edit(ui: &mut Ui, finding: &Finding, place: &str) {
 
 /// Returns whether it was clicked. Only a safe edit gets the button that invites a click.
 pub(super) fn fix_button(ui: &mut Ui, finding: &Finding) -> bool {
-    match finding.for_review {
+    match finding.concern() {
         None => primary_button(ui, "Apply fix…").clicked(),
         Some(_) => button(ui, "Review fix…").clicked(),
     }

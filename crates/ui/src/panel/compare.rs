@@ -1,8 +1,8 @@
 //! Each agent's version of a server. The panel is narrow, so the agents stand below one another, field by field.
 
 use egui::Ui;
+use mcptend_model::{Health, Server};
 use mcptend_redact::Clean;
-use mcptend_status::{Health, Server};
 
 use super::frame::{Title, body, emptiness, footer};
 use super::menu::{Copying, differs};

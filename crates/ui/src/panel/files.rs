@@ -1,9 +1,9 @@
 //! The page of a config file: its faults, and what would start if it were trusted.
 
 use egui::Ui;
+use mcptend_model::{Entry, FileFault, Status};
 use mcptend_redact::Clean;
 use mcptend_status::prose::{Prose, Reader, question};
-use mcptend_status::{Entry, FileFault, Status};
 
 use super::Panel;
 use super::card::{edit, fix_button};
@@ -71,7 +71,11 @@ impl Panel {
             ui.add_space(4.0);
             aside(ui, format!("{}, read by {}", fault.place(), fault.label));
         });
-        if finding.fix.as_ref().is_some_and(|lines| !lines.is_empty()) {
+        if finding
+            .fix
+            .as_ref()
+            .is_some_and(|fix| !fix.preview.is_empty())
+        {
             edit(ui, finding, &fault.place());
         }
         buttons(ui, |ui| {

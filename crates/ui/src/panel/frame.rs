@@ -1,7 +1,7 @@
 //! What every page has: a title, a body that scrolls, and a footer.
 
 use egui::{Align2, Frame, Key, Margin, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
-use mcptend_status::{Health, Status};
+use mcptend_model::{Health, Status};
 
 use super::Panel;
 use crate::controls::announce;

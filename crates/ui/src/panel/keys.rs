@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Event, FocusDirection, Key, Modifiers, Popup, Ui};
-use mcptend_status::Server;
+use mcptend_model::Server;
 
 use super::list::{TABS, search_field};
 use super::menu::Copying;

@@ -1,8 +1,8 @@
 //! The panel's first page.
 
 use egui::{Frame, Id, Margin, Rect, TextEdit, Ui, vec2};
-use mcptend_status::Health;
-use mcptend_status::time::ago;
+use mcptend_model::Health;
+use mcptend_model::time::ago;
 
 use super::frame::{Title, emptiness, footer, inset, notices, scrolling};
 use super::outline::Outline;

@@ -1,7 +1,7 @@
 //! What can be done with a server, from its row's menu, its card or the keyboard.
 
 use egui::{Key, Modifiers, Popup, Response, Ui};
-use mcptend_status::Server;
+use mcptend_model::Server;
 use mcptend_status::prose::{Prose, Reader, question};
 
 use super::Panel;
@@ -24,7 +24,7 @@ pub(super) fn differs(server: &Server) -> bool {
         .entries
         .iter()
         .flat_map(|entry| entry.problems())
-        .any(|finding| finding.is_difference())
+        .any(|finding| finding.code.is_difference())
 }
 
 impl Panel {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use mcptend_model::{Health, Server, Status, count_each};
 use mcptend_redact::Clean;
-use mcptend_status::{Health, Server, Status, count_each};
 
 use super::Tab;
 use crate::View;
@@ -247,7 +247,7 @@ pub(crate) fn headline(status: &Status) -> String {
 
 /// The agents that have servers or faults, the worst first. Each is charged only with its own entries.
 pub(crate) fn agents(status: &Status) -> Vec<AgentSummary> {
-    let summary = |(index, agent): (usize, &mcptend_status::Agent)| {
+    let summary = |(index, agent): (usize, &mcptend_model::Agent)| {
         let mut entries: Vec<(Health, bool, usize, usize)> = Vec::new();
         for (number, server) in status
             .servers

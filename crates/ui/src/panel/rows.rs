@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use egui::{Align2, Id, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
-use mcptend_report::text::count;
-use mcptend_status::{Health, Server, Status};
+use mcptend_model::words::count;
+use mcptend_model::{Health, Server, Status};
 
 use super::Panel;
 use super::list::search_field;

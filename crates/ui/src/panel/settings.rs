@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use egui::{Align2, Sense, Ui, UiBuilder, vec2};
-use mcptend_monitor::{Interval, Period, Settings, Theme};
-use mcptend_report::text::count;
-use mcptend_status::Server;
+use mcptend_model::words::count;
+use mcptend_model::{Interval, Period, Server, Settings, Theme};
 
 use super::frame::{Title, body, emptiness, footer, inset, scrolling};
 use super::{Page, Panel};

@@ -1,8 +1,8 @@
 //! The first run, which says what will be started before anything is.
 
 use egui::{Align2, Role, Sense, Ui, vec2};
-use mcptend_report::text::count;
-use mcptend_status::{Health, Server};
+use mcptend_model::words::count;
+use mcptend_model::{Health, Server};
 
 use super::Panel;
 use super::frame::{Title, emptiness, footer, inset, notices, scrolling};

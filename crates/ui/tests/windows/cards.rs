@@ -1,6 +1,5 @@
 use egui::Key;
-use mcptend_report::text::DiffLine;
-use mcptend_status::{Outcome, Severity, State};
+use mcptend_model::{DiffLine, Outcome, Severity, State};
 use mcptend_ui::{Action, Comparison, Mark, Repair, RepairStage, View};
 
 use crate::sample::{changed, finding, sample, with_fix_for_review};

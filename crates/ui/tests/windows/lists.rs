@@ -1,5 +1,4 @@
-use mcptend_monitor::Period;
-use mcptend_status::Status;
+use mcptend_model::{Period, Status};
 use mcptend_ui::{Action, Mark, Widget};
 
 use crate::sample::{changed, sample, server, with_files};
@@ -39,7 +38,7 @@ fn an_agent_shows_five_servers_and_all_that_need_you() {
             .servers
             .iter_mut()
             .flat_map(|server| &mut server.entries)
-            .for_each(|entry| entry.outcome.state = mcptend_status::State::Broken)
+            .for_each(|entry| entry.outcome.state = mcptend_model::State::Broken)
     });
     user.told(all_broken)
         .sees("calendar in")

@@ -3,8 +3,7 @@
 use egui::Key;
 use egui_kittest::{SnapshotResults, try_image_snapshot};
 use image::{RgbaImage, imageops};
-use mcptend_monitor::{Theme, UpdateChecks};
-use mcptend_status::Status;
+use mcptend_model::{Status, Theme, UpdateChecks};
 use mcptend_ui::{RepairStage, UpdateStage, View, Widget};
 
 use crate::cards::{comparing, repairing};

@@ -1,9 +1,9 @@
 //! Made-up results with one of each kind.
 
 use jiff::{SignedDuration, Timestamp};
-use mcptend_status::{
-    Agent, Calls, Entry, FileFault, Finding, Kind, Outcome, Server, Severity, State, Status, Tool,
-    Turn,
+use mcptend_model::{
+    Agent, Calls, Entry, FileFault, Finding, Fix, Kind, Outcome, Region, Server, Severity, State,
+    Status, Tool, Turn,
 };
 use mcptend_ui::{Desk, Memory, Updates, View};
 
@@ -67,17 +67,10 @@ pub fn server(name: &str, agents: &[usize], tools: usize) -> Server {
 }
 
 pub fn finding(severity: Severity, code: &str, message: &str, hint: &str) -> Finding {
-    let (code, message, hint) = (clean(code), clean(message), Some(clean(hint)));
     Finding {
-        severity,
-        kind: Kind::Fault,
-        code,
-        message,
-        hint,
-        line: Some(14),
-        proven: false,
-        for_review: None,
-        fix: None,
+        hint: Some(clean(hint)),
+        region: Some(Region::start_of_line(14)),
+        ..Finding::new(clean(code).into(), severity, Kind::Fault, clean(message))
     }
 }
 
@@ -96,11 +89,11 @@ pub fn sample() -> View {
         "it quits on start without NOTES_REGION",
         "your shell sets it, but Codex passes on only the variables that you list",
     );
-    let fix = Some(
-        ["  [mcp_servers.notes]", r#"+ env_vars = ["NOTES_REGION"]"#]
-            .map(clean)
-            .into(),
-    );
+    let preview = ["  [mcp_servers.notes]", r#"+ env_vars = ["NOTES_REGION"]"#];
+    let fix = Some(Fix {
+        preview: preview.map(clean).into(),
+        ..Fix::new(None, true)
+    });
     let proven = Finding {
         proven: true,
         fix,
@@ -200,7 +193,7 @@ pub fn sample() -> View {
 pub fn with_files() -> View {
     let mut view = sample();
     let finding = Finding {
-        fix: Some(vec![]),
+        fix: Some(Fix::new(None, true)),
         ..finding(
             Severity::Error,
             "invalid-json",
@@ -242,6 +235,10 @@ pub fn with_fix_for_review() -> View {
     changed(|view| {
         let finding = &mut view.status.servers[0].entries[0].outcome.findings[0];
         finding.proven = false;
-        finding.for_review = Some(clean("it removes the argument --read-only"));
+        let concern = clean("it removes the argument --read-only");
+        finding.fix = Some(Fix {
+            preview: finding.fix.take().unwrap().preview,
+            ..Fix::new(Some(concern), true)
+        });
     })
 }

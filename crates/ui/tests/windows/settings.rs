@@ -1,5 +1,5 @@
 use egui::os::OperatingSystem;
-use mcptend_monitor::{Interval, Period, Settings, Theme};
+use mcptend_model::{Interval, Period, Settings, Theme};
 use mcptend_ui::{Action, Export, Mark, Subject, Widget};
 
 use crate::sample::{changed, sample};

@@ -1,5 +1,5 @@
 use egui::Key;
-use mcptend_monitor::{Settings, UpdateChecks};
+use mcptend_model::{Settings, UpdateChecks};
 use mcptend_ui::{Action, UpdateStage, View};
 
 use crate::sample::changed;

@@ -1,9 +1,9 @@
 //! The lower part of a server's card.
 
 use egui::{Role, Sense, Ui, WidgetInfo, vec2};
-use mcptend_report::text::count;
-use mcptend_status::time::ago;
-use mcptend_status::{Entry, Server, Tool, Turn};
+use mcptend_model::time::ago;
+use mcptend_model::words::count;
+use mcptend_model::{Entry, Server, Tool, Turn};
 
 use crate::View;
 use crate::controls::{announce, link};

@@ -2,8 +2,9 @@
 
 use jiff::{Timestamp, ZonedDateTime};
 
-use crate::{Entry, Turn};
+use crate::status::{Entry, Turn};
 
+/// As in "15 min".
 pub fn span(seconds: u64) -> String {
     match seconds {
         ..60 => format!("{seconds} s"),
@@ -13,6 +14,7 @@ pub fn span(seconds: u64) -> String {
     }
 }
 
+/// As in "2 min ago".
 pub fn ago(then: Timestamp, now: &ZonedDateTime) -> String {
     match now.timestamp().duration_since(then).as_secs() {
         ..60 => "just now".into(),
@@ -20,6 +22,7 @@ pub fn ago(then: Timestamp, now: &ZonedDateTime) -> String {
     }
 }
 
+/// As in "Tuesday 14:02". The older it is, the more of its date is given.
 pub fn moment(then: Timestamp, now: &ZonedDateTime) -> String {
     let then = then.to_zoned_datetime(now.time_zone().clone());
     let format = match (now.date() - then.date()).get_days() {
@@ -33,11 +36,11 @@ pub fn moment(then: Timestamp, now: &ZonedDateTime) -> String {
 impl Turn {
     /// As in "Tuesday 14:02, when its command changed".
     pub fn when(&self, now: &ZonedDateTime) -> String {
-        let reason = self
-            .after_change_of
-            .as_ref()
-            .map_or(String::new(), |what| format!(", when {what} changed"));
-        moment(self.at, now) + &reason
+        let moment = moment(self.at, now);
+        match &self.after_change_of {
+            Some(what) => format!("{moment}, when {what} changed"),
+            None => moment,
+        }
     }
 }
 

@@ -1,12 +1,17 @@
-//! The status file's format. Fields may be added; none is ever removed or changed.
+//! The monitor's last results, which are also the status file's format. Fields may be added; none is ever removed or
+//! changed. They hold the names of variables and headers, and never their values.
+
+mod health;
+mod stored_finding;
 
 use jiff::Timestamp;
-use mcptend_config::name_key;
-pub use mcptend_diagnose::{Kind, Severity};
 use mcptend_redact::Clean;
-pub use mcptend_report::{State, Tool};
-use mcptend_store::Stored;
 use serde::{Deserialize, Serialize};
+
+use crate::finding::Finding;
+use crate::name::name_key;
+use crate::state::State;
+use crate::tool::Tool;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -28,17 +33,14 @@ pub struct Status {
     pub agents: Vec<Agent>,
 }
 
-impl Stored for Status {
-    const FILE: &str = "status.json";
-}
-
+/// A fault of a config file as a whole.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileFault {
     pub path: Clean,
     pub agent: Clean,
     /// The `name` of its [`Agent`].
     pub label: Clean,
-    #[serde(flatten)]
+    #[serde(flatten, with = "stored_finding")]
     pub finding: Finding,
 }
 
@@ -107,26 +109,11 @@ pub struct Outcome {
     pub message: Clean,
     pub hint: Option<Clean>,
     /// The cause of a failure comes first.
+    #[serde(with = "stored_finding::list")]
     pub findings: Vec<Finding>,
     pub stderr_tail: Vec<Clean>,
     pub tools: Vec<Tool>,
     pub seconds: Option<f64>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub severity: Severity,
-    pub kind: Kind,
-    pub code: Clean,
-    pub message: Clean,
-    pub hint: Option<Clean>,
-    pub line: Option<usize>,
-    pub proven: bool,
-    /// The lines that `mcptend fix` would change, each after `-`, `+` or a space.
-    pub fix: Option<Vec<Clean>>,
-    /// Why that edit is for review. A safe one has no such text.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub for_review: Option<Clean>,
 }
 
 /// A change of state.
@@ -138,6 +125,7 @@ pub struct Turn {
     pub after_change_of: Option<Clean>,
 }
 
+/// How often an agent has called a server's tools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Calls {
     pub last_7_days: u64,
@@ -146,6 +134,7 @@ pub struct Calls {
 }
 
 impl Status {
+    /// The exact spelling wins over one that differs in case or separators.
     pub fn server(&self, name: &str) -> Option<&Server> {
         let exact = self.servers.iter().find(|server| *server.name == *name);
         exact.or_else(|| {
@@ -161,6 +150,17 @@ impl Status {
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.servers.iter().flat_map(|server| &server.entries)
+    }
+
+    /// Marks no entry as being checked.
+    pub fn end_checking(&mut self) {
+        for entry in self
+            .servers
+            .iter_mut()
+            .flat_map(|server| &mut server.entries)
+        {
+            entry.checking = false;
+        }
     }
 
     pub fn is_checking(&self) -> bool {
@@ -189,30 +189,16 @@ impl Entry {
 
     /// The file, and the line that a finding or else the entry is on.
     pub fn place(&self, finding: Option<&Finding>) -> String {
-        format!(
-            "{}:{}",
-            self.path,
-            finding
-                .and_then(|finding| finding.line)
-                .unwrap_or(self.line)
-        )
+        let line = finding.and_then(Finding::line).unwrap_or(self.line);
+        format!("{}:{line}", self.path)
     }
 }
 
 impl FileFault {
     pub fn place(&self) -> String {
-        self.finding.line.map_or(self.path.to_string(), |line| {
-            format!("{}:{line}", self.path)
-        })
-    }
-}
-
-impl Finding {
-    pub fn is_problem(&self) -> bool {
-        self.kind.is_problem_at(self.severity)
-    }
-
-    pub fn is_difference(&self) -> bool {
-        *self.code == *"set-up-differently"
+        match self.finding.line() {
+            Some(line) => format!("{}:{line}", self.path),
+            None => self.path.to_string(),
+        }
     }
 }
