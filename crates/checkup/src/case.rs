@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use mcptend_config::{Disk, Entry, fingerprint};
 use mcptend_diagnose::{
-    Concern, Gate, Kind, Note, Risk, Rule, Severity, Weight, tool_fingerprint, tool_name,
+    Concern, Gate, Kind, LocalMachine, Note, Risk, Rule, Severity, Weight, tool_fingerprint,
+    tool_name,
 };
 use mcptend_model::{Confidence, RuleId, Stage, State};
 use mcptend_probe::Observation;
@@ -124,7 +125,9 @@ impl Noted {
     pub fn review(&self, case: Option<&Case>, disk: &Disk) -> Option<Concern> {
         let proposal = self.note.proposal()?;
         match case {
-            Some(case) => Gate::new(&case.entry, case.seen.as_deref()).review(proposal, disk),
+            Some(case) => {
+                Gate::new(&LocalMachine, &case.entry, case.seen.as_deref()).review(proposal, disk)
+            }
             None => proposal.doubt(),
         }
     }

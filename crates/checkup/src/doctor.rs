@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use mcptend_config::{Entry, Hold, name_key};
-use mcptend_diagnose::{Attempt, Weight, of_session};
+use mcptend_diagnose::{Attempt, LocalMachine, Weight, of_session};
 use mcptend_model::State;
 use mcptend_probe::{Load, Observation};
 
@@ -75,7 +75,7 @@ impl Checkup {
         let is_sound = |case: &&Case| {
             case.seen
                 .iter()
-                .flat_map(|seen| of_session(&Attempt::new(&case.entry, seen, &[])))
+                .flat_map(|seen| of_session(&Attempt::new(&LocalMachine, &case.entry, seen, &[])))
                 .all(|note| note.weight != Weight::Cause)
         };
         let key = |index: &usize| name_key(&self.cases[*index].entry.name);

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use mcptend_config::{Disk, Entry};
 use mcptend_diagnose::{
-    Attempt, Change, Clearance, Concern, Gate, Note, Risk, Search, Weight, of_entry, of_session,
-    telling_line,
+    Attempt, Change, Clearance, Concern, Gate, LocalMachine, Note, Risk, Search, Weight, of_entry,
+    of_session, telling_line,
 };
 use mcptend_launch::{Discovery, Launch};
 use mcptend_probe::{Failure, Load, Observation, probe};
@@ -63,7 +63,7 @@ impl<'a> Lab<'a> {
         Self {
             probing,
             case,
-            gate: Gate::new(&case.entry, case.seen.as_deref()),
+            gate: Gate::new(&LocalMachine, &case.entry, case.seen.as_deref()),
             mask,
             was_set_apart: false,
             disk,
@@ -116,7 +116,7 @@ impl<'a> Lab<'a> {
         let Some(seen) = self.run(&clearance).await else {
             return (Trial::Untried, None);
         };
-        let remarks = || of_session(&Attempt::new(entry, &seen, &[]));
+        let remarks = || of_session(&Attempt::new(&LocalMachine, entry, &seen, &[]));
         let trial = match self.case.seen.as_deref() {
             _ if self.succeeded(entry, &seen)
                 && remarks()
@@ -277,7 +277,7 @@ impl<'a> Lab<'a> {
 
     /// Getting as far as a sign-in counts for a server that did not before.
     fn succeeded(&self, entry: &Entry, seen: &Observation) -> bool {
-        let attempt = Attempt::new(entry, seen, &[]);
+        let attempt = Attempt::new(&LocalMachine, entry, seen, &[]);
         match &seen.failure {
             None => of_session(&attempt)
                 .iter()
@@ -296,7 +296,7 @@ impl<'a> Lab<'a> {
 }
 
 fn is_refused_by_agent(entry: &Entry) -> bool {
-    let notes = of_entry(entry);
+    let notes = of_entry(&LocalMachine, entry);
     notes
         .iter()
         .any(|note| matches!(note.weight, Weight::Cause | Weight::CauseForFile))

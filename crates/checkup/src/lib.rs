@@ -27,7 +27,8 @@ use std::time::Duration;
 pub use case::{Case, Noted, Trial, Verdict};
 use mcptend_config::{Disk, Entry, Inventory, Permits, Reading, name_key};
 use mcptend_diagnose::{
-    Note, Risk, Rule, Severity, Subject, Weight, across_agents, of_file, raised, set_up_mark,
+    LocalMachine, Note, Risk, Rule, Severity, Subject, Weight, across_agents, of_file, raised,
+    set_up_mark,
 };
 use mcptend_model::{Region, State};
 use mcptend_redact::{Clean, Masker, Secrets};
@@ -196,7 +197,7 @@ impl Checkup {
                 .is_none_or(|path| *path == reading.file.path)
         };
         for mut reading in readings.into_iter().filter(is_wanted) {
-            let notes = of_file(&reading)
+            let notes = of_file(&LocalMachine, &reading)
                 .into_iter()
                 .map(Noted::of_config)
                 .collect();
@@ -240,7 +241,7 @@ impl Checkup {
     pub fn conclude(&mut self) {
         self.spread_faults_of_files();
         let subjects: Vec<Subject<'_>> = self.cases.iter().map(|case| self.subject(case)).collect();
-        for (index, note) in across_agents(&subjects) {
+        for (index, note) in across_agents(&LocalMachine, &subjects) {
             self.cases[index].notes.push(Noted::of_config(note));
         }
         self.drop_unreported();
@@ -282,8 +283,9 @@ impl Checkup {
             .marks_of(entry)
             .map(|marks| &marks.intended)
             .filter(|intended| !intended.is_empty());
-        intended
-            .is_some_and(|intended| set_up_mark(entry).is_some_and(|mark| intended.contains(&mark)))
+        intended.is_some_and(|intended| {
+            set_up_mark(&LocalMachine, entry).is_some_and(|mark| intended.contains(&mark))
+        })
     }
 
     pub fn marks_of(&self, entry: &Entry) -> Option<&ServerMarks> {

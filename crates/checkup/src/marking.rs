@@ -1,7 +1,7 @@
 //! Records the user's decisions about a server.
 
 use mcptend_config::{Profile, name_key};
-use mcptend_diagnose::set_up_mark;
+use mcptend_diagnose::{LocalMachine, set_up_mark};
 use mcptend_store::{AcceptedTools, Mark, Marks, ServerMarks, Trust};
 
 use crate::{Case, Checkup, Error};
@@ -55,9 +55,11 @@ impl Checkup {
                                 .iter()
                                 .all(|case| old.split(':').next() != Some(&case.entry.agent.id))
                     });
-                    server
-                        .intended
-                        .extend(cases.iter().filter_map(|case| set_up_mark(&case.entry)));
+                    server.intended.extend(
+                        cases
+                            .iter()
+                            .filter_map(|case| set_up_mark(&LocalMachine, &case.entry)),
+                    );
                 }
             }
             marks

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use mcptend_config::profile::Scope;
 use mcptend_config::{Entry, Hold, Host, Profile, name_key};
-use mcptend_diagnose::{Note, Severity, Weight, of_entry, raised};
+use mcptend_diagnose::{LocalMachine, Note, Severity, Weight, of_entry, raised};
 use mcptend_launch::Platform;
 use mcptend_store::Store;
 
@@ -40,10 +40,10 @@ impl Request {
 
     /// The static findings, for this machine or for those that the request names.
     pub(crate) fn notes_on(&self, entry: &Entry) -> Vec<Note> {
-        let mut notes = of_entry(entry);
+        let mut notes = of_entry(&LocalMachine, entry);
         let is_shared = entry.layer.scope == Scope::Project || !self.paths.is_empty();
         if !self.platforms.is_empty() && is_shared && entry.hold != Some(Hold::Off) {
-            let foreign = raised::wrong_platform(entry, &self.platforms);
+            let foreign = raised::wrong_platform(&LocalMachine, entry, &self.platforms);
             let is_for_elsewhere = !self.platforms.contains(&self.host.platform);
             notes.retain(|note| {
                 !(note.is_local

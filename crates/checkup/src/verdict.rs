@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use mcptend_config::Entry;
 use mcptend_diagnose::{
-    Attempt, Change, Note, Severity, Weight, of_failure, of_session, offered_tools, raised,
+    Attempt, Change, LocalMachine, Note, Severity, Weight, of_failure, of_session, offered_tools,
+    raised,
 };
 use mcptend_probe::{Failure, Observation};
 
@@ -29,7 +30,7 @@ impl Judge<'_> {
         let attempt = case
             .seen
             .as_deref()
-            .map(|seen| Attempt::new(&case.entry, seen, self.working));
+            .map(|seen| Attempt::new(&LocalMachine, &case.entry, seen, self.working));
         let mut seen = case.seen.clone();
         let verdict = match attempt
             .as_ref()

@@ -4,12 +4,14 @@ use mcptend_probe::{Failure, Observation, Oddity};
 use mcptend_redact::{is_secret_name, url_secrets};
 use regex_lite::Regex;
 
-use crate::evidence::without_colours;
+use crate::machine::Machine;
+use crate::output::without_colours;
 use crate::{Note, Severity, Weight, telling_line};
 
-/// An entry, and what happened when it was started.
+/// The evidence about a server that was started: its entry, and what the probe observed.
 pub struct Attempt<'a> {
     pub entry: &'a Entry,
+    pub machine: &'a dyn Machine,
     pub seen: &'a Observation,
     /// Entries of the same name that work.
     pub working: &'a [&'a Entry],
@@ -17,19 +19,13 @@ pub struct Attempt<'a> {
     pub(crate) output: String,
 }
 
-/// An entry among all the others.
-pub struct Subject<'a> {
-    pub entry: &'a Entry,
-    /// What its probe saw, if it works.
-    pub seen: Option<&'a Observation>,
-    /// The user has marked its set-up as intended.
-    pub is_intended: bool,
-    /// It is known to fail.
-    pub is_broken: bool,
-}
-
 impl<'a> Attempt<'a> {
-    pub fn new(entry: &'a Entry, seen: &'a Observation, working: &'a [&'a Entry]) -> Self {
+    pub fn new(
+        machine: &'a dyn Machine,
+        entry: &'a Entry,
+        seen: &'a Observation,
+        working: &'a [&'a Entry],
+    ) -> Self {
         let refusal = if let Some(Failure::Refused(error)) = &seen.failure {
             Some(error.message.as_str())
         } else {
@@ -42,6 +38,7 @@ impl<'a> Attempt<'a> {
             .collect();
         Self {
             entry,
+            machine,
             seen,
             working,
             output: without_colours(&lines.join("\n")),

@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use mcptend_config::{Entry, Span, Written};
-use mcptend_launch::{Header, Process, find_program};
+use mcptend_launch::Process;
+
+use crate::machine::Machine;
 
 const SHELLS: [&str; 8] = [
     "bash",
@@ -160,17 +162,17 @@ impl<'a> Invocation<'a> {
     }
 
     /// The shell script that stands between the agent and the server.
-    pub fn wrapper(&self) -> Option<PathBuf> {
+    pub fn wrapper(&self, machine: &dyn Machine) -> Option<PathBuf> {
         if self.is_shell() {
             return self
                 .script()
                 .map(|(_, script)| self.process.cwd.join(script));
         }
         let is_shell = |interpreter: &str| SHELLS.contains(&program_name(interpreter).as_str());
-        self.entry
-            .lookup()?
+        machine
+            .lookup_entry(self.entry)?
             .found()
-            .filter(|program| Header::of(program).interpreter().is_some_and(is_shell))
+            .filter(|program| machine.header(program).interpreter().is_some_and(is_shell))
     }
 
     /// The package that a runner fetches, with any version.
@@ -276,21 +278,24 @@ pub(crate) fn is_launcher(program: &str) -> bool {
 }
 
 /// Of several versions, the one that sorts last comes first, since it is most often the newest.
-pub(crate) fn usual_folders(entry: &Entry) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn usual_folders(machine: &dyn Machine, entry: &Entry) -> impl Iterator<Item = PathBuf> {
     USUAL_FOLDERS
         .iter()
-        .flat_map(|template| entry.places.paths(template).into_iter().rev())
+        .flat_map(|template| machine.glob(&entry.places, template).into_iter().rev())
 }
 
 /// Where a program is that the server's `PATH` does not lead to.
-pub(crate) fn find_elsewhere(entry: &Entry, name: &str) -> Option<PathBuf> {
+pub(crate) fn find_elsewhere(machine: &dyn Machine, entry: &Entry, name: &str) -> Option<PathBuf> {
     let host = entry.host();
     // A relative folder of a `PATH` must not lead into the terminal's folder.
     let nowhere = Path::new("/");
-    let in_folder =
-        |folder: PathBuf| find_program(folder.join(name).to_str()?, &host.env, nowhere).found();
+    let in_folder = |folder: PathBuf| {
+        machine
+            .find_program(folder.join(name).to_str()?, &host.env, nowhere)
+            .found()
+    };
     [&entry.environment.agent, &host.env]
         .iter()
-        .find_map(|env| find_program(name, env, nowhere).found())
-        .or_else(|| usual_folders(entry).find_map(in_folder))
+        .find_map(|env| machine.find_program(name, env, nowhere).found())
+        .or_else(|| usual_folders(machine, entry).find_map(in_folder))
 }

@@ -3,7 +3,7 @@ use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rules::ALL;
-use crate::{Attempt, Note, Subject, Weight};
+use crate::{AcrossEvidence, Attempt, Evidence, FileEvidence, Machine, Note, Subject, Weight};
 
 pub struct Rule {
     pub code: &'static str,
@@ -18,16 +18,16 @@ pub struct Rule {
 }
 
 pub(crate) enum Check {
-    File(fn(&Reading) -> Vec<Note>),
+    File(fn(&FileEvidence<'_>) -> Vec<Note>),
     /// For every entry, also one that is off or hidden.
-    Written(fn(&Entry) -> Vec<Note>),
+    Written(fn(&Evidence<'_>) -> Vec<Note>),
     /// For an entry that its agent would start.
-    Entry(fn(&Entry) -> Vec<Note>),
+    Entry(fn(&Evidence<'_>) -> Vec<Note>),
     Failure(fn(&Attempt<'_>, &Failure) -> Vec<Note>),
     /// For a server that answered.
     Session(fn(&Attempt<'_>) -> Vec<Note>),
     /// Each note comes with the index of its subject.
-    Across(fn(&[Subject<'_>]) -> Vec<(usize, Note)>),
+    Across(fn(&AcrossEvidence<'_>) -> Vec<(usize, Note)>),
     /// The pipeline raises it.
     Raised,
 }
@@ -80,11 +80,11 @@ impl Rule {
     }
 }
 
-pub fn of_file(reading: &Reading) -> Vec<Note> {
+pub fn of_file(machine: &dyn Machine, reading: &Reading) -> Vec<Note> {
     ALL.iter()
         .flat_map(|rule| {
             if let Check::File(check) = rule.check {
-                check(reading)
+                check(&FileEvidence { reading, machine })
             } else {
                 Vec::new()
             }
@@ -92,7 +92,7 @@ pub fn of_file(reading: &Reading) -> Vec<Note> {
         .collect()
 }
 
-pub fn of_entry(entry: &Entry) -> Vec<Note> {
+pub fn of_entry(machine: &dyn Machine, entry: &Entry) -> Vec<Note> {
     let is_in_use = matches!(
         entry.hold,
         None | Some(Hold::Untrusted | Hold::NeedsValue(_))
@@ -103,8 +103,8 @@ pub fn of_entry(entry: &Entry) -> Vec<Note> {
             .iter()
             .any(|note| matches!(note.weight, Weight::Cause | Weight::CauseForFile));
         let found = match rule.check {
-            Check::Written(check) => check(entry),
-            Check::Entry(check) if is_in_use && !is_refused => check(entry),
+            Check::Written(check) => check(&Evidence { entry, machine }),
+            Check::Entry(check) if is_in_use && !is_refused => check(&Evidence { entry, machine }),
             _ => continue,
         };
         // One place has one fault: a path is not also missing because its `~` is not expanded.
@@ -151,11 +151,11 @@ pub fn of_session(attempt: &Attempt<'_>) -> Vec<Note> {
         .collect()
 }
 
-pub fn across_agents(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
+pub fn across_agents(machine: &dyn Machine, subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
     ALL.iter()
         .flat_map(|rule| {
             if let Check::Across(check) = rule.check {
-                check(subjects)
+                check(&AcrossEvidence { subjects, machine })
             } else {
                 Vec::new()
             }

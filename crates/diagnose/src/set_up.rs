@@ -5,13 +5,14 @@ use mcptend_launch::{Lookup, Process, Target};
 use mcptend_redact::{MASK, argument_secrets, url_secrets};
 
 use crate::invocation::program_name;
+use crate::machine::Machine;
 
 const RUNTIMES: [&str; 10] = [
     "node", "npx", "bun", "bunx", "uv", "uvx", "python", "deno", "docker", "pnpm",
 ];
 
 /// Variables, headers and the folder do not count, nor do secrets, or the folder that a runtime lies in.
-pub fn set_up(entry: &Entry) -> Option<Vec<String>> {
+pub fn set_up(machine: &dyn Machine, entry: &Entry) -> Option<Vec<String>> {
     let host = entry.host();
     let process = match &entry.launch()?.target {
         Target::Process(process) => process,
@@ -29,7 +30,7 @@ pub fn set_up(entry: &Entry) -> Option<Vec<String>> {
     let words = host
         .platform
         .split_words(&process.command)
-        .filter(|_| entry.lookup() == Some(Lookup::Missing))
+        .filter(|_| machine.lookup_entry(entry) == Some(Lookup::Missing))
         .unwrap_or_default();
     let process = &match &words[..] {
         [command, first @ ..] if !first.is_empty() => Process {
@@ -44,10 +45,10 @@ pub fn set_up(entry: &Entry) -> Option<Vec<String>> {
         name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == *runtime
     });
     let program = || {
-        process
-            .lookup()
+        machine
+            .lookup(process)
             .found()
-            .and_then(|found| found.canonicalize().ok())
+            .and_then(|found| machine.real_path(&found))
             .map(|found| found.display().to_string())
     };
     let mut args: Vec<String> = process
@@ -77,8 +78,8 @@ pub fn set_up(entry: &Entry) -> Option<Vec<String>> {
 }
 
 /// What `mark NAME intended` keeps for one entry. It lapses when that entry's set-up changes.
-pub fn set_up_mark(entry: &Entry) -> Option<String> {
-    let parts = set_up(entry)?;
+pub fn set_up_mark(machine: &dyn Machine, entry: &Entry) -> Option<String> {
+    let parts = set_up(machine, entry)?;
     Some(format!(
         "{}:{}",
         entry.agent.id,

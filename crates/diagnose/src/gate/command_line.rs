@@ -11,6 +11,7 @@ use super::places::ApprovedPlaces;
 use super::spelling::Speller;
 use crate::changes::working_folder;
 use crate::invocation::{Invocation, is_launcher, program_name};
+use crate::machine::Machine;
 use crate::portability::across_wsl;
 
 pub(super) fn compare(
@@ -19,6 +20,7 @@ pub(super) fn compare(
     places: &ApprovedPlaces<'_>,
 ) -> Option<Concern> {
     let speller = places.speller;
+    let machine = places.machine;
     let own = words(before);
     let new = words(after);
     if own.is_empty() {
@@ -29,6 +31,7 @@ pub(super) fn compare(
             .then(|| Concern::retarget(format!("starts another program, {command}")));
     }
     let line = Line {
+        machine,
         speller,
         own: &own,
         invocation: Invocation::of(before),
@@ -53,11 +56,12 @@ pub(super) fn compare(
             }
         }
     }
-    moved_argument(before, after)
+    moved_argument(machine, before, after)
 }
 
 /// The entry's own command line, as it is written.
 struct Line<'a> {
+    machine: &'a dyn Machine,
     speller: Speller<'a>,
     own: &'a [&'a str],
     invocation: Option<Invocation<'a>>,
@@ -74,7 +78,7 @@ impl Line<'_> {
         // A path that is cut at a space names the folder above, and all that is in it.
         let is_folder = |piece: &String| {
             let path = self.speller.meaning(piece);
-            Path::new(&path).is_absolute() && Path::new(&path).is_dir()
+            Path::new(&path).is_absolute() && self.machine.is_dir(Path::new(&path))
         };
         let (_, leading) = pieces.split_last()?;
         if index > 0 && leading.iter().any(is_folder) {
@@ -116,7 +120,11 @@ impl Line<'_> {
         let Some(invocation) = &self.invocation else {
             return false;
         };
-        if working_folder(invocation.process).join(own).exists() || !new.is_absolute() {
+        if self
+            .machine
+            .exists(&working_folder(invocation.process).join(own))
+            || !new.is_absolute()
+        {
             return false;
         }
         let is_script = invocation.script().is_some_and(|(at, _)| at + 1 == index);
@@ -178,7 +186,7 @@ fn is_same_program(own: &str, new: &str) -> bool {
 }
 
 /// A relative argument that names something would name something else from another folder.
-fn moved_argument(before: &Entry, after: &Entry) -> Option<Concern> {
+fn moved_argument(machine: &dyn Machine, before: &Entry, after: &Entry) -> Option<Concern> {
     let own = before.process()?;
     let folder = working_folder(own);
     if folder == working_folder(after.process()?) {
@@ -186,7 +194,7 @@ fn moved_argument(before: &Entry, after: &Entry) -> Option<Concern> {
     }
     let names_something = |arg: &&String| {
         let path = Path::new(arg.split_once('=').map_or(&***arg, |(_, value)| value));
-        path.is_relative() && path != Path::new("") && folder.join(path).exists()
+        path.is_relative() && path != Path::new("") && machine.exists(&folder.join(path))
     };
     let moved = own.args.iter().find(names_something)?;
     Some(Concern::retarget(format!(

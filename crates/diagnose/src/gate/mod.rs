@@ -21,9 +21,10 @@ use mcptend_probe::{Failure, Observation};
 use mcptend_redact::could_be_secret;
 use places::ApprovedPlaces;
 
-use crate::{Attempt, Proposal};
+use crate::{Attempt, Machine, Proposal};
 
 pub struct Gate<'a> {
+    machine: &'a dyn Machine,
     entry: &'a Entry,
     /// What its faithful launch showed.
     seen: Option<&'a Observation>,
@@ -48,11 +49,12 @@ impl Clearance {
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(entry: &'a Entry, seen: Option<&'a Observation>) -> Self {
+    pub fn new(machine: &'a dyn Machine, entry: &'a Entry, seen: Option<&'a Observation>) -> Self {
         Self {
+            machine,
             entry,
             seen,
-            places: ApprovedPlaces::of(entry),
+            places: ApprovedPlaces::of(machine, entry),
         }
     }
 
@@ -77,7 +79,7 @@ impl<'a> Gate<'a> {
         // Another entry has come out from behind this one. It starts as it is written, on its own approval.
         let concerns = match edited.is_same_as(self.entry) {
             true => self.concerns_about_entry(edited),
-            false => Gate::new(edited, None).concerns_about_entry(edited),
+            false => Gate::new(self.machine, edited, None).concerns_about_entry(edited),
         };
         Some(self.decide(launch, concerns, consents))
     }
@@ -190,7 +192,9 @@ impl<'a> Gate<'a> {
             return None;
         }
         let written = entry.node.to_json().to_string();
-        let attempt = self.seen.map(|seen| Attempt::new(entry, seen, &[]));
+        let attempt = self
+            .seen
+            .map(|seen| Attempt::new(self.machine, entry, seen, &[]));
         let is_named = |name: &&str| {
             let mut words = written.split(|c: char| !c.is_alphanumeric() && c != '_');
             words.any(|word| word == *name)

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use mcptend_config::profile::Scope;
 use mcptend_config::{Entry, Hold};
-use mcptend_launch::{Process, Variables, is_executable};
+use mcptend_launch::{Process, Variables};
 
 use super::spelling::Speller;
 use super::{Concern, Risk};
 use crate::changes::{ignored_cwd, working_folder};
 use crate::invocation::{is_script, usual_folders};
+use crate::machine::{FileInfo, FileKind, Machine};
 
 /// What shows that a folder above a script belongs to the same project.
 const PROJECT_MARKS: [&str; 8] = [
@@ -27,6 +28,7 @@ const PROJECT_MARKS: [&str; 8] = [
 const PROJECT_DEPTH: usize = 3;
 
 pub(super) struct ApprovedPlaces<'a> {
+    pub machine: &'a dyn Machine,
     entry: &'a Entry,
     pub speller: Speller<'a>,
     /// Most entries never come to an experiment or an edit, so the disk is asked late.
@@ -44,9 +46,10 @@ struct Folders {
 }
 
 impl<'a> ApprovedPlaces<'a> {
-    pub fn of(entry: &'a Entry) -> Self {
+    pub fn of(machine: &'a dyn Machine, entry: &'a Entry) -> Self {
         let workspace = has_approved_project(entry).then_some(&*entry.places.start);
         Self {
+            machine,
             entry,
             speller: Speller { entry, workspace },
             folders: OnceCell::new(),
@@ -55,18 +58,24 @@ impl<'a> ApprovedPlaces<'a> {
 
     /// The gravest concern about the files and folders that `process` would reach.
     pub fn check(&self, process: &Process) -> Option<Concern> {
+        let machine = self.machine;
         let cwd = working_folder(process);
         let mut reached: Vec<(&str, PathBuf)> = Vec::new();
         if self.has_moved_to(cwd) {
             reached.push(("starts the server in", cwd.into()));
         }
-        reached.extend(process.lookup().found().map(|program| ("runs", program)));
-        for file in programs_in_folder(process, cwd) {
+        reached.extend(
+            machine
+                .lookup(process)
+                .found()
+                .map(|program| ("runs", program)),
+        );
+        for file in programs_in_folder(machine, process, cwd) {
             reached.push(("runs", file));
         }
         for arg in &process.args {
             let path = Path::new(arg.split_once('=').map_or(&**arg, |(_, value)| value));
-            if path.is_absolute() && path.exists() && !self.was_given(arg) {
+            if path.is_absolute() && machine.exists(path) && !self.was_given(arg) {
                 let verb = if is_script(arg) {
                     "runs"
                 } else {
@@ -85,13 +94,13 @@ impl<'a> ApprovedPlaces<'a> {
     }
 
     pub fn is_unapproved_folder(&self, folder: &Path) -> bool {
-        let folder = real(folder);
+        let folder = real(self.machine, folder);
         self.folders().is_in_terminal(&folder) && !self.folders().is_own(&folder)
     }
 
     fn concern_about(&self, verb: &str, path: &Path) -> Option<Concern> {
         let folders = self.folders();
-        let real_path = real(path);
+        let real_path = real(self.machine, path);
         if folders.named.contains(&real_path)
             || folders.is_own(&real_path)
             || self.is_on_a_path(&real_path)
@@ -143,6 +152,7 @@ impl<'a> ApprovedPlaces<'a> {
     /// Whether it is such a folder, or a file in one. The terminal's virtual environment counts as one.
     fn is_on_a_path(&self, path: &Path) -> bool {
         let entry = self.entry;
+        let machine = self.machine;
         let host = entry.host();
         let mut folders: Vec<PathBuf> = Vec::new();
         let faithful = entry.process().map(|process| &process.env);
@@ -160,21 +170,22 @@ impl<'a> ApprovedPlaces<'a> {
             }
         }
         let holds_it = |folder: PathBuf| {
-            let real_folder = real(&folder);
+            let real_folder = real(machine, &folder);
             folder.is_absolute() && (path == real_folder || path.parent() == Some(&real_folder))
         };
-        folders.into_iter().any(holds_it) || usual_folders(entry).any(holds_it)
+        folders.into_iter().any(holds_it) || usual_folders(machine, entry).any(holds_it)
     }
 
     fn folders(&self) -> &Folders {
-        self.folders.get_or_init(|| Folders::of(self.speller))
+        self.folders
+            .get_or_init(|| Folders::of(self.machine, self.speller))
     }
 }
 
 impl Folders {
-    fn of(speller: Speller<'_>) -> Self {
+    fn of(machine: &dyn Machine, speller: Speller<'_>) -> Self {
         let entry = speller.entry;
-        let home = real(&entry.host().home);
+        let home = real(machine, &entry.host().home);
         let mut folders = Self {
             named: Vec::new(),
             own: Vec::new(),
@@ -186,27 +197,31 @@ impl Folders {
             &entry.places.project,
         ] {
             // The home folder is no fresh clone, and some agents start every server there.
-            if !home.starts_with(real(folder)) {
-                folders.terminal.push(real(folder));
+            if !home.starts_with(real(machine, folder)) {
+                folders.terminal.push(real(machine, folder));
             }
         }
         if has_approved_project(entry) {
-            folders.own.push(real(&entry.places.project));
+            folders.own.push(real(machine, &entry.places.project));
         }
-        folders.own.extend(entry.file.path.parent().map(real));
+        folders
+            .own
+            .extend(entry.file.path.parent().map(|folder| real(machine, folder)));
         let written_cwd = entry.spec.cwd.as_ref().map(|cwd| &*cwd.text);
         if let Some(cwd) = written_cwd.or_else(|| ignored_cwd(entry)) {
             let cwd = PathBuf::from(speller.meaning(cwd));
-            let folder = if cwd.is_file() {
+            let folder = if machine.is_file(&cwd) {
                 cwd.parent()
             } else {
                 Some(&*cwd)
             };
-            folders
-                .own
-                .extend(folder.filter(|folder| folder.is_absolute()).map(real));
+            folders.own.extend(
+                folder
+                    .filter(|folder| folder.is_absolute())
+                    .map(|folder| real(machine, folder)),
+            );
         }
-        folders.add_named(speller);
+        folders.add_named(machine, speller);
         // To approve what lies above home would approve everything.
         folders
             .own
@@ -214,12 +229,12 @@ impl Folders {
         folders
     }
 
-    fn add_named(&mut self, speller: Speller<'_>) {
+    fn add_named(&mut self, machine: &dyn Machine, speller: Speller<'_>) {
         let entry = speller.entry;
         // A relative path names a file only from a folder that does not follow the terminal.
         let base = entry
             .process()
-            .map(|faithful| real(working_folder(faithful)));
+            .map(|faithful| real(machine, working_folder(faithful)));
         let base = base.filter(|base| !self.is_in_terminal(base) || self.is_own(base));
         let command = entry.spec.command.as_ref();
         let command = command.map(|command| speller.meaning(&command.text));
@@ -232,9 +247,10 @@ impl Folders {
             // A folder or a file that the server only works on says nothing of where its own code is.
             let is_command = command.as_ref() == Some(&word) && word.contains('/');
             if is_command || is_script(&word) {
-                self.own.extend(project_folders(&path, &entry.host().home));
+                self.own
+                    .extend(project_folders(machine, &path, &entry.host().home));
             }
-            self.named.push(real(&path));
+            self.named.push(real(machine, &path));
         }
     }
 
@@ -263,33 +279,36 @@ fn has_approved_project(entry: &Entry) -> bool {
 }
 
 /// The nearest folder of a script that exists, and those above it that look like its project.
-fn project_folders(script: &Path, home: &Path) -> Vec<PathBuf> {
+fn project_folders(machine: &dyn Machine, script: &Path, home: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     for folder in script.ancestors().skip(1).take(1 + PROJECT_DEPTH) {
         if home.starts_with(folder) && script.parent() != Some(folder) {
             break;
         }
-        let is_nearest = folders.is_empty() && folder.is_dir();
-        if is_nearest || PROJECT_MARKS.iter().any(|mark| folder.join(mark).exists()) {
-            folders.push(real(folder));
+        let is_nearest = folders.is_empty() && machine.is_dir(folder);
+        if is_nearest
+            || PROJECT_MARKS
+                .iter()
+                .any(|mark| machine.exists(&folder.join(mark)))
+        {
+            folders.push(real(machine, folder));
         }
     }
     folders
 }
 
 /// The files in `cwd` that a word of the command line could make a shell, an interpreter or a runner start.
-fn programs_in_folder(process: &Process, cwd: &Path) -> Vec<PathBuf> {
+fn programs_in_folder(machine: &dyn Machine, process: &Process, cwd: &Path) -> Vec<PathBuf> {
     let mut programs = Vec::new();
     for word in process.args.iter().flat_map(|arg| arg.split_whitespace()) {
         if Path::new(word).is_absolute() {
             continue;
         }
         let file = cwd.join(word);
-        let can_run = |found: std::fs::Metadata| {
-            let is_marked = cfg!(unix) && is_executable(&found);
-            found.is_file() && (is_marked || is_script(word))
+        let can_run = |found: FileInfo| {
+            found.kind == FileKind::File && (found.has_execute_bit || is_script(word))
         };
-        if file.metadata().is_ok_and(can_run) {
+        if machine.file_info(&file).is_some_and(can_run) {
             programs.push(file);
         }
         let package = cwd.join("node_modules/.bin").join(word);
@@ -298,7 +317,7 @@ fn programs_in_folder(process: &Process, cwd: &Path) -> Vec<PathBuf> {
         programs.extend(
             [package, module, main_module]
                 .into_iter()
-                .filter(|file| file.is_file()),
+                .filter(|file| machine.is_file(file)),
         );
     }
     programs
@@ -312,12 +331,12 @@ fn path_of(env: &Variables) -> Vec<&str> {
 }
 
 /// A link to a file is left as it is, since a virtual environment's Python is one.
-fn real(path: &Path) -> PathBuf {
+fn real(machine: &dyn Machine, path: &Path) -> PathBuf {
     let resolved = match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) if !path.is_dir() => {
-            folder.canonicalize().map(|folder| folder.join(name))
+        (Some(folder), Some(name)) if !machine.is_dir(path) => {
+            machine.real_path(folder).map(|folder| folder.join(name))
         }
-        _ => path.canonicalize(),
+        _ => machine.real_path(path),
     };
-    resolved.unwrap_or_else(|_| path.into())
+    resolved.unwrap_or_else(|| path.into())
 }

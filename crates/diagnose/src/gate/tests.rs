@@ -7,7 +7,7 @@ use mcptend_testkit::scene;
 use serde_json::{Map, Value as Json};
 
 use super::{Gate, Risk};
-use crate::Rule;
+use crate::{LocalMachine, Rule};
 
 /// The risk of turning a Codex entry into another. The terminal is in a project that nobody has approved.
 #[track_caller]
@@ -35,7 +35,7 @@ fn risk(before: &str, after: &str) -> Option<Risk> {
             .map(|(key, value)| Edit::Set(keys(&key), value)),
     );
     let note = Rule::all()[0].note("", "").trying(edits).safe();
-    let concern = Gate::new(entry, None).review(note.proposal().unwrap(), &disk);
+    let concern = Gate::new(&LocalMachine, entry, None).review(note.proposal().unwrap(), &disk);
     concern.map(|concern| concern.risk)
 }
 

@@ -1,17 +1,6 @@
 //! One rule a file, with its manual and its tests. A new rule also takes a line in `ALL`.
 
-// What nearly every rule needs, through `use super::*`.
-use mcptend_config::profile::Role;
-use mcptend_config::{Edit, Entry, Key, Span, Written};
-use mcptend_probe::{Failure, Oddity, Stage};
-#[cfg(test)]
-use mcptend_testkit::{Scene, failing_with, scene};
-use serde_json::{Value as Json, json};
-
-use crate::changes::{self, Cure, assignment, rewrite};
-use crate::invocation::Invocation;
-use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Subject, Weight};
+use crate::Rule;
 
 mod across;
 mod advice;

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use mcptend_config::Hold;
+use mcptend_config::{Entry, Hold};
 
-use super::*;
-use crate::offered_tools;
+use crate::Subject;
 
 pub(super) mod set_up_differently;
 pub(super) mod too_many_tools;

@@ -1,9 +1,11 @@
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use mcptend_config::name_key;
+use mcptend_config::{Entry, name_key};
 
-use super::*;
-use crate::set_up;
+use super::{Group, groups};
+use crate::rule::Check;
+use crate::{AcrossEvidence, Kind, Machine, Note, Rule, Severity, Subject, changes, set_up};
 
 pub static RULE: Rule = Rule {
     code: "set-up-differently",
@@ -17,10 +19,11 @@ pub static RULE: Rule = Rule {
     cure: "Align it with `mcptend copy`, or run `mcptend mark NAME intended`.",
 };
 
-fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
+fn check(evidence: &AcrossEvidence<'_>) -> Vec<(usize, Note)> {
+    let AcrossEvidence { subjects, machine } = *evidence;
     groups(subjects, server_in_folder)
         .filter(|group| group.len() > 1)
-        .flat_map(odd_ones)
+        .flat_map(|group| odd_ones(machine, group))
         .collect()
 }
 
@@ -36,10 +39,10 @@ fn server_in_folder(entry: &Entry) -> Option<(&Path, String)> {
     is_compared.then(|| (folder, name_key(&entry.name)))
 }
 
-fn odd_ones(group: Group<'_>) -> Vec<(usize, Note)> {
+fn odd_ones(machine: &dyn Machine, group: Group<'_>) -> Vec<(usize, Note)> {
     let mut ways: BTreeMap<Vec<String>, Group<'_>> = BTreeMap::new();
     for (index, subject) in group {
-        set_up(subject.entry)
+        set_up(machine, subject.entry)
             .into_iter()
             .for_each(|way| ways.entry(way).or_default().push((index, subject)));
     }
@@ -89,59 +92,67 @@ fn note(entry: &Entry, usual: &Group<'_>) -> Note {
     )
 }
 
-#[test]
-fn a_tie_is_one_warning() {
-    let running = |version: &str| format!(r#"{{"command": "<server>", "args": ["{version}"]}}"#);
-    let report = scene("codex", &running("2"))
-        .and("windsurf", &running("1"))
-        .check();
-    assert_eq!(
-        report
-            .finds(RULE.code, "--from codex --to windsurf")
-            .complaints()
-            .len(),
-        1
-    );
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn a_command_line_that_was_not_split_is_one_fault() {
-    let report = scene("codex", r#"{"command": "<server> a"}"#)
-        .and("cursor", r#"{"command": "<server>", "args": ["a"]}"#)
-        .check();
-    assert_eq!(report.complaints().len(), 1);
-}
+    use super::*;
 
-#[test]
-fn a_set_up_that_works_is_not_the_odd_one() {
-    let report = scene("codex", r#"{"command": "/gone"}"#)
-        .and("cursor", r#"{"command": "<server>"}"#)
-        .check();
-    assert_eq!(
-        report.complaints().len(),
-        2,
-        "one for the missing command, and one for Codex's difference"
-    );
-}
+    #[test]
+    fn a_tie_is_one_warning() {
+        let running =
+            |version: &str| format!(r#"{{"command": "<server>", "args": ["{version}"]}}"#);
+        let report = scene("codex", &running("2"))
+            .and("windsurf", &running("1"))
+            .check();
+        assert_eq!(
+            report
+                .finds(RULE.code, "--from codex --to windsurf")
+                .complaints()
+                .len(),
+            1
+        );
+    }
 
-#[test]
-fn the_odd_one_out_is_named() {
-    let usual = || {
-        scene("codex", r#"{"command": "<python>", "args": ["<server>"]}"#)
-            .env("PATH", "<home>:/usr/bin:/bin")
-            .shell("ln -s <python> ~/python3")
+    #[test]
+    fn a_command_line_that_was_not_split_is_one_fault() {
+        let report = scene("codex", r#"{"command": "<server> a"}"#)
+            .and("cursor", r#"{"command": "<server>", "args": ["a"]}"#)
+            .check();
+        assert_eq!(report.complaints().len(), 1);
+    }
+
+    #[test]
+    fn a_set_up_that_works_is_not_the_odd_one() {
+        let report = scene("codex", r#"{"command": "/gone"}"#)
+            .and("cursor", r#"{"command": "<server>"}"#)
+            .check();
+        assert_eq!(
+            report.complaints().len(),
+            2,
+            "one for the missing command, and one for Codex's difference"
+        );
+    }
+
+    #[test]
+    fn the_odd_one_out_is_named() {
+        let usual = || {
+            scene("codex", r#"{"command": "<python>", "args": ["<server>"]}"#)
+                .env("PATH", "<home>:/usr/bin:/bin")
+                .shell("ln -s <python> ~/python3")
+                .and(
+                    "gemini",
+                    r#"{"command": "python3", "args": ["<server>"], "env": {"A": "b"}}"#,
+                )
+        };
+        usual().check().is_quiet();
+        let report = usual()
             .and(
-                "gemini",
-                r#"{"command": "python3", "args": ["<server>"], "env": {"A": "b"}}"#,
+                "cursor",
+                r#"{"command": "python3", "args": ["<server>", "--old"]}"#,
             )
-    };
-    usual().check().is_quiet();
-    let report = usual()
-        .and(
-            "cursor",
-            r#"{"command": "python3", "args": ["<server>", "--old"]}"#,
-        )
-        .check()
-        .finds(RULE.code, "in Cursor than in Codex, Gemini CLI");
-    assert_eq!(report.complaints().len(), 1);
+            .check()
+            .finds(RULE.code, "in Cursor than in Codex, Gemini CLI");
+        assert_eq!(report.complaints().len(), 1);
+    }
 }

@@ -1,4 +1,6 @@
-use super::*;
+use super::{Group, by_session};
+use crate::rule::Check;
+use crate::{AcrossEvidence, Kind, Note, Rule, Severity, offered_tools};
 
 pub static RULE: Rule = Rule {
     code: "too-many-tools",
@@ -11,7 +13,8 @@ pub static RULE: Rule = Rule {
     cure: "Switch off the servers or tools that you do not need.",
 };
 
-fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
+fn check(evidence: &AcrossEvidence<'_>) -> Vec<(usize, Note)> {
+    let subjects = evidence.subjects;
     let note = |group: Group<'_>| {
         let counts: Vec<(usize, usize)> = group
             .iter()
@@ -45,16 +48,23 @@ fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
     by_session(subjects).filter_map(note).collect()
 }
 
-#[test]
-fn the_servers_of_one_agent_are_added_up() {
-    let two = r#"{"servers": {"a": {"command": "<server>"}, "b": {"command": "<server>"}}}"#;
-    Scene::new()
-        .file("~/.config/Code/User/mcp.json", two)
-        .server("serve(tools=[tool(f't{n}') for n in range(65)])")
-        .doctor()
-        .finds(RULE.code, "130 tools, over its limit of 128");
-    scene("windsurf", r#"{"command": "<server>"}"#)
-        .server("serve(tools=[tool(f't{n}') for n in range(101)])")
-        .doctor()
-        .finds(RULE.code, "101 tools, over its limit of 100");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{Scene, scene};
+
+    use super::*;
+
+    #[test]
+    fn the_servers_of_one_agent_are_added_up() {
+        let two = r#"{"servers": {"a": {"command": "<server>"}, "b": {"command": "<server>"}}}"#;
+        Scene::new()
+            .file("~/.config/Code/User/mcp.json", two)
+            .server("serve(tools=[tool(f't{n}') for n in range(65)])")
+            .doctor()
+            .finds(RULE.code, "130 tools, over its limit of 128");
+        scene("windsurf", r#"{"command": "<server>"}"#)
+            .server("serve(tools=[tool(f't{n}') for n in range(101)])")
+            .doctor()
+            .finds(RULE.code, "101 tools, over its limit of 100");
+    }
 }

@@ -1,8 +1,11 @@
-use crate::tool_name;
-use crate::tools::{full_name, is_name_character};
+use std::collections::BTreeMap;
+
 use mcptend_config::profile::{Effect, Quirk};
 
-use super::*;
+use super::by_session;
+use crate::rule::Check;
+use crate::tools::{full_name, is_name_character};
+use crate::{AcrossEvidence, Kind, Note, Rule, Severity, Subject, offered_tools, tool_name};
 
 pub static RULE: Rule = Rule {
     code: "tool-name-clash",
@@ -16,7 +19,8 @@ pub static RULE: Rule = Rule {
     cure: "Rename one of the servers, or switch one of the tools off.",
 };
 
-fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
+fn check(evidence: &AcrossEvidence<'_>) -> Vec<(usize, Note)> {
+    let subjects = evidence.subjects;
     let mut notes = Vec::new();
     for group in by_session(subjects)
         .filter(|group| *group[0].1.entry.agent.effect_of(Quirk::NameClash) != Effect::Tolerated)
@@ -46,15 +50,22 @@ fn check(subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
     notes
 }
 
-#[test]
-fn names_clash_only_after_the_agent_has_rewritten_them() {
-    let server = "serve(tools=[tool('a.b'), tool('a_b')])";
-    scene("claude-code", r#"{"command": "<server>"}"#)
-        .server(server)
-        .doctor()
-        .finds(RULE.code, "mcp__notes__a_b");
-    scene("gemini", r#"{"command": "<server>"}"#)
-        .server(server)
-        .doctor()
-        .is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn names_clash_only_after_the_agent_has_rewritten_them() {
+        let server = "serve(tools=[tool('a.b'), tool('a_b')])";
+        scene("claude-code", r#"{"command": "<server>"}"#)
+            .server(server)
+            .doctor()
+            .finds(RULE.code, "mcp__notes__a_b");
+        scene("gemini", r#"{"command": "<server>"}"#)
+            .server(server)
+            .doctor()
+            .is_quiet();
+    }
 }

@@ -1,4 +1,6 @@
-use super::*;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "broad-docker-volume",
@@ -11,7 +13,8 @@ pub static RULE: Rule = Rule {
     cure: "Mount only the folder that the server needs, read-only if that will do.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let Some((invocation, container)) = Invocation::of(entry).and_then(|invocation| {
         invocation
             .container()
@@ -69,25 +72,32 @@ fn check(entry: &Entry) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn one_folder_is_not_broad() {
-    let mounts = |option: &str| {
-        scene(
-            "cursor",
-            &format!(
-                r#"{{"command": "<home>/docker", "args": ["run", "-i", {option}, "notes:1"]}}"#
-            ),
-        )
-        .file("~/docker", "#!/bin/sh\n")
-        .check()
-    };
-    for option in [
-        r#""-v", "/:/host""#,
-        r#""--volume=<home>:/h""#,
-        r#""--mount", "type=bind,src=/var/run/docker.sock,dst=/s""#,
-        r#""-v", "C:\\:/c""#,
-    ] {
-        mounts(option).finds(RULE.code, "all of");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn one_folder_is_not_broad() {
+        let mounts = |option: &str| {
+            scene(
+                "cursor",
+                &format!(
+                    r#"{{"command": "<home>/docker", "args": ["run", "-i", {option}, "notes:1"]}}"#
+                ),
+            )
+            .file("~/docker", "#!/bin/sh\n")
+            .check()
+        };
+        for option in [
+            r#""-v", "/:/host""#,
+            r#""--volume=<home>:/h""#,
+            r#""--mount", "type=bind,src=/var/run/docker.sock,dst=/s""#,
+            r#""-v", "C:\\:/c""#,
+        ] {
+            mounts(option).finds(RULE.code, "all of");
+        }
+        mounts(r#""-v", "C:\\notes:/notes""#).is_quiet();
     }
-    mounts(r#""-v", "C:\\notes:/notes""#).is_quiet();
 }

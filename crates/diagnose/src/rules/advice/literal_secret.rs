@@ -1,6 +1,12 @@
-use mcptend_redact::{argument_secrets, url_credentials, url_secrets};
+use mcptend_config::Written;
+use mcptend_config::profile::Role;
+use mcptend_redact::{
+    argument_secrets, is_secret_name, url_credentials, url_secrets, vendor_token,
+};
 
-use super::*;
+use super::{how_to_move_out, is_real_secret};
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "literal-secret",
@@ -13,7 +19,8 @@ pub static RULE: Rule = Rule {
     cure: "Keep the value in a variable of your shell and refer to it.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let spec = &entry.spec;
     let args: Vec<&str> = spec.args.iter().map(|arg| arg.text.as_str()).collect();
     // A random part of an address is hidden in reports, but may just as well be an id.
@@ -60,16 +67,23 @@ fn check(entry: &Entry) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn credentials_are_found_wherever_they_are_written() {
-    for entry in [
-        r#"{"url": "https://example.com/mcp?api_key=madeUp77"}"#,
-        r#"{"url": "https://example.com", "headers": {"Authorization": "Bearer madeUp77"}}"#,
-        r#"{"command": "<server>", "args": ["postgres://app:madeUp77@db/app"]}"#,
-    ] {
-        scene("cursor", entry)
-            .check()
-            .finds(RULE.code, "${env:NAME}")
-            .hides("madeUp77");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn credentials_are_found_wherever_they_are_written() {
+        for entry in [
+            r#"{"url": "https://example.com/mcp?api_key=madeUp77"}"#,
+            r#"{"url": "https://example.com", "headers": {"Authorization": "Bearer madeUp77"}}"#,
+            r#"{"command": "<server>", "args": ["postgres://app:madeUp77@db/app"]}"#,
+        ] {
+            scene("cursor", entry)
+                .check()
+                .finds(RULE.code, "${env:NAME}")
+                .hides("madeUp77");
+        }
     }
 }

@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::Written;
+use mcptend_config::profile::Role;
+use mcptend_redact::is_secret_name;
+
+use super::{how_to_move_out, is_real_secret};
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "literal-secret-env",
@@ -11,7 +17,8 @@ pub static RULE: Rule = Rule {
     cure: "Keep the value in a variable of your shell and refer to it.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let note = |variable: &Written| {
         RULE.note(
             format!("the secret {} is written in the file", variable.name()),
@@ -37,14 +44,21 @@ fn holds_its_secret(variable: &Written) -> bool {
     is_secret_name(name) && is_real_secret(&variable.text) && !(may_hold_a_name && is_name)
 }
 
-#[test]
-fn paths_counts_and_references_are_no_secrets() {
-    scene(
-        "codex",
-        r#"{"command": "<server>", "env": {"APIKEY": "made-up"}}"#,
-    )
-    .check()
-    .finds(RULE.code, "env_vars")
-    .hides("made-up");
-    scene("cursor", r#"{"command": "<server>", "env": {"TOKEN_FILE": "/etc/notes-token", "MAX_TOKENS": "100000000000", "AUTH": "Bearer ${env:HOME}"}}"#).check().is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn paths_counts_and_references_are_no_secrets() {
+        scene(
+            "codex",
+            r#"{"command": "<server>", "env": {"APIKEY": "made-up"}}"#,
+        )
+        .check()
+        .finds(RULE.code, "env_vars")
+        .hides("made-up");
+        scene("cursor", r#"{"command": "<server>", "env": {"TOKEN_FILE": "/etc/notes-token", "MAX_TOKENS": "100000000000", "AUTH": "Bearer ${env:HOME}"}}"#).check().is_quiet();
+    }
 }

@@ -1,10 +1,10 @@
 //! Set-ups that work, and could be safer.
 
-use mcptend_redact::{
-    has_reference, is_common_word, is_literal, is_secret_name, url_secrets, vendor_token,
-};
+use mcptend_config::Entry;
+use mcptend_config::profile::Role;
+use mcptend_redact::{has_reference, is_common_word, is_literal, url_secrets};
 
-use super::*;
+use crate::placeholders::{describes_itself, is_placeholder};
 
 pub(super) mod broad_docker_volume;
 pub(super) mod literal_secret;
@@ -13,8 +13,6 @@ pub(super) mod secret_arg;
 pub(super) mod secret_value;
 pub(super) mod shell_wrapper;
 pub(super) mod unpinned_package;
-
-use crate::placeholders::{describes_itself, is_placeholder};
 
 /// Whether a value under a secret's name is the secret itself, rather than a path, a reference or a placeholder.
 fn is_real_secret(value: &str) -> bool {

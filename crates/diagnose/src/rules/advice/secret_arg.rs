@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_redact::vendor_token;
+
+use super::is_real_secret;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "secret-arg",
@@ -11,7 +15,8 @@ pub static RULE: Rule = Rule {
     cure: "Pass the token in a variable, if the server takes one.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let found = entry
         .spec
         .args
@@ -26,22 +31,29 @@ fn check(entry: &Entry) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn a_word_that_ends_in_sk_is_no_token() {
-    scene(
-        "cursor",
-        concat!(
-            r#"{"command": "<server>", "args": ["sk"#,
-            r#"-madeUp0123456789madeUp"]}"#
-        ),
-    )
-    .check()
-    .finds(RULE.code, "process list")
-    .hides("madeUp");
-    scene(
-        "cursor",
-        r#"{"command": "<server>", "args": ["task-management-server-for-teams"]}"#,
-    )
-    .check()
-    .is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_word_that_ends_in_sk_is_no_token() {
+        scene(
+            "cursor",
+            concat!(
+                r#"{"command": "<server>", "args": ["sk"#,
+                r#"-madeUp0123456789madeUp"]}"#
+            ),
+        )
+        .check()
+        .finds(RULE.code, "process list")
+        .hides("madeUp");
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "args": ["task-management-server-for-teams"]}"#,
+        )
+        .check()
+        .is_quiet();
+    }
 }

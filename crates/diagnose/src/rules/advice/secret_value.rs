@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::Written;
+use mcptend_config::profile::Role;
+use mcptend_redact::vendor_token;
+
+use super::{how_to_move_out, is_real_secret};
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "secret-value",
@@ -13,7 +19,8 @@ pub static RULE: Rule = Rule {
         token.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let note = |variable: &Written| {
         RULE.note(
             format!(
@@ -33,15 +40,22 @@ fn check(entry: &Entry) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn advice_leaves_the_server_fine() {
-    let token = concat!("ghp", "_madeUp0123456789madeUp0123456789");
-    scene(
-        "cursor",
-        &format!(r#"{{"command": "<server>", "env": {{"GH": "{token}"}}}}"#),
-    )
-    .doctor()
-    .finds(RULE.code, "${env:GH}")
-    .has_state("fine")
-    .hides(token);
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn advice_leaves_the_server_fine() {
+        let token = concat!("ghp", "_madeUp0123456789madeUp0123456789");
+        scene(
+            "cursor",
+            &format!(r#"{{"command": "<server>", "env": {{"GH": "{token}"}}}}"#),
+        )
+        .doctor()
+        .finds(RULE.code, "${env:GH}")
+        .has_state("fine")
+        .hides(token);
+    }
 }

@@ -1,4 +1,6 @@
-use super::*;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "shell-wrapper",
@@ -12,7 +14,8 @@ pub static RULE: Rule = Rule {
     cure: "Start the program directly, with `env` and `cwd` for what the shell did.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let Some(invocation) = Invocation::of(entry).filter(Invocation::is_shell) else {
         return Vec::new();
     };
@@ -39,16 +42,23 @@ fn check(entry: &Entry) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn the_usual_windows_form_is_no_wrapper() {
-    scene("cursor", r#"{"command": "bash", "args": ["-lc", "notes"]}"#)
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_usual_windows_form_is_no_wrapper() {
+        scene("cursor", r#"{"command": "bash", "args": ["-lc", "notes"]}"#)
+            .check()
+            .finds(RULE.code, "bash");
+        scene(
+            "cursor",
+            r#"{"command": "<home>/cmd", "args": ["/c", "npx", "notes@1.0.0"]}"#,
+        )
+        .file("~/cmd", "#!/bin/sh\n")
         .check()
-        .finds(RULE.code, "bash");
-    scene(
-        "cursor",
-        r#"{"command": "<home>/cmd", "args": ["/c", "npx", "notes@1.0.0"]}"#,
-    )
-    .file("~/cmd", "#!/bin/sh\n")
-    .check()
-    .is_quiet();
+        .is_quiet();
+    }
 }

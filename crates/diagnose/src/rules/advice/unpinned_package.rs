@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::Entry;
+use serde_json::Value as Json;
+
+use crate::changes::rewrite;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Machine, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "unpinned-package",
@@ -13,24 +19,27 @@ pub static RULE: Rule = Rule {
         fetched.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
     Vec::from_iter(
-        Invocation::of(entry)
-            .and_then(|invocation| package(entry, &invocation).or_else(|| image(&invocation))),
+        Invocation::of(entry).and_then(|invocation| {
+            package(machine, entry, &invocation).or_else(|| image(&invocation))
+        }),
     )
 }
 
-fn package(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
+fn package(machine: &dyn Machine, entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     let (index, package) = invocation.package()?;
     let is_local = package.starts_with(['.', '/', '~', '$'])
         || package.starts_with("file:")
         || package.contains('\\')
-        || invocation
-            .process
-            .cwd
-            .join("node_modules/.bin")
-            .join(package)
-            .exists();
+        || machine.exists(
+            &invocation
+                .process
+                .cwd
+                .join("node_modules/.bin")
+                .join(package),
+        );
     let (name, version) = package.split_at(
         package
             .char_indices()
@@ -61,7 +70,7 @@ fn package(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     if is_local || is_exact || is_commit || package.is_empty() {
         return None;
     }
-    let fetched = fetched_version(entry, name).filter(|_| invocation.program == "npx");
+    let fetched = fetched_version(machine, entry, name).filter(|_| invocation.program == "npx");
     let edits = fetched
         .as_ref()
         .zip(invocation.written(index))
@@ -86,23 +95,17 @@ fn package(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
 }
 
 /// The version in the newest of npx's caches that were made for this package.
-fn fetched_version(entry: &Entry, name: &str) -> Option<String> {
-    let caches = std::fs::read_dir(entry.host().home.join(".npm/_npx"))
-        .ok()?
-        .flatten()
+fn fetched_version(machine: &dyn Machine, entry: &Entry, name: &str) -> Option<String> {
+    let caches = machine
+        .list_folder(&entry.host().home.join(".npm/_npx"))?
+        .into_iter()
         .take(200);
-    let manifests = caches.map(|cache| {
-        cache
-            .path()
-            .join("node_modules")
-            .join(name)
-            .join("package.json")
-    });
+    let manifests = caches.map(|cache| cache.join("node_modules").join(name).join("package.json"));
     let (_, newest) = manifests
-        .filter_map(|manifest| Some((manifest.metadata().ok()?.modified().ok()?, manifest)))
+        .filter_map(|manifest| Some((machine.file_info(&manifest)?.modified?, manifest)))
         .max()?;
     Some(
-        serde_json::from_str::<Json>(&mcptend_config::read_text(&newest)?).ok()?["version"]
+        serde_json::from_str::<Json>(&machine.read_text(&newest)?).ok()?["version"]
             .as_str()?
             .into(),
     )
@@ -126,34 +129,41 @@ fn image(invocation: &Invocation<'_>) -> Option<Note> {
     (is_fetched && matches!(tag, None | Some("latest"))).then(|| note.at(invocation.span(index)))
 }
 
-#[test]
-fn only_an_exact_version_is_a_pin() {
-    let runs = |program: &str, args: &str| {
-        scene(
-            "cursor",
-            &format!(r#"{{"command": "<home>/{program}", "args": {args}}}"#),
-        )
-        .file(&format!("~/{program}"), "#!/bin/sh\n")
-        .check()
-    };
-    for (program, args) in [
-        ("npx", r#"["-y", "@a/b"]"#),
-        ("npx.cmd", r#"["b@latest"]"#),
-        ("pnpm", r#"["dlx", "b@^1.2.0"]"#),
-        ("npx", r#"["b@1.2"]"#),
-        ("uvx", r#"["b>=1.0"]"#),
-        ("uvx", r#"["b==1.*"]"#),
-        ("docker", r#"["run", "-i", "a/b"]"#),
-    ] {
-        runs(program, args).finds(RULE.code, "not pinned");
-    }
-    for (program, args) in [
-        ("uvx", r#"["--python", "3.12", "b==1.2.3"]"#),
-        ("npx", r#"["-p", "@a/b@1.0.0", "cmd"]"#),
-        ("npx", r#"["./local"]"#),
-        ("uvx", r#"["b==1"]"#),
-        ("uvx", r#"["--from=b@1.0", "c"]"#),
-    ] {
-        runs(program, args).is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn only_an_exact_version_is_a_pin() {
+        let runs = |program: &str, args: &str| {
+            scene(
+                "cursor",
+                &format!(r#"{{"command": "<home>/{program}", "args": {args}}}"#),
+            )
+            .file(&format!("~/{program}"), "#!/bin/sh\n")
+            .check()
+        };
+        for (program, args) in [
+            ("npx", r#"["-y", "@a/b"]"#),
+            ("npx.cmd", r#"["b@latest"]"#),
+            ("pnpm", r#"["dlx", "b@^1.2.0"]"#),
+            ("npx", r#"["b@1.2"]"#),
+            ("uvx", r#"["b>=1.0"]"#),
+            ("uvx", r#"["b==1.*"]"#),
+            ("docker", r#"["run", "-i", "a/b"]"#),
+        ] {
+            runs(program, args).finds(RULE.code, "not pinned");
+        }
+        for (program, args) in [
+            ("uvx", r#"["--python", "3.12", "b==1.2.3"]"#),
+            ("npx", r#"["-p", "@a/b@1.0.0", "cmd"]"#),
+            ("npx", r#"["./local"]"#),
+            ("uvx", r#"["b==1"]"#),
+            ("uvx", r#"["--from=b@1.0", "c"]"#),
+        ] {
+            runs(program, args).is_quiet();
+        }
     }
 }

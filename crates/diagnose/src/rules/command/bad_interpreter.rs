@@ -1,4 +1,13 @@
-use super::*;
+use std::path::Path;
+
+use mcptend_config::Entry;
+use mcptend_launch::{Header, Platform};
+
+use super::how_to_install;
+use crate::changes::{self, Cure, rewrite};
+use crate::invocation::find_elsewhere;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Machine, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "bad-interpreter",
@@ -12,8 +21,9 @@ pub static RULE: Rule = Rule {
     cure: "Start the script through its interpreter, or mend its first line.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    Vec::from_iter(inspect(entry).map(|note| {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    Vec::from_iter(inspect(machine, entry).map(|note| {
         note.at(entry
             .spec
             .command
@@ -22,21 +32,22 @@ fn check(entry: &Entry) -> Vec<Note> {
     }))
 }
 
-fn inspect(entry: &Entry) -> Option<Note> {
+fn inspect(machine: &dyn Machine, entry: &Entry) -> Option<Note> {
     let process = entry.process()?;
     // Windows goes by a file's ending, and where a `#!` line counts, only the interpreter's name does.
-    let script = entry
-        .lookup()?
+    let script = machine
+        .lookup_entry(entry)?
         .found()
         .filter(|_| entry.host().platform != Platform::Windows)?;
-    let (header, name) = (Header::of(&script), script.display());
-    let offering = |message: String, advice: &str| match through_interpreter(entry, &script) {
-        Some((hint, edits)) => RULE
-            .note(message, format!("{advice}, or {hint}"))
-            .trying(edits)
-            .safe(),
-        None => RULE.note(message, advice),
-    };
+    let (header, name) = (machine.header(&script), script.display());
+    let offering =
+        |message: String, advice: &str| match through_interpreter(machine, entry, &script) {
+            Some((hint, edits)) => RULE
+                .note(message, format!("{advice}, or {hint}"))
+                .trying(edits)
+                .safe(),
+            None => RULE.note(message, advice),
+        };
     match &header {
         Header::Binary => None,
         Header::BareScript
@@ -57,7 +68,8 @@ fn inspect(entry: &Entry) -> Option<Note> {
         )),
         Header::Shebang(_) => {
             let interpreter = header.interpreter().filter(|interpreter| {
-                find_program(interpreter, &process.env, &process.cwd)
+                machine
+                    .find_program(interpreter, &process.env, &process.cwd)
                     .found()
                     .is_none()
             })?;
@@ -74,7 +86,7 @@ fn inspect(entry: &Entry) -> Option<Note> {
                 "{name} needs {interpreter}, which is not on the PATH that the server gets"
             );
             Some(
-                match find_elsewhere(entry, interpreter)
+                match find_elsewhere(machine, entry, interpreter)
                     .as_deref()
                     .and_then(Path::parent)
                 {
@@ -103,11 +115,15 @@ fn inspect(entry: &Entry) -> Option<Note> {
 }
 
 /// Makes the script an argument of the interpreter that its first line or its name suggests.
-pub(super) fn through_interpreter(entry: &Entry, script: &Path) -> Option<Cure> {
+pub(super) fn through_interpreter(
+    machine: &dyn Machine,
+    entry: &Entry,
+    script: &Path,
+) -> Option<Cure> {
     let (written, process, header) = (
         entry.spec.command.as_ref()?,
         entry.process()?,
-        Header::of(script),
+        machine.header(script),
     );
     let by_name = match script.extension().and_then(|ending| ending.to_str()) {
         Some("js" | "mjs" | "cjs") => Some("node"),
@@ -129,7 +145,8 @@ pub(super) fn through_interpreter(entry: &Entry, script: &Path) -> Option<Cure> 
         .chain(beside.as_deref())
         .chain(by_name);
     let interpreter = candidates.into_iter().find(|interpreter| {
-        find_program(interpreter, &process.env, &process.cwd)
+        machine
+            .find_program(interpreter, &process.env, &process.cwd)
             .found()
             .is_some()
     })?;
@@ -140,26 +157,33 @@ pub(super) fn through_interpreter(entry: &Entry, script: &Path) -> Option<Cure> 
     Some((format!("start it through {interpreter}"), Some(edits)))
 }
 
-#[test]
-fn each_fault_of_the_first_line_is_named() {
-    let script = |agent, text| {
-        scene(agent, r#"{"command": "<home>/run"}"#)
-            .file("~/run", text)
-            .shell("chmod +x ~/run")
-    };
-    script("codex", "#!/bin/sh\r\nexec <server>\n")
-        .doctor()
-        .finds(RULE.code, "CRLF")
-        .is_cured_by_fix();
-    script("codex", "#!<home>/gone/bin/python9\n")
-        .check()
-        .finds(RULE.code, "which is gone");
-    script("codex", "exec <server>\n")
-        .doctor()
-        .finds(RULE.code, "shebang")
-        .is_cured_by_fix();
-    script("gemini", "exec <server>\n")
-        .doctor()
-        .is_quiet()
-        .has_state("fine");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn each_fault_of_the_first_line_is_named() {
+        let script = |agent, text| {
+            scene(agent, r#"{"command": "<home>/run"}"#)
+                .file("~/run", text)
+                .shell("chmod +x ~/run")
+        };
+        script("codex", "#!/bin/sh\r\nexec <server>\n")
+            .doctor()
+            .finds(RULE.code, "CRLF")
+            .is_cured_by_fix();
+        script("codex", "#!<home>/gone/bin/python9\n")
+            .check()
+            .finds(RULE.code, "which is gone");
+        script("codex", "exec <server>\n")
+            .doctor()
+            .finds(RULE.code, "shebang")
+            .is_cured_by_fix();
+        script("gemini", "exec <server>\n")
+            .doctor()
+            .is_quiet()
+            .has_state("fine");
+    }
 }

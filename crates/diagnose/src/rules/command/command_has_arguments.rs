@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::Entry;
+use mcptend_config::profile::Role;
+
+use super::missing_command;
+use crate::changes::{self, rewrite};
+use crate::rule::Check;
+use crate::{Evidence, Kind, Machine, Note, Rule, Severity, Weight, portability};
 
 pub static RULE: Rule = Rule {
     code: "command-has-arguments",
@@ -11,12 +17,13 @@ pub static RULE: Rule = Rule {
     cure: "Keep the program in `command`, and put the rest in `args`.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    Vec::from_iter(split(entry))
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    Vec::from_iter(split(machine, entry))
 }
 
-fn split(entry: &Entry) -> Option<Note> {
-    let (written, process) = missing_command(entry)?;
+fn split(machine: &dyn Machine, entry: &Entry) -> Option<Note> {
+    let (written, process) = missing_command(machine, entry)?;
     let platform = entry.host().platform;
     // A space in another system's path parts no words, and that path has a finding of its own.
     let foreign = written
@@ -31,7 +38,8 @@ fn split(entry: &Entry) -> Option<Note> {
         .split_words(&written.text)
         .filter(|words| words.len() > 1)?;
     let program = platform.split_words(&process.command)?.into_iter().next()?;
-    let is_program = find_program(&program, &process.env, &process.cwd)
+    let is_program = machine
+        .find_program(&program, &process.env, &process.cwd)
         .found()
         .is_some()
         || !program.contains(['/', '\\']);
@@ -71,25 +79,32 @@ fn split(entry: &Entry) -> Option<Note> {
     })
 }
 
-#[test]
-fn the_line_is_split_and_a_path_with_a_space_is_not() {
-    scene(
-        "claude-code",
-        r#"{"command": "<python> <server>", "args": ["-v"]}"#,
-    )
-    .doctor()
-    .finds(RULE.code, "args")
-    .is_proven()
-    .is_cured_by_fix();
-    scene("codex", r#"{"command": "cd <home>/notes && ./server.py"}"#)
-        .check()
-        .finds(RULE.code, "/bin/sh")
-        .is_cured_by_fix();
-    scene("codex", r#"{"command": "<home>/my notes/run"}"#)
-        .file("~/my notes/run", "#!/bin/sh\n")
-        .check()
-        .is_quiet();
-    scene("cursor", r#"{"command": "<python> <server>"}"#)
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_line_is_split_and_a_path_with_a_space_is_not() {
+        scene(
+            "claude-code",
+            r#"{"command": "<python> <server>", "args": ["-v"]}"#,
+        )
         .doctor()
-        .is_quiet();
+        .finds(RULE.code, "args")
+        .is_proven()
+        .is_cured_by_fix();
+        scene("codex", r#"{"command": "cd <home>/notes && ./server.py"}"#)
+            .check()
+            .finds(RULE.code, "/bin/sh")
+            .is_cured_by_fix();
+        scene("codex", r#"{"command": "<home>/my notes/run"}"#)
+            .file("~/my notes/run", "#!/bin/sh\n")
+            .check()
+            .is_quiet();
+        scene("cursor", r#"{"command": "<python> <server>"}"#)
+            .doctor()
+            .is_quiet();
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_launch::Lookup;
+
+use super::bad_interpreter;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-not-executable",
@@ -11,8 +15,10 @@ pub static RULE: Rule = Rule {
     cure: "Run `chmod +x` on it, or start it through its interpreter.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    let Some((written, lookup)) = entry.spec.command.as_ref().zip(entry.lookup()) else {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    let Some((written, lookup)) = entry.spec.command.as_ref().zip(machine.lookup_entry(entry))
+    else {
         return Vec::new();
     };
     let note = match lookup {
@@ -20,12 +26,13 @@ fn check(entry: &Entry) -> Vec<Note> {
             format!("the command is a folder: {}", path.display()),
             "name the program inside it",
         ),
-        Lookup::NotExecutable(path) if !path.is_file() => RULE.note(
+        Lookup::NotExecutable(path) if !machine.is_file(&path) => RULE.note(
             format!("the command is a pipe or a device: {}", path.display()),
             "name a program",
         ),
         Lookup::NotExecutable(path) => {
-            let (through, edits) = bad_interpreter::through_interpreter(entry, &path).unzip();
+            let (through, edits) =
+                bad_interpreter::through_interpreter(machine, entry, &path).unzip();
             let hint = format!(
                 "run `chmod +x {}`{}",
                 entry.host().quote(&path.to_string_lossy()),
@@ -40,14 +47,21 @@ fn check(entry: &Entry) -> Vec<Note> {
     vec![note.at(written.place.span)]
 }
 
-#[test]
-fn a_file_and_a_folder_are_told_apart() {
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .shell("chmod -x <server>")
-        .doctor()
-        .finds(RULE.code, "chmod +x")
-        .is_cured_by_fix();
-    scene("cursor", r#"{"command": "<home>"}"#)
-        .check()
-        .finds(RULE.code, "is a folder");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_file_and_a_folder_are_told_apart() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .shell("chmod -x <server>")
+            .doctor()
+            .finds(RULE.code, "chmod +x")
+            .is_cured_by_fix();
+        scene("cursor", r#"{"command": "<home>"}"#)
+            .check()
+            .finds(RULE.code, "is a folder");
+    }
 }

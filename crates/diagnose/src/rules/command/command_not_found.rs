@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_launch::Platform;
+
+use super::{how_to_install, meant_path, missing_command};
+use crate::changes::{self, rewrite};
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-not-found",
@@ -11,9 +16,10 @@ pub static RULE: Rule = Rule {
     cure: "Install the program, or correct its name.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    let Some((written, process)) =
-        missing_command(entry).filter(|(_, process)| !process.command.contains(['/', '\\']))
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    let Some((written, process)) = missing_command(machine, entry)
+        .filter(|(_, process)| !process.command.contains(['/', '\\']))
     else {
         return Vec::new();
     };
@@ -21,11 +27,12 @@ fn check(entry: &Entry) -> Vec<Note> {
     let twin = [format!("{name}3"), crate::invocation::program_name(name)]
         .into_iter()
         .find(|twin| {
-            find_program(twin, &process.env, &process.cwd)
+            machine
+                .find_program(twin, &process.env, &process.cwd)
                 .found()
                 .is_some()
         });
-    let nearby = || meant_path(entry, name).map(|path| path.display().to_string());
+    let nearby = || meant_path(machine, entry, name).map(|path| path.display().to_string());
     let note = |hint| {
         RULE.note(
             format!("the command {name} is not installed, or not on the PATH"),
@@ -53,22 +60,29 @@ fn check(entry: &Entry) -> Vec<Note> {
     }]
 }
 
-#[test]
-fn the_product_to_install_or_a_twin_is_named() {
-    scene("cursor", r#"{"command": "bunx"}"#)
-        .env("PATH", "/nowhere")
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_product_to_install_or_a_twin_is_named() {
+        scene("cursor", r#"{"command": "bunx"}"#)
+            .env("PATH", "/nowhere")
+            .doctor()
+            .finds(RULE.code, "install Bun")
+            .has_state("broken");
+        scene("codex", r#"{"command": "env.exe", "args": ["<server>"]}"#)
+            .doctor()
+            .finds(RULE.code, "make the command env")
+            .is_cured_by_fix();
+        scene(
+            "codex",
+            r#"{"command": "cmd", "args": ["/c", "<server>", "-v"]}"#,
+        )
         .doctor()
-        .finds(RULE.code, "install Bun")
-        .has_state("broken");
-    scene("codex", r#"{"command": "env.exe", "args": ["<server>"]}"#)
-        .doctor()
-        .finds(RULE.code, "make the command env")
+        .finds(RULE.code, "only Windows has it")
         .is_cured_by_fix();
-    scene(
-        "codex",
-        r#"{"command": "cmd", "args": ["/c", "<server>", "-v"]}"#,
-    )
-    .doctor()
-    .finds(RULE.code, "only Windows has it")
-    .is_cured_by_fix();
+    }
 }

@@ -1,4 +1,13 @@
-use super::*;
+use std::path::Path;
+
+use super::{
+    build_advice, foreign_path, is_missing_from_project, lies_under_ignored_cwd, meant_path,
+    missing_command,
+};
+use crate::changes::rewrite;
+use crate::invocation::find_elsewhere;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-path-not-found",
@@ -12,9 +21,11 @@ pub static RULE: Rule = Rule {
     cure: "Correct the path.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    let Some((written, process)) = missing_command(entry).filter(|(_, process)| {
-        process.command.contains(['/', '\\']) && !lies_under_ignored_cwd(entry, &process.command)
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    let Some((written, process)) = missing_command(machine, entry).filter(|(_, process)| {
+        process.command.contains(['/', '\\'])
+            && !lies_under_ignored_cwd(machine, entry, &process.command)
     }) else {
         return Vec::new();
     };
@@ -31,52 +42,60 @@ fn check(entry: &Entry) -> Vec<Note> {
     // Another program of the same name will do only for a launcher, which holds no server of its own.
     let name = crate::invocation::program_name(command);
     let launcher =
-        || find_elsewhere(entry, &name).filter(|_| crate::invocation::is_launcher(&name));
-    let note = match meant_path(entry, command).or_else(launcher) {
+        || find_elsewhere(machine, entry, &name).filter(|_| crate::invocation::is_launcher(&name));
+    let note = match meant_path(machine, entry, command).or_else(launcher) {
         Some(found) => note(format!("make the command {}", found.display()))
             .trying(vec![rewrite(written, found.to_string_lossy())])
             .safe(),
-        None => foreign_path(entry, &RULE, "command", written).unwrap_or_else(|| {
+        None => foreign_path(machine, entry, &RULE, "command", written).unwrap_or_else(|| {
             note(
-                build_advice(&path)
+                build_advice(machine, &path)
                     .unwrap_or("correct the path, or install the server again".into()),
             )
         }),
     };
     vec![Note {
-        is_local: !is_missing_from_project(entry, &path) || command.contains('\\'),
+        is_local: !is_missing_from_project(machine, entry, &path) || command.contains('\\'),
         ..note
     }]
 }
 
-#[test]
-fn a_relative_path_counts_from_the_agents_folder() {
-    scene("claude-desktop", r#"{"command": "notes/server.py"}"#)
-        .doctor()
-        .finds(RULE.code, "counting from /")
-        .is_cured_on_review(RULE.code);
-    scene(
-        "codex",
-        r#"{"command": "./notes/server.py", "cwd": "<home>"}"#,
-    )
-    .check()
-    .is_quiet();
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_launch::Platform;
+    use mcptend_testkit::scene;
 
-#[test]
-fn another_systems_path_is_named_as_such() {
-    scene("codex", r#"{"command": "C:\\tools\\notes.exe"}"#)
+    use super::*;
+
+    #[test]
+    fn a_relative_path_counts_from_the_agents_folder() {
+        scene("claude-desktop", r#"{"command": "notes/server.py"}"#)
+            .doctor()
+            .finds(RULE.code, "counting from /")
+            .is_cured_on_review(RULE.code);
+        scene(
+            "codex",
+            r#"{"command": "./notes/server.py", "cwd": "<home>"}"#,
+        )
         .check()
-        .finds(RULE.code, "is a path of Windows");
-    scene("codex", r#"{"command": "/home/me/notes"}"#)
-        .on(Platform::Windows)
-        .check()
-        .finds(RULE.code, "inside WSL");
-    scene(
-        "codex",
-        r#"{"command": "notes\\server.py", "cwd": "<home>"}"#,
-    )
-    .doctor()
-    .finds(RULE.code, "backslashes")
-    .is_cured_by_fix();
+        .is_quiet();
+    }
+
+    #[test]
+    fn another_systems_path_is_named_as_such() {
+        scene("codex", r#"{"command": "C:\\tools\\notes.exe"}"#)
+            .check()
+            .finds(RULE.code, "is a path of Windows");
+        scene("codex", r#"{"command": "/home/me/notes"}"#)
+            .on(Platform::Windows)
+            .check()
+            .finds(RULE.code, "inside WSL");
+        scene(
+            "codex",
+            r#"{"command": "notes\\server.py", "cwd": "<home>"}"#,
+        )
+        .doctor()
+        .finds(RULE.code, "backslashes")
+        .is_cured_by_fix();
+    }
 }

@@ -1,4 +1,6 @@
-use super::*;
+use crate::changes::rewrite;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "cwd-not-directory",
@@ -11,13 +13,14 @@ pub static RULE: Rule = Rule {
     cure: "Name the file's folder.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
     let Some((written, file)) = entry.spec.cwd.as_ref().zip(
         entry
             .resolved
             .cwd
             .as_ref()
-            .filter(|path| path.exists() && !path.is_dir()),
+            .filter(|path| machine.exists(path) && !machine.is_dir(path)),
     ) else {
         return Vec::new();
     };
@@ -39,10 +42,17 @@ fn check(entry: &Entry) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn the_files_folder_is_tried() {
-    scene("codex", r#"{"command": "<server>", "cwd": "<server>"}"#)
-        .doctor()
-        .finds(RULE.code, "not a folder")
-        .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_files_folder_is_tried() {
+        scene("codex", r#"{"command": "<server>", "cwd": "<server>"}"#)
+            .doctor()
+            .finds(RULE.code, "not a folder")
+            .is_cured_by_fix();
+    }
 }

@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_config::Edit;
+
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "cwd-not-found",
@@ -11,13 +14,14 @@ pub static RULE: Rule = Rule {
     cure: "Correct `cwd`, or remove it.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
     let Some((written, folder)) = entry.spec.cwd.as_ref().zip(
         entry
             .resolved
             .cwd
             .as_ref()
-            .filter(|folder| !folder.exists()),
+            .filter(|folder| !machine.exists(folder)),
     ) else {
         return Vec::new();
     };
@@ -48,17 +52,24 @@ fn check(entry: &Entry) -> Vec<Note> {
     }]
 }
 
-#[test]
-fn the_folder_is_blamed_and_not_the_command() {
-    assert_eq!(
-        scene(
-            "codex",
-            r#"{"command": "./server.py", "cwd": "<home>/gone"}"#
-        )
-        .doctor()
-        .finds(RULE.code, "gone")
-        .complaints()
-        .len(),
-        1
-    );
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_folder_is_blamed_and_not_the_command() {
+        assert_eq!(
+            scene(
+                "codex",
+                r#"{"command": "./server.py", "cwd": "<home>/gone"}"#
+            )
+            .doctor()
+            .finds(RULE.code, "gone")
+            .complaints()
+            .len(),
+            1
+        );
+    }
 }

@@ -1,8 +1,11 @@
+use mcptend_config::Written;
 use mcptend_launch::is_this_machine;
 use regex_lite::Regex;
 use url::Url;
 
-use super::*;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-localhost",
@@ -16,7 +19,8 @@ pub static RULE: Rule = Rule {
         `--network host`.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let Some((invocation, container)) = Invocation::of(entry).and_then(|invocation| {
         invocation
             .container()
@@ -65,37 +69,44 @@ fn check(entry: &Entry) -> Vec<Note> {
 }
 
 #[cfg(test)]
-fn docker(network: &str, address: &str) -> Scene {
-    let entry = json!({"command": "<home>/docker", "args": ["run", "-i", "--network", network, "db:1", address]});
-    scene("cursor", &entry.to_string()).file("~/docker", "#!/bin/sh\n")
-}
+mod tests {
+    use mcptend_testkit::{Scene, scene};
+    use serde_json::json;
 
-#[test]
-fn host_networking_makes_it_right() {
-    docker("bridge", "postgres://localhost/app")
-        .check()
-        .finds(RULE.code, "host.docker.internal");
-    docker("host", "postgres://localhost/app")
-        .check()
-        .is_quiet();
-}
+    use super::*;
 
-#[test]
-fn only_the_whole_host_counts() {
-    for address in [
-        "postgres://me@127.0.0.1:5432/app",
-        "me@localhost",
-        "redis://[::1]",
-    ] {
-        docker("bridge", address)
+    fn docker(network: &str, address: &str) -> Scene {
+        let entry = json!({"command": "<home>/docker", "args": ["run", "-i", "--network", network, "db:1", address]});
+        scene("cursor", &entry.to_string()).file("~/docker", "#!/bin/sh\n")
+    }
+
+    #[test]
+    fn host_networking_makes_it_right() {
+        docker("bridge", "postgres://localhost/app")
             .check()
             .finds(RULE.code, "host.docker.internal");
+        docker("host", "postgres://localhost/app")
+            .check()
+            .is_quiet();
     }
-    for address in [
-        "https://localhost.example.com/",
-        "postgres://localhost-db/app",
-        "https://127.example.com",
-    ] {
-        docker("bridge", address).check().is_quiet();
+
+    #[test]
+    fn only_the_whole_host_counts() {
+        for address in [
+            "postgres://me@127.0.0.1:5432/app",
+            "me@localhost",
+            "redis://[::1]",
+        ] {
+            docker("bridge", address)
+                .check()
+                .finds(RULE.code, "host.docker.internal");
+        }
+        for address in [
+            "https://localhost.example.com/",
+            "postgres://localhost-db/app",
+            "https://127.example.com",
+        ] {
+            docker("bridge", address).check().is_quiet();
+        }
     }
 }

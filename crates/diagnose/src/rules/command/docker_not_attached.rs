@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_config::{Edit, Entry};
+
+use crate::changes::{self, rewrite};
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-not-attached",
@@ -12,7 +17,8 @@ pub static RULE: Rule = Rule {
     cure: "Use `-i`, without `-t` and `-d`.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     Vec::from_iter(Invocation::of(entry).and_then(|invocation| inspect(entry, &invocation)))
 }
 
@@ -70,21 +76,28 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     )
 }
 
-#[test]
-fn only_dockers_own_switches_count() {
-    let docker = |args: &str| {
-        scene(
-            "cursor",
-            &format!(r#"{{"command": "<home>/docker", "args": {args}}}"#),
-        )
-        .file("~/docker", "#!/bin/sh\nexec <server>\n")
-        .check()
-    };
-    docker(r#"["run", "-it", "notes:1"]"#)
-        .finds(RULE.code, "not -it")
-        .is_cured_by_fix();
-    docker(r#"["run", "--rm", "notes:1", "-i"]"#)
-        .finds(RULE.code, "lacks -i")
-        .is_cured_by_fix();
-    docker(r#"["run", "-i", "-e", "A=b", "notes:1", "-t", "stdio"]"#).is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn only_dockers_own_switches_count() {
+        let docker = |args: &str| {
+            scene(
+                "cursor",
+                &format!(r#"{{"command": "<home>/docker", "args": {args}}}"#),
+            )
+            .file("~/docker", "#!/bin/sh\nexec <server>\n")
+            .check()
+        };
+        docker(r#"["run", "-it", "notes:1"]"#)
+            .finds(RULE.code, "not -it")
+            .is_cured_by_fix();
+        docker(r#"["run", "--rm", "notes:1", "-i"]"#)
+            .finds(RULE.code, "lacks -i")
+            .is_cured_by_fix();
+        docker(r#"["run", "-i", "-e", "A=b", "notes:1", "-t", "stdio"]"#).is_quiet();
+    }
 }

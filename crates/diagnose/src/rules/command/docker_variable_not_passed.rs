@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::{Entry, Written};
+
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, changes};
 
 pub static RULE: Rule = Rule {
     code: "docker-variable-not-passed",
@@ -11,7 +15,8 @@ pub static RULE: Rule = Rule {
     cure: "Add `-e NAME` before the image.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     Vec::from_iter(Invocation::of(entry).and_then(|invocation| inspect(entry, &invocation)))
 }
 
@@ -67,16 +72,23 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     )
 }
 
-#[test]
-fn the_flag_goes_before_the_image() {
-    let docker = "#!/bin/sh\n[ \"$*\" = 'run -i --env=A -e ZONE notes:1' ] && exec <server>\n";
-    scene(
-        "cursor",
-        r#"{"command": "<home>/docker", "args": ["run", "-i", "--env=A", "notes:1"], "env": {"A": "a", "ZONE": "z"}}"#,
-    )
-    .file("~/docker", docker)
-    .doctor()
-    .finds(RULE.code, "add -e ZONE before")
-    .is_proven()
-    .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_flag_goes_before_the_image() {
+        let docker = "#!/bin/sh\n[ \"$*\" = 'run -i --env=A -e ZONE notes:1' ] && exec <server>\n";
+        scene(
+            "cursor",
+            r#"{"command": "<home>/docker", "args": ["run", "-i", "--env=A", "notes:1"], "env": {"A": "a", "ZONE": "z"}}"#,
+        )
+        .file("~/docker", docker)
+        .doctor()
+        .finds(RULE.code, "add -e ZONE before")
+        .is_proven()
+        .is_cured_by_fix();
+    }
 }

@@ -1,4 +1,11 @@
-use super::*;
+use std::path::Path;
+
+use mcptend_config::Written;
+
+use crate::changes::{self, rewrite};
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "joined-argument",
@@ -11,14 +18,15 @@ pub static RULE: Rule = Rule {
     cure: "Give each argument an item of its own.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
     let is_shell = Invocation::of(entry).is_none_or(|invocation| invocation.is_shell());
     let note = |written: &Written| {
         let words = entry
             .host()
             .platform
             .split_words(&written.text)
-            .filter(|words| words.len() > 1 && !Path::new(&written.text).exists())?;
+            .filter(|words| words.len() > 1 && !machine.exists(Path::new(&written.text)))?;
         let edits = vec![
             changes::insert_after(entry, written, &words[1..])?,
             rewrite(written, &words[0]),
@@ -52,19 +60,26 @@ fn check(entry: &Entry) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn it_is_reported_only_if_the_server_minds() {
-    let joined = || {
-        scene(
-            "codex",
-            r#"{"command": "<server>", "args": ["--zone north"]}"#,
-        )
-    };
-    joined()
-        .server("assert sys.argv[2] == 'north'; serve()")
-        .doctor()
-        .finds(RULE.code, "--zone")
-        .is_proven()
-        .is_cured_by_fix();
-    joined().doctor().is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn it_is_reported_only_if_the_server_minds() {
+        let joined = || {
+            scene(
+                "codex",
+                r#"{"command": "<server>", "args": ["--zone north"]}"#,
+            )
+        };
+        joined()
+            .server("assert sys.argv[2] == 'north'; serve()")
+            .doctor()
+            .finds(RULE.code, "--zone")
+            .is_proven()
+            .is_cured_by_fix();
+        joined().doctor().is_quiet();
+    }
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use mcptend_launch::{Header, Lookup, Platform, Process, find_program};
+use mcptend_config::{Entry, Written};
+use mcptend_launch::{Lookup, Platform, Process};
 
-use super::*;
-use crate::invocation::find_elsewhere;
-use crate::portability;
+use crate::changes::{self, rewrite};
+use crate::{Machine, Note, Rule, portability};
 
 pub(super) mod bad_interpreter;
 pub(super) mod command_has_arguments;
@@ -25,15 +25,18 @@ pub(super) mod stray_quotes;
 pub(super) mod tilde_not_expanded;
 
 /// The command as written and as started, if the server's folder exists and the command leads nowhere.
-fn missing_command(entry: &Entry) -> Option<(&Written, &Process)> {
-    let process = entry
-        .process()
-        .filter(|process| entry.lookup() == Some(Lookup::Missing) && process.cwd.is_dir())?;
+fn missing_command<'a>(
+    machine: &dyn Machine,
+    entry: &'a Entry,
+) -> Option<(&'a Written, &'a Process)> {
+    let process = entry.process().filter(|process| {
+        machine.lookup_entry(entry) == Some(Lookup::Missing) && machine.is_dir(&process.cwd)
+    })?;
     Some((entry.spec.command.as_ref()?, process))
 }
 
 /// Where a relative path does lead, among the folders that its writer may have had in mind.
-fn meant_path(entry: &Entry, relative: &str) -> Option<PathBuf> {
+fn meant_path(machine: &dyn Machine, entry: &Entry, relative: &str) -> Option<PathBuf> {
     let folders = [
         &*entry.places.start,
         &entry.places.project,
@@ -43,11 +46,12 @@ fn meant_path(entry: &Entry, relative: &str) -> Option<PathBuf> {
     folders
         .iter()
         .map(|folder| folder.join(relative.trim_start_matches("./")))
-        .find(|path| Path::new(relative).is_relative() && path.is_file())
+        .find(|path| Path::new(relative).is_relative() && machine.is_file(path))
 }
 
 /// Names the cause if a missing path is another system's, with the same file's path on this one where WSL has both.
 fn foreign_path(
+    machine: &dyn Machine,
     entry: &Entry,
     rule: &'static Rule,
     subject: &str,
@@ -65,7 +69,7 @@ fn foreign_path(
     let is_there = |path: &String| {
         entry
             .process()
-            .is_some_and(|process| process.cwd.join(path).is_file())
+            .is_some_and(|process| machine.is_file(&process.cwd.join(path)))
     };
     let slashed = Some(path.replace('\\', "/"));
     Some(
@@ -86,26 +90,24 @@ fn foreign_path(
 }
 
 /// A missing file that no install or build would bring: its folder is there, and is the project's.
-fn is_missing_from_project(entry: &Entry, path: &Path) -> bool {
-    path.starts_with(&entry.places.project) && path.parent().is_some_and(Path::is_dir)
+fn is_missing_from_project(machine: &dyn Machine, entry: &Entry, path: &Path) -> bool {
+    path.starts_with(&entry.places.project)
+        && path.parent().is_some_and(|folder| machine.is_dir(folder))
 }
 
 /// An ignored `cwd` is the cause of any path that is missing without it, and has its own finding.
-fn lies_under_ignored_cwd(entry: &Entry, relative: &str) -> bool {
+fn lies_under_ignored_cwd(machine: &dyn Machine, entry: &Entry, relative: &str) -> bool {
     changes::ignored_cwd(entry).is_some_and(|cwd| {
-        entry
-            .places
-            .start
-            .join(entry.host().expand_home(cwd))
-            .join(relative)
-            .exists()
+        let folder = entry.places.start.join(entry.host().expand_home(cwd));
+        machine.exists(&folder.join(relative))
     })
 }
 
 /// What to do about a file that is missing from a project which has a build step.
-fn build_advice(missing: &Path) -> Option<String> {
+fn build_advice(machine: &dyn Machine, missing: &Path) -> Option<String> {
     let is_built = |folder: &&Path| {
-        mcptend_config::read_text(&folder.join("package.json"))
+        machine
+            .read_text(&folder.join("package.json"))
             .is_some_and(|manifest| manifest.contains("\"build\""))
     };
     let folder = missing.ancestors().skip(2).take(3).find(is_built)?;
@@ -127,26 +129,33 @@ fn how_to_install(program: &str) -> String {
     format!("install {product}, which provides {program}")
 }
 
-#[test]
-fn a_runner_may_lack_what_developers_install_but_not_what_the_project_holds() {
-    let on_a_runner = |entry: &str| {
-        let scene = Scene::new().file(
-            ".mcp.json",
-            &format!(r#"{{"mcpServers": {{"notes": {entry}}}}}"#),
-        );
-        scene
-            .file("tools/serve", "#!/bin/sh\n")
-            .check_with(|request| request.assumes_installed = true)
-    };
-    for installed_later in [
-        r#"{"command": "notes-mcp", "env": {"NOTES_TOKEN": "${NOTES_TOKEN}"}}"#,
-        r#"{"command": ".venv/bin/notes"}"#,
-        r#"{"command": "${NOTES_HOME}/notes"}"#,
-        r#"{"command": "/opt/notes/notes"}"#,
-        r#"{"command": "sh", "args": ["dist/start.sh"]}"#,
-    ] {
-        on_a_runner(installed_later).is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    #[test]
+    fn a_runner_may_lack_what_developers_install_but_not_what_the_project_holds() {
+        let on_a_runner = |entry: &str| {
+            let scene = Scene::new().file(
+                ".mcp.json",
+                &format!(r#"{{"mcpServers": {{"notes": {entry}}}}}"#),
+            );
+            scene
+                .file("tools/serve", "#!/bin/sh\n")
+                .check_with(|request| request.assumes_installed = true)
+        };
+        for installed_later in [
+            r#"{"command": "notes-mcp", "env": {"NOTES_TOKEN": "${NOTES_TOKEN}"}}"#,
+            r#"{"command": ".venv/bin/notes"}"#,
+            r#"{"command": "${NOTES_HOME}/notes"}"#,
+            r#"{"command": "/opt/notes/notes"}"#,
+            r#"{"command": "sh", "args": ["dist/start.sh"]}"#,
+        ] {
+            on_a_runner(installed_later).is_quiet();
+        }
+        on_a_runner(r#"{"command": "tools/server"}"#)
+            .finds("command-path-not-found", "tools/server");
+        on_a_runner(r#"{"command": "tools/serve --port 1"}"#)
+            .finds("command-has-arguments", "args");
     }
-    on_a_runner(r#"{"command": "tools/server"}"#).finds("command-path-not-found", "tools/server");
-    on_a_runner(r#"{"command": "tools/serve --port 1"}"#).finds("command-has-arguments", "args");
 }

@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_config::Written;
+
+use super::missing_command;
+use crate::changes::rewrite;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "stray-quotes",
@@ -11,7 +16,8 @@ pub static RULE: Rule = Rule {
     cure: "Remove them. A path with spaces needs no quotes of its own.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
     let spec = &entry.spec;
     let note = |written: &Written| {
         let bare = written
@@ -34,8 +40,9 @@ fn check(entry: &Entry) -> Vec<Note> {
             .at(written.place.span)
             .trying(vec![rewrite(written, &bare)])
             .safe();
-        match missing_command(entry).filter(|_| found && is_command) {
-            Some((_, process)) => find_program(&bare, &process.env, &process.cwd)
+        match missing_command(machine, entry).filter(|_| found && is_command) {
+            Some((_, process)) => machine
+                .find_program(&bare, &process.env, &process.cwd)
                 .found()
                 .map(|_| note.graded(Severity::Error).weighing(Weight::Prediction)),
             None => found.then(|| note.weighing(Weight::Guess)),
@@ -50,15 +57,22 @@ fn check(entry: &Entry) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn quotes_are_removed_where_that_helps() {
-    scene("codex", r#"{"command": "'<server>' "}"#)
-        .check()
-        .finds(RULE.code, "no shell")
-        .is_cured_by_fix();
-    scene("codex", r#"{"command": "<server>", "args": ["\"a b\""]}"#)
-        .server("assert sys.argv[1] == 'a b'; serve()")
-        .doctor()
-        .finds(RULE.code, "args")
-        .is_proven();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn quotes_are_removed_where_that_helps() {
+        scene("codex", r#"{"command": "'<server>' "}"#)
+            .check()
+            .finds(RULE.code, "no shell")
+            .is_cured_by_fix();
+        scene("codex", r#"{"command": "<server>", "args": ["\"a b\""]}"#)
+            .server("assert sys.argv[1] == 'a b'; serve()")
+            .doctor()
+            .finds(RULE.code, "args")
+            .is_proven();
+    }
 }

@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::Written;
+use mcptend_config::profile::Role;
+
+use crate::changes::rewrite;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "tilde-not-expanded",
@@ -12,7 +18,8 @@ pub static RULE: Rule = Rule {
     cure: "Write the path in full.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let Some(invocation) = Invocation::of(entry) else {
         return Vec::new();
     };
@@ -60,33 +67,40 @@ fn check(entry: &Entry) -> Vec<Note> {
     texts.filter_map(note).collect()
 }
 
-#[test]
-fn a_tilde_is_a_fault_only_where_nothing_expands_it() {
-    scene(
-        "claude-code",
-        r#"{"command": "<python>", "args": ["~/notes/server.py"]}"#,
-    )
-    .check()
-    .finds(RULE.code, "does not expand")
-    .is_cured_by_fix();
-    scene("codex", r#"{"command": "<server>", "args": ["~/notes"]}"#)
-        .doctor()
-        .is_quiet();
-    scene("codex", r#"{"command": "<server>", "args": ["~/notes"]}"#)
-        .server("os.listdir(sys.argv[1]); serve()")
-        .doctor()
-        .finds(RULE.code, "~/notes")
-        .is_proven();
-    scene("vscode", r#"{"command": "~/notes/server.py"}"#)
-        .doctor()
-        .is_quiet();
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn an_unverified_fact_gives_only_a_warning() {
-    let report = scene("claude-desktop", r#"{"command": "~/notes/server.py"}"#)
-        .doctor()
-        .finds(RULE.code, "unverified")
-        .has_state("fine");
-    assert_eq!(report["ok"], true);
+    use super::*;
+
+    #[test]
+    fn a_tilde_is_a_fault_only_where_nothing_expands_it() {
+        scene(
+            "claude-code",
+            r#"{"command": "<python>", "args": ["~/notes/server.py"]}"#,
+        )
+        .check()
+        .finds(RULE.code, "does not expand")
+        .is_cured_by_fix();
+        scene("codex", r#"{"command": "<server>", "args": ["~/notes"]}"#)
+            .doctor()
+            .is_quiet();
+        scene("codex", r#"{"command": "<server>", "args": ["~/notes"]}"#)
+            .server("os.listdir(sys.argv[1]); serve()")
+            .doctor()
+            .finds(RULE.code, "~/notes")
+            .is_proven();
+        scene("vscode", r#"{"command": "~/notes/server.py"}"#)
+            .doctor()
+            .is_quiet();
+    }
+
+    #[test]
+    fn an_unverified_fact_gives_only_a_warning() {
+        let report = scene("claude-desktop", r#"{"command": "~/notes/server.py"}"#)
+            .doctor()
+            .finds(RULE.code, "unverified")
+            .has_state("fine");
+        assert_eq!(report["ok"], true);
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::Unreadable;
+
+use super::loss;
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-encoding",
@@ -11,7 +15,8 @@ pub static RULE: Rule = Rule {
     cure: "Save the file again as UTF-8, with no byte-order mark.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let Err(Unreadable::NotUtf8 { is_utf16, line }) = reading.file.tree else {
         return Vec::new();
     };
@@ -23,14 +28,21 @@ fn check(reading: &Reading) -> Vec<Note> {
     vec![RULE.note(fault, "save the file again as UTF-8")]
 }
 
-#[test]
-fn the_encoding_is_named() {
-    Scene::new()
-        .shell(r"printf '\377\376{\0}\0' >~/.claude.json")
-        .check()
-        .finds(RULE.code, "UTF-16");
-    Scene::new()
-        .shell(r#"printf '{\n"\351": 1}' >~/.claude.json"#)
-        .check()
-        .finds(RULE.code, "line 2");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn the_encoding_is_named() {
+        Scene::new()
+            .shell(r"printf '\377\376{\0}\0' >~/.claude.json")
+            .check()
+            .finds(RULE.code, "UTF-16");
+        Scene::new()
+            .shell(r#"printf '{\n"\351": 1}' >~/.claude.json"#)
+            .check()
+            .finds(RULE.code, "line 2");
+    }
 }

@@ -1,4 +1,5 @@
-use super::*;
+use crate::rule::Check;
+use crate::{Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-not-found",
@@ -18,10 +19,17 @@ pub fn config_not_found() -> Note {
     )
 }
 
-#[test]
-fn a_misspelt_path_is_an_error() {
-    Scene::new()
-        .naming("mpc.json")
-        .check()
-        .finds(RULE.code, "no such file");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn a_misspelt_path_is_an_error() {
+        Scene::new()
+            .naming("mpc.json")
+            .check()
+            .finds(RULE.code, "no such file");
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::Misfit;
+
+use super::expected_key;
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-root",
@@ -11,7 +15,8 @@ pub static RULE: Rule = Rule {
     cure: "Put the servers in an object, under the agent's key.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let Some(Misfit::Root(kind)) = reading.misfit else {
         return Vec::new();
     };
@@ -24,10 +29,17 @@ fn check(reading: &Reading) -> Vec<Note> {
     )]
 }
 
-#[test]
-fn a_list_is_no_config() {
-    Scene::new()
-        .file("mcp.json", "[]")
-        .check()
-        .finds(RULE.code, "a list");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn a_list_is_no_config() {
+        Scene::new()
+            .file("mcp.json", "[]")
+            .check()
+            .finds(RULE.code, "a list");
+    }
 }

@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_config::{Format, Unreadable};
+
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-unreadable",
@@ -11,7 +14,8 @@ pub static RULE: Rule = Rule {
     cure: "Make it an ordinary file that you may read.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let (fault, hint) = match &reading.file.tree {
         Err(Unreadable::NotAFile) => (
             "it is a folder, a pipe or a device".into(),
@@ -54,54 +58,61 @@ fn check(reading: &Reading) -> Vec<Note> {
     vec![RULE.note(format!("the file cannot be read: {fault}"), hint)]
 }
 
-#[test]
-fn a_pipe_is_not_opened_and_a_huge_file_is_not_read() {
-    Scene::new()
-        .shell("mkdir ~/.cursor && mkfifo ~/.cursor/mcp.json")
-        .check()
-        .finds(RULE.code, "a pipe");
-    Scene::new()
-        .shell("truncate -s 9G ~/.claude.json")
-        .check()
-        .finds(RULE.code, "64 MiB");
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
 
-#[test]
-fn a_file_whose_tree_would_fill_the_memory_is_refused() {
-    let keys = r#""a":0,"#.repeat(mcptend_config::KEY_LIMIT);
-    Scene::new()
-        .file("~/.cursor/mcp.json", &format!(r#"{{{keys}"z":0}}"#))
-        .check()
-        .finds(RULE.code, "500000 keys");
-    let zeros = "0,".repeat(mcptend_config::SERVERS_LIMIT / 2);
-    let config = format!(r#"{{"mcpServers": {{"a": {{"command": "sh", "x": [{zeros}0]}}}}}}"#);
-    Scene::new()
-        .file("~/.cursor/mcp.json", &config)
-        .check()
-        .finds(RULE.code, "4 MiB");
-}
+    use super::*;
 
-#[test]
-fn many_aliases_are_read_and_a_bomb_is_not_called_invalid() {
-    let servers: String = (0..200)
-        .map(|number| format!("  s{number}: *one\n"))
-        .collect();
-    let shared = format!("one: &one {{command: sh}}\nmcp_servers:\n{servers}");
-    let report = Scene::new().file("~/.hermes/config.yaml", &shared).check();
-    assert_eq!(
-        report["configs"][0]["servers"].as_array().unwrap().len(),
-        200
-    );
-    let level = |number: usize| {
-        format!(
-            "l{}: &l{0} [{}]\n",
-            number + 1,
-            vec![format!("*l{number}"); 10].join(", ")
-        )
-    };
-    let bomb = format!("l0: &l0 x\n{}", String::from_iter((0..9).map(level)));
-    Scene::new()
-        .file("~/.hermes/config.yaml", &bomb)
-        .check()
-        .finds(RULE.code, "by alias");
+    #[test]
+    fn a_pipe_is_not_opened_and_a_huge_file_is_not_read() {
+        Scene::new()
+            .shell("mkdir ~/.cursor && mkfifo ~/.cursor/mcp.json")
+            .check()
+            .finds(RULE.code, "a pipe");
+        Scene::new()
+            .shell("truncate -s 9G ~/.claude.json")
+            .check()
+            .finds(RULE.code, "64 MiB");
+    }
+
+    #[test]
+    fn a_file_whose_tree_would_fill_the_memory_is_refused() {
+        let keys = r#""a":0,"#.repeat(mcptend_config::KEY_LIMIT);
+        Scene::new()
+            .file("~/.cursor/mcp.json", &format!(r#"{{{keys}"z":0}}"#))
+            .check()
+            .finds(RULE.code, "500000 keys");
+        let zeros = "0,".repeat(mcptend_config::SERVERS_LIMIT / 2);
+        let config = format!(r#"{{"mcpServers": {{"a": {{"command": "sh", "x": [{zeros}0]}}}}}}"#);
+        Scene::new()
+            .file("~/.cursor/mcp.json", &config)
+            .check()
+            .finds(RULE.code, "4 MiB");
+    }
+
+    #[test]
+    fn many_aliases_are_read_and_a_bomb_is_not_called_invalid() {
+        let servers: String = (0..200)
+            .map(|number| format!("  s{number}: *one\n"))
+            .collect();
+        let shared = format!("one: &one {{command: sh}}\nmcp_servers:\n{servers}");
+        let report = Scene::new().file("~/.hermes/config.yaml", &shared).check();
+        assert_eq!(
+            report["configs"][0]["servers"].as_array().unwrap().len(),
+            200
+        );
+        let level = |number: usize| {
+            format!(
+                "l{}: &l{0} [{}]\n",
+                number + 1,
+                vec![format!("*l{number}"); 10].join(", ")
+            )
+        };
+        let bomb = format!("l0: &l0 x\n{}", String::from_iter((0..9).map(level)));
+        Scene::new()
+            .file("~/.hermes/config.yaml", &bomb)
+            .check()
+            .finds(RULE.code, "by alias");
+    }
 }

@@ -1,7 +1,9 @@
-use mcptend_config::Node;
 use std::collections::HashMap;
 
-use super::*;
+use mcptend_config::{Node, Reading};
+
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "duplicate-key",
@@ -14,7 +16,8 @@ pub static RULE: Rule = Rule {
     cure: "Remove or rename one of them.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let Some(root) = reading.file.root() else {
         return Vec::new();
     };
@@ -71,22 +74,29 @@ fn repeats(reading: &Reading, map: &Node, matters: &dyn Fn(&str) -> bool) -> Vec
         .collect()
 }
 
-#[test]
-fn the_last_counts_and_an_equal_twin_is_removed() {
-    Scene::new()
-        .file(
-            "~/.cursor/mcp.json",
-            "{\"mcpServers\": {\n\"notes\": {\"command\": \"gone\"},\n\"notes\": {\"command\": \"<server>\"}}}",
-        )
-        .doctor()
-        .finds(RULE.code, "on line 2")
-        .has_state("fine");
-    Scene::new()
-        .file(
-            "~/.cursor/mcp.json",
-            r#"{"mcpServers": {"notes": {"command": "<server>", "command": "<server>"}}}"#,
-        )
-        .check()
-        .finds(RULE.code, "\"command\"")
-        .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn the_last_counts_and_an_equal_twin_is_removed() {
+        Scene::new()
+            .file(
+                "~/.cursor/mcp.json",
+                "{\"mcpServers\": {\n\"notes\": {\"command\": \"gone\"},\n\"notes\": {\"command\": \"<server>\"}}}",
+            )
+            .doctor()
+            .finds(RULE.code, "on line 2")
+            .has_state("fine");
+        Scene::new()
+            .file(
+                "~/.cursor/mcp.json",
+                r#"{"mcpServers": {"notes": {"command": "<server>", "command": "<server>"}}}"#,
+            )
+            .check()
+            .finds(RULE.code, "\"command\"")
+            .is_cured_by_fix();
+    }
 }

@@ -1,6 +1,7 @@
 use mcptend_config::profile::Scope;
 
-use super::*;
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "empty-config",
@@ -13,7 +14,8 @@ pub static RULE: Rule = Rule {
     cure: "Add a server, or delete the file.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let is_empty =
         reading.entries.is_empty() && reading.misfit.is_none() && !reading.containers.is_empty();
     let is_expected_to_hold_some = reading.layer.scope == Scope::Project
@@ -27,14 +29,21 @@ fn check(reading: &Reading) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn a_users_file_may_be_empty() {
-    Scene::new()
-        .file(".mcp.json", r#"{"mcpServers": {}}"#)
-        .check()
-        .finds(RULE.code, "no servers");
-    Scene::new()
-        .file("~/.cursor/mcp.json", r#"{"mcpServers": {}}"#)
-        .check()
-        .is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn a_users_file_may_be_empty() {
+        Scene::new()
+            .file(".mcp.json", r#"{"mcpServers": {}}"#)
+            .check()
+            .finds(RULE.code, "no servers");
+        Scene::new()
+            .file("~/.cursor/mcp.json", r#"{"mcpServers": {}}"#)
+            .check()
+            .is_quiet();
+    }
 }

@@ -1,7 +1,7 @@
 use mcptend_config::profile::Scope;
-use mcptend_config::user_file;
 
-use super::*;
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "file-not-read",
@@ -15,11 +15,14 @@ pub static RULE: Rule = Rule {
         there.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let FileEvidence { reading, machine } = *evidence;
     let Some(first) = reading.entries.first().filter(|_| reading.layer.never_read) else {
         return Vec::new();
     };
-    let own = user_file(&reading.places).map(|(path, _)| reading.places.host.shorten(&path));
+    let own = machine
+        .user_config(&reading.places)
+        .map(|path| reading.places.host.shorten(&path));
     let in_project = reading
         .agent
         .files
@@ -46,18 +49,25 @@ fn check(reading: &Reading) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn the_right_files_are_named() {
-    Scene::new()
-        .file(
-            "~/.claude/settings.json",
-            r#"{"mcpServers": {"notes": {"command": "<server>"}}}"#,
-        )
-        .doctor()
-        .finds(RULE.code, "~/.claude.json or a project's .mcp.json")
-        .has_state("broken");
-    Scene::new()
-        .file("~/.claude/settings.json", r#"{"model": "x"}"#)
-        .check()
-        .is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn the_right_files_are_named() {
+        Scene::new()
+            .file(
+                "~/.claude/settings.json",
+                r#"{"mcpServers": {"notes": {"command": "<server>"}}}"#,
+            )
+            .doctor()
+            .finds(RULE.code, "~/.claude.json or a project's .mcp.json")
+            .has_state("broken");
+        Scene::new()
+            .file("~/.claude/settings.json", r#"{"model": "x"}"#)
+            .check()
+            .is_quiet();
+    }
 }

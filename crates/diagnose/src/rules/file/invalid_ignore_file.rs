@@ -1,4 +1,5 @@
-use super::*;
+use crate::rule::Check;
+use crate::{Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-ignore-file",
@@ -18,27 +19,34 @@ pub fn invalid_ignore_file(fault: &str) -> Note {
     )
 }
 
-#[test]
-fn the_rest_is_checked_and_the_good_part_still_holds() {
-    let report = Scene::new()
-        .file(
-            ".mcp.json",
-            r#"{"mcpServers": {"a": {"command": "npx", "args": ["notes"]}}}"#,
-        )
-        .file(
-            ".mcptend.toml",
-            "\nignore = ['unpinned-package', 'no-such-rule']",
-        )
-        .check_with(|request| request.assumes_installed = true)
-        .finds(RULE.code, "is no rule");
-    assert_eq!(report.complaints().len(), 1);
-    assert_eq!(report.complaints()[0]["line"], 2);
-    assert_eq!(report["configs"][0]["servers"][0]["name"], "a");
-    for text in ["ignore = [", "servers = 1", "[servers]\na = 1"] {
-        scene("cursor", r#"{"command": "<server>"}"#)
-            .file("~/.mcptend.toml", text)
-            .doctor()
-            .finds(RULE.code, "")
-            .has_state("fine");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{Scene, scene};
+
+    use super::*;
+
+    #[test]
+    fn the_rest_is_checked_and_the_good_part_still_holds() {
+        let report = Scene::new()
+            .file(
+                ".mcp.json",
+                r#"{"mcpServers": {"a": {"command": "npx", "args": ["notes"]}}}"#,
+            )
+            .file(
+                ".mcptend.toml",
+                "\nignore = ['unpinned-package', 'no-such-rule']",
+            )
+            .check_with(|request| request.assumes_installed = true)
+            .finds(RULE.code, "is no rule");
+        assert_eq!(report.complaints().len(), 1);
+        assert_eq!(report.complaints()[0]["line"], 2);
+        assert_eq!(report["configs"][0]["servers"][0]["name"], "a");
+        for text in ["ignore = [", "servers = 1", "[servers]\na = 1"] {
+            scene("cursor", r#"{"command": "<server>"}"#)
+                .file("~/.mcptend.toml", text)
+                .doctor()
+                .finds(RULE.code, "")
+                .has_state("fine");
+        }
     }
 }

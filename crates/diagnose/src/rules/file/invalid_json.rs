@@ -1,6 +1,8 @@
-use mcptend_config::SyntaxExtension;
+use mcptend_config::{Edit, Format, Reading, Span, SyntaxExtension};
 
-use super::*;
+use super::{json_slips, loss, pasting, syntax_error};
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-json",
@@ -14,7 +16,8 @@ pub static RULE: Rule = Rule {
     cure: "Correct the text at the place shown. `mcptend fix` mends the common slips.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let file = &reading.file;
     if let Some(error) = syntax_error(file, &[Format::Json, Format::Json5]) {
         let slip =
@@ -91,64 +94,71 @@ fn rejected(reading: &Reading, extension: SyntaxExtension) -> Option<Note> {
     )
 }
 
-#[test]
-fn a_form_is_a_fault_only_where_the_agent_rejects_it() {
-    let text = r#"{"mcpServers": {"notes": {"command": "<server>"},}} // mine"#;
-    Scene::new()
-        .file("~/.cursor/mcp.json", text)
-        .doctor()
-        .is_quiet()
-        .has_state("fine");
-    Scene::new()
-        .file("~/.gemini/settings.json", text)
-        .doctor()
-        .finds(RULE.code, "trailing comma")
-        .has_state("broken")
-        .is_cured_by_fix();
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
 
-#[test]
-fn common_slips_are_named_and_mended() {
-    for (text, says) in [
-        (
-            r#"{“mcpServers”: {“notes”: {“command”: “<server>”}}}"#,
-            "curly quotes",
-        ),
-        (
-            r#"{"mcpServers": {"notes": {"args": [] "command": "<server>"}}}"#,
-            "comma is missing",
-        ),
-        (
-            r#"{"mcpServers": {"notes": {"args": ["C:\new\Docs"], "command": "<server>"}}}"#,
-            "backslash",
-        ),
-        (
-            "{\"mcpServers\": {}}\n{\"mcpServers\": {\"notes\": {\"command\": \"<server>\"}}}",
-            "line 2, column 1: a second object",
-        ),
-    ] {
-        // A file of over 1 MiB takes another way through the parser.
-        for padding in [0, 1 << 20] {
-            Scene::new()
-                .file(
-                    "~/.cursor/mcp.json",
-                    &format!("{text}{}", " ".repeat(padding)),
-                )
-                .check()
-                .finds(RULE.code, says)
-                .is_cured_by_fix();
+    use super::*;
+
+    #[test]
+    fn a_form_is_a_fault_only_where_the_agent_rejects_it() {
+        let text = r#"{"mcpServers": {"notes": {"command": "<server>"},}} // mine"#;
+        Scene::new()
+            .file("~/.cursor/mcp.json", text)
+            .doctor()
+            .is_quiet()
+            .has_state("fine");
+        Scene::new()
+            .file("~/.gemini/settings.json", text)
+            .doctor()
+            .finds(RULE.code, "trailing comma")
+            .has_state("broken")
+            .is_cured_by_fix();
+    }
+
+    #[test]
+    fn common_slips_are_named_and_mended() {
+        for (text, says) in [
+            (
+                r#"{“mcpServers”: {“notes”: {“command”: “<server>”}}}"#,
+                "curly quotes",
+            ),
+            (
+                r#"{"mcpServers": {"notes": {"args": [] "command": "<server>"}}}"#,
+                "comma is missing",
+            ),
+            (
+                r#"{"mcpServers": {"notes": {"args": ["C:\new\Docs"], "command": "<server>"}}}"#,
+                "backslash",
+            ),
+            (
+                "{\"mcpServers\": {}}\n{\"mcpServers\": {\"notes\": {\"command\": \"<server>\"}}}",
+                "line 2, column 1: a second object",
+            ),
+        ] {
+            // A file of over 1 MiB takes another way through the parser.
+            for padding in [0, 1 << 20] {
+                Scene::new()
+                    .file(
+                        "~/.cursor/mcp.json",
+                        &format!("{text}{}", " ".repeat(padding)),
+                    )
+                    .check()
+                    .finds(RULE.code, says)
+                    .is_cured_by_fix();
+            }
         }
     }
-}
 
-#[test]
-fn half_an_emoji_in_the_history_is_valid() {
-    Scene::new()
-        .file(
-            "~/.claude.json",
-            r#"{"last": "\ud83d \\ud83d", "mcpServers": {"notes": {"command": "<server>"}}}"#,
-        )
-        .doctor()
-        .is_quiet()
-        .has_state("fine");
+    #[test]
+    fn half_an_emoji_in_the_history_is_valid() {
+        Scene::new()
+            .file(
+                "~/.claude.json",
+                r#"{"last": "\ud83d \\ud83d", "mcpServers": {"notes": {"command": "<server>"}}}"#,
+            )
+            .doctor()
+            .is_quiet()
+            .has_state("fine");
+    }
 }

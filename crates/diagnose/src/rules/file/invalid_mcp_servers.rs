@@ -1,6 +1,7 @@
-use mcptend_config::Profile;
+use mcptend_config::{Misfit, Profile};
 
-use super::*;
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-mcpServers",
@@ -13,7 +14,8 @@ pub static RULE: Rule = Rule {
     cure: "Make it an object with a key for each server.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let Some(Misfit::NotAMap(place, kind)) = &reading.misfit else {
         return Vec::new();
     };
@@ -35,23 +37,30 @@ fn check(reading: &Reading) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn a_list_of_servers_is_refused() {
-    Scene::new()
-        .file("mcp.json", r#"{"mcpServers": []}"#)
-        .check()
-        .finds(RULE.code, "but is a list");
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
 
-#[test]
-fn a_list_in_a_file_of_no_agent_names_the_agent_that_reads_one() {
-    let scene = || {
+    use super::*;
+
+    #[test]
+    fn a_list_of_servers_is_refused() {
         Scene::new()
-            .file("a.yaml", "mcpServers:\n- name: notes\n  command: /bin/sh\n")
-            .naming("a.yaml")
-    };
-    scene().check().finds(RULE.code, "--agent continue");
-    scene()
-        .check_with(|request| request.agent = Profile::named("continue"))
-        .is_quiet();
+            .file("mcp.json", r#"{"mcpServers": []}"#)
+            .check()
+            .finds(RULE.code, "but is a list");
+    }
+
+    #[test]
+    fn a_list_in_a_file_of_no_agent_names_the_agent_that_reads_one() {
+        let scene = || {
+            Scene::new()
+                .file("a.yaml", "mcpServers:\n- name: notes\n  command: /bin/sh\n")
+                .naming("a.yaml")
+        };
+        scene().check().finds(RULE.code, "--agent continue");
+        scene()
+            .check_with(|request| request.agent = Profile::named("continue"))
+            .is_quiet();
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::Format;
+
+use super::{syntax_error, unparsable};
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-toml",
@@ -11,7 +15,8 @@ pub static RULE: Rule = Rule {
     cure: "Correct the text at the place shown.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let Some(error) = syntax_error(&reading.file, &[Format::Toml]) else {
         return Vec::new();
     };
@@ -27,10 +32,17 @@ fn check(reading: &Reading) -> Vec<Note> {
     vec![unparsable(&RULE, reading, error, "TOML", hint)]
 }
 
-#[test]
-fn a_repeated_table_is_named() {
-    Scene::new()
-        .file("~/.codex/config.toml", "[mcp_servers.a]\n[mcp_servers.a]\n")
-        .check()
-        .finds(RULE.code, "line 2: duplicate key");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn a_repeated_table_is_named() {
+        Scene::new()
+            .file("~/.codex/config.toml", "[mcp_servers.a]\n[mcp_servers.a]\n")
+            .check()
+            .finds(RULE.code, "line 2: duplicate key");
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::Format;
+
+use super::{syntax_error, unparsable};
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-yaml",
@@ -11,7 +15,8 @@ pub static RULE: Rule = Rule {
     cure: "Correct the text at the place shown. Indent with spaces, and quote a value that holds a colon.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let Some(error) = syntax_error(&reading.file, &[Format::Yaml]) else {
         return Vec::new();
     };
@@ -24,10 +29,17 @@ fn check(reading: &Reading) -> Vec<Note> {
     )]
 }
 
-#[test]
-fn the_line_is_given() {
-    Scene::new()
-        .file("~/.hermes/config.yaml", "é: 1\nmcp_servers:\n\tnotes: {}\n")
-        .check()
-        .finds(RULE.code, "line 3");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn the_line_is_given() {
+        Scene::new()
+            .file("~/.hermes/config.yaml", "é: 1\nmcp_servers:\n\tnotes: {}\n")
+            .check()
+            .finds(RULE.code, "line 3");
+    }
 }

@@ -1,6 +1,9 @@
 use mcptend_config::profile::Scope;
+use mcptend_config::{Edit, Format, Misfit, Reading, Span};
 
-use super::*;
+use super::{expected_key, wrong_root_key};
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "missing-mcpServers",
@@ -14,7 +17,8 @@ pub static RULE: Rule = Rule {
     cure: "Put the servers under the agent's key.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     let key = expected_key(reading);
     let is_blank = reading
         .file
@@ -60,23 +64,30 @@ fn nest(reading: &Reading, key: &str) -> Option<Vec<Edit>> {
     ])
 }
 
-#[test]
-fn only_a_file_made_for_servers_needs_the_key() {
-    Scene::new()
-        .file(".mcp.json", "{}")
-        .check()
-        .finds(RULE.code, "no \"mcpServers\" key");
-    Scene::new()
-        .file(
-            "~/.cursor/mcp.json",
-            r#"{"notes": {"command": "<server>"}}"#,
-        )
-        .check()
-        .finds(RULE.code, "top of the file")
-        .is_cured_by_fix();
-    Scene::new()
-        .file("~/.cursor/mcp.json", "")
-        .file("~/.claude.json", r#"{"theme": "dark"}"#)
-        .check()
-        .is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn only_a_file_made_for_servers_needs_the_key() {
+        Scene::new()
+            .file(".mcp.json", "{}")
+            .check()
+            .finds(RULE.code, "no \"mcpServers\" key");
+        Scene::new()
+            .file(
+                "~/.cursor/mcp.json",
+                r#"{"notes": {"command": "<server>"}}"#,
+            )
+            .check()
+            .finds(RULE.code, "top of the file")
+            .is_cured_by_fix();
+        Scene::new()
+            .file("~/.cursor/mcp.json", "")
+            .file("~/.claude.json", r#"{"theme": "dark"}"#)
+            .check()
+            .is_quiet();
+    }
 }

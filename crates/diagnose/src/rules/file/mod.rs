@@ -1,8 +1,8 @@
 //! A file as a whole.
 
-use mcptend_config::{Document, Format, Misfit, Reading, SyntaxError, Unreadable};
+use mcptend_config::{Document, Format, Reading, SyntaxError, Unreadable};
 
-use super::*;
+use crate::{Note, Rule};
 
 pub(super) mod config_encoding;
 pub(super) mod config_not_found;

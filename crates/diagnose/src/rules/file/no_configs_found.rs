@@ -1,4 +1,5 @@
-use super::*;
+use crate::rule::Check;
+use crate::{Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "no-configs-found",
@@ -18,10 +19,17 @@ pub fn no_configs_found() -> Note {
     )
 }
 
-#[test]
-fn an_empty_home_is_no_fault() {
-    assert_eq!(
-        Scene::new().check().is_quiet()["findings"][0]["code"],
-        RULE.code
-    );
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn an_empty_home_is_no_fault() {
+        assert_eq!(
+            Scene::new().check().is_quiet()["findings"][0]["code"],
+            RULE.code
+        );
+    }
 }

@@ -47,30 +47,34 @@ pub(super) fn identify(file: &Document, error: &SyntaxError) -> Option<Slip> {
     })
 }
 
-#[test]
-fn a_fence_or_a_hard_space_is_named_and_mended_in_each_format() {
-    use mcptend_testkit::Scene;
-    let json = r#"{"mcpServers": {"notes": {"command": "<server>"}}}"#;
-    let toml = "[mcp_servers.notes]\ncommand = '<server>'";
-    let yaml = "mcp_servers:\n  notes:\n    command: <server>\n    args: []";
-    for (code, path, text) in [
-        ("invalid-json", "~/.cursor/mcp.json", json),
-        ("invalid-toml", "~/.codex/config.toml", toml),
-        ("invalid-yaml", "~/.hermes/config.yaml", yaml),
-    ] {
-        Scene::new()
-            .file(path, &format!("```text\n{text}\n```\n"))
-            .check()
-            .finds(code, "Markdown")
-            .is_cured_by_fix();
-        let hard = text
-            .replace("command: ", "command:\u{a0}")
-            .replace("= ", "=\u{a0}")
-            .replace(": {", ":\u{a0}{");
-        Scene::new()
-            .file(path, &hard)
-            .check()
-            .finds(code, "non-breaking")
-            .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+
+    #[test]
+    fn a_fence_or_a_hard_space_is_named_and_mended_in_each_format() {
+        use mcptend_testkit::Scene;
+        let json = r#"{"mcpServers": {"notes": {"command": "<server>"}}}"#;
+        let toml = "[mcp_servers.notes]\ncommand = '<server>'";
+        let yaml = "mcp_servers:\n  notes:\n    command: <server>\n    args: []";
+        for (code, path, text) in [
+            ("invalid-json", "~/.cursor/mcp.json", json),
+            ("invalid-toml", "~/.codex/config.toml", toml),
+            ("invalid-yaml", "~/.hermes/config.yaml", yaml),
+        ] {
+            Scene::new()
+                .file(path, &format!("```text\n{text}\n```\n"))
+                .check()
+                .finds(code, "Markdown")
+                .is_cured_by_fix();
+            let hard = text
+                .replace("command: ", "command:\u{a0}")
+                .replace("= ", "=\u{a0}")
+                .replace(": {", ":\u{a0}{");
+            Scene::new()
+                .file(path, &hard)
+                .check()
+                .finds(code, "non-breaking")
+                .is_cured_by_fix();
+        }
     }
 }

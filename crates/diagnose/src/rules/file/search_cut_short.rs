@@ -1,6 +1,7 @@
 use mcptend_config::WALK_LIMIT;
 
-use super::*;
+use crate::rule::Check;
+use crate::{Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "search-cut-short",

@@ -1,6 +1,8 @@
-use mcptend_config::Place;
+use mcptend_config::{Edit, Entry, Misfit, Place, Reading};
 
-use super::*;
+use super::expected_key;
+use crate::rule::Check;
+use crate::{FileEvidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "wrong-root-key",
@@ -14,7 +16,8 @@ pub static RULE: Rule = Rule {
     cure: "Rename the key.",
 };
 
-fn check(reading: &Reading) -> Vec<Note> {
+fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
+    let reading = evidence.reading;
     match &reading.misfit {
         Some(Misfit::ForeignKey(place)) if !lacks_usual_key(reading) => {
             vec![note(&RULE, reading, place)]
@@ -78,31 +81,38 @@ pub(super) fn note(rule: &'static Rule, reading: &Reading, place: &Place) -> Not
         .safe()
 }
 
-#[test]
-fn the_key_is_renamed_or_its_servers_are_moved() {
-    Scene::new()
-        .file(
-            "~/.codex/config.toml",
-            "[mcpServers.notes]\ncommand = '<server>'\n[mcpServers.notes.env]\nA = 'b'\n",
-        )
-        .doctor()
-        .finds(RULE.code, "mcp_servers")
-        .has_state("broken")
-        .is_cured_by_fix();
-    Scene::new()
-        .file(
-            "~/.config/Code/User/mcp.json",
-            r#"{"servers": {}, "mcpServers": {"notes": {"command": "<server>"}}}"#,
-        )
-        .check()
-        .finds(RULE.code, "move them")
-        .is_cured_by_fix();
-    Scene::new()
-        .file(
-            "~/.cursor/mcp.json",
-            r#"{"mcpservers": {"notes": {"command": "<server>"}}}"#,
-        )
-        .check()
-        .finds("missing-mcpServers", "rename")
-        .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn the_key_is_renamed_or_its_servers_are_moved() {
+        Scene::new()
+            .file(
+                "~/.codex/config.toml",
+                "[mcpServers.notes]\ncommand = '<server>'\n[mcpServers.notes.env]\nA = 'b'\n",
+            )
+            .doctor()
+            .finds(RULE.code, "mcp_servers")
+            .has_state("broken")
+            .is_cured_by_fix();
+        Scene::new()
+            .file(
+                "~/.config/Code/User/mcp.json",
+                r#"{"servers": {}, "mcpServers": {"notes": {"command": "<server>"}}}"#,
+            )
+            .check()
+            .finds(RULE.code, "move them")
+            .is_cured_by_fix();
+        Scene::new()
+            .file(
+                "~/.cursor/mcp.json",
+                r#"{"mcpservers": {"notes": {"command": "<server>"}}}"#,
+            )
+            .check()
+            .finds("missing-mcpServers", "rename")
+            .is_cured_by_fix();
+    }
 }

@@ -1,6 +1,11 @@
+use mcptend_config::profile::Role;
+use mcptend_config::{Edit, Entry};
+use mcptend_probe::Failure;
 use mcptend_redact::{Secrets, could_be_secret, holds_secret, looks_secret};
 
-use super::*;
+use crate::changes::{self, rewrite};
+use crate::rule::Check;
+use crate::{Attempt, Kind, Machine, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "differs-from-working-agent",
@@ -15,10 +20,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let machine = attempt.machine;
     let (entry, Some(model)) = (attempt.entry, attempt.working.first()) else {
         return Vec::new();
     };
-    let mut parts = differences(entry, model).unwrap_or_default();
+    let mut parts = differences(machine, entry, model).unwrap_or_default();
     if parts.len() > 1 {
         let (what, edits): (Vec<String>, Vec<Vec<Edit>>) = parts.iter().cloned().unzip();
         parts.truncate(4);
@@ -81,7 +87,11 @@ fn are_shown(args: &[String]) -> bool {
 }
 
 /// Each part of the working launch that this one lacks and that holds no secret, with the edits that take it over.
-fn differences(entry: &Entry, model: &Entry) -> Option<Vec<(String, Vec<Edit>)>> {
+fn differences(
+    machine: &dyn Machine,
+    entry: &Entry,
+    model: &Entry,
+) -> Option<Vec<(String, Vec<Edit>)>> {
     let mut parts = Vec::new();
     if let (Some(ours), Some(theirs)) = (entry.endpoint(), model.endpoint()) {
         let url =
@@ -106,8 +116,8 @@ fn differences(entry: &Entry, model: &Entry) -> Option<Vec<(String, Vec<Edit>)>>
         model.process()?,
         entry.spec.command.as_ref()?,
     );
-    let program = theirs.lookup().found()?;
-    if ours.lookup().found().as_ref() != Some(&program) {
+    let program = machine.lookup(theirs).found()?;
+    if machine.lookup(ours).found().as_ref() != Some(&program) {
         parts.push((
             "its command".into(),
             vec![rewrite(command, program.to_string_lossy())],
@@ -157,34 +167,41 @@ fn differences(entry: &Entry, model: &Entry) -> Option<Vec<(String, Vec<Edit>)>>
     Some(parts)
 }
 
-#[test]
-fn the_one_difference_that_matters_is_found() {
-    let scene = scene("codex", r#"{"command": "<server>"}"#).and(
-        "cursor",
-        r#"{"command": "<server>", "env": {"A": "a", "MODE": "fast", "Z": "z"}}"#,
-    );
-    scene
-        .server("os.getenv('MODE') or sys.exit(9); serve()")
-        .doctor()
-        .finds(RULE.code, "in the variable MODE")
-        .is_proven()
-        .is_cured_on_review(RULE.code);
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn a_secret_of_another_agent_is_only_named() {
-    let scene = scene("codex", r#"{"command": "<server>"}"#)
-        .and(
+    use super::*;
+
+    #[test]
+    fn the_one_difference_that_matters_is_found() {
+        let scene = scene("codex", r#"{"command": "<server>"}"#).and(
             "cursor",
-            r#"{"command": "<server>", "envFile": "<home>/.env"}"#,
-        )
-        .file("~/.env", "API_KEY=made-up-1234");
-    assert_eq!(
+            r#"{"command": "<server>", "env": {"A": "a", "MODE": "fast", "Z": "z"}}"#,
+        );
         scene
-            .server("os.getenv('API_KEY') or sys.exit(9); count_start(); serve()")
+            .server("os.getenv('MODE') or sys.exit(9); serve()")
             .doctor()
-            .finds(RULE.code, "lacks API_KEY")
-            .starts(),
-        1
-    );
+            .finds(RULE.code, "in the variable MODE")
+            .is_proven()
+            .is_cured_on_review(RULE.code);
+    }
+
+    #[test]
+    fn a_secret_of_another_agent_is_only_named() {
+        let scene = scene("codex", r#"{"command": "<server>"}"#)
+            .and(
+                "cursor",
+                r#"{"command": "<server>", "envFile": "<home>/.env"}"#,
+            )
+            .file("~/.env", "API_KEY=made-up-1234");
+        assert_eq!(
+            scene
+                .server("os.getenv('API_KEY') or sys.exit(9); count_start(); serve()")
+                .doctor()
+                .finds(RULE.code, "lacks API_KEY")
+                .starts(),
+            1
+        );
+    }
 }

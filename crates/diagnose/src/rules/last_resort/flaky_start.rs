@@ -1,4 +1,5 @@
-use super::*;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "flaky-start",
@@ -24,13 +25,20 @@ pub fn flaky_start(attempt: &Attempt<'_>) -> Note {
     .weighing(Weight::Cause)
 }
 
-#[test]
-fn a_second_start_that_works_proves_no_cause() {
-    let server =
-        "os.path.exists('<home>/warm') or (open('<home>/warm', 'w'), sys.exit(1)); serve()";
-    scene("claude-desktop", r#"{"command": "<server>"}"#)
-        .env("ZONE", "north")
-        .server(server)
-        .doctor()
-        .finds(RULE.code, "unchanged");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_second_start_that_works_proves_no_cause() {
+        let server =
+            "os.path.exists('<home>/warm') or (open('<home>/warm', 'w'), sys.exit(1)); serve()";
+        scene("claude-desktop", r#"{"command": "<server>"}"#)
+            .env("ZONE", "north")
+            .server(server)
+            .doctor()
+            .finds(RULE.code, "unchanged");
+    }
 }

@@ -1,7 +1,6 @@
 //! Experiments for causes that are on no list, and what to say when nothing explains a failure.
 
-use super::*;
-use crate::repeat_command;
+use crate::{Attempt, Note, Rule, Weight, repeat_command};
 
 pub(super) mod differs_from_working_agent;
 pub(super) mod flaky_start;

@@ -1,6 +1,8 @@
-use mcptend_probe::{Exit, LINE_LIMIT, MESSAGE_LIMIT};
+use mcptend_probe::{Exit, Failure, LINE_LIMIT, MESSAGE_LIMIT, Stage};
 
-use super::*;
+use super::unexplained;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-failed",
@@ -44,20 +46,27 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     unexplained(attempt, &RULE, message)
 }
 
-#[test]
-fn the_launch_can_be_repeated_without_its_secrets() {
-    let scene = scene(
-        "codex",
-        r#"{"command": "<server>", "args": ["--token", "it's-made-up"], "env": {"ZONE": "far-north", "API_KEY": "made-up-1234"}}"#,
-    );
-    let report = scene
-        .server("raise ValueError('unknown zone')")
-        .doctor()
-        .finds(RULE.code, "ValueError: unknown zone")
-        .hides("made-up");
-    let hint = report["probes"][0]["hint"].as_str().unwrap();
-    assert!(
-        hint.contains("ZONE=far-north") && hint.contains("server.py --token '••••'"),
-        "{hint}"
-    );
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_launch_can_be_repeated_without_its_secrets() {
+        let scene = scene(
+            "codex",
+            r#"{"command": "<server>", "args": ["--token", "it's-made-up"], "env": {"ZONE": "far-north", "API_KEY": "made-up-1234"}}"#,
+        );
+        let report = scene
+            .server("raise ValueError('unknown zone')")
+            .doctor()
+            .finds(RULE.code, "ValueError: unknown zone")
+            .hides("made-up");
+        let hint = report["probes"][0]["hint"].as_str().unwrap();
+        assert!(
+            hint.contains("ZONE=far-north") && hint.contains("server.py --token '••••'"),
+            "{hint}"
+        );
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_probe::{Failure, Stage};
+
+use super::unexplained;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-initialize-error",
@@ -27,10 +31,17 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     }
 }
 
-#[test]
-fn the_servers_reason_is_quoted() {
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("serve(errors={'initialize': 'no licence'})")
-        .doctor()
-        .finds(RULE.code, "no licence");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_servers_reason_is_quoted() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("serve(errors={'initialize': 'no licence'})")
+            .doctor()
+            .finds(RULE.code, "no licence");
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Role;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "probe-start-failed",
@@ -30,9 +34,16 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn a_null_character_is_no_panic() {
-    scene("cursor", r#"{"command": "<server>", "args": ["a\u0000b"]}"#)
-        .doctor()
-        .finds(RULE.code, "nul byte");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_null_character_is_no_panic() {
+        scene("cursor", r#"{"command": "<server>", "args": ["a\u0000b"]}"#)
+            .doctor()
+            .finds(RULE.code, "nul byte");
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_probe::{Failure, Stage};
+
+use super::unexplained;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-timeout",
@@ -44,15 +48,22 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     )
 }
 
-#[test]
-fn waiting_is_told_from_working() {
-    scene("cursor", r#"{"command": "sleep", "args": ["60"]}"#)
-        .impatient()
-        .doctor()
-        .finds(RULE.code, "is idle");
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("while True: pass")
-        .impatient()
-        .doctor()
-        .finds(RULE.code, "still busy");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn waiting_is_told_from_working() {
+        scene("cursor", r#"{"command": "sleep", "args": ["60"]}"#)
+            .impatient()
+            .doctor()
+            .finds(RULE.code, "is idle");
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("while True: pass")
+            .impatient()
+            .doctor()
+            .finds(RULE.code, "still busy");
+    }
 }

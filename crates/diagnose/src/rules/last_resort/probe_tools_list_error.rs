@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_probe::{Failure, Stage};
+
+use super::unexplained;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-tools-list-error",
@@ -29,15 +33,22 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     )
 }
 
-#[test]
-fn only_a_server_that_offers_tools_must_list_them() {
-    scene("codex", r#"{"command": "<server>"}"#)
-        .server("serve(errors={'tools/list': 'index not built'})")
-        .doctor()
-        .finds(RULE.code, "index not built");
-    scene("codex", r#"{"command": "<server>"}"#)
-        .server("serve(capabilities={}, errors={'tools/list': 'none'})")
-        .doctor()
-        .is_quiet()
-        .has_state("fine");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn only_a_server_that_offers_tools_must_list_them() {
+        scene("codex", r#"{"command": "<server>"}"#)
+            .server("serve(errors={'tools/list': 'index not built'})")
+            .doctor()
+            .finds(RULE.code, "index not built");
+        scene("codex", r#"{"command": "<server>"}"#)
+            .server("serve(capabilities={}, errors={'tools/list': 'none'})")
+            .doctor()
+            .is_quiet()
+            .has_state("fine");
+    }
 }

@@ -1,6 +1,8 @@
 use mcptend_launch::{Discovery, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
+use mcptend_probe::{Failure, Stage};
 
-use super::*;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "protocol-version",
@@ -70,29 +72,36 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn the_version_that_works_is_named() {
-    let speaking = |agent, version: &str| {
-        scene(agent, r#"{"command": "<server>"}"#)
-            .server(&format!("serve(only='{version}')"))
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_version_that_works_is_named() {
+        let speaking = |agent, version: &str| {
+            scene(agent, r#"{"command": "<server>"}"#)
+                .server(&format!("serve(only='{version}')"))
+                .doctor()
+        };
+        speaking("gemini", "2025-03-26")
+            .finds(RULE.code, "only protocol version 2025-03-26")
+            .is_proven();
+        speaking("gemini", "2026-07-28")
+            .finds(RULE.code, "update Gemini CLI")
+            .is_proven();
+        speaking("claude-code", "2026-07-28")
+            .is_quiet()
+            .has_state("fine");
+        scene("codex", r#"{"url": "<url>"}"#)
+            .http("serve_http(only='2026-07-28')")
             .doctor()
-    };
-    speaking("gemini", "2025-03-26")
-        .finds(RULE.code, "only protocol version 2025-03-26")
-        .is_proven();
-    speaking("gemini", "2026-07-28")
-        .finds(RULE.code, "update Gemini CLI")
-        .is_proven();
-    speaking("claude-code", "2026-07-28")
-        .is_quiet()
-        .has_state("fine");
-    scene("codex", r#"{"url": "<url>"}"#)
-        .http("serve_http(only='2026-07-28')")
-        .doctor()
-        .finds(RULE.code, "2026-07-28")
-        .is_proven();
-    scene("claude-code", r#"{"type": "http", "url": "<url>"}"#)
-        .http("serve_http(only='2026-07-28')")
-        .doctor()
-        .has_state("fine");
+            .finds(RULE.code, "2026-07-28")
+            .is_proven();
+        scene("claude-code", r#"{"type": "http", "url": "<url>"}"#)
+            .http("serve_http(only='2026-07-28')")
+            .doctor()
+            .has_state("fine");
+    }
 }

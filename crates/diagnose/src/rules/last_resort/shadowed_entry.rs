@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::Edit;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "shadowed-entry",
@@ -35,14 +39,21 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     entry.hides.iter().map(note).collect()
 }
 
-#[test]
-fn removing_the_stale_entry_is_tried() {
-    let config = r#"{"mcpServers": {"notes": {"command": "<server>"}}, "projects": {"<project>": {"mcpServers": {"notes": {"command": "false"}}}}}"#;
-    let report = Scene::new()
-        .file("~/.claude.json", config)
-        .doctor()
-        .finds(RULE.code, "shadows")
-        .is_proven();
-    assert_eq!(report.states(), ["not-checked", "broken"]);
-    report.is_cured_on_review(RULE.code);
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn removing_the_stale_entry_is_tried() {
+        let config = r#"{"mcpServers": {"notes": {"command": "<server>"}}, "projects": {"<project>": {"mcpServers": {"notes": {"command": "false"}}}}}"#;
+        let report = Scene::new()
+            .file("~/.claude.json", config)
+            .doctor()
+            .finds(RULE.code, "shadows")
+            .is_proven();
+        assert_eq!(report.states(), ["not-checked", "broken"]);
+        report.is_cured_on_review(RULE.code);
+    }
 }

@@ -1,6 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use super::*;
+use mcptend_probe::Failure;
+
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
 
 pub static RULE: Rule = Rule {
     code: "wrong-folder",
@@ -15,6 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let machine = attempt.machine;
     let entry = attempt.entry;
     let Some(invocation) = Invocation::of(entry)
         .filter(|_| matches!(failure, Failure::Exited(_) | Failure::Refused(_)))
@@ -23,7 +28,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     };
     let process = invocation.process;
     let is_own_code = |path: &PathBuf| {
-        path.is_file() && path.parent().is_some_and(|folder| !folder.ends_with("bin"))
+        machine.is_file(path) && path.parent().is_some_and(|folder| !folder.ends_with("bin"))
     };
     let script = process
         .args
@@ -34,7 +39,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let is_project = |folder: &&Path| {
         ["package.json", "pyproject.toml", ".env"]
             .iter()
-            .any(|name| folder.join(name).exists())
+            .any(|name| machine.exists(&folder.join(name)))
     };
     let beside = script.as_deref().and_then(Path::parent);
     let project = beside.and_then(|folder| folder.ancestors().take(3).find(is_project));
@@ -61,15 +66,22 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     folders.into_iter().map(note).collect()
 }
 
-#[test]
-fn the_scripts_own_folder_is_tried_with_or_without_a_cwd_field() {
-    for agent in ["codex", "claude-desktop"] {
-        scene(agent, r#"{"command": "<server>"}"#)
-            .file("~/notes/notes.db", "")
-            .server("open('notes.db'); serve()")
-            .doctor()
-            .finds(RULE.code, "/notes, and")
-            .is_proven()
-            .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_scripts_own_folder_is_tried_with_or_without_a_cwd_field() {
+        for agent in ["codex", "claude-desktop"] {
+            scene(agent, r#"{"command": "<server>"}"#)
+                .file("~/notes/notes.db", "")
+                .server("open('notes.db'); serve()")
+                .doctor()
+                .finds(RULE.code, "/notes, and")
+                .is_proven()
+                .is_cured_by_fix();
+        }
     }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_probe::{Failure, NetworkFault};
+
+use super::{address, at_url};
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "connection-failed",
@@ -38,9 +42,16 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     vec![at_url(attempt, RULE.note(message, hint))]
 }
 
-#[test]
-fn a_closed_port_is_named() {
-    scene("cursor", r#"{"url": "http://127.0.0.1:<free-port>/mcp"}"#)
-        .doctor()
-        .finds(RULE.code, "nothing listens at 127.0.0.1:");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_closed_port_is_named() {
+        scene("cursor", r#"{"url": "http://127.0.0.1:<free-port>/mcp"}"#)
+            .doctor()
+            .finds(RULE.code, "nothing listens at 127.0.0.1:");
+    }
 }

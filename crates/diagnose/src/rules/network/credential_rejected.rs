@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::profile::Role;
+use mcptend_probe::{Failure, Status};
+
+use super::said;
+use crate::changes::rewrite;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "credential-rejected",
@@ -77,24 +83,31 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     notes
 }
 
-#[test]
-fn a_wrong_token_is_broken_and_a_bare_one_is_mended() {
-    let sending = |value: &str| {
-        scene(
-            "cursor",
-            &format!(r#"{{"url": "<url>", "headers": {{"Authorization": "{value}"}}}}"#),
-        )
-        .env("T", "made-up-1234")
-        .env("OLD", "made-up-5678")
-        .http("serve_http(needs={'Authorization': 'Bearer made-up-1234'})")
-        .doctor()
-    };
-    sending("Bearer ${env:OLD}")
-        .finds(RULE.code, "expired")
-        .has_state("broken")
-        .hides("made-up-5678");
-    sending("${env:T}")
-        .finds(RULE.code, "lacks the word Bearer")
-        .is_proven()
-        .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_wrong_token_is_broken_and_a_bare_one_is_mended() {
+        let sending = |value: &str| {
+            scene(
+                "cursor",
+                &format!(r#"{{"url": "<url>", "headers": {{"Authorization": "{value}"}}}}"#),
+            )
+            .env("T", "made-up-1234")
+            .env("OLD", "made-up-5678")
+            .http("serve_http(needs={'Authorization': 'Bearer made-up-1234'})")
+            .doctor()
+        };
+        sending("Bearer ${env:OLD}")
+            .finds(RULE.code, "expired")
+            .has_state("broken")
+            .hides("made-up-5678");
+        sending("${env:T}")
+            .finds(RULE.code, "lacks the word Bearer")
+            .is_proven()
+            .is_cured_by_fix();
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Role;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "header-command-failed",
@@ -32,22 +36,29 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     })
 }
 
-#[test]
-fn the_command_is_run_and_its_output_stays_secret() {
-    let helper = |script: &str| {
-        scene(
-            "claude-code",
-            r#"{"type": "http", "url": "<url>", "headersHelper": "<home>/token"}"#,
-        )
-        .file("~/token", script)
-        .http("serve_http(needs={'X-Pass': 'made-up-1234'})")
-        .doctor()
-    };
-    helper("#!/bin/sh\necho '{\"X-Pass\": \"made-up-1234\"}'\n")
-        .is_quiet()
-        .has_state("fine");
-    helper("#!/bin/sh\necho '{\"X-Pass\": \"made-up-5678\"}'\n")
-        .finds("credential-rejected", "401")
-        .hides("made-up-5678");
-    helper("#!/bin/sh\necho locked >&2; exit 3\n").finds(RULE.code, "exit code 3: locked");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_command_is_run_and_its_output_stays_secret() {
+        let helper = |script: &str| {
+            scene(
+                "claude-code",
+                r#"{"type": "http", "url": "<url>", "headersHelper": "<home>/token"}"#,
+            )
+            .file("~/token", script)
+            .http("serve_http(needs={'X-Pass': 'made-up-1234'})")
+            .doctor()
+        };
+        helper("#!/bin/sh\necho '{\"X-Pass\": \"made-up-1234\"}'\n")
+            .is_quiet()
+            .has_state("fine");
+        helper("#!/bin/sh\necho '{\"X-Pass\": \"made-up-5678\"}'\n")
+            .finds("credential-rejected", "401")
+            .hides("made-up-5678");
+        helper("#!/bin/sh\necho locked >&2; exit 3\n").finds(RULE.code, "exit code 3: locked");
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_probe::{Failure, Status};
+
+use super::{at_url, said};
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "http-error",
@@ -56,15 +60,22 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     )]
 }
 
-#[test]
-fn the_servers_own_words_are_quoted() {
-    scene("cursor", r#"{"url": "<url>"}"#)
-        .http(
-            "serve_http(answer=(503, 'application/json', json.dumps({'message': 'back at noon'})))",
-        )
-        .doctor()
-        .finds(
-            RULE.code,
-            "HTTP 503: the fault is on its side; it says: back at noon",
-        );
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_servers_own_words_are_quoted() {
+        scene("cursor", r#"{"url": "<url>"}"#)
+            .http(
+                "serve_http(answer=(503, 'application/json', json.dumps({'message': 'back at noon'})))",
+            )
+            .doctor()
+            .finds(
+                RULE.code,
+                "HTTP 503: the fault is on its side; it says: back at noon",
+            );
+    }
 }

@@ -1,10 +1,11 @@
 //! Why a server behind a URL cannot be used.
 
 use mcptend_launch::Transport;
-use mcptend_probe::{NetworkFault, SignIn, Status};
+use mcptend_probe::{Failure, Stage, Status};
+use serde_json::Value as Json;
 use url::Url;
 
-use super::*;
+use crate::{Attempt, Note};
 
 pub(super) mod connection_failed;
 pub(super) mod credential_rejected;

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use super::{at_url, said};
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "not-mcp-response",
@@ -32,10 +36,17 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     )]
 }
 
-#[test]
-fn a_login_page_is_recognised() {
-    scene("cursor", r#"{"url": "<url>"}"#)
-        .http("serve_http(answer=(200, 'text/html', '<html>Log in</html>'))")
-        .doctor()
-        .finds(RULE.code, "a web page");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_login_page_is_recognised() {
+        scene("cursor", r#"{"url": "<url>"}"#)
+            .http("serve_http(answer=(200, 'text/html', '<html>Log in</html>'))")
+            .doctor()
+            .finds(RULE.code, "a web page");
+    }
 }

@@ -1,6 +1,10 @@
 use mcptend_config::profile::{Effect, Quirk};
+use mcptend_probe::Failure;
+use url::Url;
 
-use super::*;
+use super::{at_url, url, wrong_url_path};
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "redirected",
@@ -58,30 +62,37 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     vec![at_url(attempt, note)]
 }
 
-#[test]
-fn a_redirect_is_followed_only_on_its_own_origin() {
-    let moved = |agent, target: &str| {
-        scene(agent, r#"{"url": "http://127.0.0.1:<port>/old"}"#)
-            .http(&format!("serve_http(moved={target})"))
-            .doctor()
-    };
-    moved("codex", "(307, '/mcp')").is_quiet().has_state("fine");
-    moved("codex", "(301, '/mcp')")
-        .finds(RULE.code, "301")
-        .is_proven()
-        .is_cured_on_review(RULE.code);
-    assert_eq!(
-        moved("codex", "(307, 'http://localhost:{port}/mcp')")
-            .finds(RULE.code, "another host")
-            .has_state("broken")
-            .starts(),
-        0
-    );
-    assert_eq!(
-        moved("cursor", "(307, 'http://localhost:{port}/mcp')")
-            .finds(RULE.code, "did not follow")
-            .has_state("not-checked")
-            .starts(),
-        0
-    );
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_redirect_is_followed_only_on_its_own_origin() {
+        let moved = |agent, target: &str| {
+            scene(agent, r#"{"url": "http://127.0.0.1:<port>/old"}"#)
+                .http(&format!("serve_http(moved={target})"))
+                .doctor()
+        };
+        moved("codex", "(307, '/mcp')").is_quiet().has_state("fine");
+        moved("codex", "(301, '/mcp')")
+            .finds(RULE.code, "301")
+            .is_proven()
+            .is_cured_on_review(RULE.code);
+        assert_eq!(
+            moved("codex", "(307, 'http://localhost:{port}/mcp')")
+                .finds(RULE.code, "another host")
+                .has_state("broken")
+                .starts(),
+            0
+        );
+        assert_eq!(
+            moved("cursor", "(307, 'http://localhost:{port}/mcp')")
+                .finds(RULE.code, "did not follow")
+                .has_state("not-checked")
+                .starts(),
+            0
+        );
+    }
 }

@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_config::profile::Role;
+use mcptend_probe::{Failure, SignIn, Status};
+
+use super::at_url;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "sign-in-broken",
@@ -35,15 +40,22 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     )]
 }
 
-#[test]
-fn the_metadata_is_read_without_signing_in() {
-    let publishing = |metadata: &str| {
-        scene("cursor", r#"{"url": "<url>"}"#)
-            .http(&format!("serve_http(oauth='{metadata}')"))
-            .doctor()
-            .has_state("needs-sign-in")
-    };
-    publishing("whole").is_quiet();
-    publishing("no registration").finds(RULE.code, "client ID");
-    publishing("missing").finds(RULE.code, "holds no sign-in details");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_metadata_is_read_without_signing_in() {
+        let publishing = |metadata: &str| {
+            scene("cursor", r#"{"url": "<url>"}"#)
+                .http(&format!("serve_http(oauth='{metadata}')"))
+                .doctor()
+                .has_state("needs-sign-in")
+        };
+        publishing("whole").is_quiet();
+        publishing("no registration").finds(RULE.code, "client ID");
+        publishing("missing").finds(RULE.code, "holds no sign-in details");
+    }
 }

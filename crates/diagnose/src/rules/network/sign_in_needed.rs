@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "sign-in-needed",
@@ -24,22 +27,27 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     )
 }
 
-#[test]
-fn the_agents_log_shows_a_sign_in() {
-    let guarded = || {
-        scene("claude-code", r#"{"type": "http", "url": "<url>"}"#)
-            .http("serve_http(oauth='whole')")
-    };
-    assert!(
-        guarded().doctor().is_quiet().has_state("needs-sign-in")["probes"][0]["hint"]
-            .as_str()
-            .unwrap()
-            .contains("/mcp")
-    );
-    let log = "d=~/.cache/claude-cli-nodejs/$(printf %s <project> | tr -c a-zA-Z0-9 -)/mcp-logs-notes; mkdir -p $d; echo Successfully connected >$d/1.jsonl";
-    guarded()
-        .shell(log)
-        .doctor()
-        .is_quiet()
-        .has_state("not-checked");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    #[test]
+    fn the_agents_log_shows_a_sign_in() {
+        let guarded = || {
+            scene("claude-code", r#"{"type": "http", "url": "<url>"}"#)
+                .http("serve_http(oauth='whole')")
+        };
+        assert!(
+            guarded().doctor().is_quiet().has_state("needs-sign-in")["probes"][0]["hint"]
+                .as_str()
+                .unwrap()
+                .contains("/mcp")
+        );
+        let log = "d=~/.cache/claude-cli-nodejs/$(printf %s <project> | tr -c a-zA-Z0-9 -)/mcp-logs-notes; mkdir -p $d; echo Successfully connected >$d/1.jsonl";
+        guarded()
+            .shell(log)
+            .doctor()
+            .is_quiet()
+            .has_state("not-checked");
+    }
 }

@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_probe::{Failure, NetworkFault};
+
+use super::{address, at_url, url};
+use crate::changes::rewrite;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tls-failed",
@@ -62,21 +67,29 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     vec![at_url(attempt, note)]
 }
 
-#[test]
-#[ignore = "needs openssl"]
-fn a_private_authority_works_once_the_agent_trusts_it() {
-    let secure = || {
-        scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#).http("serve_http(tls=True)")
-    };
-    secure().doctor().finds(RULE.code, "NODE_EXTRA_CA_CERTS");
-    secure()
-        .env("NODE_EXTRA_CA_CERTS", "<home>/authority.pem")
-        .doctor()
-        .is_quiet()
-        .has_state("fine");
-    scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#)
-        .http("serve_http()")
-        .doctor()
-        .finds(RULE.code, "http://")
-        .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs openssl"]
+    fn a_private_authority_works_once_the_agent_trusts_it() {
+        let secure = || {
+            scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#)
+                .http("serve_http(tls=True)")
+        };
+        secure().doctor().finds(RULE.code, "NODE_EXTRA_CA_CERTS");
+        secure()
+            .env("NODE_EXTRA_CA_CERTS", "<home>/authority.pem")
+            .doctor()
+            .is_quiet()
+            .has_state("fine");
+        scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#)
+            .http("serve_http()")
+            .doctor()
+            .finds(RULE.code, "http://")
+            .is_cured_by_fix();
+    }
 }

@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::profile::Role;
+use mcptend_launch::Transport;
+use mcptend_probe::Failure;
+
+use super::is_misdirected;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
 
 pub static RULE: Rule = Rule {
     code: "wrong-transport",
@@ -45,27 +51,34 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     untried.map(note).collect()
 }
 
-#[test]
-fn the_other_transport_is_tried_in_the_agents_own_terms() {
-    scene("claude-code", r#"{"type": "sse", "url": "<url>"}"#)
-        .http("serve_http()")
-        .doctor()
-        .finds(RULE.code, r#""type": "http""#)
-        .is_proven()
-        .is_cured_by_fix();
-    scene("qwen", r#"{"url": "<url>"}"#)
-        .http("serve_http()")
-        .doctor()
-        .finds(RULE.code, "httpUrl")
-        .is_cured_by_fix();
-    scene("codex", r#"{"url": "<url>"}"#)
-        .http("serve_http(legacy=True)")
-        .doctor()
-        .finds(RULE.code, "mcp-remote")
-        .is_proven();
-    scene("claude-code", r#"{"type": "http", "url": "<url>"}"#)
-        .http("serve_http(legacy=True)")
-        .doctor()
-        .is_quiet()
-        .has_state("fine");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_other_transport_is_tried_in_the_agents_own_terms() {
+        scene("claude-code", r#"{"type": "sse", "url": "<url>"}"#)
+            .http("serve_http()")
+            .doctor()
+            .finds(RULE.code, r#""type": "http""#)
+            .is_proven()
+            .is_cured_by_fix();
+        scene("qwen", r#"{"url": "<url>"}"#)
+            .http("serve_http()")
+            .doctor()
+            .finds(RULE.code, "httpUrl")
+            .is_cured_by_fix();
+        scene("codex", r#"{"url": "<url>"}"#)
+            .http("serve_http(legacy=True)")
+            .doctor()
+            .finds(RULE.code, "mcp-remote")
+            .is_proven();
+        scene("claude-code", r#"{"type": "http", "url": "<url>"}"#)
+            .http("serve_http(legacy=True)")
+            .doctor()
+            .is_quiet()
+            .has_state("fine");
+    }
 }

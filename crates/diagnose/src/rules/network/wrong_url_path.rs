@@ -1,4 +1,12 @@
-use super::*;
+use mcptend_config::{Edit, Written};
+use mcptend_launch::Transport;
+use mcptend_probe::Failure;
+use url::Url;
+
+use super::{at_url, is_misdirected, url};
+use crate::changes::{self, rewrite};
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "wrong-url-path",
@@ -71,20 +79,27 @@ pub(super) fn with_path(written: &Written, url: &Url, path: &str) -> Option<Edit
     Some(rewrite(written, format!("{origin}{path}{query}")))
 }
 
-#[test]
-fn the_path_and_the_type_change_together() {
-    scene(
-        "claude-code",
-        r#"{"type": "sse", "url": "http://127.0.0.1:<port>/sse?a=b"}"#,
-    )
-    .http("serve_http()")
-    .doctor()
-    .finds(RULE.code, "to /mcp, and set")
-    .is_proven()
-    .is_cured_by_fix();
-    scene("codex", r#"{"url": "http://127.0.0.1:<port>"}"#)
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_path_and_the_type_change_together() {
+        scene(
+            "claude-code",
+            r#"{"type": "sse", "url": "http://127.0.0.1:<port>/sse?a=b"}"#,
+        )
         .http("serve_http()")
         .doctor()
-        .finds(RULE.code, "not at /")
+        .finds(RULE.code, "to /mcp, and set")
+        .is_proven()
         .is_cured_by_fix();
+        scene("codex", r#"{"url": "http://127.0.0.1:<port>"}"#)
+            .http("serve_http()")
+            .doctor()
+            .finds(RULE.code, "not at /")
+            .is_cured_by_fix();
+    }
 }

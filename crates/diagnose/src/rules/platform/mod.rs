@@ -1,10 +1,9 @@
 //! What goes wrong on one operating system alone.
 
-use std::path::{Path, PathBuf};
-
+#[cfg(test)]
 use mcptend_launch::Platform;
-
-use super::*;
+#[cfg(test)]
+use mcptend_testkit::{Scene, scene};
 
 pub(super) mod cmd_splits_argument;
 pub(super) mod protected_folder;

@@ -1,4 +1,10 @@
-use super::*;
+use std::path::PathBuf;
+
+use mcptend_launch::Platform;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "protected-folder",
@@ -51,8 +57,9 @@ fn inspect(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
             .any(|rest| rest.is_empty() || rest.starts_with(['/', '\'', '"', ':']))
     };
     // A refusal with no path is about the folder that it starts in, or about its own files.
-    let own = process
-        .lookup()
+    let own = attempt
+        .machine
+        .lookup(process)
         .found()
         .into_iter()
         .chain(process.args.iter().map(|arg| process.cwd.join(arg)));
@@ -73,29 +80,37 @@ fn inspect(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
     ))
 }
 
-#[test]
-fn the_folder_is_named_only_on_macos_and_only_if_it_is_protected() {
-    let refused = |platform, args: &str, line: &str| {
-        let scene = scene(
-            "codex",
-            &format!(r#"{{"command": "<server>", "args": [{args}]}}"#),
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_folder_is_named_only_on_macos_and_only_if_it_is_protected() {
+        let refused = |platform, args: &str, line: &str| {
+            let scene = scene(
+                "codex",
+                &format!(r#"{{"command": "<server>", "args": [{args}]}}"#),
+            )
+            .on(platform);
+            scene
+                .server(&format!(
+                    "sys.exit(\"Error: EPERM: operation not permitted, {line}\")"
+                ))
+                .doctor()
+        };
+        refused(Platform::Macos, "", "open '<home>/Documents/a.md'")
+            .finds(RULE.code, "protects ~/Documents");
+        refused(Platform::Macos, r#""<home>/Desktop/notes""#, "uv_cwd")
+            .finds(RULE.code, "protects ~/Desktop");
+        refused(
+            Platform::Macos,
+            r#""<home>/Desktop""#,
+            "open '<home>/Documents-old/a'",
         )
-        .on(platform);
-        scene
-            .server(&format!(
-                "sys.exit(\"Error: EPERM: operation not permitted, {line}\")"
-            ))
-            .doctor()
-    };
-    refused(Platform::Macos, "", "open '<home>/Documents/a.md'")
-        .finds(RULE.code, "protects ~/Documents");
-    refused(Platform::Macos, r#""<home>/Desktop/notes""#, "uv_cwd")
-        .finds(RULE.code, "protects ~/Desktop");
-    refused(
-        Platform::Macos,
-        r#""<home>/Desktop""#,
-        "open '<home>/Documents-old/a'",
-    )
-    .finds("path-unusable", "denied");
-    refused(Platform::Linux, "", "open '<home>/Documents/a.md'").finds("path-unusable", "denied");
+        .finds("path-unusable", "denied");
+        refused(Platform::Linux, "", "open '<home>/Documents/a.md'")
+            .finds("path-unusable", "denied");
+    }
 }

@@ -1,7 +1,10 @@
-use mcptend_launch::is_quarantined;
-use mcptend_probe::Exit;
+use std::path::PathBuf;
 
-use super::*;
+use mcptend_launch::Platform;
+use mcptend_probe::{Exit, Failure};
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "quarantined-file",
@@ -16,6 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let machine = attempt.machine;
     let Some(process) = attempt
         .entry
         .process()
@@ -31,10 +35,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             .is_some(),
     };
     let program = || {
-        process
-            .lookup()
+        machine
+            .lookup(process)
             .found()
-            .filter(|program| was_stopped && is_quarantined(program))
+            .filter(|program| was_stopped && machine.is_quarantined(program))
     };
     let library = attempt
         .said(r"dlopen\((/[^,]+),.*disallowed by system policy")
@@ -52,27 +56,34 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     Vec::from_iter(library.or_else(program).map(note))
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn a_killed_program_is_blamed_on_its_mark_unless_the_user_has_approved_it() {
-    let killed = |flags: &str| {
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_killed_program_is_blamed_on_its_mark_unless_the_user_has_approved_it() {
+        let killed = |flags: &str| {
+            scene("codex", r#"{"command": "<server>"}"#)
+                .on(Platform::Macos)
+                .server("os.kill(os.getpid(), 9)")
+                .shell(&format!(
+                    r#"<python> -c "import os; os.setxattr('<server>', 'user.com.apple.quarantine', b'{flags};0;;')""#
+                ))
+                .doctor()
+        };
+        killed("0081").finds(RULE.code, "xattr -d com.apple.quarantine /");
+        assert_ne!(killed("00c1").complaints()[0]["code"], RULE.code);
+    }
+
+    #[test]
+    fn a_refused_library_is_named() {
         scene("codex", r#"{"command": "<server>"}"#)
             .on(Platform::Macos)
-            .server("os.kill(os.getpid(), 9)")
-            .shell(&format!(
-                r#"<python> -c "import os; os.setxattr('<server>', 'user.com.apple.quarantine', b'{flags};0;;')""#
-            ))
+            .server("sys.exit('Error: dlopen(/a b/c.node, 0x0001): tried: (library load disallowed by system policy)')")
             .doctor()
-    };
-    killed("0081").finds(RULE.code, "xattr -d com.apple.quarantine /");
-    assert_ne!(killed("00c1").complaints()[0]["code"], RULE.code);
-}
-
-#[test]
-fn a_refused_library_is_named() {
-    scene("codex", r#"{"command": "<server>"}"#)
-        .on(Platform::Macos)
-        .server("sys.exit('Error: dlopen(/a b/c.node, 0x0001): tried: (library load disallowed by system policy)')")
-        .doctor()
-        .finds(RULE.code, "quarantine '/a b/c.node'");
+            .finds(RULE.code, "quarantine '/a b/c.node'");
+    }
 }

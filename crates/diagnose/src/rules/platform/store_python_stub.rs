@@ -1,6 +1,11 @@
-use mcptend_launch::find_program;
+use std::path::{Path, PathBuf};
 
-use super::*;
+use mcptend_config::Entry;
+
+use crate::changes::rewrite;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Machine, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "store-python-stub",
@@ -13,20 +18,22 @@ pub static RULE: Rule = Rule {
     cure: "Name a real Python, or install one. The placeholder is switched off in Settings, under App execution aliases.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
     Vec::from_iter(
         Invocation::of(entry)
             .filter(Invocation::is_python)
-            .and_then(|invocation| inspect(entry, &invocation)),
+            .and_then(|invocation| inspect(machine, entry, &invocation)),
     )
 }
 
-fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
+fn inspect(machine: &dyn Machine, entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
     let (process, inner) = (invocation.process, invocation.behind_cmd());
     let command = inner.map_or(&process.command, |_| &process.args[1]);
-    let stub = find_program(command, &process.env, &process.cwd)
+    let stub = machine
+        .find_program(command, &process.env, &process.cwd)
         .found()
-        .filter(|program| is_stub(program))?;
+        .filter(|program| is_stub(machine, program))?;
     let folders = process
         .env
         .get("PATH")
@@ -40,7 +47,7 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
         "{} is the Microsoft Store's placeholder, and no Python",
         stub.display()
     );
-    let note = match pythons.find(|python| python.is_file() && !is_stub(python)) {
+    let note = match pythons.find(|python| machine.is_file(python) && !is_stub(machine, python)) {
         Some(python) => RULE
             .note(message, format!("write {}", python.display()))
             .trying(vec![rewrite(written, python.to_string_lossy())])
@@ -51,10 +58,11 @@ fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
 }
 
 /// A Python from the Store has the same name there, and a folder of its own beside it.
-fn is_stub(program: &Path) -> bool {
-    let is_of_python = |found: std::fs::DirEntry| {
+fn is_stub(machine: &dyn Machine, program: &Path) -> bool {
+    let is_of_python = |found: &PathBuf| {
         found
             .file_name()
+            .unwrap_or_default()
             .to_string_lossy()
             .starts_with("PythonSoftwareFoundation.")
     };
@@ -62,31 +70,38 @@ fn is_stub(program: &Path) -> bool {
         .parent()
         .filter(|folder| folder.ends_with("Microsoft/WindowsApps"));
     folder
-        .and_then(|folder| folder.read_dir().ok())
-        .is_some_and(|beside| !beside.flatten().any(is_of_python))
+        .and_then(|folder| machine.list_folder(folder))
+        .is_some_and(|beside| !beside.iter().any(is_of_python))
 }
 
-#[test]
-fn the_placeholder_is_told_from_the_stores_real_python() {
-    let scene = || {
-        on_windows(
-            "codex",
-            r#"{"command": "python3"}"#,
-            "Microsoft/WindowsApps",
-            &["python3.exe", "python.exe"],
-        )
-    };
-    scene().check().finds(RULE.code, "install Python");
-    scene()
-        .env("Path", "<home>/Microsoft/WindowsApps;<home>/Python")
-        .file("~/Python/python.exe", "\0")
-        .check()
-        .finds(RULE.code, "/Python/python.exe");
-    scene()
-        .file(
-            "~/Microsoft/WindowsApps/PythonSoftwareFoundation.Python.3.13_x/python.exe",
-            "\0",
-        )
-        .check()
-        .is_quiet();
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::rules::platform::on_windows;
+
+    #[test]
+    fn the_placeholder_is_told_from_the_stores_real_python() {
+        let scene = || {
+            on_windows(
+                "codex",
+                r#"{"command": "python3"}"#,
+                "Microsoft/WindowsApps",
+                &["python3.exe", "python.exe"],
+            )
+        };
+        scene().check().finds(RULE.code, "install Python");
+        scene()
+            .env("Path", "<home>/Microsoft/WindowsApps;<home>/Python")
+            .file("~/Python/python.exe", "\0")
+            .check()
+            .finds(RULE.code, "/Python/python.exe");
+        scene()
+            .file(
+                "~/Microsoft/WindowsApps/PythonSoftwareFoundation.Python.3.13_x/python.exe",
+                "\0",
+            )
+            .check()
+            .is_quiet();
+    }
 }

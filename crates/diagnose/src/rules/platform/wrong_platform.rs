@@ -1,8 +1,12 @@
 use mcptend_config::profile::Form;
-use mcptend_launch::Wrapping;
+use mcptend_config::{Entry, Span, Written};
+use mcptend_launch::{Platform, Wrapping};
 
-use super::*;
+use super::cmd_splits_argument;
+use crate::invocation::Invocation;
 use crate::portability::{self, Habit};
+use crate::rule::Check;
+use crate::{Kind, Machine, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-platform",
@@ -18,7 +22,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// Goes by what is written, since this machine's files and variables say nothing about another's.
-pub fn wrong_platform(entry: &Entry, targets: &[Platform]) -> Vec<Note> {
+pub fn wrong_platform(machine: &dyn Machine, entry: &Entry, targets: &[Platform]) -> Vec<Note> {
     let mut notes: Vec<Note> = Vec::new();
     for (subject, span, habit) in habits(entry) {
         let failing = Platform::ALL
@@ -40,7 +44,8 @@ pub fn wrong_platform(entry: &Entry, targets: &[Platform]) -> Vec<Note> {
     }
     if targets.contains(&Platform::Windows) && entry.host().platform != Platform::Windows {
         notes.extend(
-            line_for_cmd(entry).and_then(|line| cmd_splits_argument::inspect(entry, &line)),
+            line_for_cmd(entry)
+                .and_then(|line| cmd_splits_argument::inspect(machine, entry, &line)),
         );
     }
     notes
@@ -139,97 +144,103 @@ fn line_for_cmd(entry: &Entry) -> Option<Vec<String>> {
 }
 
 #[cfg(test)]
-fn shared(entry: &str, targets: &[Platform]) -> mcptend_testkit::Outcome {
-    let scene = Scene::new()
-        .file(
-            ".mcp.json",
-            &format!(r#"{{"mcpServers": {{"notes": {entry}}}}}"#),
-        )
-        .ready();
-    scene.check_with(|request| request.platforms = targets.into())
-}
+mod tests {
+    use mcptend_testkit::{Scene, scene};
 
-#[test]
-fn each_kind_of_habit_is_found_for_the_systems_that_lack_it() {
-    let (windows, unix) = (
-        &[Platform::Windows][..],
-        &[Platform::Linux, Platform::Macos][..],
-    );
-    for (entry, fails, works, says) in [
-        (
-            r#"{"command": ".venv/bin/python"}"#,
-            windows,
-            &[Platform::Macos][..],
-            "will fail on Windows: the command is in",
-        ),
-        (
-            r#"{"command": "cmd", "args": ["/c", "npx", "notes@1.0.0"]}"#,
-            unix,
-            windows,
-            "on Linux and macOS",
-        ),
-        (
-            r#"{"command": "node", "args": ["src\\a.js"]}"#,
-            &[Platform::Macos],
-            windows,
-            "the script has backslashes",
-        ),
-        (
-            r#"{"command": "notes", "args": ["${HOME}/a"]}"#,
-            windows,
-            &[Platform::Macos],
-            "HOME is not set on Windows",
-        ),
-        (
-            r#"{"command": "notes", "args": ["--data=/Users/me"]}"#,
-            windows,
-            &[Platform::Macos],
-            "may fail",
-        ),
-        (
-            r#"{"command": "notes", "env": {"PYTHONPATH": "a:b"}}"#,
-            windows,
-            &[Platform::Macos],
-            "divided by :",
-        ),
-        (
-            r#"{"command": "notes", "env": {"Mode": "a", "MODE": "b"}}"#,
-            windows,
-            &[Platform::Macos],
-            "letter case",
-        ),
-    ] {
-        assert_eq!(
-            shared(entry, fails)
-                .finds(RULE.code, says)
-                .complaints()
-                .len(),
-            1,
-            "{entry}"
-        );
-        shared(entry, works).is_quiet();
+    use super::*;
+
+    fn shared(entry: &str, targets: &[Platform]) -> mcptend_testkit::Outcome {
+        let scene = Scene::new()
+            .file(
+                ".mcp.json",
+                &format!(r#"{{"mcpServers": {{"notes": {entry}}}}}"#),
+            )
+            .ready();
+        scene.check_with(|request| request.platforms = targets.into())
     }
-}
 
-#[test]
-fn what_runs_anywhere_or_belongs_to_this_machine_is_left_alone() {
-    let elsewhere = [Platform::Macos, Platform::Windows];
-    shared(
-        r#"{"command": "uvx", "args": ["notes==1.0", "${HOME:-.}"]}"#,
-        &elsewhere,
-    )
-    .is_quiet();
-    shared(
-        r#"{"command": "docker", "args": ["run", "-i", "notes:1", "/home/node"]}"#,
-        &elsewhere,
-    )
-    .is_quiet();
-    scene("codex", r#"{"command": "/bin/cat"}"#)
-        .check_with(|request| request.platforms = elsewhere.into())
+    #[test]
+    fn each_kind_of_habit_is_found_for_the_systems_that_lack_it() {
+        let (windows, unix) = (
+            &[Platform::Windows][..],
+            &[Platform::Linux, Platform::Macos][..],
+        );
+        for (entry, fails, works, says) in [
+            (
+                r#"{"command": ".venv/bin/python"}"#,
+                windows,
+                &[Platform::Macos][..],
+                "will fail on Windows: the command is in",
+            ),
+            (
+                r#"{"command": "cmd", "args": ["/c", "npx", "notes@1.0.0"]}"#,
+                unix,
+                windows,
+                "on Linux and macOS",
+            ),
+            (
+                r#"{"command": "node", "args": ["src\\a.js"]}"#,
+                &[Platform::Macos],
+                windows,
+                "the script has backslashes",
+            ),
+            (
+                r#"{"command": "notes", "args": ["${HOME}/a"]}"#,
+                windows,
+                &[Platform::Macos],
+                "HOME is not set on Windows",
+            ),
+            (
+                r#"{"command": "notes", "args": ["--data=/Users/me"]}"#,
+                windows,
+                &[Platform::Macos],
+                "may fail",
+            ),
+            (
+                r#"{"command": "notes", "env": {"PYTHONPATH": "a:b"}}"#,
+                windows,
+                &[Platform::Macos],
+                "divided by :",
+            ),
+            (
+                r#"{"command": "notes", "env": {"Mode": "a", "MODE": "b"}}"#,
+                windows,
+                &[Platform::Macos],
+                "letter case",
+            ),
+        ] {
+            assert_eq!(
+                shared(entry, fails)
+                    .finds(RULE.code, says)
+                    .complaints()
+                    .len(),
+                1,
+                "{entry}"
+            );
+            shared(entry, works).is_quiet();
+        }
+    }
+
+    #[test]
+    fn what_runs_anywhere_or_belongs_to_this_machine_is_left_alone() {
+        let elsewhere = [Platform::Macos, Platform::Windows];
+        shared(
+            r#"{"command": "uvx", "args": ["notes==1.0", "${HOME:-.}"]}"#,
+            &elsewhere,
+        )
         .is_quiet();
-    shared(
-        r#"{"command": "cmd", "args": ["/c", "uvx", "notes==1.0", "a=1&b=2"]}"#,
-        &[Platform::Windows],
-    )
-    .finds("cmd-splits-argument", "the &");
+        shared(
+            r#"{"command": "docker", "args": ["run", "-i", "notes:1", "/home/node"]}"#,
+            &elsewhere,
+        )
+        .is_quiet();
+        scene("codex", r#"{"command": "/bin/cat"}"#)
+            .check_with(|request| request.platforms = elsewhere.into())
+            .is_quiet();
+        shared(
+            r#"{"command": "cmd", "args": ["/c", "uvx", "notes==1.0", "a=1&b=2"]}"#,
+            &[Platform::Windows],
+        )
+        .finds("cmd-splits-argument", "the &");
+    }
 }

@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::Written;
+use mcptend_config::profile::Role;
+
+use crate::changes::{self, assignment};
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wsl-variable-not-passed",
@@ -11,7 +17,8 @@ pub static RULE: Rule = Rule {
     cure: "Add `WSLENV` to the entry's variables, with their names divided by `:`.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let Some(invocation) = Invocation::of(entry).filter(|invocation| invocation.program == "wsl")
     else {
         return Vec::new();
@@ -56,17 +63,23 @@ fn check(entry: &Entry) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn the_list_is_extended() {
-    let check = |env| {
-        on_windows(
-            "cursor",
-            &format!(r#"{{"command": "wsl", "env": {env}}}"#),
-            "bin",
-            &["wsl.exe"],
-        )
-        .check()
-    };
-    check(r#"{"A": "1", "B": "2", "WSLENV": "A/p"}"#).finds(RULE.code, r#""WSLENV": "A/p:B""#);
-    check(r#"{"A": "1", "WSL_UTF8": "1", "WSLENV": "A"}"#).is_quiet();
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::platform::on_windows;
+
+    #[test]
+    fn the_list_is_extended() {
+        let check = |env| {
+            on_windows(
+                "cursor",
+                &format!(r#"{{"command": "wsl", "env": {env}}}"#),
+                "bin",
+                &["wsl.exe"],
+            )
+            .check()
+        };
+        check(r#"{"A": "1", "B": "2", "WSLENV": "A/p"}"#).finds(RULE.code, r#""WSLENV": "A/p:B""#);
+        check(r#"{"A": "1", "WSL_UTF8": "1", "WSLENV": "A"}"#).is_quiet();
+    }
 }

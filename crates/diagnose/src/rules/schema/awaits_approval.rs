@@ -1,4 +1,5 @@
-use super::*;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "awaits-approval",
@@ -12,7 +13,8 @@ pub static RULE: Rule = Rule {
     cure: "Start the agent in the folder and answer its question.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let (agent, folder) = (&entry.agent.name, entry.host().shorten(&entry.places.start));
     let note = || {
         RULE.note(
@@ -23,11 +25,18 @@ fn check(entry: &Entry) -> Vec<Note> {
     Vec::from_iter(entry.awaits_approval.then(note))
 }
 
-#[test]
-fn an_untrusted_folder_does_not_break_the_users_server() {
-    let report = scene("gemini", r#"{"command": "<server>"}"#)
-        .doctor()
-        .is_quiet()
-        .has_state("fine");
-    assert_eq!(report["findings"][0]["code"], RULE.code);
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn an_untrusted_folder_does_not_break_the_users_server() {
+        let report = scene("gemini", r#"{"command": "<server>"}"#)
+            .doctor()
+            .is_quiet()
+            .has_state("fine");
+        assert_eq!(report["findings"][0]["code"], RULE.code);
+    }
 }

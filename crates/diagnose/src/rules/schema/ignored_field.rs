@@ -1,6 +1,11 @@
-use mcptend_config::Field;
+use mcptend_config::profile::Role;
+use mcptend_config::{Edit, Entry, Field, Written};
+use serde_json::json;
 
-use super::*;
+use super::intended_role;
+use crate::changes::{self, rewrite};
+use crate::rule::Check;
+use crate::{Evidence, Kind, Machine, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "ignored-field",
@@ -15,7 +20,8 @@ pub static RULE: Rule = Rule {
     cure: "Use this agent's name for the field, or its own way to the same end.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
     let says_something = |field: &&Field| {
         !field.node.is_null()
             && field.node.to_json() != json!({})
@@ -30,7 +36,7 @@ fn check(entry: &Entry) -> Vec<Note> {
     unknown
         .filter_map(|field| {
             Some(
-                explain(entry, field)?
+                explain(machine, entry, field)?
                     .at(field.place.span)
                     .resting_on(entry.agent.entry.fields.basis, entry.agent),
             )
@@ -38,7 +44,7 @@ fn check(entry: &Entry) -> Vec<Note> {
         .collect()
 }
 
-fn explain(entry: &Entry, field: &Field) -> Option<Note> {
+fn explain(machine: &dyn Machine, entry: &Entry, field: &Field) -> Option<Note> {
     let (key, agent, schema) = (field.place.keys.name(), entry.agent, &entry.agent.entry);
     let role = intended_role(entry, key)?;
     let ignores = format!("{} ignores \"{key}\"", agent.name);
@@ -98,7 +104,7 @@ fn explain(entry: &Entry, field: &Field) -> Option<Note> {
                 .safe(),
             )
         }
-        (Role::Cwd, None) => ignored_folder(entry, field, &ignores),
+        (Role::Cwd, None) => ignored_folder(machine, entry, field, &ignores),
         _ => Some(RULE.note(
             format!("{ignores}, so its value never reaches the server"),
             format!("put the value in a field that {} reads", agent.name),
@@ -107,7 +113,12 @@ fn explain(entry: &Entry, field: &Field) -> Option<Note> {
 }
 
 /// The paths that were meant to count from the folder can be written out in full.
-fn ignored_folder(entry: &Entry, field: &Field, ignores: &str) -> Option<Note> {
+fn ignored_folder(
+    machine: &dyn Machine,
+    entry: &Entry,
+    field: &Field,
+    ignores: &str,
+) -> Option<Note> {
     let process = entry.process()?;
     let folder = process
         .cwd
@@ -117,8 +128,8 @@ fn ignored_folder(entry: &Entry, field: &Field, ignores: &str) -> Option<Note> {
     }
     let is_under_it = |written: &&Written| {
         !written.text.is_empty()
-            && !process.cwd.join(&written.text).exists()
-            && folder.join(&written.text).exists()
+            && !machine.exists(&process.cwd.join(&written.text))
+            && machine.exists(&folder.join(&written.text))
     };
     let words = entry
         .spec
@@ -163,60 +174,67 @@ fn ignored_folder(entry: &Entry, field: &Field, ignores: &str) -> Option<Note> {
     )
 }
 
-#[test]
-fn a_foreign_field_is_renamed() {
-    scene(
-        "codex",
-        r#"{"url": "<url>", "headers": {"X-Team": "blue"}}"#,
-    )
-    .http("serve_http(needs={'X-Team': 'blue'})")
-    .doctor()
-    .finds(RULE.code, "http_headers")
-    .is_proven()
-    .has_state("broken")
-    .is_cured_by_fix();
-    scene(
-        "opencode",
-        r#"{"type": "local", "command": ["<python>"], "args": ["<server>"]}"#,
-    )
-    .check()
-    .finds(RULE.code, "\"command\" list")
-    .is_cured_by_fix();
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn an_ignored_folder_is_one_finding() {
-    let report = scene(
-        "claude-code",
-        r#"{"command": "<python>", "args": ["server.py"], "cwd": "<home>/notes"}"#,
-    )
-    .doctor()
-    .finds(RULE.code, "cwd")
-    .is_proven();
-    assert_eq!(report.complaints().len(), 1);
-    report.is_cured_by_fix();
-    scene(
-        "claude-code",
-        r#"{"command": "<server>", "cwd": "<home>/notes"}"#,
-    )
-    .server("open('server.py'); serve()")
-    .doctor()
-    .finds(RULE.code, "cwd")
-    .is_cured_by_fix();
-}
+    use super::*;
 
-#[test]
-fn harmless_extras_are_no_fault() {
-    scene(
-        "claude-code",
-        r#"{"command": "<server>", "disabled": false, "autoApprove": ["a"], "timeout": 5, "description": "x"}"#,
-    )
-    .check()
-    .is_quiet();
-    scene(
-        "claude-code",
-        r#"{"command": "<server>", "disabled": true}"#,
-    )
-    .check()
-    .finds(RULE.code, "still starts");
+    #[test]
+    fn a_foreign_field_is_renamed() {
+        scene(
+            "codex",
+            r#"{"url": "<url>", "headers": {"X-Team": "blue"}}"#,
+        )
+        .http("serve_http(needs={'X-Team': 'blue'})")
+        .doctor()
+        .finds(RULE.code, "http_headers")
+        .is_proven()
+        .has_state("broken")
+        .is_cured_by_fix();
+        scene(
+            "opencode",
+            r#"{"type": "local", "command": ["<python>"], "args": ["<server>"]}"#,
+        )
+        .check()
+        .finds(RULE.code, "\"command\" list")
+        .is_cured_by_fix();
+    }
+
+    #[test]
+    fn an_ignored_folder_is_one_finding() {
+        let report = scene(
+            "claude-code",
+            r#"{"command": "<python>", "args": ["server.py"], "cwd": "<home>/notes"}"#,
+        )
+        .doctor()
+        .finds(RULE.code, "cwd")
+        .is_proven();
+        assert_eq!(report.complaints().len(), 1);
+        report.is_cured_by_fix();
+        scene(
+            "claude-code",
+            r#"{"command": "<server>", "cwd": "<home>/notes"}"#,
+        )
+        .server("open('server.py'); serve()")
+        .doctor()
+        .finds(RULE.code, "cwd")
+        .is_cured_by_fix();
+    }
+
+    #[test]
+    fn harmless_extras_are_no_fault() {
+        scene(
+            "claude-code",
+            r#"{"command": "<server>", "disabled": false, "autoApprove": ["a"], "timeout": 5, "description": "x"}"#,
+        )
+        .check()
+        .is_quiet();
+        scene(
+            "claude-code",
+            r#"{"command": "<server>", "disabled": true}"#,
+        )
+        .check()
+        .finds(RULE.code, "still starts");
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Role;
+
+use super::wrong_types;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-args",
@@ -11,20 +15,28 @@ pub static RULE: Rule = Rule {
     cure: "Write a list, with a quoted item for each argument.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    wrong_types(entry, &RULE, |role| role == Role::Args)
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    wrong_types(machine, entry, &RULE, |role| role == Role::Args)
 }
 
-#[test]
-fn one_mistyped_entry_can_break_its_neighbours() {
-    let text = "[mcp_servers.a]\ncommand = '<server>'\n[mcp_servers.b]\ncommand = '<server>'\nargs = '-v -q'\n";
-    let report = Scene::new()
-        .file("~/.codex/config.toml", text)
-        .doctor()
-        .finds(RULE.code, "every server is lost");
-    assert_eq!(
-        (report.states(), report.complaints().len()),
-        (vec!["broken", "broken"], 1)
-    );
-    report.is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn one_mistyped_entry_can_break_its_neighbours() {
+        let text = "[mcp_servers.a]\ncommand = '<server>'\n[mcp_servers.b]\ncommand = '<server>'\nargs = '-v -q'\n";
+        let report = Scene::new()
+            .file("~/.codex/config.toml", text)
+            .doctor()
+            .finds(RULE.code, "every server is lost");
+        assert_eq!(
+            (report.states(), report.complaints().len()),
+            (vec!["broken", "broken"], 1)
+        );
+        report.is_cured_by_fix();
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Role;
+
+use super::wrong_types;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-command",
@@ -12,23 +16,31 @@ pub static RULE: Rule = Rule {
     cure: "Write it in the agent's own form.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    wrong_types(entry, &RULE, |role| {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    wrong_types(machine, entry, &RULE, |role| {
         matches!(role, Role::Command | Role::CommandLine)
     })
 }
 
-#[test]
-fn each_form_is_turned_into_the_other() {
-    scene("claude-code", r#"{"command": ["<server>", "-v"]}"#)
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn each_form_is_turned_into_the_other() {
+        scene("claude-code", r#"{"command": ["<server>", "-v"]}"#)
+            .check()
+            .finds(RULE.code, "skips this server")
+            .is_cured_by_fix();
+        scene(
+            "opencode",
+            r#"{"type": "local", "command": "<server>", "args": ["-v"]}"#,
+        )
         .check()
-        .finds(RULE.code, "skips this server")
+        .finds(RULE.code, "every server")
         .is_cured_by_fix();
-    scene(
-        "opencode",
-        r#"{"type": "local", "command": "<server>", "args": ["-v"]}"#,
-    )
-    .check()
-    .finds(RULE.code, "every server")
-    .is_cured_by_fix();
+    }
 }

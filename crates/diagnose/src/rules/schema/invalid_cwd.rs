@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Role;
+
+use super::wrong_types;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-cwd",
@@ -11,13 +15,21 @@ pub static RULE: Rule = Rule {
     cure: "Write the folder's path as one string.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    wrong_types(entry, &RULE, |role| role == Role::Cwd)
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    wrong_types(machine, entry, &RULE, |role| role == Role::Cwd)
 }
 
-#[test]
-fn a_number_is_no_folder() {
-    scene("gemini", r#"{"command": "<server>", "cwd": 7}"#)
-        .check()
-        .finds(RULE.code, "a number");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_number_is_no_folder() {
+        scene("gemini", r#"{"command": "<server>", "cwd": 7}"#)
+            .check()
+            .finds(RULE.code, "a number");
+    }
 }

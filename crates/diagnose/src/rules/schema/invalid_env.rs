@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Role;
+
+use super::wrong_types;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-env",
@@ -11,25 +15,33 @@ pub static RULE: Rule = Rule {
     cure: "Put each value in quotes.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    wrong_types(entry, &RULE, |role| role == Role::Env)
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    wrong_types(machine, entry, &RULE, |role| role == Role::Env)
 }
 
-#[test]
-fn a_number_is_a_fault_only_where_the_agent_minds() {
-    let entry = r#"{"command": "<server>", "env": {"PORT": 8080}}"#;
-    scene("claude-code", entry)
-        .doctor()
-        .finds(RULE.code, "\"PORT\" must be a string")
-        .is_proven()
-        .is_cured_by_fix();
-    scene("vscode", entry).check().is_quiet();
-    Scene::new()
-        .file(
-            "~/.codex/config.toml",
-            "[mcp_servers.a]\ncommand = '<server>'\n[mcp_servers.a.env]\nenv_vars = ['HOME']\n",
-        )
-        .check()
-        .finds(RULE.code, "move")
-        .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{Scene, scene};
+
+    use super::*;
+
+    #[test]
+    fn a_number_is_a_fault_only_where_the_agent_minds() {
+        let entry = r#"{"command": "<server>", "env": {"PORT": 8080}}"#;
+        scene("claude-code", entry)
+            .doctor()
+            .finds(RULE.code, "\"PORT\" must be a string")
+            .is_proven()
+            .is_cured_by_fix();
+        scene("vscode", entry).check().is_quiet();
+        Scene::new()
+            .file(
+                "~/.codex/config.toml",
+                "[mcp_servers.a]\ncommand = '<server>'\n[mcp_servers.a.env]\nenv_vars = ['HOME']\n",
+            )
+            .check()
+            .finds(RULE.code, "move")
+            .is_cured_by_fix();
+    }
 }

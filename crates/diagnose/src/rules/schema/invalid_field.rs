@@ -1,4 +1,11 @@
-use super::*;
+use mcptend_config::profile::Role;
+use mcptend_config::{Edit, Flaw};
+use serde_json::json;
+
+use super::{flaws, wrong_types};
+use crate::changes::assignment;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-field",
@@ -11,7 +18,8 @@ pub static RULE: Rule = Rule {
     cure: "Correct, add or remove the field.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
     let has_own_rule = |role| {
         matches!(
             role,
@@ -24,7 +32,7 @@ fn check(entry: &Entry) -> Vec<Note> {
                 | Role::HttpUrl
         )
     };
-    let mut notes = wrong_types(entry, &RULE, |role| !has_own_rule(role));
+    let mut notes = wrong_types(machine, entry, &RULE, |role| !has_own_rule(role));
     notes.extend(flaws(entry, |flaw| match flaw {
         Flaw::MissingKey(key) => {
             let value = entry.agent.entry.role_of(key).map(|role| {
@@ -82,26 +90,33 @@ fn check(entry: &Entry) -> Vec<Note> {
     notes
 }
 
-#[test]
-fn misplaced_missing_and_mistyped_fields_are_named() {
-    scene(
-        "codex",
-        r#"{"url": "http://127.0.0.1:1", "env": {"A": "b"}}"#,
-    )
-    .check()
-    .finds(RULE.code, "not allowed in an entry with a URL");
-    scene(
-        "codex",
-        r#"{"command": "<server>", "startup_timeout_sec": "20"}"#,
-    )
-    .check()
-    .finds(RULE.code, "remove the quotes")
-    .is_cured_by_fix();
-    scene(
-        "goose",
-        r#"{"type": "stdio", "cmd": "<server>", "enabled": true}"#,
-    )
-    .check()
-    .finds(RULE.code, "\"args\" is required")
-    .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn misplaced_missing_and_mistyped_fields_are_named() {
+        scene(
+            "codex",
+            r#"{"url": "http://127.0.0.1:1", "env": {"A": "b"}}"#,
+        )
+        .check()
+        .finds(RULE.code, "not allowed in an entry with a URL");
+        scene(
+            "codex",
+            r#"{"command": "<server>", "startup_timeout_sec": "20"}"#,
+        )
+        .check()
+        .finds(RULE.code, "remove the quotes")
+        .is_cured_by_fix();
+        scene(
+            "goose",
+            r#"{"type": "stdio", "cmd": "<server>", "enabled": true}"#,
+        )
+        .check()
+        .finds(RULE.code, "\"args\" is required")
+        .is_cured_by_fix();
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::Flaw;
+
+use super::flaws;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-server",
@@ -11,7 +15,8 @@ pub static RULE: Rule = Rule {
     cure: "Make it an object with a `command` or a `url`.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     flaws(entry, |flaw| {
         let Flaw::NotAnObject(kind) = flaw else {
             return None;
@@ -23,14 +28,21 @@ fn check(entry: &Entry) -> Vec<Note> {
     })
 }
 
-#[test]
-fn a_bad_entry_leaves_the_others_checked() {
-    Scene::new()
-        .file(
-            "~/.cursor/mcp.json",
-            r#"{"mcpServers": {"a": "npx", "b": {"command": "<server>"}}}"#,
-        )
-        .doctor()
-        .finds(RULE.code, "a string")
-        .has_state("fine");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn a_bad_entry_leaves_the_others_checked() {
+        Scene::new()
+            .file(
+                "~/.cursor/mcp.json",
+                r#"{"mcpServers": {"a": "npx", "b": {"command": "<server>"}}}"#,
+            )
+            .doctor()
+            .finds(RULE.code, "a string")
+            .has_state("fine");
+    }
 }

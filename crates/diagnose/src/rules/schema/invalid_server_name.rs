@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_config::{Edit, Hold};
+
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-server-name",
@@ -11,7 +14,8 @@ pub static RULE: Rule = Rule {
     cure: "Rename the server, using letters, digits, `-` and `_`.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let (schema, name, agent) = (&entry.agent.entry, &entry.name, &entry.agent.name);
     let is_refused = |character: char| {
         schema.name_characters.as_ref().is_some_and(|allowed| {
@@ -40,28 +44,35 @@ fn check(entry: &Entry) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn a_space_is_refused_only_where_the_agent_refuses_it() {
-    Scene::new()
-        .file(
-            "~/.codex/config.toml",
-            "[mcp_servers.'my notes']\ncommand = '<server>'",
-        )
-        .check()
-        .finds(RULE.code, "my-notes")
-        .is_cured_by_fix();
-    Scene::new()
-        .file(
-            "mcp.json",
-            r#"{"mcpServers": {"my notes": {"command": "<server>"}}}"#,
-        )
-        .check()
-        .is_quiet();
-    Scene::new()
-        .file(
-            "mcp.json",
-            r#"{"mcpServers": {" ": {"command": "<server>"}}}"#,
-        )
-        .check()
-        .finds(RULE.code, "blank");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+
+    #[test]
+    fn a_space_is_refused_only_where_the_agent_refuses_it() {
+        Scene::new()
+            .file(
+                "~/.codex/config.toml",
+                "[mcp_servers.'my notes']\ncommand = '<server>'",
+            )
+            .check()
+            .finds(RULE.code, "my-notes")
+            .is_cured_by_fix();
+        Scene::new()
+            .file(
+                "mcp.json",
+                r#"{"mcpServers": {"my notes": {"command": "<server>"}}}"#,
+            )
+            .check()
+            .is_quiet();
+        Scene::new()
+            .file(
+                "mcp.json",
+                r#"{"mcpServers": {" ": {"command": "<server>"}}}"#,
+            )
+            .check()
+            .finds(RULE.code, "blank");
+    }
 }

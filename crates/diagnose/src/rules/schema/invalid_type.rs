@@ -1,6 +1,11 @@
+use mcptend_config::profile::Role;
+use mcptend_config::{Edit, Flaw};
 use mcptend_launch::Transport;
 
-use super::*;
+use super::flaws;
+use crate::changes::assignment;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-type",
@@ -13,7 +18,8 @@ pub static RULE: Rule = Rule {
     cure: "Use this agent's word.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     flaws(entry, |flaw| {
         let (message, span, written) = match flaw {
             Flaw::MissingType => (
@@ -57,21 +63,28 @@ fn check(entry: &Entry) -> Vec<Note> {
     })
 }
 
-#[test]
-fn the_agents_own_word_is_offered() {
-    scene("cline", r#"{"type": "http", "url": "<url>"}"#)
-        .http("serve_http()")
-        .doctor()
-        .finds(RULE.code, "streamableHttp")
-        .is_proven()
-        .is_cured_by_fix();
-    scene("claude-code", r#"{"url": "<url>"}"#)
-        .http("serve_http()")
-        .doctor()
-        .finds(RULE.code, r#""type": "http""#)
-        .is_cured_by_fix();
-    scene("opencode", r#"{"type": "stdio", "command": ["<server>"]}"#)
-        .check()
-        .finds(RULE.code, "local")
-        .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_agents_own_word_is_offered() {
+        scene("cline", r#"{"type": "http", "url": "<url>"}"#)
+            .http("serve_http()")
+            .doctor()
+            .finds(RULE.code, "streamableHttp")
+            .is_proven()
+            .is_cured_by_fix();
+        scene("claude-code", r#"{"url": "<url>"}"#)
+            .http("serve_http()")
+            .doctor()
+            .finds(RULE.code, r#""type": "http""#)
+            .is_cured_by_fix();
+        scene("opencode", r#"{"type": "stdio", "command": ["<server>"]}"#)
+            .check()
+            .finds(RULE.code, "local")
+            .is_cured_by_fix();
+    }
 }

@@ -1,8 +1,12 @@
-use mcptend_config::Outcome;
+use mcptend_config::profile::Role;
+use mcptend_config::{Hold, Outcome};
 use mcptend_launch::is_this_machine;
 use url::Url;
 
-use super::*;
+use super::wrong_types;
+use crate::changes::rewrite;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-url",
@@ -15,8 +19,9 @@ pub static RULE: Rule = Rule {
     cure: "Write the whole address, starting with `http://` or `https://`.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
-    let mut notes = wrong_types(entry, &RULE, |role| {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Evidence { entry, machine } = *evidence;
+    let mut notes = wrong_types(machine, entry, &RULE, |role| {
         matches!(role, Role::Url | Role::HttpUrl)
     });
     let is_filled = entry
@@ -47,23 +52,30 @@ fn check(entry: &Entry) -> Vec<Note> {
     notes
 }
 
-#[test]
-fn a_missing_scheme_is_added() {
-    scene("cursor", r#"{"url": "127.0.0.1:<port>/mcp"}"#)
-        .http("serve_http()")
-        .doctor()
-        .finds(RULE.code, "http://")
-        .is_cured_by_fix();
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn plain_http_is_offered_only_for_this_machine() {
-    for (host, scheme) in [
-        ("[::1]:8080", "http://"),
-        ("localhost.example.com", "https://"),
-    ] {
-        scene("cursor", &format!(r#"{{"url": "{host}/mcp"}}"#))
-            .check()
-            .finds(RULE.code, scheme);
+    use super::*;
+
+    #[test]
+    fn a_missing_scheme_is_added() {
+        scene("cursor", r#"{"url": "127.0.0.1:<port>/mcp"}"#)
+            .http("serve_http()")
+            .doctor()
+            .finds(RULE.code, "http://")
+            .is_cured_by_fix();
+    }
+
+    #[test]
+    fn plain_http_is_offered_only_for_this_machine() {
+        for (host, scheme) in [
+            ("[::1]:8080", "http://"),
+            ("localhost.example.com", "https://"),
+        ] {
+            scene("cursor", &format!(r#"{{"url": "{host}/mcp"}}"#))
+                .check()
+                .finds(RULE.code, scheme);
+        }
     }
 }

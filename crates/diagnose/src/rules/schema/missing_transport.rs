@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_config::profile::Role;
+use mcptend_config::{Edit, Entry, Flaw};
+
+use super::{flaws, intended_role};
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "missing-transport",
@@ -14,7 +19,8 @@ pub static RULE: Rule = Rule {
 
 const WITHOUT_URLS: &str = r#"add it as a connector in the app, or go through a bridge: "command": "npx", "args": ["mcp-remote", URL]"#;
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     flaws(entry, |flaw| {
         matches!(flaw, Flaw::NoTransport).then(|| explain(entry))
     })
@@ -88,19 +94,26 @@ fn explain(entry: &Entry) -> Note {
     }
 }
 
-#[test]
-fn what_was_meant_is_named() {
-    scene("claude-code", r#"{"type": "http", "serverUrl": "<url>"}"#)
-        .http("serve_http()")
-        .check()
-        .finds(RULE.code, "rename it")
-        .is_cured_by_fix();
-    scene("claude-code", r#"{"type": "http", "command": "<server>"}"#)
-        .check()
-        .finds(RULE.code, "stdio")
-        .is_cured_by_fix();
-    scene("claude-desktop", r#"{"url": "https://example.com"}"#)
-        .check()
-        .finds(RULE.code, "mcp-remote");
-    scene("cursor", "{}").check().finds(RULE.code, "neither");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn what_was_meant_is_named() {
+        scene("claude-code", r#"{"type": "http", "serverUrl": "<url>"}"#)
+            .http("serve_http()")
+            .check()
+            .finds(RULE.code, "rename it")
+            .is_cured_by_fix();
+        scene("claude-code", r#"{"type": "http", "command": "<server>"}"#)
+            .check()
+            .finds(RULE.code, "stdio")
+            .is_cured_by_fix();
+        scene("claude-desktop", r#"{"url": "https://example.com"}"#)
+            .check()
+            .finds(RULE.code, "mcp-remote");
+        scene("cursor", "{}").check().finds(RULE.code, "neither");
+    }
 }

@@ -1,9 +1,10 @@
 //! An entry against its agent's schema.
 
-use mcptend_config::profile::Cost;
-use mcptend_config::{Flaw, Hold, Profile, Value};
+use mcptend_config::profile::{Cost, Role};
+use mcptend_config::{Edit, Entry, Flaw, Hold, Key, Profile, Value};
+use serde_json::Value as Json;
 
-use super::*;
+use crate::{Machine, Note, Rule};
 
 pub(super) mod awaits_approval;
 pub(super) mod ignored_field;
@@ -38,7 +39,12 @@ fn flaws(entry: &Entry, describe: impl Fn(&Flaw) -> Option<Note>) -> Vec<Note> {
         .collect()
 }
 
-fn wrong_types(entry: &Entry, rule: &'static Rule, covers: impl Fn(Role) -> bool) -> Vec<Note> {
+fn wrong_types(
+    machine: &dyn Machine,
+    entry: &Entry,
+    rule: &'static Rule,
+    covers: impl Fn(Role) -> bool,
+) -> Vec<Note> {
     flaws(entry, |flaw| {
         let Flaw::WrongType {
             role,
@@ -85,7 +91,7 @@ fn wrong_types(entry: &Entry, rule: &'static Rule, covers: impl Fn(Role) -> bool
                     .filter(|value: &Json| value.is_number() || value.is_boolean())
                     .and_then(set),
             ),
-            (Value::Text(line), "a list of strings") => as_list(entry, *role, line, &keys),
+            (Value::Text(line), "a list of strings") => as_list(machine, entry, *role, line, &keys),
             (Value::List(words), _)
                 if *role == Role::Command && entry.spec.args.is_empty() && !words.is_empty() =>
             {
@@ -120,12 +126,13 @@ fn wrong_types(entry: &Entry, rule: &'static Rule, covers: impl Fn(Role) -> bool
 }
 
 fn as_list(
+    machine: &dyn Machine,
     entry: &Entry,
     role: Role,
     line: &str,
     keys: &mcptend_config::Keys,
 ) -> (String, Option<Vec<Edit>>) {
-    let words = if std::path::Path::new(line).exists() {
+    let words = if machine.exists(std::path::Path::new(line)) {
         Some(vec![line.to_owned()])
     } else {
         entry.host().platform.split_words(line)

@@ -1,4 +1,5 @@
-use super::*;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "remote-server",
@@ -11,7 +12,8 @@ pub static RULE: Rule = Rule {
     cure: "Run `mcptend doctor` to contact it.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     Vec::from_iter(entry.spec.is_remote().then(|| {
         RULE.note(
             "it is a remote server, which only `mcptend doctor` contacts",
@@ -20,12 +22,19 @@ fn check(entry: &Entry) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn a_url_is_noted() {
-    assert_eq!(
-        scene("cursor", r#"{"url": "https://example.com"}"#)
-            .check()
-            .is_quiet()["findings"][0]["code"],
-        RULE.code
-    );
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_url_is_noted() {
+        assert_eq!(
+            scene("cursor", r#"{"url": "https://example.com"}"#)
+                .check()
+                .is_quiet()["findings"][0]["code"],
+            RULE.code
+        );
+    }
 }

@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_config::Edit;
+use mcptend_config::profile::Role;
+
+use crate::changes::assignment;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "timeout-too-short",
@@ -11,7 +16,8 @@ pub static RULE: Rule = Rule {
     cure: "Multiply it by 1000.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let field = entry.spec.field(Role::StartMillis);
     let is_zero = entry.spec.start_limit.is_some_and(|limit| limit.is_zero());
     if let Some(field) = entry
@@ -59,12 +65,19 @@ fn check(entry: &Entry) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn seconds_are_turned_into_milliseconds() {
-    scene("gemini", r#"{"command": "<server>", "timeout": 30}"#)
-        .server("time.sleep(0.2); serve()")
-        .doctor()
-        .finds(RULE.code, "30000")
-        .is_proven()
-        .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn seconds_are_turned_into_milliseconds() {
+        scene("gemini", r#"{"command": "<server>", "timeout": 30}"#)
+            .server("time.sleep(0.2); serve()")
+            .doctor()
+            .finds(RULE.code, "30000")
+            .is_proven()
+            .is_cured_by_fix();
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Quirk;
+use mcptend_probe::Oddity;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "answers-notification",
@@ -23,18 +27,24 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn only_a_strict_agent_loses_the_server() {
-    let server =
-        "serve(on=lambda method: method.startswith('notifications') and send(id=None, result={}))";
-    scene("gemini", r#"{"command": "<server>"}"#)
-        .server(server)
-        .doctor()
-        .finds(RULE.code, "notification")
-        .has_state("broken");
-    scene("claude-code", r#"{"command": "<server>"}"#)
-        .server(server)
-        .doctor()
-        .finds(RULE.code, "notification")
-        .has_state("fine");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn only_a_strict_agent_loses_the_server() {
+        let server = "serve(on=lambda method: method.startswith('notifications') and send(id=None, result={}))";
+        scene("gemini", r#"{"command": "<server>"}"#)
+            .server(server)
+            .doctor()
+            .finds(RULE.code, "notification")
+            .has_state("broken");
+        scene("claude-code", r#"{"command": "<server>"}"#)
+            .server(server)
+            .doctor()
+            .finds(RULE.code, "notification")
+            .has_state("fine");
+    }
 }

@@ -1,4 +1,7 @@
-use super::*;
+use serde_json::Value as Json;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, offered_tools, tool_name};
 
 pub static RULE: Rule = Rule {
     code: "hidden-characters",
@@ -36,15 +39,22 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn an_emoji_is_not_hidden_text() {
-    let described = |text: &str| {
-        scene("cursor", r#"{"command": "<server>"}"#)
-            .server(&format!(
-                "serve(tools=[tool('add', a={{'description': '{text}'}})])"
-            ))
-            .doctor()
-    };
-    described("Adds.\\U000e0049").finds(RULE.code, "U+E0049");
-    described("\\U0001f469\\u200d\\U0001f4bb").is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn an_emoji_is_not_hidden_text() {
+        let described = |text: &str| {
+            scene("cursor", r#"{"command": "<server>"}"#)
+                .server(&format!(
+                    "serve(tools=[tool('add', a={{'description': '{text}'}})])"
+                ))
+                .doctor()
+        };
+        described("Adds.\\U000e0049").finds(RULE.code, "U+E0049");
+        described("\\U0001f469\\u200d\\U0001f4bb").is_quiet();
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Quirk;
+use mcptend_probe::Oddity;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "list-failed",
@@ -33,17 +37,23 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     attempt.seen.oddities.iter().filter_map(note).collect()
 }
 
-#[test]
-fn failing_prompts_cost_gemini_the_tools() {
-    let server =
-        "serve(capabilities={'tools': {}, 'prompts': {}}, errors={'prompts/list': 'no folder'})";
-    scene("gemini", r#"{"command": "<server>"}"#)
-        .server(server)
-        .doctor()
-        .finds(RULE.code, "no folder")
-        .has_state("broken");
-    scene("codex", r#"{"command": "<server>"}"#)
-        .server(server)
-        .doctor()
-        .has_state("fine");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn failing_prompts_cost_gemini_the_tools() {
+        let server = "serve(capabilities={'tools': {}, 'prompts': {}}, errors={'prompts/list': 'no folder'})";
+        scene("gemini", r#"{"command": "<server>"}"#)
+            .server(server)
+            .doctor()
+            .finds(RULE.code, "no folder")
+            .has_state("broken");
+        scene("codex", r#"{"command": "<server>"}"#)
+            .server(server)
+            .doctor()
+            .has_state("fine");
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Quirk;
+use mcptend_probe::Oddity;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "malformed-reply",
@@ -63,39 +67,46 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     attempt.seen.oddities.iter().filter_map(note).collect()
 }
 
-#[test]
-fn each_agent_is_held_to_its_own_table() {
-    let extra = "serve(write=lambda reply: json.dumps(reply | {'took': 1}) + '\\n')";
-    scene("claude-code", r#"{"command": "<server>"}"#)
-        .server(extra)
-        .doctor()
-        .finds(RULE.code, "\"took\"")
-        .has_state("broken");
-    scene("codex", r#"{"command": "<server>"}"#)
-        .server(extra)
-        .doctor()
-        .is_quiet()
-        .has_state("fine");
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("serve(write=lambda reply: json.dumps(reply, indent=2) + '\\n')")
-        .doctor()
-        .finds(RULE.code, "several lines");
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn what_javascript_reads_is_no_timeout() {
-    for description in [r"cut \\ud83d", r"caf\xe9"] {
-        let server = format!(
-            "serve(write=lambda reply: sys.stdout.buffer.write(json.dumps(reply).encode().replace(b'\"result\": {{', b'\"result\": {{\"_meta\": {{\"a\": \"{description}\"}}, ') + b'\\n') and '')"
-        );
-        let doctor = |agent| {
-            scene(agent, r#"{"command": "<server>"}"#)
-                .server(&server)
-                .doctor()
-        };
-        doctor("claude-code").is_quiet().has_state("fine");
-        doctor("codex")
-            .finds(RULE.code, "a reply of it")
+    use super::*;
+
+    #[test]
+    fn each_agent_is_held_to_its_own_table() {
+        let extra = "serve(write=lambda reply: json.dumps(reply | {'took': 1}) + '\\n')";
+        scene("claude-code", r#"{"command": "<server>"}"#)
+            .server(extra)
+            .doctor()
+            .finds(RULE.code, "\"took\"")
             .has_state("broken");
+        scene("codex", r#"{"command": "<server>"}"#)
+            .server(extra)
+            .doctor()
+            .is_quiet()
+            .has_state("fine");
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("serve(write=lambda reply: json.dumps(reply, indent=2) + '\\n')")
+            .doctor()
+            .finds(RULE.code, "several lines");
+    }
+
+    #[test]
+    fn what_javascript_reads_is_no_timeout() {
+        for description in [r"cut \\ud83d", r"caf\xe9"] {
+            let server = format!(
+                "serve(write=lambda reply: sys.stdout.buffer.write(json.dumps(reply).encode().replace(b'\"result\": {{', b'\"result\": {{\"_meta\": {{\"a\": \"{description}\"}}, ') + b'\\n') and '')"
+            );
+            let doctor = |agent| {
+                scene(agent, r#"{"command": "<server>"}"#)
+                    .server(&server)
+                    .doctor()
+            };
+            doctor("claude-code").is_quiet().has_state("fine");
+            doctor("codex")
+                .finds(RULE.code, "a reply of it")
+                .has_state("broken");
+        }
     }
 }

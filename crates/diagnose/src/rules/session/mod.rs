@@ -1,10 +1,9 @@
 //! A server that answers, against what its agent puts up with.
 
 use mcptend_config::profile::Quirk;
+use serde_json::Value as Json;
 
-use super::*;
-use crate::tools::{full_name, is_name_character, subschemas};
-use crate::{offered_tools, tool_name};
+use crate::{Attempt, Note, Rule, changes, offered_tools, tool_name};
 
 pub(super) mod answers_notification;
 pub(super) mod hidden_characters;

@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_probe::Oddity;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "outlives-client",
@@ -21,15 +24,22 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     Vec::from_iter(attempt.saw(&Oddity::Lingered).then(note))
 }
 
-#[test]
-fn a_server_that_obeys_the_signal_is_fine() {
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("signal.signal(signal.SIGTERM, signal.SIG_IGN); serve(); time.sleep(60)")
-        .doctor()
-        .finds(RULE.code, "SIGTERM")
-        .has_state("fine");
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("serve(); time.sleep(60)")
-        .doctor()
-        .is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_server_that_obeys_the_signal_is_fine() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("signal.signal(signal.SIGTERM, signal.SIG_IGN); serve(); time.sleep(60)")
+            .doctor()
+            .finds(RULE.code, "SIGTERM")
+            .has_state("fine");
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("serve(); time.sleep(60)")
+            .doctor()
+            .is_quiet();
+    }
 }

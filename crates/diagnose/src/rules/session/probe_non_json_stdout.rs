@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_config::profile::Quirk;
+use mcptend_probe::{Oddity, Stage};
+
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, changes};
 
 pub static RULE: Rule = Rule {
     code: "probe-non-json-stdout",
@@ -26,8 +31,8 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
                 .trying(vec![edit])
                 .safe(),
             None => {
-                let wrapper =
-                    Invocation::of(attempt.entry).and_then(|invocation| invocation.wrapper());
+                let wrapper = Invocation::of(attempt.entry)
+                    .and_then(|invocation| invocation.wrapper(attempt.machine));
                 let lead = wrapper.map_or(String::new(), |script| {
                     format!(
                         "if {} prints it, add >&2 to that line; otherwise ",
@@ -65,30 +70,39 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     Vec::from_iter(notes.min_by_key(|note| note.severity))
 }
 
-#[test]
-fn the_same_line_costs_one_agent_and_not_another() {
-    let late = "serve(on=lambda method: method == 'tools/list' and print('listing', flush=True))";
-    scene("gemini", r#"{"command": "<server>"}"#)
-        .server(late)
-        .doctor()
-        .finds(RULE.code, "listing")
-        .has_state("broken");
-    scene("codex", r#"{"command": "<server>"}"#)
-        .server(late)
-        .doctor()
-        .finds(RULE.code, "listing")
-        .has_state("fine");
-    let banner = "os.getenv('DOTENV_CONFIG_QUIET') or print('[dotenv@17] injecting env'); serve()";
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server(banner)
-        .doctor()
-        .finds(RULE.code, "DOTENV_CONFIG_QUIET")
-        .is_cured_by_fix();
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn a_wrapper_is_named_as_the_place_to_look() {
-    let wrapped = scene("codex", r#"{"command": "<home>/run"}"#)
-        .file("~/run", "#!/bin/sh\necho hello\nexec <server>\n");
-    wrapped.doctor().finds(RULE.code, "/run prints it, add >&2");
+    use super::*;
+
+    #[test]
+    fn the_same_line_costs_one_agent_and_not_another() {
+        let late =
+            "serve(on=lambda method: method == 'tools/list' and print('listing', flush=True))";
+        scene("gemini", r#"{"command": "<server>"}"#)
+            .server(late)
+            .doctor()
+            .finds(RULE.code, "listing")
+            .has_state("broken");
+        scene("codex", r#"{"command": "<server>"}"#)
+            .server(late)
+            .doctor()
+            .finds(RULE.code, "listing")
+            .has_state("fine");
+        let banner =
+            "os.getenv('DOTENV_CONFIG_QUIET') or print('[dotenv@17] injecting env'); serve()";
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server(banner)
+            .doctor()
+            .finds(RULE.code, "DOTENV_CONFIG_QUIET")
+            .is_cured_by_fix();
+    }
+
+    #[test]
+    fn a_wrapper_is_named_as_the_place_to_look() {
+        let wrapped = scene("codex", r#"{"command": "<home>/run"}"#)
+            .file("~/run", "#!/bin/sh\necho hello\nexec <server>\n");
+        wrapped.doctor().finds(RULE.code, "/run prints it, add >&2");
+    }
 }

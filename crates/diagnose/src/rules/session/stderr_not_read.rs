@@ -1,4 +1,5 @@
-use super::*;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "stderr-not-read",
@@ -31,16 +32,23 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn a_chatty_server_works_where_stderr_is_read() {
-    let chatty = "sys.stderr.write('indexing\\n' * 30000); serve()";
-    scene("gemini", r#"{"command": "<server>"}"#)
-        .server(chatty)
-        .doctor()
-        .finds(RULE.code, "never reads")
-        .has_state("broken");
-    scene("codex", r#"{"command": "<server>"}"#)
-        .server(chatty)
-        .doctor()
-        .is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_chatty_server_works_where_stderr_is_read() {
+        let chatty = "sys.stderr.write('indexing\\n' * 30000); serve()";
+        scene("gemini", r#"{"command": "<server>"}"#)
+            .server(chatty)
+            .doctor()
+            .finds(RULE.code, "never reads")
+            .has_state("broken");
+        scene("codex", r#"{"command": "<server>"}"#)
+            .server(chatty)
+            .doctor()
+            .is_quiet();
+    }
 }

@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::profile::Quirk;
+use serde_json::Value as Json;
+
+use super::about_tools;
+use crate::rule::Check;
+use crate::tools::{full_name, is_name_character};
+use crate::{Attempt, Kind, Note, Rule, Severity, tool_name};
 
 pub static RULE: Rule = Rule {
     code: "tool-name-refused",
@@ -46,19 +52,26 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     notes.into_iter().flatten().collect()
 }
 
-#[test]
-fn the_prefix_counts_and_a_dot_is_one_agents_limit() {
-    let named = |agent, name: &str| {
-        scene(agent, r#"{"command": "<server>"}"#)
-            .server(&format!("serve(tools=[tool({name})])"))
-            .doctor()
-    };
-    named("cursor", "'t' * 56")
-        .finds(RULE.code, "61 characters")
-        .has_state("fine");
-    named("cursor", "'t' * 55").is_quiet();
-    named("claude-desktop", "'notes.list'")
-        .finds(RULE.code, "'.'")
-        .has_state("broken");
-    named("claude-code", "'notes.list'").is_quiet();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_prefix_counts_and_a_dot_is_one_agents_limit() {
+        let named = |agent, name: &str| {
+            scene(agent, r#"{"command": "<server>"}"#)
+                .server(&format!("serve(tools=[tool({name})])"))
+                .doctor()
+        };
+        named("cursor", "'t' * 56")
+            .finds(RULE.code, "61 characters")
+            .has_state("fine");
+        named("cursor", "'t' * 55").is_quiet();
+        named("claude-desktop", "'notes.list'")
+            .finds(RULE.code, "'.'")
+            .has_state("broken");
+        named("claude-code", "'notes.list'").is_quiet();
+    }
 }

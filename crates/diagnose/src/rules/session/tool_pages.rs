@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::profile::Quirk;
+use mcptend_probe::Oddity;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "tool-pages",
@@ -71,26 +75,34 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     Vec::from_iter(unread.map(note))
 }
 
-#[test]
-fn pages_are_read_as_far_as_the_agent_reads_them() {
-    let paged = |agent, server| {
-        scene(agent, r#"{"command": "<server>"}"#)
-            .server(server)
-            .doctor()
-    };
-    let three = "serve(tools=[tool('a'), tool('b'), tool('c')], page_size=1)";
-    assert_eq!(
-        paged("codex", three).is_quiet()["probes"][0]["tools"],
-        json!(["a", "b", "c"])
-    );
-    assert_eq!(
-        paged("gemini", three).finds(RULE.code, "misses 2")["probes"][0]["tools"],
-        json!(["a"])
-    );
-    paged(
-        "codex",
-        "serve(results={'tools/list': {'tools': [], 'nextCursor': 'x'}})",
-    )
-    .finds(RULE.code, "never end")
-    .has_state("broken");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn pages_are_read_as_far_as_the_agent_reads_them() {
+        let paged = |agent, server| {
+            scene(agent, r#"{"command": "<server>"}"#)
+                .server(server)
+                .doctor()
+        };
+        let three = "serve(tools=[tool('a'), tool('b'), tool('c')], page_size=1)";
+        assert_eq!(
+            paged("codex", three).is_quiet()["probes"][0]["tools"],
+            json!(["a", "b", "c"])
+        );
+        assert_eq!(
+            paged("gemini", three).finds(RULE.code, "misses 2")["probes"][0]["tools"],
+            json!(["a"])
+        );
+        paged(
+            "codex",
+            "serve(results={'tools/list': {'tools': [], 'nextCursor': 'x'}})",
+        )
+        .finds(RULE.code, "never end")
+        .has_state("broken");
+    }
 }

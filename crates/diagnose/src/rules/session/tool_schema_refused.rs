@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::profile::Quirk;
+use serde_json::Value as Json;
+
+use super::about_tools;
+use crate::rule::Check;
+use crate::tools::subschemas;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tool-schema-refused",
@@ -144,30 +150,37 @@ fn array_without_items(tool: &Json) -> Option<String> {
     found.map(|(name, _)| format!("has an array parameter, {name}, with no \"items\""))
 }
 
-#[test]
-fn the_tool_and_the_keyword_are_named() {
-    let with = |agent, odd: &str| {
-        scene(agent, r#"{"command": "<server>"}"#)
-            .server(&format!("serve(tools=[tool('ok'), {odd}])"))
-            .doctor()
-    };
-    with(
-        "claude-code",
-        "tool('get', id={'type': 'string', 'required': True})",
-    )
-    .finds(
-        RULE.code,
-        "get has an invalid JSON Schema at /properties/id/required",
-    )
-    .has_state("fine");
-    with("claude-code", "tool('get', **{'filter[name]': {}})").finds(RULE.code, "filter[name]");
-    with(
-        "vscode",
-        "tool('tag', by={'properties': {'tags': {'type': 'array'}}})",
-    )
-    .finds(RULE.code, "tags, with no \"items\"");
-    with("codex", "tool('tag', tags={'type': 'array'})").is_quiet();
-    with("codex", "{'name': 'bare'}")
-        .finds(RULE.code, "bare has no inputSchema")
-        .has_state("broken");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_tool_and_the_keyword_are_named() {
+        let with = |agent, odd: &str| {
+            scene(agent, r#"{"command": "<server>"}"#)
+                .server(&format!("serve(tools=[tool('ok'), {odd}])"))
+                .doctor()
+        };
+        with(
+            "claude-code",
+            "tool('get', id={'type': 'string', 'required': True})",
+        )
+        .finds(
+            RULE.code,
+            "get has an invalid JSON Schema at /properties/id/required",
+        )
+        .has_state("fine");
+        with("claude-code", "tool('get', **{'filter[name]': {}})").finds(RULE.code, "filter[name]");
+        with(
+            "vscode",
+            "tool('tag', by={'properties': {'tags': {'type': 'array'}}})",
+        )
+        .finds(RULE.code, "tags, with no \"items\"");
+        with("codex", "tool('tag', tags={'type': 'array'})").is_quiet();
+        with("codex", "{'name': 'bare'}")
+            .finds(RULE.code, "bare has no inputSchema")
+            .has_state("broken");
+    }
 }

@@ -1,6 +1,9 @@
 use std::collections::BTreeMap;
 
-use super::*;
+use mcptend_config::Entry;
+
+use crate::rule::Check;
+use crate::{Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tools-changed",
@@ -57,15 +60,22 @@ pub fn tools_changed(
     })
 }
 
-#[test]
-fn each_kind_of_change_is_named() {
-    let first = scene("cursor", r#"{"command": "<server>"}"#)
-        .server("serve(tools=[tool('a'), tool('b'), tool('c')])")
-        .doctor()
-        .is_quiet();
-    first
-        .into_scene()
-        .server("serve(tools=[tool('d'), tool('b', x={}), tool('a')])")
-        .doctor()
-        .finds(RULE.code, "reworded b; added d; removed c");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn each_kind_of_change_is_named() {
+        let first = scene("cursor", r#"{"command": "<server>"}"#)
+            .server("serve(tools=[tool('a'), tool('b'), tool('c')])")
+            .doctor()
+            .is_quiet();
+        first
+            .into_scene()
+            .server("serve(tools=[tool('d'), tool('b', x={}), tool('a')])")
+            .doctor()
+            .finds(RULE.code, "reworded b; added d; removed c");
+    }
 }

@@ -1,6 +1,9 @@
 use mcptend_launch::Framing;
+use mcptend_probe::{Failure, Stage};
 
-use super::*;
+use super::silence;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "content-length-framing",
@@ -40,12 +43,19 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     }
 }
 
-#[test]
-fn a_server_that_says_nothing_is_tried_with_headers() {
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("serve(framed=True)")
-        .impatient()
-        .doctor()
-        .finds(RULE.code, "Content-Length")
-        .is_proven();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_server_that_says_nothing_is_tried_with_headers() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("serve(framed=True)")
+            .impatient()
+            .doctor()
+            .finds(RULE.code, "Content-Length")
+            .is_proven();
+    }
 }

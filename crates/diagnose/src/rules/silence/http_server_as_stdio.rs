@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_probe::{Failure, Stage};
+
+use super::silence;
+use crate::changes::{self, rewrite};
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "http-server-as-stdio",
@@ -62,16 +67,23 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     notes
 }
 
-#[test]
-fn the_switch_for_stdio_is_found() {
-    let server = "'stdio' in sys.argv[-1] and serve(); door = socket.create_server(('127.0.0.1', 0)); time.sleep(60)";
-    scene(
-        "codex",
-        r#"{"command": "<server>", "args": ["--transport=sse"]}"#,
-    )
-    .server(server)
-    .impatient()
-    .doctor()
-    .finds(RULE.code, "--transport=stdio")
-    .is_cured_on_review(RULE.code);
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_switch_for_stdio_is_found() {
+        let server = "'stdio' in sys.argv[-1] and serve(); door = socket.create_server(('127.0.0.1', 0)); time.sleep(60)";
+        scene(
+            "codex",
+            r#"{"command": "<server>", "args": ["--transport=sse"]}"#,
+        )
+        .server(server)
+        .impatient()
+        .doctor()
+        .finds(RULE.code, "--transport=stdio")
+        .is_cured_on_review(RULE.code);
+    }
 }

@@ -1,8 +1,8 @@
 //! Why a process runs and does not answer.
 
-use mcptend_probe::Silence;
+use mcptend_probe::{Failure, Silence};
 
-use super::*;
+use crate::Attempt;
 
 pub(super) mod content_length_framing;
 pub(super) mod http_server_as_stdio;

@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use super::silence;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
 
 pub static RULE: Rule = Rule {
     code: "output-not-flushed",
@@ -31,7 +36,8 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     };
     let unbuffered =
         changes::set_variable(attempt.entry, "PYTHONUNBUFFERED", "1").map(|edit| vec![edit]);
-    let wrapper = Invocation::of(attempt.entry).and_then(|invocation| invocation.wrapper());
+    let wrapper =
+        Invocation::of(attempt.entry).and_then(|invocation| invocation.wrapper(attempt.machine));
     let lead = wrapper.map_or(String::new(), |script| {
         format!(
             "if {} pipes its output through a filter such as grep, remove the filter; otherwise ",
@@ -52,17 +58,24 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn a_buffer_is_told_from_a_missing_line_break() {
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("serve(flush=False)")
-        .impatient()
-        .doctor()
-        .finds(RULE.code, "PYTHONUNBUFFERED")
-        .is_proven();
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("serve(write=json.dumps)")
-        .impatient()
-        .doctor()
-        .finds(RULE.code, "no line break");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_buffer_is_told_from_a_missing_line_break() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("serve(flush=False)")
+            .impatient()
+            .doctor()
+            .finds(RULE.code, "PYTHONUNBUFFERED")
+            .is_proven();
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("serve(write=json.dumps)")
+            .impatient()
+            .doctor()
+            .finds(RULE.code, "no line break");
+    }
 }

@@ -1,4 +1,10 @@
-use super::*;
+use mcptend_config::Edit;
+use mcptend_config::profile::Role;
+use mcptend_probe::{Failure, Stage};
+
+use crate::changes::assignment;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "start-too-slow",
@@ -70,21 +76,28 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn each_agents_own_setting_is_named() {
-    scene(
-        "codex",
-        r#"{"command": "<server>", "startup_timeout_sec": 0.2}"#,
-    )
-    .server("time.sleep(0.6); serve()")
-    .doctor()
-    .finds(RULE.code, "startup_timeout_sec = 60")
-    .is_proven()
-    .is_cured_by_fix();
-    scene("claude-code", r#"{"command": "<server>"}"#)
-        .env("MCP_TIMEOUT", "200")
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn each_agents_own_setting_is_named() {
+        scene(
+            "codex",
+            r#"{"command": "<server>", "startup_timeout_sec": 0.2}"#,
+        )
         .server("time.sleep(0.6); serve()")
         .doctor()
-        .finds(RULE.code, "MCP_TIMEOUT=60000")
-        .is_proven();
+        .finds(RULE.code, "startup_timeout_sec = 60")
+        .is_proven()
+        .is_cured_by_fix();
+        scene("claude-code", r#"{"command": "<server>"}"#)
+            .env("MCP_TIMEOUT", "200")
+            .server("time.sleep(0.6); serve()")
+            .doctor()
+            .finds(RULE.code, "MCP_TIMEOUT=60000")
+            .is_proven();
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use super::silence;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "waits-for-input",
@@ -30,11 +34,18 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn the_question_is_quoted() {
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("print('Proceed? (y) ', end='', flush=True); time.sleep(60)")
-        .impatient()
-        .doctor()
-        .finds(RULE.code, "Proceed?");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_question_is_quoted() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("print('Proceed? (y) ', end='', flush=True); time.sleep(60)")
+            .impatient()
+            .doctor()
+            .finds(RULE.code, "Proceed?");
+    }
 }

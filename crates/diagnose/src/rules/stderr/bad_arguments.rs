@@ -1,6 +1,10 @@
+use mcptend_config::profile::Role;
+use mcptend_probe::Failure;
 use regex_lite::Regex;
 
-use super::*;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "bad-arguments",
@@ -82,32 +86,39 @@ fn quoted_option<'a>(invocation: &Invocation<'a>, line: &str) -> Option<(usize, 
     options.find(|(_, option)| option.starts_with('-') && option.len() > 1 && is_quoted(option))
 }
 
-#[test]
-fn a_missing_value_is_told_from_a_wrong_one() {
-    let saying = |line: &str| {
-        scene("cursor", r#"{"command": "<server>", "args": ["--zone"]}"#)
-            .server(&format!("sys.exit({line:?})"))
-            .doctor()
-    };
-    saying("Error: Option '--zone' requires an argument.")
-        .finds(RULE.code, "put a value after --zone");
-    saying("Error: invalid --zone 'north': not a known name")
-        .finds(RULE.code, "correct the value of --zone");
-    saying("error: unknown option '--zone'").finds(RULE.code, "remove or correct --zone");
-    saying("Error: invalid state").finds("probe-failed", "invalid state");
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn the_rejected_option_is_pointed_at() {
-    let report = scene("cursor", r#"{"command": "<server>", "args": ["--zone"]}"#)
-        .server("import argparse; argparse.ArgumentParser().parse_args()")
-        .doctor();
-    assert!(
-        report
-            .finds(RULE.code, "unrecognized arguments: --zone")
-            .complaints()[0]["snippet"]["text"]
-            .as_str()
-            .unwrap()
-            .contains("--zone")
-    );
+    use super::*;
+
+    #[test]
+    fn a_missing_value_is_told_from_a_wrong_one() {
+        let saying = |line: &str| {
+            scene("cursor", r#"{"command": "<server>", "args": ["--zone"]}"#)
+                .server(&format!("sys.exit({line:?})"))
+                .doctor()
+        };
+        saying("Error: Option '--zone' requires an argument.")
+            .finds(RULE.code, "put a value after --zone");
+        saying("Error: invalid --zone 'north': not a known name")
+            .finds(RULE.code, "correct the value of --zone");
+        saying("error: unknown option '--zone'").finds(RULE.code, "remove or correct --zone");
+        saying("Error: invalid state").finds("probe-failed", "invalid state");
+    }
+
+    #[test]
+    fn the_rejected_option_is_pointed_at() {
+        let report = scene("cursor", r#"{"command": "<server>", "args": ["--zone"]}"#)
+            .server("import argparse; argparse.ArgumentParser().parse_args()")
+            .doctor();
+        assert!(
+            report
+                .finds(RULE.code, "unrecognized arguments: --zone")
+                .complaints()[0]["snippet"]["text"]
+                .as_str()
+                .unwrap()
+                .contains("--zone")
+        );
+    }
 }

@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-image-missing",
@@ -29,10 +32,17 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     })))
 }
 
-#[test]
-fn an_image_is_told_from_a_name() {
-    failing_with("docker: Error response from daemon: pull access denied for notes")
-        .finds(RULE.code, "cannot get the image");
-    failing_with("Conflict. The container name \"/notes\" is already in use")
-        .finds(RULE.code, "--name");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::failing_with;
+
+    use super::*;
+
+    #[test]
+    fn an_image_is_told_from_a_name() {
+        failing_with("docker: Error response from daemon: pull access denied for notes")
+            .finds(RULE.code, "cannot get the image");
+        failing_with("Conflict. The container name \"/notes\" is already in use")
+            .finds(RULE.code, "--name");
+    }
 }

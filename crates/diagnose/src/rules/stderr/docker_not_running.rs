@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-not-running",
@@ -28,10 +31,17 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     )
 }
 
-#[test]
-fn a_stopped_daemon_is_told_from_a_closed_one() {
-    failing_with("failed to connect to the docker API at unix:///run/docker.sock")
-        .finds(RULE.code, "start Docker");
-    failing_with("permission denied while trying to connect to the Docker daemon socket")
-        .finds(RULE.code, "docker group");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::failing_with;
+
+    use super::*;
+
+    #[test]
+    fn a_stopped_daemon_is_told_from_a_closed_one() {
+        failing_with("failed to connect to the docker API at unix:///run/docker.sock")
+            .finds(RULE.code, "start Docker");
+        failing_with("permission denied while trying to connect to the Docker daemon socket")
+            .finds(RULE.code, "docker group");
+    }
 }

@@ -1,8 +1,7 @@
 //! Why a process quit, from what it said.
 
-use std::path::Path;
-
-use super::*;
+use crate::Attempt;
+use crate::invocation::Invocation;
 
 pub(super) mod bad_arguments;
 pub(super) mod docker_image_missing;

@@ -1,4 +1,9 @@
-use super::*;
+use std::path::Path;
+
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "node-module-missing",
@@ -12,6 +17,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let machine = attempt.machine;
     let Some(module) = attempt.said(r#"Cannot find (?:module|package) ['"]([^'"]+)"#) else {
         return Vec::new();
     };
@@ -20,8 +26,9 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         .map(Path::new);
     let folder = importer
         .and_then(|file| {
-            file.ancestors()
-                .find(|folder| folder.is_absolute() && folder.join("package.json").is_file())
+            file.ancestors().find(|folder| {
+                folder.is_absolute() && machine.is_file(&folder.join("package.json"))
+            })
         })
         .map_or("the server's folder".into(), Path::to_string_lossy);
     let hint = match (
@@ -37,17 +44,24 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     vec![RULE.note(format!("Node cannot find the module {module}"), hint)]
 }
 
-#[test]
-fn a_dependency_is_told_from_a_file() {
-    failing_with("Error: Cannot find module 'zod'").finds(RULE.code, "npm install");
-    failing_with("Error: Cannot find module '/app/dist/a.js'").finds(RULE.code, "build");
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{failing_with, scene};
 
-#[test]
-fn the_folder_to_install_in_is_named() {
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .file("~/app/package.json", "{}")
-        .server(r#"sys.exit("Error: Cannot find package 'zod' imported from <home>/app/dist/index.js")"#)
-        .doctor()
-        .finds(RULE.code, "/home/app");
+    use super::*;
+
+    #[test]
+    fn a_dependency_is_told_from_a_file() {
+        failing_with("Error: Cannot find module 'zod'").finds(RULE.code, "npm install");
+        failing_with("Error: Cannot find module '/app/dist/a.js'").finds(RULE.code, "build");
+    }
+
+    #[test]
+    fn the_folder_to_install_in_is_named() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .file("~/app/package.json", "{}")
+            .server(r#"sys.exit("Error: Cannot find package 'zod' imported from <home>/app/dist/index.js")"#)
+            .doctor()
+            .finds(RULE.code, "/home/app");
+    }
 }

@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "package-cache-damaged",
@@ -24,10 +27,17 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn the_one_folder_is_named() {
-    failing_with(
-        "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'zod' imported from /h/.npm/_npx/ab12/node_modules/n/i.js",
-    )
-    .finds(RULE.code, "delete /h/.npm/_npx/ab12,");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::failing_with;
+
+    use super::*;
+
+    #[test]
+    fn the_one_folder_is_named() {
+        failing_with(
+            "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'zod' imported from /h/.npm/_npx/ab12/node_modules/n/i.js",
+        )
+        .finds(RULE.code, "delete /h/.npm/_npx/ab12,");
+    }
 }

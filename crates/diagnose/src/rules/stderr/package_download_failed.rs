@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "package-download-failed",
@@ -34,17 +37,24 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     Vec::from_iter(attempt.said(signs).map(note))
 }
 
-#[test]
-fn npms_code_is_quoted() {
-    failing_with("npm error code EAI_AGAIN\nnpm error A complete log of this run")
-        .finds(RULE.code, "EAI_AGAIN");
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::failing_with;
 
-#[test]
-fn the_registry_or_the_offline_setting_is_named() {
-    failing_with(
-        "npm error code ECONNREFUSED\nnpm error FetchError: request to http://mirror/a failed, reason: refused",
-    )
-    .finds(RULE.code, "http://mirror/a");
-    failing_with("npm error code ENOTCACHED").finds(RULE.code, "offline");
+    use super::*;
+
+    #[test]
+    fn npms_code_is_quoted() {
+        failing_with("npm error code EAI_AGAIN\nnpm error A complete log of this run")
+            .finds(RULE.code, "EAI_AGAIN");
+    }
+
+    #[test]
+    fn the_registry_or_the_offline_setting_is_named() {
+        failing_with(
+            "npm error code ECONNREFUSED\nnpm error FetchError: request to http://mirror/a failed, reason: refused",
+        )
+        .finds(RULE.code, "http://mirror/a");
+        failing_with("npm error code ENOTCACHED").finds(RULE.code, "offline");
+    }
 }

@@ -1,4 +1,9 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use super::package;
+use crate::changes::{self, rewrite};
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "package-has-no-program",
@@ -65,28 +70,35 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn the_program_that_uv_lists_is_tried() {
-    let uvx = "#!/bin/sh\n[ \"$*\" = '--from notes@1.0 notes-mcp' ] && exec <server>\nprintf 'An executable named `notes` is not provided by package `notes`.\\n- notes-mcp\\n' >&2\n";
-    scene(
-        "codex",
-        r#"{"command": "<home>/uvx", "args": ["notes@1.0"]}"#,
-    )
-    .file("~/uvx", uvx)
-    .doctor()
-    .finds(RULE.code, "--from notes@1.0 notes-mcp")
-    .is_proven();
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn a_wrong_program_is_replaced() {
-    let uvx = "#!/bin/sh\n[ \"$*\" = '--from notes@1.0 notes-mcp' ] && exec <server>\nprintf 'An executable named `serve` is not provided by package `notes`.\\n- notes-mcp\\n' >&2\n";
-    scene(
-        "codex",
-        r#"{"command": "<home>/uvx", "args": ["--from", "notes@1.0", "serve"]}"#,
-    )
-    .file("~/uvx", uvx)
-    .doctor()
-    .finds(RULE.code, "notes-mcp")
-    .is_cured_on_review(RULE.code);
+    use super::*;
+
+    #[test]
+    fn the_program_that_uv_lists_is_tried() {
+        let uvx = "#!/bin/sh\n[ \"$*\" = '--from notes@1.0 notes-mcp' ] && exec <server>\nprintf 'An executable named `notes` is not provided by package `notes`.\\n- notes-mcp\\n' >&2\n";
+        scene(
+            "codex",
+            r#"{"command": "<home>/uvx", "args": ["notes@1.0"]}"#,
+        )
+        .file("~/uvx", uvx)
+        .doctor()
+        .finds(RULE.code, "--from notes@1.0 notes-mcp")
+        .is_proven();
+    }
+
+    #[test]
+    fn a_wrong_program_is_replaced() {
+        let uvx = "#!/bin/sh\n[ \"$*\" = '--from notes@1.0 notes-mcp' ] && exec <server>\nprintf 'An executable named `serve` is not provided by package `notes`.\\n- notes-mcp\\n' >&2\n";
+        scene(
+            "codex",
+            r#"{"command": "<home>/uvx", "args": ["--from", "notes@1.0", "serve"]}"#,
+        )
+        .file("~/uvx", uvx)
+        .doctor()
+        .finds(RULE.code, "notes-mcp")
+        .is_cured_on_review(RULE.code);
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use super::package;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "package-not-found",
@@ -34,9 +38,16 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     vec![note.at(span)]
 }
 
-#[test]
-fn a_name_is_told_from_a_version() {
-    failing_with("npm error code E404").finds(RULE.code, "does not exist");
-    failing_with("Because there is no version of notes==9 and you require it")
-        .finds(RULE.code, "no such version");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::failing_with;
+
+    use super::*;
+
+    #[test]
+    fn a_name_is_told_from_a_version() {
+        failing_with("npm error code E404").finds(RULE.code, "does not exist");
+        failing_with("Because there is no version of notes==9 and you require it")
+            .finds(RULE.code, "no such version");
+    }
 }

@@ -1,4 +1,10 @@
-use super::*;
+use std::path::Path;
+
+use mcptend_config::profile::Role;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "path-unusable",
@@ -12,6 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let machine = attempt.machine;
     let (entry, Some(process)) = (attempt.entry, attempt.entry.process()) else {
         return Vec::new();
     };
@@ -36,7 +43,7 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
             .map(|written| (written, value_of(&written.text)))
     };
     // Some servers expand a `~` by themselves.
-    let exists = |path: &str| process.cwd.join(entry.host().expand_home(path)).exists();
+    let exists = |path: &str| machine.exists(&process.cwd.join(entry.host().expand_home(path)));
     // Python and JSON double each backslash.
     let is_said = |path: &str| {
         attempt.output.contains(path) || attempt.output.contains(&path.replace('\\', r"\\"))
@@ -101,30 +108,38 @@ fn value_of(text: &str) -> &str {
         .map_or(text, |(_, value)| value)
 }
 
-#[test]
-fn a_path_of_the_wrong_kind_is_told_from_a_missing_one() {
-    let given = |argument: &str, server: &str| {
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{failing_with, scene};
+
+    use super::*;
+
+    #[test]
+    fn a_path_of_the_wrong_kind_is_told_from_a_missing_one() {
+        let given = |argument: &str, server: &str| {
+            scene(
+                "cursor",
+                &format!(r#"{{"command": "<server>", "args": ["{argument}"]}}"#),
+            )
+            .server(server)
+            .doctor()
+        };
+        given("<server>", "os.listdir(sys.argv[1])").finds(RULE.code, "exists, but");
+        given(".", "sys.exit('. is not a git repository')").finds(RULE.code, "counts from");
+        given("--data=<home>/gone", "os.listdir(sys.argv[1][7:])")
+            .finds(RULE.code, "does not exist: /");
+    }
+
+    #[test]
+    fn the_argument_that_leads_nowhere_is_named() {
         scene(
             "cursor",
-            &format!(r#"{{"command": "<server>", "args": ["{argument}"]}}"#),
+            r#"{"command": "<server>", "args": ["<home>/gone"]}"#,
         )
-        .server(server)
+        .server("os.listdir(sys.argv[1])")
         .doctor()
-    };
-    given("<server>", "os.listdir(sys.argv[1])").finds(RULE.code, "exists, but");
-    given(".", "sys.exit('. is not a git repository')").finds(RULE.code, "counts from");
-    given("--data=<home>/gone", "os.listdir(sys.argv[1][7:])")
-        .finds(RULE.code, "does not exist: /");
-}
-
-#[test]
-fn the_argument_that_leads_nowhere_is_named() {
-    scene(
-        "cursor",
-        r#"{"command": "<server>", "args": ["<home>/gone"]}"#,
-    )
-    .server("os.listdir(sys.argv[1])")
-    .doctor()
-    .finds(RULE.code, "the path in \"args\"");
-    failing_with("Error: EROFS: read-only file system, mkdir '/logs'").finds(RULE.code, "denied");
+        .finds(RULE.code, "the path in \"args\"");
+        failing_with("Error: EROFS: read-only file system, mkdir '/logs'")
+            .finds(RULE.code, "denied");
+    }
 }

@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "port-in-use",
@@ -35,12 +38,20 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     }))
 }
 
-#[test]
-fn a_port_is_told_from_a_lock() {
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .http("serve_http()")
-        .server("socket.create_server(('127.0.0.1', <port>))")
-        .doctor()
-        .finds(RULE.code, "already in use");
-    failing_with("sqlite3.OperationalError: database is locked").finds(RULE.code, "its own data");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{failing_with, scene};
+
+    use super::*;
+
+    #[test]
+    fn a_port_is_told_from_a_lock() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .http("serve_http()")
+            .server("socket.create_server(('127.0.0.1', <port>))")
+            .doctor()
+            .finds(RULE.code, "already in use");
+        failing_with("sqlite3.OperationalError: database is locked")
+            .finds(RULE.code, "its own data");
+    }
 }

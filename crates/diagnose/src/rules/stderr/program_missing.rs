@@ -1,4 +1,9 @@
-use super::*;
+use std::path::Path;
+
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, changes};
 
 pub static RULE: Rule = Rule {
     code: "program-missing",
@@ -12,6 +17,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let machine = attempt.machine;
     let signs = r"(\S+): (?:command )?not found$|command not found: (\S+)|env: .?([\w.-]+).?: No such file|spawn (\S+) ENOENT|'(\S+)' is not recognized as|Bad (git) executable";
     let Some(program) = attempt
         .said(signs)
@@ -26,7 +32,7 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         )
     };
     vec![
-        match crate::invocation::find_elsewhere(attempt.entry, program)
+        match crate::invocation::find_elsewhere(machine, attempt.entry, program)
             .as_deref()
             .and_then(Path::parent)
         {
@@ -38,14 +44,21 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn a_wrappers_program_is_looked_for() {
-    let scene = scene("codex", r#"{"command": "<home>/run"}"#)
-        .file("~/run", "#!/bin/sh\nexec helper\n")
-        .file("~/.local/bin/helper", "#!/bin/sh\nexec <server>\n");
-    scene
-        .doctor()
-        .finds(RULE.code, ".local/bin")
-        .is_proven()
-        .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_wrappers_program_is_looked_for() {
+        let scene = scene("codex", r#"{"command": "<home>/run"}"#)
+            .file("~/run", "#!/bin/sh\nexec helper\n")
+            .file("~/.local/bin/helper", "#!/bin/sh\nexec <server>\n");
+        scene
+            .doctor()
+            .finds(RULE.code, ".local/bin")
+            .is_proven()
+            .is_cured_by_fix();
+    }
 }

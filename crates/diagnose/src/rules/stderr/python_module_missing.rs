@@ -1,6 +1,12 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::*;
+use mcptend_config::Entry;
+use mcptend_probe::Failure;
+
+use crate::changes::{self, rewrite};
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Machine, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "python-module-missing",
@@ -15,6 +21,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let machine = attempt.machine;
     let entry = attempt.entry;
     let (absent, unfit) = (
         attempt.said(r"No module named '?([\w.-]+)"),
@@ -44,7 +51,7 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     } else {
         format!("the Python that starts it has no module {module}")
     };
-    let direct = invocation.process.lookup().found().filter(|_| {
+    let direct = machine.lookup(invocation.process).found().filter(|_| {
         !invocation.is_python() && invocation.package().is_none() && invocation.program != "uv"
     });
     let use_it = |python: PathBuf| {
@@ -66,7 +73,7 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         .safe()
     };
     let mut notes: Vec<Note> = if invocation.is_python() || direct.is_some() {
-        environments(entry, script.as_ref().or(direct.as_ref()))
+        environments(machine, entry, script.as_ref().or(direct.as_ref()))
             .map(use_it)
             .collect()
     } else {
@@ -95,7 +102,7 @@ fn hiding_file(
         .and_then(Path::parent)
         .unwrap_or(&invocation.process.cwd)
         .join(format!("{package}.py"));
-    file.is_file().then(|| {
+    attempt.machine.is_file(&file).then(|| {
         RULE.note(
             format!(
                 "Python loads {} in place of the package {package}",
@@ -128,7 +135,11 @@ fn misspelt(invocation: &Invocation<'_>, module: &str) -> Option<Note> {
 }
 
 /// The interpreters of the virtual environments near the script, and of the terminal's.
-fn environments(entry: &Entry, script: Option<&PathBuf>) -> impl Iterator<Item = PathBuf> {
+fn environments(
+    machine: &dyn Machine,
+    entry: &Entry,
+    script: Option<&PathBuf>,
+) -> impl Iterator<Item = PathBuf> {
     let near_script = script
         .into_iter()
         .flat_map(|script| script.ancestors().skip(1).take(4));
@@ -144,49 +155,56 @@ fn environments(entry: &Entry, script: Option<&PathBuf>) -> impl Iterator<Item =
     );
     let mut pythons: Vec<PathBuf> = environments
         .flat_map(|folder| ["bin/python", "Scripts/python.exe"].map(|python| folder.join(python)))
-        .filter(|python| python.is_file())
+        .filter(|python| machine.is_file(python))
         .collect();
     pythons.dedup();
     pythons.into_iter().take(3)
 }
 
-#[test]
-fn the_environment_beside_the_script_is_tried() {
-    let make = "<python> -m venv --without-pip ~/notes/.venv && cd ~/notes/.venv/lib/*/site-packages && touch helper.py";
-    for entry in [
-        r#"{"command": "<python>", "args": ["<server>"]}"#,
-        r#"{"command": "<server>"}"#,
-    ] {
-        scene("cursor", entry)
-            .server("import helper; serve()")
-            .shell(make)
-            .doctor()
-            .finds(RULE.code, ".venv/bin/python")
-            .is_proven()
-            .is_cured_by_fix();
-    }
-    scene("cursor", r#"{"command": "<server>"}"#)
-        .server("import helper")
-        .doctor()
-        .finds(RULE.code, "provides helper");
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{failing_with, scene};
 
-#[test]
-fn a_module_that_is_there_is_not_called_missing() {
-    failing_with("ImportError: cannot import name 'Field' from 'pydantic.v1' (/x.py)")
-        .finds(RULE.code, "version of pydantic");
-    let module = |name: &str| {
-        scene(
-            "codex",
-            &format!(r#"{{"command": "<python>", "args": ["-m", "{name}"]}}"#),
-        )
-    };
-    module("my-notes")
-        .doctor()
-        .finds(RULE.code, "write my_notes");
-    module("app")
-        .file("app.py", "import email.utils")
-        .file("email.py", "")
-        .doctor()
-        .finds(RULE.code, "email.py in place");
+    use super::*;
+
+    #[test]
+    fn the_environment_beside_the_script_is_tried() {
+        let make = "<python> -m venv --without-pip ~/notes/.venv && cd ~/notes/.venv/lib/*/site-packages && touch helper.py";
+        for entry in [
+            r#"{"command": "<python>", "args": ["<server>"]}"#,
+            r#"{"command": "<server>"}"#,
+        ] {
+            scene("cursor", entry)
+                .server("import helper; serve()")
+                .shell(make)
+                .doctor()
+                .finds(RULE.code, ".venv/bin/python")
+                .is_proven()
+                .is_cured_by_fix();
+        }
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("import helper")
+            .doctor()
+            .finds(RULE.code, "provides helper");
+    }
+
+    #[test]
+    fn a_module_that_is_there_is_not_called_missing() {
+        failing_with("ImportError: cannot import name 'Field' from 'pydantic.v1' (/x.py)")
+            .finds(RULE.code, "version of pydantic");
+        let module = |name: &str| {
+            scene(
+                "codex",
+                &format!(r#"{{"command": "<python>", "args": ["-m", "{name}"]}}"#),
+            )
+        };
+        module("my-notes")
+            .doctor()
+            .finds(RULE.code, "write my_notes");
+        module("app")
+            .file("app.py", "import email.utils")
+            .file("email.py", "")
+            .doctor()
+            .finds(RULE.code, "email.py in place");
+    }
 }

@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, changes};
 
 pub static RULE: Rule = Rule {
     code: "python-sdk-too-new",
@@ -41,16 +45,23 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     }]
 }
 
-#[test]
-fn the_bound_goes_before_the_package() {
-    let uvx = "#!/bin/sh\n[ \"$*\" = '--with mcp<2 notes@1.0' ] && exec <server>\necho \"ModuleNotFoundError: No module named 'mcp.server.fastmcp'\" >&2\n";
-    scene(
-        "codex",
-        r#"{"command": "<home>/uvx", "args": ["notes@1.0"]}"#,
-    )
-    .file("~/uvx", uvx)
-    .doctor()
-    .finds(RULE.code, "mcp<2")
-    .is_proven()
-    .is_cured_by_fix();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_bound_goes_before_the_package() {
+        let uvx = "#!/bin/sh\n[ \"$*\" = '--with mcp<2 notes@1.0' ] && exec <server>\necho \"ModuleNotFoundError: No module named 'mcp.server.fastmcp'\" >&2\n";
+        scene(
+            "codex",
+            r#"{"command": "<home>/uvx", "args": ["notes@1.0"]}"#,
+        )
+        .file("~/uvx", uvx)
+        .doctor()
+        .finds(RULE.code, "mcp<2")
+        .is_proven()
+        .is_cured_by_fix();
+    }
 }

@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_probe::Failure;
+
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "service-unreachable",
@@ -27,7 +30,14 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     )
 }
 
-#[test]
-fn the_address_is_quoted() {
-    failing_with("Error: connect ECONNREFUSED 127.0.0.1:5432").finds(RULE.code, "5432");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::failing_with;
+
+    use super::*;
+
+    #[test]
+    fn the_address_is_quoted() {
+        failing_with("Error: connect ECONNREFUSED 127.0.0.1:5432").finds(RULE.code, "5432");
+    }
 }

@@ -1,4 +1,11 @@
-use super::*;
+use std::path::Path;
+
+use mcptend_config::{Edit, Entry};
+use mcptend_probe::Failure;
+
+use crate::changes::{self, assignment, rewrite};
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "variable-breaks-runtime",
@@ -117,58 +124,65 @@ fn keeping(entry: &Entry, name: &str, bad: &str, kept: &str, message: String) ->
         .trying(edit.map(|edit| vec![edit]))
 }
 
-#[test]
-fn only_the_option_at_fault_is_removed() {
-    let node = "'--heap' in os.environ['NODE_OPTIONS'] and sys.exit('node: --heap= is not allowed in NODE_OPTIONS'); serve()";
-    let cured = scene(
-        "cursor",
-        r#"{"command": "<server>", "env": {"NODE_OPTIONS": "--permission --heap=1"}}"#,
-    )
-    .server(node)
-    .doctor()
-    .finds(RULE.code, "remove --heap=1 from NODE_OPTIONS")
-    .fix_rules(&[RULE.code])
-    .has_state("fine");
-    assert!(
-        cured
-            .into_scene()
-            .read("~/.cursor/mcp.json")
-            .contains(r#""--permission""#)
-    );
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn a_home_is_taken_away_wherever_it_is_set() {
-    let own = scene(
-        "cursor",
-        r#"{"command": "<server>", "env": {"PYTHONHOME": "<home>/conda"}}"#,
-    );
-    own.doctor()
-        .finds(RULE.code, "remove PYTHONHOME")
-        .is_proven()
-        .is_cured_on_review(RULE.code);
-    let inherited =
-        scene("claude-code", r#"{"command": "<server>"}"#).env("PYTHONHOME", "<home>/conda");
-    inherited
-        .doctor()
-        .finds(RULE.code, "your shell")
-        .is_proven()
-        .is_cured_on_review(RULE.code);
-}
+    use super::*;
 
-#[test]
-fn a_path_is_blamed_only_if_the_server_starts_without_it() {
-    let importing = |name: &str| {
-        scene(
+    #[test]
+    fn only_the_option_at_fault_is_removed() {
+        let node = "'--heap' in os.environ['NODE_OPTIONS'] and sys.exit('node: --heap= is not allowed in NODE_OPTIONS'); serve()";
+        let cured = scene(
             "cursor",
-            r#"{"command": "<server>", "env": {"PYTHONPATH": "<home>/old"}}"#,
+            r#"{"command": "<server>", "env": {"NODE_OPTIONS": "--permission --heap=1"}}"#,
         )
-        .file("~/old/colorsys.py", "")
-        .server(&format!("from colorsys import {name}; serve()"))
+        .server(node)
         .doctor()
-    };
-    importing("rgb_to_hsv")
-        .finds(RULE.code, "remove PYTHONPATH")
-        .is_proven();
-    importing("no_such_name").finds("python-module-missing", "colorsys");
+        .finds(RULE.code, "remove --heap=1 from NODE_OPTIONS")
+        .fix_rules(&[RULE.code])
+        .has_state("fine");
+        assert!(
+            cured
+                .into_scene()
+                .read("~/.cursor/mcp.json")
+                .contains(r#""--permission""#)
+        );
+    }
+
+    #[test]
+    fn a_home_is_taken_away_wherever_it_is_set() {
+        let own = scene(
+            "cursor",
+            r#"{"command": "<server>", "env": {"PYTHONHOME": "<home>/conda"}}"#,
+        );
+        own.doctor()
+            .finds(RULE.code, "remove PYTHONHOME")
+            .is_proven()
+            .is_cured_on_review(RULE.code);
+        let inherited =
+            scene("claude-code", r#"{"command": "<server>"}"#).env("PYTHONHOME", "<home>/conda");
+        inherited
+            .doctor()
+            .finds(RULE.code, "your shell")
+            .is_proven()
+            .is_cured_on_review(RULE.code);
+    }
+
+    #[test]
+    fn a_path_is_blamed_only_if_the_server_starts_without_it() {
+        let importing = |name: &str| {
+            scene(
+                "cursor",
+                r#"{"command": "<server>", "env": {"PYTHONPATH": "<home>/old"}}"#,
+            )
+            .file("~/old/colorsys.py", "")
+            .server(&format!("from colorsys import {name}; serve()"))
+            .doctor()
+        };
+        importing("rgb_to_hsv")
+            .finds(RULE.code, "remove PYTHONPATH")
+            .is_proven();
+        importing("no_such_name").finds("python-module-missing", "colorsys");
+    }
 }

@@ -1,8 +1,9 @@
-use crate::{Change, Search};
 use mcptend_config::name_key;
+use mcptend_probe::Failure;
 use mcptend_redact::{could_be_secret, looks_secret};
 
-use super::*;
+use crate::rule::Check;
+use crate::{Attempt, Change, Kind, Note, Rule, Search, Severity, Weight, changes};
 
 pub static RULE: Rule = Rule {
     code: "variable-not-passed",
@@ -137,56 +138,63 @@ fn is_related(attempt: &Attempt<'_>, variable: &str) -> bool {
             .any(|text| name_key(text).contains(&word))
 }
 
-#[test]
-fn one_variable_in_a_hundred_is_found_in_a_dozen_launches() {
-    let scene = (0..100).fold(
-        scene("codex", r#"{"command": "<server>"}"#),
-        |scene, number| scene.env(&format!("VAR_{number}"), "x"),
-    );
-    let report = scene
-        .server("count_start(); os.getenv('VAR_61') or sys.exit(1); serve()")
-        .doctor()
-        .finds(RULE.code, r#"env_vars = ["VAR_61"]"#)
-        .is_proven();
-    // Codex itself starts a server that quits twice.
-    assert!(report.starts() <= 14, "{}", report.starts());
-    report.is_cured_by_fix();
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn two_variables_that_are_needed_together_are_both_found() {
-    let scene = ["A", "B", "C", "D", "E"].iter().fold(
-        scene("claude-desktop", r#"{"command": "<server>"}"#),
-        |scene, name| scene.env(name, "x"),
-    );
-    scene
-        .server("os.getenv('B') and os.getenv('D') or sys.exit(1); serve()")
-        .doctor()
-        .finds(RULE.code, "without B and D,")
-        .is_proven()
-        .is_cured_by_fix();
-}
+    use super::*;
 
-#[test]
-fn a_secret_is_named_and_only_fix_hands_it_over() {
-    let needing = |complaint: &str| {
-        let server = format!(
-            "os.getenv('NOTES_API_KEY') or sys.exit('{complaint}'); count_start(); serve()"
+    #[test]
+    fn one_variable_in_a_hundred_is_found_in_a_dozen_launches() {
+        let scene = (0..100).fold(
+            scene("codex", r#"{"command": "<server>"}"#),
+            |scene, number| scene.env(&format!("VAR_{number}"), "x"),
         );
-        scene("gemini", r#"{"command": "<server>"}"#)
-            .env("NOTES_API_KEY", "made-up-1234")
-            .env("OTHER_KEY", "made-up-5678")
-            .server(&server)
+        let report = scene
+            .server("count_start(); os.getenv('VAR_61') or sys.exit(1); serve()")
             .doctor()
-    };
-    let named = needing("NOTES_API_KEY is required").finds(RULE.code, "${NOTES_API_KEY}");
-    assert_eq!(named.starts(), 0);
-    named.is_cured_by_fix();
-    let suspected = needing("no credentials")
-        .finds(RULE.code, "withholds: NOTES_API_KEY;")
-        .fix();
-    assert_eq!(
-        (suspected.starts(), suspected.states()),
-        (0, vec!["broken"])
-    );
+            .finds(RULE.code, r#"env_vars = ["VAR_61"]"#)
+            .is_proven();
+        // Codex itself starts a server that quits twice.
+        assert!(report.starts() <= 14, "{}", report.starts());
+        report.is_cured_by_fix();
+    }
+
+    #[test]
+    fn two_variables_that_are_needed_together_are_both_found() {
+        let scene = ["A", "B", "C", "D", "E"].iter().fold(
+            scene("claude-desktop", r#"{"command": "<server>"}"#),
+            |scene, name| scene.env(name, "x"),
+        );
+        scene
+            .server("os.getenv('B') and os.getenv('D') or sys.exit(1); serve()")
+            .doctor()
+            .finds(RULE.code, "without B and D,")
+            .is_proven()
+            .is_cured_by_fix();
+    }
+
+    #[test]
+    fn a_secret_is_named_and_only_fix_hands_it_over() {
+        let needing = |complaint: &str| {
+            let server = format!(
+                "os.getenv('NOTES_API_KEY') or sys.exit('{complaint}'); count_start(); serve()"
+            );
+            scene("gemini", r#"{"command": "<server>"}"#)
+                .env("NOTES_API_KEY", "made-up-1234")
+                .env("OTHER_KEY", "made-up-5678")
+                .server(&server)
+                .doctor()
+        };
+        let named = needing("NOTES_API_KEY is required").finds(RULE.code, "${NOTES_API_KEY}");
+        assert_eq!(named.starts(), 0);
+        named.is_cured_by_fix();
+        let suspected = needing("no credentials")
+            .finds(RULE.code, "withholds: NOTES_API_KEY;")
+            .fix();
+        assert_eq!(
+            (suspected.starts(), suspected.states()),
+            (0, vec!["broken"])
+        );
+    }
 }

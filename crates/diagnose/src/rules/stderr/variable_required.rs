@@ -1,6 +1,10 @@
+use mcptend_config::Edit;
+use mcptend_config::profile::Role;
+use mcptend_probe::Failure;
 use regex_lite::Regex;
 
-use super::*;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-required",
@@ -73,16 +77,23 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     ]
 }
 
-#[test]
-fn the_variable_is_named_and_a_near_miss_is_renamed() {
-    failing_with("Error: NOTES_URL environment variable is not set")
-        .finds(RULE.code, "give NOTES_URL a value");
-    scene(
-        "codex",
-        r#"{"command": "<server>", "env": {"NOTE_URL": "x"}}"#,
-    )
-    .server("os.environ['NOTES_URL']; serve()")
-    .doctor()
-    .finds(RULE.code, "rename NOTE_URL")
-    .is_cured_on_review(RULE.code);
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{failing_with, scene};
+
+    use super::*;
+
+    #[test]
+    fn the_variable_is_named_and_a_near_miss_is_renamed() {
+        failing_with("Error: NOTES_URL environment variable is not set")
+            .finds(RULE.code, "give NOTES_URL a value");
+        scene(
+            "codex",
+            r#"{"command": "<server>", "env": {"NOTE_URL": "x"}}"#,
+        )
+        .server("os.environ['NOTES_URL']; serve()")
+        .doctor()
+        .finds(RULE.code, "rename NOTE_URL")
+        .is_cured_on_review(RULE.code);
+    }
 }

@@ -1,6 +1,7 @@
-use mcptend_launch::{Header, find_program};
+use mcptend_probe::Failure;
 
-use super::*;
+use crate::rule::Check;
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
 
 pub static RULE: Rule = Rule {
     code: "wrong-runtime",
@@ -17,11 +18,12 @@ pub static RULE: Rule = Rule {
 const SIGNS: &str = r"(?:TransformStream|ReadableStream|fetch|crypto|File|structuredClone|AbortController) is not defined|Unexpected token '?(?:\?|&&=|\|\|=|\.|with)|EBADENGINE|NODE_MODULE_VERSION|ERR_REQUIRE_ESM|(?i:requires (?:node|python))|UnsupportedClassVersion";
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let machine = attempt.machine;
     let entry = attempt.entry;
     let Some((process, program)) = entry
         .process()
         .filter(|_| matches!(failure, Failure::Exited(_)))
-        .and_then(|process| Some((process, process.lookup().found()?)))
+        .and_then(|process| Some((process, machine.lookup(process).found()?)))
     else {
         return Vec::new();
     };
@@ -31,7 +33,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             "ask for a version that `uv python list` shows, or install this one with `uv python install`",
         )];
     }
-    let (sign, header) = (attempt.said(SIGNS), Header::of(&program));
+    let (sign, header) = (attempt.said(SIGNS), machine.header(&program));
     let candidates = [
         header.interpreter(),
         Some(process.command.as_str()),
@@ -43,9 +45,9 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         .filter(|name| !name.contains('/'))
         .find_map(|name| {
             let [used, usual] = [&process.env, &entry.host().env]
-                .map(|env| find_program(name, env, &process.cwd).found());
+                .map(|env| machine.find_program(name, env, &process.cwd).found());
             used.zip(usual)
-                .filter(|(used, usual)| used.canonicalize().ok() != usual.canonicalize().ok())
+                .filter(|(used, usual)| machine.real_path(used) != machine.real_path(usual))
         });
     let note = match (differing, sign) {
         (Some((used, usual)), _) => {
@@ -79,33 +81,40 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     vec![note]
 }
 
-#[test]
-fn the_oldest_node_wins_in_claude_desktop() {
-    let scene = scene("claude-desktop", r#"{"command": "<home>/cli.js"}"#)
-        .file("~/cli.js", "#!/usr/bin/env node\n")
-        .file("~/.profile", "PATH=/nowhere\n");
-    let scene = scene
-        .file(
-            "~/.nvm/versions/node/v14.0.0/bin/node",
-            "#!/bin/sh\nexit 1\n",
-        )
-        .file(
-            "~/.nvm/versions/node/v24.0.0/bin/node",
-            "#!/bin/sh\nexec <server>\n",
-        );
-    scene
-        .env(
-            "PATH",
-            "<home>/.nvm/versions/node/v24.0.0/bin:/usr/bin:/bin",
-        )
-        .doctor()
-        .finds(RULE.code, "v14.0.0")
-        .is_proven()
-        .is_cured_by_fix();
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{failing_with, scene};
 
-#[test]
-fn the_python_that_uv_lacks_is_named() {
-    failing_with("error: No interpreter found for Python 3.99 in managed installations")
-        .finds(RULE.code, "Python 3.99");
+    use super::*;
+
+    #[test]
+    fn the_oldest_node_wins_in_claude_desktop() {
+        let scene = scene("claude-desktop", r#"{"command": "<home>/cli.js"}"#)
+            .file("~/cli.js", "#!/usr/bin/env node\n")
+            .file("~/.profile", "PATH=/nowhere\n");
+        let scene = scene
+            .file(
+                "~/.nvm/versions/node/v14.0.0/bin/node",
+                "#!/bin/sh\nexit 1\n",
+            )
+            .file(
+                "~/.nvm/versions/node/v24.0.0/bin/node",
+                "#!/bin/sh\nexec <server>\n",
+            );
+        scene
+            .env(
+                "PATH",
+                "<home>/.nvm/versions/node/v24.0.0/bin:/usr/bin:/bin",
+            )
+            .doctor()
+            .finds(RULE.code, "v14.0.0")
+            .is_proven()
+            .is_cured_by_fix();
+    }
+
+    #[test]
+    fn the_python_that_uv_lacks_is_named() {
+        failing_with("error: No interpreter found for Python 3.99 in managed installations")
+            .finds(RULE.code, "Python 3.99");
+    }
 }

@@ -1,6 +1,8 @@
 use mcptend_config::EnvFileFault;
+use mcptend_config::profile::Role;
 
-use super::*;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "env-file-encoding",
@@ -14,7 +16,8 @@ pub static RULE: Rule = Rule {
     cure: "Save the file as UTF-8.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let note = |path| {
         let message = format!(
             "{} is in UTF-16, but {} reads it as UTF-8, so the server gets none of its values",
@@ -42,20 +45,27 @@ fn check(entry: &Entry) -> Vec<Note> {
     }
 }
 
-#[test]
-fn the_entrys_file_is_an_error_and_the_agents_a_warning() {
-    let write = |path: &str| format!(r"printf '\377\376A\0=\0b\0' > {path}");
-    scene(
-        "vscode",
-        r#"{"command": "<server>", "envFile": "<home>/.env"}"#,
-    )
-    .shell(&write("~/.env"))
-    .doctor()
-    .finds(RULE.code, "UTF-16")
-    .has_state("broken");
-    scene("gemini", r#"{"command": "<server>"}"#)
-        .shell(&write("~/.gemini/.env"))
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_entrys_file_is_an_error_and_the_agents_a_warning() {
+        let write = |path: &str| format!(r"printf '\377\376A\0=\0b\0' > {path}");
+        scene(
+            "vscode",
+            r#"{"command": "<server>", "envFile": "<home>/.env"}"#,
+        )
+        .shell(&write("~/.env"))
         .doctor()
-        .finds(RULE.code, ".gemini/.env")
-        .has_state("fine");
+        .finds(RULE.code, "UTF-16")
+        .has_state("broken");
+        scene("gemini", r#"{"command": "<server>"}"#)
+            .shell(&write("~/.gemini/.env"))
+            .doctor()
+            .finds(RULE.code, ".gemini/.env")
+            .has_state("fine");
+    }
 }

@@ -1,7 +1,12 @@
-use mcptend_config::{ALL_FORMS, Mention, replace};
+use mcptend_config::profile::Role;
+use mcptend_config::{ALL_FORMS, Edit, Entry, Mention, Outcome, Reference, replace};
 use mcptend_redact::could_be_secret;
 
-use super::*;
+use super::{is_vital, references};
+use crate::changes::{self, Cure};
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "foreign-variable-syntax",
@@ -16,7 +21,8 @@ pub static RULE: Rule = Rule {
         `env_http_headers`.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let runs_shell = Invocation::of(entry)
         .is_some_and(|invocation| invocation.is_shell() || invocation.program == "wsl");
     // A shell fills in its own script, and bridges such as mcp-remote fill in their arguments from their variables.
@@ -153,48 +159,55 @@ fn rewritten(entry: &Entry, reference: &Reference, written: &str) -> Cure {
     }
 }
 
-#[test]
-fn the_reference_is_rewritten_and_its_value_is_not() {
-    let needs_token = "assert os.environ['NOTES_TOKEN'] == 'made-up-1234'; serve()";
-    for (agent, entry, says) in [
-        (
-            "claude-code",
-            r#"{"command": "<server>", "env": {"NOTES_TOKEN": "${env:NOTES_TOKEN}"}}"#,
-            "write ${NOTES_TOKEN}",
-        ),
-        (
-            "opencode",
-            r#"{"type": "local", "command": ["<server>"], "environment": {"NOTES_TOKEN": "${env:NOTES_TOKEN}"}}"#,
-            "write {env:NOTES_TOKEN}",
-        ),
-        (
-            "codex",
-            r#"{"command": "<server>", "env": {"NOTES_TOKEN": "$NOTES_TOKEN"}}"#,
-            "env_vars",
-        ),
-    ] {
-        scene(agent, entry)
-            .env("NOTES_TOKEN", "made-up-1234")
-            .server(needs_token)
-            .doctor()
-            .finds(RULE.code, says)
-            .hides("made-up-1234")
-            .is_cured_by_fix();
-    }
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn a_dollar_that_is_not_for_the_agent_is_left_alone() {
-    scene(
-        "codex",
-        r#"{"command": "sh", "args": ["<server>", "$HOME"], "env": {"PRICE": "a$b 5%off%"}}"#,
-    )
-    .check()
-    .is_quiet();
-    scene(
-        "claude-desktop",
-        r#"{"command": "<server>", "args": ["--header", "X:${TEAM}"], "env": {"TEAM": "blue"}}"#,
-    )
-    .check()
-    .is_quiet();
+    use super::*;
+
+    #[test]
+    fn the_reference_is_rewritten_and_its_value_is_not() {
+        let needs_token = "assert os.environ['NOTES_TOKEN'] == 'made-up-1234'; serve()";
+        for (agent, entry, says) in [
+            (
+                "claude-code",
+                r#"{"command": "<server>", "env": {"NOTES_TOKEN": "${env:NOTES_TOKEN}"}}"#,
+                "write ${NOTES_TOKEN}",
+            ),
+            (
+                "opencode",
+                r#"{"type": "local", "command": ["<server>"], "environment": {"NOTES_TOKEN": "${env:NOTES_TOKEN}"}}"#,
+                "write {env:NOTES_TOKEN}",
+            ),
+            (
+                "codex",
+                r#"{"command": "<server>", "env": {"NOTES_TOKEN": "$NOTES_TOKEN"}}"#,
+                "env_vars",
+            ),
+        ] {
+            scene(agent, entry)
+                .env("NOTES_TOKEN", "made-up-1234")
+                .server(needs_token)
+                .doctor()
+                .finds(RULE.code, says)
+                .hides("made-up-1234")
+                .is_cured_by_fix();
+        }
+    }
+
+    #[test]
+    fn a_dollar_that_is_not_for_the_agent_is_left_alone() {
+        scene(
+            "codex",
+            r#"{"command": "sh", "args": ["<server>", "$HOME"], "env": {"PRICE": "a$b 5%off%"}}"#,
+        )
+        .check()
+        .is_quiet();
+        scene(
+            "claude-desktop",
+            r#"{"command": "<server>", "args": ["--header", "X:${TEAM}"], "env": {"TEAM": "blue"}}"#,
+        )
+        .check()
+        .is_quiet();
+    }
 }

@@ -1,9 +1,7 @@
 //! References to variables, and the values that an entry gives the server.
 
-use mcptend_config::profile::{Form, Unset};
-use mcptend_config::{Outcome, Reference};
-
-use super::*;
+use mcptend_config::profile::Role;
+use mcptend_config::{Entry, Reference};
 
 pub(super) mod env_file_encoding;
 pub(super) mod foreign_variable_syntax;

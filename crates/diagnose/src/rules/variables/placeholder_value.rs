@@ -1,5 +1,8 @@
-use super::*;
+use mcptend_config::Written;
+
 use crate::placeholders::is_placeholder;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "placeholder-value",
@@ -12,7 +15,8 @@ pub static RULE: Rule = Rule {
     cure: "Replace it with your own value.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let spec = &entry.spec;
     let texts = spec
         .command
@@ -38,12 +42,19 @@ fn check(entry: &Entry) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn a_placeholder_is_no_secret() {
-    let entry = r#"{"command": "<server>", "env": {"NOTES_API_KEY": "nt_live_..."}}"#;
-    let outcome = scene("cursor", entry).check();
-    assert_eq!(
-        outcome.finds(RULE.code, "NOTES_API_KEY").complaints().len(),
-        1
-    );
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_placeholder_is_no_secret() {
+        let entry = r#"{"command": "<server>", "env": {"NOTES_API_KEY": "nt_live_..."}}"#;
+        let outcome = scene("cursor", entry).check();
+        assert_eq!(
+            outcome.finds(RULE.code, "NOTES_API_KEY").complaints().len(),
+            1
+        );
+    }
 }

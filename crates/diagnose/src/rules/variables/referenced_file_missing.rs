@@ -1,6 +1,9 @@
-use mcptend_config::EnvFileFault;
+use mcptend_config::profile::{Form, Role, Unset};
+use mcptend_config::{EnvFileFault, Outcome};
 
-use super::*;
+use super::references;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "referenced-file-missing",
@@ -13,7 +16,8 @@ pub static RULE: Rule = Rule {
     cure: "Create the file, or correct its path.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let note = |path: &str| {
         RULE.note(
             format!("the file {path}, which the entry takes values from, does not exist"),
@@ -46,31 +50,38 @@ fn check(entry: &Entry) -> Vec<Note> {
     referred.chain(env_file).collect()
 }
 
-#[test]
-fn an_env_file_is_read_or_missed() {
-    let entry = r#"{"command": "<server>", "envFile": "${workspaceFolder}/.env"}"#;
-    scene("vscode", entry)
-        .doctor()
-        .finds(RULE.code, ".env")
-        .has_state("broken");
-    scene("vscode", entry)
-        .file(
-            ".env",
-            "\u{feff}# mine\r\nexport A=\"b c\"\r\nD=$e f # g\r\n",
-        )
-        .server("assert os.environ['A'] + os.environ['D'] == 'b c$e f'; serve()")
-        .doctor()
-        .has_state("fine");
-}
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
 
-#[test]
-fn a_pipe_is_left_to_the_agent() {
-    scene(
-        "cursor",
-        r#"{"command": "<server>", "envFile": "<home>/pipe"}"#,
-    )
-    .shell("mkfifo ~/pipe")
-    .doctor()
-    .is_quiet()
-    .has_state("not-checked");
+    use super::*;
+
+    #[test]
+    fn an_env_file_is_read_or_missed() {
+        let entry = r#"{"command": "<server>", "envFile": "${workspaceFolder}/.env"}"#;
+        scene("vscode", entry)
+            .doctor()
+            .finds(RULE.code, ".env")
+            .has_state("broken");
+        scene("vscode", entry)
+            .file(
+                ".env",
+                "\u{feff}# mine\r\nexport A=\"b c\"\r\nD=$e f # g\r\n",
+            )
+            .server("assert os.environ['A'] + os.environ['D'] == 'b c$e f'; serve()")
+            .doctor()
+            .has_state("fine");
+    }
+
+    #[test]
+    fn a_pipe_is_left_to_the_agent() {
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "envFile": "<home>/pipe"}"#,
+        )
+        .shell("mkfifo ~/pipe")
+        .doctor()
+        .is_quiet()
+        .has_state("not-checked");
+    }
 }

@@ -1,6 +1,8 @@
-use mcptend_config::{Place, spoils_header};
+use mcptend_config::{Entry, Outcome, Place, Reference, Written, spoils_header};
 
-use super::*;
+use super::references;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "value-altered",
@@ -14,7 +16,8 @@ pub static RULE: Rule = Rule {
     cure: "Use a value without that character, or have the server read it from a file.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let agent = &entry.agent.name;
     let note = |reference: &Reference| {
         match reference.outcome {
@@ -87,21 +90,28 @@ fn spoilt_headers(entry: &Entry) -> impl Iterator<Item = Note> {
         .chain(token)
 }
 
-#[test]
-fn no_part_of_the_value_is_printed() {
-    scene(
-        "gemini",
-        r#"{"command": "<server>", "env": {"DB_PASSWORD": "${PW}"}}"#,
-    )
-    .env("PW", "pa$madeUpTail")
-    .check()
-    .finds(RULE.code, "DB_PASSWORD")
-    .hides("madeUpTail");
-    scene(
-        "opencode",
-        r#"{"type": "local", "command": ["<server>", "{env:X}"]}"#,
-    )
-    .env("X", "a\"b")
-    .check()
-    .finds(RULE.code, "refuses to run");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn no_part_of_the_value_is_printed() {
+        scene(
+            "gemini",
+            r#"{"command": "<server>", "env": {"DB_PASSWORD": "${PW}"}}"#,
+        )
+        .env("PW", "pa$madeUpTail")
+        .check()
+        .finds(RULE.code, "DB_PASSWORD")
+        .hides("madeUpTail");
+        scene(
+            "opencode",
+            r#"{"type": "local", "command": ["<server>", "{env:X}"]}"#,
+        )
+        .env("X", "a\"b")
+        .check()
+        .finds(RULE.code, "refuses to run");
+    }
 }

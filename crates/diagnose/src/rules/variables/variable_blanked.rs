@@ -1,4 +1,8 @@
-use super::*;
+use mcptend_config::{Outcome, Reference};
+
+use super::references;
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-blanked",
@@ -12,7 +16,8 @@ pub static RULE: Rule = Rule {
     cure: "If the server should have that value, export it under another name and refer to that.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let note = |reference: &Reference| {
         let message = format!(
             "{} withholds {} here, so the server gets an empty value",
@@ -30,21 +35,28 @@ fn check(entry: &Entry) -> Vec<Note> {
         .collect()
 }
 
-#[test]
-fn it_explains_a_refused_token() {
-    let scene = scene(
-        "claude-code",
-        r#"{"type": "http", "url": "<url>", "headers": {"Authorization": "Bearer ${NPM_TOKEN}"}}"#,
-    )
-    .env("NPM_TOKEN", "made-up-1234");
-    assert_eq!(
-        scene
-            .http("serve_http(needs={'Authorization': 'Bearer made-up-1234'})")
-            .doctor()
-            .finds(RULE.code, "NPM_TOKEN")
-            .has_state("broken")
-            .complaints()
-            .len(),
-        1
-    );
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn it_explains_a_refused_token() {
+        let scene = scene(
+            "claude-code",
+            r#"{"type": "http", "url": "<url>", "headers": {"Authorization": "Bearer ${NPM_TOKEN}"}}"#,
+        )
+        .env("NPM_TOKEN", "made-up-1234");
+        assert_eq!(
+            scene
+                .http("serve_http(needs={'Authorization': 'Bearer made-up-1234'})")
+                .doctor()
+                .finds(RULE.code, "NPM_TOKEN")
+                .has_state("broken")
+                .complaints()
+                .len(),
+            1
+        );
+    }
 }

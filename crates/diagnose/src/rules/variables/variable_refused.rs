@@ -1,4 +1,7 @@
-use super::*;
+use mcptend_config::Written;
+
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-refused",
@@ -11,7 +14,8 @@ pub static RULE: Rule = Rule {
     cure: "Set the variable in the command itself, through `env`, or install what it points at.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let Some((launch, command)) = entry
         .launch()
         .filter(|launch| launch.process().is_some())
@@ -49,15 +53,22 @@ fn check(entry: &Entry) -> Vec<Note> {
     refused.map(note).collect()
 }
 
-#[test]
-fn it_is_proven_to_be_why_an_import_fails() {
-    scene(
-        "gemini",
-        r#"{"command": "<server>", "env": {"PYTHONPATH": "<home>/lib"}}"#,
-    )
-    .file("~/lib/helper.py", "")
-    .server("import helper; serve()")
-    .doctor()
-    .finds(RULE.code, "PYTHONPATH")
-    .is_proven();
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn it_is_proven_to_be_why_an_import_fails() {
+        scene(
+            "gemini",
+            r#"{"command": "<server>", "env": {"PYTHONPATH": "<home>/lib"}}"#,
+        )
+        .file("~/lib/helper.py", "")
+        .server("import helper; serve()")
+        .doctor()
+        .finds(RULE.code, "PYTHONPATH")
+        .is_proven();
+    }
 }

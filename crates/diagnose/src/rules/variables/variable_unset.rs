@@ -1,6 +1,10 @@
+use mcptend_config::profile::Unset;
+use mcptend_config::{Outcome, Written};
 use mcptend_launch::Platform;
 
-use super::*;
+use super::{is_vital, references};
+use crate::rule::Check;
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "variable-unset",
@@ -13,7 +17,8 @@ pub static RULE: Rule = Rule {
     cure: "Export the variable before you start the agent, or give the reference a default.",
 };
 
-fn check(entry: &Entry) -> Vec<Note> {
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let entry = evidence.entry;
     let (agent, spec) = (&entry.agent.name, &entry.spec);
     let hint = |name: &str| match entry.host().platform {
         Platform::Windows => {
@@ -98,27 +103,34 @@ fn check(entry: &Entry) -> Vec<Note> {
     notes
 }
 
-#[test]
-fn a_default_or_a_value_settles_it() {
-    scene(
-        "claude-code",
-        r#"{"command": "<server>", "env": {"A": "${NOTES_TOKEN}"}}"#,
-    )
-    .doctor()
-    .finds(RULE.code, "NOTES_TOKEN is not set")
-    .has_state("fine");
-    scene(
-        "claude-code",
-        r#"{"command": "<server>", "env": {"A": "${B:-b}", "C": "${HOME}"}}"#,
-    )
-    .check()
-    .is_quiet();
-    scene(
-        "codex",
-        r#"{"url": "<url>", "bearer_token_env_var": "NOTES_TOKEN"}"#,
-    )
-    .http("serve_http()")
-    .doctor()
-    .finds(RULE.code, "does not connect")
-    .has_state("broken");
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_default_or_a_value_settles_it() {
+        scene(
+            "claude-code",
+            r#"{"command": "<server>", "env": {"A": "${NOTES_TOKEN}"}}"#,
+        )
+        .doctor()
+        .finds(RULE.code, "NOTES_TOKEN is not set")
+        .has_state("fine");
+        scene(
+            "claude-code",
+            r#"{"command": "<server>", "env": {"A": "${B:-b}", "C": "${HOME}"}}"#,
+        )
+        .check()
+        .is_quiet();
+        scene(
+            "codex",
+            r#"{"url": "<url>", "bearer_token_env_var": "NOTES_TOKEN"}"#,
+        )
+        .http("serve_http()")
+        .doctor()
+        .finds(RULE.code, "does not connect")
+        .has_state("broken");
+    }
 }
