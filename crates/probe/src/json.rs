@@ -1,32 +1,39 @@
-//! Reads a reply as JavaScript does, which takes more than a strict parser, and notes what a strict one would refuse.
+//! Reads a reply as JavaScript does, which takes more than a strict parser, and notes what a strict
+//! one would refuse.
 
 use std::borrow::Cow;
 
+use mcptend_launch::without_lone_surrogates;
 use serde_json::Value;
 
-use crate::Oddity;
-use crate::session::is_message;
+use crate::observation::{Observation, Oddity};
+use crate::rpc::is_message;
 
 /// The deepest nesting that serde_json reads, here as in the agents that are written in Rust.
-const DEEPEST: usize = 127;
+const DEPTH_LIMIT: usize = 127;
 
+/// A JSON-RPC message, with what had to be mended before it could be parsed.
 pub(crate) struct Message {
     pub value: Value,
     pub oddities: Vec<Oddity>,
 }
 
 impl Message {
+    /// `None` if the bytes are not JSON, or are JSON that is no message.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let mut oddities = Vec::new();
         let value = match serde_json::from_slice(bytes) {
             Ok(value) => value,
             Err(_) => serde_json::from_str(&mend(bytes, &mut oddities)).ok()?,
         };
-        is_message(&value).then_some(Self { value, oddities })
+        if !is_message(&value) {
+            return None;
+        }
+        Some(Self { value, oddities })
     }
 
     /// Hands its oddities to the observation.
-    pub fn noted_in(self, seen: &mut crate::Observation) -> Value {
+    pub fn noted_in(self, seen: &mut Observation) -> Value {
         for oddity in self.oddities {
             seen.note(oddity);
         }
@@ -34,24 +41,25 @@ impl Message {
     }
 }
 
+/// Rewrites what serde_json refuses and JavaScript takes, and adds an oddity for each kind.
 fn mend(bytes: &[u8], oddities: &mut Vec<Oddity>) -> String {
     let text = String::from_utf8_lossy(bytes);
     if matches!(text, Cow::Owned(_)) {
         oddities.push(Oddity::NotUtf8);
     }
-    let whole = mcptend_launch::without_lone_surrogates(&text);
+    let whole = without_lone_surrogates(&text);
     if whole != text {
         oddities.push(Oddity::LoneSurrogate);
     }
-    let shallow = without_depths(&whole);
+    let shallow = without_deep_nesting(&whole);
     if shallow.len() < whole.len() {
         oddities.push(Oddity::DeepNesting);
     }
     shallow
 }
 
-/// Empties each object and list at the deepest level.
-fn without_depths(json: &str) -> String {
+/// Empties each object and list that lies at `DEPTH_LIMIT`.
+fn without_deep_nesting(json: &str) -> String {
     let mut kept = String::with_capacity(json.len());
     let mut depth: usize = 0;
     let mut is_in_string = false;
@@ -66,7 +74,8 @@ fn without_depths(json: &str) -> String {
             '}' | ']' if !is_in_string => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth.min(depth_before) < DEEPEST {
+        // A bracket counts at the level outside it, so the emptied value keeps its own.
+        if depth.min(depth_before) < DEPTH_LIMIT {
             kept.push(character);
         }
     }

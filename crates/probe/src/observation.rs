@@ -4,12 +4,14 @@ use std::io;
 use std::time::Duration;
 
 use mcptend_launch::Transport;
+use mcptend_process::Exit;
 use mcptend_redact::Secret;
 use serde_json::Value;
 
+/// The most oddities of one kind that are kept.
 const ODDITY_LIMIT: usize = 32;
-const EXCERPT_LIMIT: usize = 4096;
 
+/// All that one probe saw of a server.
 #[derive(Clone, Debug, Default)]
 pub struct Observation {
     /// The last stage reached.
@@ -24,7 +26,9 @@ pub struct Observation {
     pub tools: Vec<Value>,
     /// How many tools each page held.
     pub tool_pages: Vec<usize>,
+    /// How many it listed, or `None` if it offers no such list or the listing failed.
     pub resources: Option<usize>,
+    /// Counted as `resources` is.
     pub prompts: Option<usize>,
     pub oddities: Vec<Oddity>,
     pub stderr: Stderr,
@@ -32,23 +36,31 @@ pub struct Observation {
     pub secrets: Vec<Secret>,
 }
 
+/// The steps of a probe, in their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     #[default]
     Start,
+    /// Asking `server/discover`, with which the newest revision opens.
     Discovery,
+    /// Sending `initialize`, with which earlier revisions open.
     Handshake,
+    /// Listing the tools.
     Listing,
     Ready,
 }
 
+/// What a server says of itself in reply to `initialize` or `server/discover`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Greeting {
     pub protocol: String,
+    /// Their names, sorted.
     pub capabilities: Vec<String>,
+    /// The server's own version.
     pub version: Option<String>,
 }
 
+/// What a server wrote to stderr.
 #[derive(Clone, Debug, Default)]
 pub struct Stderr {
     /// The first and the last lines of a long stream, or all of a short one.
@@ -57,25 +69,31 @@ pub struct Stderr {
     pub bytes: usize,
 }
 
+/// What kept a probe from listing the tools.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
+    /// The system could not start the process.
     Spawn(io::ErrorKind, String),
     Exited(Exit),
     /// It closed its output or its stream, and did not exit.
     HungUp,
+    /// It did not answer in time.
     Silent(Silence),
+    /// It answered with an error.
     Refused(RpcError),
     /// A reply lacks what the protocol requires.
     Malformed(String),
-    /// It sent more than `MESSAGE_LIMIT` in one piece.
+    /// It sent more than a probe takes, in one piece or in all.
     Flooded,
     Network(NetworkFault, String),
     Status(Status),
+    /// A redirect that the probe does not follow.
     Redirected {
         status: u16,
         to: String,
         same_origin: bool,
     },
+    /// The URL answers, with something other than MCP.
     NotMcp {
         content_type: String,
         body: String,
@@ -84,19 +102,17 @@ pub enum Failure {
     BadRequest {
         header: Option<String>,
     },
+    /// Why the command that makes the headers gave none.
     HeaderCommand(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Code(i32),
-    Signal(i32),
-}
-
+/// What a server was doing when its time to answer ran out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Silence {
     pub waited: Duration,
+    /// The TCP ports on which it listened.
     pub ports: Vec<u16>,
+    /// Whether it was still at work.
     pub busy: bool,
     /// What it wrote after its last line end.
     pub unfinished: String,
@@ -104,6 +120,7 @@ pub struct Silence {
     pub answered_at_exit: bool,
 }
 
+/// The error in a JSON-RPC reply.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RpcError {
     pub code: i64,
@@ -112,16 +129,19 @@ pub struct RpcError {
     pub supported: Vec<String>,
 }
 
+/// Why an HTTP request got no response.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NetworkFault {
     UnknownHost,
     Refused,
     Certificate,
+    /// The port of an `https` URL does not speak TLS.
     NotTls,
     Proxy,
     Other,
 }
 
+/// An HTTP response whose status is no success.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Status {
     pub code: u16,
@@ -135,7 +155,10 @@ pub struct Status {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SignIn {
     Unknown,
-    Offered { registers_clients: bool },
+    Offered {
+        registers_clients: bool,
+    },
+    /// Why no agent could sign in with what is published.
     Broken(String),
 }
 
@@ -153,6 +176,7 @@ pub enum Oddity {
         stage: Stage,
     },
     ByteOrderMark,
+    /// A message is printed over several lines.
     SpreadOverLines,
     /// A reply holds bytes of another encoding.
     NotUtf8,
@@ -162,13 +186,18 @@ pub enum Oddity {
     DeepNesting,
     /// A reply to a notification, or to nothing.
     StrayReply,
+    /// A reply has this key, which JSON-RPC does not define.
     ExtraKey(String),
+    /// A reply has `"error": null`.
     NullError,
+    /// It chose this protocol revision, which we do not know.
     UnknownVersion(String),
     MissingServerInfo,
+    /// The last page of tools has `"nextCursor": null`.
     NullCursor,
     /// The cursor repeats, or the pages pass `PAGE_LIMIT`.
     EndlessPages,
+    /// It declares prompts or resources, and does not list them.
     ListFailed {
         list: &'static str,
         code: Option<i64>,
@@ -178,31 +207,52 @@ pub enum Oddity {
     Lingered,
 }
 
+impl Oddity {
+    /// Junk is of another kind at each stage, so that a long banner cannot hide what follows it.
+    fn is_same_kind(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Junk { stage: own, .. }, Self::Junk { stage: other, .. }) => own == other,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
 impl Observation {
+    /// A probe that failed before it could send anything.
+    pub(crate) fn failed(failure: Failure) -> Self {
+        Self {
+            failure: Some(failure),
+            ..Self::default()
+        }
+    }
+
+    /// Keeps an oddity, unless it is a repeat or there are enough of its kind.
     pub(crate) fn note(&mut self, oddity: Oddity) {
-        // Each kind and stage has its own allowance, so that a long banner cannot hide what follows it.
-        let is_alike = |other: &&Oddity| match (other, &oddity) {
-            (Oddity::Junk { stage: first, .. }, Oddity::Junk { stage: second, .. }) => {
-                first == second
-            }
-            (other, oddity) => std::mem::discriminant(*other) == std::mem::discriminant(oddity),
-        };
-        if self.oddities.iter().filter(is_alike).count() < ODDITY_LIMIT
-            && !self.oddities.contains(&oddity)
-        {
+        let kept = self.oddities.iter();
+        let of_its_kind = kept.filter(|other| other.is_same_kind(&oddity)).count();
+        if of_its_kind < ODDITY_LIMIT && !self.oddities.contains(&oddity) {
             self.oddities.push(oddity);
         }
     }
 
+    /// Notes output that is no message.
+    pub(crate) fn note_junk(&mut self, line: String) {
+        let stage = self.stage;
+        self.note(Oddity::Junk { line, stage });
+    }
+
     /// The lines on stdout that were no messages.
     pub fn junk(&self) -> impl Iterator<Item = &str> {
-        self.oddities.iter().filter_map(|oddity| {
-            if let Oddity::Junk { line, .. } = oddity {
-                Some(&**line)
-            } else {
-                None
-            }
+        self.oddities.iter().filter_map(|oddity| match oddity {
+            Oddity::Junk { line, .. } => Some(line.as_str()),
+            _ => None,
         })
+    }
+}
+
+impl Status {
+    pub(crate) fn is_unauthorized(&self) -> bool {
+        matches!(self.code, 401 | 403)
     }
 }
 
@@ -214,31 +264,8 @@ impl Failure {
         })
     }
 
+    /// Whether the server wants a credential, or another than it got.
     pub fn is_unauthorized(&self) -> bool {
-        matches!(
-            self,
-            Self::Status(Status {
-                code: 401 | 403,
-                ..
-            })
-        )
+        matches!(self, Self::Status(status) if status.is_unauthorized())
     }
-}
-
-impl std::fmt::Display for Exit {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            // Windows's own codes for a crash are known in this form.
-            Self::Code(code @ ..-255) => write!(formatter, "exit code {code:#010X}"),
-            Self::Code(code) => write!(formatter, "exit code {code}"),
-            Self::Signal(signal) => write!(formatter, "signal {signal}"),
-        }
-    }
-}
-
-/// Far more than a report quotes, so that masking sees the whole of any secret in the quoted part.
-pub(crate) fn excerpt(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT_LIMIT)])
-        .trim()
-        .to_owned()
 }

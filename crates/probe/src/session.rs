@@ -1,33 +1,47 @@
-//! The JSON-RPC conversation, the same over every transport: greet, list, and answer what the server asks.
+//! The JSON-RPC conversation, the same over every transport: greet, list, and answer what the
+//! server asks.
+//!
+//! There are two ways to open it. `MODERN_PROTOCOL` opens with `server/discover`, and repeats the
+//! client's details in each request. Earlier revisions open with `initialize`.
 
 use std::time::Duration;
 
 use mcptend_launch::{Client, Discovery, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
+use url::Url;
 
-use crate::{Failure, Greeting, MESSAGE_LIMIT, Observation, Oddity, PAGE_LIMIT, RpcError, Stage};
+use crate::limits::{MESSAGE_LIMIT, PAGE_LIMIT};
+use crate::observation::{Failure, Greeting, Observation, Oddity, Stage};
+use crate::rpc::{VERSION_KEY, log_received, log_sent, rpc_error, strings};
 
-pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const OLDEST_PROTOCOL: &str = "2024-10-07";
 const METHOD_NOT_FOUND: i64 = -32601;
-/// Resources and prompts do not decide a verdict, so they get less patience than tools.
-const SIDE_LIST_LIMIT: Duration = Duration::from_secs(5);
+const REPLY_KEYS: [&str; 4] = ["jsonrpc", "id", "result", "error"];
+/// Resources and prompts do not decide a verdict, so they get less time than tools.
+const SIDE_LIST_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// The items in one reply to a request for a list.
+type Page = Vec<Value>;
+
+/// A transport, which carries messages to a server and back.
 pub(crate) trait Channel {
     async fn send(&mut self, message: &Value) -> Result<(), Failure>;
 
     /// The next message. Cancelling it loses nothing.
     async fn receive(&mut self, seen: &mut Observation) -> Result<Value, Failure>;
 
-    fn agree_on(&mut self, _protocol: &str) {}
+    /// Tells the transport which revision the server chose in the handshake.
+    fn set_protocol(&mut self, _protocol: &str) {}
 }
 
+/// One conversation with a server, which writes what it learns into `seen`.
 pub(crate) struct Session<'a, C> {
     channel: &'a mut C,
     client: &'a Client,
     seen: &'a mut Observation,
-    requests_sent: u64,
+    next_id: u64,
+    /// Whether the server speaks `MODERN_PROTOCOL`.
     is_modern: bool,
 }
 
@@ -37,7 +51,7 @@ impl<'a, C: Channel> Session<'a, C> {
             channel,
             client,
             seen,
-            requests_sent: 0,
+            next_id: 0,
             is_modern: false,
         }
     }
@@ -45,37 +59,122 @@ impl<'a, C: Channel> Session<'a, C> {
     /// Greets the server and lists its tools.
     pub async fn open(&mut self, discovery: Discovery) -> Result<(), Failure> {
         let limit = self.client.start_limit;
-        let greeted = timeout_at(Instant::now() + limit, self.greet(discovery)).await;
-        self.seen.greeting = Some(greeted.map_err(|_| Failure::silent(limit))??);
+        let Ok(greeted) = timeout(limit, self.greet(discovery)).await else {
+            return Err(Failure::silent(limit));
+        };
+        self.seen.greeting = Some(greeted?);
+
         self.seen.stage = Stage::Listing;
-        let declared = self.declares("tools");
-        if declared || self.client.always_lists_tools {
-            match self.list("tools", self.client.list_limit).await {
-                Ok(pages) => {
-                    self.seen.tool_pages = pages.iter().map(Vec::len).collect();
-                    self.seen.tools = pages.into_iter().flatten().collect();
-                }
-                Err(Failure::Refused(_)) if !declared => {}
-                Err(failure) => return Err(failure),
-            }
-        }
+        self.list_tools().await?;
         self.seen.stage = Stage::Ready;
         Ok(())
     }
 
-    pub async fn count_the_rest(&mut self) {
+    pub async fn count_prompts_and_resources(&mut self) {
         self.seen.prompts = self.count("prompts").await;
         self.seen.resources = self.count("resources").await;
     }
 
+    /// Tries the two openings in the order of the agent.
+    async fn greet(&mut self, discovery: Discovery) -> Result<Greeting, Failure> {
+        if let Discovery::First(limit) = discovery {
+            self.seen.stage = Stage::Discovery;
+            let limit = limit.min(self.client.start_limit / 2);
+            // A server that is silent may still answer the handshake.
+            if let Ok(discovered) = timeout(limit, self.discover()).await
+                && let Some(greeting) = discovered?
+            {
+                return Ok(greeting);
+            }
+        }
+
+        self.seen.stage = Stage::Handshake;
+        let initialized = self.initialize().await;
+        // This also covers a slow server that read both openings and settled on the first.
+        if matches!(initialized, Err(Failure::Refused(_)))
+            && discovery != Discovery::Never
+            && let Ok(Some(greeting)) = self.discover().await
+        {
+            return Ok(greeting);
+        }
+        initialized
+    }
+
+    /// `None` means that the server belongs to an earlier revision.
+    async fn discover(&mut self) -> Result<Option<Greeting>, Failure> {
+        let params = json!({"_meta": self.meta()});
+        let result = match self.request("server/discover", params).await {
+            Ok(result) => result,
+            Err(failure) if ends_the_conversation(&failure) => return Err(failure),
+            Err(_) => return Ok(None),
+        };
+        let versions = strings(&result["supportedVersions"]);
+        self.is_modern = versions.iter().any(|version| version == MODERN_PROTOCOL);
+        if !self.is_modern {
+            return Ok(None);
+        }
+        let server_info = &result["_meta"]["io.modelcontextprotocol/serverInfo"];
+        Ok(Some(greeting(MODERN_PROTOCOL, &result, server_info)))
+    }
+
+    async fn initialize(&mut self) -> Result<Greeting, Failure> {
+        let params = json!({
+            "protocolVersion": self.client.protocol,
+            "capabilities": self.client.capabilities,
+            "clientInfo": self.client_info(),
+        });
+        let result = self.request("initialize", params).await?;
+
+        let lacks = |key| Failure::Malformed(format!("its greeting has no {key}"));
+        let Some(protocol) = result["protocolVersion"].as_str() else {
+            return Err(lacks("protocolVersion"));
+        };
+        if !result["capabilities"].is_object() {
+            return Err(lacks("capabilities"));
+        }
+        if !LEGACY_PROTOCOLS.contains(&protocol) && protocol != OLDEST_PROTOCOL {
+            self.seen.note(Oddity::UnknownVersion(protocol.into()));
+        }
+        let server_info = &result["serverInfo"];
+        if !server_info["name"].is_string() || !server_info["version"].is_string() {
+            self.seen.note(Oddity::MissingServerInfo);
+        }
+
+        self.channel.set_protocol(protocol);
+        let initialized = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+        self.send(&initialized).await?;
+        Ok(greeting(protocol, &result, server_info))
+    }
+
+    fn server_declares(&self, capability: &str) -> bool {
+        let Some(greeting) = &self.seen.greeting else {
+            return false;
+        };
+        greeting.capabilities.iter().any(|name| name == capability)
+    }
+
+    async fn list_tools(&mut self) -> Result<(), Failure> {
+        let is_declared = self.server_declares("tools");
+        if !is_declared && !self.client.always_lists_tools {
+            return Ok(());
+        }
+        let pages = match self.list("tools", self.client.list_limit).await {
+            Ok(pages) => pages,
+            Err(Failure::Refused(_)) if !is_declared => return Ok(()),
+            Err(failure) => return Err(failure),
+        };
+        self.seen.tool_pages = pages.iter().map(Vec::len).collect();
+        self.seen.tools = pages.into_iter().flatten().collect();
+        Ok(())
+    }
+
+    /// The length of a list whose failure is only an oddity.
     async fn count(&mut self, list: &'static str) -> Option<usize> {
-        if !self.declares(list) {
+        if !self.server_declares(list) {
             return None;
         }
-        let (code, reason) = match self
-            .list(list, self.client.list_limit.min(SIDE_LIST_LIMIT))
-            .await
-        {
+        let limit = self.client.list_limit.min(SIDE_LIST_TIMEOUT);
+        let (code, reason) = match self.list(list, limit).await {
             Ok(pages) => return Some(pages.iter().map(Vec::len).sum()),
             Err(Failure::Refused(error)) => (Some(error.code), error.message),
             Err(Failure::Malformed(reason)) => (None, reason),
@@ -85,177 +184,108 @@ impl<'a, C: Channel> Session<'a, C> {
         None
     }
 
-    fn declares(&self, capability: &str) -> bool {
-        self.seen
-            .greeting
-            .iter()
-            .flat_map(|greeting| &greeting.capabilities)
-            .any(|declared| declared == capability)
-    }
-
-    async fn greet(&mut self, discovery: Discovery) -> Result<Greeting, Failure> {
-        if let Discovery::First(patience) = discovery {
-            self.seen.stage = Stage::Discovery;
-            let deadline = Instant::now() + patience.min(self.client.start_limit / 2);
-            if let Some(greeting) = timeout_at(deadline, self.discover())
-                .await
-                .unwrap_or(Ok(None))?
-            {
-                return Ok(greeting);
-            }
-        }
-        self.seen.stage = Stage::Handshake;
-        match self.initialize().await {
-            // This also covers a slow server that read both openings and settled on the first.
-            Err(refusal @ Failure::Refused(_)) if discovery != Discovery::Never => {
-                self.discover().await.ok().flatten().ok_or(refusal)
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// `None` means that the server belongs to an earlier revision.
-    async fn discover(&mut self) -> Result<Option<Greeting>, Failure> {
-        let result = match self
-            .request("server/discover", json!({"_meta": self.meta()}))
-            .await
-        {
-            Ok(result) => result,
-            Err(
-                failure @ (Failure::Exited(_)
-                | Failure::HungUp
-                | Failure::Flooded
-                | Failure::Network(..)),
-            ) => {
-                return Err(failure);
-            }
-            Err(_) => return Ok(None),
-        };
-        self.is_modern = strings(&result["supportedVersions"])
-            .iter()
-            .any(|version| version == MODERN_PROTOCOL);
-        let info = &result["_meta"]["io.modelcontextprotocol/serverInfo"];
-        Ok(self
-            .is_modern
-            .then(|| greeting(MODERN_PROTOCOL, &result, info)))
-    }
-
-    async fn initialize(&mut self) -> Result<Greeting, Failure> {
-        let Client {
-            protocol,
-            capabilities,
-            ..
-        } = self.client;
-        let params = json!({"protocolVersion": protocol, "capabilities": capabilities, "clientInfo": self.info()});
-        let result = self.request("initialize", params).await?;
-        let lacks = |key| Failure::Malformed(format!("its greeting has no {key}"));
-        let protocol = result["protocolVersion"]
-            .as_str()
-            .ok_or_else(|| lacks("protocolVersion"))?;
-        result["capabilities"]
-            .as_object()
-            .ok_or_else(|| lacks("capabilities"))?;
-        if !LEGACY_PROTOCOLS.contains(&protocol) && protocol != OLDEST_PROTOCOL {
-            self.seen.note(Oddity::UnknownVersion(protocol.into()));
-        }
-        let info = &result["serverInfo"];
-        if !info["name"].is_string() || !info["version"].is_string() {
-            self.seen.note(Oddity::MissingServerInfo);
-        }
-        self.channel.agree_on(protocol);
-        self.channel
-            .send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))
-            .await?;
-        Ok(greeting(protocol, &result, info))
-    }
-
-    async fn list(
-        &mut self,
-        list: &'static str,
-        limit: Duration,
-    ) -> Result<Vec<Vec<Value>>, Failure> {
+    /// Reads a list page by page, all within `limit`.
+    async fn list(&mut self, list: &str, limit: Duration) -> Result<Vec<Page>, Failure> {
         let deadline = Instant::now() + limit;
-        let (mut pages, mut cursors, mut bytes) = (Vec::new(), Vec::<Value>::new(), 0);
-        loop {
-            let mut params = if self.is_modern {
-                json!({"_meta": self.meta()})
-            } else {
-                json!({})
+        let mut pages: Vec<Page> = Vec::new();
+        let mut cursors: Vec<Value> = Vec::new();
+        let mut bytes = 0;
+        let oddity = loop {
+            let request = self.request_page(list, cursors.last());
+            let Ok(reply) = timeout_at(deadline, request).await else {
+                return Err(Failure::silent(limit));
             };
-            if let Some(cursor) = cursors.last() {
-                params["cursor"] = cursor.clone();
+            let (page, next_cursor) = reply?;
+            let Some(cursor) = next_cursor else {
+                pages.push(page);
+                return Ok(pages);
+            };
+            if cursor.is_null() {
+                pages.push(page);
+                break Oddity::NullCursor;
             }
-            let result = timeout_at(deadline, self.request(&format!("{list}/list"), params)).await;
-            let mut result = result.map_err(|_| Failure::silent(limit))??;
-            let Some(Value::Array(page)) = result.get_mut(list).map(Value::take) else {
-                return Err(Failure::Malformed(format!(
-                    "its reply holds no \"{list}\" list"
-                )));
-            };
+
+            bytes += size_as_json(&page);
+            let is_over_a_limit = pages.len() + 1 >= PAGE_LIMIT || bytes >= MESSAGE_LIMIT;
+            if is_over_a_limit || cursors.contains(&cursor) {
+                // A server that goes round in a circle may have sent this page before.
+                if !pages.contains(&page) {
+                    pages.push(page);
+                }
+                break Oddity::EndlessPages;
+            }
             pages.push(page);
-            let oddity = match result.get("nextCursor") {
-                None => return Ok(pages),
-                Some(Value::Null) => Oddity::NullCursor,
-                Some(cursor) => {
-                    bytes += pages
-                        .last()
-                        .into_iter()
-                        .flatten()
-                        .map(|item| item.to_string().len())
-                        .sum::<usize>();
-                    if !cursors.contains(cursor)
-                        && pages.len() < PAGE_LIMIT
-                        && bytes < MESSAGE_LIMIT
-                    {
-                        cursors.push(cursor.clone());
-                        continue;
-                    }
-                    if pages[..pages.len() - 1].contains(&pages[pages.len() - 1]) {
-                        pages.pop();
-                    }
-                    Oddity::EndlessPages
-                }
-            };
-            if list == "tools" {
-                self.seen.note(oddity);
-            }
-            return Ok(pages);
+            cursors.push(cursor);
+        };
+        if list == "tools" {
+            self.seen.note(oddity);
         }
+        Ok(pages)
     }
 
+    /// One page of a list, and its `nextCursor` if it has that key.
+    async fn request_page(
+        &mut self,
+        list: &str,
+        cursor: Option<&Value>,
+    ) -> Result<(Page, Option<Value>), Failure> {
+        let mut params = json!({});
+        if self.is_modern {
+            params["_meta"] = self.meta();
+        }
+        if let Some(cursor) = cursor {
+            params["cursor"] = cursor.clone();
+        }
+        let mut result = self.request(&format!("{list}/list"), params).await?;
+        let Some(Value::Array(page)) = result.get_mut(list).map(Value::take) else {
+            let reason = format!("its reply holds no \"{list}\" list");
+            return Err(Failure::Malformed(reason));
+        };
+        Ok((page, result.get_mut("nextCursor").map(Value::take)))
+    }
+
+    /// Sends a request and waits for its result, answering the server's own requests meanwhile.
     async fn request(&mut self, method: &str, params: Value) -> Result<Value, Failure> {
-        let id = self.requests_sent;
-        self.requests_sent += 1;
-        self.channel
-            .send(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
-            .await?;
+        let id = self.next_id;
+        self.next_id += 1;
+        let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        self.send(&request).await?;
         loop {
-            let message = self.channel.receive(self.seen).await?;
-            let replied_to = message["id"]
-                .as_u64()
-                .or_else(|| message["id"].as_str()?.parse().ok());
-            match (message["method"].as_str(), replied_to) {
-                (Some(asked), _) if !message["id"].is_null() => {
-                    self.channel
-                        .send(&self.answer(asked, &message["id"]))
-                        .await?
+            let message = self.receive().await?;
+            if let Some(method) = message["method"].as_str() {
+                // A server may wait for an answer before it goes on, so every request gets one.
+                let is_notification = message["id"].is_null();
+                if !is_notification {
+                    self.send(&self.answer(method, &message["id"])).await?;
                 }
-                (Some(_), _) => {}
-                (None, Some(replied_to)) if replied_to == id => return self.outcome(message),
-                // A late reply to the opening that we gave up on.
-                (None, Some(replied_to)) if replied_to < id => {}
-                (None, _) if self.seen.stage == Stage::Discovery => return self.outcome(message),
-                (None, _) => self.seen.note(Oddity::StrayReply),
+                continue;
+            }
+            match numeric_id(&message) {
+                Some(replied_to) if replied_to == id => return self.result_of(message),
+                // A late reply to a request that we gave up on.
+                Some(replied_to) if replied_to < id => {}
+                // Only one request has been sent, so this is its reply whatever its id.
+                _ if self.seen.stage == Stage::Discovery => return self.result_of(message),
+                _ => self.seen.note(Oddity::StrayReply),
             }
         }
     }
 
-    fn outcome(&mut self, mut reply: Value) -> Result<Value, Failure> {
-        let is_extra =
-            |key: &&String| !["jsonrpc", "id", "result", "error"].contains(&key.as_str());
-        if let Some(key) = reply
-            .as_object()
-            .and_then(|members| members.keys().find(is_extra))
+    async fn send(&mut self, message: &Value) -> Result<(), Failure> {
+        log_sent(message);
+        self.channel.send(message).await
+    }
+
+    async fn receive(&mut self) -> Result<Value, Failure> {
+        self.channel.receive(self.seen).await.inspect(log_received)
+    }
+
+    /// Checks the shape of a reply, and takes its result or its error.
+    fn result_of(&mut self, mut reply: Value) -> Result<Value, Failure> {
+        if let Some(members) = reply.as_object()
+            && let Some(key) = members
+                .keys()
+                .find(|key| !REPLY_KEYS.contains(&key.as_str()))
         {
             self.seen.note(Oddity::ExtraKey(key.clone()));
         }
@@ -265,84 +295,75 @@ impl<'a, C: Channel> Session<'a, C> {
             None => {}
         }
         if reply["jsonrpc"] != "2.0" {
-            return Err(Failure::Malformed(
-                "its replies lack \"jsonrpc\": \"2.0\"".into(),
-            ));
+            let reason = "its replies lack \"jsonrpc\": \"2.0\"";
+            return Err(Failure::Malformed(reason.into()));
         }
         Ok(reply["result"].take())
     }
 
-    /// A server may wait for an answer before it goes on, so every request gets one.
+    /// Our reply to a request of the server.
     fn answer(&self, method: &str, id: &Value) -> Value {
         let offers = |capability: &str| self.client.capabilities.get(capability).is_some();
         let result = match method {
             "ping" => json!({}),
-            "roots/list" if offers("roots") => {
-                let roots = url::Url::from_file_path(&self.client.root)
-                    .map(|root| json!({"uri": root.as_str()}));
-                json!({"roots": Vec::from_iter(roots)})
-            }
+            "roots/list" if offers("roots") => match Url::from_file_path(&self.client.root) {
+                Ok(root) => json!({"roots": [{"uri": root.as_str()}]}),
+                Err(()) => json!({"roots": []}),
+            },
             "elicitation/create" if offers("elicitation") => json!({"action": "cancel"}),
             _ => {
-                return json!({"jsonrpc": "2.0", "id": id, "error": {"code": METHOD_NOT_FOUND, "message": "Method not found"}});
+                let error = json!({"code": METHOD_NOT_FOUND, "message": "Method not found"});
+                return json!({"jsonrpc": "2.0", "id": id, "error": error});
             }
         };
         json!({"jsonrpc": "2.0", "id": id, "result": result})
     }
 
-    fn info(&self) -> Value {
+    fn client_info(&self) -> Value {
         json!({"name": self.client.name, "version": self.client.version})
     }
 
+    /// What each request carries in `MODERN_PROTOCOL`.
     fn meta(&self) -> Value {
         json!({
             VERSION_KEY: MODERN_PROTOCOL,
-            "io.modelcontextprotocol/clientInfo": self.info(),
+            "io.modelcontextprotocol/clientInfo": self.client_info(),
             "io.modelcontextprotocol/clientCapabilities": self.client.capabilities,
         })
     }
 }
 
-/// Whether a JSON value is meant as a message, rather than being a log line that happens to be JSON.
-pub(crate) fn is_message(value: &Value) -> bool {
-    let has = |key| value.get(key).is_some();
-    (has("jsonrpc") && has("method"))
-        || ((has("jsonrpc") || has("id")) && (has("result") || has("error")))
+/// Whether no other request would fare better.
+fn ends_the_conversation(failure: &Failure) -> bool {
+    matches!(
+        failure,
+        Failure::Exited(_) | Failure::HungUp | Failure::Flooded | Failure::Network(..)
+    )
 }
 
-pub(crate) fn rpc_error(error: &Value) -> RpcError {
-    RpcError {
-        code: error["code"].as_i64().unwrap_or(0),
-        message: crate::excerpt(
-            error["message"]
-                .as_str()
-                .map_or_else(|| error.to_string(), str::to_owned)
-                .as_bytes(),
-        ),
-        supported: strings(&error["data"]["supported"]),
+/// Our ids are numbers, and one that comes back as a string counts too.
+fn numeric_id(reply: &Value) -> Option<u64> {
+    match &reply["id"] {
+        Value::String(id) => id.parse().ok(),
+        id => id.as_u64(),
     }
 }
 
-fn greeting(protocol: &str, result: &Value, info: &Value) -> Greeting {
-    let declared = result["capabilities"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !value.is_null());
-    let mut capabilities: Vec<String> = declared.map(|(name, _)| name.clone()).collect();
+fn size_as_json(items: &[Value]) -> usize {
+    items.iter().map(|item| item.to_string().len()).sum()
+}
+
+fn greeting(protocol: &str, result: &Value, server_info: &Value) -> Greeting {
+    let mut capabilities = Vec::new();
+    for (name, value) in result["capabilities"].as_object().into_iter().flatten() {
+        if !value.is_null() {
+            capabilities.push(name.clone());
+        }
+    }
     capabilities.sort();
     Greeting {
         protocol: protocol.into(),
         capabilities,
-        version: info["version"].as_str().map(str::to_owned),
+        version: server_info["version"].as_str().map(str::to_owned),
     }
-}
-
-fn strings(list: &Value) -> Vec<String> {
-    list.as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
-        .map(str::to_owned)
-        .collect()
 }

@@ -1,7 +1,8 @@
-//! A server behind a URL.
+//! Probes a server behind a URL, over Streamable HTTP or the older HTTP+SSE.
 
 mod client;
 mod events;
+mod response;
 mod sign_in;
 mod sse;
 mod streamable;
@@ -9,6 +10,7 @@ mod streamable;
 use std::time::{Duration, Instant};
 
 use mcptend_launch::{Client, Discovery, Endpoint, Transport, Variables};
+use mcptend_process::capture;
 use mcptend_redact::Secret;
 use serde_json::{Map, Value};
 use tokio::time::timeout;
@@ -17,111 +19,122 @@ use self::client::Http;
 pub use self::client::fetch_local;
 use self::sse::Sse;
 use self::streamable::Streamable;
+use crate::observation::{Failure, Observation, Stage};
 use crate::session::{Channel, Session};
-use crate::{Failure, Observation, Stage, Status, capture};
 
-const SIDE_REQUEST_LIMIT: Duration = Duration::from_secs(10);
+/// The time for each step beside the conversation: the header command, and the sign-in details.
+const SIDE_STEP_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(crate) async fn probe(endpoint: &Endpoint, client: &Client, started: Instant) -> Observation {
-    let patience = SIDE_REQUEST_LIMIT.min(client.start_limit);
-    let made = match made_headers(endpoint, patience).await {
-        Ok(made) => made,
-        Err(reason) => {
-            return Observation {
-                failure: Some(Failure::HeaderCommand(reason)),
-                ..Observation::default()
-            };
-        }
+pub(crate) async fn probe(endpoint: &Endpoint, client: &Client) -> Observation {
+    let started = Instant::now();
+    let side_limit = SIDE_STEP_TIMEOUT.min(client.start_limit);
+    let command_headers = match run_header_command(endpoint, side_limit).await {
+        Ok(headers) => headers,
+        Err(reason) => return Observation::failed(Failure::HeaderCommand(reason)),
     };
-    let mut seen = match Http::new(endpoint, &made, &client.user_agent) {
+    let mut seen = match Http::new(endpoint, &command_headers, &client.user_agent) {
         Ok(http) => {
-            let mut seen = first_that_fits(&endpoint.transports, &http, client, started).await;
-            if let Some(Failure::Status(
-                status @ Status {
-                    code: 401 | 403, ..
-                },
-            )) = &mut seen.failure
-                && let Ok(sign_in) = timeout(
-                    patience,
-                    sign_in::discover(endpoint, &http.url, status.challenge.as_deref()),
-                )
-                .await
-            {
-                status.sign_in = sign_in;
-            }
+            let mut seen = try_transports(&endpoint.transports, &http, client, started).await;
+            add_sign_in(&mut seen, endpoint, &http, side_limit).await;
             seen
         }
-        Err(failure) => Observation {
-            failure: Some(failure),
-            ..Observation::default()
-        },
+        Err(failure) => Observation::failed(failure),
     };
-    seen.secrets = made.iter().map(|(_, value)| Secret::new(value)).collect();
+    seen.secrets = command_headers
+        .iter()
+        .map(|(_, value)| Secret::new(value))
+        .collect();
     seen
 }
 
-async fn made_headers(endpoint: &Endpoint, limit: Duration) -> Result<Variables, String> {
+/// The headers that the endpoint's command prints, if it has one.
+async fn run_header_command(endpoint: &Endpoint, limit: Duration) -> Result<Variables, String> {
     let Some(command) = &endpoint.header_command else {
         return Ok(Variables::default());
     };
-    let printed = serde_json::from_str::<Map<String, Value>>(&capture(command, limit).await?).ok();
-    let headers = printed.and_then(|headers| {
-        headers
-            .iter()
-            .map(|(name, value)| Some((name, value.as_str()?)))
-            .collect()
-    });
-    headers.ok_or_else(|| "it does not print a JSON object of strings".into())
+    let output = capture(command, limit).await?;
+    parse_headers(&output).ok_or_else(|| "it does not print a JSON object of strings".into())
 }
 
-async fn first_that_fits(
+fn parse_headers(json: &str) -> Option<Variables> {
+    let headers: Map<String, Value> = serde_json::from_str(json).ok()?;
+    headers
+        .iter()
+        .map(|(name, value)| Some((name, value.as_str()?)))
+        .collect()
+}
+
+/// If the server asked for a credential, adds what it publishes about signing in.
+async fn add_sign_in(seen: &mut Observation, endpoint: &Endpoint, http: &Http, limit: Duration) {
+    let Some(Failure::Status(status)) = &mut seen.failure else {
+        return;
+    };
+    if !status.is_unauthorized() {
+        return;
+    }
+    let discovery = sign_in::discover(endpoint, &http.url, status.challenge.as_deref());
+    if let Ok(sign_in) = timeout(limit, discovery).await {
+        status.sign_in = sign_in;
+    }
+}
+
+/// Tries the first transport, and the next if the server seems to speak another. Where that gets no
+/// further, the first failure is the one that counts.
+async fn try_transports(
     transports: &[Transport],
     http: &Http,
     client: &Client,
     started: Instant,
 ) -> Observation {
-    let mut first_misfit = None;
+    let mut first_attempt = None;
     for &transport in transports {
-        let seen = if transport == Transport::Sse {
-            converse(
-                &mut Sse::new(http.clone()),
-                client,
-                Discovery::Never,
-                started,
-            )
-            .await
-        } else {
-            let mut channel = Streamable::new(http.clone(), client.sends_protocol_header);
-            let seen = converse(&mut channel, client, client.discovery, started).await;
-            channel.end_session().await;
-            seen
+        let seen = try_transport(transport, http, client, started).await;
+        let Some(failure) = &seen.failure else {
+            return seen;
         };
-        let seen = Observation {
-            transport: Some(transport),
-            ..seen
-        };
-        let is_misfit = match &seen.failure {
-            Some(failure @ Failure::Status(Status { code: 400..500, .. })) => {
-                !failure.is_unauthorized()
-            }
-            Some(Failure::NotMcp { .. }) => true,
-            _ => false,
-        };
-        let got_nowhere = seen.stage < Stage::Listing
-            && seen
-                .failure
-                .as_ref()
-                .is_some_and(|failure| !failure.is_unauthorized());
-        match (got_nowhere, first_misfit.is_some()) {
-            (true, true) => break,
-            (true, false) if is_misfit => first_misfit = Some(seen),
-            _ => return seen,
+        let has_reached_the_server = seen.stage >= Stage::Listing || failure.is_unauthorized();
+        if has_reached_the_server {
+            return seen;
         }
+        if let Some(first_attempt) = first_attempt {
+            return first_attempt;
+        }
+        if !suggests_another_transport(failure) {
+            return seen;
+        }
+        first_attempt = Some(seen);
     }
-    first_misfit.unwrap_or_default()
+    first_attempt.unwrap_or_default()
 }
 
-async fn converse(
+fn suggests_another_transport(failure: &Failure) -> bool {
+    match failure {
+        Failure::Status(status) => (400..500).contains(&status.code),
+        Failure::NotMcp { .. } => true,
+        _ => false,
+    }
+}
+
+async fn try_transport(
+    transport: Transport,
+    http: &Http,
+    client: &Client,
+    started: Instant,
+) -> Observation {
+    let mut seen = if transport == Transport::Sse {
+        let mut channel = Sse::new(http.clone());
+        run_session(&mut channel, client, Discovery::Never, started).await
+    } else {
+        let mut channel = Streamable::new(http.clone(), client.sends_protocol_header);
+        let seen = run_session(&mut channel, client, client.discovery, started).await;
+        channel.end_session().await;
+        seen
+    };
+    seen.transport = Some(transport);
+    seen
+}
+
+async fn run_session(
     channel: &mut impl Channel,
     client: &Client,
     discovery: Discovery,
@@ -132,7 +145,7 @@ async fn converse(
     let failure = session.open(discovery).await.err();
     let elapsed = started.elapsed();
     if failure.is_none() {
-        session.count_the_rest().await;
+        session.count_prompts_and_resources().await;
     }
     Observation {
         failure,

@@ -1,124 +1,164 @@
 //! Reads what a server publishes about signing in. It sends no credential, and registers nothing.
+//!
+//! There are two documents. The server's OAuth "protected resource" metadata names an issuer, and
+//! the issuer's own metadata says how to sign in. A server may also be its own issuer.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use mcptend_launch::{Endpoint, address_of};
 use serde_json::Value;
 use url::Url;
 
 use super::client::Http;
-use crate::{Failure, SignIn};
+use crate::observation::{Failure, SignIn};
 
+const REQUIRED_PROVIDER_KEYS: [&str; 3] = [
+    "authorization_endpoint",
+    "token_endpoint",
+    "code_challenge_methods_supported",
+];
+
+/// `challenge` is the `WWW-Authenticate` header with which the server refused us.
 pub(super) async fn discover(endpoint: &Endpoint, server: &Url, challenge: Option<&str>) -> SignIn {
-    Documents { endpoint, server }
-        .read(challenge)
-        .await
-        .unwrap_or_else(SignIn::Broken)
+    let reader = MetadataReader { endpoint, server };
+    reader.read(challenge).await.unwrap_or_else(SignIn::Broken)
 }
 
-struct Documents<'a> {
+/// An `Err(String)` from its methods says what is wrong with the server's metadata.
+struct MetadataReader<'a> {
     endpoint: &'a Endpoint,
     server: &'a Url,
 }
 
-impl Documents<'_> {
-    async fn read(&self, challenge: Option<&str>) -> Result<SignIn, String> {
-        let named = challenge
-            .and_then(|challenge| challenge.split_once("resource_metadata="))
-            .map(|(_, rest)| rest);
-        let named = named.and_then(|rest| {
-            self.server
-                .join(rest.trim_start_matches('"').split(['"', ',', ' ']).next()?)
-                .ok()
-        });
-        let origin = with_path(self.server, "");
-        let well_known =
-            [self.server, &origin].map(|url| well_known(url, "oauth-protected-resource"));
-        let issuer = match (self.first(named.iter().chain(&well_known)).await, &named) {
-            (Ok(resource), _) => Some(self.issuer(&resource)?),
-            (Err(Absence::Missing), Some(named)) => {
-                return Err(format!("it names {named}, which holds no sign-in details"));
-            }
-            (Err(_), _) => None,
-        };
-        let base = issuer.as_ref().unwrap_or(&origin);
-        let places = [
-            self::well_known(base, "oauth-authorization-server"),
-            self::well_known(base, "openid-configuration"),
-            with_path(
-                base,
-                &format!(
-                    "{}/.well-known/openid-configuration",
-                    base.path().trim_end_matches('/')
-                ),
-            ),
-        ];
-        let provider = match (self.first(&places).await, issuer) {
-            (Ok(provider), _) => provider,
-            (Err(Absence::Missing), Some(issuer)) => {
-                return Err(format!(
-                    "its sign-in provider {issuer} publishes no details"
-                ));
-            }
-            (Err(_), _) => return Ok(SignIn::Unknown),
-        };
-        let required = [
-            "authorization_endpoint",
-            "token_endpoint",
-            "code_challenge_methods_supported",
-        ];
-        if let Some(key) = required.iter().find(|&&key| provider[key].is_null()) {
-            return Err(format!("its sign-in provider's details lack {key}"));
-        }
-        let registers_clients = provider["registration_endpoint"].is_string()
-            || provider["client_id_metadata_document_supported"] == true;
-        Ok(SignIn::Offered { registers_clients })
-    }
-
-    fn issuer(&self, resource: &Value) -> Result<Url, String> {
-        let url = |value: &Value| Url::parse(value.as_str()?).ok();
-        match url(&resource["resource"]) {
-            Some(covered) if covered.origin() != self.server.origin() => Err(format!(
-                "its sign-in details are for {covered}, another address"
-            )),
-            _ => url(&resource["authorization_servers"][0])
-                .ok_or_else(|| "its sign-in details name no provider".into()),
-        }
-    }
-
-    async fn first(&self, places: impl IntoIterator<Item = &Url>) -> Result<Value, Absence> {
-        let mut absence = Absence::Missing;
-        for place in places {
-            let http = Http::bare(place.clone(), Some(self.endpoint)).ok();
-            let fetched = match http {
-                Some(http) if self.may_visit(place).await => http.get_json().await,
-                _ => Err(Failure::HungUp),
-            };
-            match fetched {
-                Ok(document) if document.is_object() => return Ok(document),
-                Ok(_) | Err(Failure::Status(_) | Failure::NotMcp { .. }) => {}
-                Err(_) => absence = Absence::OutOfReach,
-            }
-        }
-        Err(absence)
-    }
-
-    /// The server chooses these addresses, so it must not be able to point us into a network that it is not in.
-    async fn may_visit(&self, place: &Url) -> bool {
-        place.origin() == self.server.origin()
-            || match reach(place).await {
-                Reach::Public => place.scheme() == "https",
-                inside => inside == reach(self.server).await,
-            }
-    }
-}
-
+/// Why a document was not read.
 enum Absence {
     Missing,
     /// We could not or would not look, so the document may well exist.
     OutOfReach,
 }
 
+impl MetadataReader<'_> {
+    async fn read(&self, challenge: Option<&str>) -> Result<SignIn, String> {
+        let issuer = self.find_issuer(challenge).await?;
+        let base = issuer.clone().unwrap_or_else(|| with_path(self.server, ""));
+        let absence = match self.fetch_first(&provider_urls(&base)).await {
+            Ok(provider) => return offer_of(&provider),
+            Err(absence) => absence,
+        };
+        if let Absence::Missing = absence
+            && let Some(issuer) = issuer
+        {
+            return Err(format!(
+                "its sign-in provider {issuer} publishes no details"
+            ));
+        }
+        Ok(SignIn::Unknown)
+    }
+
+    /// The issuer that the server's resource metadata names, or `None` if none could be read.
+    async fn find_issuer(&self, challenge: Option<&str>) -> Result<Option<Url>, String> {
+        let named = challenge.and_then(|challenge| self.url_in_challenge(challenge));
+        let origin = with_path(self.server, "");
+        let mut urls = Vec::from_iter(named.clone());
+        urls.push(well_known(self.server, "oauth-protected-resource"));
+        urls.push(well_known(&origin, "oauth-protected-resource"));
+
+        let absence = match self.fetch_first(&urls).await {
+            Ok(resource) => return self.issuer_in(&resource).map(Some),
+            Err(absence) => absence,
+        };
+        if let Absence::Missing = absence
+            && let Some(named) = named
+        {
+            return Err(format!("it names {named}, which holds no sign-in details"));
+        }
+        Ok(None)
+    }
+
+    /// The value of the challenge's `resource_metadata` parameter, quoted or not.
+    fn url_in_challenge(&self, challenge: &str) -> Option<Url> {
+        let (_, rest) = challenge.split_once("resource_metadata=")?;
+        let value = rest.trim_start_matches('"').split(['"', ',', ' ']).next()?;
+        self.server.join(value).ok()
+    }
+
+    fn issuer_in(&self, resource: &Value) -> Result<Url, String> {
+        let as_url = |value: &Value| Url::parse(value.as_str()?).ok();
+        if let Some(covered) = as_url(&resource["resource"])
+            && covered.origin() != self.server.origin()
+        {
+            return Err(format!(
+                "its sign-in details are for {covered}, another address"
+            ));
+        }
+        as_url(&resource["authorization_servers"][0])
+            .ok_or_else(|| "its sign-in details name no provider".into())
+    }
+
+    /// The first document that any of these URLs holds.
+    async fn fetch_first(&self, urls: &[Url]) -> Result<Value, Absence> {
+        let mut absence = Absence::Missing;
+        for url in urls {
+            match self.fetch(url).await {
+                Ok(document) => return Ok(document),
+                Err(Absence::Missing) => {}
+                Err(Absence::OutOfReach) => absence = Absence::OutOfReach,
+            }
+        }
+        Err(absence)
+    }
+
+    async fn fetch(&self, url: &Url) -> Result<Value, Absence> {
+        let Ok(http) = Http::without_headers(url.clone(), Some(self.endpoint)) else {
+            return Err(Absence::OutOfReach);
+        };
+        if !self.may_visit(url).await {
+            return Err(Absence::OutOfReach);
+        }
+        match http.get_json().await {
+            Ok(document) if document.is_object() => Ok(document),
+            Ok(_) | Err(Failure::Status(_) | Failure::NotMcp { .. }) => Err(Absence::Missing),
+            Err(_) => Err(Absence::OutOfReach),
+        }
+    }
+
+    /// The server chooses these URLs, so it must not be able to point us into a network that it is
+    /// not in.
+    async fn may_visit(&self, url: &Url) -> bool {
+        if url.origin() == self.server.origin() {
+            return true;
+        }
+        match reach(url).await {
+            Reach::Public => url.scheme() == "https",
+            inside => inside == reach(self.server).await,
+        }
+    }
+}
+
+/// Where an issuer may publish its metadata, in the order in which to look.
+fn provider_urls(issuer: &Url) -> [Url; 3] {
+    let path = issuer.path().trim_end_matches('/');
+    [
+        well_known(issuer, "oauth-authorization-server"),
+        well_known(issuer, "openid-configuration"),
+        with_path(issuer, &format!("{path}/.well-known/openid-configuration")),
+    ]
+}
+
+/// What an issuer's metadata offers, or what it lacks.
+fn offer_of(provider: &Value) -> Result<SignIn, String> {
+    for key in REQUIRED_PROVIDER_KEYS {
+        if provider[key].is_null() {
+            return Err(format!("its sign-in provider's details lack {key}"));
+        }
+    }
+    let registers_clients = provider["registration_endpoint"].is_string()
+        || provider["client_id_metadata_document_supported"] == true;
+    Ok(SignIn::Offered { registers_clients })
+}
+
+/// The kind of network that an address is in. A host with several addresses counts as the last of
+/// their kinds in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
     Public,
@@ -131,42 +171,42 @@ async fn reach(url: &Url) -> Reach {
     if let Some(address) = address_of(url) {
         return reach_of(address);
     }
-    let found = tokio::net::lookup_host((url.host_str().unwrap_or(""), 0))
-        .await
-        .into_iter()
-        .flatten();
-    found
+    let host = url.host_str().unwrap_or_default();
+    let Ok(sockets) = tokio::net::lookup_host((host, 0)).await else {
+        return Reach::Public;
+    };
+    sockets
         .map(|socket| reach_of(socket.ip().to_canonical()))
         .max()
         .unwrap_or(Reach::Public)
 }
 
 fn reach_of(address: IpAddr) -> Reach {
+    if address.is_loopback() || address.is_unspecified() {
+        return Reach::Loopback;
+    }
     match address {
-        _ if address.is_loopback() || address.is_unspecified() => Reach::Loopback,
         IpAddr::V4(address) if address.is_link_local() => Reach::LinkLocal,
         IpAddr::V6(address) if address.is_unicast_link_local() => Reach::LinkLocal,
-        IpAddr::V4(address)
-            if address.is_private() || matches!(address.octets(), [100, 64..128, ..]) =>
-        {
-            Reach::Private
-        }
+        IpAddr::V4(address) if address.is_private() || is_shared(address) => Reach::Private,
         IpAddr::V6(address) if address.is_unique_local() => Reach::Private,
         _ => Reach::Public,
     }
 }
 
-fn well_known(url: &Url, document: &str) -> Url {
-    with_path(
-        url,
-        &format!(
-            "/.well-known/{document}{}",
-            url.path().trim_end_matches('/')
-        ),
-    )
+/// Whether an address is in 100.64.0.0/10, the range for carrier-grade NAT.
+fn is_shared(address: Ipv4Addr) -> bool {
+    matches!(address.octets(), [100, 64..128, ..])
 }
 
-/// Also drops the login and the query, which may be credentials.
+/// Puts `/.well-known/<document>` between the origin of a URL and its path.
+fn well_known(url: &Url, document: &str) -> Url {
+    let path = url.path().trim_end_matches('/');
+    with_path(url, &format!("/.well-known/{document}{path}"))
+}
+
+/// The origin of a URL with another path. The login and the query, which may be credentials, are
+/// dropped.
 fn with_path(url: &Url, path: &str) -> Url {
     let mut bare = Url::parse(&url.origin().ascii_serialization()).unwrap_or_else(|_| url.clone());
     bare.set_path(path);

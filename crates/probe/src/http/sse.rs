@@ -1,16 +1,19 @@
-//! The HTTP+SSE transport of 2024-11-05: one stream down, and posts to the address that it announces.
+//! The HTTP+SSE transport of 2024-11-05: the server's messages come on one stream, and ours are
+//! posted to the address that it announces there.
 
 use futures_util::StreamExt;
 use reqwest::Method;
 use serde_json::Value;
 
-use super::client::{Http, require_success};
-use super::events::{Events, listen, message};
+use super::client::Http;
+use super::events::{Events, announces_endpoint, listen, message_in};
+use super::response::require_success;
+use crate::observation::{Failure, Observation};
 use crate::session::Channel;
-use crate::{Failure, Observation};
 
 pub(super) struct Sse {
     http: Http,
+    /// `None` until the first message is sent.
     events: Option<Events>,
 }
 
@@ -19,24 +22,25 @@ impl Sse {
         Self { http, events: None }
     }
 
+    /// Opens the stream, and points the client at the address for posts.
     async fn connect(&mut self) -> Result<(), Failure> {
         let events = self.events.insert(listen(&self.http, None).await?);
-        let announcement = loop {
+        let announced = loop {
             let event = events.next().await.ok_or(Failure::HungUp)?;
-            if event.event.as_deref() == Some("endpoint") {
+            if announces_endpoint(&event) {
                 break event.data.unwrap_or_default();
             }
         };
-        let address = self
-            .http
-            .url
-            .join(announcement.trim())
-            .ok()
-            .filter(|url| url.origin() == self.http.url.origin());
-        self.http.url = address.ok_or(Failure::Malformed(
-            "it asks for messages to be sent to another host".into(),
-        ))?;
-        Ok(())
+        match self.http.url.join(announced.trim()) {
+            // The posts carry the entry's headers, which must reach no other origin.
+            Ok(url) if url.origin() == self.http.url.origin() => {
+                self.http.url = url;
+                Ok(())
+            }
+            _ => Err(Failure::Malformed(
+                "it asks for messages to be sent to another host".into(),
+            )),
+        }
     }
 }
 
@@ -45,17 +49,18 @@ impl Channel for Sse {
         if self.events.is_none() {
             self.connect().await?;
         }
-        require_success(self.http.request(Method::POST, &[], Some(message)).await?)
-            .await
-            .map(drop)
+        let response = self.http.request(Method::POST, &[], Some(message)).await?;
+        require_success(response).await?;
+        Ok(())
     }
 
     async fn receive(&mut self, seen: &mut Observation) -> Result<Value, Failure> {
         let events = self.events.as_mut().ok_or(Failure::HungUp)?;
-        loop {
-            if let Some(message) = message(&events.next().await.ok_or(Failure::HungUp)?) {
+        while let Some(event) = events.next().await {
+            if let Some(message) = message_in(&event) {
                 return Ok(message.noted_in(seen));
             }
         }
+        Err(Failure::HungUp)
     }
 }

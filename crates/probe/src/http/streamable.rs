@@ -1,106 +1,137 @@
-//! Streamable HTTP. Each request runs as a task, since a server may hold its reply back until we have answered a
-//! question that it asks on another stream.
+//! The Streamable HTTP transport: each message is a POST, answered with JSON or a stream of events.
+//!
+//! Each request runs as a task, since a server may hold its reply back until we have answered a
+//! request that it sends on another stream. The tasks put what they receive into one inbox.
 
 use std::time::Duration;
 
 use futures_util::StreamExt;
+use mcptend_process::excerpt;
 use reqwest::header::HeaderValue;
-use reqwest::{Method, Response};
+use reqwest::{Method, Response, StatusCode};
 use serde_json::Value;
-use tokio::sync::mpsc;
+use tokio::sync::mpsc::{self, Receiver, Sender};
 use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tracing::Instrument;
 
-use super::client::{Http, content_type, not_mcp, read, require_success};
-use super::events::{EVENT_STREAM, events, listen, message};
+use super::client::Http;
+use super::events::{EVENT_STREAM, Events, announces_endpoint, events_of, listen, message_in};
+use super::response::{JSON, content_type, not_mcp, read_body, require_success};
 use crate::json::Message;
-use crate::session::{Channel, VERSION_KEY, is_message, rpc_error};
-use crate::{Failure, Observation, Oddity, excerpt};
+use crate::observation::{Failure, Observation, Oddity, RpcError};
+use crate::rpc::{VERSION_KEY, is_message, log_received, rpc_error};
+use crate::session::Channel;
 
 const SESSION_HEADER: &str = "mcp-session-id";
 const VERSION_HEADER: &str = "mcp-protocol-version";
+const INBOX_CAPACITY: usize = 16;
+/// How often a stream is resumed for one reply.
 const RESUMPTION_LIMIT: usize = 16;
+const END_SESSION_TIMEOUT: Duration = Duration::from_secs(1);
 /// The errors with which a server turns down the protocol version.
 const VERSION_ERRORS: [i64; 2] = [-32022, -32602];
 
+/// What a task puts into the inbox.
 enum Incoming {
-    Session(HeaderValue),
+    SessionId(HeaderValue),
     Message(Message),
-    Failed { request: Value, failure: Failure },
+    Failed { request_id: Value, failure: Failure },
 }
 
 pub(super) struct Streamable {
     http: Http,
+    /// Whether the agent names the agreed revision in a header of each later request.
     sends_protocol_header: bool,
     tasks: JoinSet<()>,
-    inbox: (mpsc::Sender<Incoming>, mpsc::Receiver<Incoming>),
-    awaited: Value,
+    to_inbox: Sender<Incoming>,
+    inbox: Receiver<Incoming>,
+    /// The id of the latest request. The failure of an earlier one is of no interest.
+    awaited_id: Value,
+    /// Whether the server replied to our notification, which takes no reply.
     answered_notification: bool,
 }
 
 impl Streamable {
     pub fn new(http: Http, sends_protocol_header: bool) -> Self {
+        let (to_inbox, inbox) = mpsc::channel(INBOX_CAPACITY);
         Self {
             http,
             sends_protocol_header,
             tasks: JoinSet::new(),
-            inbox: mpsc::channel(16),
-            awaited: Value::Null,
+            to_inbox,
+            inbox,
+            awaited_id: Value::Null,
             answered_notification: false,
         }
     }
 
+    /// Tells a server that keeps sessions that ours is over.
     pub async fn end_session(self) {
         if self.http.headers.contains_key(SESSION_HEADER) {
-            let _ = tokio::time::timeout(
-                Duration::from_secs(1),
-                self.http.request(Method::DELETE, &[], None),
-            )
-            .await;
+            let request = self.http.request(Method::DELETE, &[], None);
+            let _ = timeout(END_SESSION_TIMEOUT, request).await;
         }
     }
 
-    /// The stream is optional, so its failures are of no interest.
-    fn listen_for_questions(&mut self) {
-        let (http, inbox) = (self.http.clone(), self.inbox.0.clone());
-        self.tasks.spawn(async move {
+    fn start_request(&mut self, request: Value) {
+        self.awaited_id = request["id"].clone();
+        let http = self.http.clone();
+        let inbox = self.to_inbox.clone();
+        let task = async move {
+            if let Err(failure) = exchange(http, &request, &inbox).await {
+                let request_id = request["id"].clone();
+                let failed = Incoming::Failed {
+                    request_id,
+                    failure,
+                };
+                let _ = inbox.send(failed).await;
+            }
+        };
+        self.tasks.spawn(task.in_current_span());
+    }
+
+    async fn notify(&mut self, notification: &Value) -> Result<(), Failure> {
+        let response = post(&self.http, notification).await?;
+        if response.status() != StatusCode::ACCEPTED && content_type(&response) == JSON {
+            let body = read_body(response).await?;
+            let reply = serde_json::from_slice(&body).ok().filter(is_message);
+            self.answered_notification = reply.inspect(log_received).is_some();
+        }
+        // Our only notification ends the handshake, after which the server may send requests.
+        self.listen_for_requests();
+        Ok(())
+    }
+
+    /// Opens the stream for the server's own requests. It is optional, so its failures are ignored.
+    fn listen_for_requests(&mut self) {
+        let http = self.http.clone();
+        let inbox = self.to_inbox.clone();
+        let task = async move {
             let Ok(mut events) = listen(&http, None).await else {
                 return;
             };
             while let Some(event) = events.next().await {
-                if let Some(message) = message(&event) {
+                if let Some(message) = message_in(&event) {
                     let _ = inbox.send(Incoming::Message(message)).await;
                 }
             }
-        });
+        };
+        self.tasks.spawn(task.in_current_span());
     }
 }
 
 impl Channel for Streamable {
     async fn send(&mut self, message: &Value) -> Result<(), Failure> {
         let is_notification = message.get("id").is_none();
-        if is_notification || message.get("method").is_none() {
-            let response = post(&self.http, message).await?;
-            if is_notification {
-                if response.status() != 202 && content_type(&response) == "application/json" {
-                    self.answered_notification = serde_json::from_slice(&read(response).await?)
-                        .is_ok_and(|body| is_message(&body));
-                }
-                self.listen_for_questions();
-            }
-            return Ok(());
+        let is_reply = message.get("method").is_none();
+        if is_notification {
+            self.notify(message).await?;
+        } else if is_reply {
+            post(&self.http, message).await?;
+        } else {
+            self.start_request(message.clone());
         }
-        self.awaited = message["id"].clone();
-        let (http, inbox, message) = (self.http.clone(), self.inbox.0.clone(), message.clone());
-        self.tasks.spawn(async move {
-            if let Err(failure) = exchange(http, &message, &inbox).await {
-                let _ = inbox
-                    .send(Incoming::Failed {
-                        request: message["id"].clone(),
-                        failure,
-                    })
-                    .await;
-            }
-        });
         Ok(())
     }
 
@@ -109,100 +140,137 @@ impl Channel for Streamable {
             seen.note(Oddity::StrayReply);
         }
         loop {
-            match self.inbox.1.recv().await.ok_or(Failure::HungUp)? {
-                Incoming::Session(id) => drop(self.http.headers.insert(SESSION_HEADER, id)),
-                Incoming::Message(message) => return Ok(message.noted_in(seen)),
-                Incoming::Failed { request, failure } if request == self.awaited => {
-                    return Err(failure);
+            match self.inbox.recv().await.ok_or(Failure::HungUp)? {
+                Incoming::SessionId(id) => {
+                    self.http.headers.insert(SESSION_HEADER, id);
                 }
-                Incoming::Failed { .. } => {}
+                Incoming::Message(message) => return Ok(message.noted_in(seen)),
+                Incoming::Failed {
+                    request_id,
+                    failure,
+                } => {
+                    if request_id == self.awaited_id {
+                        return Err(failure);
+                    }
+                }
             }
         }
     }
 
-    fn agree_on(&mut self, protocol: &str) {
-        if let Some(protocol) = HeaderValue::try_from(protocol)
-            .ok()
-            .filter(|_| self.sends_protocol_header)
+    fn set_protocol(&mut self, protocol: &str) {
+        if self.sends_protocol_header
+            && let Ok(protocol) = HeaderValue::try_from(protocol)
         {
             self.http.headers.insert(VERSION_HEADER, protocol);
         }
     }
 }
 
+/// Posts a message, and returns the response if it is a success.
 async fn post(http: &Http, message: &Value) -> Result<Response, Failure> {
     let mut headers = vec![("accept", "application/json, text/event-stream")];
-    if let (Some(version), Some(method)) = (
-        message["params"]["_meta"][VERSION_KEY].as_str(),
-        message["method"].as_str(),
-    ) {
-        headers.extend([(VERSION_HEADER, version), ("mcp-method", method)]);
+    // A request of the newest revision repeats its version and its method in headers.
+    if let Some(version) = message["params"]["_meta"][VERSION_KEY].as_str()
+        && let Some(method) = message["method"].as_str()
+    {
+        headers.push((VERSION_HEADER, version));
+        headers.push(("mcp-method", method));
     }
-    require_success(http.request(Method::POST, &headers, Some(message)).await?)
+    let response = http.request(Method::POST, &headers, Some(message)).await?;
+    require_success(response)
         .await
-        .map_err(|failure| match &failure {
-            Failure::Status(status) if status.code == 400 => {
-                let error = serde_json::from_str::<Value>(&status.body)
-                    .ok()
-                    .map(|body| rpc_error(&body["error"]));
-                error
-                    .filter(|error| VERSION_ERRORS.contains(&error.code))
-                    .map_or(failure, Failure::Refused)
-            }
-            _ => failure,
+        .map_err(|failure| match version_error(&failure) {
+            Some(error) => Failure::Refused(error),
+            None => failure,
         })
 }
 
+/// The JSON-RPC error in the body of an HTTP 400 that turns down the protocol version.
+fn version_error(failure: &Failure) -> Option<RpcError> {
+    let Failure::Status(status) = failure else {
+        return None;
+    };
+    if status.code != 400 {
+        return None;
+    }
+    let body: Value = serde_json::from_str(&status.body).ok()?;
+    let error = rpc_error(&body["error"]);
+    if !VERSION_ERRORS.contains(&error.code) {
+        return None;
+    }
+    log_received(&body);
+    Some(error)
+}
+
+/// Posts a request, and delivers all that comes back up to its reply.
 async fn exchange(
     mut http: Http,
     request: &Value,
-    inbox: &mpsc::Sender<Incoming>,
+    inbox: &Sender<Incoming>,
 ) -> Result<(), Failure> {
-    let deliver = async |incoming| inbox.send(incoming).await.map_err(|_| Failure::HungUp);
     let response = post(&http, request).await?;
-    if let Some(id) = response
-        .headers()
-        .get(SESSION_HEADER)
-        .filter(|_| request["method"] == "initialize")
+    if request["method"] == "initialize"
+        && let Some(id) = response.headers().get(SESSION_HEADER)
     {
+        // This copy of the client needs it too, in case the stream must be resumed.
         http.headers.insert(SESSION_HEADER, id.clone());
-        deliver(Incoming::Session(id.clone())).await?;
+        deliver(inbox, Incoming::SessionId(id.clone())).await?;
     }
-    let content_type = content_type(&response);
-    if content_type == "application/json" {
-        let body = read(response).await?;
-        let reply = Message::parse(&body);
-        return deliver(Incoming::Message(reply.ok_or(Failure::NotMcp {
-            content_type,
+    match content_type(&response).as_str() {
+        JSON => deliver_json(response, inbox).await,
+        EVENT_STREAM => deliver_stream(&http, events_of(response), inbox).await,
+        _ => Err(not_mcp(response).await),
+    }
+}
+
+async fn deliver_json(response: Response, inbox: &Sender<Incoming>) -> Result<(), Failure> {
+    let body = read_body(response).await?;
+    let Some(reply) = Message::parse(&body) else {
+        return Err(Failure::NotMcp {
+            content_type: JSON.into(),
             body: excerpt(&body),
-        })?))
-        .await;
-    } else if content_type != EVENT_STREAM {
-        return Err(not_mcp(response).await);
-    }
-    let (mut stream, mut last_event, mut retry) = (events(response), None, 0);
+        });
+    };
+    deliver(inbox, Incoming::Message(reply)).await
+}
+
+/// Delivers the messages of a stream, up to the first reply.
+async fn deliver_stream(
+    http: &Http,
+    mut events: Events,
+    inbox: &Sender<Incoming>,
+) -> Result<(), Failure> {
+    let mut last_event_id = None;
+    let mut retry_millis = 0;
     for _ in 0..RESUMPTION_LIMIT {
-        while let Some(event) = stream.next().await {
-            if event.event.as_deref() == Some("endpoint") {
+        while let Some(event) = events.next().await {
+            // The server speaks HTTP+SSE instead.
+            if announces_endpoint(&event) {
                 return Err(Failure::NotMcp {
-                    content_type,
+                    content_type: EVENT_STREAM.into(),
                     body: "event: endpoint".into(),
                 });
-            } else if let Some(message) = message(&event) {
+            }
+            if let Some(message) = message_in(&event) {
                 let is_reply = message.value.get("method").is_none();
-                deliver(Incoming::Message(message)).await?;
+                deliver(inbox, Incoming::Message(message)).await?;
                 if is_reply {
                     return Ok(());
                 }
             }
-            (last_event, retry) = (event.id.or(last_event), event.retry.unwrap_or(retry));
+            last_event_id = event.id.or(last_event_id);
+            retry_millis = event.retry.unwrap_or(retry_millis);
         }
         // A server may end the stream early and have us come back for the reply.
-        let resume_at = last_event.as_deref().ok_or(Failure::HungUp)?;
-        tokio::time::sleep(Duration::from_millis(retry)).await;
-        stream = listen(&http, Some(resume_at))
+        let resume_after = last_event_id.as_deref().ok_or(Failure::HungUp)?;
+        sleep(Duration::from_millis(retry_millis)).await;
+        events = listen(http, Some(resume_after))
             .await
             .map_err(|_| Failure::HungUp)?;
     }
     Err(Failure::HungUp)
+}
+
+async fn deliver(inbox: &Sender<Incoming>, incoming: Incoming) -> Result<(), Failure> {
+    inbox.send(incoming).await.map_err(|_| Failure::HungUp)
 }

@@ -1,25 +1,30 @@
 //! Finds the messages in a server's stdout, and notes what else is there.
 
+use std::ops::Range;
+
 use mcptend_launch::Framing;
+use mcptend_process::excerpt;
 use serde_json::{Deserializer, Value};
 
 use crate::json::Message;
-use crate::session::is_message;
-use crate::{Failure, LINE_LIMIT, MESSAGE_LIMIT, OUTPUT_LIMIT, Observation, Oddity, excerpt};
+use crate::limits::{LINE_LIMIT, MESSAGE_LIMIT, OUTPUT_LIMIT};
+use crate::observation::{Failure, Observation, Oddity};
+use crate::rpc::is_message;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// How many of a line's opening braces are tried as the start of a message.
 const BRACES_TRIED: usize = 8;
 const READ_SIZE: usize = 16 << 10;
 
+/// Buffers the output, which arrives in pieces of any size, and hands out whole messages.
 pub(super) struct Decoder {
     pub framing: Framing,
     buffer: Vec<u8>,
-    /// Where the next line starts, and how far its end has been looked for.
+    /// Where the part of the buffer starts that is not decoded yet.
     start: usize,
+    /// How far the buffer has been searched for a line end.
     searched: usize,
-    /// Lines that may be the start of a message printed over several.
-    gathered: Vec<u8>,
+    lines: LineDecoder,
     bytes_read: usize,
     lines_read: usize,
 }
@@ -31,114 +36,157 @@ impl Decoder {
             buffer: Vec::new(),
             start: 0,
             searched: 0,
-            gathered: Vec::new(),
+            lines: LineDecoder::default(),
             bytes_read: 0,
             lines_read: 0,
         }
     }
 
-    /// The buffer to read into.
-    pub fn room(&mut self) -> &mut Vec<u8> {
-        self.bytes_read += self.buffer.drain(..self.start).len();
-        self.searched -= std::mem::take(&mut self.start);
+    /// Drops what is decoded, and returns the buffer to append to.
+    pub fn read_buffer(&mut self) -> &mut Vec<u8> {
+        let decoded = self.start;
+        self.buffer.drain(..decoded);
+        self.bytes_read += decoded;
+        self.searched -= decoded;
+        self.start = 0;
         self.buffer.reserve(READ_SIZE);
         &mut self.buffer
     }
 
+    /// The start of the output that is not decoded yet.
     pub fn unfinished(&self) -> String {
         excerpt(&self.buffer[self.start..])
     }
 
+    /// The next message, or `None` if more must be read first.
     pub fn next_message(&mut self, seen: &mut Observation) -> Result<Option<Value>, Failure> {
-        let unfinished = self.buffer.len() - self.start + self.gathered.len();
-        if unfinished > MESSAGE_LIMIT
-            || self.bytes_read > OUTPUT_LIMIT
-            || self.lines_read > LINE_LIMIT
-        {
+        if self.is_over_a_limit() {
             return Err(Failure::Flooded);
         }
-        if self.framing == Framing::ContentLength {
-            let Some((message, range)) = embedded_message(&self.buffer[self.start..]) else {
-                return Ok(None);
-            };
-            self.start += range.end;
-            self.searched = self.start;
-            return Ok(Some(message));
-        }
-        while let Some(length) = self.buffer[self.searched..]
-            .iter()
-            .position(|&byte| byte == b'\n')
-        {
-            let line = self.start..self.searched + length;
-            (self.start, self.searched) = (line.end + 1, line.end + 1);
-            self.lines_read += 1;
-            if let Some(message) = decode(&self.buffer[line], &mut self.gathered, seen) {
-                return Ok(Some(message));
+        Ok(match self.framing {
+            Framing::Lines => self.next_in_lines(seen),
+            Framing::ContentLength => self.next_after_header(),
+        })
+    }
+
+    fn is_over_a_limit(&self) -> bool {
+        let pending = self.buffer.len() - self.start + self.lines.block.len();
+        pending > MESSAGE_LIMIT || self.bytes_read > OUTPUT_LIMIT || self.lines_read > LINE_LIMIT
+    }
+
+    /// The `Content-Length` header is skipped unread, since the JSON shows where it ends.
+    fn next_after_header(&mut self) -> Option<Value> {
+        let (message, range) = embedded_message(&self.buffer[self.start..])?;
+        self.advance_to(self.start + range.end);
+        Some(message)
+    }
+
+    fn next_in_lines(&mut self, seen: &mut Observation) -> Option<Value> {
+        while let Some(line) = self.next_line() {
+            if let Some(message) = self.lines.decode(&self.buffer[line], seen) {
+                return Some(message);
             }
         }
-        self.searched = self.buffer.len();
-        Ok(None)
+        None
+    }
+
+    /// Where the next whole line lies in the buffer, without its line end.
+    fn next_line(&mut self) -> Option<Range<usize>> {
+        let unsearched = &self.buffer[self.searched..];
+        let Some(offset) = unsearched.iter().position(|&byte| byte == b'\n') else {
+            self.searched = self.buffer.len();
+            return None;
+        };
+        let line = self.start..self.searched + offset;
+        self.advance_to(line.end + 1);
+        self.lines_read += 1;
+        Some(line)
+    }
+
+    fn advance_to(&mut self, position: usize) {
+        self.start = position;
+        self.searched = position;
     }
 }
 
-fn decode(whole_line: &[u8], gathered: &mut Vec<u8>, seen: &mut Observation) -> Option<Value> {
-    let line = whole_line
-        .strip_prefix(BYTE_ORDER_MARK)
-        .inspect(|_| seen.note(Oddity::ByteOrderMark))
-        .unwrap_or(whole_line);
-    let (text, stage) = (line.trim_ascii(), seen.stage);
-    // This comes first, since a part of an odd reply could pass for a message with text around it.
-    if gathered.is_empty()
-        && text.starts_with(b"{")
-        && let Some(message) = Message::parse(text)
-    {
-        return Some(message.noted_in(seen));
-    }
-    if let Some((message, range)) = embedded_message(text) {
-        let around = [&text[..range.start], &text[range.end..]].concat();
-        // A server that logs our own request back has not sent it.
-        let is_echo = !around.is_empty() && message.get("method").is_some();
-        if !is_echo {
-            if !around.is_empty() {
-                seen.note(Oddity::Glued {
-                    text: excerpt(&around),
-                    stage,
-                });
-            }
-            if !gathered.is_empty() {
-                seen.note(Oddity::Junk {
-                    line: excerpt(&std::mem::take(gathered)),
-                    stage,
-                });
+/// Tells for each line whether it is a message, holds one, is a part of one, or is junk.
+#[derive(Default)]
+struct LineDecoder {
+    /// The lines since a lone `{`, which may be the start of a message printed over several.
+    block: Vec<u8>,
+}
+
+impl LineDecoder {
+    fn decode(&mut self, mut line: &[u8], seen: &mut Observation) -> Option<Value> {
+        if let Some(rest) = line.strip_prefix(BYTE_ORDER_MARK) {
+            seen.note(Oddity::ByteOrderMark);
+            line = rest;
+        }
+        let text = line.trim_ascii();
+        let is_in_block = !self.block.is_empty();
+
+        // This comes first, since a part of an odd reply could pass for a message with text around
+        // it.
+        if !is_in_block
+            && text.starts_with(b"{")
+            && let Some(message) = Message::parse(text)
+        {
+            return Some(message.noted_in(seen));
+        }
+        if let Some(message) = message_among_text(text, seen) {
+            if is_in_block {
+                let abandoned = std::mem::take(&mut self.block);
+                seen.note_junk(excerpt(&abandoned));
             }
             return Some(message);
         }
-    }
-    if text == b"{" || !gathered.is_empty() {
-        gathered.extend(line);
-        if line.starts_with(b"}") {
-            let block = std::mem::take(gathered);
-            let message = serde_json::from_slice(&block).ok().filter(is_message);
-            seen.note(if message.is_some() {
-                Oddity::SpreadOverLines
-            } else {
-                Oddity::Junk {
-                    line: excerpt(&block),
-                    stage,
-                }
-            });
-            return message;
+        if is_in_block || text == b"{" {
+            return self.add_to_block(line, seen);
         }
-    } else if !text.is_empty() {
-        seen.note(Oddity::Junk {
-            line: excerpt(text),
-            stage,
-        });
+        if !text.is_empty() {
+            seen.note_junk(excerpt(text));
+        }
+        None
     }
-    None
+
+    /// A `}` that is not indented ends the block.
+    fn add_to_block(&mut self, line: &[u8], seen: &mut Observation) -> Option<Value> {
+        self.block.extend(line);
+        if !line.starts_with(b"}") {
+            return None;
+        }
+        let block = std::mem::take(&mut self.block);
+        let message = serde_json::from_slice(&block).ok().filter(is_message);
+        if message.is_some() {
+            seen.note(Oddity::SpreadOverLines);
+        } else {
+            seen.note_junk(excerpt(&block));
+        }
+        message
+    }
 }
 
-fn embedded_message(bytes: &[u8]) -> Option<(Value, std::ops::Range<usize>)> {
+/// The message in a line that may hold other text too, which is then noted.
+fn message_among_text(line: &[u8], seen: &mut Observation) -> Option<Value> {
+    let (message, range) = embedded_message(line)?;
+    let around = [&line[..range.start], &line[range.end..]].concat();
+    if around.is_empty() {
+        return Some(message);
+    }
+    // A server that logs our own request back has not sent it.
+    let is_echo = message.get("method").is_some();
+    if is_echo {
+        return None;
+    }
+    seen.note(Oddity::Glued {
+        text: excerpt(&around),
+        stage: seen.stage,
+    });
+    Some(message)
+}
+
+/// The first message anywhere in `bytes`, and where it lies.
+fn embedded_message(bytes: &[u8]) -> Option<(Value, Range<usize>)> {
     let mut start = 0;
     for _ in 0..BRACES_TRIED {
         start += bytes[start..].iter().position(|&byte| byte == b'{')?;
@@ -158,16 +206,17 @@ fn embedded_message(bytes: &[u8]) -> Option<(Value, std::ops::Range<usize>)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Stage;
+    use crate::observation::Stage;
 
     const REPLY: &str = r#"{"jsonrpc":"2.0","id":1,"result":{}}"#;
 
     /// Feeds the text a byte at a time, which is the worst that a pipe can do.
     fn oddities(text: &str) -> Vec<Oddity> {
-        let (mut decoder, mut seen, mut messages) =
-            (Decoder::new(Framing::Lines), Observation::default(), 0);
+        let mut decoder = Decoder::new(Framing::Lines);
+        let mut seen = Observation::default();
+        let mut messages = 0;
         for byte in text.bytes() {
-            decoder.room().push(byte);
+            decoder.read_buffer().push(byte);
             messages += usize::from(decoder.next_message(&mut seen).unwrap().is_some());
         }
         assert_eq!(messages, 1, "{text}");

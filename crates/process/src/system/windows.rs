@@ -1,4 +1,5 @@
-//! Each server runs in a job of its own. No process can leave it, and the system ends it when we exit, however we do.
+//! Windows, where each child runs in a job of its own. No process can leave its job, and the
+//! system ends the job when we exit, however we do.
 
 #![expect(unsafe_code)]
 
@@ -23,18 +24,23 @@ use windows_sys::Win32::System::Threading::{
 
 use super::{Listener, Signal, System, ports};
 
-/// Processor time is counted in ticks of 16 ms, so a job is busy until its count has stood still for longer.
-const STILLNESS: Duration = Duration::from_millis(50);
+/// Processor time is counted in ticks of 16 ms, so a job is busy until its count has stood still
+/// for longer.
+const IDLE_AFTER: Duration = Duration::from_millis(50);
 
 pub(crate) struct Windows;
 
+/// A job object. Closing its handle ends all of its processes.
 struct Job {
     handle: OwnedHandle,
+    /// What its processes had used when it was last read.
     processor_time: i64,
+    /// When that count was last seen to change.
     worked_at: Instant,
 }
 
-fn jobs_by_server() -> MutexGuard<'static, BTreeMap<u32, Job>> {
+/// The jobs, by the id of the child that each was made for.
+fn jobs_by_pid() -> MutexGuard<'static, BTreeMap<u32, Job>> {
     static JOBS: Mutex<BTreeMap<u32, Job>> = Mutex::new(BTreeMap::new());
     JOBS.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -47,35 +53,33 @@ impl System for Windows {
             .creation_flags(CREATE_SUSPENDED | CREATE_NO_WINDOW)
             .kill_on_drop(true)
             .spawn()?;
-        let (pid, process) = child
-            .id()
-            .zip(child.raw_handle())
-            .ok_or(io::ErrorKind::NotFound)?;
+        let pid = child.id().ok_or(io::ErrorKind::NotFound)?;
+        let process = child.raw_handle().ok_or(io::ErrorKind::NotFound)?;
         // SAFETY: both handles are open for as long as `job` and `child` live.
         succeeded(unsafe { jobs::AssignProcessToJobObject(job.handle.as_raw_handle(), process) })?;
         resume(pid)?;
-        jobs_by_server().insert(pid, job);
+        jobs_by_pid().insert(pid, job);
         Ok(child)
     }
 
     /// Windows has no way to ask a process to stop, and agents end it outright too.
     fn signal(&self, pid: u32, _: Signal) {
-        if let Some(job) = jobs_by_server().get(&pid) {
+        if let Some(job) = jobs_by_pid().get(&pid) {
             // SAFETY: the handle is open while the job is borrowed.
             unsafe { jobs::TerminateJobObject(job.handle.as_raw_handle(), 1) };
         }
     }
 
     fn end_strays(&self, ended: u32, _: &BTreeSet<u32>) {
-        jobs_by_server().remove(&ended);
+        jobs_by_pid().remove(&ended);
     }
 
     fn is_busy(&self, pid: u32) -> bool {
-        jobs_by_server().get_mut(&pid).is_some_and(Job::is_busy)
+        jobs_by_pid().get_mut(&pid).is_some_and(Job::is_busy)
     }
 
     fn listening_ports(&self, pid: u32) -> Vec<u16> {
-        let members = jobs_by_server().get(&pid).map(Job::members);
+        let members = jobs_by_pid().get(&pid).map(Job::members);
         ports::held_by(&members.unwrap_or_default())
     }
 
@@ -85,11 +89,10 @@ impl System for Windows {
 
     fn account_variables(&self) -> Vec<(String, String)> {
         let block = account_block().unwrap_or_default();
-        let pairs = block
+        block
             .split('\0')
             .filter_map(|line| line.split_once('='))
-            .filter(|(name, _)| !name.is_empty());
-        pairs
+            .filter(|(name, _)| !name.is_empty())
             .map(|(name, value)| (name.into(), value.into()))
             .collect()
     }
@@ -110,11 +113,10 @@ impl Job {
         // A crash must not wait for someone to close a dialog.
         limits.BasicLimitInformation.LimitFlags = jobs::JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
             | jobs::JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-        let (class, size) = (
-            jobs::JobObjectExtendedLimitInformation,
-            size_of_val(&limits) as u32,
-        );
-        // SAFETY: the new handle is ours alone, and `limits` has the type and the size that its class asks for.
+        let class = jobs::JobObjectExtendedLimitInformation;
+        let size = size_of_val(&limits) as u32;
+        // SAFETY: the new handle is ours alone, and `limits` has the type and the size that its
+        // class asks for.
         unsafe {
             let handle = owned(jobs::CreateJobObjectW(ptr::null(), ptr::null()))?;
             succeeded(jobs::SetInformationJobObject(
@@ -136,14 +138,15 @@ impl Job {
         let account: jobs::JOBOBJECT_BASIC_ACCOUNTING_INFORMATION =
             unsafe { self.query(jobs::JobObjectBasicAccountingInformation) };
         let processor_time = account.TotalUserTime + account.TotalKernelTime;
-        if std::mem::replace(&mut self.processor_time, processor_time) != processor_time {
+        if processor_time != self.processor_time {
+            self.processor_time = processor_time;
             self.worked_at = Instant::now();
         }
-        self.worked_at.elapsed() < STILLNESS
+        self.worked_at.elapsed() < IDLE_AFTER
     }
 
     fn members(&self) -> BTreeSet<u32> {
-        // SAFETY: `Members` has the layout of this class. A longer list is cut to the room that there is.
+        // SAFETY: `Members` has the layout of this class. A longer list is cut to fit.
         let members: Members = unsafe { self.query(jobs::JobObjectBasicProcessIdList) };
         members
             .pids
@@ -156,7 +159,8 @@ impl Job {
     /// # Safety
     /// `T` must be the plain structure that `class` is answered with.
     unsafe fn query<T: Default>(&self, class: JOBOBJECTINFOCLASS) -> T {
-        let (mut answer, job) = (T::default(), self.handle.as_raw_handle());
+        let mut answer = T::default();
+        let job = self.handle.as_raw_handle();
         // SAFETY: the handle is open, and no more than the size of `answer` is written to it.
         unsafe {
             jobs::QueryInformationJobObject(
@@ -173,31 +177,27 @@ impl Job {
 
 /// What a newly opened terminal would get, as `NAME=value` with a zero after each.
 fn account_block() -> io::Result<String> {
-    let (mut token, mut block) = (ptr::null_mut(), ptr::null_mut());
-    // SAFETY: the token is ours alone. The block ends in two zeros, is read no further, and is freed once copied.
+    let mut token = ptr::null_mut();
+    let mut block = ptr::null_mut();
+    let access = TOKEN_QUERY | TOKEN_DUPLICATE | TOKEN_IMPERSONATE;
+    // SAFETY: the token is ours alone. The block ends in two zeros, is read no further, and is
+    // freed once copied.
     unsafe {
-        succeeded(OpenProcessToken(
-            GetCurrentProcess(),
-            TOKEN_QUERY | TOKEN_DUPLICATE | TOKEN_IMPERSONATE,
-            &mut token,
-        ))?;
-        succeeded(CreateEnvironmentBlock(
-            &mut block,
-            owned(token)?.as_raw_handle(),
-            0,
-        ))?;
-        let unit = |at: usize| *block.cast::<u16>().add(at);
-        let units = Vec::from_iter(
-            (0..)
-                .take_while(|&at| unit(at) != 0 || unit(at + 1) != 0)
-                .map(unit),
-        );
+        succeeded(OpenProcessToken(GetCurrentProcess(), access, &mut token))?;
+        let token = owned(token)?;
+        succeeded(CreateEnvironmentBlock(&mut block, token.as_raw_handle(), 0))?;
+        let unit_at = |index: usize| *block.cast::<u16>().add(index);
+        let units: Vec<u16> = (0..)
+            .take_while(|&index| unit_at(index) != 0 || unit_at(index + 1) != 0)
+            .map(unit_at)
+            .collect();
         DestroyEnvironmentBlock(block);
         Ok(String::from_utf16_lossy(&units))
     }
 }
 
-/// The standard library does not hand out the first thread of a child, so it is looked up.
+/// Lets a suspended child run. The standard library does not hand out its first thread, so that is
+/// looked up.
 fn resume(pid: u32) -> io::Result<()> {
     let mut thread = THREADENTRY32 {
         dwSize: size_of::<THREADENTRY32>() as u32,
@@ -211,18 +211,24 @@ fn resume(pid: u32) -> io::Result<()> {
             succeeded(Thread32Next(threads.as_raw_handle(), &mut thread))?;
         }
         let first = owned(OpenThread(THREAD_SUSPEND_RESUME, 0, thread.th32ThreadID))?;
-        succeeded((ResumeThread(first.as_raw_handle()) != u32::MAX).into())
+        if ResumeThread(first.as_raw_handle()) == u32::MAX {
+            return Err(io::Error::last_os_error());
+        }
     }
+    Ok(())
 }
 
 /// # Safety
 /// `handle` must come straight from a call that makes a new one.
 unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
-    succeeded((!handle.is_null() && handle != INVALID_HANDLE_VALUE).into())?;
+    if handle.is_null() || handle == INVALID_HANDLE_VALUE {
+        return Err(io::Error::last_os_error());
+    }
     // SAFETY: it is open, and the caller has given it up.
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
 }
 
+/// Turns the `BOOL` that a system call returns into a result.
 fn succeeded(result: i32) -> io::Result<()> {
     if result == 0 {
         Err(io::Error::last_os_error())
