@@ -1,4 +1,5 @@
-//! Answers from the status file. It starts nothing and writes nothing.
+//! `serve status`, which tells an agent how the user's servers are doing. It answers from the status
+//! file, and starts nothing and writes nothing.
 
 use mcptend_redact::Clean;
 use mcptend_status::Snapshot;
@@ -11,15 +12,21 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::json;
+use serde_json::{Value, json};
 
+const INSTRUCTIONS: &str =
+    "When an MCP server or one of its tools is missing or fails, mcptend_problems says why.";
+/// How much of an unknown server's name is quoted back.
+const QUOTED_NAME_LIMIT: usize = 100;
+
+/// Reads the store's status file anew for each call.
 pub struct StatusServer(pub Store);
 
 impl ServerHandler for StatusServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("mcptend", env!("CARGO_PKG_VERSION")))
-            .with_instructions("When an MCP server or one of its tools is missing or fails, mcptend_problems says why.")
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -27,34 +34,7 @@ impl ServerHandler for StatusServer {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let nothing = json!({"type": "object", "properties": {}});
-        let name =
-            json!({"type": "string", "description": "The server's name in any agent's config"});
-        let tools = [
-            (
-                "mcptend_status",
-                "Counts the user's MCP servers by health, and says how old the results are.",
-                nothing.clone(),
-            ),
-            (
-                "mcptend_problems",
-                "Lists the MCP servers and configs that need attention, each with its cause and fix.",
-                nothing,
-            ),
-            (
-                "mcptend_server",
-                "Describes one MCP server: its entry, state and history in each agent, and its tools.",
-                json!({"type": "object", "properties": {"name": name}, "required": ["name"]}),
-            ),
-        ];
-        let harmless = ToolAnnotations::new()
-            .read_only(true)
-            .idempotent(true)
-            .open_world(false);
-        let tool = |(name, description, schema)| {
-            Tool::new(name, description, object(schema)).annotate(harmless.clone())
-        };
-        Ok(ListToolsResult::with_all_items(tools.map(tool).into()))
+        Ok(ListToolsResult::with_all_items(tools()))
     }
 
     async fn call_tool(
@@ -67,35 +47,72 @@ impl ServerHandler for StatusServer {
             snapshot: &snapshot,
             reader: Reader::Model,
         };
-        let name = call
-            .arguments
-            .as_ref()
-            .and_then(|arguments| arguments.get("name")?.as_str());
         // mcpock's names are accepted, and not listed.
-        let answer = match (&*call.name.replacen("mcpock_", "mcptend_", 1), name) {
-            ("mcptend_status", _) if snapshot.status.needing_you() > 0 => {
-                Ok(prose.summary() + "\nmcptend_problems has the causes and fixes.\n")
-            }
-            ("mcptend_status", _) => Ok(prose.summary()),
-            ("mcptend_problems", _) => Ok(prose.problems()),
-            ("mcptend_server", Some(name)) => {
-                let server = snapshot.status.server(name);
-                server
-                    .map(|server| prose.server(server))
-                    .ok_or_else(|| prose.unknown(&Clean::plain(name).shortened(100)))
-            }
-            ("mcptend_server", None) => Err("`name` is required, as text.".into()),
-            (tool, _) => {
-                return Err(ErrorData::invalid_params(
-                    format!("there is no tool named {tool}"),
-                    None,
-                ));
+        let tool = call.name.replacen("mcpock_", "mcptend_", 1);
+        let answer = match tool.as_str() {
+            "mcptend_status" => Ok(summary(&prose)),
+            "mcptend_problems" => Ok(prose.problems()),
+            "mcptend_server" => describe_server(&prose, &call),
+            _ => {
+                let message = format!("there is no tool named {tool}");
+                return Err(ErrorData::invalid_params(message, None));
             }
         };
-        Ok(match answer {
+        let result = match answer {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
-        }
-        .into())
+        };
+        Ok(result.into())
+    }
+}
+
+fn tools() -> Vec<Tool> {
+    let no_arguments = json!({"type": "object", "properties": {}});
+    let name = json!({"type": "string", "description": "The server's name in any agent's config"});
+    vec![
+        read_only_tool(
+            "mcptend_status",
+            "Counts the user's MCP servers by health, and says how old the results are.",
+            no_arguments.clone(),
+        ),
+        read_only_tool(
+            "mcptend_problems",
+            "Lists the MCP servers and configs that need attention, each with its cause and fix.",
+            no_arguments,
+        ),
+        read_only_tool(
+            "mcptend_server",
+            "Describes one MCP server: its entry, state and history in each agent, and its tools.",
+            json!({"type": "object", "properties": {"name": name}, "required": ["name"]}),
+        ),
+    ]
+}
+
+fn read_only_tool(name: &'static str, description: &'static str, input_schema: Value) -> Tool {
+    let annotations = ToolAnnotations::new()
+        .read_only(true)
+        .idempotent(true)
+        .open_world(false);
+    Tool::new(name, description, object(input_schema)).annotate(annotations)
+}
+
+fn summary(prose: &Prose) -> String {
+    let mut text = prose.summary();
+    if prose.snapshot.status.needing_you() > 0 {
+        text += "\nmcptend_problems has the causes and fixes.\n";
+    }
+    text
+}
+
+/// An error is text for the model too, so that it can correct its call.
+fn describe_server(prose: &Prose, call: &CallToolRequestParams) -> Result<String, String> {
+    let name = call
+        .arguments
+        .as_ref()
+        .and_then(|arguments| arguments.get("name")?.as_str())
+        .ok_or("`name` is required, as text.")?;
+    match prose.snapshot.status.server(name) {
+        Some(server) => Ok(prose.server(server)),
+        None => Err(prose.unknown(&Clean::plain(name).shortened(QUOTED_NAME_LIMIT))),
     }
 }

@@ -1,19 +1,23 @@
 //! A desktop of a scene's own: Xvfb, a session bus and a window manager.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::ops::Range;
 use std::process::{Command, Stdio};
 
-use crate::{Background, Scene, eventually, require_packages};
+use crate::background::{Background, eventually, first_line};
+use crate::programs::require_packages;
+use crate::scene::Scene;
 
 const WIDTH: usize = 1280;
 const HEIGHT: usize = 800;
-const BASICS: &str = "xvfb openbox dbus xdotool x11-utils fonts-dejavu-core";
+/// How far red, green and blue may each be off for a pixel to count as having a colour.
+const COLOUR_TOLERANCE: u8 = 7;
+const DESKTOP_PACKAGES: &str = "xvfb openbox dbus xdotool x11-utils fonts-dejavu-core";
 /// What a window of `mcptend-app` loads, with software GL.
-const FOR_OUR_WINDOWS: &str =
+const WINDOW_PACKAGES: &str =
     "libgl1 libgl1-mesa-dri libglx-mesa0 libegl1 libxkbcommon-x11-0 libxcursor1 libxi6";
 
+/// A running desktop. Dropping it stops all of its programs.
 pub struct Desktop {
     /// The newest first, which is the order in which they are stopped.
     programs: Vec<Background>,
@@ -22,63 +26,51 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn start(scene: Scene) -> Self {
-        require_packages(&format!("{BASICS} {FOR_OUR_WINDOWS}"));
+        require_packages(&format!("{DESKTOP_PACKAGES} {WINDOW_PACKAGES}"));
         let scene = scene
             .shell("mkdir -m 700 ~/run")
             .env("XDG_RUNTIME_DIR", "<home>/run")
             .env("LANG", "C.UTF-8")
             .ready();
-        let first_line = |command: &mut Command| {
-            let mut program =
-                Background::start(command.stdout(Stdio::piped()).stderr(Stdio::null()));
-            (
-                BufReader::new(program.0.stdout.take().unwrap())
-                    .lines()
-                    .next()
-                    .unwrap()
-                    .unwrap(),
-                program,
-            )
-        };
-        let screen = format!(
-            "-displayfd 1 -nolisten tcp -noreset -screen 0 {WIDTH}x{HEIGHT}x24 -fbdir <home>/run"
-        );
-        let (display, server) =
-            first_line(scene.command("Xvfb").args(scene.fill(&screen).split(' ')));
+        let (x_server, display) = start_x_server(&scene);
         let scene = scene
             .env("DISPLAY", &format!(":{display}"))
-            .env("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=<home>/run/none");
+            .env("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=<home>/run/none")
+            .env("DBUS_SESSION_BUS_ADDRESS", "unix:path=<home>/run/bus");
         let mut desktop = Self {
-            programs: vec![server],
-            scene: scene.env("DBUS_SESSION_BUS_ADDRESS", "unix:path=<home>/run/bus"),
+            programs: vec![x_server],
+            scene,
         };
-        let bus = desktop
-            .scene
-            .fill("--session --nofork --print-address --address=unix:path=<home>/run/bus");
-        desktop.programs.insert(
-            0,
-            first_line(desktop.command("dbus-daemon").args(bus.split(' '))).1,
-        );
-        desktop.keep(
-            desktop
-                .command("openbox")
-                .stdout(Stdio::null())
-                .stderr(Stdio::null()),
-        );
+        desktop.start_session_bus();
+        desktop.start_window_manager();
+        desktop
+    }
+
+    fn start_session_bus(&mut self) {
+        let args = "--session --nofork --print-address --address=unix:path=<home>/run/bus";
+        let mut command = self.command("dbus-daemon");
+        command.args(self.scene.fill(args).split(' '));
+        let (bus, _address) = start_and_read_line(&mut command);
+        self.programs.insert(0, bus);
+    }
+
+    fn start_window_manager(&mut self) {
+        let mut command = self.command("openbox");
+        self.keep(command.stdout(Stdio::null()).stderr(Stdio::null()));
         eventually(
-            || desktop.run("xprop -root _NET_SUPPORTING_WM_CHECK"),
+            || self.run("xprop -root _NET_SUPPORTING_WM_CHECK"),
             |answer| answer.contains("window id"),
         );
-        desktop
     }
 
     /// A program on this desktop, with no network.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = self.scene.command("unshare");
-        command
-            .arg("--net")
-            .args((!rustix::process::geteuid().is_root()).then_some("--map-current-user"))
-            .arg(program);
+        command.arg("--net");
+        if !rustix::process::geteuid().is_root() {
+            command.arg("--map-current-user");
+        }
+        command.arg(program);
         command
     }
 
@@ -90,37 +82,25 @@ impl Desktop {
 
     /// Runs a line of shell, and returns what it prints.
     pub fn run(&self, line: &str) -> String {
-        String::from_utf8_lossy(
-            &self
-                .scene
-                .command("/bin/sh")
-                .args(["-c", line])
-                .output()
-                .unwrap()
-                .stdout,
-        )
-        .trim()
-        .into()
+        let mut shell = self.scene.command("/bin/sh");
+        let output = shell.args(["-c", line]).output().unwrap();
+        String::from_utf8_lossy(&output.stdout).trim().into()
     }
 
-    /// The middle of the topmost stretch of `colour`, written 0xRRGGBB, that is `length` pixels long in one of `rows`.
+    /// The middle of the topmost stretch of `colour`, written 0xRRGGBB, that is `length` pixels
+    /// long in one of `rows`.
     pub fn find(&self, colour: u32, length: usize, rows: Range<usize>) -> Option<[usize; 2]> {
+        // Xvfb's file has a header, and then four bytes for each pixel.
         let dump = fs::read(self.scene.path("~/run/Xvfb_screen0")).unwrap();
         let (pixels, _) = dump[dump.len() - WIDTH * HEIGHT * 4..].as_chunks::<4>();
-        let is_near = |pixel: &[u8; 4]| {
-            pixel
-                .iter()
-                .zip(colour.to_le_bytes())
-                .take(3)
-                .all(|(seen, wanted)| seen.abs_diff(wanted) < 8)
-        };
-        let in_row = |y: usize| {
-            pixels[y * WIDTH..][..WIDTH]
-                .windows(length)
-                .position(|stretch| stretch.iter().all(is_near))
-        };
-        rows.take_while(|y| *y < HEIGHT)
-            .find_map(|y| Some([in_row(y)? + length / 2, y]))
+        let is_match = |stretch: &[[u8; 4]]| stretch.iter().all(|pixel| has_colour(pixel, colour));
+        for y in rows.start..rows.end.min(HEIGHT) {
+            let row = &pixels[y * WIDTH..][..WIDTH];
+            if let Some(x) = row.windows(length).position(is_match) {
+                return Some([x + length / 2, y]);
+            }
+        }
+        None
     }
 
     pub fn click(&self, [x, y]: [usize; 2]) {
@@ -133,4 +113,25 @@ impl Desktop {
             "xdotool search --onlyvisible --name '^{title}$' | head -n 1"
         ))
     }
+}
+
+/// Returns Xvfb and the number of the display that it chose.
+fn start_x_server(scene: &Scene) -> (Background, String) {
+    let args = format!(
+        "-displayfd 1 -nolisten tcp -noreset -screen 0 {WIDTH}x{HEIGHT}x24 -fbdir <home>/run"
+    );
+    start_and_read_line(scene.command("Xvfb").args(scene.fill(&args).split(' ')))
+}
+
+/// Starts a program that prints a line once it is ready, and waits for that line.
+fn start_and_read_line(command: &mut Command) -> (Background, String) {
+    let mut program = Background::start(command.stdout(Stdio::piped()).stderr(Stdio::null()));
+    let line = first_line(&mut program.0);
+    (program, line)
+}
+
+/// A pixel is blue, green, red and an unused byte.
+fn has_colour(pixel: &[u8; 4], colour: u32) -> bool {
+    let mut channels = pixel[..3].iter().zip(colour.to_le_bytes());
+    channels.all(|(seen, wanted)| seen.abs_diff(wanted) <= COLOUR_TOLERANCE)
 }

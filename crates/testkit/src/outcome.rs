@@ -1,8 +1,10 @@
+//! Runs mcptend on a scene within the test's process, and checks the report.
+
 use std::cell::RefCell;
 use std::ops::Deref;
 
-use mcptend_checkup::Observer;
-use mcptend_config::Entry;
+use mcptend_checkup::{Checkup, Experiments, Observer, Probing, Request};
+use mcptend_config::{Disk, Entry};
 use mcptend_diagnose::{Risk, Rule};
 use mcptend_redact::Clean;
 use mcptend_repair::{Console, Session};
@@ -10,15 +12,55 @@ use mcptend_report::text::{Layout, overview};
 use mcptend_report::{Report, sarif};
 use serde_json::Value as Json;
 
-use crate::Scene;
-use crate::scene::block_on;
+use crate::scene::Scene;
 
 const LAYOUT: Layout = Layout {
     width: 100,
     shows_all: true,
 };
 
-/// A report, which can be indexed as its JSON. Each check panics with the report's text, or passes it on.
+impl Scene {
+    /// Runs `check`.
+    pub fn check(self) -> Outcome {
+        self.check_with(|_| {})
+    }
+
+    /// Runs `check` with a changed request, as flags would change it.
+    pub fn check_with(self, change: impl FnOnce(&mut Request)) -> Outcome {
+        let scene = self.ready();
+        let mut request = scene.request();
+        change(&mut request);
+        let report = Checkup::examine(request, Disk::default())
+            .unwrap()
+            .report(false);
+        Outcome::new(scene, &report)
+    }
+
+    /// Runs `doctor`, with experiments.
+    pub fn doctor(self) -> Outcome {
+        let scene = self.ready();
+        let probing = Probing {
+            cap: scene.cap,
+            experiments: Experiments::OnFailures,
+            observer: &(),
+        };
+        let report = block_on(Checkup::diagnose(scene.request(), Disk::default(), probing))
+            .unwrap()
+            .report(false);
+        Outcome::new(scene, &report)
+    }
+}
+
+fn block_on<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap()
+        .block_on(work)
+}
+
+/// A report, which can be indexed as its JSON. Each check either returns the outcome for the next,
+/// or panics with the report's text.
 pub struct Outcome {
     scene: Scene,
     json: Json,
@@ -27,7 +69,7 @@ pub struct Outcome {
     printed: String,
 }
 
-/// Answers as `--yes` does.
+/// A console that answers as `--yes` does, and keeps what it is shown.
 #[derive(Default)]
 struct Agreeing(RefCell<String>);
 
@@ -52,11 +94,9 @@ impl Console for Agreeing {
 }
 
 impl Outcome {
-    pub(crate) fn new(scene: Scene, report: &Report) -> Self {
-        let (json, text) = (
-            serde_json::to_value(report).unwrap(),
-            overview(report, LAYOUT),
-        );
+    fn new(scene: Scene, report: &Report) -> Self {
+        let json = serde_json::to_value(report).unwrap();
+        let text = overview(report, LAYOUT);
         let printed = format!("{json}{text}{}", sarif(report, &scene.project()));
         Self {
             scene,
@@ -76,6 +116,7 @@ impl Outcome {
             .collect()
     }
 
+    /// The state of each probe.
     pub fn states(&self) -> Vec<&str> {
         self["probes"]
             .as_array()
@@ -85,6 +126,7 @@ impl Outcome {
             .collect()
     }
 
+    /// See [`Scene::starts`].
     pub fn starts(&self) -> usize {
         self.scene.starts()
     }
@@ -95,32 +137,24 @@ impl Outcome {
 
     #[track_caller]
     fn expect(self, holds: bool, what: &str) -> Self {
-        assert!(
-            holds,
-            "expected {what}, in:\n{}\n{:#}",
-            self.text,
-            self["probes"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .map(|probe| probe["stderr_tail"].clone())
-                .collect::<Json>()
-        );
+        // A report of `check` has no probes.
+        let probes = self["probes"].as_array().into_iter().flatten();
+        let stderr: Json = probes.map(|probe| probe["stderr_tail"].clone()).collect();
+        assert!(holds, "expected {what}, in:\n{}\n{stderr:#}", self.text);
         self
     }
 
     /// The first complaint has this code, and says this in its message or its hint.
     #[track_caller]
     pub fn finds(self, code: &str, says: &str) -> Self {
+        let says_it = |text: &Json| text.as_str().is_some_and(|text| text.contains(says));
         let holds = self.complaints().first().is_some_and(|first| {
-            first["code"] == code
-                && ["message", "hint"]
-                    .iter()
-                    .any(|key| first[key].as_str().is_some_and(|text| text.contains(says)))
+            first["code"] == code && (says_it(&first["message"]) || says_it(&first["hint"]))
         });
         self.expect(holds, &format!("{code} saying {says:?}"))
     }
 
+    /// An experiment has proved the cause of the first complaint.
     #[track_caller]
     pub fn is_proven(self) -> Self {
         let holds = self
@@ -130,18 +164,21 @@ impl Outcome {
         self.expect(holds, "a proven cause")
     }
 
+    /// There is no error or warning.
     #[track_caller]
     pub fn is_quiet(self) -> Self {
         let holds = self.complaints().is_empty() && self["ok"] == true;
         self.expect(holds, "no error or warning")
     }
 
+    /// Some probe has this state.
     #[track_caller]
     pub fn has_state(self, state: &str) -> Self {
         let holds = self.states().contains(&state);
         self.expect(holds, &format!("a probe that is {state}"))
     }
 
+    /// No format prints this text.
     #[track_caller]
     pub fn hides(self, secret: &str) -> Self {
         let holds = !self.printed.contains(secret);
@@ -160,11 +197,9 @@ impl Outcome {
             .map(|code| Rule::named(code).unwrap())
             .collect();
         let console = Agreeing::default();
-        block_on(
-            Session::new("fix", self.scene.request(), &console, self.scene.cap, false)
-                .fix(&rules, LAYOUT),
-        )
-        .unwrap();
+        let mut session =
+            Session::new("fix", self.scene.request(), &console, self.scene.cap, false);
+        block_on(session.fix(&rules, LAYOUT)).unwrap();
         let mut after = self.scene.doctor();
         after.text = console.0.take() + &after.text;
         after
@@ -186,6 +221,7 @@ impl Outcome {
         after.expect_cure(&[code]);
     }
 
+    /// The text of each config file, as it is on the disk now.
     fn configs(&self) -> Vec<String> {
         let configs = self["configs"].as_array().unwrap().iter();
         configs
@@ -202,16 +238,11 @@ impl Outcome {
             .iter()
             .all(|finding| finding["kind"] == "advice" || finding["code"] == "set-up-differently");
         let after = after.expect(holds, "no fault after the fix");
+
         let scene = &after.scene;
-        Session::new(
-            "undo",
-            scene.request(),
-            &Agreeing::default(),
-            scene.cap,
-            false,
-        )
-        .undo(false)
-        .unwrap();
+        let console = Agreeing::default();
+        let session = Session::new("undo", scene.request(), &console, scene.cap, false);
+        session.undo(false).unwrap();
         assert_eq!(after.configs(), before);
     }
 }

@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 
 /// The interpreter itself, since a version manager's shim needs the real home.
 pub(crate) static PYTHON: LazyLock<String> = LazyLock::new(|| {
-    let question = "import sys; assert sys.version_info >= (3, 10); print(sys.executable)";
+    let script = "import sys; assert sys.version_info >= (3, 10); print(sys.executable)";
     for python in ["/usr/bin/python3", "python3"] {
-        if let Ok(answer) = Command::new(python).args(["-Bc", question]).output()
+        if let Ok(answer) = Command::new(python).args(["-Bc", script]).output()
             && answer.status.success()
         {
             return String::from_utf8(answer.stdout).unwrap().trim().into();
@@ -43,7 +43,8 @@ pub fn download_into(folder: &Path, script: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// Fails, with the cure, unless these Debian packages are installed. `names` is split at spaces.
+/// Panics, and says how to install them, unless these Debian packages are installed. `names` is
+/// split at spaces.
 #[track_caller]
 pub fn require_packages(names: &str) {
     for name in names.split_whitespace() {

@@ -1,32 +1,59 @@
+//! Builds a scratch home and project: config files, variables and scripted servers.
+
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcptend_checkup::{Checkup, Experiments, Probing, Request};
+use mcptend_checkup::Request;
 use mcptend_config::{Disk, Edit, Host, Places, Profile, user_file};
 use mcptend_launch::{Platform, Variables};
 use tempfile::TempDir;
 
-use crate::Outcome;
+use crate::background::first_line;
 use crate::programs::PYTHON;
 
-/// The steps of a scene, which wait until its HTTP server has a port.
+/// Something to do to the disk. Steps wait for [`Scene::ready`], since their text may name the
+/// port of an HTTP server that is not started yet.
 enum Step {
-    Entry(&'static Profile, String),
-    File(String, String),
+    Entry {
+        agent: &'static Profile,
+        json: String,
+    },
+    File {
+        path: String,
+        text: String,
+    },
     Shell(String),
 }
 
+/// A scripted HTTP server, which is killed when it is dropped.
+struct HttpServer {
+    process: Child,
+    port: u16,
+}
+
+impl Drop for HttpServer {
+    fn drop(&mut self) {
+        if self.process.kill().is_ok() {
+            let _ = self.process.wait();
+        }
+    }
+}
+
+/// A user's machine in a temporary folder, which is removed when the scene is dropped.
 pub struct Scene {
+    /// It comes before `root`, so that it ends before its folder is removed.
+    http: Option<HttpServer>,
     root: TempDir,
     steps: Vec<Step>,
     env: Vec<(String, String)>,
+    /// The paths on the command line.
     named: Vec<String>,
-    http: Option<(Child, u16)>,
     platform: Platform,
+    /// The longest that a probe waits, as `--timeout` sets it.
     pub(crate) cap: Duration,
 }
 
@@ -37,6 +64,7 @@ impl Default for Scene {
 }
 
 impl Scene {
+    /// A scene with no config file, whose `<server>` works.
     pub fn new() -> Self {
         Self::inside(&std::env::temp_dir())
     }
@@ -75,17 +103,23 @@ impl Scene {
 
     /// Adds the entry `notes` to another agent's user file.
     pub fn and(mut self, agent: &str, entry: &str) -> Self {
-        self.steps
-            .push(Step::Entry(Profile::named(agent).unwrap(), entry.into()));
+        self.steps.push(Step::Entry {
+            agent: Profile::named(agent).unwrap(),
+            json: entry.into(),
+        });
         self
     }
 
     /// A path counts from the project, or from home after `~/`. A text that starts with `#!` is made executable.
     pub fn file(mut self, path: &str, text: &str) -> Self {
-        self.steps.push(Step::File(path.into(), text.into()));
+        self.steps.push(Step::File {
+            path: path.into(),
+            text: text.into(),
+        });
         self
     }
 
+    /// Runs a script in the project, in its turn among the files and entries.
     pub fn shell(mut self, script: &str) -> Self {
         self.steps.push(Step::Shell(script.into()));
         self
@@ -101,23 +135,15 @@ impl Scene {
 
     /// Starts a server whose Python statements end in `serve_http(…)`.
     pub fn http(mut self, code: &str) -> Self {
-        let mut command = Command::new(&*PYTHON);
-        command
+        let mut process = Command::new(&*PYTHON)
             .args(["-Bc", &format!("from scripted import *\n{code}")])
-            .current_dir(self.home().join("notes"));
-        let mut child = command
+            .current_dir(self.home().join("notes"))
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let port = BufReader::new(child.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap()
-            .parse()
-            .unwrap();
-        self.http = Some((child, port));
+        let port = first_line(&mut process).parse().unwrap();
+        self.http = Some(HttpServer { process, port });
         self
     }
 
@@ -145,67 +171,38 @@ impl Scene {
         self
     }
 
-    pub fn check(self) -> Outcome {
-        self.check_with(|_| {})
-    }
-
-    pub fn check_with(self, change: impl FnOnce(&mut Request)) -> Outcome {
-        let scene = self.ready();
-        let mut request = scene.request();
-        change(&mut request);
-        let report = Checkup::examine(request, Disk::default())
-            .unwrap()
-            .report(false);
-        Outcome::new(scene, &report)
-    }
-
-    pub fn doctor(self) -> Outcome {
-        let scene = self.ready();
-        let probing = Probing {
-            cap: scene.cap,
-            experiments: Experiments::OnFailures,
-            observer: &(),
-        };
-        let report = block_on(Checkup::diagnose(scene.request(), Disk::default(), probing))
-            .unwrap()
-            .report(false);
-        Outcome::new(scene, &report)
-    }
-
     /// Lays the scene out on the disk.
     pub fn ready(mut self) -> Self {
         for step in std::mem::take(&mut self.steps) {
             match step {
-                Step::File(path, text) => self.write(&path, &text),
-                Step::Shell(script) => assert!(
-                    self.command("/bin/sh")
-                        .args(["-c", &self.fill(&script)])
-                        .status()
-                        .unwrap()
-                        .success(),
-                    "{script}"
-                ),
-                Step::Entry(agent, entry) => {
-                    let (path, layer) = user_file(&Places::new(
-                        &Arc::new(self.request().host),
-                        agent,
-                        &self.project(),
-                    ))
-                    .unwrap();
-                    let keys = layer.server_keys(agent)[0]
-                        .split('/')
-                        .chain(["notes"])
-                        .collect();
-                    let file = Disk::default().read(&path);
-                    let edited = file.with_text(file.text.to_string()).edited(&[Edit::Set(
-                        keys,
-                        serde_json::from_str(&self.fill(&entry)).unwrap(),
-                    )]);
-                    self.write(path.to_str().unwrap(), &edited.unwrap().text);
-                }
+                Step::Entry { agent, json } => self.write_entry(agent, &json),
+                Step::File { path, text } => self.write(&path, &text),
+                Step::Shell(script) => self.run_script(&script),
             }
         }
         self
+    }
+
+    /// Adds `notes` to an agent's user file, in that file's own format.
+    fn write_entry(&self, agent: &'static Profile, json: &str) {
+        let host = Arc::new(self.request().host);
+        let (path, layer) = user_file(&Places::new(&host, agent, &self.project())).unwrap();
+        let keys = layer.server_keys(agent)[0]
+            .split('/')
+            .chain(["notes"])
+            .collect();
+        let entry = serde_json::from_str(&self.fill(json)).unwrap();
+        let file = Disk::default().read(&path);
+        let edited = file
+            .with_text(file.text.to_string())
+            .edited(&[Edit::Set(keys, entry)]);
+        self.write(path.to_str().unwrap(), &edited.unwrap().text);
+    }
+
+    fn run_script(&self, script: &str) {
+        let mut shell = self.command("/bin/sh");
+        let status = shell.args(["-c", &self.fill(script)]).status().unwrap();
+        assert!(status.success(), "{script}");
     }
 
     /// A program that runs in the project with the scene's variables and no others.
@@ -219,6 +216,7 @@ impl Scene {
         command
     }
 
+    /// What the command line would ask for in this scene.
     pub fn request(&self) -> Request {
         let host = Host {
             platform: self.platform,
@@ -234,34 +232,30 @@ impl Scene {
         }
     }
 
+    /// A path counts from the project, or from home after `~/`.
     pub fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/")
-            .map_or_else(|| self.project().join(path), |rest| self.home().join(rest))
-            .components()
-            .collect()
+        let joined = match path.strip_prefix("~/") {
+            Some(rest) => self.home().join(rest),
+            None => self.project().join(path),
+        };
+        // This drops each `.` and a slash at the end.
+        joined.components().collect()
     }
 
+    /// The text of a file, or an empty one if it cannot be read.
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap_or_default()
     }
 
+    /// As [`Scene::file`], but at once.
     pub fn write(&self, path: &str, text: &str) {
         let path = self.path(path);
+        let text = self.fill(text);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         if text.starts_with("#!") {
-            // Another thread's fork could inherit our handle, and a file that is open for writing cannot be run.
-            let script = r#"printf %s "$1" >"$0" && chmod +x "$0""#;
-            assert!(
-                Command::new("/bin/sh")
-                    .args(["-c", script])
-                    .arg(path)
-                    .arg(self.fill(text))
-                    .status()
-                    .unwrap()
-                    .success()
-            );
+            write_executable(&path, &text);
         } else {
-            fs::write(path, self.fill(text)).unwrap();
+            fs::write(path, text).unwrap();
         }
     }
 
@@ -270,51 +264,42 @@ impl Scene {
         self.read("~/starts").len()
     }
 
+    /// Replaces `<home>` and the other placeholders in a text.
     pub fn fill(&self, text: &str) -> String {
-        let port = self.http.as_ref().map_or(0, |(_, port)| *port).to_string();
-        let free_port = || {
-            std::net::TcpListener::bind("127.0.0.1:0")
-                .unwrap()
-                .local_addr()
-                .unwrap()
-                .port()
-                .to_string()
-        };
-        let text = if text.contains("<free-port>") {
-            text.replace("<free-port>", &free_port())
-        } else {
-            text.into()
-        };
-        let text = text
-            .replace("<server>", "<home>/notes/server.py")
-            .replace("<url>", "http://127.0.0.1:<port>/mcp");
-        let text = text.replace("<port>", &port).replace("<python>", &PYTHON);
-        text.replace("<home>", self.home().to_str().unwrap())
+        let mut text = text.to_owned();
+        if text.contains("<free-port>") {
+            text = text.replace("<free-port>", &free_port().to_string());
+        }
+        let port = self.http.as_ref().map_or(0, |server| server.port);
+        // The first two stand for text with placeholders of its own.
+        text.replace("<server>", "<home>/notes/server.py")
+            .replace("<url>", "http://127.0.0.1:<port>/mcp")
+            .replace("<port>", &port.to_string())
+            .replace("<python>", &PYTHON)
+            .replace("<home>", self.home().to_str().unwrap())
             .replace("<project>", self.project().to_str().unwrap())
     }
 
     fn variables(&self) -> Variables {
-        Variables::on(
-            self.platform,
-            self.env
-                .iter()
-                .map(|(name, value)| (name, self.fill(value))),
-        )
+        let env = self.env.iter();
+        let filled = env.map(|(name, value)| (name, self.fill(value)));
+        Variables::on(self.platform, filled)
     }
 }
 
-impl Drop for Scene {
-    fn drop(&mut self) {
-        if let Some((child, _)) = &mut self.http {
-            let _ = child.kill().and_then(|()| child.wait());
-        }
-    }
+/// A shell writes the file. Another thread's fork could inherit a handle of ours, and a file that
+/// is open for writing cannot be run.
+fn write_executable(path: &Path, text: &str) {
+    let status = Command::new("/bin/sh")
+        .args(["-c", r#"printf %s "$1" >"$0" && chmod +x "$0""#])
+        .arg(path)
+        .arg(text)
+        .status()
+        .unwrap();
+    assert!(status.success());
 }
 
-pub(crate) fn block_on<T>(work: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .unwrap()
-        .block_on(work)
+fn free_port() -> u16 {
+    let socket = TcpListener::bind("127.0.0.1:0").unwrap();
+    socket.local_addr().unwrap().port()
 }
