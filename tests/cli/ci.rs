@@ -66,12 +66,9 @@ fn sarif_follows_its_schema() {
 
 #[test]
 fn each_result_has_a_fingerprint_of_its_own_that_outlasts_an_edit_and_a_move() {
-    let [first, moved] = [String::new(), "\n\n".into()].map(|above| {
-        sarif(
-            &Scene::new().file(".mcp.json", &(above + FAULTY)).ready(),
-            "check .",
-        )
-    });
+    let log_of = |config: &str| sarif(&Scene::new().file(".mcp.json", config).ready(), "check .");
+    let first = log_of(FAULTY);
+    let moved = log_of(&format!("\n\n{FAULTY}"));
     let prints = at(&first, "/partialFingerprints");
     assert_eq!(
         at(&first, "/ruleId")
@@ -134,23 +131,19 @@ fn action(scene: &Scene, inputs: &[(&str, &str)]) -> Run {
 fn outputs(scene: &Scene) -> Vec<String> {
     let text = scene.read("~/outputs");
     let mut lines = text.lines();
-    std::iter::from_fn(|| {
-        let (name, end) = lines.next()?.split_once("<<").unwrap();
-        Some(format!(
-            "{name}={}",
-            lines
-                .by_ref()
-                .take_while(|line| *line != end)
-                .collect::<Vec<_>>()
-                .join("\n")
-        ))
-    })
-    .collect()
+    let mut outputs = Vec::new();
+    while let Some(line) = lines.next() {
+        let (name, end) = line.split_once("<<").unwrap();
+        let value: Vec<&str> = lines.by_ref().take_while(|line| *line != end).collect();
+        outputs.push(format!("{name}={}", value.join("\n")));
+    }
+    outputs
 }
 
 /// The lines that GitHub's runner would take as commands.
 fn commands(log: &str) -> Vec<&str> {
-    let (mut lines, mut commands) = (log.split(['\n', '\r']), Vec::new());
+    let mut lines = log.split(['\n', '\r']);
+    let mut commands = Vec::new();
     while let Some(line) = lines.next() {
         if let Some(token) = line.strip_prefix("::stop-commands::") {
             lines.find(|line| *line == format!("::{token}::")).unwrap();
@@ -177,9 +170,9 @@ fn the_manuals_workflow_passes_a_repository_whose_program_the_runner_lacks() {
             "the action has no {name}"
         );
         // The upload is a step of its own.
-        inputs.extend(
-            (name != "upload-results").then(|| (name.to_uppercase().replace('-', "_"), value)),
-        );
+        if name != "upload-results" {
+            inputs.push((name.to_uppercase().replace('-', "_"), value));
+        }
     }
     let inputs: Vec<(&str, &str)> = inputs
         .iter()
@@ -281,7 +274,8 @@ fn the_action_can_pass_over_what_the_runner_lacks() {
 
 #[test]
 fn inputs_and_config_text_never_become_commands() {
-    let (folder, file) = ("-$(touch ran),line=9\n::notice::path", "out\nexit-code=0");
+    let folder = "-$(touch ran),line=9\n::notice::path";
+    let file = "out\nexit-code=0";
     let entry =
         r#""::notice::a\n::notice::b ##[warning]c %0A::notice::d": {"command": "x\r::notice::e"}"#;
     let scene = Scene::new()

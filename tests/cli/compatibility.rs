@@ -65,7 +65,8 @@ fn the_json_starts_with_mcp_server_doctors_fields() {
         .server("print('up', file=sys.stderr); serve()")
         .ready();
     let report = scene.json("doctor .");
-    let (config, probe) = (&report["configs"][0], &report["probes"][0]);
+    let config = &report["configs"][0];
+    let probe = &report["probes"][0];
     assert_eq!(keys(&report)[..4], ["ok", "configs", "findings", "probes"]);
     assert_eq!(keys(config)[..3], ["path", "servers", "findings"]);
     assert_eq!(
@@ -149,8 +150,9 @@ fn sarif_points_at_the_text_and_carries_the_edit() {
         .iter()
         .rev()
     {
-        let [start, length] = ["byteOffset", "byteLength"]
-            .map(|key| replacement["deletedRegion"][key].as_u64().unwrap() as usize);
+        let region = &replacement["deletedRegion"];
+        let start = region["byteOffset"].as_u64().unwrap() as usize;
+        let length = region["byteLength"].as_u64().unwrap() as usize;
         text.replace_range(
             start..start + length,
             replacement["insertedContent"]["text"].as_str().unwrap(),

@@ -1,3 +1,5 @@
+//! `copy`: an entry is written in another agent's format, and works there.
+
 use mcptend_testkit::{Scene, scene};
 
 use crate::{ENTRY, Mcptend, servers};

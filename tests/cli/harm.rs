@@ -1,9 +1,10 @@
 //! Whatever an entry holds, `doctor` and `fix` run nothing from the terminal's folder, and print no secret.
 
 use mcptend_testkit::{Scene, scene};
-use proptest::prelude::*;
+use proptest::prelude::{ProptestConfig, Strategy};
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+use proptest::{prop_assert, prop_assert_eq, proptest};
 use serde_json::{Value as Json, json};
 
 use crate::{ENTRY, Mcptend, STORE};
@@ -103,9 +104,10 @@ proptest! {
     fn no_experiment_or_safe_edit_runs_a_file_of_the_terminals_folder(agent in select(&AGENTS[..]), entry in any_broken_entry()) {
         let mut scene = scene(agent, &entry.to_string()).server("sys.exit('No module named notes')");
         for path in BAIT {
-            let script = match path.ends_with(".py") {
-                true => "#!<python>\nopen('<home>/starts', 'a').write('x')\n",
-                false => "#!/bin/sh\nprintf x >> <home>/starts\n",
+            let script = if path.ends_with(".py") {
+                "#!<python>\nopen('<home>/starts', 'a').write('x')\n"
+            } else {
+                "#!/bin/sh\nprintf x >> <home>/starts\n"
             };
             scene = scene.file(path, script);
         }

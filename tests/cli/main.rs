@@ -35,17 +35,21 @@ use std::process::{Command, Stdio};
 use mcptend_testkit::{Background, Scene, eventually};
 use serde_json::Value as Json;
 
+/// An entry that starts the scene's scripted server.
 const ENTRY: &str = r#"{"command": "<server>"}"#;
-
+/// A working server that counts its starts, for `Scene::starts`.
 const COUNTED: &str = "count_start(); serve()";
+/// mcptend's state folder.
 const STORE: &str = "~/.local/state/mcptend";
 
+/// A finished run. Each check either returns it for the next, or panics with its text.
 struct Run {
     code: i32,
     /// Stdout, then stderr.
     text: String,
 }
 
+/// Runs the program in a scene.
 trait Mcptend {
     /// `line` is split at spaces.
     fn mcptend(&self, line: &str) -> Command;
@@ -124,6 +128,7 @@ impl Run {
     }
 }
 
+/// The text under `key` in each object of a list.
 fn each(list: &Json, key: &str) -> Vec<String> {
     list.as_array()
         .unwrap()
@@ -132,6 +137,7 @@ fn each(list: &Json, key: &str) -> Vec<String> {
         .collect()
 }
 
+/// A config file with these members in its `mcpServers`.
 fn servers(entries: &str) -> String {
     format!(r#"{{"mcpServers": {{{entries}}}}}"#)
 }

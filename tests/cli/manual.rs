@@ -1,3 +1,5 @@
+//! The README and the docs agree with the program: their examples run, and their links lead on.
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -48,6 +50,7 @@ fn pages() -> Vec<(String, String)> {
         .collect()
 }
 
+/// The text of each fenced block in this language.
 fn blocks(page: &str, language: &str) -> Vec<String> {
     page.split(&format!("```{language}\n"))
         .skip(1)
@@ -136,14 +139,14 @@ fn every_call_in_the_running_text_is_understood() {
             .step_by(2)
             .flat_map(|prose| prose.split('`').skip(1).step_by(2))
         {
-            let is_call = span
+            let starts_with_command = span
                 .split_once(' ')
                 .is_some_and(|(first, _)| is_command(first));
-            calls.extend(
-                span.strip_prefix("mcptend ")
-                    .or(is_call.then_some(span))
-                    .map(String::from),
-            );
+            if let Some(call) = span.strip_prefix("mcptend ") {
+                calls.insert(call.to_owned());
+            } else if starts_with_command {
+                calls.insert(span.to_owned());
+            }
         }
     }
     assert!(calls.len() >= 40, "{calls:?}");

@@ -1,8 +1,9 @@
 //! Other systems, as far as their paths and rules can be followed on this one.
 
 use mcptend_launch::Platform::{Macos, Windows};
+use mcptend_testkit::Scene;
 
-use super::*;
+use crate::Mcptend;
 
 const SERVERS: &str = r#"{"mcpServers": {"notes": {"command": "notez"}}}"#;
 
@@ -34,18 +35,17 @@ fn each_system_has_its_own_folders() {
         (Windows, "zed", "~/Roaming/Zed/settings.json"),
         (Windows, "cursor", "~/.cursor/mcp.json"),
     ] {
-        let key = [("vscode", "servers"), ("zed", "context_servers")]
-            .into_iter()
-            .find(|(id, _)| *id == agent);
+        let key = match agent {
+            "vscode" => "servers",
+            "zed" => "context_servers",
+            _ => "mcpServers",
+        };
         let scene = Scene::new()
             .on(platform)
             .env("APPDATA", "<home>/Roaming")
             .env("LOCALAPPDATA", "<home>/Local");
         let report = scene
-            .file(
-                path,
-                &SERVERS.replace("mcpServers", key.map_or("mcpServers", |(_, key)| key)),
-            )
+            .file(path, &SERVERS.replace("mcpServers", key))
             .check();
         assert_eq!(
             report.finds("command-not-found", "notez").complaints()[0]["agent"],

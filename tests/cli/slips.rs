@@ -1,8 +1,8 @@
 //! What a person is told after a slip of the keys, or when a command is narrowed.
 
-use mcptend_testkit::scene;
+use mcptend_testkit::{Scene, scene};
 
-use super::*;
+use crate::{ENTRY, Mcptend, each};
 
 #[test]
 fn a_command_after_its_flags_is_a_wrong_call() {

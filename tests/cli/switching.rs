@@ -1,3 +1,5 @@
+//! `enable` and `disable`, for a server or a single tool.
+
 use mcptend_testkit::scene;
 
 use crate::{ENTRY, Mcptend};

@@ -49,7 +49,8 @@ fn a_file_that_two_agents_link_to_is_taken_back_once() {
 
 #[test]
 fn the_draft_of_a_killed_command_is_cleared_and_no_other_file() {
-    let (draft, other) = ("~/.codex/.mcptend-a1B2c3", "~/.codex/.mcptend-notes.txt");
+    let draft = "~/.codex/.mcptend-a1B2c3";
+    let other = "~/.codex/.mcptend-notes.txt";
     let scene = scene("codex", WHOLE_LINE)
         .file(draft, "old")
         .file(other, "mine")

@@ -279,10 +279,8 @@ fn damaged_results_are_renewed_and_later_ones_are_left_alone() {
 
 #[test]
 fn with_damaged_marks_nothing_starts_until_they_are_mended() {
-    let (scene, marks) = (
-        scene("cursor", ENTRY).server(COUNTED).ready(),
-        format!("{STORE}/marks.json"),
-    );
+    let scene = scene("cursor", ENTRY).server(COUNTED).ready();
+    let marks = format!("{STORE}/marks.json");
     scene.write(&marks, "{");
     let _monitor = Background::start(scene.mcptend("watch").stdout(Stdio::null()));
     scene.status_when(|status| {
@@ -303,9 +301,9 @@ fn kills_at_any_moment_leave_every_file_whole() {
         let mut programs = ["watch", "mark notes intended"]
             .map(|line| scene.mcptend(line).stdout(Stdio::null()).spawn().unwrap());
         std::thread::sleep(std::time::Duration::from_millis(round * 12));
-        programs
-            .iter_mut()
-            .for_each(|program| drop(program.kill().and_then(|()| program.wait())));
+        for program in &mut programs {
+            let _ = program.kill().and_then(|()| program.wait());
+        }
         scene.run("status").exits(0);
     }
     scene.run("watch --once").omits("damaged").exits(2);
@@ -319,19 +317,12 @@ fn a_swapped_folder_and_a_link_that_was_dangling_are_still_followed() {
         .file("~/.config/Code/User/mcp.json", &config("a"))
         .file("~/new/User/mcp.json", &config("b"))
         .ready();
-    let (_monitor, has) = (scene.watch(""), |name: &str| {
-        scene.status_when(|status| each(&status["servers"], "name") == [name])
-    });
+    let _monitor = scene.watch("");
+    let has = |name: &str| scene.status_when(|status| each(&status["servers"], "name") == [name]);
     let shell = |script: &str| {
-        assert!(
-            scene
-                .command("sh")
-                .args(["-c", script])
-                .current_dir(scene.home())
-                .status()
-                .unwrap()
-                .success()
-        )
+        let mut command = scene.command("sh");
+        command.args(["-c", script]).current_dir(scene.home());
+        assert!(command.status().unwrap().success());
     };
     shell("mv .config/Code old && mv new .config/Code");
     has("b");
@@ -346,7 +337,8 @@ fn a_swapped_folder_and_a_link_that_was_dangling_are_still_followed() {
 #[test]
 fn slips_in_the_file_do_not_make_a_server_unsteady_and_an_entry_that_returns_is_checked() {
     let scene = scene("claude-code", ENTRY).server(COUNTED).ready();
-    let (_monitor, whole) = (scene.watch(""), scene.read("~/.claude.json"));
+    let _monitor = scene.watch("");
+    let whole = scene.read("~/.claude.json");
     for _ in 0..2 {
         scene.write("~/.claude.json", &format!("// a slip\n{whole}"));
         scene.status_when(is("broken"));

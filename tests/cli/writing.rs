@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use mcptend_testkit::{Scene, scene};
-use proptest::prelude::*;
+use proptest::prelude::{ProptestConfig, any};
+use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+use proptest::{prop_assert_eq, prop_assert_ne, proptest};
 
 use crate::{Json, Mcptend, servers};
 
@@ -158,35 +160,32 @@ fn a_change_while_the_edit_is_being_tried_is_kept() {
 #[test]
 fn a_concurrent_writer_loses_nothing() {
     let scene = scene("codex", r#"{"command": "true"}"#).ready();
-    let (path, is_done) = (scene.path("~/.codex/config.toml"), AtomicBool::new(false));
-    let (written, switched) = std::thread::scope(|scope| {
-        let writer = scope.spawn(|| {
-            (0..)
-                .take_while(|_| !is_done.load(Relaxed))
-                .fold(0, |_, number| {
-                    fs::write(
-                        path.with_extension("new"),
-                        format!("{}[t{number}]\n", fs::read_to_string(&path).unwrap()),
-                    )
-                    .unwrap();
-                    fs::rename(path.with_extension("new"), &path).unwrap();
-                    std::thread::sleep(Duration::from_millis(25));
-                    number + 1
-                })
-        });
-        let switched = ["disable", "enable"]
-            .iter()
-            .cycle()
-            .take(16)
-            .filter(|verb| {
-                scene
-                    .run(&format!("{verb} notes --yes"))
-                    .text
-                    .contains("Restart")
-            })
-            .count();
+    let path = scene.path("~/.codex/config.toml");
+    let is_done = AtomicBool::new(false);
+    // Adds tables as another program would, and returns how many.
+    let keep_writing = || {
+        let draft = path.with_extension("new");
+        let mut written = 0;
+        while !is_done.load(Relaxed) {
+            let text = fs::read_to_string(&path).unwrap();
+            fs::write(&draft, format!("{text}[t{written}]\n")).unwrap();
+            fs::rename(&draft, &path).unwrap();
+            written += 1;
+            std::thread::sleep(Duration::from_millis(25));
+        }
+        written
+    };
+    let mut switched = 0;
+    let written = std::thread::scope(|scope| {
+        let writer = scope.spawn(keep_writing);
+        for verb in ["disable", "enable"].repeat(8) {
+            let run = scene.run(&format!("{verb} notes --yes"));
+            if run.text.contains("Restart") {
+                switched += 1;
+            }
+        }
         is_done.store(true, Relaxed);
-        (writer.join().unwrap(), switched)
+        writer.join().unwrap()
     });
     assert!(switched > 0);
     assert_eq!(
@@ -226,7 +225,7 @@ proptest! {
 
     #[test]
     fn undo_restores_the_bytes_in_every_format(
-        (path, template) in prop::sample::select([
+        (path, template) in select([
             ("~/.codex/config.toml", "# NOTE\n[mcp_servers.notes]\nGAPcommand = 'true' # NOTE\n"),
             ("~/.config/zed/settings.json", "// NOTE\n{\"context_servers\": {\"notes\": {\nGAP\"command\": \"true\", // NOTE\n}}}\n"),
             ("~/.cursor/mcp.json", "{\"mcpServers\": {\nGAP\"notes\": {\"command\": \"true\"}\n}} // NOTE\n"),

@@ -22,8 +22,8 @@ impl Blames for Scene {
     fn blames(self, code: &str, says: &str) -> Outcome {
         let outcome = self.doctor().finds(code, says).has_state("broken");
         let first = outcome.complaints()[0];
-        let [message, hint] =
-            ["message", "hint"].map(|key| first[key].as_str().unwrap_or_default());
+        let message = first["message"].as_str().unwrap_or_default();
+        let hint = first["hint"].as_str().unwrap_or_default();
         println!("{code}: {message}\n  = {hint}");
         assert!(!hint.is_empty(), "it does not say what to do");
         assert_eq!(

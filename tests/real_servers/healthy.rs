@@ -108,7 +108,9 @@ fn everything_over_streamable_http() {
         .and("cursor", r#"{"url": "<url>"}"#)
         .doctor()
         .is_quiet();
-    (0..3).for_each(|index| assert_offers(&outcome["probes"][index], "echo"));
+    for index in 0..3 {
+        assert_offers(&outcome["probes"][index], "echo");
+    }
 }
 
 #[test]
@@ -121,7 +123,9 @@ fn everything_over_sse() {
         .and("cursor", r#"{"url": "http://127.0.0.1:<port>/sse"}"#)
         .doctor()
         .is_quiet();
-    (0..2).for_each(|index| assert_offers(&outcome["probes"][index], "echo"));
+    for index in 0..2 {
+        assert_offers(&outcome["probes"][index], "echo");
+    }
 }
 
 #[test]

@@ -24,10 +24,8 @@ fn an_agent_learns_the_cause_of_a_config_that_was_just_broken() {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped());
     let mut client = Background::start(&mut node);
-    let (mut input, mut output) = (
-        client.0.stdin.take().unwrap(),
-        BufReader::new(client.0.stdout.take().unwrap()).lines(),
-    );
+    let mut input = client.0.stdin.take().unwrap();
+    let mut output = BufReader::new(client.0.stdout.take().unwrap()).lines();
     let mut call = |name: &str, arguments: Json| -> Json {
         writeln!(input, "{}", json!({"name": name, "arguments": arguments})).unwrap();
         serde_json::from_str(&output.next().unwrap().unwrap()).unwrap()
