@@ -1,17 +1,21 @@
+//! Text that cannot steer a terminal or a CI runner.
+
+use std::borrow::Borrow;
 use std::fmt::{self, Write};
 use std::ops::Deref;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-/// One line of text that is safe to print: it holds no control character and nothing that reorders or hides text.
+/// One line of text that is safe to print: it holds no control character and nothing that reorders
+/// or hides text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(transparent)]
 #[schemars(inline, description = "")]
 pub struct Clean(String);
 
 impl Clean {
-    /// For names and paths, which identify things and so are never masked.
+    /// Escapes `text` and masks nothing. This is for names and paths, which identify things.
     pub fn plain(text: &str) -> Self {
         let mut clean = String::with_capacity(text.len());
         for character in text.chars() {
@@ -26,6 +30,8 @@ impl Clean {
         Self(without_workflow_commands(clean))
     }
 
+    /// Keeps this many characters, and puts `…` in place of any more.
+    ///
     /// Cutting comes after masking, or half a secret would escape the mask.
     pub fn shortened(mut self, characters: usize) -> Self {
         if let Some((end, _)) = self.0.char_indices().nth(characters) {
@@ -35,15 +41,15 @@ impl Clean {
     }
 }
 
-/// CI runners obey `##[name]` and `##vso[name]` anywhere in a line of output, and `::name::` at its start.
+/// Breaks up what CI runners would obey: `##[name]` and `##vso[name]` anywhere in a line of output,
+/// and `::name::` at its start.
 fn without_workflow_commands(mut text: String) -> String {
     if text.contains("##") {
         text = text.replace("##[", r"##\[").replace("##vso[", r"##vso\[");
     }
-    if text
-        .trim_start()
-        .strip_prefix("::")
-        .is_some_and(|rest| rest.starts_with(char::is_alphabetic) && rest.contains("::"))
+    if let Some(rest) = text.trim_start().strip_prefix("::")
+        && rest.starts_with(char::is_alphabetic)
+        && rest.contains("::")
     {
         text = text.replacen("::", r":\:", 1);
     }
@@ -54,12 +60,20 @@ fn without_workflow_commands(mut text: String) -> String {
 pub fn is_invisible(character: char) -> bool {
     matches!(
         character,
-        '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
-            | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}'
+        '\u{ad}' // soft hyphen
+            | '\u{61c}' // Arabic letter mark
+            | '\u{180e}' // Mongolian vowel separator
+            | '\u{200b}' // zero-width space
+            | '\u{200e}' // left-to-right mark
+            | '\u{200f}' // right-to-left mark
+            | '\u{2028}'..='\u{202e}' // line and paragraph separators, embeddings and overrides
+            | '\u{2060}'..='\u{2069}' // word joiner, invisible operators and isolates
+            | '\u{feff}' // byte order mark
+            | '\u{e0000}'..='\u{e01ef}' // tags and variation selectors
     )
 }
 
-/// Anyone may have written the file that it is read from.
+/// Escapes the text again, since anyone may have written the file that it is read from.
 impl<'de> Deserialize<'de> for Clean {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer).map(|text| Self::plain(&text))
@@ -74,7 +88,7 @@ impl Deref for Clean {
     }
 }
 
-impl std::borrow::Borrow<str> for Clean {
+impl Borrow<str> for Clean {
     fn borrow(&self) -> &str {
         &self.0
     }
@@ -108,7 +122,8 @@ mod tests {
             ),
             ("::1 and a::b, ## [c]", "::1 and a::b, ## [c]"),
         ] {
-            assert_eq!([&*Clean::plain(text), &*Clean::plain(shown)], [shown; 2]);
+            assert_eq!(&*Clean::plain(text), shown);
+            assert_eq!(&*Clean::plain(shown), shown);
         }
     }
 

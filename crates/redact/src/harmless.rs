@@ -1,24 +1,27 @@
-//! Which values of variables and headers may be shown, and handed to a server that its agent keeps them from.
+//! Decides which values of variables and headers may be shown, and may be handed to a server that
+//! its agent keeps them from.
 
 use crate::names::{is_known_harmless, is_secret_name, is_suspect_name};
 use crate::patterns::holds_secret;
 use crate::references::{is_literal, without_references};
 use crate::words::{is_number, is_path, is_plain_name, looks_random};
 
-/// The wide net: all that is not plainly harmless. A wrong yes costs a hidden value, or an experiment.
+/// The wide test: true for all that is not plainly harmless. A wrong yes costs only a hidden value,
+/// or an experiment.
 ///
-/// A path under a suspect name counts too, since to hand over `SSH_AUTH_SOCK` is to hand over the keys.
+/// A path under a suspect name counts too, since `SSH_AUTH_SOCK` gives access to the keys.
 pub fn could_be_secret(name: &str, value: &str) -> bool {
     !is_ordinary(name, value) && (is_suspect_name(name) || !is_harmless(name, value))
 }
 
-/// The narrow net: its name or its form says that it is a secret.
+/// The narrow test: true if the name or the form of the value says that it is a secret.
 pub fn looks_secret(name: &str, value: &str) -> bool {
     !is_ordinary(name, value)
         && (is_suspect_name(name) || holds_secret(value) || looks_random(value, 12))
 }
 
-/// Whether a value may be shown: a number, a switch, a word, a path, a plain address, or a list of options.
+/// Whether a value may be shown: a number, a switch, a word, a path, a plain address, or a list of
+/// options.
 pub fn is_harmless(name: &str, value: &str) -> bool {
     if is_ordinary(name, value) {
         return true;
@@ -34,8 +37,9 @@ pub fn is_harmless(name: &str, value: &str) -> bool {
     is_plain(value) || is_options(value)
 }
 
-/// To a shell `PWD` is the current folder, and to a database a password.
+/// Whether this is one of the system's own variables.
 fn is_ordinary(name: &str, value: &str) -> bool {
+    // To a shell `PWD` is the current folder, and to a database a password.
     is_known_harmless(name) || (name == "PWD" && is_path(value))
 }
 
@@ -55,16 +59,18 @@ fn is_plain_url(value: &str) -> bool {
             .all(is_plain_name)
 }
 
-/// As in `NODE_OPTIONS`. Bare words in a row may be a seed phrase, so each must follow a flag.
+/// Whether `value` is a list of harmless options, as in `NODE_OPTIONS`.
 fn is_options(value: &str) -> bool {
     let mut follows_flag = false;
     for word in value.split_whitespace() {
         let is_flag = word.starts_with('-');
+        // Bare words in a row may be a seed phrase, so each must follow a flag.
+        if !is_flag && !follows_flag {
+            return false;
+        }
         // As in `-Xmx512m`.
-        let is_size =
-            is_flag && word.starts_with("-X") && word.split(char::is_alphabetic).any(is_number);
-        let is_harmless = is_size || word.split('=').all(is_plain);
-        if !is_harmless || !(is_flag || follows_flag) {
+        let is_size = word.starts_with("-X") && word.split(char::is_alphabetic).any(is_number);
+        if !is_size && !word.split('=').all(is_plain) {
             return false;
         }
         follows_flag = is_flag;

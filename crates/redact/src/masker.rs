@@ -5,76 +5,89 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use crate::Clean;
 use crate::arguments::hidden_arguments;
+use crate::clean::Clean;
 use crate::patterns::secret_ranges;
+use crate::secret::MASK;
 use crate::tokens::private_keys;
+use crate::words::range_of;
 
-pub const MASK: &str = "••••";
 /// Below this length a known value is hidden only where it stands as a whole word.
 const SHORTEST_INSIDE_WORDS: usize = 8;
+/// Up to this length a value of lower-case letters is taken for a plain word.
+const LONGEST_PLAIN_WORD: usize = 10;
 /// A server may cut a secret or wrap it over lines, so any piece of this many bytes is hidden.
-const PIECE: usize = 8;
-/// A piece that could be a word or an address must be this long to tell of a secret.
-const WORDY_PIECE: usize = 20;
+const SHORT_PIECE: usize = 8;
+/// A piece that could be a word or an address must be this long to be hidden.
+const LONG_PIECE: usize = 20;
 /// Of a longer value only the start is known in pieces.
 const LONGEST_IN_PIECES: usize = 16 << 10;
 
+/// Turns any text into [`Clean`] text. [`Secrets::masker`](crate::Secrets::masker) makes one.
 pub struct Masker {
-    whole: AhoCorasick,
-    pieces: HashSet<[u8; PIECE]>,
-    wordy_pieces: HashSet<[u8; WORDY_PIECE]>,
+    /// Finds the known values where they stand whole.
+    whole_values: AhoCorasick,
+    /// The short pieces of the credentials that ordinary text would not hold.
+    short_pieces: HashSet<[u8; SHORT_PIECE]>,
+    /// The long pieces of the credentials, whatever they look like.
+    long_pieces: HashSet<[u8; LONG_PIECE]>,
 }
 
 impl Masker {
+    /// `values` are hidden where they stand whole, and `credentials` in pieces.
     pub(crate) fn new<'a>(
         values: impl Iterator<Item = &'a String>,
         credentials: impl Iterator<Item = &'a String>,
     ) -> Self {
-        let whole = AhoCorasick::builder()
+        let whole_values = AhoCorasick::builder()
             .kind(Some(AhoCorasickKind::NoncontiguousNFA))
             .build(values)
             .expect("config files are far smaller than the automaton's limit");
         let mut masker = Self {
-            whole,
-            pieces: HashSet::new(),
-            wordy_pieces: HashSet::new(),
+            whole_values,
+            short_pieces: HashSet::new(),
+            long_pieces: HashSet::new(),
         };
         for credential in credentials {
-            masker.learn_pieces(&credential[..credential.floor_char_boundary(LONGEST_IN_PIECES)]);
+            let end = credential.floor_char_boundary(LONGEST_IN_PIECES);
+            masker.learn_pieces(&credential[..end]);
         }
         masker
     }
 
     fn learn_pieces(&mut self, credential: &str) {
-        let pieces = credential.as_bytes().array_windows::<PIECE>();
-        self.pieces.extend(pieces.filter(|piece| is_telling(piece)));
+        let bytes = credential.as_bytes();
+        let distinctive = bytes.array_windows().filter(|piece| is_distinctive(piece));
+        self.short_pieces.extend(distinctive);
         // Much of an address or a path is also in harmless ones.
         if !credential.contains(['/', '\\']) {
-            self.wordy_pieces
-                .extend(credential.as_bytes().array_windows::<WORDY_PIECE>());
+            self.long_pieces.extend(bytes.array_windows::<LONG_PIECE>());
         }
     }
 
+    /// Masks the known values in `text`, and whatever looks like a secret.
     pub fn text(&self, text: &str) -> Clean {
         let mut ranges = secret_ranges(text);
-        let whole = self
-            .whole
-            .find_overlapping_iter(text)
-            .map(|found| found.range());
-        ranges.extend(whole.filter(|range| stands_out(text, range)));
-        ranges.extend(find_pieces(&self.pieces, text));
-        ranges.extend(find_pieces(&self.wordy_pieces, text));
-        Clean::plain(&masked(text, ranges))
+        for found in self.whole_values.find_overlapping_iter(text) {
+            if stands_out(text, found.range()) {
+                ranges.push(found.range());
+            }
+        }
+        ranges.extend(find_pieces(&self.short_pieces, text));
+        ranges.extend(find_pieces(&self.long_pieces, text));
+        Clean::plain(&mask_ranges(text, ranges))
     }
 
+    /// Masks each argument as text, and also where the flag before it announces a secret.
     pub fn arguments<S: AsRef<str>>(&self, args: &[S]) -> Vec<Clean> {
-        let mut ranges: Vec<Vec<Range<usize>>> = vec![Vec::new(); args.len()];
+        let mut ranges_by_argument = vec![Vec::new(); args.len()];
         for (index, secret) in hidden_arguments(args) {
-            ranges[index].push(crate::words::range_of(secret, args[index].as_ref()));
+            ranges_by_argument[index].push(range_of(secret, args[index].as_ref()));
         }
-        let mask = |(arg, ranges): (&S, _)| self.text(&masked(arg.as_ref(), ranges));
-        args.iter().zip(ranges).map(mask).collect()
+        args.iter()
+            .zip(ranges_by_argument)
+            .map(|(arg, ranges)| self.text(&mask_ranges(arg.as_ref(), ranges)))
+            .collect()
     }
 
     /// Whether `text`, which may have several lines, would pass unmasked.
@@ -83,37 +96,42 @@ impl Masker {
     }
 }
 
-/// For output that will be taken apart into lines, none of which shows by itself that it belongs to a key.
+/// Masks the private keys in output that is about to be split into lines, since no single line
+/// shows that it belongs to a key.
 pub fn without_private_keys(text: &str) -> String {
-    masked(text, private_keys(text))
+    mask_ranges(text, private_keys(text))
 }
 
-fn masked(text: &str, mut ranges: Vec<Range<usize>>) -> String {
+/// Puts a mask in place of each range. Ranges that overlap or touch share one mask.
+fn mask_ranges(text: &str, mut ranges: Vec<Range<usize>>) -> String {
     ranges.sort_by_key(|range| range.start);
     let mut masked = String::with_capacity(text.len());
-    let mut shown_to = 0;
+    let mut done = 0;
     for range in ranges {
-        if range.start > shown_to || masked.is_empty() {
-            masked.push_str(&text[shown_to..range.start]);
+        let is_first = masked.is_empty();
+        if is_first || range.start > done {
+            masked.push_str(&text[done..range.start]);
             masked.push_str(MASK);
         }
-        shown_to = shown_to.max(range.end);
+        done = done.max(range.end);
     }
-    masked + &text[shown_to..]
+    masked.push_str(&text[done..]);
+    masked
 }
 
 /// Whether a piece is unlike what a sentence, a name or an address holds.
-fn is_telling(piece: &[u8; PIECE]) -> bool {
-    let has = |test: fn(&u8) -> bool| piece.iter().any(test);
+fn is_distinctive(piece: &[u8; SHORT_PIECE]) -> bool {
     let is_one_token = piece
         .iter()
         .all(|byte| byte.is_ascii_alphanumeric() || b"+/_-!#$%*".contains(byte));
+    let has_digit = piece.iter().any(u8::is_ascii_digit);
     let has_inner_capital = piece
         .array_windows()
         .any(|[first, second]| first.is_ascii_lowercase() && second.is_ascii_uppercase());
-    is_one_token && (has(u8::is_ascii_digit) || has_inner_capital)
+    is_one_token && (has_digit || has_inner_capital)
 }
 
+/// Where any of `pieces` stands in `text`, widened to whole characters.
 fn find_pieces<const LENGTH: usize>(
     pieces: &HashSet<[u8; LENGTH]>,
     text: &str,
@@ -128,22 +146,28 @@ fn find_pieces<const LENGTH: usize>(
         .collect()
 }
 
-/// A password that is a plain word, such as `postgres`, is also a part of names and schemes, where it is no secret.
-fn stands_out(text: &str, range: &Range<usize>) -> bool {
-    let (before, after) = (&text[..range.start], &text[range.end..]);
-    let is_inside_word = |c: char| c.is_alphanumeric() || c == '_';
-    let is_plain_word = range.len() <= 10
-        && text[range.clone()]
-            .bytes()
-            .all(|byte| byte.is_ascii_lowercase());
+/// Whether the known value at `range` is really that value, and not a part of a longer word.
+fn stands_out(text: &str, range: Range<usize>) -> bool {
+    let before = &text[..range.start];
+    let after = &text[range.end..];
+    let value = &text[range];
+    let is_word_part = |c: char| c.is_alphanumeric() || c == '_';
+
+    // A password that is a plain word, such as `postgres`, is also a part of names and schemes,
+    // where it is no secret.
+    let is_plain_word =
+        value.len() <= LONGEST_PLAIN_WORD && value.bytes().all(|byte| byte.is_ascii_lowercase());
     if is_plain_word {
-        let is_inside_name = |c: char| is_inside_word(c) || c == '-';
-        return !before.ends_with(is_inside_name)
-            && !after.starts_with(is_inside_name)
-            && !after.starts_with("://");
+        let is_name_part = |c: char| is_word_part(c) || c == '-';
+        let is_inside_name = before.ends_with(is_name_part) || after.starts_with(is_name_part);
+        let is_scheme = after.starts_with("://");
+        return !is_inside_name && !is_scheme;
     }
-    range.len() >= SHORTEST_INSIDE_WORDS
-        || !(before.ends_with(is_inside_word) || after.starts_with(is_inside_word))
+
+    if value.len() >= SHORTEST_INSIDE_WORDS {
+        return true;
+    }
+    !before.ends_with(is_word_part) && !after.starts_with(is_word_part)
 }
 
 #[cfg(test)]
@@ -151,7 +175,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use crate::Secrets;
+    use crate::secrets::Secrets;
 
     fn masked(text: &str) -> String {
         Secrets::default().masker().text(text).to_string()
@@ -291,10 +315,18 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
 
         #[test]
-        fn a_known_value_never_survives(secret in "[a-zA-Z][a-zA-Z0-9!*é]{8,30}", before in ".{0,30}", after in ".{0,30}") {
+        fn a_known_value_never_survives(
+            secret in "[a-zA-Z][a-zA-Z0-9!*é]{8,30}",
+            before in ".{0,30}",
+            after in ".{0,30}",
+        ) {
             let mut secrets = Secrets::default();
             secrets.add_variable("API_KEY", &secret);
             let shown = secrets.masker().text(&[before, secret.clone(), after].concat());
@@ -303,7 +335,10 @@ mod tests {
         }
 
         #[test]
-        fn a_cut_or_wrapped_key_leaves_no_long_piece(secret in "[a-zA-Z0-9]{24,64}", cut in 1..23usize) {
+        fn a_cut_or_wrapped_key_leaves_no_long_piece(
+            secret in "[a-zA-Z0-9]{24,64}",
+            cut in 1..23usize,
+        ) {
             let mut secrets = Secrets::default();
             secrets.add_variable("SETTING", &secret);
             let masker = secrets.masker();
@@ -316,7 +351,9 @@ mod tests {
         }
 
         #[test]
-        fn no_text_makes_it_panic(parts in prop::collection::vec("token|--key|://|[:=@/?\"'\\\\ é{]|Bearer |a1", 0..20)) {
+        fn no_text_makes_it_panic(
+            parts in prop::collection::vec("token|--key|://|[:=@/?\"'\\\\ é{]|Bearer |a1", 0..20),
+        ) {
             prop_assert!(!masked(&parts.concat()).contains(char::is_control));
         }
     }

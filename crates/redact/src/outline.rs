@@ -1,32 +1,22 @@
-use crate::Clean;
+//! Shows the shape of a line from a file that does not parse, with none of its values.
 
-/// A line of a file that does not parse, with only its keys and punctuation left. Nothing is known about such a
-/// file, so any value may be a secret.
+use crate::clean::Clean;
+
+/// Leaves only the keys and the punctuation of `line`. Nothing is known about a file that does not
+/// parse, so any value may be a secret.
 pub fn outline(line: &str) -> Clean {
     let mut shown = String::new();
     let mut rest = line;
     let mut expects_key = true;
     while let Some(first) = rest.chars().next() {
-        let is_punctuation = first.is_whitespace() || "{}[]:,=".contains(first);
-        let (token, after) = rest.split_at(if is_punctuation {
-            first.len_utf8()
-        } else {
-            token_length(rest, first)
-        });
-        let name = token.trim_matches(is_quote);
-        let is_key = expects_key
-            && after.trim_start().starts_with([':', '='])
-            && name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-        if is_punctuation || is_key {
+        let (token, after) = rest.split_at(token_length(rest, first));
+        if is_punctuation(first) || (expects_key && is_key(token, after)) {
             shown.push_str(token);
         } else {
-            shown.extend(token.chars().next().filter(|&c| is_quote(c)));
-            shown.push('…');
-            shown.extend(token.chars().skip(1).last().filter(|&c| is_quote(c)));
+            push_hidden_value(&mut shown, token);
         }
         if !first.is_whitespace() {
+            // A key may follow a closing quote, since the comma between them may be missing.
             expects_key = matches!(first, '{' | ',') || token.ends_with(is_quote);
         }
         rest = after;
@@ -34,25 +24,66 @@ pub fn outline(line: &str) -> Clean {
     Clean::plain(&shown)
 }
 
-fn is_quote(character: char) -> bool {
-    matches!(character, '"' | '\'' | '“' | '”' | '‘' | '’')
+/// Whether `token` is a simple name that has a `:` or a `=` after it.
+fn is_key(token: &str, after: &str) -> bool {
+    let name = token.trim_matches(is_quote);
+    let is_name_part = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+    after.trim_start().starts_with([':', '=']) && name.chars().all(is_name_part)
 }
 
+/// Writes `…` in place of a value, and keeps the quotes that the value has.
+fn push_hidden_value(shown: &mut String, value: &str) {
+    let mut characters = value.chars();
+    if let Some(first) = characters.next()
+        && is_quote(first)
+    {
+        shown.push(first);
+    }
+    shown.push('…');
+    if let Some(last) = characters.next_back()
+        && is_quote(last)
+    {
+        shown.push(last);
+    }
+}
+
+/// The length of the punctuation mark, quoted string or bare word that `text` starts with. `first`
+/// is the first character of `text`.
 fn token_length(text: &str, first: char) -> usize {
+    if is_punctuation(first) {
+        return first.len_utf8();
+    }
     let mut characters = text.char_indices().skip(1);
     while let Some((at, character)) = characters.next() {
-        match character {
-            '\\' => drop(characters.next()),
-            _ if is_quote(first)
-                && (character == first || (!first.is_ascii() && is_quote(character))) =>
-            {
+        if character == '\\' {
+            // An escaped character ends nothing.
+            characters.next();
+        } else if is_quote(first) {
+            if closes_quote(first, character) {
                 return at + character.len_utf8();
             }
-            ' ' | ':' | '=' | ',' | '}' | ']' if !is_quote(first) => return at,
-            _ => {}
+        } else if matches!(character, ' ' | ':' | '=' | ',' | '}' | ']') {
+            return at;
         }
     }
     text.len()
+}
+
+/// A straight quote is closed by the same quote, and a curly one by any.
+fn closes_quote(opening: char, character: char) -> bool {
+    if opening.is_ascii() {
+        character == opening
+    } else {
+        is_quote(character)
+    }
+}
+
+fn is_punctuation(character: char) -> bool {
+    character.is_whitespace() || "{}[]:,=".contains(character)
+}
+
+fn is_quote(character: char) -> bool {
+    matches!(character, '"' | '\'' | '“' | '”' | '‘' | '’')
 }
 
 #[cfg(test)]

@@ -1,15 +1,17 @@
-//! Finds secrets in running text by their look and their surroundings, without knowing their values.
+//! Finds secrets in running text by their look and their surroundings, without knowing their
+//! values.
 
 use std::ops::Range;
 
+use crate::names::is_secret_name;
+use crate::references::is_literal;
 use crate::tokens::{is_vendor_token, private_keys};
-use crate::urls::bare_login_passwords;
+use crate::urls::{bare_login_passwords, url_secrets};
 use crate::words::{is_common_word, is_number, range_of, words};
-use crate::{is_literal, is_secret_name, url_secrets};
 
 /// How a value is joined to its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Joint {
+enum Syntax {
     /// `name=value`.
     Assignment,
     /// `…;name=value;…`, where the value may hold anything but a semicolon.
@@ -24,63 +26,85 @@ pub(crate) fn secret_ranges(text: &str) -> Vec<Range<usize>> {
     ranges.extend(bare_login_passwords(text));
     ranges.extend(private_keys(text));
     for word in words(text) {
-        let name = &text[word.clone()];
-        let is_scheme = name.eq_ignore_ascii_case("bearer") || name.eq_ignore_ascii_case("basic");
-        let value = match text[word.end..].strip_prefix(' ') {
-            _ if is_vendor_token(name) => Some(name),
-            Some(rest) if is_scheme => secret_at(rest, Joint::Prose),
-            _ => assigned_secret(text, word),
-        };
-        ranges.extend(value.map(|value| range_of(value, text)));
+        if let Some(secret) = secret_for_word(text, word) {
+            ranges.push(range_of(secret, text));
+        }
     }
     ranges
 }
 
+/// Whether any part of `text` looks like a secret.
 pub fn holds_secret(text: &str) -> bool {
     !secret_ranges(text).is_empty()
 }
 
-/// The value in `name=value`, `"name": "value"` or `--name value`, where the name announces a secret.
-fn assigned_secret(text: &str, word: Range<usize>) -> Option<&str> {
-    let (before, name) = (&text[..word.start], &text[word.clone()]);
+/// The secret that the word at `range` either is or announces.
+fn secret_for_word(text: &str, range: Range<usize>) -> Option<&str> {
+    let before = &text[..range.start];
+    let after = &text[range.end..];
+    let word = &text[range];
+    if is_vendor_token(word) {
+        return Some(word);
+    }
+    let is_scheme = word.eq_ignore_ascii_case("bearer") || word.eq_ignore_ascii_case("basic");
+    if is_scheme && let Some(rest) = after.strip_prefix(' ') {
+        return secret_at(rest, Syntax::Prose);
+    }
+    assigned_secret(before, word, after)
+}
+
+/// The value in `name=value`, `"name": "value"` or `--name value`, where the name announces a
+/// secret. `before` and `after` are the text around the name.
+fn assigned_secret<'a>(before: &str, name: &str, after: &'a str) -> Option<&'a str> {
     let is_flag = name.starts_with("--");
-    let rest = text[word.end..].trim_start_matches(['"', '\'', '\\']);
-    let (value, joint) = match rest.trim_start_matches(' ').split_at_checked(1)? {
-        ("=", value) if before.trim_end().ends_with(';') => (value, Joint::ConnectionString),
-        ("=", value) => (value, Joint::Assignment),
-        (":", value) if !value.starts_with("//") => (value, Joint::Prose),
-        (",", value) if is_flag => (value, Joint::Assignment),
-        _ if is_flag && rest.starts_with(' ') => (rest, Joint::Prose),
+    let after_quotes = after.trim_start_matches(['"', '\'', '\\']);
+    let (separator, rest) = after_quotes.trim_start_matches(' ').split_at_checked(1)?;
+    let (value, syntax) = match separator {
+        "=" if before.trim_end().ends_with(';') => (rest, Syntax::ConnectionString),
+        "=" => (rest, Syntax::Assignment),
+        ":" if !rest.starts_with("//") => (rest, Syntax::Prose),
+        // As in `["--token", "abc"]`.
+        "," if is_flag => (rest, Syntax::Assignment),
+        _ if is_flag && after_quotes.starts_with(' ') => (after_quotes, Syntax::Prose),
         _ => return None,
     };
-    // In `${TOKEN:-x}` the name is a reference's.
+    // In `${TOKEN:-x}` the name belongs to a reference.
     if !is_secret_name(name) || before.ends_with('{') {
         return None;
     }
-    secret_at(value.trim_start_matches([' ', '\\']), joint)
+    secret_at(value.trim_start_matches([' ', '\\']), syntax)
 }
 
-/// The value at the start of `text`, unless it is plainly none.
-fn secret_at(text: &str, joint: Joint) -> Option<&str> {
+/// The value at the start of `text`, unless it is plainly no secret.
+fn secret_at(text: &str, syntax: Syntax) -> Option<&str> {
     if let Some(value) = quoted(text) {
-        return Some(value).filter(|value| is_literal(value));
+        return is_literal(value).then_some(value);
     }
-    let value = match joint {
-        Joint::ConnectionString => text.split([';', '"', '\n']).next()?,
-        _ => text
-            .split(|c: char| c.is_whitespace() || "\"'`,;&".contains(c))
-            .next()?,
+    let end = if syntax == Syntax::ConnectionString {
+        text.find([';', '"', '\n'])
+    } else {
+        text.find(|c: char| c.is_whitespace() || "\"'`,;&".contains(c))
     };
-    let is_structure = joint != Joint::ConnectionString && value.starts_with(['{', '[', '<', '…']);
-    let is_sentence = joint == Joint::Prose && is_ordinary(value);
+    let value = &text[..end.unwrap_or(text.len())];
+
+    let is_structure =
+        syntax != Syntax::ConnectionString && value.starts_with(['{', '[', '<', '…']);
+    let is_sentence = syntax == Syntax::Prose && is_sentence_word(value);
+    let is_next_flag = value.starts_with("--");
     // An address has its own rules.
-    let is_other = value.starts_with("--") || value.contains("://");
-    (is_literal(value) && !is_structure && !is_sentence && !is_other).then_some(value)
+    let is_url = value.contains("://");
+    if !is_literal(value) || is_structure || is_sentence || is_next_flag || is_url {
+        return None;
+    }
+    Some(value)
 }
 
 /// What stands between the quote at the start of `text` and its partner, or the end of the line.
 fn quoted(text: &str) -> Option<&str> {
-    let quote = text.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+    let quote = text.chars().next()?;
+    if !matches!(quote, '"' | '\'') {
+        return None;
+    }
     let inside = &text[1..];
     let mut characters = inside.char_indices();
     while let Some((at, character)) = characters.next() {
@@ -94,8 +118,9 @@ fn quoted(text: &str) -> Option<&str> {
     Some(inside)
 }
 
-/// As in "invalid token: expired", "missing key: NOTES_KEY" or "bad token: 401".
-fn is_ordinary(word: &str) -> bool {
+/// Whether `word` goes on with a sentence, as in "invalid token: expired", "missing key: NOTES_KEY"
+/// or "bad token: 401".
+fn is_sentence_word(word: &str) -> bool {
     let word = word.trim_matches(['.', '(', ')', ':']);
     let is_variable = word.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     let is_word = word.len() < 16 && word.chars().all(|c| c.is_alphabetic() || c == '_');

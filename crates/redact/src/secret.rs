@@ -1,6 +1,9 @@
+//! A wrapper that keeps a value out of all output.
+
 use std::fmt;
 
-use crate::MASK;
+/// What is shown in place of a secret.
+pub const MASK: &str = "••••";
 
 /// A value that may be a credential. It cannot be displayed or serialised, and `Debug` hides it.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -11,6 +14,7 @@ impl Secret {
         Self(value.into())
     }
 
+    /// The value itself. The caller must mask whatever it prints or stores of it.
     pub fn expose(&self) -> &str {
         &self.0
     }

@@ -1,23 +1,30 @@
 //! Collects the values to hide, in every spelling that a server or a file may give them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use crate::arguments::hidden_arguments;
+use crate::arguments::{argument_secrets, hidden_arguments, is_opaque};
+use crate::harmless::is_harmless;
+use crate::masker::Masker;
+use crate::names::is_secret_name;
 use crate::patterns::secret_ranges;
-use crate::words::{is_path, looks_random};
-use crate::{Masker, argument_secrets, is_common_word, is_harmless, is_literal, is_secret_name};
+use crate::references::is_literal;
+use crate::words::{is_common_word, is_path, looks_random};
 
 /// Shorter values would blank ordinary words. They are still hidden beside their names.
 const SHORTEST_KNOWN: usize = 4;
-/// Of the user's own variables, which are many and mostly the system's, only a longer one is hidden on suspicion.
+/// The user's own variables are many and mostly the system's, so a shorter one is not hidden on
+/// mere suspicion.
 const SHORTEST_SUSPECT: usize = 8;
+/// The characters that are percent-encoded in a URL.
 const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_')
     .remove(b'.')
     .remove(b'~');
+/// The headers whose values are never collected.
 const PUBLIC_HEADERS: [&str; 6] = [
     "accept",
     "content-type",
@@ -26,8 +33,10 @@ const PUBLIC_HEADERS: [&str; 6] = [
     "origin",
     "user-agent",
 ];
-const SCHEMES: [&str; 4] = ["bearer", "basic", "token", "apikey"];
+/// The words that may stand before the credential in a header.
+const AUTH_SCHEMES: [&str; 4] = ["bearer", "basic", "token", "apikey"];
 
+/// The values that a [`Masker`] is to hide.
 #[derive(Clone, Default)]
 pub struct Secrets {
     /// Hidden wherever they stand whole.
@@ -37,7 +46,7 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    /// For a credential.
+    /// Adds a credential, unless it is only a reference, a switch or a path.
     pub fn add(&mut self, value: &str) {
         for part in parts(value).filter(|part| is_literal(part)) {
             self.values.extend(spellings(part));
@@ -45,7 +54,7 @@ impl Secrets {
         }
     }
 
-    /// For any value that is to be hidden, even a path.
+    /// Adds any value, even a path. It is hidden only where it stands whole.
     pub fn add_any(&mut self, value: &str) {
         self.values.extend(parts(value).flat_map(spellings));
     }
@@ -57,19 +66,20 @@ impl Secrets {
         }
     }
 
-    /// For a field of any meaning, which is a secret only if its name or its form says so.
+    /// Adds a field of any meaning, if its name or its form says that it is a secret.
     pub fn add_field(&mut self, name: &str, value: &str) {
-        let is_credential = is_secret_name(name) || looks_random(value, 12);
+        let has_secret_name = is_secret_name(name);
+        let is_credential = has_secret_name || looks_random(value, 12);
         if is_credential && !is_harmless(name, value) {
             self.add_credential(value);
         }
-        if is_secret_name(name) {
+        if has_secret_name {
             self.add_default(value);
         }
         self.add_found_in(value);
     }
 
-    /// For a variable of an entry, which is hidden unless it is plainly harmless.
+    /// Adds a variable of an entry, unless it is plainly harmless.
     pub fn add_variable(&mut self, name: &str, value: &str) {
         self.add_field(name, value);
         if !is_harmless(name, value) {
@@ -77,7 +87,7 @@ impl Secrets {
         }
     }
 
-    /// For a variable that the user's shell sets.
+    /// Adds a variable that the user's shell sets.
     pub fn add_inherited(&mut self, name: &str, value: &str) {
         if value.len() >= SHORTEST_SUSPECT {
             self.add_variable(name, value);
@@ -86,74 +96,71 @@ impl Secrets {
         }
     }
 
+    /// Adds an HTTP header, unless it is a public one or plainly harmless.
     pub fn add_header(&mut self, name: &str, value: &str) {
-        if !PUBLIC_HEADERS
+        let is_public = PUBLIC_HEADERS
             .iter()
-            .any(|public| name.eq_ignore_ascii_case(public))
-        {
+            .any(|public| name.eq_ignore_ascii_case(public));
+        if !is_public {
             self.add_variable(name, value);
         }
     }
 
+    /// Adds all that may be a secret among a command's arguments.
     pub fn add_arguments<S: AsRef<str>>(&mut self, args: &[S]) {
         for (_, secret) in hidden_arguments(args) {
             self.add_credential(secret);
         }
     }
 
-    /// Only the sure ones, for a caller that will treat them as secrets and not just hide them.
+    /// Adds only the sure ones, for a caller that will treat them as secrets and not just hide
+    /// them.
     pub fn add_sure_arguments<S: AsRef<str>>(&mut self, args: &[S]) {
         for (_, secret) in argument_secrets(args) {
             self.add_credential(secret);
         }
-        let bare = args
-            .iter()
-            .map(AsRef::as_ref)
-            .filter(|arg| crate::arguments::is_opaque(arg));
-        bare.for_each(|arg| self.add(arg));
+        for arg in args {
+            if is_opaque(arg.as_ref()) {
+                self.add(arg.as_ref());
+            }
+        }
     }
 
-    /// The longest first, so that none is replaced inside another.
+    /// The values, longest first, so that none is replaced inside another.
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         let mut values: Vec<&str> = self.values.iter().map(String::as_str).collect();
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
+        values.sort_by_key(|value| Reverse(value.len()));
         values.into_iter()
     }
 
+    /// A masker for these values. Those made only of the words of mcptend's own messages are left
+    /// out, since masking them would garble every sentence.
     pub fn masker(&self) -> Masker {
-        let is_telling = |value: &&String| !value.split(' ').all(is_common_word);
-        Masker::new(
-            self.values.iter().filter(is_telling),
-            self.credentials.iter(),
-        )
+        let uncommon_values = self
+            .values
+            .iter()
+            .filter(|value| !value.split(' ').all(is_common_word));
+        Masker::new(uncommon_values, self.credentials.iter())
     }
 
-    /// Servers quote a credential with or without its scheme.
     fn add_credential(&mut self, value: &str) {
-        let is_scheme = |word: &str| {
-            SCHEMES
-                .iter()
-                .any(|scheme| word.eq_ignore_ascii_case(scheme))
-        };
-        match value.split_once(' ') {
-            Some((first, rest)) if is_scheme(first) => self.add(rest),
-            _ => self.add(value),
-        }
+        // Servers quote a credential with or without its scheme.
+        self.add(without_auth_scheme(value));
         self.add_default(value);
     }
 
-    /// `${KEY:-value}` holds a credential as its default.
+    /// Adds the default in `${KEY:-default}`, which may be the credential itself.
     fn add_default(&mut self, value: &str) {
-        let default = value
-            .split_once(":-")
-            .and_then(|(_, rest)| rest.split_once('}'));
-        if let Some((default, _)) = default {
+        if let Some((_, rest)) = value.split_once(":-")
+            && let Some((default, _)) = rest.split_once('}')
+        {
             self.add(default);
         }
     }
 
-    /// A value whose secret part is known, such as an address with a password, keeps the rest of itself in view.
+    /// Adds a value that is hidden only because it is not plainly harmless.
     fn add_suspect(&mut self, value: &str) {
+        // The secret part of such an address is known, so the rest of it can stay in view.
         let is_address = value.contains("://") && !value.contains(char::is_whitespace);
         if is_address && !secret_ranges(value).is_empty() {
             return;
@@ -170,19 +177,31 @@ impl Secrets {
     }
 }
 
+/// The `abc` of `Bearer abc`.
+fn without_auth_scheme(value: &str) -> &str {
+    let Some((first, rest)) = value.split_once(' ') else {
+        return value;
+    };
+    let is_scheme = AUTH_SCHEMES
+        .iter()
+        .any(|scheme| first.eq_ignore_ascii_case(scheme));
+    if is_scheme { rest } else { value }
+}
+
 /// A value and each of its lines, since text is masked line by line.
 fn parts(value: &str) -> impl Iterator<Item = &str> {
     let lines = value.lines().flat_map(|line| line.split("\\n"));
-    let parts = lines.chain([value]).map(str::trim);
-    parts.filter(|part| part.len() >= SHORTEST_KNOWN)
+    lines
+        .chain([value])
+        .map(str::trim)
+        .filter(|part| part.len() >= SHORTEST_KNOWN)
 }
 
+/// A value as it is, as JSON escapes it, and as a URL encodes and decodes it.
 fn spellings(value: &str) -> [String; 4] {
-    let quoted = serde_json::Value::from(value).to_string();
-    [
-        value.into(),
-        quoted[1..quoted.len() - 1].into(),
-        utf8_percent_encode(value, URL_ESCAPED).to_string(),
-        percent_decode_str(value).decode_utf8_lossy().into_owned(),
-    ]
+    let json = serde_json::Value::from(value).to_string();
+    let json_escaped = json[1..json.len() - 1].to_owned();
+    let url_encoded = utf8_percent_encode(value, URL_ESCAPED).to_string();
+    let url_decoded = percent_decode_str(value).decode_utf8_lossy().into_owned();
+    [value.to_owned(), json_escaped, url_encoded, url_decoded]
 }
