@@ -1,3 +1,5 @@
+//! The agent's side of the MCP conversation, which a probe imitates.
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -24,8 +26,9 @@ pub struct Client {
     pub sends_protocol_header: bool,
     /// The folder named in answer to `roots/list`.
     pub root: PathBuf,
+    /// How long the server may take to start.
     pub start_limit: Duration,
-    /// For each list, counted afresh.
+    /// How long each list may take, counted afresh for each.
     pub list_limit: Duration,
 }
 
@@ -48,7 +51,7 @@ pub enum Framing {
 }
 
 impl Client {
-    /// The same client with none of its waits longer than `cap`.
+    /// Shortens the time limits, so that none is longer than `cap`.
     pub fn cap_waits(&mut self, cap: Duration) {
         self.start_limit = self.start_limit.min(cap);
         self.list_limit = self.list_limit.min(cap);

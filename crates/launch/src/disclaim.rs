@@ -1,4 +1,7 @@
-//! macOS lends a program's permissions, such as Accessibility, to all that it starts. Type-checked, not run.
+//! Starts a child on macOS without this program's permissions.
+//!
+//! macOS lends a program's permissions, such as Accessibility, to all that it starts. This module
+//! is type-checked, but has not been run.
 
 #![expect(unsafe_code)]
 
@@ -7,7 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
-use std::{io, ptr};
+use std::{io, iter, ptr};
 
 // In the system's library since macOS 10.14, though in no header.
 unsafe extern "C" {
@@ -24,90 +27,90 @@ pub fn has_own_permissions() -> bool {
     responsibility_get_pid_responsible_for_pid(pid) == pid
 }
 
-/// Makes the child answer for itself. It runs `program`, with just the variables that are set on the command, so this
-/// comes after all else that is set.
+/// Makes the child responsible for its own permissions.
+///
+/// The child runs `program`, with just the arguments and variables that `command` has now, so call
+/// this after all else is set.
 pub fn disclaim(command: &mut Command, program: &Path) -> io::Result<()> {
-    let args = [command.get_program()]
-        .into_iter()
-        .chain(command.get_args())
-        .map(OsStr::to_owned);
+    let args = iter::once(command.get_program()).chain(command.get_args());
+    // A variable with no value is one that was removed.
     let variables = command
         .get_envs()
         .filter_map(|(name, value)| Some([name, value?].join("=".as_ref())));
-    let start = Start::new(program, Texts::new(args)?, Texts::new(variables)?)?;
+    let spawn = Spawn::new(program, CStrings::new(args)?, CStrings::new(variables)?)?;
     // SAFETY: all is prepared here, and between fork and exec the closure only makes a system call.
-    unsafe { command.pre_exec(move || start.replace_process()) };
+    unsafe { command.pre_exec(move || spawn.replace_process()) };
     Ok(())
 }
 
-/// A list as C has it: pointers to the texts, and a null.
-struct Texts {
-    _texts: Vec<CString>,
+/// A list of strings as C has it: a pointer to each, and then a null.
+struct CStrings {
+    /// Owns what `pointers` point to.
+    _strings: Vec<CString>,
     pointers: Vec<*mut c_char>,
 }
 
-impl Texts {
+impl CStrings {
     fn new(texts: impl Iterator<Item = impl AsRef<OsStr>>) -> io::Result<Self> {
-        let texts: Vec<CString> = texts
+        let strings: Vec<CString> = texts
             .map(|text| CString::new(text.as_ref().as_bytes()))
             .collect::<Result<_, _>>()?;
-        let pointers = texts
+        let pointers = strings
             .iter()
-            .map(|text| text.as_ptr().cast_mut())
+            .map(|string| string.as_ptr().cast_mut())
             .chain([ptr::null_mut()])
             .collect();
         Ok(Self {
-            _texts: texts,
+            _strings: strings,
             pointers,
         })
     }
 }
 
-struct Start {
+/// A call of `posix_spawn`, prepared before the fork.
+struct Spawn {
     program: CString,
-    args: Texts,
-    variables: Texts,
+    args: CStrings,
+    variables: CStrings,
     attributes: libc::posix_spawnattr_t,
 }
 
-// SAFETY: each pointer leads to heap memory that this value owns, and nothing is changed after `new`.
-unsafe impl Send for Start {}
+// SAFETY: each pointer leads to heap memory that this value owns, and nothing is changed after
+// `new`.
+unsafe impl Send for Spawn {}
 // SAFETY: as above.
-unsafe impl Sync for Start {}
+unsafe impl Sync for Spawn {}
 
-impl Start {
-    fn new(program: &Path, args: Texts, variables: Texts) -> io::Result<Self> {
-        let (program, mut attributes) = (
-            CString::new(program.as_os_str().as_bytes())?,
-            ptr::null_mut(),
-        );
-        // SAFETY: the attributes are made before they are set, and from then on `start` frees them.
+impl Spawn {
+    fn new(program: &Path, args: CStrings, variables: CStrings) -> io::Result<Self> {
+        let program = CString::new(program.as_os_str().as_bytes())?;
+        let mut attributes = ptr::null_mut();
+        // SAFETY: the attributes are made before they are set, and from then on `spawn` frees them.
         unsafe {
             succeeded(libc::posix_spawnattr_init(&mut attributes))?;
-            let mut start = Self {
+            let mut spawn = Self {
                 program,
                 args,
                 variables,
                 attributes,
             };
+            // This flag makes `posix_spawn` replace the calling process, as `exec` does.
             succeeded(libc::posix_spawnattr_setflags(
-                &mut start.attributes,
+                &mut spawn.attributes,
                 libc::POSIX_SPAWN_SETEXEC as i16,
             ))?;
             succeeded(responsibility_spawnattrs_setdisclaim(
-                &mut start.attributes,
+                &mut spawn.attributes,
                 1,
             ))?;
-            Ok(start)
+            Ok(spawn)
         }
     }
 
     /// Like `exec`, it returns only if it fails.
     fn replace_process(&self) -> io::Result<()> {
-        let (args, variables) = (
-            self.args.pointers.as_ptr(),
-            self.variables.pointers.as_ptr(),
-        );
+        let args = self.args.pointers.as_ptr();
+        let variables = self.variables.pointers.as_ptr();
         // SAFETY: both lists end in a null, and all that is pointed to lives as long as `self`.
         succeeded(unsafe {
             libc::posix_spawn(
@@ -122,13 +125,14 @@ impl Start {
     }
 }
 
-impl Drop for Start {
+impl Drop for Spawn {
     fn drop(&mut self) {
-        // SAFETY: they were made in `new`, and nothing else frees them.
+        // SAFETY: the attributes were made in `new`, and nothing else frees them.
         unsafe { libc::posix_spawnattr_destroy(&mut self.attributes) };
     }
 }
 
+/// The `posix_spawn` functions return their error's number, rather than set `errno`.
 fn succeeded(code: c_int) -> io::Result<()> {
     if code == 0 {
         Ok(())

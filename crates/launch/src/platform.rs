@@ -1,6 +1,9 @@
+//! The operating systems, and how each spells paths, variables and command lines.
+
 use serde::Deserialize;
 
-/// A value rather than a `cfg`, so that every platform's paths and rules can be tested on any of them.
+/// An operating system. It is a value rather than a `cfg`, so that every platform's paths and rules
+/// can be tested on any of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Platform {
@@ -20,6 +23,7 @@ impl Platform {
 
     pub const ALL: [Self; 3] = [Self::Linux, Self::Macos, Self::Windows];
 
+    /// The name in a sentence.
     pub fn name(self) -> &'static str {
         match self {
             Self::Linux => "Linux",
@@ -28,6 +32,7 @@ impl Platform {
         }
     }
 
+    /// The name in a data file.
     pub fn id(self) -> &'static str {
         match self {
             Self::Linux => "linux",
@@ -36,11 +41,13 @@ impl Platform {
         }
     }
 
+    /// What stands between the folders of `PATH`.
     pub fn path_separator(self) -> &'static str {
         if self == Self::Windows { ";" } else { ":" }
     }
 
-    /// The `PATH` of a program that the desktop starts. Windows gives such a program the user's whole `PATH`.
+    /// The `PATH` of a program that the desktop starts. Windows gives such a program the user's
+    /// whole `PATH`.
     pub fn desktop_path(self) -> Option<&'static str> {
         match self {
             Self::Linux => Some("/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"),
@@ -49,7 +56,7 @@ impl Platform {
         }
     }
 
-    /// Where programs keep what they have learnt, from the home folder.
+    /// Where programs keep their state, relative to the home folder.
     pub fn state_folder(self) -> &'static str {
         match self {
             Self::Linux => ".local/state",
@@ -67,50 +74,35 @@ impl Platform {
         }
     }
 
-    /// The words of a command line, or `None` if a quote is left open. On Windows a backslash is part of a path.
+    /// The words of a command line, or `None` if a quote is left open.
     pub fn split_words(self, line: &str) -> Option<Vec<String>> {
-        if self != Self::Windows {
-            return shlex::split(line);
+        if self == Self::Windows {
+            split_windows_words(line)
+        } else {
+            shlex::split(line)
         }
-        let (mut words, mut word, mut is_quoted) = (Vec::new(), None::<String>, false);
-        for character in line.chars() {
-            match character {
-                '"' => {
-                    is_quoted = !is_quoted;
-                    word.get_or_insert_default();
-                }
-                ' ' | '\t' if !is_quoted => words.extend(word.take()),
-                _ => word.get_or_insert_default().push(character),
-            }
-        }
-        words.extend(word);
-        (!is_quoted).then_some(words)
     }
 
-    /// A word as the user's shell takes it whole: a POSIX shell, or PowerShell.
+    /// Quotes a word so that the user's shell takes it whole: a POSIX shell, or PowerShell.
     pub fn quote(self, word: &str) -> String {
-        if self != Self::Windows {
-            return shlex::try_quote(word).unwrap_or_default().into_owned();
+        if self == Self::Windows {
+            quote_for_powershell(word)
+        } else {
+            shlex::try_quote(word).unwrap_or_default().into_owned()
         }
-        // PowerShell also ends a text at the curly quotes.
-        let doubled = word
-            .chars()
-            .flat_map(|c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 }));
-        format!("'{}'", String::from_iter(doubled))
     }
 
+    /// Whether two names mean the same variable. Windows ignores their letter case.
     pub fn is_same_variable(self, first: &str, second: &str) -> bool {
         first == second || (self == Self::Windows && first.eq_ignore_ascii_case(second))
     }
 
-    /// Whether two texts spell the same path. Windows has two separators and no letter case.
+    /// Whether two texts spell the same path.
     pub fn is_same_path(self, first: &str, second: &str) -> bool {
-        let plain = |path: &str| {
-            path.trim_start_matches(r"\\?\")
-                .replace('\\', "/")
-                .to_lowercase()
-        };
-        first == second || (self == Self::Windows && plain(first) == plain(second))
+        if first == second {
+            return true;
+        }
+        self == Self::Windows && normal_windows_path(first) == normal_windows_path(second)
     }
 }
 
@@ -120,31 +112,79 @@ impl Default for Platform {
     }
 }
 
-#[test]
-fn a_windows_line_keeps_its_backslashes() {
-    let line = r#""C:\Program Files\node.exe"  C:\notes\a.js --name="a b" """#;
-    assert_eq!(
-        Platform::Windows.split_words(line).unwrap(),
-        [
-            r"C:\Program Files\node.exe",
-            r"C:\notes\a.js",
-            "--name=a b",
-            ""
-        ]
-    );
-    assert_eq!(Platform::Windows.split_words("node \"a"), None);
-    assert_eq!(
-        Platform::Macos.split_words(r"node a\ b").unwrap(),
-        ["node", "a b"]
-    );
+/// Only double quotes group words, and a backslash is part of a path.
+fn split_windows_words(line: &str) -> Option<Vec<String>> {
+    let mut words = Vec::new();
+    // It is `None` between words, since `""` is a word though it is empty.
+    let mut word: Option<String> = None;
+    let mut is_quoted = false;
+    for character in line.chars() {
+        match character {
+            '"' => {
+                is_quoted = !is_quoted;
+                word.get_or_insert_default();
+            }
+            ' ' | '\t' if !is_quoted => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(character),
+        }
+    }
+    if is_quoted {
+        return None;
+    }
+    words.extend(word);
+    Some(words)
 }
 
-#[test]
-fn words_and_paths_follow_each_systems_spelling() {
-    assert_eq!(
-        [r"C:\a", "it’s $a", ""].map(|word| Platform::Windows.quote(word)),
-        [r"'C:\a'", "'it’’s $a'", "''"]
-    );
-    assert!(Platform::Windows.is_same_path(r"\\?\C:\Notes\App", "c:/notes/app"));
-    assert!(!Platform::Linux.is_same_path("/Notes", "/notes"));
+fn quote_for_powershell(word: &str) -> String {
+    let mut quoted = String::from('\'');
+    for character in word.chars() {
+        // A quote is escaped by doubling it. PowerShell also ends a text at the curly ones.
+        if "'‘’‚‛".contains(character) {
+            quoted.push(character);
+        }
+        quoted.push(character);
+    }
+    quoted.push('\'');
+    quoted
+}
+
+/// Windows has two separators and no letter case, and may put `\\?\` in front of a path.
+fn normal_windows_path(path: &str) -> String {
+    path.trim_start_matches(r"\\?\")
+        .replace('\\', "/")
+        .to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_line_keeps_its_backslashes() {
+        let line = r#""C:\Program Files\node.exe"  C:\notes\a.js --name="a b" """#;
+        assert_eq!(
+            Platform::Windows.split_words(line).unwrap(),
+            [
+                r"C:\Program Files\node.exe",
+                r"C:\notes\a.js",
+                "--name=a b",
+                ""
+            ]
+        );
+        assert_eq!(Platform::Windows.split_words("node \"a"), None);
+        assert_eq!(
+            Platform::Macos.split_words(r"node a\ b").unwrap(),
+            ["node", "a b"]
+        );
+    }
+
+    #[test]
+    fn words_and_paths_follow_each_systems_spelling() {
+        assert_eq!(
+            [r"C:\a", "it’s $a", ""].map(|word| Platform::Windows.quote(word)),
+            [r"'C:\a'", "'it’’s $a'", "''"]
+        );
+        assert!(Platform::Windows.is_same_path(r"\\?\C:\Notes\App", "c:/notes/app"));
+        assert!(!Platform::Linux.is_same_path("/Notes", "/notes"));
+    }
 }

@@ -4,94 +4,113 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::{Platform, Variables};
+use crate::platform::Platform;
+use crate::variables::Variables;
 
 /// What `execvp` searches when there is no `PATH`.
 const DEFAULT_PATH: &str = "/usr/bin:/bin";
+/// What Windows tries when there is no `PATHEXT`.
 const DEFAULT_EXTENSIONS: &str = ".COM;.EXE;.BAT;.CMD";
 
+/// What the search for a command came to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Lookup {
     Found(PathBuf),
+    /// A file has the name, but cannot be run.
     NotExecutable(PathBuf),
+    /// The command is the path of a folder.
     Folder(PathBuf),
     Missing,
 }
 
 impl Lookup {
     pub fn found(self) -> Option<PathBuf> {
-        if let Self::Found(path) = self {
-            Some(path)
-        } else {
-            None
+        match self {
+            Self::Found(path) => Some(path),
+            _ => None,
         }
     }
 }
 
-/// Follows the rules of the platform that `env` belongs to.
+/// Finds the file that `command` names, by the rules of the platform that `env` belongs to.
 pub fn find_program(command: &str, env: &Variables, cwd: &Path) -> Lookup {
     let is_windows = env.platform() == Platform::Windows;
     let is_path = command.contains('/') || (is_windows && command.contains('\\'));
+    let candidates = if is_windows {
+        windows_candidates(command, is_path, env)
+    } else {
+        unix_candidates(command, is_path, env)
+    };
+
     let mut nearest_miss = Lookup::Missing;
-    for file in candidates(command, is_path, env) {
-        let file = tidy(cwd.join(file));
-        match fs::metadata(&file) {
-            Ok(found) if found.is_dir() && is_path => nearest_miss = Lookup::Folder(file),
-            Ok(found) if found.is_file() && (is_windows || is_executable(&found)) => {
-                return Lookup::Found(file);
-            }
-            Ok(found) if !found.is_dir() => nearest_miss = Lookup::NotExecutable(file),
-            _ => {}
+    for candidate in candidates {
+        let file = tidy(cwd.join(candidate));
+        let Ok(metadata) = fs::metadata(&file) else {
+            continue;
+        };
+        if metadata.is_file() && (is_windows || is_executable(&metadata)) {
+            return Lookup::Found(file);
+        }
+        if !metadata.is_dir() {
+            nearest_miss = Lookup::NotExecutable(file);
+        } else if is_path {
+            nearest_miss = Lookup::Folder(file);
         }
     }
     nearest_miss
 }
 
-fn candidates(command: &str, is_path: bool, env: &Variables) -> Vec<PathBuf> {
-    if env.platform() != Platform::Windows {
-        let path = if is_path {
-            ""
-        } else {
-            env.get("PATH").unwrap_or(DEFAULT_PATH)
-        };
-        return path
-            .split(':')
-            .map(|folder| Path::new(folder).join(command))
-            .collect();
+/// The files that Unix tries, in order. They may be relative to the working folder.
+fn unix_candidates(command: &str, is_path: bool, env: &Variables) -> Vec<PathBuf> {
+    if is_path {
+        return vec![command.into()];
     }
-    // Some agents look in the working folder first. Here it is last, so that a project cannot stand in for a program.
-    let on_path = env
-        .get("PATH")
-        .filter(|_| !is_path)
-        .unwrap_or("")
-        .split(';')
-        .filter(|folder| !folder.is_empty());
-    let folders = on_path
-        .map(|folder| folder.trim_matches('"'))
-        .chain([""])
-        .map(Path::new);
-    let endings = env
+    let path = env.get("PATH").unwrap_or(DEFAULT_PATH);
+    path.split(':')
+        .map(|folder| Path::new(folder).join(command))
+        .collect()
+}
+
+/// The files that Windows tries, in order. They may be relative to the working folder.
+fn windows_candidates(command: &str, is_path: bool, env: &Variables) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    if !is_path && let Some(path) = env.get("PATH") {
+        for folder in path.split(';').filter(|folder| !folder.is_empty()) {
+            folders.push(Path::new(folder.trim_matches('"')));
+        }
+    }
+    // Some agents look in the working folder first. Here it is last, so that a project cannot stand
+    // in for a program.
+    folders.push(Path::new(""));
+
+    let names = runnable_names(command, env);
+    let mut candidates = Vec::new();
+    for folder in &folders {
+        candidates.extend(names.iter().map(|name| folder.join(name)));
+    }
+    // Node.js puts a shell script `npx` beside `npx.cmd`, so a name with no extension comes after
+    // all the others.
+    candidates.extend(folders.iter().map(|folder| folder.join(command)));
+    candidates
+}
+
+/// The command with each extension in `PATHEXT`. If it has one already, it comes first as it is.
+fn runnable_names(command: &str, env: &Variables) -> Vec<String> {
+    let list = env
         .get("PATHEXT")
         .unwrap_or(DEFAULT_EXTENSIONS)
         .to_lowercase();
-    let endings = endings.split(';').filter(|ending| !ending.is_empty());
-    let has_ending = endings
-        .clone()
-        .any(|ending| command.to_lowercase().ends_with(ending));
-    let names = Vec::from_iter(
-        has_ending
-            .then_some("")
-            .into_iter()
-            .chain(endings)
-            .map(|ending| [command, ending].concat()),
-    );
-    // Node.js puts a shell script `npx` beside `npx.cmd`, so a name with no ending comes after all the others.
-    let runnable = folders
-        .clone()
-        .flat_map(|folder| names.iter().map(|name| folder.join(name)));
-    runnable
-        .chain(folders.map(|folder| folder.join(command)))
-        .collect()
+    let extensions: Vec<&str> = list.split(';').filter(|part| !part.is_empty()).collect();
+
+    let mut names = Vec::new();
+    let lowercase = command.to_lowercase();
+    if extensions.iter().any(|known| lowercase.ends_with(known)) {
+        names.push(command.to_owned());
+    }
+    for extension in extensions {
+        names.push(format!("{command}{extension}"));
+    }
+    names
 }
 
 /// Gives a path the separators of this system, where a profile or a config has mixed them.
@@ -117,6 +136,7 @@ pub fn is_quarantined(file: &Path) -> bool {
     let Ok(length) = rustix::fs::getxattr(file, name, &mut mark) else {
         return false;
     };
+    // The mark opens with its flags, as four hexadecimal digits.
     let flags = str::from_utf8(&mark[..length.min(4)])
         .ok()
         .and_then(|flags| u16::from_str_radix(flags, 16).ok());
@@ -130,7 +150,9 @@ pub fn is_quarantined(_: &Path) -> bool {
 
 #[cfg(unix)]
 pub fn is_executable(file: &fs::Metadata) -> bool {
-    std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o111 != 0
+    use std::os::unix::fs::PermissionsExt;
+
+    file.permissions().mode() & 0o111 != 0
 }
 
 #[cfg(not(unix))]
@@ -145,12 +167,14 @@ pub enum Header {
     Binary,
     /// The rest of the `#!` line, with any carriage return.
     Shebang(String),
+    /// Text with no `#!` line.
     BareScript,
 }
 
 impl Header {
+    /// Reads the start of `program`.
     pub fn of(program: &Path) -> Self {
-        // To open a named pipe would block.
+        // Opening a named pipe would block.
         if !program.is_file() {
             return Self::Binary;
         }

@@ -1,10 +1,12 @@
+//! The environment of a process, or the headers of a request.
+
 use std::collections::BTreeMap;
 
 use mcptend_redact::Secret;
 
-use crate::Platform;
+use crate::platform::Platform;
 
-/// Named values, any of which may be secret: an environment, or HTTP headers. On Windows names have no letter case.
+/// Named values, any of which may be secret. On Windows names have no letter case.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variables {
     values: BTreeMap<String, Secret>,
@@ -12,6 +14,7 @@ pub struct Variables {
 }
 
 impl Variables {
+    /// Variables that follow the rules of `platform`, whichever one this program runs on.
     pub fn on<N: Into<String>, V: Into<String>>(
         platform: Platform,
         pairs: impl IntoIterator<Item = (N, V)>,
@@ -29,9 +32,8 @@ impl Variables {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.values
-            .get(self.other_spelling(name).unwrap_or(name))
-            .map(Secret::expose)
+        let name = self.stored_spelling(name).unwrap_or(name);
+        self.values.get(name).map(Secret::expose)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -40,17 +42,15 @@ impl Variables {
 
     /// A name keeps the spelling that it had first.
     pub fn set(&mut self, name: impl Into<String>, value: impl Into<String>) {
-        let name = name.into();
-        self.values.insert(
-            self.other_spelling(&name)
-                .map(str::to_owned)
-                .unwrap_or(name),
-            Secret::new(value),
-        );
+        let mut name = name.into();
+        if let Some(stored) = self.stored_spelling(&name) {
+            name = stored.to_owned();
+        }
+        self.values.insert(name, Secret::new(value));
     }
 
     pub fn remove(&mut self, name: &str) {
-        let name = self.other_spelling(name).unwrap_or(name).to_owned();
+        let name = self.stored_spelling(name).unwrap_or(name).to_owned();
         self.values.remove(&name);
     }
 
@@ -64,17 +64,20 @@ impl Variables {
         self.values.keys().map(String::as_str)
     }
 
-    fn other_spelling(&self, name: &str) -> Option<&str> {
-        (self.platform == Platform::Windows)
-            .then(|| self.names().find(|known| known.eq_ignore_ascii_case(name)))?
+    /// On Windows, the stored name that is `name` in any letter case.
+    fn stored_spelling(&self, name: &str) -> Option<&str> {
+        if self.platform != Platform::Windows {
+            return None;
+        }
+        self.names().find(|known| known.eq_ignore_ascii_case(name))
     }
 }
 
 impl<N: Into<String>, V: Into<String>> Extend<(N, V)> for Variables {
     fn extend<I: IntoIterator<Item = (N, V)>>(&mut self, pairs: I) {
-        pairs
-            .into_iter()
-            .for_each(|(name, value)| self.set(name, value));
+        for (name, value) in pairs {
+            self.set(name, value);
+        }
     }
 }
 
@@ -84,16 +87,22 @@ impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Variables {
     }
 }
 
-#[test]
-fn only_windows_ignores_letter_case() {
-    let pairs = [("PATH", "a"), ("Path", "b")];
-    let mut windows = Variables::on(Platform::Windows, pairs);
-    assert_eq!(
-        (Vec::from_iter(windows.iter()), windows.get("path")),
-        (vec![("PATH", "b")], Some("b"))
-    );
-    windows.remove("pAth");
-    assert!(!windows.has("PATH"));
-    let macos = Variables::on(Platform::Macos, pairs);
-    assert_eq!((macos.get("PATH"), macos.get("path")), (Some("a"), None));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_windows_ignores_letter_case() {
+        let pairs = [("PATH", "a"), ("Path", "b")];
+
+        let mut windows = Variables::on(Platform::Windows, pairs);
+        assert_eq!(Vec::from_iter(windows.iter()), [("PATH", "b")]);
+        assert_eq!(windows.get("path"), Some("b"));
+        windows.remove("pAth");
+        assert!(!windows.has("PATH"));
+
+        let macos = Variables::on(Platform::Macos, pairs);
+        assert_eq!(macos.get("PATH"), Some("a"));
+        assert_eq!(macos.get("path"), None);
+    }
 }
