@@ -1,3 +1,5 @@
+//! The connecting end of the socket, which matches replies to requests.
+
 use std::collections::HashMap;
 use std::io;
 use std::path::Path;
@@ -5,11 +7,20 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Reader, Reply, Request, Writer, socket};
+use crate::message::{Reply, Request};
+use crate::socket;
+use crate::wire::{Reader, Writer};
 
-type Outgoing = (u64, Request, Option<oneshot::Sender<Reply>>);
+/// A request on its way to the task that owns the socket.
+struct Outgoing {
+    id: u64,
+    request: Request,
+    /// `None` for a request that gets no reply.
+    reply_to: Option<oneshot::Sender<Reply>>,
+}
 
-/// One connection to the broker, for any number of requests at once. Grants "until it disconnects" end with it.
+/// One connection to the broker, for any number of requests at once. The grants that last "until it
+/// disconnects" end with it.
 pub struct Client {
     outgoing: mpsc::UnboundedSender<Outgoing>,
     next_id: AtomicU64,
@@ -33,54 +44,73 @@ impl Client {
         self.outgoing.is_closed()
     }
 
-    /// `None` if the broker went away. A request is never sent twice, and dropping the future cancels it.
+    /// Sends a request and waits for its reply. `None` if the broker went away.
+    ///
+    /// A request is never sent twice, and dropping the future cancels it.
     pub async fn ask(&self, request: Request) -> Option<Reply> {
         let id = self.next_id.fetch_add(1, Relaxed);
-        let (sender, reply) = oneshot::channel();
-        self.outgoing.send((id, request, Some(sender))).ok()?;
-        let mut pending = Pending {
+        let (sender, receiver) = oneshot::channel();
+        let outgoing = Outgoing {
+            id,
+            request,
+            reply_to: Some(sender),
+        };
+        self.outgoing.send(outgoing).ok()?;
+
+        let mut guard = CancelOnDrop {
             client: self,
             id,
             is_answered: false,
         };
-        let reply = reply.await.ok();
-        pending.is_answered = true;
+        let reply = receiver.await.ok();
+        guard.is_answered = true;
         reply
     }
 }
 
-struct Pending<'a> {
+/// Cancels a request whose caller has stopped waiting for it.
+struct CancelOnDrop<'a> {
     client: &'a Client,
     id: u64,
     is_answered: bool,
 }
 
-impl Drop for Pending<'_> {
+impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
         if !self.is_answered {
-            let _ = self.client.outgoing.send((self.id, Request::Cancel, None));
+            let cancel = Outgoing {
+                id: self.id,
+                request: Request::Cancel,
+                reply_to: None,
+            };
+            let _ = self.client.outgoing.send(cancel);
         }
     }
 }
 
+/// Writes the queued requests and hands out the replies, until the broker or the client is gone.
 async fn relay(
     mut reader: Reader,
     mut writer: Writer,
     mut queue: mpsc::UnboundedReceiver<Outgoing>,
-) -> Option<()> {
+) {
     let mut waiting: HashMap<u64, oneshot::Sender<Reply>> = HashMap::new();
     loop {
         tokio::select! {
             incoming = reader.receive() => {
-                let (id, reply) = incoming?;
-                if let Some(sender) = waiting.remove(&id) {
-                    let _ = sender.send(reply.unwrap_or_else(Reply::Failed));
+                let Some((id, reply)) = incoming else { return };
+                if let Some(reply_to) = waiting.remove(&id) {
+                    let _ = reply_to.send(reply.unwrap_or_else(Reply::Failed));
                 }
             }
             outgoing = queue.recv() => {
-                let (id, request, sender) = outgoing?;
-                waiting.extend(sender.map(|sender| (id, sender)));
-                writer.send(id, request).await.ok()?;
+                let Some(Outgoing { id, request, reply_to }) = outgoing else { return };
+                if let Some(reply_to) = reply_to {
+                    waiting.insert(id, reply_to);
+                }
+                if writer.send(id, request).await.is_err() {
+                    return;
+                }
             }
         }
     }
@@ -98,10 +128,8 @@ mod tests {
         let client = Client::connect(folder.path()).await.unwrap().unwrap();
         let broker = async {
             let mut peer = listener.accept().await.unwrap();
-            let (first, second) = (
-                peer.reader.receive().await.unwrap(),
-                peer.reader.receive().await.unwrap(),
-            );
+            let first = peer.reader.receive().await.unwrap();
+            let second = peer.reader.receive().await.unwrap();
             for (id, request) in [second, first] {
                 let Ok(Request::Revoke(app)) = request else {
                     panic!("{request:?}")
@@ -118,7 +146,8 @@ mod tests {
             format!("{replies:?}"),
             r#"(Some(Revoked(["a"])), Some(Revoked(["b"])), ())"#
         );
-        assert!(client.ask(Request::List).await.is_none() && client.is_closed());
+        assert!(client.ask(Request::List).await.is_none());
+        assert!(client.is_closed());
     }
 
     #[tokio::test]
@@ -129,7 +158,9 @@ mod tests {
         let mut peer = listener.accept().await.unwrap();
         tokio::select! {
             _ = client.ask(Request::List) => panic!("nothing was answered"),
-            request = peer.reader.receive() => assert!(matches!(request, Some((0, Ok(Request::List))))),
+            request = peer.reader.receive() => {
+                assert!(matches!(request, Some((0, Ok(Request::List)))));
+            }
         }
         assert!(matches!(
             peer.reader.receive().await,

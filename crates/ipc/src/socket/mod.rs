@@ -1,4 +1,6 @@
-use crate::{Reader, Writer};
+//! A local connection that only its owner can use: a Unix socket, or on Windows a named pipe.
+
+use crate::wire::{Reader, Writer};
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

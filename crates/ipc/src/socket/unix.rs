@@ -8,37 +8,36 @@ use std::path::{Path, PathBuf};
 
 use tokio::net::{UnixListener, UnixStream};
 
-use crate::{Peer, Reader, Writer, wire};
+use super::Peer;
+use crate::wire::{self, Reader, Writer};
 
 const SOCKET: &str = "desktop.sock";
+const LOCK: &str = "desktop.lock";
+const OWNER_ONLY: u32 = 0o700;
 
+/// The broker's end of the socket.
 pub struct Listener {
     listener: UnixListener,
+    /// Keeps a second broker from taking the socket over.
     _lock: File,
 }
 
 impl Listener {
     /// Fails with `AddrInUse` while another broker listens. It must be called on a Tokio runtime.
     pub fn bind(folder: &Path) -> io::Result<Self> {
-        DirBuilder::new()
-            .mode(0o700)
-            .recursive(true)
-            .create(folder)?;
-        fs::set_permissions(folder, Permissions::from_mode(0o700))?;
-        let lock = File::create(folder.join("desktop.lock"))?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => {
-                io::Error::new(ErrorKind::AddrInUse, "another broker is running")
-            }
-            TryLockError::Error(error) => error,
-        })?;
+        create_private_folder(folder)?;
+        let lock = take_lock(folder)?;
+        // Now that we hold the lock, a socket that is there was left by a broker that has ended.
         let _ = fs::remove_file(folder.join(SOCKET));
+        let open_folder = File::open(folder)?;
+        let listener = UnixListener::bind(address(folder, &open_folder))?;
         Ok(Self {
-            listener: UnixListener::bind(address(folder, &File::open(folder)?))?,
+            listener,
             _lock: lock,
         })
     }
 
+    /// Waits for a connection. It fails for one from another user.
     pub async fn accept(&self) -> io::Result<Peer> {
         let (stream, _) = self.listener.accept().await?;
         let pid = pid_of_own_user(&stream)?;
@@ -51,31 +50,62 @@ impl Listener {
     }
 }
 
+/// `None` if no broker listens in this folder.
 pub async fn connect(folder: &Path) -> io::Result<Option<(Reader, Writer)>> {
-    let connected = async { UnixStream::connect(address(folder, &File::open(folder)?)).await };
-    match connected.await {
-        Ok(stream) => pid_of_own_user(&stream).map(|_| Some(wire::split(stream))),
-        Err(error)
-            if matches!(
-                error.kind(),
-                ErrorKind::NotFound | ErrorKind::ConnectionRefused
-            ) =>
-        {
-            Ok(None)
-        }
-        Err(error) => Err(error),
+    let stream = match open_stream(folder).await {
+        Ok(stream) => stream,
+        Err(error) if means_nobody_listens(&error) => return Ok(None),
+        Err(error) => return Err(error),
+    };
+    pid_of_own_user(&stream)?;
+    Ok(Some(wire::split(stream)))
+}
+
+async fn open_stream(folder: &Path) -> io::Result<UnixStream> {
+    let open_folder = File::open(folder)?;
+    UnixStream::connect(address(folder, &open_folder)).await
+}
+
+fn means_nobody_listens(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::NotFound | ErrorKind::ConnectionRefused
+    )
+}
+
+/// A folder that exists already is made private too.
+fn create_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new()
+        .mode(OWNER_ONLY)
+        .recursive(true)
+        .create(folder)?;
+    fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY))
+}
+
+/// The lock holds until the file is closed.
+fn take_lock(folder: &Path) -> io::Result<File> {
+    let file = File::create(folder.join(LOCK))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(io::Error::new(
+            ErrorKind::AddrInUse,
+            "another broker is running",
+        )),
+        Err(TryLockError::Error(error)) => Err(error),
     }
 }
 
-/// An address holds about 100 bytes, which a long home folder overruns. Linux can go through the open folder instead.
-fn address(folder: &Path, open: &File) -> PathBuf {
+/// A socket's address holds about 100 bytes, which a long home folder overruns. Linux can go through
+/// the open folder instead, so that must stay open while the address is used.
+fn address(folder: &Path, open_folder: &File) -> PathBuf {
     if cfg!(target_os = "linux") {
-        format!("/proc/self/fd/{}/{SOCKET}", open.as_raw_fd()).into()
+        format!("/proc/self/fd/{}/{SOCKET}", open_folder.as_raw_fd()).into()
     } else {
         folder.join(SOCKET)
     }
 }
 
+/// The process at the other end, if the system names it. It fails if that is another user's.
 fn pid_of_own_user(stream: &UnixStream) -> io::Result<Option<u32>> {
     let peer = stream.peer_cred()?;
     if peer.uid() != rustix::process::geteuid().as_raw() {

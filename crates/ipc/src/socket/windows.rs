@@ -1,4 +1,5 @@
-//! A named pipe that only its owner can open. Any user can take a free name, so each end checks the other's user.
+//! A named pipe that only its owner can open. Any user can take a free name, so each end checks the
+//! other's user.
 
 #![expect(unsafe_code)]
 
@@ -14,14 +15,18 @@ use tokio::sync::Mutex;
 use windows_sys::Win32::Foundation::{ERROR_PIPE_BUSY, HANDLE};
 use windows_sys::Win32::System::Pipes::{GetNamedPipeClientProcessId, GetNamedPipeServerProcessId};
 
-use crate::{Peer, Reader, Writer, wire};
+use super::Peer;
+use crate::wire::{self, Reader, Writer};
 
-/// A pipe is busy from one client's arrival until the broker has made the next one's.
+/// A pipe is busy from one client's arrival until the broker has made the next instance, so a
+/// client tries this often.
 const TRIES: u32 = 200;
 const PAUSE: Duration = Duration::from_millis(10);
 
+/// The broker's end of the pipe.
 pub struct Listener {
     name: String,
+    /// The instance that the next client will get. Each client has one of its own.
     next: Mutex<NamedPipeServer>,
 }
 
@@ -41,12 +46,14 @@ impl Listener {
         })
     }
 
+    /// Waits for a connection. It fails for one from another user.
     pub async fn accept(&self) -> io::Result<Peer> {
         let mut next = self.next.lock().await;
         let connected = next.connect().await;
         // The name is never without an instance of ours, so nobody can take it over.
         let pipe = std::mem::replace(&mut *next, instance(&self.name, false)?);
-        let pid = connected.and_then(|()| pid_of_own_user(&pipe, GetNamedPipeClientProcessId))?;
+        connected?;
+        let pid = pid_of_own_user(&pipe, GetNamedPipeClientProcessId)?;
         let (reader, writer) = wire::split(pipe);
         Ok(Peer {
             pid: Some(pid),
@@ -56,13 +63,14 @@ impl Listener {
     }
 }
 
+/// `None` if no broker listens for this folder.
 pub async fn connect(folder: &Path) -> io::Result<Option<(Reader, Writer)>> {
     let name = name(folder)?;
     for _ in 0..TRIES {
         match ClientOptions::new().open(&name) {
             Ok(pipe) => {
-                return pid_of_own_user(&pipe, GetNamedPipeServerProcessId)
-                    .map(|_| Some(wire::split(pipe)));
+                pid_of_own_user(&pipe, GetNamedPipeServerProcessId)?;
+                return Ok(Some(wire::split(pipe)));
             }
             Err(error) if error.raw_os_error() == Some(ERROR_PIPE_BUSY as i32) => {
                 tokio::time::sleep(PAUSE).await
@@ -77,19 +85,20 @@ pub async fn connect(folder: &Path) -> io::Result<Option<(Reader, Writer)>> {
     ))
 }
 
-/// Pipes lie in no folder, so the folder goes into the name.
+/// The pipe's name. Pipes lie in no folder, so the name holds the user and a hash of the folder.
 fn name(folder: &Path) -> io::Result<String> {
-    let digest = Sha256::digest(folder.to_string_lossy().replace('/', "\\").to_lowercase());
-    let folder = String::from_iter(digest.iter().take(8).map(|byte| format!("{byte:02x}")));
-    Ok(format!(
-        r"\\.\pipe\mcptend-{}-{folder}",
-        user_of(std::process::id())?
-    ))
+    let normalized = folder.to_string_lossy().replace('/', "\\").to_lowercase();
+    let digest = Sha256::digest(normalized);
+    let hash = String::from_iter(digest.iter().take(8).map(|byte| format!("{byte:02x}")));
+    let user = user_of(std::process::id())?;
+    Ok(format!(r"\\.\pipe\mcptend-{user}-{hash}"))
 }
 
+/// Creates an instance of the pipe. With `is_first`, it fails if the name is taken.
 fn instance(name: &str, is_first: bool) -> io::Result<NamedPipeServer> {
     let owner_only = OwnerOnly::new()?;
-    let (mut attributes, mut options) = (owner_only.attributes(), ServerOptions::new());
+    let mut attributes = owner_only.attributes();
+    let mut options = ServerOptions::new();
     options
         .first_pipe_instance(is_first)
         .reject_remote_clients(true);
@@ -97,13 +106,14 @@ fn instance(name: &str, is_first: bool) -> io::Result<NamedPipeServer> {
     unsafe { options.create_with_security_attributes_raw(name, (&raw mut attributes).cast()) }
 }
 
+/// The process at the other end. It fails if that is another user's.
 fn pid_of_own_user(
     pipe: &impl AsRawHandle,
-    ask: unsafe extern "system" fn(HANDLE, *mut u32) -> i32,
+    get_pid: unsafe extern "system" fn(HANDLE, *mut u32) -> i32,
 ) -> io::Result<u32> {
     let mut pid = 0;
     // SAFETY: the handle is an open pipe, and either function only writes the id.
-    if unsafe { ask(pipe.as_raw_handle(), &mut pid) } == 0 {
+    if unsafe { get_pid(pipe.as_raw_handle(), &mut pid) } == 0 {
         return Err(io::Error::last_os_error());
     }
     if user_of(pid)? != user_of(std::process::id())? {

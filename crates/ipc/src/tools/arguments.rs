@@ -1,12 +1,17 @@
-//! The arguments of each tool. Their doc comments go to the model, so they are few and short. A number that is out of
-//! range is clamped where it is used.
+//! The arguments of each tool.
+//!
+//! The doc comments on their fields go into the schemas that the model reads, so they are few and
+//! short. A number that is out of range is clamped where it is used.
+
+use std::time::Duration;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
-use super::Combo;
+use super::combo::Combo;
 
-/// Declares structs that refuse unknown fields, since a misspelt `ref` would send text to the wrong place.
+/// Declares structs that refuse unknown fields, since a misspelt `ref` would send text to the wrong
+/// place.
 macro_rules! arguments {
     ($($item:item)*) => {$(
         #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -153,7 +158,7 @@ arguments! {
     }
 
     pub struct Batch {
-        #[schemars(schema_with = "steps")]
+        #[schemars(schema_with = "steps_schema")]
         pub steps: Vec<Step>,
     }
 
@@ -171,6 +176,15 @@ words! {
     pub enum WindowAction { Move, Resize, Minimize, Unminimize, Close, Raise, List }
 }
 
+impl WaitFor {
+    /// `timeout`, with its default and within its bounds.
+    pub fn time_to_wait(&self) -> Duration {
+        let seconds = self.timeout.unwrap_or(10.0).clamp(0.5, 60.0);
+        Duration::from_secs_f64(seconds)
+    }
+}
+
+/// One step of a [`Batch`].
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "do", rename_all = "lowercase")]
 pub enum Step {
@@ -183,16 +197,37 @@ pub enum Step {
     Delay(Delay),
 }
 
-/// One flat object, since not every model's API takes a union.
-fn steps(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({"type": "array", "items": {"type": "object", "required": ["do"], "properties": {
-        "do": {"type": "string", "enum": ["click", "type", "key", "scroll", "menu", "wait", "delay"]},
-        "ref": {"type": "string"}, "query": {"type": "string"}, "role": {"type": "string"},
-        "x": {"type": "number"}, "y": {"type": "number"}, "button": {"type": "string"}, "clicks": {"type": "integer"},
-        "text": {"type": "string"}, "submit": {"type": "boolean"},
-        "combo": {"type": "string"}, "repeat": {"type": "integer"},
-        "direction": {"type": "string"}, "amount": {"type": "integer"},
-        "path": {"type": "array", "items": {"type": "string"}},
-        "timeout": {"type": "number"}, "absent": {"type": "boolean"}, "ms": {"type": "integer"},
-    }}})
+/// A step is described as one flat object with the fields of all kinds of step, since not every
+/// model's API takes a union.
+fn steps_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({
+        "type": "array",
+        "items": {
+            "type": "object",
+            "required": ["do"],
+            "properties": {
+                "do": {
+                    "type": "string",
+                    "enum": ["click", "type", "key", "scroll", "menu", "wait", "delay"],
+                },
+                "ref": {"type": "string"},
+                "query": {"type": "string"},
+                "role": {"type": "string"},
+                "x": {"type": "number"},
+                "y": {"type": "number"},
+                "button": {"type": "string"},
+                "clicks": {"type": "integer"},
+                "text": {"type": "string"},
+                "submit": {"type": "boolean"},
+                "combo": {"type": "string"},
+                "repeat": {"type": "integer"},
+                "direction": {"type": "string"},
+                "amount": {"type": "integer"},
+                "path": {"type": "array", "items": {"type": "string"}},
+                "timeout": {"type": "number"},
+                "absent": {"type": "boolean"},
+                "ms": {"type": "integer"},
+            },
+        },
+    })
 }

@@ -6,19 +6,27 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value, json};
 
-use super::arguments::*;
+use super::arguments::{
+    Batch, Click, Computer, Drag, FindElement, ListApps, ManageWindow, Menu, Nothing, Permissions,
+    PressKey, ReadNetwork, ReadUi, Screenshot, Scroll, Type, WaitFor,
+};
 
+/// One row of [`TOOLS`].
 pub struct Tool {
     /// Without its prefix.
     pub name: &'static str,
+    /// The grant that it needs.
     pub level: Level,
     pub description: &'static str,
     pub(super) parse: fn(Value) -> serde_json::Result<Action>,
-    arguments: fn() -> Schema,
+    arguments_schema: fn() -> Schema,
 }
 
+/// Declares [`Action`] and [`TOOLS`] from one table. A row has the tool's name, its variant with the
+/// type of its arguments, the level of grant that it needs, and its description.
 macro_rules! tools {
     ($($name:literal $variant:ident($arguments:ty) $level:ident $description:literal)*) => {
+        /// A tool with its arguments.
         #[derive(Clone, Debug)]
         pub enum Action { $($variant($arguments)),* }
 
@@ -27,7 +35,7 @@ macro_rules! tools {
             level: Level::$level,
             description: $description,
             parse: |arguments| serde_json::from_value(arguments).map(Action::$variant),
-            arguments: schema::<$arguments>,
+            arguments_schema: schema::<$arguments>,
         }),*];
     };
 }
@@ -76,6 +84,7 @@ tools! {
 impl Tool {
     pub const PREFIX: &str = "desktop_";
 
+    /// Finds a tool by its name with our prefix, or with macMCP's.
     pub fn named(name: &str) -> Option<&'static Self> {
         let name = name
             .strip_prefix(Self::PREFIX)
@@ -87,8 +96,9 @@ impl Tool {
         !["list_apps", "permissions", "network_status"].contains(&self.name)
     }
 
+    /// The JSON Schema of its arguments, with those that name the app.
     pub fn input_schema(&self) -> Map<String, Value> {
-        let arguments = (self.arguments)();
+        let arguments = (self.arguments_schema)();
         let mut properties = Map::new();
         if self.takes_app() {
             properties.insert(
@@ -100,41 +110,37 @@ impl Tool {
                 json!({"type": "integer", "description": "Instead of bundleId"}),
             );
         }
-        properties.extend(
-            arguments
-                .get("properties")
-                .and_then(Value::as_object)
-                .cloned()
-                .unwrap_or_default(),
-        );
-        let mut schema = Map::from_iter([
-            ("type".into(), "object".into()),
-            ("properties".into(), properties.into()),
-        ]);
-        schema.extend(
-            arguments
-                .get("required")
-                .map(|required| ("required".into(), required.clone())),
-        );
+        if let Some(Value::Object(own)) = arguments.get("properties") {
+            properties.extend(own.clone());
+        }
+
+        let mut schema = Map::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert("properties".into(), properties.into());
+        if let Some(required) = arguments.get("required") {
+            schema.insert("required".into(), required.clone());
+        }
         schema
     }
 }
 
 /// Keeps to the part of JSON Schema that every model's API takes: no references, formats or nulls.
 fn schema<T: JsonSchema>() -> Schema {
-    let simplify = |schema: &mut Schema| {
-        schema.remove("format");
-        schema.remove("minimum");
-        if let Some(first) = schema.get("type").and_then(|types| types.get(0)).cloned() {
-            schema.insert("type".into(), first);
-        }
-        if let Some(Value::Array(words)) = schema.get_mut("enum") {
-            words.retain(Value::is_string);
-        }
-    };
-    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings
+    SchemaSettings::draft07()
+        .with(|settings| settings.inline_subschemas = true)
         .with_transform(RecursiveTransform(simplify))
         .into_generator()
         .into_root_schema_for::<T>()
+}
+
+fn simplify(schema: &mut Schema) {
+    schema.remove("format");
+    schema.remove("minimum");
+    // An `Option` adds null at the end of the list of types, and to the values of an enum.
+    if let Some(first) = schema.get("type").and_then(|types| types.get(0)).cloned() {
+        schema.insert("type".into(), first);
+    }
+    if let Some(Value::Array(words)) = schema.get_mut("enum") {
+        words.retain(Value::is_string);
+    }
 }

@@ -1,3 +1,5 @@
+//! Keys and key combinations, and the names that agents give them.
+
 use serde::Deserialize;
 
 /// A key with its modifiers, as in `ctrl+shift+s`.
@@ -15,6 +17,7 @@ pub struct Combo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     Character(char),
+    /// F1 to F12.
     Function(u8),
     Return,
     Tab,
@@ -35,6 +38,7 @@ pub enum Key {
 const HAS_COMMAND_KEY: bool = cfg!(target_os = "macos");
 
 impl Combo {
+    /// With no modifier.
     pub const fn plain(key: Key) -> Self {
         Self {
             command: false,
@@ -54,18 +58,23 @@ impl Combo {
         }
     }
 
+    /// Whether it is one of the usual shortcuts for Paste.
     pub fn pastes(self) -> bool {
-        ((self.command || self.control) && self.key == Key::Character('v'))
-            || (self.shift && self.key == Key::Insert)
+        match self.key {
+            Key::Character('v') => self.command || self.control,
+            Key::Insert => self.shift,
+            _ => false,
+        }
     }
 
+    /// Without a Command key, `cmd` means Control.
     pub fn parse(text: &str, has_command_key: bool) -> Result<Self, String> {
         let text = text.trim().to_lowercase();
-        // The last character belongs to the key even if it is a plus.
-        let last = text.char_indices().last().map_or(0, |(index, _)| index);
-        let (modifiers, key) = text.split_at(text[..last].rfind('+').map_or(0, |plus| plus + 1));
-        let mut combo =
-            Self::plain(Key::named(key.trim()).ok_or_else(|| format!("{key:?} is not a key"))?);
+        let (modifiers, key_name) = split_off_key(&text);
+        let key =
+            Key::named(key_name.trim()).ok_or_else(|| format!("{key_name:?} is not a key"))?;
+
+        let mut combo = Self::plain(key);
         for modifier in modifiers.split_terminator('+') {
             match modifier.trim() {
                 "cmd" | "command" if has_command_key => combo.command = true,
@@ -84,6 +93,14 @@ impl Combo {
     }
 }
 
+/// Splits `ctrl+shift+s` into `ctrl+shift+` and `s`.
+fn split_off_key(text: &str) -> (&str, &str) {
+    // The last character belongs to the key even if it is a plus.
+    let last = text.char_indices().last().map_or(0, |(index, _)| index);
+    let key_start = text[..last].rfind('+').map_or(0, |plus| plus + 1);
+    text.split_at(key_start)
+}
+
 impl TryFrom<String> for Combo {
     type Error = String;
 
@@ -94,7 +111,7 @@ impl TryFrom<String> for Combo {
 
 impl Key {
     fn named(name: &str) -> Option<Self> {
-        Some(match name {
+        let key = match name {
             "return" | "enter" => Self::Return,
             "tab" => Self::Tab,
             "space" => Self::Character(' '),
@@ -110,18 +127,23 @@ impl Key {
             "end" => Self::End,
             "pageup" => Self::PageUp,
             "pagedown" => Self::PageDown,
-            _ => match name.parse::<char>() {
-                Ok(character) => {
-                    Self::Character(Some(character).filter(|character| !character.is_control())?)
-                }
-                Err(_) => Self::Function(
-                    name.strip_prefix('f')?
-                        .parse()
-                        .ok()
-                        .filter(|key| (1..=12).contains(key))?,
-                ),
-            },
-        })
+            _ => return Self::character(name).or_else(|| Self::function(name)),
+        };
+        Some(key)
+    }
+
+    fn character(name: &str) -> Option<Self> {
+        match name.parse::<char>() {
+            Ok(character) if !character.is_control() => Some(Self::Character(character)),
+            _ => None,
+        }
+    }
+
+    fn function(name: &str) -> Option<Self> {
+        match name.strip_prefix('f')?.parse() {
+            Ok(number @ 1..=12) => Some(Self::Function(number)),
+            _ => None,
+        }
     }
 }
 

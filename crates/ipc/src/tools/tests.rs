@@ -1,6 +1,10 @@
+//! How calls are read: what is forgiven, and what is an error.
+
+use std::time::Duration;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 
@@ -105,42 +109,52 @@ fn a_wrong_call_says_what_is_wrong() {
 
 /// A value of the type that a property's schema gives, at the edges of that type.
 fn fitting(schema: &Value) -> BoxedStrategy<Value> {
-    match (schema["enum"].as_array(), schema["type"].as_str().unwrap()) {
-        (Some(words), _) => prop::sample::select(words.clone()).boxed(),
-        (_, "string") => "\\PC{0,4}".prop_map(Value::from).boxed(),
-        (_, "integer") => any::<i64>().prop_map(Value::from).boxed(),
-        (_, "number") => any::<f64>().prop_map(Value::from).boxed(),
-        (_, "boolean") => any::<bool>().prop_map(Value::from).boxed(),
-        (_, "array") => prop::collection::vec(fitting(&schema["items"]), 0..3)
+    if let Some(words) = schema["enum"].as_array() {
+        return prop::sample::select(words.clone()).boxed();
+    }
+    match schema["type"].as_str().unwrap() {
+        "string" => "\\PC{0,4}".prop_map(Value::from).boxed(),
+        "integer" => any::<i64>().prop_map(Value::from).boxed(),
+        "number" => any::<f64>().prop_map(Value::from).boxed(),
+        "boolean" => any::<bool>().prop_map(Value::from).boxed(),
+        "array" => prop::collection::vec(fitting(&schema["items"]), 0..3)
             .prop_map(Value::from)
             .boxed(),
-        _ => {
-            let property = |(name, schema): (&String, &Value)| {
-                prop::option::of((Just(name.clone()), fitting(schema)))
-            };
-            let properties: Vec<_> = schema["properties"]
-                .as_object()
-                .unwrap()
-                .iter()
-                .map(property)
-                .collect();
-            properties
-                .prop_map(|properties| properties.into_iter().flatten().collect())
-                .boxed()
-        }
+        _ => fitting_object(schema),
     }
 }
 
+/// An object with any subset of the schema's properties.
+fn fitting_object(schema: &Value) -> BoxedStrategy<Value> {
+    let mut properties = Vec::new();
+    for (name, schema) in schema["properties"].as_object().unwrap() {
+        properties.push(prop::option::of((Just(name.clone()), fitting(schema))));
+    }
+    properties
+        .prop_map(|properties| properties.into_iter().flatten().collect())
+        .boxed()
+}
+
+/// A tool's name, with arguments that fit its schema.
+fn fitting_call() -> impl Strategy<Value = (&'static str, Value)> {
+    (0..TOOLS.len()).prop_flat_map(|index| {
+        let tool = &TOOLS[index];
+        (Just(tool.name), fitting(&tool.input_schema().into()))
+    })
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+    })]
 
     #[test]
-    fn any_call_that_fits_a_schema_is_bounded_or_explained(
-        (name, arguments) in (0..TOOLS.len())
-            .prop_flat_map(|index| (Just(TOOLS[index].name), fitting(&TOOLS[index].input_schema().into())))
-    ) {
+    fn any_call_that_fits_a_schema_is_bounded_or_explained((name, arguments) in fitting_call()) {
         match parse(&format!("desktop_{name}"), arguments) {
-            Ok(call) => prop_assert!(call.time_limit() <= Duration::from_secs(120) && call.level() <= call.tool.level),
+            Ok(call) => {
+                prop_assert!(call.time_limit() <= Duration::from_secs(120));
+                prop_assert!(call.level() <= call.tool.level);
+            }
             Err(error) => prop_assert!(error.starts_with("Wrong arguments"), "{error}"),
         }
     }
