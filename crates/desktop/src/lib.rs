@@ -13,6 +13,7 @@
 
 mod backend;
 mod broker;
+mod context;
 mod error;
 mod gate;
 mod log;
@@ -25,13 +26,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use broker::Broker;
 
-/// Held around each use of the clipboard in this process, since macOS's is not safe for two threads.
+/// A lock to hold around each use of the clipboard in this process, since macOS's clipboard is not
+/// thread-safe.
 pub fn clipboard_turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     lock(&TURN)
 }
 
-/// No lock here guards a value that a panic could leave half changed.
+/// Locks a mutex, also a poisoned one. No mutex in this crate guards a value that a panic could
+/// leave half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,5 @@
-//! Answers the socket. Each request runs on a thread of its own, so an app that hangs holds up nobody else.
+//! Answers the socket. Each request runs on a thread of its own, so an app that hangs holds up no
+//! other request.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,101 +10,154 @@ use mcptend_ipc::{Listener, Peer, Reply, Request};
 use mcptend_redact::Clean;
 use tokio::sync::mpsc;
 
-use crate::broker::Parts;
+use crate::context::Context;
+use crate::error::Result;
 use crate::gate::Agent;
 use crate::tools;
 
+/// The limit for each connection.
 const REQUESTS_AT_ONCE: usize = 32;
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(50);
 
-pub async fn listen(listener: Listener, parts: Arc<Parts>) {
+/// The other end of a connection.
+#[derive(Clone, Copy)]
+struct Caller {
+    connection: u64,
+    pid: Option<u32>,
+}
+
+/// The requests of one connection that are being answered.
+struct Requests {
+    context: Arc<Context>,
+    caller: Caller,
+    /// The flag that cancels each request, by the request's id.
+    running: HashMap<u64, Arc<AtomicBool>>,
+    /// Where their threads send the replies.
+    replies: mpsc::UnboundedSender<(u64, Reply)>,
+}
+
+pub async fn listen(listener: Listener, context: Arc<Context>) {
     for connection in 0.. {
         match listener.accept().await {
-            Ok(peer) => drop(tokio::spawn(converse(peer, connection, Arc::clone(&parts)))),
+            Ok(peer) => {
+                tokio::spawn(serve_connection(peer, connection, Arc::clone(&context)));
+            }
             // Another user was turned away, or no file can be opened just now.
-            Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+            Err(_) => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
         }
     }
 }
 
-async fn converse(
-    Peer {
-        pid,
-        mut reader,
-        mut writer,
-    }: Peer,
-    connection: u64,
-    parts: Arc<Parts>,
-) {
+async fn serve_connection(mut peer: Peer, connection: u64, context: Arc<Context>) {
     let (replies, mut finished) = mpsc::unbounded_channel();
-    let mut running: HashMap<u64, Arc<AtomicBool>> = HashMap::new();
+    let mut requests = Requests {
+        context: Arc::clone(&context),
+        caller: Caller {
+            connection,
+            pid: peer.pid,
+        },
+        running: HashMap::new(),
+        replies,
+    };
     loop {
         let (id, reply) = tokio::select! {
             Some((id, reply)) = finished.recv() => {
-                running.remove(&id);
+                requests.running.remove(&id);
                 (id, reply)
             }
-            incoming = reader.receive() => match incoming {
-                None => break,
-                Some((id, Err(why))) => (id, Reply::Failed(why)),
-                Some((id, Ok(Request::Cancel))) => {
-                    running.get(&id).inspect(|is_cancelled| is_cancelled.store(true, Relaxed));
-                    continue;
-                }
-                Some((id, Ok(_))) if running.len() >= REQUESTS_AT_ONCE || running.contains_key(&id) => {
-                    (id, Reply::Failed("Too many calls are running at once.".into()))
-                }
-                Some((id, Ok(request))) => {
-                    let is_cancelled = Arc::clone(running.entry(id).or_default());
-                    let (parts, replies) = (Arc::clone(&parts), replies.clone());
-                    let caller = (connection, pid);
-                    std::thread::spawn(move || replies.send((id, answer(&parts, caller, request, &is_cancelled))).ok());
-                    continue;
-                }
+            incoming = peer.reader.receive() => {
+                let Some((id, message)) = incoming else { break };
+                let Some(reply) = requests.receive(id, message) else { continue };
+                (id, reply)
             }
         };
-        if writer.send(id, reply).await.is_err() {
+        if peer.writer.send(id, reply).await.is_err() {
             break;
         }
     }
-    running
-        .values()
-        .for_each(|is_cancelled| is_cancelled.store(true, Relaxed));
-    // Once its calls have ended, no prompt is left whose answer could be filed under this connection.
-    drop(replies);
+
+    // The calls have to end before the grants do. Otherwise a prompt could still be open, and its
+    // answer would give a grant to a connection that is gone.
+    requests.cancel_all();
     while finished.recv().await.is_some() {}
     std::thread::spawn(move || {
-        parts.gate.state().book.disconnect(connection);
-        parts.grants_changed();
+        context.gate.state().grants.disconnect(connection);
+        context.grants_changed();
     });
 }
 
+impl Requests {
+    /// Acts on a message, and returns the reply if there is one at once.
+    fn receive(&mut self, id: u64, message: std::result::Result<Request, String>) -> Option<Reply> {
+        let request = match message {
+            Ok(request) => request,
+            Err(why) => return Some(Reply::Failed(why)),
+        };
+        if matches!(request, Request::Cancel) {
+            self.cancel(id);
+            return None;
+        }
+        if self.running.len() >= REQUESTS_AT_ONCE || self.running.contains_key(&id) {
+            return Some(Reply::Failed("Too many calls are running at once.".into()));
+        }
+        self.start(id, request);
+        None
+    }
+
+    fn start(&mut self, id: u64, request: Request) {
+        let is_cancelled = Arc::new(AtomicBool::new(false));
+        self.running.insert(id, Arc::clone(&is_cancelled));
+
+        let context = Arc::clone(&self.context);
+        let caller = self.caller;
+        let replies = self.replies.clone();
+        std::thread::spawn(move || {
+            let reply = answer(&context, caller, request, &is_cancelled)
+                .unwrap_or_else(|error| Reply::Failed(error.to_string()));
+            let _ = replies.send((id, reply));
+        });
+    }
+
+    fn cancel(&self, id: u64) {
+        if let Some(is_cancelled) = self.running.get(&id) {
+            is_cancelled.store(true, Relaxed);
+        }
+    }
+
+    /// This also drops the sender, so the channel of replies closes when the last thread ends.
+    fn cancel_all(self) {
+        for is_cancelled in self.running.values() {
+            is_cancelled.store(true, Relaxed);
+        }
+    }
+}
+
 fn answer(
-    parts: &Arc<Parts>,
-    (connection, pid): (u64, Option<u32>),
+    context: &Arc<Context>,
+    caller: Caller,
     request: Request,
     is_cancelled: &AtomicBool,
-) -> Reply {
-    let reply = match request {
+) -> Result<Reply> {
+    match request {
         Request::Call {
             agent,
             tool,
             arguments,
         } => {
             let agent = Agent {
-                connection,
+                connection: caller.connection,
                 name: Clean::plain(&agent).shortened(32),
-                pid,
+                pid: caller.pid,
             };
-            tools::call(parts, &agent, &tool, arguments, is_cancelled).map(Reply::Done)
+            tools::call(context, &agent, &tool, arguments, is_cancelled).map(Reply::Done)
         }
         Request::List => {
-            let book = &parts.gate.state().book;
-            book.require_intact()
-                .map(|()| Reply::Listing(book.listing(None)))
+            let state = context.gate.state();
+            state.grants.require_intact()?;
+            Ok(Reply::Listing(state.grants.listing(None)))
         }
-        Request::Revoke(app) => parts.revoke(app.as_deref()).map(Reply::Revoked),
-        Request::Log => Ok(Reply::Log(parts.log.calls())),
+        Request::Revoke(app) => context.revoke(app.as_deref()).map(Reply::Revoked),
+        Request::Log => Ok(Reply::Log(context.log.calls())),
         Request::Cancel => unreachable!("a cancellation starts no thread"),
-    };
-    reply.unwrap_or_else(|error| Reply::Failed(error.to_string()))
+    }
 }

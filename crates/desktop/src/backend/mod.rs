@@ -1,4 +1,4 @@
-//! All that the tools need from a platform.
+//! The [`Backend`] trait, which is all that the tools need from a platform, and its implementations.
 
 use image::RgbImage;
 
@@ -11,7 +11,7 @@ use crate::model::{
 
 #[cfg(target_os = "linux")]
 mod linux;
-// What these decide is tested on every platform, where nothing else uses it.
+// The parts of these that make no system call are also compiled for tests on the other platforms.
 #[cfg(any(target_os = "macos", test))]
 #[cfg_attr(not(target_os = "macos"), allow(dead_code))]
 mod macos;
@@ -22,6 +22,7 @@ mod shared;
 #[cfg_attr(not(windows), allow(dead_code))]
 mod windows;
 
+/// The back end of the platform that this was built for.
 #[cfg(target_os = "linux")]
 pub fn current() -> Result<Box<dyn Backend>> {
     Ok(Box::new(linux::Linux::connect()?))
@@ -44,6 +45,7 @@ pub fn current() -> Result<Box<dyn Backend>> {
     ))
 }
 
+/// Where a paste takes its content from.
 #[derive(Clone, Copy)]
 pub enum Selection {
     Clipboard,
@@ -51,19 +53,24 @@ pub enum Selection {
     Primary,
 }
 
-/// Calls come from many threads at once. Each returns in bounded time whatever the app does, and one that repeats or
-/// waits checks its permit as it goes.
+/// A platform's desktop.
+///
+/// Calls come from many threads at once. Each must return in bounded time whatever the app does,
+/// and one that repeats or waits must check its permit as it goes.
 pub trait Backend: Send + Sync {
+    /// The desktop's name, for the `permissions` tool.
     fn name(&self) -> &'static str;
 
     /// What cannot be done on this desktop and why, in a sentence each.
     fn gaps(&self) -> Vec<String>;
 
+    /// The running apps. Those without a window are listed only on request.
     fn apps(&self, with_windowless: bool) -> Result<Vec<App>>;
 
     /// `None` once the process has ended.
     fn identity(&self, pid: u32) -> Option<Identity>;
 
+    /// Whether `ancestor` started the process, directly or through others.
     fn descends_from(&self, pid: u32, ancestor: u32) -> bool;
 
     /// The process that a paste would take its content from.
@@ -77,17 +84,19 @@ pub trait Backend: Send + Sync {
         Ok(false)
     }
 
-    /// Gives up whatever is held for the apps that `keep` turns down.
+    /// Frees whatever is held for each app whose pid `keep` rejects.
     fn release(&self, keep: &dyn Fn(u32) -> bool);
 
+    /// The network sockets that the app holds now.
     fn connections(&self, permit: &Permit) -> Result<Vec<Connection>>;
 
     /// `None` if the app exposes no tree.
     fn tree(&self, permit: &Permit, reach: Reach) -> Result<Option<Tree>>;
 
-    /// How to make an app expose its tree.
+    /// Tells the agent how an app can be made to expose its tree.
     fn tree_advice(&self) -> String;
 
+    /// Where the elements are: one entry for each index, `None` if it has no known place.
     fn places(&self, permit: &Permit, tree: &Tree, indexes: &[usize])
     -> Result<Vec<Option<Place>>>;
 
@@ -96,15 +105,15 @@ pub trait Backend: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// False, with nothing done, if the element offers no way to do it.
-    fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool>;
+    /// Returns false, with nothing done, if the element does not support the action.
+    fn perform(&self, permit: &Permit, node: &Node, action: ElementAction) -> Result<bool>;
 
     /// The window's own pixels, and none of another app's.
     fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage>;
 
-    /// It fails rather than let an event reach another app.
+    /// Sends input to the window. It fails rather than let an event reach another app.
     fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery>;
 
-    /// It asks for the change, which may not come.
+    /// Asks for the change. The window manager or the app may still ignore it.
     fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()>;
 }

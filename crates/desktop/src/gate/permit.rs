@@ -1,15 +1,28 @@
+//! The proof that the gate has admitted a call, which back ends require and keep checking.
+
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use mcptend_store::Level;
 
-use super::{AccessRequest, Gate, POLL, revoked};
+use super::admission::{Gate, POLL, cancelled, revoked};
+use super::request::AccessRequest;
 use crate::backend::{Backend, Selection};
 use crate::error::{Result, failed, refused};
-use crate::model::{App, Identity, Window};
+use crate::model::{Identity, Window};
 
-/// One call's leave to use one process. It can lapse at any moment, so it is checked before each step.
+/// One call's permission to use one process.
+///
+/// It can lapse at any moment, so it is checked before each step. Each check includes those above
+/// it in this table:
+///
+/// | Check | Also requires that |
+/// |---|---|
+/// | [`check_consent`](Self::check_consent) | control is not paused, and the grant stands |
+/// | [`check_grant`](Self::check_grant) | the call is not cancelled or out of time |
+/// | [`check`](Self::check) | the process is still the same program |
+/// | [`check_control`](Self::check_control) | the call has full control, and no prompt is open |
 pub struct Permit<'a> {
     pub backend: &'a dyn Backend,
     pub pid: u32,
@@ -19,6 +32,7 @@ pub struct Permit<'a> {
 }
 
 impl<'a> Permit<'a> {
+    /// Asks the user if it must. `time` is how long the call may take after that.
     pub fn obtain(
         gate: &'a Gate,
         backend: &'a dyn Backend,
@@ -30,7 +44,7 @@ impl<'a> Permit<'a> {
         Self::already_given(gate, backend, pid, request, time)
     }
 
-    /// It never asks the person.
+    /// Succeeds only on a grant that exists already, and never asks the user.
     pub fn already_given(
         gate: &'a Gate,
         backend: &'a dyn Backend,
@@ -45,18 +59,19 @@ impl<'a> Permit<'a> {
             request,
             deadline: Instant::now() + time,
         };
-        permit.check().map(|()| permit)
+        permit.check()?;
+        Ok(permit)
     }
 
     pub fn app(&self) -> &Identity {
         self.request.app
     }
 
-    /// For looking.
+    /// The check before looking at the app.
     pub fn check(&self) -> Result<()> {
         self.check_grant()?;
         match self.backend.identity(self.pid) {
-            Some(now) if now == *self.app() => Ok(()),
+            Some(current) if current == *self.app() => Ok(()),
             Some(_) => Err(refused!(
                 "{} has become another program, which has no grant.",
                 self.app().name
@@ -65,7 +80,8 @@ impl<'a> Permit<'a> {
         }
     }
 
-    /// For acting. While a prompt is open nothing acts, so no input of ours can reach it or cover it.
+    /// The check before acting on the app. Nothing acts while a prompt is open, so that no input of
+    /// ours can reach the prompt or cover it.
     pub fn check_control(&self) -> Result<()> {
         self.check()?;
         if self.request.level < Level::Full {
@@ -79,44 +95,37 @@ impl<'a> Permit<'a> {
         Ok(())
     }
 
-    /// All but that the app still runs.
+    /// Like [`check`](Self::check), but does not ask whether the app still runs.
     pub fn check_grant(&self) -> Result<()> {
         self.check_consent()?;
         if self.request.is_cancelled.load(Relaxed) {
-            Err(failed!("The call was cancelled."))
-        } else if Instant::now() > self.deadline {
-            Err(failed!("The call ran out of time."))
-        } else {
-            Ok(())
+            return Err(cancelled());
         }
+        if Instant::now() > self.deadline {
+            return Err(failed!("The call ran out of time."));
+        }
+        Ok(())
     }
 
-    /// Only that the person still allows it.
+    /// Checks only that the user still allows the call.
     pub fn check_consent(&self) -> Result<()> {
         let state = self.gate.state();
         state.require_unpaused()?;
-        let is_granted =
-            state.book.level(Some(self.request.agent), self.app()) >= self.request.level;
-        if is_granted {
-            Ok(())
-        } else {
-            Err(revoked(self.app()))
+        let granted = state.grants.level(Some(self.request.agent), self.app());
+        if granted < self.request.level {
+            return Err(revoked(self.app()));
         }
+        Ok(())
     }
 
-    /// A paste would carry another app's text into this one, where the agent can read it.
+    /// Refuses unless the agent may view the app that owns the selection. A paste would carry that
+    /// app's text into this one, where the agent can read it.
     pub fn check_paste(&self, selection: Selection) -> Result<()> {
-        let Some(owner) = self.backend.selection_owner(selection)? else {
+        let Some(owner_pid) = self.backend.selection_owner(selection)? else {
             return Ok(());
         };
-        let may_view = |owner: Identity| {
-            self.gate
-                .state()
-                .book
-                .level(Some(self.request.agent), &owner)
-                >= Level::View
-        };
-        if self.backend.identity(owner).is_some_and(may_view) {
+        let owner = self.backend.identity(owner_pid);
+        if owner.is_some_and(|owner| self.may_view(&owner)) {
             return Ok(());
         }
         Err(refused!(
@@ -124,6 +133,12 @@ impl<'a> Permit<'a> {
         ))
     }
 
+    fn may_view(&self, app: &Identity) -> bool {
+        let state = self.gate.state();
+        state.grants.level(Some(self.request.agent), app) >= Level::View
+    }
+
+    /// Sleeps, and fails as soon as the permit lapses.
     pub fn sleep(&self, time: Duration) -> Result<()> {
         let end = Instant::now() + time;
         while let Some(left) = end.checked_duration_since(Instant::now()) {
@@ -133,7 +148,7 @@ impl<'a> Permit<'a> {
         Ok(())
     }
 
-    /// Whether the condition came to hold in time.
+    /// Polls the condition, and returns whether it came to hold in time.
     pub fn wait(
         &self,
         time: Duration,
@@ -149,7 +164,7 @@ impl<'a> Permit<'a> {
         Ok(true)
     }
 
-    /// Waits for a lock that another call may hold for long.
+    /// Waits for a lock that another call may hold for long, and fails if the permit lapses first.
     pub fn take_turn<'m>(&self, mutex: &'m Mutex<()>) -> Result<MutexGuard<'m, ()>> {
         loop {
             match mutex.try_lock() {
@@ -160,15 +175,12 @@ impl<'a> Permit<'a> {
         }
     }
 
-    /// As they are now, the front one first.
+    /// The app's windows as they are now, the front one first.
     pub fn windows(&self) -> Result<Vec<Window>> {
-        let is_this = |app: &App| app.pid == self.pid && app.identity == *self.app();
-        Ok(self
-            .backend
-            .apps(false)?
+        let apps = self.backend.apps(false)?;
+        let own = apps
             .into_iter()
-            .find(is_this)
-            .map(|app| app.windows)
-            .unwrap_or_default())
+            .find(|app| app.pid == self.pid && app.identity == *self.app());
+        Ok(own.map(|app| app.windows).unwrap_or_default())
     }
 }

@@ -1,18 +1,25 @@
-use mcptend_store::{Grants, Store, Stored};
+//! The gate's rules, with no desktop.
+
+use std::sync::atomic::AtomicBool;
+
+use mcptend_redact::Clean;
+use mcptend_store::{Grants, Level, Store, Stored};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::state::Verdict;
 use super::*;
+use crate::model::{Identity, Kind};
+use crate::view::Answer;
 
-static RUNNING: AtomicBool = AtomicBool::new(false);
+static NOT_CANCELLED: AtomicBool = AtomicBool::new(false);
 
 fn app(kind: Kind) -> Identity {
-    let (id, name, fingerprint) = ("/usr/bin/notes".into(), Clean::plain("Notes"), "1".into());
     Identity {
-        id,
-        name,
+        id: "/usr/bin/notes".into(),
+        name: Clean::plain("Notes"),
         kind,
-        fingerprint,
+        fingerprint: "1".into(),
         started: 1,
         is_lasting: true,
         is_script: false,
@@ -32,26 +39,30 @@ fn request<'a>(agent: &'a Agent, app: &'a Identity, level: Level) -> AccessReque
         agent,
         app,
         level,
-        wish: "use",
+        verb: "use",
         is_host: false,
-        is_cancelled: &RUNNING,
+        is_cancelled: &NOT_CANCELLED,
     }
 }
 
+/// A gate as a broker has it that has just started in this folder.
 fn gate(folder: &tempfile::TempDir) -> Gate {
     Gate::new(GrantStore::open(Store::at(folder.path().into())), || {})
 }
 
+/// Opens a prompt for the request, and answers it.
 fn answer(gate: &Gate, request: &AccessRequest, answer: Answer) {
     let mut state = gate.state();
     let number = state.ask(request);
     state.answer(number, answer);
 }
 
+/// "ask", "allow", or the text of the refusal.
 fn verdict(gate: &Gate, request: &AccessRequest) -> String {
     match gate.state().verdict(request) {
-        None => "ask".into(),
-        Some(verdict) => verdict.map_or_else(|error| error.to_string(), |()| "allow".into()),
+        Ok(Verdict::Ask) => "ask".into(),
+        Ok(Verdict::Allow) => "allow".into(),
+        Err(error) => error.to_string(),
     }
 }
 
@@ -62,27 +73,28 @@ const FULL_ALWAYS: Answer = Answer::Allow {
 
 #[test]
 fn full_control_of_a_shell_is_never_kept_nor_given_to_its_own_agent() {
-    let (folder, agent, shell) = (tempfile::tempdir().unwrap(), agent(1), app(Kind::Shell));
-    let (first, control) = (gate(&folder), request(&agent, &shell, Level::Full));
+    let folder = tempfile::tempdir().unwrap();
+    let agent = agent(1);
+    let shell = app(Kind::Shell);
+    let first = gate(&folder);
+    let control = request(&agent, &shell, Level::Full);
     answer(&first, &control, FULL_ALWAYS);
     assert_eq!(verdict(&first, &control), "allow");
     assert_eq!(verdict(&gate(&folder), &control), "ask");
-    assert!(
-        verdict(
-            &first,
-            &AccessRequest {
-                is_host: true,
-                ..control
-            }
-        )
-        .contains("runs inside")
-    );
+    let from_inside = AccessRequest {
+        is_host: true,
+        ..control
+    };
+    assert!(verdict(&first, &from_inside).contains("runs inside"));
 }
 
 #[test]
 fn a_late_answer_grants_nothing_and_silence_is_not_asked_again() {
-    let (folder, agent, app) = (tempfile::tempdir().unwrap(), agent(1), app(Kind::Ordinary));
-    let (gate, request) = (gate(&folder), request(&agent, &app, Level::View));
+    let folder = tempfile::tempdir().unwrap();
+    let agent = agent(1);
+    let app = app(Kind::Ordinary);
+    let gate = gate(&folder);
+    let request = request(&agent, &app, Level::View);
     answer(&gate, &request, Answer::None);
     gate.state().answer(1, FULL_ALWAYS);
     assert!(verdict(&gate, &request).contains("no answer"));
@@ -90,29 +102,31 @@ fn a_late_answer_grants_nothing_and_silence_is_not_asked_again() {
 
 #[test]
 fn an_edit_of_the_file_grants_nothing_while_the_broker_runs() {
-    let (folder, agent, app) = (tempfile::tempdir().unwrap(), agent(1), app(Kind::Ordinary));
-    let (running, request) = (gate(&folder), request(&agent, &app, Level::Full));
+    let folder = tempfile::tempdir().unwrap();
+    let agent = agent(1);
+    let app = app(Kind::Ordinary);
+    let running = gate(&folder);
+    let request = request(&agent, &app, Level::Full);
     answer(&gate(&folder), &request, FULL_ALWAYS);
-    running.state().book.mend();
+    running.state().grants.reload_if_damaged();
     assert_eq!(verdict(&running, &request), "ask");
 }
 
 #[test]
 fn a_damaged_file_refuses_everything_and_is_left_alone() {
-    let (folder, agent, app) = (tempfile::tempdir().unwrap(), agent(1), app(Kind::Ordinary));
+    let folder = tempfile::tempdir().unwrap();
+    let agent = agent(1);
+    let app = app(Kind::Ordinary);
     let file = folder.path().join(Grants::FILE);
     std::fs::write(&file, "{").unwrap();
-    let (gate, request) = (gate(&folder), request(&agent, &app, Level::View));
+    let gate = gate(&folder);
+    let request = request(&agent, &app, Level::View);
     answer(&gate, &request, FULL_ALWAYS);
-    assert!(
-        gate.admit(&request)
-            .unwrap_err()
-            .to_string()
-            .contains("damaged")
-    );
+    let error = gate.admit(&request).unwrap_err();
+    assert!(error.to_string().contains("damaged"));
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "{");
     std::fs::remove_file(file).unwrap();
-    gate.state().book.mend();
+    gate.state().grants.reload_if_damaged();
     assert_eq!(verdict(&gate, &request), "ask");
 }
 
@@ -147,26 +161,31 @@ proptest! {
     })]
 
     #[test]
-    fn no_agent_ever_has_more_than_a_standing_answer_gave_it(events in prop::collection::vec(event(), 0..10)) {
-        let (folder, app) = (tempfile::tempdir().unwrap(), app(Kind::Ordinary));
+    fn no_agent_ever_has_more_than_a_standing_answer_gave_it(
+        events in prop::collection::vec(event(), 0..10)
+    ) {
+        let folder = tempfile::tempdir().unwrap();
+        let app = app(Kind::Ordinary);
         let mut current = gate(&folder);
         // Each answer that stands, with the connection that it is bound to.
         let mut given: Vec<(Option<u64>, Level)> = Vec::new();
         for event in events {
             match event {
                 Event::Answer(connection, said) => {
-                    answer(&current, &request(&agent(connection), &app, Level::Full), said);
+                    let agent = agent(connection);
+                    answer(&current, &request(&agent, &app, Level::Full), said);
                     if let Answer::Allow { level, always } = said {
-                        prop_assert_eq!(verdict(&current, &request(&agent(connection), &app, level)), "allow");
-                        given.push(((!always).then_some(connection), level));
+                        prop_assert_eq!(verdict(&current, &request(&agent, &app, level)), "allow");
+                        let holder = if always { None } else { Some(connection) };
+                        given.push((holder, level));
                     }
                 }
                 Event::Disconnect(connection) => {
-                    current.state().book.disconnect(connection);
+                    current.state().grants.disconnect(connection);
                     given.retain(|&(holder, _)| holder != Some(connection));
                 }
                 Event::Revoke => {
-                    current.state().book.revoke(None);
+                    current.state().grants.revoke(None);
                     given.clear();
                 }
                 Event::Restart => {
@@ -175,12 +194,16 @@ proptest! {
                 }
             }
             for connection in 0..2 {
-                let mine = given.iter().filter(|(holder, _)| holder.is_none_or(|holder| holder == connection));
-                let most = mine.map(|&(_, level)| level).max().unwrap_or_default();
-                prop_assert!(current.state().book.level(Some(&agent(connection)), &app) <= most);
+                let most = given
+                    .iter()
+                    .filter(|(holder, _)| holder.is_none_or(|holder| holder == connection))
+                    .map(|&(_, level)| level)
+                    .max()
+                    .unwrap_or_default();
+                prop_assert!(current.state().grants.level(Some(&agent(connection)), &app) <= most);
             }
             let swapped = Identity { fingerprint: "2".into(), ..app.clone() };
-            prop_assert_eq!(current.state().book.level(None, &swapped), Level::None);
+            prop_assert_eq!(current.state().grants.level(None, &swapped), Level::None);
         }
     }
 }

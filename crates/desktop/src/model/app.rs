@@ -1,11 +1,14 @@
+//! Apps, with their identities, windows and network connections.
+
 use std::net::SocketAddr;
 
 use mcptend_redact::Clean;
 use mcptend_store::Level;
 use serde::Serialize;
 
-use super::Rect;
+use super::geometry::Rect;
 
+/// A running process, with its windows.
 #[derive(Clone, Debug)]
 pub struct App {
     pub pid: u32,
@@ -23,35 +26,39 @@ pub struct App {
 pub enum Presence {
     /// It is in the Dock or, on other systems, has a window.
     Regular,
+    /// It is not in the Dock or, on other systems, has no window.
     Accessory,
+    /// It runs only in the background. Only macOS reports this.
     #[cfg_attr(not(target_os = "macos"), expect(dead_code))]
     Prohibited,
 }
 
-/// It is the app's own claim, so it serves to name the app, and no grant rests on it.
+/// A macOS app bundle. The app says itself which one it is, so the bundle serves to name the app,
+/// and no grant depends on it.
 #[derive(Clone, Debug)]
 pub struct Bundle {
     pub id: String,
     pub path: String,
 }
 
-/// Worked out from the process, and never from what its windows claim.
+/// Which program an app is. It comes from the process, and never from what its windows claim.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Identity {
     /// What a grant is for: the program's path, a sandbox's id, or an interpreter with its script.
     pub id: String,
     pub name: Clean,
     pub kind: Kind,
-    /// It differs when another program has taken the same id.
+    /// Changes when another program takes the same id. A grant holds for one fingerprint.
     pub fingerprint: String,
-    /// It tells the process from a later one with its pid.
+    /// The start time, which tells the process from a later one with the same pid.
     pub started: u64,
     /// Whether the id will mean the same app in another process.
     pub is_lasting: bool,
+    /// Whether the id holds a script's path, for which there is only the process's word.
     pub is_script: bool,
 }
 
-/// What control of an app opens up.
+/// The class of an app, by how much an agent could do with control of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Ordinary,
@@ -61,9 +68,11 @@ pub enum Kind {
     Shell,
     /// A panel, the window manager, or a prompt for a password.
     System,
+    /// One of mcptend's own programs.
     Own,
 }
 
+/// A top-level window.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Window {
     pub id: u64,
@@ -73,10 +82,11 @@ pub struct Window {
     pub is_on_screen: bool,
     pub is_active: bool,
     pub is_modal: bool,
-    /// Its level on macOS, where an ordinary window has 0. Elsewhere all have.
+    /// Its level on macOS, where an ordinary window has 0. Elsewhere it is always 0.
     pub layer: i64,
 }
 
+/// A network socket that an app holds.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Connection {
     pub protocol: &'static str,
@@ -102,6 +112,7 @@ impl App {
         }
     }
 
+    /// Whether it has windows, and none of them is on the screen.
     pub fn is_hidden(&self) -> bool {
         !self.windows.is_empty() && self.windows.iter().all(|window| !window.is_on_screen)
     }
@@ -116,6 +127,7 @@ impl Kind {
         !matches!(self, Self::System | Self::Own)
     }
 
+    /// What the user is told before they grant an app of this kind.
     pub fn warning(self) -> Option<&'static str> {
         match self {
             Self::Editor => Some(
@@ -133,7 +145,7 @@ impl Kind {
 }
 
 impl Identity {
-    /// Whether a grant of this level may be kept for later runs.
+    /// Whether a grant of this level may be stored for later runs. Full control of a shell never is.
     pub fn may_keep(&self, level: Level) -> bool {
         self.is_lasting && (self.kind != Kind::Shell || level < Level::Full)
     }

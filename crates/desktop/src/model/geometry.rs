@@ -1,3 +1,5 @@
+//! Points and rectangles on the screen.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +11,7 @@ pub struct Point {
     pub y: i32,
 }
 
+/// In pixels of the screen. `x` and `y` are its top left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rect {
     pub x: i32,
@@ -25,6 +28,7 @@ impl Point {
         }
     }
 
+    /// The point that lies `share` of the way to `end`, where 0 is the start and 1 the end.
     pub fn towards(self, end: Self, share: f64) -> Self {
         let between =
             |start: i32, end: i32| f64::from(start) + (f64::from(end) - f64::from(start)) * share;
@@ -32,7 +36,7 @@ impl Point {
     }
 }
 
-/// Apps report any numbers at all, so nothing here overflows.
+// Apps can report any numbers at all, so the arithmetic saturates.
 impl Rect {
     pub fn contains(self, point: Point) -> bool {
         (self.x..self.right()).contains(&point.x) && (self.y..self.bottom()).contains(&point.y)
@@ -49,11 +53,16 @@ impl Rect {
         i64::from(self.width) * i64::from(self.height)
     }
 
+    /// The part that both rectangles cover, or `None` if that is empty.
     pub fn overlap(self, other: Self) -> Option<Self> {
-        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let x = self.x.max(other.x);
+        let y = self.y.max(other.y);
         let width = self.right().min(other.right()).saturating_sub(x);
         let height = self.bottom().min(other.bottom()).saturating_sub(y);
-        (width > 0 && height > 0).then_some(Self {
+        if width <= 0 || height <= 0 {
+            return None;
+        }
+        Some(Self {
             x,
             y,
             width,

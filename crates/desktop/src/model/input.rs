@@ -1,15 +1,19 @@
+//! What the tools can ask a back end to do to an app.
+
 use mcptend_ipc::tools::{Button, Combo, Direction};
 
-use super::Point;
+use super::geometry::Point;
 
-/// Something done to an element through accessibility, which needs neither the focus nor the pointer.
+/// An action on an element through the accessibility API, which needs neither the focus nor the
+/// pointer.
 #[derive(Clone, Copy, Debug)]
 pub enum ElementAction<'a> {
     Press,
     /// Makes it the element of its window that takes keys.
     Focus,
+    /// Sets the whole text of a field, or the value of a slider.
     Replace(&'a str),
-    /// At the caret.
+    /// Inserts text at the caret.
     Insert(&'a str),
     /// What Return does in a field.
     Submit,
@@ -20,6 +24,7 @@ pub enum ElementAction<'a> {
     Command(&'a str),
 }
 
+/// Keyboard or pointer input for a window.
 #[derive(Clone, Debug)]
 pub enum Input {
     Keys(Vec<Combo>),
@@ -37,12 +42,16 @@ pub enum Input {
         from: Point,
         to: Point,
         button: Button,
+        /// How many moves the pointer makes on its way.
         steps: u32,
     },
 }
 
+/// How an action reached the app. A later variant disturbs the user more, and an action of several
+/// steps reports the greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Delivery {
+    /// An [`ElementAction`].
     Accessibility,
     /// Events addressed to the window, wherever the focus is.
     Sent,

@@ -1,4 +1,4 @@
-//! What the tools and the back ends say to each other, with nothing left of a platform.
+//! The types that the tools and the back ends exchange. They are the same on every platform.
 
 mod app;
 mod geometry;

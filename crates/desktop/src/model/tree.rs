@@ -1,9 +1,13 @@
+//! An app's accessibility tree.
+
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Rect;
+use super::geometry::{Point, Rect};
 
-/// The elements that an app shows, each followed by all that it holds.
+/// The elements that an app shows, in depth-first order: each is followed by its descendants.
+/// The tools refer to an element by its index here.
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
     pub nodes: Vec<Node>,
@@ -11,6 +15,7 @@ pub struct Tree {
     pub is_cut: bool,
 }
 
+/// How much of a tree to read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     Shown,
@@ -18,6 +23,7 @@ pub enum Reach {
     Menus,
 }
 
+/// One element of the user interface.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     pub handle: Handle,
@@ -38,10 +44,12 @@ pub struct Handle {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Role {
+    /// What the agent is shown, such as `text field`.
     pub name: &'static str,
     pub purpose: Purpose,
 }
 
+/// The groups of roles that the tools treat differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Window,
@@ -85,22 +93,26 @@ impl Tree {
     pub const TEXT_LIMIT: usize = 20_000;
     pub const TIME_LIMIT: Duration = Duration::from_secs(10);
 
-    /// Adds elements that were read level by level, and whose parents are indexes among themselves.
+    /// Adds elements that were read level by level, and puts them in depth-first order. Each
+    /// `parent` in `by_level` is an index in `by_level`.
     pub fn append(&mut self, by_level: Vec<Node>) {
-        let (mut children, mut stack) = (vec![Vec::new(); by_level.len()], Vec::new());
+        // The lists are filled back to front, so that siblings come off the stack in their order.
+        let mut children = vec![Vec::new(); by_level.len()];
+        let mut stack = Vec::new();
         for (index, node) in by_level.into_iter().enumerate().rev() {
-            node.parent
-                .map_or(&mut stack, |parent| &mut children[parent])
-                .push((index, node));
+            match node.parent {
+                Some(parent) => children[parent].push((index, node)),
+                None => stack.push((index, node)),
+            }
         }
-        while let Some((index, node)) = stack.pop() {
-            let parent = Some(self.nodes.len());
-            stack.extend(
-                children[index]
-                    .drain(..)
-                    .map(|(index, child)| (index, Node { parent, ..child })),
-            );
+
+        while let Some((old_index, node)) = stack.pop() {
+            let new_index = self.nodes.len();
             self.nodes.push(node);
+            for (child_index, mut child) in children[old_index].drain(..) {
+                child.parent = Some(new_index);
+                stack.push((child_index, child));
+            }
         }
     }
 
@@ -113,19 +125,20 @@ impl Tree {
         self.ancestors(index).last().unwrap_or(index)
     }
 
+    /// Whether an ancestor of the element has this purpose.
     pub fn is_inside(&self, index: usize, purpose: Purpose) -> bool {
         self.ancestors(index)
             .any(|ancestor| self.nodes[ancestor].role.purpose == purpose)
     }
 
-    /// The element and all that it holds.
-    pub fn subtree(&self, index: usize) -> std::ops::Range<usize> {
+    /// The element and its descendants.
+    pub fn subtree(&self, index: usize) -> Range<usize> {
+        // In depth-first order, they end at the first element whose parent comes before `index`.
         let is_outside =
             |&other: &usize| self.nodes[other].parent.is_none_or(|parent| parent < index);
-        index
-            ..(index + 1..self.nodes.len())
-                .find(is_outside)
-                .unwrap_or(self.nodes.len())
+        let count = self.nodes.len();
+        let end = (index + 1..count).find(is_outside).unwrap_or(count);
+        index..end
     }
 
     pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
@@ -149,4 +162,11 @@ impl Node {
 pub struct Place {
     pub window: u64,
     pub bounds: Rect,
+}
+
+impl Place {
+    /// Whether it is in this window, and around this point.
+    pub fn covers(self, window: u64, point: Point) -> bool {
+        self.window == window && self.bounds.contains(point)
+    }
 }

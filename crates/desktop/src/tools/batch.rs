@@ -1,52 +1,52 @@
+//! The `do` tool, which runs steps until one fails. The permit is checked again for each step.
+
 use std::time::Duration;
 
-use mcptend_ipc::tools::{Batch, Step};
+use mcptend_ipc::tools::{Batch, Delay, Step};
 
-use super::{clamped, keyboard, menu, pointer, read};
-use crate::error::{Error, Result};
+use super::clamp::clamped;
+use super::{click, keyboard, menu, read, scroll};
+use crate::error::{Error, Result, failed, refused};
 use crate::gate::Permit;
 
-/// The grant is checked again for each step. Once it has gone, what the earlier steps saw is not told.
-pub fn run(permit: &Permit, Batch { steps }: &Batch) -> Result<String> {
+pub fn run(permit: &Permit, batch: &Batch) -> Result<String> {
+    let total = batch.steps.len();
     let mut report = String::new();
-    for (number, step) in steps.iter().enumerate() {
-        let ran = format!("Ran {number} of {} steps.", steps.len());
-        let kind = kind(step);
-        match permit.check().and_then(|()| run_step(permit, step)) {
-            Ok(outcome) => report += &format!("\n[{number}] {kind}: {outcome}"),
+    for (number, step) in batch.steps.iter().enumerate() {
+        let progress = format!("Ran {number} of {total} steps.");
+        let heading = format!("\n[{number}] {}", step_name(step));
+        match run_step(permit, step) {
+            Ok(outcome) => report += &format!("{heading}: {outcome}"),
             Err(Error::Failed(why)) => {
-                return Err(Error::Failed(format!(
-                    "{ran}{report}\n[{number}] {kind}: FAILED: {why}"
-                )));
+                return Err(failed!("{progress}{report}{heading}: FAILED: {why}"));
             }
-            Err(Error::Refused(why)) => {
-                return Err(Error::Refused(format!(
-                    "{ran}\n[{number}] {kind}: FAILED: {why}"
-                )));
-            }
+            // The grant may have gone, so what the earlier steps saw is left out.
+            Err(Error::Refused(why)) => return Err(refused!("{progress}{heading}: FAILED: {why}")),
         }
     }
-    Ok(format!("Ran {0} of {0} steps.{report}", steps.len()))
+    Ok(format!("Ran {total} of {total} steps.{report}"))
 }
 
 fn run_step(permit: &Permit, step: &Step) -> Result<String> {
+    permit.check()?;
     match step {
-        Step::Click(arguments) => pointer::click(permit, arguments),
+        Step::Click(arguments) => click::run(permit, arguments),
         Step::Type(arguments) => keyboard::type_text(permit, arguments, None),
         Step::Key(arguments) => keyboard::press(permit, arguments, None),
-        Step::Scroll(arguments) => pointer::scroll(permit, arguments),
-        Step::Menu(arguments) => menu::menu(permit, arguments),
+        Step::Scroll(arguments) => scroll::run(permit, arguments),
+        Step::Menu(arguments) => menu::run(permit, arguments),
         Step::Wait(arguments) => read::wait_for(permit, arguments),
-        Step::Delay(delay) => {
-            let time = clamped(delay.ms, 200, 0, 10_000);
-            permit
-                .sleep(Duration::from_millis(time.into()))
-                .map(|()| format!("Waited {time} ms."))
-        }
+        Step::Delay(arguments) => delay(permit, arguments),
     }
 }
 
-fn kind(step: &Step) -> &'static str {
+fn delay(permit: &Permit, arguments: &Delay) -> Result<String> {
+    let milliseconds = clamped(arguments.ms, 200, 0..=10_000);
+    permit.sleep(Duration::from_millis(milliseconds.into()))?;
+    Ok(format!("Waited {milliseconds} ms."))
+}
+
+fn step_name(step: &Step) -> &'static str {
     match step {
         Step::Click(_) => "click",
         Step::Type(_) => "type",

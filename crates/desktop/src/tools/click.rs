@@ -1,280 +1,190 @@
-//! Clicking, scrolling and dragging. The real pointer is the last resort.
+//! The `click` tool. It tries accessibility first, and the pointer last.
 
-use mcptend_ipc::tools::{Button, Click, Direction, Drag, Scroll};
+use std::time::Duration;
 
-use super::changes::{Done, Scene, act};
-use super::element::{by_query, by_reference, require_usable, visible_place};
+use mcptend_ipc::tools::{Button, Click, Combo, Key};
+
+use super::action::{Done, act};
+use super::clamp::clamped;
+use super::element::{control_at, require_usable, visible_place};
+use super::outline;
 use super::paste::{self, send_guarded};
-use super::{clamped, keyboard, outline};
+use super::query::by_query;
+use super::reference::by_reference;
+use super::scene::Scene;
 use crate::error::Result;
 use crate::gate::Permit;
-use crate::model::{Delivery, ElementAction, Input, Point, Purpose, Tree, Window};
+use crate::model::{Delivery, ElementAction, Input, Node, Point, Purpose, Tree, Window};
 
-pub fn click(permit: &Permit, arguments: &Click) -> Result<String> {
-    let (button, count) = (
-        arguments.button.unwrap_or(Button::Left),
-        clamped(arguments.clicks, 1, 1, 3) as u8,
-    );
-    act(permit, |scene| {
-        let index = match (&arguments.r#ref, &arguments.query) {
-            (Some(wanted), _) => by_reference(permit.app(), scene.tree(permit)?, wanted)?,
-            (_, Some(query)) => by_query(
-                permit.app(),
-                scene.tree(permit)?,
-                query,
-                arguments.role.as_deref(),
-            )?,
-            (None, None) => {
-                let at = Point::nearest(
-                    arguments.x.unwrap_or_default(),
-                    arguments.y.unwrap_or_default(),
-                );
-                return click_point(permit, scene, scene.window_at(at)?, at, button, count);
-            }
-        };
-        let tree = scene.tree(permit)?;
-        require_usable(tree, index)?;
-        paste::check_element(permit, tree, index)?;
-        let label = outline::label(&tree.nodes[index]);
-        if (button, count) == (Button::Left, 1) {
-            if let Some(done) = press(permit, tree, index)? {
-                return Ok(done);
-            }
-            if let Some(delivery) = keyboard::choose_in_list(permit, scene, index)? {
-                return Ok((format!("Chose {label}"), delivery));
-            }
+const SCROLL_INTO_VIEW_LIMIT: Duration = Duration::from_secs(2);
+
+/// Which button is clicked, and how often.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Clicks {
+    button: Button,
+    count: u8,
+}
+
+impl Clicks {
+    /// The only kind of click for which an accessibility action can stand in.
+    pub const LEFT: Self = Self::new(Button::Left, 1);
+    pub const RIGHT: Self = Self::new(Button::Right, 1);
+    pub const DOUBLE: Self = Self::new(Button::Left, 2);
+
+    const fn new(button: Button, count: u8) -> Self {
+        Self { button, count }
+    }
+
+    fn at(self, at: Point) -> Input {
+        Input::Click {
+            at,
+            button: self.button,
+            count: self.count,
         }
-        Ok((
-            format!("Clicked {label}"),
-            click_element(permit, scene, index, button, count)?,
-        ))
+    }
+}
+
+pub fn run(permit: &Permit, arguments: &Click) -> Result<String> {
+    let button = arguments.button.unwrap_or(Button::Left);
+    let count = clamped(arguments.clicks, 1, 1..=3) as u8;
+    let clicks = Clicks::new(button, count);
+    act(permit, |scene| {
+        if let Some(index) = named_element(permit, scene, arguments)? {
+            return click_element(permit, scene, index, clicks);
+        }
+        let x = arguments.x.unwrap_or_default();
+        let y = arguments.y.unwrap_or_default();
+        let at = Point::nearest(x, y);
+        click_point(permit, scene, scene.window_at(at)?, at, clicks)
     })
 }
 
-pub fn click_element(
-    permit: &Permit,
-    scene: &Scene,
-    index: usize,
-    button: Button,
-    count: u8,
-) -> Result<Delivery> {
-    let tree = scene.tree(permit)?;
-    if tree.nodes[index].states.offscreen
-        && permit
-            .backend
-            .perform(permit, &tree.nodes[index], ElementAction::ScrollIntoView)?
-    {
-        permit.wait(std::time::Duration::from_secs(2), || {
-            Ok(visible_place(permit, tree, index).is_ok())
-        })?;
+/// The element that `ref` or `query` names, or `None` if the agent gave neither.
+fn named_element(permit: &Permit, scene: &Scene, arguments: &Click) -> Result<Option<usize>> {
+    if let Some(reference) = &arguments.r#ref {
+        let tree = scene.require_tree(permit)?;
+        return by_reference(permit.app(), tree, reference).map(Some);
     }
-    let place = visible_place(permit, tree, index)?;
-    send_guarded(
-        permit,
-        scene,
-        scene.window(Some(place.window))?,
-        &Input::Click {
-            at: place.bounds.centre(),
-            button,
-            count,
-        },
-    )
+    if let Some(query) = &arguments.query {
+        let tree = scene.require_tree(permit)?;
+        return by_query(permit.app(), tree, query, arguments.role.as_deref()).map(Some);
+    }
+    Ok(None)
 }
 
+fn click_element(permit: &Permit, scene: &Scene, index: usize, clicks: Clicks) -> Result<Done> {
+    let tree = scene.require_tree(permit)?;
+    require_usable(tree, index)?;
+    paste::check_element(permit, tree, index)?;
+
+    let node = &tree.nodes[index];
+    let label = outline::label(node);
+    if clicks == Clicks::LEFT {
+        if let Some(done) = press(permit, node)? {
+            return Ok(done);
+        }
+        if let Some(delivery) = choose_in_combo_box(permit, scene, index)? {
+            return Ok(Done::new(format!("Chose {label}"), delivery));
+        }
+    }
+    let delivery = click_with_pointer(permit, scene, index, clicks)?;
+    Ok(Done::new(format!("Clicked {label}"), delivery))
+}
+
+/// Clicks a point of the screen. A plain click on a control presses that without the pointer.
 pub fn click_point(
     permit: &Permit,
     scene: &Scene,
     window: &Window,
     at: Point,
-    button: Button,
-    count: u8,
+    clicks: Clicks,
 ) -> Result<Done> {
-    if let (Some(tree), Button::Left, 1) = (&scene.tree, button, count)
+    if clicks == Clicks::LEFT
+        && let Some(tree) = &scene.tree
         && let Some(index) = control_at(permit, tree, window, at)?
     {
         require_usable(tree, index)?;
         paste::check_element(permit, tree, index)?;
-        if let Some(done) = press(permit, tree, index)? {
+        if let Some(done) = press(permit, &tree.nodes[index])? {
             return Ok(done);
         }
     }
-    Ok((
-        format!("Clicked at {at}"),
-        send_guarded(permit, scene, window, &Input::Click { at, button, count })?,
-    ))
+    let delivery = send_guarded(permit, scene, window, &clicks.at(at))?;
+    Ok(Done::new(format!("Clicked at {at}"), delivery))
 }
 
-fn press(permit: &Permit, tree: &Tree, index: usize) -> Result<Option<Done>> {
+/// Clicks the middle of what can be seen of an element, after scrolling to it if need be.
+pub fn click_with_pointer(
+    permit: &Permit,
+    scene: &Scene,
+    index: usize,
+    clicks: Clicks,
+) -> Result<Delivery> {
+    let tree = scene.require_tree(permit)?;
+    if tree.nodes[index].states.offscreen {
+        scroll_into_view(permit, tree, index)?;
+    }
+    let place = visible_place(permit, tree, index)?;
+    let window = scene.window(place.window)?;
+    send_guarded(permit, scene, window, &clicks.at(place.bounds.centre()))
+}
+
+/// It is no error if the element stays out of view.
+fn scroll_into_view(permit: &Permit, tree: &Tree, index: usize) -> Result<()> {
     let node = &tree.nodes[index];
-    let (deed, verb) = if node.takes_text() {
+    if permit
+        .backend
+        .perform(permit, node, ElementAction::ScrollIntoView)?
+    {
+        let is_in_view = || Ok(visible_place(permit, tree, index).is_ok());
+        permit.wait(SCROLL_INTO_VIEW_LIMIT, is_in_view)?;
+    }
+    Ok(())
+}
+
+/// Does through accessibility what a click would. `None` if the element does not support that.
+fn press(permit: &Permit, node: &Node) -> Result<Option<Done>> {
+    let (action, verb) = if node.takes_text() {
         (ElementAction::Focus, "Put the caret in")
     } else {
         (ElementAction::Press, "Pressed")
     };
-    let is_done = permit.backend.perform(permit, node, deed)?;
-    Ok(is_done.then(|| {
-        (
-            format!("{verb} {}", outline::label(node)),
-            Delivery::Accessibility,
-        )
-    }))
-}
-
-/// The only control of this window under a point. On a web page anything may lie over one, so none is taken there.
-pub fn control_at(
-    permit: &Permit,
-    tree: &Tree,
-    window: &Window,
-    at: Point,
-) -> Result<Option<usize>> {
-    let is_control = |&index: &usize| {
-        matches!(
-            tree.nodes[index].role.purpose,
-            Purpose::Control | Purpose::MenuItem
-        ) && !tree.is_inside(index, Purpose::Document)
-    };
-    let controls: Vec<usize> = (0..tree.nodes.len()).filter(is_control).collect();
-    let places = permit.backend.places(permit, tree, &controls)?;
-    let mut hit = controls.into_iter().zip(places).filter(|(index, place)| {
-        place.is_some_and(|place| place.window == window.id && place.bounds.contains(at))
-            && visible_place(permit, tree, *index).is_ok_and(|place| place.bounds.contains(at))
-    });
-    Ok(hit
-        .next()
-        .filter(|_| hit.next().is_none())
-        .map(|(index, _)| index))
-}
-
-pub fn scroll(permit: &Permit, arguments: &Scroll) -> Result<String> {
-    act(permit, |scene| {
-        let (window, at) = match &arguments.r#ref {
-            Some(wanted) => {
-                let tree = scene.tree(permit)?;
-                let place = visible_place(permit, tree, by_reference(permit.app(), tree, wanted)?)?;
-                (scene.window(Some(place.window))?, place.bounds.centre())
-            }
-            None => scene
-                .window(None)
-                .map(|window| (window, window.bounds.centre()))?,
-        };
-        scroll_point(
-            permit,
-            scene,
-            window,
-            at,
-            arguments.direction,
-            arguments.amount,
-        )
-    })
-}
-
-pub fn scroll_point(
-    permit: &Permit,
-    scene: &Scene,
-    window: &Window,
-    at: Point,
-    direction: Direction,
-    amount: Option<i64>,
-) -> Result<Done> {
-    let notches = clamped(amount, 5, 0, 10_000);
-    let done = format!(
-        "Scrolled {} by {notches}",
-        format!("{direction:?}").to_lowercase()
-    );
-    if let Some(tree) = &scene.tree
-        && let Some(bar) = scroll_bar(
-            permit,
-            tree,
-            window,
-            at,
-            matches!(direction, Direction::Up | Direction::Down),
-        )?
-    {
-        require_usable(tree, tree.window_of(bar))?;
-        let lines = if matches!(direction, Direction::Up | Direction::Left) {
-            -(notches as i32)
-        } else {
-            notches as i32
-        };
-        if permit
-            .backend
-            .perform(permit, &tree.nodes[bar], ElementAction::Step(lines))?
-        {
-            return Ok((done, Delivery::Accessibility));
-        }
+    if !permit.backend.perform(permit, node, action)? {
+        return Ok(None);
     }
-    Ok((
-        done,
-        send_guarded(
-            permit,
-            scene,
-            window,
-            &Input::Wheel {
-                at,
-                direction,
-                notches,
-            },
-        )?,
-    ))
+    let summary = format!("{verb} {}", outline::label(node));
+    Ok(Some(Done::new(summary, Delivery::Accessibility)))
 }
 
-/// The bar of the smallest pane around a point.
-fn scroll_bar(
-    permit: &Permit,
-    tree: &Tree,
-    window: &Window,
-    at: Point,
-    is_vertical: bool,
-) -> Result<Option<usize>> {
-    let name = if is_vertical {
-        "vertical scroll bar"
-    } else {
-        "horizontal scroll bar"
+/// Chooses an item of an open combo box with the arrows and Return. `None` for any other element.
+fn choose_in_combo_box(permit: &Permit, scene: &Scene, index: usize) -> Result<Option<Delivery>> {
+    let tree = scene.require_tree(permit)?;
+    let is_combo_box = |&ancestor: &usize| tree.nodes[ancestor].role.name == "combo box";
+    let Some(combo_box) = tree.ancestors(index).find(is_combo_box) else {
+        return Ok(None);
     };
-    let bars: Vec<usize> = (0..tree.nodes.len())
-        .filter(|&index| tree.nodes[index].role.name == name)
-        .collect();
-    // Qt wraps each bar in a container of its own.
-    let pane = |&bar: &usize| {
-        tree.ancestors(bar)
-            .find(|&it| tree.subtree(it).len() > 2)
-            .unwrap_or(bar)
+    let Some(keys) = keys_that_choose(tree, combo_box, index) else {
+        return Ok(None);
     };
-    let panes = permit
-        .backend
-        .places(permit, tree, &bars.iter().map(pane).collect::<Vec<_>>())?;
-    let around = bars
-        .into_iter()
-        .zip(panes)
-        .filter_map(|(bar, pane)| Some((bar, pane?)));
-    let around = around.filter(|(_, pane)| pane.window == window.id && pane.bounds.contains(at));
-    Ok(around
-        .min_by_key(|(_, pane)| pane.bounds.area())
-        .map(|(bar, _)| bar))
+    let window = scene.window_showing(permit, combo_box)?;
+    let delivery = permit.backend.send(permit, window, &Input::Keys(keys))?;
+    Ok(Some(delivery))
 }
 
-pub fn drag(permit: &Permit, arguments: &Drag) -> Result<String> {
-    let (from, to) = (
-        Point::nearest(arguments.from_x, arguments.from_y),
-        Point::nearest(arguments.to_x, arguments.to_y),
-    );
-    let (button, steps) = (
-        arguments.button.unwrap_or(Button::Left),
-        clamped(arguments.steps, 20, 1, 200),
-    );
-    act(permit, |scene| {
-        scene.window_at(to)?;
-        let delivery = send_guarded(
-            permit,
-            scene,
-            scene.window_at(from)?,
-            &Input::Drag {
-                from,
-                to,
-                button,
-                steps,
-            },
-        )?;
-        Ok((format!("Dragged from {from} to {to}"), delivery))
-    })
+/// The keys that lead from the combo box's focused item to `wanted`, and choose it.
+fn keys_that_choose(tree: &Tree, combo_box: usize, wanted: usize) -> Option<Vec<Combo>> {
+    let is_enabled_item = |&index: &usize| {
+        let node = &tree.nodes[index];
+        node.role.purpose == Purpose::Choice && !node.states.disabled
+    };
+    let items: Vec<usize> = tree.subtree(combo_box).filter(is_enabled_item).collect();
+    let from = items
+        .iter()
+        .position(|&item| tree.nodes[item].states.focused)?;
+    let to = items.iter().position(|&item| item == wanted)?;
+
+    let arrow = if to < from { Key::Up } else { Key::Down };
+    let mut keys = vec![Combo::plain(arrow); from.abs_diff(to)];
+    keys.push(Combo::plain(Key::Return));
+    Some(keys)
 }

@@ -1,167 +1,178 @@
-//! Typing and keys. Text never goes through the clipboard.
+//! The tools `key` and `type`. Text never goes through the clipboard.
 
-use mcptend_ipc::tools::{Button, Combo, Key, PressKey, Type};
+use mcptend_ipc::tools::{Combo, Key, PressKey, Type};
 
-use super::changes::{Scene, act};
-use super::element::{by_reference, require_usable, visible_place};
+use super::action::{Done, act, wait_until_settled};
+use super::clamp::clamped;
+use super::click::{Clicks, click_with_pointer};
+use super::element::{require_usable, visible_place};
+use super::outline;
 use super::paste::send_guarded;
-use super::{clamped, outline, pointer};
+use super::reference::by_reference;
+use super::scene::Scene;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
-use crate::model::{Delivery, ElementAction, Input, Purpose, Tree};
+use crate::model::{Delivery, ElementAction, Input, Node, Window};
 
 const RETURN: Combo = Combo::plain(Key::Return);
 const SELECT_ALL: Combo = Combo::shortcut(Key::Character('a'));
 
-pub fn press(permit: &Permit, arguments: &PressKey, window: Option<u64>) -> Result<String> {
+/// Presses a key in the window with this id, or in the front one.
+pub fn press(permit: &Permit, arguments: &PressKey, window_id: Option<u64>) -> Result<String> {
+    let repeat = clamped(arguments.repeat, 1, 1..=1000) as usize;
+    let keys = Input::Keys(vec![arguments.combo; repeat]);
     act(permit, |scene| {
-        let keys = vec![arguments.combo; clamped(arguments.repeat, 1, 1, 1000) as usize];
-        Ok((
-            "Pressed the key".into(),
-            send_guarded(permit, scene, scene.window(window)?, &Input::Keys(keys))?,
-        ))
+        let window = scene.window_or_front(window_id)?;
+        let delivery = send_guarded(permit, scene, window, &keys)?;
+        Ok(Done::new("Pressed the key", delivery))
     })
 }
 
-pub fn type_text(permit: &Permit, arguments: &Type, window: Option<u64>) -> Result<String> {
-    let (text, submits) = (
-        arguments.text.replace("\r\n", "\n"),
-        arguments.submit == Some(true),
-    );
+/// Sets the text of the element `ref`. Without one, it types at the caret of the window with this
+/// id, or of the front one.
+pub fn type_text(permit: &Permit, arguments: &Type, window_id: Option<u64>) -> Result<String> {
+    let text = arguments.text.replace("\r\n", "\n");
+    let submits = arguments.submit == Some(true);
     act(permit, |scene| {
-        let Some(wanted) = &arguments.r#ref else {
-            let delivery = at_caret(permit, scene, window, &text, submits)?;
-            return Ok((
-                format!("Typed {} characters", text.chars().count()),
-                delivery,
-            ));
-        };
-        let tree = scene.tree(permit)?;
-        let index = by_reference(permit.app(), tree, wanted)?;
-        let label = outline::label(&tree.nodes[index]);
-        require_usable(tree, index)?;
-        if tree.nodes[index].role.name == "slider" {
-            let is_set = permit.backend.perform(
-                permit,
-                &tree.nodes[index],
-                ElementAction::Replace(&text),
-            )?;
-            let done = is_set.then(|| (format!("Set {label}"), Delivery::Accessibility));
-            return done
-                .ok_or_else(|| failed!("{label} does not take that. Give a number, or drag it."));
+        if let Some(reference) = &arguments.r#ref {
+            return set_element(permit, scene, reference, &text, submits);
         }
-        if !tree.nodes[index].takes_text() {
-            return Err(failed!("{label} takes no text."));
-        }
-        Ok((
-            format!("Set the text of {label}"),
-            replace(permit, scene, index, &text, submits)?,
-        ))
+        let window = scene.window_or_front(window_id)?;
+        let delivery = type_at_caret(permit, scene, window, &text, submits)?;
+        let count = text.chars().count();
+        Ok(Done::new(format!("Typed {count} characters"), delivery))
     })
 }
 
-/// Takes an item of an open combo box with the arrows and Return. `None` for any other element.
-pub fn choose_in_list(permit: &Permit, scene: &Scene, index: usize) -> Result<Option<Delivery>> {
-    let tree = scene.tree(permit)?;
-    let Some(list) = tree
-        .ancestors(index)
-        .find(|&it| tree.nodes[it].role.name == "combo box")
-    else {
-        return Ok(None);
-    };
-    let is_item = |&it: &usize| {
-        tree.nodes[it].role.purpose == Purpose::Choice && !tree.nodes[it].states.disabled
-    };
-    let items: Vec<usize> = tree.subtree(list).filter(is_item).collect();
-    let from = items.iter().position(|&it| tree.nodes[it].states.focused);
-    let Some((from, to)) = from.zip(items.iter().position(|&it| it == index)) else {
-        return Ok(None);
-    };
-    let mut keys =
-        vec![Combo::plain(if to < from { Key::Up } else { Key::Down }); from.abs_diff(to)];
-    keys.push(RETURN);
-    let window = scene.window(Some(visible_place(permit, tree, list)?.window))?;
-    permit
+fn set_element(
+    permit: &Permit,
+    scene: &Scene,
+    reference: &str,
+    text: &str,
+    submits: bool,
+) -> Result<Done> {
+    let tree = scene.require_tree(permit)?;
+    let index = by_reference(permit.app(), tree, reference)?;
+    require_usable(tree, index)?;
+
+    let node = &tree.nodes[index];
+    if node.role.name == "slider" {
+        return set_slider(permit, node, text);
+    }
+    let label = outline::label(node);
+    if !node.takes_text() {
+        return Err(failed!("{label} takes no text."));
+    }
+    let mut delivery = replace_text(permit, scene, index, text)?;
+    if submits {
+        delivery = delivery.max(submit_field(permit, scene, index)?);
+    }
+    Ok(Done::new(format!("Set the text of {label}"), delivery))
+}
+
+fn set_slider(permit: &Permit, slider: &Node, value: &str) -> Result<Done> {
+    let label = outline::label(slider);
+    if !permit
         .backend
-        .send(permit, window, &Input::Keys(keys))
-        .map(Some)
+        .perform(permit, slider, ElementAction::Replace(value))?
+    {
+        return Err(failed!(
+            "{label} does not take that. Give a number, or drag it."
+        ));
+    }
+    Ok(Done::new(format!("Set {label}"), Delivery::Accessibility))
 }
 
-fn replace(
+/// Sets a field's text through accessibility, or else selects all of it and types over that.
+fn replace_text(permit: &Permit, scene: &Scene, index: usize, text: &str) -> Result<Delivery> {
+    let field = &scene.require_tree(permit)?.nodes[index];
+    if permit
+        .backend
+        .perform(permit, field, ElementAction::Replace(text))?
+    {
+        return Ok(Delivery::Accessibility);
+    }
+    let mut keys = vec![SELECT_ALL];
+    keys.extend(keystrokes(text));
+    if text.is_empty() {
+        keys.push(Combo::plain(Key::Backspace));
+    }
+    send_to_field(permit, scene, index, keys)
+}
+
+fn submit_field(permit: &Permit, scene: &Scene, index: usize) -> Result<Delivery> {
+    // A form may enable its button only some time after the typing.
+    wait_until_settled(permit, scene)?;
+    let field = &scene.require_tree(permit)?.nodes[index];
+    if permit
+        .backend
+        .perform(permit, field, ElementAction::Submit)?
+    {
+        return Ok(Delivery::Accessibility);
+    }
+    send_to_field(permit, scene, index, vec![RETURN])
+}
+
+/// Gives a field the focus, with a click if nothing else does it, and sends keys to its window.
+fn send_to_field(
     permit: &Permit,
     scene: &Scene,
     index: usize,
+    keys: Vec<Combo>,
+) -> Result<Delivery> {
+    let tree = scene.require_tree(permit)?;
+    let field = &tree.nodes[index];
+    let focusing = if permit
+        .backend
+        .perform(permit, field, ElementAction::Focus)?
+    {
+        Delivery::Accessibility
+    } else {
+        click_with_pointer(permit, scene, index, Clicks::LEFT)?
+    };
+    let window = scene.window_showing(permit, tree.window_of(index))?;
+    let typing = send_guarded(permit, scene, window, &Input::Keys(keys))?;
+    Ok(focusing.max(typing))
+}
+
+fn type_at_caret(
+    permit: &Permit,
+    scene: &Scene,
+    window: &Window,
     text: &str,
     submits: bool,
 ) -> Result<Delivery> {
-    let tree = scene.tree(permit)?;
-    let perform = |deed| permit.backend.perform(permit, &tree.nodes[index], deed);
-    let send = |keys: Vec<Combo>| -> Result<Delivery> {
-        let focusing = match perform(ElementAction::Focus)? {
-            true => Delivery::Accessibility,
-            false => pointer::click_element(permit, scene, index, Button::Left, 1)?,
-        };
-        let window = scene.window(Some(
-            visible_place(permit, tree, tree.window_of(index))?.window,
-        ))?;
-        Ok(focusing.max(send_guarded(permit, scene, window, &Input::Keys(keys))?))
-    };
+    if !submits
+        && let Some(field) = focused_field(permit, scene, window)
+        && permit
+            .backend
+            .perform(permit, field, ElementAction::Insert(text))?
+    {
+        return Ok(Delivery::Accessibility);
+    }
+
+    let send = |keys: Vec<Combo>| send_guarded(permit, scene, window, &Input::Keys(keys));
     let mut delivery = Delivery::Accessibility;
-    if !perform(ElementAction::Replace(text))? {
-        let erasing = text.is_empty().then_some(Combo::plain(Key::Backspace));
-        delivery = send(
-            [SELECT_ALL]
-                .into_iter()
-                .chain(keystrokes(text))
-                .chain(erasing)
-                .collect(),
-        )?;
+    if !text.is_empty() {
+        delivery = send(keystrokes(text).collect())?;
     }
     if submits {
-        scene.let_settle(permit)?;
-        if !perform(ElementAction::Submit)? {
-            delivery = delivery.max(send(vec![RETURN])?);
-        }
+        // A form may enable its button only some time after the typing.
+        wait_until_settled(permit, scene)?;
+        delivery = delivery.max(send(vec![RETURN])?);
     }
     Ok(delivery)
 }
 
-fn at_caret(
-    permit: &Permit,
-    scene: &Scene,
-    window: Option<u64>,
-    text: &str,
-    submits: bool,
-) -> Result<Delivery> {
-    let window = scene.window(window)?;
-    if let Some(tree) = &scene.tree
-        && let Some(index) = focused_field(tree)
-        && !submits
-        && visible_place(permit, tree, tree.window_of(index))
-            .is_ok_and(|place| place.window == window.id)
-        && permit
-            .backend
-            .perform(permit, &tree.nodes[index], ElementAction::Insert(text))?
-    {
-        return Ok(Delivery::Accessibility);
-    }
-    let send = |keys: Vec<Combo>| send_guarded(permit, scene, window, &Input::Keys(keys));
-    let typing = if text.is_empty() {
-        Delivery::Accessibility
-    } else {
-        send(keystrokes(text).collect())?
-    };
-    if !submits {
-        return Ok(typing);
-    }
-    scene.let_settle(permit)?;
-    Ok(typing.max(send(vec![RETURN])?))
-}
-
-fn focused_field(tree: &Tree) -> Option<usize> {
-    tree.nodes
+/// The editable element that has the focus, if it is in this window.
+fn focused_field<'a>(permit: &Permit, scene: &'a Scene, window: &Window) -> Option<&'a Node> {
+    let tree = scene.tree.as_ref()?;
+    let index = tree
+        .nodes
         .iter()
-        .position(|node| node.states.focused && node.states.editable)
+        .position(|node| node.states.focused && node.states.editable)?;
+    let place = visible_place(permit, tree, tree.window_of(index)).ok()?;
+    (place.window == window.id).then_some(&tree.nodes[index])
 }
 
 fn keystrokes(text: &str) -> impl Iterator<Item = Combo> {

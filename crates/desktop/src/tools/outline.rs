@@ -1,49 +1,99 @@
-//! A tree as compact text: one line an element, and no line for what only holds others.
+//! A tree as compact text: one line an element, and no line for one that only holds others.
 
 use std::fmt::Write;
+use std::ops::Range;
 
-use super::element::reference;
-use super::quoted;
+use super::quote::quoted_up_to;
+use super::reference::reference;
 use crate::model::{Identity, Node, Purpose, Tree};
 
+/// How many characters of a name or a value a line shows.
 const TEXT_SHOWN: usize = 200;
-const DEPTH_SHOWN: usize = 12;
+const INDENT_LIMIT: usize = 12;
+/// How many levels up the element may be whose name or text a label repeats.
+const LABEL_DISTANCE: usize = 3;
 
+/// An element that has a line in the outline.
+pub struct Entry {
+    pub index: usize,
+    /// In spaces: one for each ancestor that has a line.
+    pub indent: usize,
+}
+
+/// The entries for a whole tree or a subtree.
+pub fn entries(tree: &Tree, range: Range<usize>) -> Vec<Entry> {
+    let mut depth_of_children = vec![0; tree.nodes.len()];
+    let mut entries = Vec::new();
+    for index in range {
+        let depth = match tree.nodes[index].parent {
+            Some(parent) => depth_of_children[parent],
+            None => 0,
+        };
+        depth_of_children[index] = depth;
+        if is_listed(tree, index) {
+            depth_of_children[index] += 1;
+            entries.push(Entry {
+                index,
+                indent: depth.min(INDENT_LIMIT),
+            });
+        }
+    }
+    entries
+}
+
+/// Whether the element gets a line. Static text and groups get one only if they say something new.
 pub fn is_listed(tree: &Tree, index: usize) -> bool {
     let node = &tree.nodes[index];
-    let repeats = |ancestor: usize| {
-        tree.nodes[ancestor].name == node.name || tree.nodes[ancestor].takes_text()
-    };
     match node.role.purpose {
         Purpose::ScrollBar => false,
         Purpose::Text | Purpose::Group if !node.states.editable => {
-            !node.name.trim().is_empty() && !tree.ancestors(index).take(3).any(repeats)
+            !node.name.trim().is_empty() && !repeats_an_ancestor(tree, index)
         }
         _ => true,
     }
 }
 
+/// True for the label inside a button, and for the text inside a field.
+fn repeats_an_ancestor(tree: &Tree, index: usize) -> bool {
+    let name = &tree.nodes[index].name;
+    tree.ancestors(index)
+        .take(LABEL_DISTANCE)
+        .map(|ancestor| &tree.nodes[ancestor])
+        .any(|ancestor| ancestor.name == *name || ancestor.takes_text())
+}
+
+/// An element as a sentence names it: `button "Save"`.
 pub fn label(node: &Node) -> String {
+    label_up_to(node, TEXT_SHOWN)
+}
+
+/// An element as the outline has it: `[7oir20] text field "Name" = "Ada" (focused)`.
+pub fn line(app: &Identity, node: &Node) -> String {
+    line_up_to(app, node, TEXT_SHOWN)
+}
+
+pub fn line_with_whole_text(app: &Identity, node: &Node) -> String {
+    line_up_to(app, node, usize::MAX)
+}
+
+fn label_up_to(node: &Node, characters: usize) -> String {
     match node.name.trim() {
         "" => node.role.name.into(),
-        name => format!("{} {}", node.role.name, quoted(name, TEXT_SHOWN)),
+        name => format!("{} {}", node.role.name, quoted_up_to(name, characters)),
     }
 }
 
-pub fn line(app: &Identity, node: &Node) -> String {
-    line_showing(app, node, TEXT_SHOWN)
-}
-
-pub fn line_showing(app: &Identity, node: &Node, characters: usize) -> String {
-    let mut line = format!("[{}] {}", reference(app, node), node.role.name);
-    if !node.name.trim().is_empty() {
-        let _ = write!(line, " {}", quoted(node.name.trim(), characters));
-    }
+fn line_up_to(app: &Identity, node: &Node, characters: usize) -> String {
+    let mut line = format!(
+        "[{}] {}",
+        reference(app, node),
+        label_up_to(node, characters)
+    );
     if let Some(value) = &node.value {
-        let _ = write!(line, " = {}", quoted(value, characters));
+        let _ = write!(line, " = {}", quoted_up_to(value, characters));
     }
     let states = node.states;
-    for (holds, word) in [
+    for (is_set, word) in [
         (states.withheld, "value withheld"),
         (states.disabled, "disabled"),
         (states.focused, "focused"),
@@ -53,131 +103,46 @@ pub fn line_showing(app: &Identity, node: &Node, characters: usize) -> String {
         (states.modal, "modal"),
         (states.offscreen, "offscreen"),
     ] {
-        if holds {
+        if is_set {
             let _ = write!(line, " ({word})");
         }
     }
     line
 }
 
-/// The listed elements of a run of the tree, each with its indentation.
-pub fn listed(tree: &Tree, run: std::ops::Range<usize>) -> Vec<(usize, String)> {
-    // The depth of what each element holds.
-    let mut inner_depths = vec![0; tree.nodes.len()];
-    let mut listed = Vec::new();
-    for index in run {
-        let depth = tree.nodes[index]
-            .parent
-            .map_or(0, |parent| inner_depths[parent]);
-        inner_depths[index] = depth;
-        if is_listed(tree, index) {
-            inner_depths[index] += 1;
-            listed.push((index, " ".repeat(depth.min(DEPTH_SHOWN))));
-        }
-    }
-    listed
-}
-
 #[cfg(test)]
 mod tests {
+    use mcptend_redact::is_invisible;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::model::{Handle, Kind, Role, States};
-    use crate::tools::element::{by_query, by_reference};
-
-    fn app() -> Identity {
-        let (id, name, fingerprint) = Default::default();
-        Identity {
-            id,
-            name,
-            kind: Kind::Ordinary,
-            fingerprint,
-            started: 1,
-            is_lasting: true,
-            is_script: false,
-        }
-    }
-
-    fn tree(nodes: &[(Option<usize>, Purpose, &str)]) -> Tree {
-        let node = |(index, &(parent, purpose, name)): (usize, &(_, _, &str))| Node {
-            handle: Handle {
-                source: "".into(),
-                path: index.to_string().into(),
-            },
-            parent,
-            role: Role {
-                name: "role",
-                purpose,
-            },
-            name: name.into(),
-            value: None,
-            states: States::default(),
-        };
-        Tree {
-            nodes: nodes.iter().enumerate().map(node).collect(),
-            is_cut: false,
-        }
-    }
-
-    fn form() -> Tree {
-        tree(&[
-            (None, Purpose::Window, "Notes"),
-            (Some(0), Purpose::Group, ""),
-            (Some(1), Purpose::Control, "Save as"),
-            (Some(1), Purpose::Control, "Save"),
-            (Some(3), Purpose::Text, "Save"),
-            (Some(0), Purpose::Text, "Title"),
-            (Some(0), Purpose::Field, "Title"),
-        ])
-    }
+    use crate::tools::fixtures::{app, form, tree};
 
     #[test]
     fn bare_containers_and_repeated_labels_are_left_out() {
-        let listed: Vec<_> = listed(&form(), 0..7)
+        let listed: Vec<_> = entries(&form(), 0..7)
             .into_iter()
-            .map(|(index, indent)| (index, indent.len()))
+            .map(|entry| (entry.index, entry.indent))
             .collect();
         assert_eq!(listed, [(0, 0), (2, 1), (3, 1), (5, 1), (6, 1)]);
     }
 
-    #[test]
-    fn a_query_takes_the_one_best_match_or_none() {
-        let find =
-            |query| by_query(&app(), &form(), query, None).map_err(|error| error.to_string());
-        assert_eq!((find("save"), find("title")), (Ok(3), Ok(6)));
-        assert!(find("sav").unwrap_err().starts_with("2 elements match"));
-    }
-
-    #[test]
-    fn a_reference_dies_with_its_name_or_its_process() {
-        let mut form = form();
-        let save = reference(&app(), &form.nodes[3]);
-        assert_eq!(by_reference(&app(), &form, &save).unwrap(), 3);
-        assert!(
-            by_reference(
-                &Identity {
-                    started: 2,
-                    ..app()
-                },
-                &form,
-                &save
-            )
-            .is_err()
-        );
-        form.nodes[3].name = "Delete".into();
-        assert!(by_reference(&app(), &form, &save).is_err());
-    }
-
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        })]
 
         #[test]
-        fn no_text_of_an_app_forges_a_line_or_leaves_its_quotes(name in "[a\"\\\\\n\r\t\u{1b}\u{202e}\u{2028}]{0,300}") {
-            let line = line(&app(), &tree(&[(None, Purpose::Control, &format!("a{name}a"))]).nodes[0]);
-            prop_assert!(!line.chars().any(|it| it.is_control() || mcptend_redact::is_invisible(it)));
-            prop_assert_eq!(line.replace("\\\\", "").replace("\\\"", "").matches('"').count(), 2);
+        fn no_text_of_an_app_forges_a_line_or_leaves_its_quotes(
+            name in "[a\"\\\\\n\r\t\u{1b}\u{202e}\u{2028}]{0,300}"
+        ) {
+            let tree = tree(&[(None, Purpose::Control, &format!("a{name}a"))]);
+            let line = line(&app(), &tree.nodes[0]);
+            prop_assert!(!line.chars().any(|it| it.is_control() || is_invisible(it)));
+
+            let without_escapes = line.replace("\\\\", "").replace("\\\"", "");
+            prop_assert_eq!(without_escapes.matches('"').count(), 2);
             prop_assert!(line.ends_with('"'));
         }
     }

@@ -1,125 +1,122 @@
-//! Finding the app that an agent names.
+//! Finds the app that an agent names.
 
 use mcptend_ipc::tools::Target;
 
-use super::quoted;
+use super::quote::quoted;
 use crate::backend::Backend;
-use crate::error::{Result, failed, refused};
+use crate::error::{Error, Result, failed, refused};
 use crate::model::{App, Kind, Presence};
 
+/// The one running app that the target means. It refuses mcptend's own processes.
 pub fn resolve(backend: &dyn Backend, target: &Target) -> Result<App> {
-    let fitting = |with_windowless| -> Result<Vec<App>> {
-        Ok(backend
-            .apps(with_windowless)?
-            .into_iter()
-            .filter(|app| fits(app, target))
-            .collect())
-    };
-    let mut apps = fitting(false)?;
-    if !apps
-        .iter()
-        .any(|app| target.pid().is_none_or(|pid| pid == app.pid))
-    {
-        apps = fitting(true)?;
-    }
+    let candidates = candidates(backend, target)?;
     let is_own = |pid| {
         backend
             .identity(pid)
             .is_some_and(|app| app.kind == Kind::Own)
     };
-    if apps.iter().any(|app| is_own(app.pid)) || matches!(target, Target::Pid(pid) if is_own(*pid))
-    {
+    let names_own_process = candidates.iter().any(|app| is_own(app.pid))
+        || matches!(target, Target::Pid(pid) if is_own(*pid));
+    if names_own_process {
         return Err(refused!("mcptend's own windows are never a target."));
     }
-    choose(apps, target)
+    choose(candidates, target)
+}
+
+/// The apps that fit the target. Those without a window are searched only if the others do not
+/// include the one that is wanted.
+fn candidates(backend: &dyn Backend, target: &Target) -> Result<Vec<App>> {
+    let search = |with_windowless| -> Result<Vec<App>> {
+        let mut apps = backend.apps(with_windowless)?;
+        apps.retain(|app| fits(app, target));
+        Ok(apps)
+    };
+    let apps = search(false)?;
+    let is_found = match target.pid() {
+        Some(pid) => apps.iter().any(|app| app.pid == pid),
+        None => !apps.is_empty(),
+    };
+    if is_found { Ok(apps) } else { search(true) }
 }
 
 fn fits(app: &App, target: &Target) -> bool {
-    let wanted = match target {
-        Target::Pid(pid) => return app.pid == *pid,
-        Target::Named(name, _) => name.to_lowercase(),
-    };
+    match target {
+        Target::Pid(pid) => app.pid == *pid,
+        Target::Named(wanted, _) => {
+            let wanted = wanted.to_lowercase();
+            names(app).any(|name| name.to_lowercase() == wanted)
+        }
+    }
+}
+
+/// All that an app can be called.
+fn names(app: &App) -> impl Iterator<Item = &str> {
     let id = app.identity.id.as_str();
-    let names = [
-        Some(id),
-        Some(&app.identity.name),
-        id.rsplit(['/', ':']).next(),
-        app.bundle.as_ref().map(|it| &*it.id),
-    ];
-    names
-        .into_iter()
-        .flatten()
-        .any(|name| name.to_lowercase() == wanted)
+    let name: &str = &app.identity.name;
+    let program = id.rsplit(['/', ':']).next();
+    let bundle_id = app.bundle.as_ref().map(|bundle| bundle.id.as_str());
+    [id, name].into_iter().chain(program).chain(bundle_id)
 }
 
 /// The process that the user would call the app wins over its helpers. A tie is an error.
 fn choose(mut apps: Vec<App>, target: &Target) -> Result<App> {
     let rank = |app: &App| {
-        (
-            Some(app.pid) == target.pid(),
-            app.presence == Presence::Regular,
-            !app.windows.is_empty(),
-        )
+        let has_given_pid = target.pid() == Some(app.pid);
+        let is_regular = app.presence == Presence::Regular;
+        let has_window = !app.windows.is_empty();
+        (has_given_pid, is_regular, has_window)
     };
-    let best = apps.iter().map(rank).max();
-    apps.retain(|app| Some(rank(app)) == best);
-    match (apps.len(), target) {
-        (1, _) => Ok(apps.remove(0)),
-        (0, Target::Pid(pid)) => Err(failed!(
-            "No running app has pid {pid}. desktop_list_apps lists them."
-        )),
-        (0, Target::Named(name, _)) => Err(failed!(
-            "No running app is called {}. desktop_list_apps lists them.",
-            quoted(name, 80)
-        )),
-        _ => {
-            let line = |app: &App| match app.windows.first() {
-                Some(window) => format!(
-                    "\n{}, with the window {}",
-                    app.pid,
-                    quoted(&window.title, 80)
-                ),
-                None => format!("\n{}", app.pid),
-            };
-            Err(failed!(
-                "Several processes have that name. Give a pid:{}",
-                String::from_iter(apps.iter().map(line))
-            ))
-        }
+    let Some(best) = apps.iter().map(rank).max() else {
+        return Err(not_running(target));
+    };
+    apps.retain(|app| rank(app) == best);
+    if apps.len() > 1 {
+        return Err(ambiguous(&apps));
     }
+    Ok(apps.remove(0))
+}
+
+fn not_running(target: &Target) -> Error {
+    match target {
+        Target::Pid(pid) => failed!("No running app has pid {pid}. desktop_list_apps lists them."),
+        Target::Named(name, _) => failed!(
+            "No running app is called {}. desktop_list_apps lists them.",
+            quoted(name)
+        ),
+    }
+}
+
+fn ambiguous(apps: &[App]) -> Error {
+    let line = |app: &App| match app.windows.first() {
+        Some(window) => format!("{}, with the window {}", app.pid, quoted(&window.title)),
+        None => app.pid.to_string(),
+    };
+    let lines: Vec<String> = apps.iter().map(line).collect();
+    failed!(
+        "Several processes have that name. Give a pid:\n{}",
+        lines.join("\n")
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::model::{Bundle, Identity, Rect, Window};
+    use crate::tools::fixtures;
 
     fn app(pid: u32, presence: Presence, titles: &[&str]) -> App {
-        let (id, name, fingerprint) = (
-            "/Apps/Chat.app/Contents/MacOS/main".into(),
-            Default::default(),
-            String::new(),
-        );
         let identity = Identity {
-            id,
-            name,
-            kind: Kind::Ordinary,
-            fingerprint,
-            started: 1,
-            is_lasting: true,
-            is_script: false,
+            id: "/Apps/Chat.app/Contents/MacOS/main".into(),
+            ..fixtures::app()
         };
-        let window = |&title: &&str| {
-            let (title, bounds) = (title.into(), Rect::default());
-            Window {
-                id: 1,
-                title,
-                bounds,
-                is_on_screen: true,
-                is_active: false,
-                is_modal: false,
-                layer: 0,
-            }
+        let window = |&title: &&str| Window {
+            id: 1,
+            title: title.into(),
+            bounds: Rect::default(),
+            is_on_screen: true,
+            is_active: false,
+            is_modal: false,
+            layer: 0,
         };
         let bundle = Some(Bundle {
             id: "org.example.Chat".into(),
@@ -136,16 +133,11 @@ mod tests {
 
     #[test]
     fn an_unsigned_app_answers_to_its_bundle_id_and_its_program() {
-        let fits = |name: &str| {
-            fits(
-                &app(1, Presence::Regular, &[]),
-                &Target::Named(name.into(), None),
-            )
-        };
-        assert_eq!(
-            ["org.example.chat", "main", "org.example"].map(fits),
-            [true, true, false]
-        );
+        let app = app(1, Presence::Regular, &[]);
+        let answers_to = |name: &str| fits(&app, &Target::Named(name.into(), None));
+        assert!(answers_to("org.example.chat"));
+        assert!(answers_to("main"));
+        assert!(!answers_to("org.example"));
     }
 
     #[test]
@@ -160,15 +152,10 @@ mod tests {
             let chosen = choose(apps[..count].to_vec(), &Target::Named("main".into(), pid));
             chosen.map(|app| app.pid).map_err(|error| error.to_string())
         };
-        assert_eq!(
-            [
-                chosen(2, None),
-                chosen(3, None),
-                chosen(3, Some(9)),
-                chosen(4, Some(1))
-            ],
-            [2, 3, 3, 1].map(Ok)
-        );
+        assert_eq!(chosen(2, None), Ok(2));
+        assert_eq!(chosen(3, None), Ok(3));
+        assert_eq!(chosen(3, Some(9)), Ok(3));
+        assert_eq!(chosen(4, Some(1)), Ok(1));
         assert!(
             chosen(4, None)
                 .unwrap_err()

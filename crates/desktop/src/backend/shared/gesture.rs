@@ -1,5 +1,7 @@
-//! Input as single events. Neither system can be frozen between a check and a real event, so every event is addressed
-//! to the app and none enters the system's own queue.
+//! Checks input, and breaks it up into single events.
+//!
+//! Neither system can be frozen between a check and a real event. So every event is addressed to
+//! the app, and none enters the system's own queue.
 
 use mcptend_ipc::tools::{Button, Combo, Direction, Key};
 
@@ -8,72 +10,90 @@ use crate::error::{Error, Result, failed, refused};
 use crate::gate::Permit;
 use crate::model::{Input, Kind, Point};
 
+/// The most that one wheel event carries.
 const NOTCHES_AT_ONCE: u32 = 10;
 
+/// One pointer event.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motion {
     Move,
     /// With the number of the click in a double or triple one.
     Down(Button, u8),
+    /// A move with this button held.
     Drag(Button),
     Up(Button, u8),
+    /// With the number of notches.
     Wheel(Direction, u32),
 }
 
+/// A platform's way to send pointer events to one app.
 pub trait Pointer {
-    /// It fails if the permit has lapsed, or if the point shows another app.
+    /// Called before an event. It fails if the permit has lapsed, or the point shows another app.
     fn aim(&mut self, at: Point) -> Result<()>;
+    /// Sends the event.
     fn post(&mut self, at: Point, motion: Motion) -> Result<()>;
 }
 
-/// A button that is down when something fails is let go where it last was.
+/// A button that is down, and where it last was.
+struct HeldButton {
+    at: Point,
+    button: Button,
+}
+
+/// Sends a click, a turn of the wheel or a drag. If that fails with a button down, the button is
+/// released where it last was.
 pub fn play(pointer: &mut impl Pointer, input: &Input) -> Result<()> {
     let mut held = None;
-    let played = motions(input).into_iter().try_for_each(|(at, motion)| {
+    let result = post_all(pointer, input, &mut held);
+    if let Some(HeldButton { at, button }) = held {
+        pointer.post(at, Motion::Up(button, 1))?;
+    }
+    result
+}
+
+/// Stops at the first failure, and keeps `held` up to date until then.
+fn post_all(
+    pointer: &mut impl Pointer,
+    input: &Input,
+    held: &mut Option<HeldButton>,
+) -> Result<()> {
+    for (at, motion) in motions(input) {
         // A press may open a menu under the pointer, and its release belongs to it all the same.
         if !matches!(motion, Motion::Up(..)) {
             pointer.aim(at)?;
         }
-        held = if let Motion::Down(button, _) | Motion::Drag(button) = motion {
-            Some((at, button))
-        } else {
-            None
+        *held = match motion {
+            Motion::Down(button, _) | Motion::Drag(button) => Some(HeldButton { at, button }),
+            _ => None,
         };
-        pointer.post(at, motion)
-    });
-    held.map_or(Ok(()), |(at, button)| {
-        pointer.post(at, Motion::Up(button, 1))
-    })
-    .and(played)
+        pointer.post(at, motion)?;
+    }
+    Ok(())
 }
 
+/// The pointer events that make up the input, each with its point.
 fn motions(input: &Input) -> Vec<(Point, Motion)> {
+    let mut motions = Vec::new();
     match *input {
-        Input::Keys(_) => Vec::new(),
+        Input::Keys(_) => {}
         Input::Click { at, button, count } => {
-            let clicks = (1..=count)
-                .flat_map(|number| [Motion::Down(button, number), Motion::Up(button, number)]);
-            [Motion::Move]
-                .into_iter()
-                .chain(clicks)
-                .map(|motion| (at, motion))
-                .collect()
+            motions.push((at, Motion::Move));
+            for number in 1..=count {
+                motions.push((at, Motion::Down(button, number)));
+                motions.push((at, Motion::Up(button, number)));
+            }
         }
         Input::Wheel {
             at,
             direction,
             notches,
         } => {
-            let turn = |done: u32| {
-                (
-                    at,
-                    Motion::Wheel(direction, (notches - done).min(NOTCHES_AT_ONCE)),
-                )
-            };
-            (0..notches)
-                .step_by(NOTCHES_AT_ONCE as usize)
-                .map(turn)
-                .collect()
+            let mut left = notches;
+            while left > 0 {
+                let turn = left.min(NOTCHES_AT_ONCE);
+                motions.push((at, Motion::Wheel(direction, turn)));
+                left -= turn;
+            }
         }
         Input::Drag {
             from,
@@ -81,70 +101,73 @@ fn motions(input: &Input) -> Vec<(Point, Motion)> {
             button,
             steps,
         } => {
-            let way = (1..=steps).map(|step| {
-                (
-                    from.towards(to, f64::from(step) / f64::from(steps)),
-                    Motion::Drag(button),
-                )
-            });
-            let start = [(from, Motion::Move), (from, Motion::Down(button, 1))];
-            start
-                .into_iter()
-                .chain(way)
-                .chain([(to, Motion::Up(button, 1))])
-                .collect()
+            motions.push((from, Motion::Move));
+            motions.push((from, Motion::Down(button, 1)));
+            for step in 1..=steps {
+                let share = f64::from(step) / f64::from(steps);
+                motions.push((from.towards(to, share), Motion::Drag(button)));
+            }
+            motions.push((to, Motion::Up(button, 1)));
         }
     }
+    motions
 }
 
-/// What holds for all input, before any of it is sent.
+/// The checks that all input passes before any of it is sent. `leads_out` tells the platform's
+/// shortcuts that reach beyond the app.
 pub fn admit(permit: &Permit, input: &Input, leads_out: fn(Combo) -> bool) -> Result<()> {
     permit.check_control()?;
     if may_paste(permit.app().kind, input) {
         permit.check_paste(Selection::Clipboard)?;
     }
     if let Input::Keys(keys) = input {
-        keys.iter()
-            .try_for_each(|&combo| admit_key(combo, leads_out))
-    } else {
-        Ok(())
+        for &combo in keys {
+            admit_key(combo, leads_out)?;
+        }
     }
+    Ok(())
 }
 
 /// Terminals paste on the right or the middle button.
 fn may_paste(kind: Kind, input: &Input) -> bool {
-    kind == Kind::Shell
-        && matches!(input, Input::Click { button, .. } | Input::Drag { button, .. } if *button != Button::Left)
+    let (Input::Click { button, .. } | Input::Drag { button, .. }) = *input else {
+        return false;
+    };
+    kind == Kind::Shell && button != Button::Left
 }
 
 fn admit_key(combo: Combo, leads_out: fn(Combo) -> bool) -> Result<()> {
-    match combo.key {
-        _ if leads_out(combo) => Err(refused!(
+    if leads_out(combo) {
+        return Err(refused!(
             "That key combination leads out of the app. desktop_menu may have it."
-        )),
-        // A text field takes U+0016 for Ctrl-V.
-        Key::Character(character) if character.is_control() => {
-            Err(failed!("Control characters cannot be typed."))
-        }
-        // In a Russian layout, м is on the key that pastes.
-        Key::Character(character) if is_shortcut(combo) && !character.is_ascii() => {
-            Err(failed!("Name a shortcut by its Latin letter."))
-        }
-        _ => Ok(()),
+        ));
     }
+    let Key::Character(character) = combo.key else {
+        return Ok(());
+    };
+    // A text field takes U+0016 for Ctrl-V.
+    if character.is_control() {
+        return Err(failed!("Control characters cannot be typed."));
+    }
+    // In a Russian layout, м is on the key that pastes.
+    if is_shortcut(combo) && !character.is_ascii() {
+        return Err(failed!("Name a shortcut by its Latin letter."));
+    }
+    Ok(())
 }
 
+/// Whether it has a modifier other than Shift.
 pub fn is_shortcut(combo: Combo) -> bool {
     combo.command || combo.control || combo.alt
 }
 
-/// Keys could choose any item of an open menu, also one that pastes or leads out of the app.
+/// Admits only Escape. Other keys could choose any item of an open menu, also one that pastes or
+/// leads out of the app.
 pub fn admit_in_menu(combo: Combo) -> Result<()> {
-    if combo == Combo::plain(Key::Escape) {
-        Ok(())
-    } else {
-        Err(menu_is_open())
+    if combo != Combo::plain(Key::Escape) {
+        return Err(menu_is_open());
     }
+    Ok(())
 }
 
 pub fn menu_is_open() -> Error {
@@ -177,6 +200,7 @@ mod tests {
         }
     }
 
+    /// Whether it succeeded, and the events that were sent, each with its x.
     fn played(input: Input) -> (bool, Vec<(i32, Motion)>) {
         let mut recorder = Recorder(Vec::new());
         (play(&mut recorder, &input).is_ok(), recorder.0)
@@ -195,25 +219,21 @@ mod tests {
                 steps: 2,
             })
         };
-        let start = [(0, Move), (0, Down(Left, 1))];
-        assert_eq!(
-            drag(20),
-            (
-                true,
-                [
-                    &start[..],
-                    &[(10, Drag(Left)), (20, Drag(Left)), (20, Up(Left, 1))]
-                ]
-                .concat()
-            )
-        );
-        assert_eq!(
-            drag(40),
-            (
-                false,
-                [&start[..], &[(20, Drag(Left)), (20, Up(Left, 1))]].concat()
-            )
-        );
+        let whole = vec![
+            (0, Move),
+            (0, Down(Left, 1)),
+            (10, Drag(Left)),
+            (20, Drag(Left)),
+            (20, Up(Left, 1)),
+        ];
+        assert_eq!(drag(20), (true, whole));
+        let cut_short = vec![
+            (0, Move),
+            (0, Down(Left, 1)),
+            (20, Drag(Left)),
+            (20, Up(Left, 1)),
+        ];
+        assert_eq!(drag(40), (false, cut_short));
     }
 
     #[test]
@@ -227,38 +247,29 @@ mod tests {
             Up(Right, 2),
         ]
         .map(|motion| (0, motion));
-        assert_eq!(
+        let click = |at, count| {
             played(Input::Click {
-                at: START,
+                at,
                 button: Right,
-                count: 2
-            }),
-            (true, clicks.to_vec())
-        );
-        assert_eq!(
-            played(Input::Click {
-                at: Point { x: 26, y: 0 },
-                button: Right,
-                count: 1
-            }),
-            (false, vec![])
-        );
-        let turns = played(Input::Wheel {
+                count,
+            })
+        };
+        assert_eq!(click(START, 2), (true, clicks.to_vec()));
+        assert_eq!(click(Point { x: 26, y: 0 }, 1), (false, vec![]));
+
+        let (_, turns) = played(Input::Wheel {
             at: START,
             direction: Left,
             notches: 13,
-        })
-        .1;
+        });
         assert_eq!(turns, [(0, Wheel(Left, 10)), (0, Wheel(Left, 3))]);
     }
 
     #[test]
     fn no_paste_goes_by_another_name() {
         let is_admitted = |combo| admit_key(combo, |_| false).is_ok();
-        assert!(
-            is_admitted(Combo::plain(Key::Character('м')))
-                && is_admitted(Combo::shortcut(Key::Character('s')))
-        );
+        assert!(is_admitted(Combo::plain(Key::Character('м'))));
+        assert!(is_admitted(Combo::shortcut(Key::Character('s'))));
         assert!(!is_admitted(Combo::shortcut(Key::Character('м'))));
         assert!(!is_admitted(Combo::plain(Key::Character('\u{16}'))));
         assert!(admit_in_menu(Combo::plain(Key::Character('p'))).is_err());
@@ -267,9 +278,7 @@ mod tests {
             button,
             count: 1,
         };
-        assert!(
-            may_paste(Kind::Shell, &click(Button::Right))
-                && !may_paste(Kind::Shell, &click(Button::Left))
-        );
+        assert!(may_paste(Kind::Shell, &click(Button::Right)));
+        assert!(!may_paste(Kind::Shell, &click(Button::Left)));
     }
 }

@@ -9,13 +9,15 @@ pub mod walk;
 
 use crate::error::{Error, failed};
 
-/// What a slider is to be set to.
+/// Parses the value that a slider is to be set to.
 pub fn number(text: &str) -> Option<f64> {
     text.trim()
         .parse()
         .ok()
         .filter(|number: &f64| number.is_finite())
 }
+
+// The errors that both back ends report.
 
 pub fn hung() -> Error {
     failed!("The app does not answer.")

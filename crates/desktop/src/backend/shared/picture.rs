@@ -1,19 +1,20 @@
+//! Bounds the memory that a picture may take.
+
 use crate::error::{Result, failed};
 use crate::model::Rect;
 
 /// Two 8K displays. An app may give its window any size.
 const PIXEL_LIMIT: i64 = 2 * 7680 * 4320;
 
+/// The width and height of a window's picture. It fails if the window is empty or far too large.
 pub fn size(window: Rect) -> Result<(u32, u32)> {
-    let fits = window.width > 0 && (1..=PIXEL_LIMIT).contains(&window.area());
-    let size = (window.width.unsigned_abs(), window.height.unsigned_abs());
-    fits.then_some(size).ok_or_else(|| {
-        failed!(
-            "No picture can be taken of a window of {}x{}.",
-            window.width,
-            window.height
-        )
-    })
+    let Rect { width, height, .. } = window;
+    if width <= 0 || height <= 0 || window.area() > PIXEL_LIMIT {
+        return Err(failed!(
+            "No picture can be taken of a window of {width}x{height}."
+        ));
+    }
+    Ok((width.unsigned_abs(), height.unsigned_abs()))
 }
 
 #[cfg(test)]

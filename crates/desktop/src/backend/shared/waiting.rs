@@ -8,7 +8,7 @@ use crate::gate::Permit;
 
 const POLL: Duration = Duration::from_millis(20);
 
-/// `None` if nothing came in time.
+/// Waits for a message. `None` if none came in time, or the sender is gone.
 pub fn receive<T>(permit: &Permit, time: Duration, receiver: &Receiver<T>) -> Result<Option<T>> {
     let end = Instant::now() + time;
     loop {
@@ -20,7 +20,8 @@ pub fn receive<T>(permit: &Permit, time: Duration, receiver: &Receiver<T>) -> Re
     }
 }
 
-/// For a call that may block for as long as an app likes. After `None`, its thread is left to end by itself.
+/// Runs a call that an app can block for ever on a thread of its own. `None` if it has not returned
+/// in time, and the thread is then left to end by itself.
 pub fn apart<T: Send + 'static>(
     permit: &Permit,
     time: Duration,

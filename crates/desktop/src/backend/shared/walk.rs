@@ -1,4 +1,5 @@
-//! Reads a tree level by level, so that what a limit leaves out is deep inside and never a whole window.
+//! Reads a tree level by level, so that what a limit leaves out is deep inside and never a whole
+//! window.
 
 use std::collections::{HashSet, VecDeque};
 use std::hash::Hash;
@@ -6,7 +7,7 @@ use std::time::Instant;
 
 use super::known::Known;
 use crate::error::Result;
-use crate::model::{Node, Purpose, Rect, Role, States, Tree};
+use crate::model::{Handle, Node, Purpose, Rect, Role, States, Tree};
 
 /// One element, as its app describes it.
 pub struct Reading<E> {
@@ -19,104 +20,132 @@ pub struct Reading<E> {
     pub children: Vec<E>,
 }
 
-struct Lead<E> {
+/// An element that is still to be read.
+struct Queued<E> {
     element: E,
+    /// An index among the elements that have been read.
     parent: Option<usize>,
     depth: usize,
+    /// The bounds of the scroll pane that it is in.
     clip: Option<Rect>,
 }
 
-/// `visit` gives `None` to leave an element out, with all that it holds.
+/// Reads the tree under `roots`, and records its elements in `known`.
+///
+/// `visit` reads one element. It returns `None` to leave the element out, with its descendants.
 pub fn read<E: Clone + Eq + Hash>(
     known: &Known<E>,
     pid: u32,
     roots: Vec<E>,
     mut visit: impl FnMut(&E) -> Result<Option<Reading<E>>>,
 ) -> Result<Tree> {
-    let (deadline, mut is_cut, mut seen) =
-        (Instant::now() + Tree::TIME_LIMIT, false, HashSet::new());
-    let mut queue: VecDeque<_> = roots
+    let deadline = Instant::now() + Tree::TIME_LIMIT;
+    let mut tree = Tree::default();
+    let mut seen = HashSet::new();
+    let mut elements = Vec::new();
+    let mut readings = Vec::new();
+
+    let mut queue: VecDeque<_> = roots.into_iter().map(Queued::root).collect();
+    while let Some(next) = queue.pop_front() {
+        let is_at_limit = readings.len() == Tree::NODE_LIMIT
+            || next.depth == Tree::DEPTH_LIMIT
+            || Instant::now() > deadline;
+        if is_at_limit {
+            tree.is_cut = true;
+            break;
+        }
+        // An app may list an element twice, or even as its own descendant.
+        if !seen.insert(next.element.clone()) {
+            continue;
+        }
+        let Some(mut reading) = visit(&next.element)? else {
+            continue;
+        };
+
+        reading.withhold_password();
+        if reading.children.len() > Tree::CHILD_LIMIT {
+            tree.is_cut = true;
+            reading.children.truncate(Tree::CHILDREN_SAMPLED);
+        }
+        if reading.lies_outside(next.clip) {
+            reading.states.offscreen = true;
+        }
+
+        let clip = reading.clip_for_children(next.clip);
+        queue.extend(reading.children.drain(..).map(|child| Queued {
+            element: child,
+            parent: Some(readings.len()),
+            depth: next.depth + 1,
+            clip,
+        }));
+        elements.push(next.element);
+        readings.push((reading, next.parent));
+    }
+
+    let handles = known.handles(pid, elements);
+    let nodes = readings
         .into_iter()
-        .map(|element| Lead {
+        .zip(handles)
+        .map(|((reading, parent), handle)| reading.into_node(handle, parent));
+    tree.append(nodes.collect());
+    Ok(tree)
+}
+
+impl<E> Queued<E> {
+    fn root(element: E) -> Self {
+        Self {
             element,
             parent: None,
             depth: 0,
             clip: None,
-        })
-        .collect();
-    let (mut elements, mut readings) = (Vec::new(), Vec::new());
-    while let Some(Lead {
-        element,
-        parent,
-        depth,
-        clip,
-    }) = queue.pop_front()
-    {
-        if readings.len() == Tree::NODE_LIMIT
-            || depth == Tree::DEPTH_LIMIT
-            || Instant::now() > deadline
-        {
-            is_cut = true;
-            break;
         }
-        if !seen.insert(element.clone()) {
-            continue;
-        }
-        let Some(mut reading) = visit(&element)? else {
-            continue;
-        };
-        if reading.role.purpose == Purpose::Password {
-            (reading.value, reading.children, reading.states.withheld) = (None, Vec::new(), true);
-        }
-        if reading.children.len() > Tree::CHILD_LIMIT {
-            is_cut = true;
-            reading.children.truncate(Tree::CHILDREN_SAMPLED);
-        }
-        let bounds = reading.bounds.filter(|bounds| bounds.area() > 0);
-        reading.states.offscreen |= bounds
-            .zip(clip)
-            .is_some_and(|(bounds, clip)| bounds.overlap(clip).is_none());
-        let clip = match (reading.role.purpose, reading.role.name) {
-            (Purpose::Menu, _) => None,
-            (_, "scroll pane") if !reading.states.offscreen => bounds,
-            _ => clip,
-        };
-        let lead = |element| Lead {
-            element,
-            parent: Some(readings.len()),
-            depth: depth + 1,
-            clip,
-        };
-        queue.extend(reading.children.drain(..).map(lead));
-        elements.push(element);
-        readings.push((parent, reading));
     }
-    let cut = |text: String| text.chars().take(Tree::TEXT_LIMIT).collect();
-    let nodes = known.handles(pid, elements).into_iter().zip(readings).map(
-        |(handle, (parent, reading))| {
-            let Reading {
-                role,
-                name,
-                value,
-                states,
-                ..
-            } = reading;
-            Node {
-                handle,
-                parent,
-                role,
-                name: cut(name),
-                value: value.map(cut),
-                states,
-            }
-        },
-    );
-    let mut tree = Tree {
-        nodes: Vec::new(),
-        is_cut,
-    };
-    tree.append(nodes.collect());
-    Ok(tree)
+}
+
+impl<E> Reading<E> {
+    /// Drops all that could hold the text of a password field.
+    fn withhold_password(&mut self) {
+        if self.role.purpose == Purpose::Password {
+            self.value = None;
+            self.children.clear();
+            self.states.withheld = true;
+        }
+    }
+
+    /// Bounds without an area count as unknown.
+    fn known_bounds(&self) -> Option<Rect> {
+        self.bounds.filter(|bounds| bounds.area() > 0)
+    }
+
+    fn lies_outside(&self, clip: Option<Rect>) -> bool {
+        let (Some(bounds), Some(clip)) = (self.known_bounds(), clip) else {
+            return false;
+        };
+        bounds.overlap(clip).is_none()
+    }
+
+    fn clip_for_children(&self, own_clip: Option<Rect>) -> Option<Rect> {
+        // A menu opens over whatever is around it.
+        if self.role.purpose == Purpose::Menu {
+            return None;
+        }
+        if self.role.name == "scroll pane" && !self.states.offscreen {
+            return self.known_bounds();
+        }
+        own_clip
+    }
+
+    fn into_node(self, handle: Handle, parent: Option<usize>) -> Node {
+        let shortened = |text: String| text.chars().take(Tree::TEXT_LIMIT).collect();
+        Node {
+            handle,
+            parent,
+            role: self.role,
+            name: shortened(self.name),
+            value: self.value.map(shortened),
+            states: self.states,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -124,17 +153,13 @@ mod tests {
     use super::*;
 
     fn group(number: u32, children: Vec<u32>) -> Reading<u32> {
-        let (role, value) = (
-            Role {
+        Reading {
+            role: Role {
                 name: "group",
                 purpose: Purpose::Group,
             },
-            Some("text".into()),
-        );
-        Reading {
-            role,
             name: number.to_string(),
-            value,
+            value: Some("text".into()),
             states: States::default(),
             bounds: None,
             children,
@@ -185,14 +210,9 @@ mod tests {
             role,
             ..group(number, vec![2])
         });
-        assert!(matches!(
-            &tree.nodes[..],
-            [Node {
-                value: None,
-                states: States { withheld: true, .. },
-                ..
-            }]
-        ));
+        assert_eq!(tree.nodes.len(), 1);
+        assert_eq!(tree.nodes[0].value, None);
+        assert!(tree.nodes[0].states.withheld);
     }
 
     #[test]
@@ -201,7 +221,12 @@ mod tests {
             group(number, vec![number + 1])
         });
         let long = walk(&Known::new(), &[0], |number| {
-            group(number, (1..if number == 0 { 9000 } else { 0 }).collect())
+            let children = if number == 0 {
+                (1..9000).collect()
+            } else {
+                Vec::new()
+            };
+            group(number, children)
         });
         assert_eq!(
             [deep, long].map(|tree| (tree.nodes.len(), tree.is_cut)),
@@ -247,15 +272,18 @@ mod tests {
         };
         let first = node(5);
         assert_ne!(node(6).handle, first.handle);
-        assert_eq!(
-            (node(5).handle, known.element(1, &first).ok()),
-            (first.handle.clone(), Some(5))
-        );
+        assert_eq!(node(5).handle, first.handle);
+        assert_eq!(known.element(1, &first).ok(), Some(5));
         assert!(known.element(2, &first).is_err());
+
         known.release(&|_| false);
         let again = node(5);
-        assert!(again.handle != first.handle && known.element(1, &first).is_err());
-        (100..200).for_each(|number| drop(node(number)));
+        assert_ne!(again.handle, first.handle);
+        assert!(known.element(1, &first).is_err());
+
+        for number in 100..200 {
+            node(number);
+        }
         assert!(known.element(1, &again).is_err());
     }
 }
