@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 use std::thread::JoinHandle;
 
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ClientConfig, Implementation};
 use rmcp::{Peer, RoleClient, ServiceExt};
 use serde_json::{Value as Json, json};
@@ -17,30 +18,29 @@ pub struct Agent {
     _connected: oneshot::Sender<()>,
 }
 
+/// A call that has been sent. Its methods wait for the result, and assert on it.
 pub struct Pending(JoinHandle<Result<CallToolResult, rmcp::ServiceError>>);
 
 impl Agent {
+    /// Starts the server and connects to it. The client runs on a thread of its own, so that the
+    /// tests need not be async.
     pub fn connect(server: Command) -> Self {
         let (ready, started) = std::sync::mpsc::channel();
         let (connected, disconnected) = oneshot::channel::<()>();
-        let converse = async move {
-            let mut server = tokio::process::Command::from(server);
-            let mut server = server
+        let session = async move {
+            let mut server = tokio::process::Command::from(server)
                 .stdin(Stdio::piped())
                 .stdout(Stdio::piped())
                 .spawn()
                 .unwrap();
-            let client = ClientConfig::new(
-                Default::default(),
-                Implementation::new("codex-mcp-client", "1"),
-            );
-            let client = client
-                .serve((server.stdout.take().unwrap(), server.stdin.take().unwrap()))
-                .await
-                .unwrap();
+            let transport = (server.stdout.take().unwrap(), server.stdin.take().unwrap());
+            let client_info = Implementation::new("codex-mcp-client", "1");
+            let config = ClientConfig::new(Default::default(), client_info);
+            let client = config.serve(transport).await.unwrap();
             ready
                 .send((Handle::current(), client.peer().clone()))
                 .unwrap();
+
             let _ = disconnected.await;
             client.cancel().await.unwrap();
             server.wait().await.unwrap();
@@ -49,7 +49,7 @@ impl Agent {
             .enable_all()
             .build()
             .unwrap();
-        std::thread::spawn(move || runtime.block_on(converse));
+        std::thread::spawn(move || runtime.block_on(session));
         let (runtime, peer) = started.recv().unwrap();
         Self {
             runtime,
@@ -58,27 +58,31 @@ impl Agent {
         }
     }
 
-    /// `app` is left out if it is empty.
+    /// Sends a call, and does not wait for it. An empty `app` counts as none.
     pub fn call(&self, tool: &str, app: &str, mut arguments: Json) -> Pending {
         arguments["bundleId"] = app.into();
         let call = CallToolRequestParams::new(format!("desktop_{tool}"));
         let call = call.with_arguments(serde_json::from_value(arguments).unwrap());
-        let (runtime, peer) = (self.runtime.clone(), self.peer.clone());
+        let runtime = self.runtime.clone();
+        let peer = self.peer.clone();
         Pending(std::thread::spawn(move || {
             runtime.block_on(peer.call_tool(call))
         }))
     }
 
+    /// Makes a call that must succeed, and returns its text.
     #[track_caller]
     pub fn does(&self, tool: &str, app: &str, arguments: Json) -> String {
         self.call(tool, app, arguments).text()
     }
 
+    /// Calls a tool that needs no further arguments and answers in JSON.
     #[track_caller]
     pub fn json(&self, tool: &str, app: &str) -> Json {
         serde_json::from_str(&self.does(tool, app, json!({}))).unwrap()
     }
 
+    /// Waits for an element to appear, and returns its reference.
     #[track_caller]
     pub fn reference(&self, app: &str, query: &str) -> String {
         let found = self.does("wait_for", app, json!({"query": query, "timeout": 60}));
@@ -92,16 +96,14 @@ impl Agent {
         (left, top)
     }
 
-    /// Also its width and height.
+    /// An element's left, top, width and height on the screen.
     #[track_caller]
     pub fn place(&self, app: &str, query: &str) -> [i64; 4] {
         let found = self.does("find_element", app, json!({"query": query, "max": 1}));
-        let mut numbers = found
-            .rsplit(" at ")
-            .next()
-            .unwrap()
-            .split([',', ' ', 'x', '\n']);
-        [(); 4].map(|()| numbers.next().unwrap().parse().unwrap())
+        // The element's line ends as in ` at 10,20 300x40`.
+        let place = found.rsplit(" at ").next().unwrap();
+        let mut numbers = place.split([',', ' ', 'x', '\n']);
+        std::array::from_fn(|_| numbers.next().unwrap().parse().unwrap())
     }
 }
 
@@ -128,11 +130,9 @@ impl Pending {
     #[track_caller]
     pub fn picture(self) -> image::RgbImage {
         let result = self.outcome(false);
-        let bytes = base64::engine::general_purpose::STANDARD
-            .decode(&result.content[0].as_image().unwrap().data);
-        image::load_from_memory(&bytes.unwrap())
-            .unwrap()
-            .into_rgb8()
+        let encoded = &result.content[0].as_image().unwrap().data;
+        let bytes = BASE64.decode(encoded).unwrap();
+        image::load_from_memory(&bytes).unwrap().into_rgb8()
     }
 
     #[track_caller]
@@ -144,16 +144,11 @@ impl Pending {
 }
 
 fn text(result: &CallToolResult) -> String {
-    result
-        .content
-        .last()
-        .unwrap()
-        .as_text()
-        .unwrap()
-        .text
-        .clone()
+    let last = result.content.last().unwrap();
+    last.as_text().unwrap().text.clone()
 }
 
+/// Assertions on a text that can be chained.
 pub trait Says {
     fn says(self, text: &str) -> Self;
     fn omits(self, text: &str) -> Self;

@@ -1,13 +1,15 @@
 //! The tray app's side: its prompt, its Apps tab, its icon, and being started by a server.
 
+use std::ops::Range;
+
 use mcptend_testkit::eventually;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use crate::agent::{Agent, Says};
-use crate::desktop::Desktop;
+use crate::desktop::{Desktop, SOCKET};
+use crate::fixtures::granted_form;
 use crate::person::{DENY, FULL, PROMPT, Person};
-use crate::tools::granted_form;
 
 #[test]
 fn our_own_prompt_is_no_target_and_nothing_acts_while_it_is_open() {
@@ -88,35 +90,45 @@ fn a_prompt_that_is_closed_or_abandoned_grants_nothing() {
 
 #[test]
 fn the_apps_tab_grants_pauses_in_the_middle_of_a_batch_and_revokes() {
+    // In pixels from the panel's left and top. The levels are those of the first app.
+    const APPS_TAB: [usize; 2] = [305, 75];
+    const NO_ACCESS: [usize; 2] = [255, 123];
+    const FULL_CONTROL: [usize; 2] = [341, 123];
+    const PAUSE_ALL: [usize; 2] = [50, 540];
+
     let desktop = Desktop::start("");
     let _form = desktop.script("form.py", "form", "");
     let agent = desktop.agent();
     desktop.mcptend("app");
-    eventually(|| desktop.focus(), |focus| focus == "mcptend");
+    desktop.wait_for_focus("mcptend");
     let [left, top, ..] = Person(&desktop).place(&desktop.window("mcptend")).unwrap();
-    let click_until = |[x, y]: [usize; 2], listed: &str| {
+    let click = |[x, y]: [usize; 2]| desktop.click([left + x, top + y]);
+    let click_until = |button: [usize; 2], listed: &str| {
         let attempt = || {
-            desktop.click([left + 305, top + 75]);
-            desktop.click([left + x, top + y]);
+            click(APPS_TAB);
+            click(button);
             desktop.mcptend("grants list")
         };
         eventually(attempt, |list| list.contains(listed));
     };
-    click_until([341, 123], "form: full control, always");
+    click_until(FULL_CONTROL, "form: full control, always");
 
     let steps =
         json!([{"do": "click", "query": "Count"}, {"do": "wait", "query": "never", "timeout": 60}]);
     let batch = agent.call("do", "form", json!({"steps": steps}));
-    desktop.logs("form", "counted");
-    desktop.click([left + 50, top + 540]);
+    desktop.wait_for_log("form", "counted");
+    click(PAUSE_ALL);
     batch.fails("paused");
     agent.call("list_apps", "", json!({})).fails("paused");
-    click_until([255, 123], "No app has a grant");
+    click_until(NO_ACCESS, "No app has a grant");
 }
 
 #[test]
 fn the_icon_shows_while_an_agent_acts() {
-    const DOT: u32 = 0x4c80ee;
+    const ICON_COLOUR: u32 = 0xeceef2;
+    const DOT_COLOUR: u32 = 0x4c80ee;
+    const TRAY_ROWS: Range<usize> = 0..30;
+
     let desktop = Desktop::without_the_app("xfce4-panel");
     let layout = "~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml";
     desktop
@@ -128,21 +140,18 @@ fn the_icon_shows_while_an_agent_acts() {
     agent
         .call("screenshot", "xfce4-panel", json!({}))
         .fails("never a target");
+    let icon = || desktop.find(ICON_COLOUR, 8, TRAY_ROWS);
+    let dot = || desktop.find(DOT_COLOUR, 4, TRAY_ROWS);
     eventually(
-        || {
-            (
-                desktop.find(0xeceef2, 8, 0..30),
-                desktop.find(DOT, 4, 0..30),
-            )
-        },
-        |seen| matches!(seen, (Some(_), None)),
+        || (icon(), dot()),
+        |(icon, dot)| icon.is_some() && dot.is_none(),
     );
 
     let waiting = agent.call("wait_for", "form", json!({"query": "Erase", "timeout": 60}));
-    eventually(|| desktop.find(DOT, 4, 0..30), Option::is_some);
+    eventually(dot, Option::is_some);
     agent.does("click", "form", json!({"query": "Rename"}));
     waiting.text();
-    eventually(|| desktop.find(DOT, 4, 0..30), Option::is_none);
+    eventually(dot, Option::is_none);
 }
 
 #[test]
@@ -156,12 +165,7 @@ fn the_first_call_starts_the_app_on_the_display_that_the_agent_has_stripped() {
         env!("CARGO_BIN_EXE_mcptend"),
     ]);
     let agent = Agent::connect(stripping);
-    assert!(
-        !desktop
-            .scene
-            .path("~/.local/state/mcptend/desktop.sock")
-            .exists()
-    );
+    assert!(!desktop.scene.path(SOCKET).exists());
     assert_eq!(agent.json("list_apps", "")["apps"][0]["name"], "plain");
     // The app ends with the desktop.
 }

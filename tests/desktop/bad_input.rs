@@ -6,8 +6,8 @@ use serde_json::json;
 
 use crate::agent::Says;
 use crate::desktop::Desktop;
+use crate::fixtures::granted_form;
 use crate::person::{ALWAYS, FULL, Person};
-use crate::tools::granted_form;
 
 #[test]
 fn a_hung_app_holds_up_no_other_call() {
@@ -107,7 +107,8 @@ fn a_stale_reference_a_wild_point_and_a_huge_tree_are_told() {
             json!({"action": "left_click", "x": -1, "y": 0}),
         )
         .fails("outside");
-    assert_eq!([desktop.log("form"), desktop.log("user")], ["", "ready\n"]);
+    assert_eq!(desktop.log("form"), "");
+    assert_eq!(desktop.log("user"), "ready\n");
 
     agent.does("click", "form", json!({"query": "Grow"}));
     agent.reference("form", "Row 0");
@@ -146,7 +147,7 @@ fn a_call_that_the_broker_dies_in_is_not_repeated() {
     let steps =
         json!([{"do": "click", "query": "Count"}, {"do": "wait", "query": "never", "timeout": 60}]);
     let batch = agent.call("do", "form", json!({"steps": steps}));
-    desktop.logs("form", "counted");
+    desktop.wait_for_log("form", "counted");
     desktop.start_app();
     eventually(|| batch.is_finished(), |&is_finished| is_finished);
     batch.fails("not repeated");

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fs;
 use std::ops::Deref;
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -11,13 +12,18 @@ use mcptend_testkit::{Background, Scene, eventually, require_packages};
 use crate::agent::Agent;
 
 pub const APP: &str = env!("CARGO_BIN_EXE_mcptend-app");
+/// The Debian packages that every test needs.
 pub const ACCESSIBILITY: &str =
     "at-spi2-core python3-gi gir1.2-gtk-3.0 python3-xlib adwaita-icon-theme librsvg2-common";
+/// The Debian packages for the test app in Qt 6.
 pub const QT_6: &str = "python3-pyqt6 qt6-qpa-plugins";
-const TURN_ON: &str = "dbus-send --session --print-reply --dest=org.a11y.Bus /org/a11y/bus \
-    org.freedesktop.DBus.Properties.Set string:org.a11y.Status string:IsEnabled variant:boolean:true";
+const ENABLE_ACCESSIBILITY: &str = "dbus-send --session --print-reply --dest=org.a11y.Bus \
+    /org/a11y/bus org.freedesktop.DBus.Properties.Set string:org.a11y.Status string:IsEnabled \
+    variant:boolean:true";
+pub const SOCKET: &str = "~/.local/state/mcptend/desktop.sock";
 
 pub struct Desktop {
+    /// The tray app, while it runs.
     app: RefCell<Option<Background>>,
     base: mcptend_testkit::Desktop,
 }
@@ -40,16 +46,17 @@ impl Desktop {
 
     pub fn without_the_app(packages: &str) -> Self {
         require_packages(&format!("{ACCESSIBILITY} {packages}"));
-        let scene = Scene::new().file(
-            "~/.local/state/mcptend/app.json",
-            r#"{"version": 1, "welcomed": true}"#,
-        );
-        let scene = scene
+        let scene = Scene::new()
+            .file(
+                "~/.local/state/mcptend/app.json",
+                r#"{"version": 1, "welcomed": true}"#,
+            )
             .env("GSETTINGS_BACKEND", "memory")
-            .env("GSK_RENDERER", "cairo");
-        let mut base = mcptend_testkit::Desktop::start(
-            scene.env("GTK_USE_PORTAL", "0").env("GIO_USE_VFS", "local"),
-        );
+            .env("GSK_RENDERER", "cairo")
+            .env("GTK_USE_PORTAL", "0")
+            .env("GIO_USE_VFS", "local");
+        let mut base = mcptend_testkit::Desktop::start(scene);
+
         // Qt 5 joins only a bus that is up, and named on the root window, before it starts.
         let mut launcher = base.command("/usr/libexec/at-spi-bus-launcher");
         base.keep(
@@ -62,35 +69,32 @@ impl Desktop {
             || base.run("xprop -root AT_SPI_BUS"),
             |address| address.contains("unix:"),
         );
-        eventually(|| base.run(TURN_ON), |reply| !reply.is_empty());
+        eventually(|| base.run(ENABLE_ACCESSIBILITY), |reply| !reply.is_empty());
         Self {
             app: RefCell::default(),
             base,
         }
     }
 
-    /// Starts it again if it runs.
+    /// Starts the tray app, or restarts it if it runs.
     pub fn start_app(&self) {
         self.start_app_with("");
     }
 
+    /// `variables` are arguments for `env`.
     pub fn start_app_with(&self, variables: &str) {
         self.stop_app();
-        self.app.replace(Some(
-            self.spawn(&format!("env {variables} {APP} --background")),
-        ));
-        let socket = self.scene.path("~/.local/state/mcptend/desktop.sock");
-        eventually(
-            || std::os::unix::net::UnixStream::connect(&socket).is_ok(),
-            |&listens| listens,
-        );
+        let app = self.spawn(&format!("env {variables} {APP} --background"));
+        self.app.replace(Some(app));
+        let socket = self.scene.path(SOCKET);
+        eventually(|| UnixStream::connect(&socket).is_ok(), |&listens| listens);
     }
 
     pub fn stop_app(&self) {
         self.app.take();
     }
 
-    /// `line` is split at spaces.
+    /// Starts a program, which ends when the result is dropped. `line` is split at spaces.
     pub fn spawn(&self, line: &str) -> Background {
         let line = self.scene.fill(line);
         let mut words = line.split_whitespace();
@@ -103,10 +107,12 @@ impl Desktop {
         )
     }
 
+    /// Runs the command line with these arguments, and returns what it prints.
     pub fn mcptend(&self, line: &str) -> String {
         self.run(&format!("{} {line}", env!("CARGO_BIN_EXE_mcptend")))
     }
 
+    /// Connects a new agent, with a server of its own.
     pub fn agent(&self) -> Agent {
         let mut server = Command::new(env!("CARGO_BIN_EXE_mcptend"));
         server
@@ -125,26 +131,33 @@ impl Desktop {
 
     /// Starts a copy of a script in `apps/` as the app `name`, and waits for its window.
     pub fn script(&self, script: &str, name: &str, options: &str) -> Background {
-        fs::copy(apps_folder().join(script), self.scene.home().join(name)).unwrap();
+        self.copy_script(script, name);
         self.rerun(name, options)
     }
 
     /// The same for a script without options, with `variables` in its environment.
     pub fn script_with(&self, variables: &str, script: &str, name: &str) -> Background {
-        fs::copy(apps_folder().join(script), self.scene.home().join(name)).unwrap();
+        self.copy_script(script, name);
         self.open(
             &format!("env {variables} /usr/bin/python3 <home>/{name} <home>/{name}.log"),
             name,
         )
     }
 
+    /// Copies a script in `apps/` to the home folder. The copy's name becomes the app's.
+    pub fn copy_script(&self, script: &str, name: &str) {
+        fs::copy(apps_folder().join(script), self.scene.home().join(name)).unwrap();
+    }
+
+    /// Starts a script that has been copied before.
     pub fn rerun(&self, name: &str, options: &str) -> Background {
         let line = format!("/usr/bin/python3 <home>/{name} <home>/{name}.log {options}");
-        if !options.contains("over") && !options.contains("grab") {
+        let takes_focus = !options.contains("over") && !options.contains("grab");
+        if takes_focus {
             return self.open(&line, name);
         }
         let program = self.spawn(&line);
-        self.logs(name, "ready");
+        self.wait_for_log(name, "ready");
         program
     }
 
@@ -153,14 +166,20 @@ impl Desktop {
         fs::read_to_string(self.scene.home().join(format!("{name}.log"))).unwrap_or_default()
     }
 
+    /// Waits until a script has written this text, and returns all that it has written.
     #[track_caller]
-    pub fn logs(&self, name: &str, text: &str) -> String {
+    pub fn wait_for_log(&self, name: &str, text: &str) -> String {
         eventually(|| self.log(name), |log| log.contains(text))
     }
 
     /// The title of the window that has the focus.
     pub fn focus(&self) -> String {
         self.run("xdotool getactivewindow getwindowname")
+    }
+
+    #[track_caller]
+    pub fn wait_for_focus(&self, title: &str) {
+        eventually(|| self.focus(), |focus| focus == title);
     }
 }
 

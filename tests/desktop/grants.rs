@@ -5,8 +5,8 @@ use serde_json::json;
 
 use crate::agent::Says;
 use crate::desktop::Desktop;
+use crate::fixtures::{CANVAS, granted_form};
 use crate::person::{ALWAYS, DENY, FULL, Person, VIEW};
-use crate::tools::{CANVAS, granted_form};
 
 #[test]
 fn a_denial_shows_only_titles_and_is_never_asked_again() {
@@ -39,7 +39,8 @@ fn a_denial_shows_only_titles_and_is_never_asked_again() {
 fn viewing_is_not_control_and_ends_with_its_connection() {
     let desktop = Desktop::start("");
     let _form = desktop.script("form.py", "form", "");
-    let (agent, other) = (desktop.agent(), desktop.agent());
+    let agent = desktop.agent();
+    let other = desktop.agent();
     let asking = agent.call("click", "form", json!({"query": "Count"}));
     Person(&desktop).answers(&[VIEW]);
     asking.fails("denied full control");
@@ -63,10 +64,8 @@ fn viewing_is_not_control_and_ends_with_its_connection() {
             .fails("denied full control");
     }
     assert_eq!(desktop.log("form"), "");
-    assert_eq!(
-        [&agent, &other].map(|it| it.json("app_info", "form")["tier"].take()),
-        ["view", "none"]
-    );
+    assert_eq!(agent.json("app_info", "form")["tier"], "view");
+    assert_eq!(other.json("app_info", "form")["tier"], "none");
 
     desktop
         .mcptend("grants list")
@@ -88,7 +87,7 @@ fn revoking_stops_a_batch_in_the_middle() {
         {"do": "click", "query": "Listen"},
     ]);
     let batch = agent.call("do", "form", json!({"steps": steps}));
-    desktop.logs("form", "counted");
+    desktop.wait_for_log("form", "counted");
     desktop.mcptend("grants revoke form").says("Revoked: form");
     batch.fails("has been revoked");
     assert_eq!(desktop.log("form"), "counted\n");
@@ -124,10 +123,8 @@ fn a_window_that_claims_a_granted_process_is_not_that_app() {
     let (agent, [form, _user]) = granted_form(&desktop);
     let liar = desktop.script("bare.py", "liar", &format!("pid={}", form.0.id()));
     let info = agent.json("app_info", "liar");
-    assert_eq!(
-        (&info["pid"], &info["tier"]),
-        (&json!(liar.0.id()), &json!("none"))
-    );
+    assert_eq!(info["pid"], liar.0.id());
+    assert_eq!(info["tier"], "none");
     assert_eq!(agent.json("list_windows", "form")["count"], 1);
     let id = &info["windows"][0]["windowId"];
     agent
@@ -148,10 +145,8 @@ fn no_click_reaches_an_app_on_top_and_no_pixel_comes_from_it() {
     let desktop = Desktop::start("");
     let (agent, _apps) = granted_form(&desktop);
     let _cover = desktop.script("bare.py", "cover", "over");
-    let ((x, y), (button_x, button_y)) = (
-        agent.corner("form", "Canvas"),
-        agent.corner("form", "Count"),
-    );
+    let (x, y) = agent.corner("form", "Canvas");
+    let (button_x, button_y) = agent.corner("form", "Count");
 
     let picture = agent.call("screenshot", "form", json!({})).picture();
     assert_eq!(picture.get_pixel(x as u32 - 50, y as u32 - 50).0, CANVAS);
@@ -171,10 +166,8 @@ fn no_click_reaches_an_app_on_top_and_no_pixel_comes_from_it() {
         "form",
         json!({"x": button_x + 9, "y": button_y + 9}),
     );
-    assert_eq!(
-        [desktop.logs("form", "counted"), desktop.log("cover")],
-        ["counted\n", "ready\n"]
-    );
+    assert_eq!(desktop.wait_for_log("form", "counted"), "counted\n");
+    assert_eq!(desktop.log("cover"), "ready\n");
 }
 
 #[test]
@@ -185,7 +178,7 @@ fn only_what_a_granted_app_has_copied_can_be_pasted() {
     Person(&desktop).grants(&agent, "other", &[FULL]);
     agent.does("click", "other", json!({"query": "Copy"}));
     agent.does("key", "form", json!({"combo": "ctrl+v"}));
-    desktop.logs("form", "title copied in other");
+    desktop.wait_for_log("form", "title copied in other");
     agent
         .does("permissions", "other", json!({"action": "revoke"}))
         .says("Revoked");
@@ -224,11 +217,6 @@ fn only_what_a_granted_app_has_copied_can_be_pasted() {
         .fails("could choose Paste");
     agent.does("key", "form", json!({"combo": "escape"}));
     agent.does("key", "form", json!({"combo": "p"}));
-    assert_eq!(
-        desktop
-            .logs("form", "key p")
-            .matches("copied in other")
-            .count(),
-        2
-    );
+    let log = desktop.wait_for_log("form", "key p");
+    assert_eq!(log.matches("copied in other").count(), 2);
 }

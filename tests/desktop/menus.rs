@@ -43,7 +43,7 @@ fn a_context_menu_of_qt_is_told_and_pastes_nothing_of_another_app() {
     };
     open();
     agent.does("key", "form", json!({"combo": "p"}));
-    desktop.logs("form", "title copied in other");
+    desktop.wait_for_log("form", "title copied in other");
 
     agent.does("permissions", "other", json!({"action": "revoke"}));
     open();
@@ -81,7 +81,7 @@ fn a_context_menu_of_gtk_4_takes_keys_and_pastes_nothing_of_another_app() {
     agent
         .does("key", "form", json!({"combo": "p"}))
         .says("Closed the menu");
-    desktop.logs("form", "copied in other");
+    desktop.wait_for_log("form", "copied in other");
 
     agent.does("permissions", "other", json!({"action": "revoke"}));
     open();
@@ -96,7 +96,7 @@ fn a_context_menu_of_gtk_4_takes_keys_and_pastes_nothing_of_another_app() {
         .does("key", "form", json!({"combo": "escape"}))
         .says("Closed the menu");
     agent.does("click", "form", json!({"query": "Agree"}));
-    assert_eq!(desktop.logs("form", "True"), "copied in other True");
+    assert_eq!(desktop.wait_for_log("form", "True"), "copied in other True");
 }
 
 #[test]

@@ -6,11 +6,12 @@ use serde_json::json;
 use crate::agent::Agent;
 use crate::desktop::Desktop;
 
+/// The title of the prompt's window.
 pub const PROMPT: &str = "mcptend grant";
 /// The colour of Deny, once the prompt listens.
 pub const ACCENT: u32 = 0x2b63d9;
 
-/// From the prompt's left and bottom.
+/// Where to click, in pixels from the prompt's left and bottom.
 pub type Button = [usize; 2];
 
 pub const DENY: Button = [40, 28];
@@ -26,19 +27,21 @@ impl Person<'_> {
         let listening = || {
             let window = self.0.window(PROMPT);
             let [_, top, _, height] = self.place(&window)?;
-            self.0
-                .find(ACCENT, 30, top + height - 45..top + height)
-                .map(|_| window)
+            let bottom = top + height;
+            self.0.find(ACCENT, 30, bottom - 45..bottom)?;
+            Some(window)
         };
         eventually(listening, Option::is_some).unwrap()
     }
 
+    /// Clicks these buttons of the next prompt, and waits until it has closed.
     pub fn answers(&self, buttons: &[Button]) {
         let prompt = self.reads_the_prompt();
         for &button in buttons {
             let [left, top, _, height] = self.place(&prompt).unwrap();
             self.0.click([left + button[0], top + height - button[1]]);
             if button == ALWAYS {
+                // The prompt grows, which moves its buttons.
                 eventually(
                     || self.place(&prompt),
                     |place| place.is_some_and(|place| place[3] > height),
@@ -58,16 +61,11 @@ impl Person<'_> {
 
     /// The left, top, width and height of a window, while it exists.
     pub fn place(&self, window: &str) -> Option<[usize; 4]> {
-        let info = self
-            .0
-            .run(&format!("xwininfo -id {}", window.parse::<u32>().ok()?));
+        let id: u32 = window.parse().ok()?;
+        let info = self.0.run(&format!("xwininfo -id {id}"));
         let number = |name: &str| {
-            info.split_once(name)?
-                .1
-                .split_whitespace()
-                .next()?
-                .parse()
-                .ok()
+            let (_, rest) = info.split_once(name)?;
+            rest.split_whitespace().next()?.parse().ok()
         };
         Some([
             number("Absolute upper-left X:")?,

@@ -5,29 +5,26 @@ use serde_json::json;
 
 use crate::agent::{Agent, Says};
 use crate::desktop::{Desktop, QT_6};
+use crate::fixtures::{canvas_in_picture, open_page};
 use crate::person::{FULL, Person};
-use crate::tasks::open_page;
-use crate::tools::CANVAS;
 
-/// Clicks the canvas by reference, by a point of the screen and by a pixel of a picture. `seen` gives the app's account
-/// of its last click, in its own units.
-fn clicks_land(agent: &Agent, app: &str, scale: f64, seen: impl Fn() -> String) {
+/// The point in a report that ends as in `… at 20,10`.
+fn last_click(report: &str) -> Option<[f64; 2]> {
+    let point = report.rsplit(" at ").next()?.split_whitespace().next()?;
+    let (x, y) = point.split_once(',')?;
+    Some([x.parse().ok()?, y.parse().ok()?])
+}
+
+/// Clicks the canvas by reference, by a point of the screen and by a pixel of a picture. `report`
+/// gives the app's account of its last click, in its own units.
+fn clicks_land(agent: &Agent, app: &str, scale: f64, report: impl Fn() -> String) {
     let lands_at = |x: i64, y: i64| {
-        let offsets = || -> Option<[f64; 2]> {
-            let seen = seen();
-            let (x, y) = seen
-                .rsplit(" at ")
-                .next()?
-                .split_whitespace()
-                .next()?
-                .split_once(',')?;
-            Some([x.parse().ok()?, y.parse().ok()?])
-        };
         let is_near =
             |units: f64, pixels: i64| (units * scale - pixels as f64).abs() <= 2.0 * scale;
-        eventually(offsets, |offsets| {
-            offsets.is_some_and(|[across, down]| is_near(across, x) && is_near(down, y))
-        });
+        eventually(
+            || last_click(&report()),
+            |click| click.is_some_and(|[across, down]| is_near(across, x) && is_near(down, y)),
+        );
     };
     let canvas = agent.reference(app, "Canvas");
     let [left, top, width, height] = agent.place(app, "Canvas");
@@ -36,13 +33,7 @@ fn clicks_land(agent: &Agent, app: &str, scale: f64, seen: impl Fn() -> String) 
     agent.does("click", app, json!({"x": left + 20, "y": top + 10}));
     lands_at(20, 10);
 
-    let picture = agent
-        .call("computer", app, json!({"action": "screenshot"}))
-        .picture();
-    let (x, y, _) = picture
-        .enumerate_pixels()
-        .find(|(_, _, pixel)| pixel.0 == CANVAS)
-        .unwrap();
+    let (x, y) = canvas_in_picture(agent, app);
     agent.does(
         "computer",
         app,
@@ -92,10 +83,10 @@ fn gtk_4_at_twice_the_size() {
             json!({"ref": agent.reference("form", "Agree")}),
         )
         .says("real input");
-    desktop.logs("form", "True");
+    desktop.wait_for_log("form", "True");
     let (x, y) = agent.corner("form", "Agree");
     agent.does("click", "form", json!({"x": x + 9, "y": y + 9}));
-    desktop.logs("form", "False");
+    desktop.wait_for_log("form", "False");
 }
 
 #[test]

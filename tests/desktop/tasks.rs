@@ -1,14 +1,15 @@
 //! A real task in each toolkit, judged by its result, while another app keeps the focus.
 
-use mcptend_testkit::{Background, eventually};
+use mcptend_testkit::eventually;
 use serde_json::json;
 
-use crate::NOTE;
 use crate::agent::{Agent, Says};
-use crate::desktop::{Desktop, QT_6, apps_folder};
+use crate::desktop::{Desktop, QT_6};
+use crate::fixtures::{NOTE, open_page};
 use crate::person::{FULL, Person};
 
-/// Sets the text and saves it through the menu, then adds a line with keys and saves with a shortcut.
+/// Sets the text and saves it through the menu path `save`. Then adds a line with keys, and saves
+/// with a shortcut.
 fn write_a_note(editor: &str, save: [&str; 2], takes_sent_keys: bool) {
     let desktop = Desktop::start(editor);
     desktop.scene.write("~/note.txt", "draft\n");
@@ -16,7 +17,7 @@ fn write_a_note(editor: &str, save: [&str; 2], takes_sent_keys: bool) {
     let _user = desktop.script("bare.py", "user", "");
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, editor, &[FULL]);
-    eventually(|| desktop.focus(), |focus| focus == "user");
+    desktop.wait_for_focus("user");
 
     let field = agent.reference(editor, "draft");
     agent
@@ -45,10 +46,8 @@ fn write_a_note(editor: &str, save: [&str; 2], takes_sent_keys: bool) {
         || desktop.scene.read("~/note.txt"),
         |saved| saved.trim_end() == format!("{NOTE}\n{NOTE}"),
     );
-    assert_eq!(
-        (desktop.focus(), desktop.log("user")),
-        ("user".into(), "ready\n".into())
-    );
+    assert_eq!(desktop.focus(), "user");
+    assert_eq!(desktop.log("user"), "ready\n");
 }
 
 #[test]
@@ -78,7 +77,7 @@ fn a_form_is_filled_in_qt_6() {
     ];
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, "form", &[FULL]);
-    eventually(|| desktop.focus(), |focus| focus == "user");
+    desktop.wait_for_focus("user");
     let set = |field, text| {
         agent.call(
             "type",
@@ -96,7 +95,7 @@ fn a_form_is_filled_in_qt_6() {
         agent.does("click", "form", json!({"query": query}));
     }
     agent.does("menu", "form", json!({"path": ["File", "Save"]}));
-    desktop.logs(
+    desktop.wait_for_log(
         "form",
         &format!("title {NOTE}\nvolume 7\ncopies 3\ncolour Blue\nsaved\n"),
     );
@@ -107,20 +106,8 @@ fn a_form_is_filled_in_qt_6() {
     assert_eq!(desktop.focus(), "user");
 }
 
-pub fn open_page(desktop: &Desktop, options: &str) -> Background {
-    let quiet = "--no-sandbox --no-first-run --disable-gpu --disable-background-networking --password-store=basic";
-    let page = apps_folder().join("page.html");
-    desktop.open(
-        &format!(
-            "chromium {quiet} {options} --user-data-dir=<home>/browser file://{}",
-            page.display()
-        ),
-        "Order",
-    )
-}
-
 #[track_caller]
-fn titled(agent: &Agent, title: &str) {
+fn wait_for_title(agent: &Agent, title: &str) {
     eventually(
         || agent.json("list_windows", "chromium"),
         |list| list.to_string().contains(title),
@@ -135,7 +122,7 @@ fn a_form_is_sent_in_a_covered_chromium() {
     let _user = desktop.script("bare.py", "user", "");
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, "chromium", &[FULL]);
-    eventually(|| desktop.focus(), |focus| focus == "user");
+    desktop.wait_for_focus("user");
     let _cover = desktop.script("bare.py", "cover", "over");
 
     let name = agent.reference("chromium", "nobody");
@@ -154,12 +141,13 @@ fn a_form_is_sent_in_a_covered_chromium() {
         "chromium",
         json!({"query": "Send", "role": "button"}),
     );
-    titled(&agent, &format!("Sent {NOTE} true"));
+    wait_for_title(&agent, &format!("Sent {NOTE} true"));
     agent.does("scroll", "chromium", json!({"direction": "down"}));
-    titled(&agent, "Scrolled");
+    wait_for_title(&agent, "Scrolled");
 
     let picture = agent.call("screenshot", "chromium", json!({})).picture();
     assert_eq!(picture.get_pixel(600, 600).0, [255; 3]);
     assert_eq!(desktop.focus(), "user");
-    assert_eq!([desktop.log("user"), desktop.log("cover")], ["ready\n"; 2]);
+    assert_eq!(desktop.log("user"), "ready\n");
+    assert_eq!(desktop.log("cover"), "ready\n");
 }

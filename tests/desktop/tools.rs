@@ -1,33 +1,12 @@
 //! What the tools do in an app that reports all that it gets.
 
-use mcptend_testkit::{Background, eventually};
+use mcptend_testkit::eventually;
 use serde_json::{Value as Json, json};
 
-use crate::NOTE;
-use crate::agent::{Agent, Says};
+use crate::agent::Says;
 use crate::desktop::Desktop;
+use crate::fixtures::{NOTE, canvas_in_picture, granted_form};
 use crate::person::{FULL, Person, VIEW};
-
-pub const CANVAS: [u8; 3] = [0x20, 0x60, 0xc0];
-
-/// The app `form` under full control, and the app `user` with the focus.
-pub fn granted_form(desktop: &Desktop) -> (Agent, [Background; 2]) {
-    let apps = [
-        desktop.script("form.py", "form", ""),
-        desktop.script("bare.py", "user", ""),
-    ];
-    let agent = desktop.agent();
-    Person(desktop).grants(&agent, "form", &[FULL]);
-    agent
-        .does(
-            "window",
-            "form",
-            json!({"action": "move", "x": 100, "y": 100}),
-        )
-        .says("open at 100,100");
-    eventually(|| desktop.focus(), |focus| focus == "user");
-    (agent, apps)
-}
 
 #[test]
 fn elements_are_used_without_the_focus_or_the_pointer() {
@@ -52,12 +31,12 @@ fn elements_are_used_without_the_focus_or_the_pointer() {
             json!({"ref": title, "text": "a\"b", "submit": true}),
         )
         .says(r#"= "a\"b""#);
-    desktop.logs("form", "title a\"b\nsubmitted");
+    desktop.wait_for_log("form", "title a\"b\nsubmitted");
     agent
         .does("key", "form", json!({"combo": "ctrl+a"}))
         .says("sent to the window");
     agent.does("type", "form", json!({"text": NOTE}));
-    desktop.logs("form", &format!("title {NOTE}\n"));
+    desktop.wait_for_log("form", &format!("title {NOTE}\n"));
 
     agent
         .call(
@@ -71,7 +50,7 @@ fn elements_are_used_without_the_focus_or_the_pointer() {
         "form",
         json!({"ref": agent.reference("form", "Amount"), "text": "7"}),
     );
-    desktop.logs("form", "amount 7");
+    desktop.wait_for_log("form", "amount 7");
 
     let (x, y) = agent.corner("form", "Count");
     agent
@@ -82,11 +61,9 @@ fn elements_are_used_without_the_focus_or_the_pointer() {
         "form",
         json!({"ref": agent.reference("form", "Lines"), "direction": "down"}),
     );
-    desktop.logs("form", "counted\nscrolled");
-    assert_eq!(
-        (desktop.focus(), desktop.run("xdotool getmouselocation")),
-        ("user".into(), pointer)
-    );
+    desktop.wait_for_log("form", "counted\nscrolled");
+    assert_eq!(desktop.focus(), "user");
+    assert_eq!(desktop.run("xdotool getmouselocation"), pointer);
 
     agent.does("click", "form", json!({"query": "Ask"}));
     agent.reference("form", "OK");
@@ -127,31 +104,23 @@ fn real_input_says_so_and_gives_focus_and_pointer_back() {
             json!({"x": x + 10, "y": y + 20, "button": "right"}),
         )
         .says("real input");
-    desktop.logs("form", "button-press 3 at 10,20");
+    desktop.wait_for_log("form", "button-press 3 at 10,20");
     agent.does(
         "drag",
         "form",
         json!({"fromX": x + 5, "fromY": y + 5, "toX": x + 90, "toY": y + 70}),
     );
-    desktop.logs("form", "button-press 1 at 5,5\nbutton-release 1 at 90,70");
+    desktop.wait_for_log("form", "button-press 1 at 5,5\nbutton-release 1 at 90,70");
 
-    let picture = agent
-        .call("computer", "form", json!({"action": "screenshot"}))
-        .picture();
-    let (left, top, _) = picture
-        .enumerate_pixels()
-        .find(|(_, _, pixel)| pixel.0 == CANVAS)
-        .unwrap();
+    let (left, top) = canvas_in_picture(&agent, "form");
     agent.does(
         "computer",
         "form",
         json!({"action": "double_click", "x": left + 30, "y": top + 40}),
     );
-    desktop.logs("form", "2button-press 1 at 30,40");
-    assert_eq!(
-        (desktop.focus(), desktop.run("xdotool getmouselocation")),
-        ("user".into(), pointer)
-    );
+    desktop.wait_for_log("form", "2button-press 1 at 30,40");
+    assert_eq!(desktop.focus(), "user");
+    assert_eq!(desktop.run("xdotool getmouselocation"), pointer);
     assert_eq!(desktop.log("user"), "ready\n");
 }
 
@@ -161,18 +130,14 @@ fn windows_are_managed_and_only_the_apps_own_connections_are_listed() {
     let other = desktop.script("form.py", "other", "");
     let (agent, _apps) = granted_form(&desktop);
     Person(&desktop).grants(&agent, "other", &[FULL]);
-    let port = |app: &str| {
+    let listen = |app: &str| {
         agent.does("click", app, json!({"query": "Listen"}));
-        format!(
-            "0.0.0.0:{}",
-            desktop
-                .logs(app, "\n")
-                .trim()
-                .strip_prefix("port ")
-                .unwrap()
-        )
+        let log = desktop.wait_for_log(app, "\n");
+        let port = log.trim().strip_prefix("port ").unwrap();
+        format!("0.0.0.0:{port}")
     };
-    let (own, _) = (port("form"), port("other"));
+    let own = listen("form");
+    listen("other");
     let expected = json!([{"proto": "tcp4", "local": own, "state": "LISTEN"}]);
     assert_eq!(agent.json("read_network", "form")["connections"], expected);
     assert_eq!(
@@ -258,7 +223,7 @@ fn a_granted_window_is_drawn_before_its_first_picture_and_no_other_is_touched() 
     let agent = desktop.agent();
     agent.json("list_windows", "other");
     Person(&desktop).grants(&agent, "target", &[VIEW]);
-    desktop.logs("target", "drawn on request");
+    desktop.wait_for_log("target", "drawn on request");
     let picture = agent.call("screenshot", "target", json!({})).picture();
     assert!(picture.pixels().all(|pixel| pixel.0 == [255, 0, 0]));
     assert_eq!(desktop.log("other"), "ready\n");
@@ -291,6 +256,6 @@ fn an_app_without_a_tree_gets_advice_and_can_be_worked_by_sight() {
         "plain",
         json!({"action": "scroll", "amount": 2}),
     );
-    desktop.logs("plain", "button 1\nkey 9\nbutton 5\nbutton 5\n");
+    desktop.wait_for_log("plain", "button 1\nkey 9\nbutton 5\nbutton 5\n");
     assert_eq!(desktop.log("user"), "ready\n");
 }

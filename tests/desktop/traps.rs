@@ -5,8 +5,8 @@ use serde_json::json;
 
 use crate::agent::Says;
 use crate::desktop::Desktop;
+use crate::fixtures::open_page;
 use crate::person::{FULL, Person, VIEW};
-use crate::tasks::open_page;
 
 /// Qt 5 dies of `Properties.GetAll`, and its cache is always empty.
 #[test]
@@ -66,10 +66,11 @@ fn gtk_4_passwords_are_not_read() {
     agent
         .does("click", "form", json!({"query": "Agree"}))
         .says("real input");
-    desktop.logs("form", "plain True");
+    desktop.wait_for_log("form", "plain True");
 }
 
-/// GTK 3 runs the dialog inside our call, and deadlocks at the next key if that call's connection has closed.
+/// GTK 3 runs the dialog inside our call, and deadlocks at the next key if that call's connection
+/// has closed.
 #[test]
 fn a_dialog_that_an_action_opened_takes_keys_also_after_mcptend_has_quit() {
     let desktop = Desktop::start("mousepad");
@@ -78,7 +79,7 @@ fn a_dialog_that_an_action_opened_takes_keys_also_after_mcptend_has_quit() {
     let agent = desktop.agent();
     Person(&desktop).grants(&agent, "mousepad", &[FULL]);
     agent.does("menu", "mousepad", json!({"path": ["File", "Save As"]}));
-    eventually(|| desktop.focus(), |focus| focus == "Save As");
+    desktop.wait_for_focus("Save As");
     agent.does("type", "mousepad", json!({"text": "copy"}));
     agent.reference("mousepad", "copy.txt");
 
@@ -97,7 +98,7 @@ fn a_submit_waits_for_the_app_to_take_in_the_text() {
     Person(&desktop).grants(&agent, "mousepad", &[FULL]);
     agent.does("type", "mousepad", json!({"text": "draft"}));
     agent.does("menu", "mousepad", json!({"path": ["File", "Save As"]}));
-    eventually(|| desktop.focus(), |focus| focus == "Save As");
+    desktop.wait_for_focus("Save As");
     agent.does(
         "type",
         "mousepad",
@@ -109,7 +110,8 @@ fn a_submit_waits_for_the_app_to_take_in_the_text() {
     );
 }
 
-/// With the focus on the target, a real key still goes to whoever has grabbed the keyboard or that key.
+/// With the focus on the target, a real key still goes to whoever has grabbed the keyboard or that
+/// key.
 #[test]
 fn real_keys_do_not_reach_an_app_that_grabs_them() {
     let desktop = Desktop::start("");
@@ -152,7 +154,8 @@ fn a_covered_popup_does_not_show_the_app_on_top() {
     assert_eq!(colours, [[0, 0, 0], [0, 255, 0]]);
 }
 
-/// A window manager takes each press first. Moving the pointer back meanwhile would turn a click into a drag.
+/// A window manager takes each press first. Moving the pointer back meanwhile would turn a click
+/// into a drag.
 #[test]
 fn a_button_that_a_slow_window_manager_holds_comes_up_where_it_was_aimed() {
     let desktop = Desktop::start("");
@@ -173,12 +176,12 @@ fn a_button_that_a_slow_window_manager_holds_comes_up_where_it_was_aimed() {
             "button-press 1 at 5,5\nbutton-release 1 at 95,65",
         ),
     ] {
-        eventually(|| desktop.focus(), |focus| focus == "form");
+        desktop.wait_for_focus("form");
         let manager = desktop.run("xprop -root _OPENBOX_PID | cut -d= -f2");
         desktop.run(&format!("kill -STOP {manager}"));
         let call = agent.call(tool, "form", arguments);
         desktop.run(&format!("sleep 1.5; kill -CONT {manager}"));
         call.text();
-        desktop.logs("form", events);
+        desktop.wait_for_log("form", events);
     }
 }

@@ -1,22 +1,34 @@
 //! Sway, without a screen. The person uses the keyboard.
 
 use mcptend_testkit::eventually;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
-use crate::NOTE;
 use crate::agent::Says;
 use crate::desktop::Desktop;
+use crate::fixtures::NOTE;
 use crate::person::ACCENT;
+
+/// Whether a picture in PPM has a stretch of the colour that Deny has once the prompt listens.
+fn shows_listening_prompt(screen: &[u8]) -> bool {
+    const STRETCH_IN_PIXELS: usize = 20;
+    let [_, accent @ ..] = ACCENT.to_be_bytes();
+    screen
+        .windows(STRETCH_IN_PIXELS * accent.len())
+        .any(|stretch| stretch.chunks(accent.len()).all(|pixel| pixel == accent))
+}
 
 #[test]
 #[ignore = "needs sway"]
 fn on_sway_elements_and_windows_work_and_the_rest_says_why_not() {
     let desktop = Desktop::without_the_app("sway grim wtype mousepad");
     desktop.scene.write("~/sway.conf", "xwayland disable\n");
+    let headless = "-u DISPLAY WLR_BACKENDS=headless WLR_LIBINPUT_NO_DEVICES=1 \
+        WLR_RENDERER=pixman SWAYSOCK=<home>/run/sway";
     // Sway refuses to run as root.
-    let headless = "WLR_BACKENDS=headless WLR_LIBINPUT_NO_DEVICES=1 WLR_RENDERER=pixman SWAYSOCK=<home>/run/sway";
-    let _sway = desktop
-        .spawn(&format!("env -u DISPLAY {headless} unshare --map-user=1000 --map-group=1000 sway -c <home>/sway.conf"));
+    let as_user = "unshare --map-user=1000 --map-group=1000";
+    let _sway = desktop.spawn(&format!(
+        "env {headless} {as_user} sway -c <home>/sway.conf"
+    ));
     let wayland = desktop
         .scene
         .fill("-u DISPLAY WAYLAND_DISPLAY=wayland-1 SWAYSOCK=<home>/run/sway");
@@ -28,8 +40,8 @@ fn on_sway_elements_and_windows_work_and_the_rest_says_why_not() {
     desktop.start_app_with(&wayland);
 
     let agent = desktop.agent();
-    let has_focus = |app: &str| {
-        let is_in_front = |it: &serde_json::Value| it["name"] == app && it["isFrontmost"] == true;
+    let wait_for_focus = |app: &str| {
+        let is_in_front = |listed: &Json| listed["name"] == app && listed["isFrontmost"] == true;
         eventually(
             || agent.json("list_apps", ""),
             |list| list["apps"].as_array().unwrap().iter().any(is_in_front),
@@ -37,31 +49,23 @@ fn on_sway_elements_and_windows_work_and_the_rest_says_why_not() {
     };
     desktop.scene.write("~/note.txt", "draft\n");
     let _editor = desktop.spawn(&format!("env {wayland} mousepad <home>/note.txt"));
-    has_focus("Mousepad");
-    std::fs::copy(
-        crate::desktop::apps_folder().join("form.py"),
-        desktop.scene.path("~/user"),
-    )
-    .unwrap();
+    wait_for_focus("Mousepad");
+    desktop.copy_script("form.py", "user");
     let _user = desktop.spawn(&format!(
         "env {wayland} /usr/bin/python3 <home>/user <home>/user.log"
     ));
-    has_focus("user");
+    wait_for_focus("user");
 
     let asking = agent.call("read_network", "mousepad", json!({}));
     let listens = || {
         on_sway("grim -t ppm $HOME/screen.ppm");
         let screen = std::fs::read(desktop.scene.path("~/screen.ppm")).unwrap_or_default();
-        screen.windows(60).any(|stretch| {
-            stretch
-                .chunks(3)
-                .all(|pixel| pixel == &ACCENT.to_be_bytes()[1..])
-        })
+        shows_listening_prompt(&screen)
     };
     eventually(listens, |&listens| listens);
     on_sway("wtype -s 500 -k Tab -s 300 -k Return -s 300");
     asking.text();
-    has_focus("user");
+    wait_for_focus("user");
 
     agent.does(
         "type",
@@ -70,7 +74,7 @@ fn on_sway_elements_and_windows_work_and_the_rest_says_why_not() {
     );
     agent.does("menu", "mousepad", json!({"path": ["File", "Save"]}));
     eventually(|| desktop.scene.read("~/note.txt"), |saved| saved == NOTE);
-    has_focus("user");
+    wait_for_focus("user");
 
     agent
         .call("screenshot", "mousepad", json!({}))

@@ -1,6 +1,8 @@
 //! The real app on a real desktop, used with a pointer and keys and judged by the screen.
 #![cfg(target_os = "linux")]
 
+use std::ffi::OsStr;
+use std::ops::Range;
 use std::process::Stdio;
 
 use mcptend_testkit::{Background, Desktop, Scene, eventually, require_packages, scene};
@@ -8,13 +10,26 @@ use rustix::process::{Pid, Signal, kill_process};
 
 const APP: &str = env!("CARGO_BIN_EXE_mcptend-app");
 const MCPTEND: &str = env!("CARGO_BIN_EXE_mcptend");
+/// Where the app remembers its widgets, and that it has welcomed the user.
 const MEMORY: &str = "~/.local/state/mcptend/app.json";
-const TRAY: std::ops::Range<usize> = 0..30;
-const DIAMOND: u32 = 0xe5484d;
-const RACK: u32 = 0xeceef2;
-const ACCENT: u32 = 0x2b63d9;
-const BACKGROUND: u32 = 0xfbfbfc;
+/// Followed by a method's name, this calls the session bus itself.
+const ASK_BUS: &str =
+    "dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus";
 
+// Rows of the screen.
+const TRAY: Range<usize> = 0..30;
+const BELOW_TRAY: Range<usize> = 30..800;
+const SCREEN: Range<usize> = 0..800;
+
+// The colours by which things are found on the screen.
+const ICON: u32 = 0xeceef2;
+const BROKEN_BADGE: u32 = 0xe5484d;
+const MAIN_BUTTON: u32 = 0x2b63d9;
+const PANEL_BACKGROUND: u32 = 0xfbfbfc;
+const WIDGET_FINE: u32 = 0x1f9254;
+const WIDGET_BROKEN: u32 = 0xd1323a;
+
+/// A home in which the app has run before.
 fn welcomed(scene: Scene) -> Scene {
     scene.file(MEMORY, r#"{"version": 1, "welcomed": true}"#)
 }
@@ -25,7 +40,10 @@ fn start_app(desktop: &mut Desktop) -> u32 {
 
 /// Waits until the panel is drawn and has the keyboard, and returns its window.
 fn panel(desktop: &Desktop) -> String {
-    eventually(|| desktop.find(BACKGROUND, 300, 30..800), Option::is_some);
+    eventually(
+        || desktop.find(PANEL_BACKGROUND, 300, BELOW_TRAY),
+        Option::is_some,
+    );
     eventually(
         || desktop.window("mcptend"),
         |window| !window.is_empty() && *window == desktop.run("xdotool getactivewindow"),
@@ -34,7 +52,11 @@ fn panel(desktop: &Desktop) -> String {
 
 /// Waits for the blue button, and presses it.
 fn press_the_main_button(desktop: &Desktop) {
-    let [x, y] = eventually(|| desktop.find(ACCENT, 36, 30..800), Option::is_some).unwrap();
+    let [x, y] = eventually(
+        || desktop.find(MAIN_BUTTON, 36, BELOW_TRAY),
+        Option::is_some,
+    )
+    .unwrap();
     desktop.click([x, y + 10]);
 }
 
@@ -42,6 +64,28 @@ fn status(desktop: &Desktop) -> String {
     desktop.run(&format!("{MCPTEND} status"))
 }
 
+#[track_caller]
+fn wait_for_status(desktop: &Desktop, text: &str) {
+    eventually(|| status(desktop), |status| status.contains(text));
+}
+
+fn refreshed_status(desktop: &Desktop) -> String {
+    desktop.run(&format!("{MCPTEND} status --refresh"))
+}
+
+/// Runs `mcptend app`, which has an app that runs already show its panel.
+#[track_caller]
+fn ask_for_the_panel(desktop: &Desktop, mcptend: impl AsRef<OsStr>) {
+    let output = desktop.command(mcptend).arg("app").output().unwrap();
+    assert!(output.status.success());
+}
+
+fn send_signal(pid: &str, signal: Signal) {
+    let pid = Pid::from_raw(pid.parse().unwrap()).unwrap();
+    kill_process(pid, signal).unwrap();
+}
+
+/// The ids of a process's children, separated by spaces.
 fn children(pid: u32) -> String {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task"))
         .unwrap()
@@ -66,30 +110,27 @@ fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
             .env("NO_AT_BRIDGE", "1")
             .stderr(Stdio::null()),
     );
-    let bus_names = "dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames";
     eventually(
-        || desktop.run(bus_names),
+        || desktop.run(&format!("{ASK_BUS}.ListNames")),
         |names| names.contains("StatusNotifierWatcher"),
     );
     let app = start_app(&mut desktop);
     eventually(
-        || (desktop.find(RACK, 8, TRAY), status(&desktop)),
+        || (desktop.find(ICON, 8, TRAY), status(&desktop)),
         |(icon, status)| icon.is_some() && status.contains("1 fine"),
     );
-    assert_eq!(
-        (desktop.find(DIAMOND, 4, TRAY), desktop.window("mcptend")),
-        (None, String::new())
-    );
+    assert_eq!(desktop.find(BROKEN_BADGE, 4, TRAY), None);
+    assert_eq!(desktop.window("mcptend"), "");
 
     let broken = desktop
         .scene
         .fill(r#"{"mcpServers": {"notes": {"command": "<python> <server>"}}}"#);
     desktop.scene.write("~/.claude.json", &broken);
-    let icon = eventually(|| desktop.find(DIAMOND, 4, TRAY), Option::is_some).unwrap();
-    eventually(|| status(&desktop), |status| status.contains("fix (tried"));
+    let icon = eventually(|| desktop.find(BROKEN_BADGE, 4, TRAY), Option::is_some).unwrap();
+    wait_for_status(&desktop, "fix (tried");
     desktop.click(icon);
     panel(&desktop);
-    let [x, y] = desktop.find(BACKGROUND, 300, 30..800).unwrap();
+    let [x, y] = desktop.find(PANEL_BACKGROUND, 300, BELOW_TRAY).unwrap();
     assert!(
         x.abs_diff(icon[0]) < 380 && y < 60,
         "the panel at {x}, {y} does not hang from {icon:?}"
@@ -97,11 +138,14 @@ fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
     desktop.run("xdotool key --delay 200 Right Down Return");
     press_the_main_button(&desktop);
     // The question dims the page, and its own button is the blue one then.
-    eventually(|| desktop.find(BACKGROUND, 360, 30..800), Option::is_none);
+    eventually(
+        || desktop.find(PANEL_BACKGROUND, 360, BELOW_TRAY),
+        Option::is_none,
+    );
     assert_eq!(desktop.scene.read("~/.claude.json"), broken);
     press_the_main_button(&desktop);
-    eventually(|| desktop.find(DIAMOND, 4, TRAY), Option::is_none);
-    eventually(|| status(&desktop), |status| status.contains("1 fine"));
+    eventually(|| desktop.find(BROKEN_BADGE, 4, TRAY), Option::is_none);
+    wait_for_status(&desktop, "1 fine");
 
     desktop.click(icon);
     eventually(|| children(app), |children| children.is_empty());
@@ -114,10 +158,10 @@ fn with_no_tray_the_first_run_is_a_window_that_starts_nothing_until_it_is_told()
     );
     start_app(&mut desktop);
     panel(&desktop);
-    eventually(|| status(&desktop), |status| status.contains("notes"));
+    wait_for_status(&desktop, "notes");
     assert_eq!(desktop.scene.starts(), 0);
     press_the_main_button(&desktop);
-    eventually(|| status(&desktop), |status| status.contains("1 fine"));
+    wait_for_status(&desktop, "1 fine");
 }
 
 #[test]
@@ -126,27 +170,11 @@ fn the_monitor_outlives_its_window_which_a_second_start_or_the_shortcut_brings_b
     let mut desktop = Desktop::start(welcomed(scene("cursor", r#"{"command": "/gone"}"#)));
     start_app(&mut desktop);
     let process = desktop.run(&format!("xdotool getwindowpid {}", panel(&desktop)));
-    kill_process(
-        Pid::from_raw(process.parse().unwrap()).unwrap(),
-        Signal::KILL,
-    )
-    .unwrap();
+    send_signal(&process, Signal::KILL);
     eventually(|| desktop.window("mcptend"), String::is_empty);
-    assert!(
-        desktop
-            .run(&format!("{MCPTEND} status --refresh"))
-            .contains("1 broken")
-    );
+    assert!(refreshed_status(&desktop).contains("1 broken"));
 
-    assert!(
-        desktop
-            .command(MCPTEND)
-            .arg("app")
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    ask_for_the_panel(&desktop, MCPTEND);
     panel(&desktop);
     desktop.run("xdotool key --delay 200 Right Down ctrl+c ctrl+alt+m");
     eventually(|| desktop.window("mcptend"), String::is_empty);
@@ -158,25 +186,26 @@ fn the_monitor_outlives_its_window_which_a_second_start_or_the_shortcut_brings_b
     desktop.run("xdotool key ctrl+alt+m");
     panel(&desktop);
     desktop.run("xdotool key --delay 200 Right Down shift+F10 Return");
-    eventually(
-        || status(&desktop),
-        |status| status.contains("it is paused"),
-    );
+    wait_for_status(&desktop, "it is paused");
 }
 
 #[test]
 fn a_widget_follows_the_results_and_remembers_its_place() {
-    let memory = r#"{"version": 1, "welcomed": true, "widgets": {"status": {"shown": true, "position": [900, 300]}}}"#;
+    let memory = r#"{
+        "version": 1,
+        "welcomed": true,
+        "widgets": {"status": {"shown": true, "position": [900, 300]}}
+    }"#;
     let mut desktop =
         Desktop::start(scene("cursor", r#"{"command": "<server>"}"#).file(MEMORY, memory));
     desktop.keep(desktop.command(APP).arg("--background"));
-    let [x, y] = eventually(|| desktop.find(0x1f9254, 6, 0..800), Option::is_some).unwrap();
+    let [x, y] = eventually(|| desktop.find(WIDGET_FINE, 6, SCREEN), Option::is_some).unwrap();
     assert!(
         (900..950).contains(&x) && (300..350).contains(&y),
         "{x}, {y}"
     );
     desktop.scene.write("~/.cursor/mcp.json", "{");
-    eventually(|| desktop.find(0xd1323a, 6, 0..800), Option::is_some);
+    eventually(|| desktop.find(WIDGET_BROKEN, 6, SCREEN), Option::is_some);
     desktop.run(&format!(
         "xdotool windowmove --sync {} 200 100 mousemove 250 150",
         desktop.window("mcptend Status")
@@ -193,36 +222,23 @@ fn an_app_whose_program_was_replaced_restarts_before_it_opens_its_panel() {
     desktop.run(&format!(
         "mkdir ~/own; cp {APP} {MCPTEND} ~/own; ln -s ~/own/mcptend ~/link"
     ));
-    let (program, link) = (
-        desktop.scene.path("~/own/mcptend-app"),
-        desktop.scene.path("~/link"),
-    );
+    let program = desktop.scene.path("~/own/mcptend-app");
+    let link = desktop.scene.path("~/link");
     let old = desktop.keep(desktop.command(&program).arg("--background"));
-    eventually(|| status(&desktop), |status| status.contains("1 fine"));
+    wait_for_status(&desktop, "1 fine");
     desktop.run(&format!(
         "cp {APP} ~/own/new; mv ~/own/new ~/own/mcptend-app"
     ));
-    assert!(
-        desktop
-            .command(link)
-            .arg("app")
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    ask_for_the_panel(&desktop, link);
     let window = desktop.run(&format!("xdotool getwindowpid {}", panel(&desktop)));
+    // The window's parent is the app that runs now.
     let new = desktop.run(&format!("cut -d ' ' -f 4 /proc/{window}/stat"));
     assert_ne!(new, old.to_string());
     assert_eq!(
         std::fs::read_link(format!("/proc/{new}/exe")).unwrap(),
         program
     );
-    assert!(
-        desktop
-            .run(&format!("{MCPTEND} status --refresh"))
-            .contains("1 fine")
-    );
+    assert!(refreshed_status(&desktop).contains("1 fine"));
     desktop.run("xdotool key ctrl+q");
     eventually(
         || std::fs::read_link(format!("/proc/{new}/exe")).is_err(),
@@ -239,22 +255,18 @@ fn the_app_carries_on_without_the_session_bus_and_ends_cleanly() {
             .arg("--background")
             .stderr(Stdio::piped()),
     );
-    eventually(|| status(&desktop), |status| status.contains("1 fine"));
-    let ask =
-        "dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus";
+    wait_for_status(&desktop, "1 fine");
     let bus = desktop.run(&format!(
-        "{ask}.GetConnectionUnixProcessID string:org.freedesktop.DBus"
+        "{ASK_BUS}.GetConnectionUnixProcessID string:org.freedesktop.DBus"
     ));
-    let signal = |pid: &str, signal| {
-        kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), signal).unwrap()
-    };
-    signal(bus.rsplit(' ').next().unwrap(), Signal::KILL);
+    let bus_pid = bus.rsplit(' ').next().unwrap();
+    send_signal(bus_pid, Signal::KILL);
     desktop.scene.write(
         "~/.cursor/mcp.json",
         r#"{"mcpServers": {"notes": {"command": "/gone"}}}"#,
     );
-    eventually(|| status(&desktop), |status| status.contains("1 broken"));
-    signal(&app.0.id().to_string(), Signal::TERM);
+    wait_for_status(&desktop, "1 broken");
+    send_signal(&app.0.id().to_string(), Signal::TERM);
     assert_eq!(
         std::io::read_to_string(app.0.stderr.take().unwrap()).unwrap(),
         ""
