@@ -3,15 +3,22 @@
 mod atspi;
 mod catalogue;
 mod network;
+mod owned_window;
 mod process;
 mod sway;
+mod toolkit;
 mod x11;
 
 use std::env;
+use std::ffi::OsString;
 
 use image::RgbImage;
 
-use self::atspi::{Atspi, Toolkit};
+use self::atspi::Atspi;
+use self::owned_window::OwnedWindow;
+use self::sway::Sway;
+use self::toolkit::Toolkit;
+use self::x11::X11;
 use super::{Backend, Selection};
 use crate::error::{Result, failed};
 use crate::gate::Permit;
@@ -26,47 +33,82 @@ const NO_INPUT: &str = "Keys, the wheel and the pointer are not available on Way
     one window. Pressing elements, setting a field's text and menus work.";
 const NO_WINDOWS: &str = "Windows cannot be listed, placed or managed, since this compositor does not say whose they \
     are. Only apps that expose an accessibility tree are listed.";
+const NO_PASTING: &str =
+    "Pasting is not available on Wayland, which does not say whose the clipboard is.";
 
+/// The back end for Linux.
 pub struct Linux {
     atspi: Atspi,
     screen: Screen,
 }
 
+/// The display server, which decides what can be done with windows, pixels and input.
 enum Screen {
-    X11(Box<x11::X11>),
-    Sway(sway::Sway),
+    X11(Box<X11>),
+    Sway(Sway),
+    /// A compositor that does not say which process a window belongs to.
     OtherWayland,
 }
 
-/// A window with the process that the display itself says made it.
-struct Owned {
-    pid: u32,
-    window: Window,
-    /// A panel, or the desktop's background.
-    is_furniture: bool,
+impl Screen {
+    /// Wayland comes first, since Xwayland cannot see the windows that would take its input.
+    fn connect() -> Result<Self> {
+        if variable("WAYLAND_DISPLAY").is_none() {
+            return Ok(Self::X11(Box::new(X11::connect()?)));
+        }
+        match variable("SWAYSOCK") {
+            Some(socket) => Ok(Self::Sway(Sway::at(socket.into()))),
+            None => Ok(Self::OtherWayland),
+        }
+    }
+
+    fn windows(&self) -> Result<Vec<OwnedWindow>> {
+        match self {
+            Self::X11(x11) => x11.windows(),
+            Self::Sway(sway) => sway.windows(),
+            Self::OtherWayland => Ok(Vec::new()),
+        }
+    }
+}
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
 }
 
 impl Linux {
-    /// Wayland comes first, since Xwayland cannot see the windows that would take its input.
     pub fn connect() -> Result<Self> {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-        let screen = match (variable("WAYLAND_DISPLAY"), variable("SWAYSOCK")) {
-            (Some(_), Some(socket)) => Screen::Sway(sway::Sway::at(socket.into())),
-            (Some(_), None) => Screen::OtherWayland,
-            (None, _) => Screen::X11(Box::new(x11::X11::connect()?)),
-        };
         Ok(Self {
             atspi: Atspi::default(),
-            screen,
+            screen: Screen::connect()?,
         })
     }
 
-    fn x11(&self, otherwise: &str) -> Result<&x11::X11> {
-        if let Screen::X11(x11) = &self.screen {
-            Ok(x11)
-        } else {
-            Err(failed!("{otherwise}"))
+    /// Fails with `message` on Wayland.
+    fn require_x11(&self, message: &str) -> Result<&X11> {
+        match &self.screen {
+            Screen::X11(x11) => Ok(x11),
+            _ => Err(failed!("{message}")),
         }
+    }
+
+    /// The process as an app, with its share of `all_windows`. `None` once it has ended.
+    fn app(&self, pid: u32, all_windows: &[OwnedWindow]) -> Option<App> {
+        let mut identity = process::identity(pid)?;
+        let mut windows = Vec::new();
+        for owned in all_windows.iter().filter(|owned| owned.pid == pid) {
+            if owned.is_part_of_desktop && identity.kind != Kind::Own {
+                identity.kind = Kind::System;
+            }
+            windows.push(owned.window.clone());
+        }
+
+        let mut app = App::new(pid, identity, windows);
+        // On such a compositor no windows are known, so an empty list does not mean that the app has none.
+        if matches!(self.screen, Screen::OtherWayland) {
+            app.presence = Presence::Regular;
+        }
+        Some(app)
     }
 }
 
@@ -80,59 +122,32 @@ impl Backend for Linux {
     }
 
     fn gaps(&self) -> Vec<String> {
-        let of_screen: &[&str] = match self.screen {
+        let screen_gaps: &[&str] = match self.screen {
             Screen::X11(_) => &[],
             Screen::Sway(_) => &[NO_PICTURES, NO_INPUT],
             Screen::OtherWayland => &[NO_PICTURES, NO_INPUT, NO_WINDOWS],
         };
-        let of_bus = self.atspi.pids().err().map(|error| error.to_string());
-        of_screen
-            .iter()
-            .map(ToString::to_string)
-            .chain(of_bus)
-            .collect()
+        let mut gaps: Vec<String> = screen_gaps.iter().map(ToString::to_string).collect();
+        if let Err(error) = self.atspi.pids() {
+            gaps.push(error.to_string());
+        }
+        gaps
     }
 
     fn apps(&self, with_windowless: bool) -> Result<Vec<App>> {
-        let windows = match &self.screen {
-            Screen::X11(x11) => x11.windows()?,
-            Screen::Sway(sway) => sway.windows()?,
-            Screen::OtherWayland => Vec::new(),
-        };
-        let windowless = match self.screen {
-            Screen::OtherWayland => self.atspi.pids()?,
-            _ if with_windowless => self.atspi.pids().unwrap_or_default(),
-            _ => Vec::new(),
-        };
-        let mut pids: Vec<u32> = windows
-            .iter()
-            .map(|owned| owned.pid)
-            .chain(windowless)
-            .collect();
+        let windows = self.screen.windows()?;
+        let mut pids: Vec<u32> = windows.iter().map(|owned| owned.pid).collect();
+        if matches!(self.screen, Screen::OtherWayland) {
+            // The accessibility bus is the only list of apps here, so its failure is the call's.
+            pids.extend(self.atspi.pids()?);
+        } else if with_windowless {
+            pids.extend(self.atspi.pids().unwrap_or_default());
+        }
         pids.sort_unstable();
         pids.dedup();
-        let app = |pid| {
-            let owned = || windows.iter().filter(move |owned| owned.pid == pid);
-            let is_furniture = owned().any(|owned| owned.is_furniture);
-            let identity = process::identity(pid)?;
-            let kind = if is_furniture && identity.kind != Kind::Own {
-                Kind::System
-            } else {
-                identity.kind
-            };
-            let windows = owned().map(|owned| owned.window.clone()).collect();
-            let app = App::new(pid, Identity { kind, ..identity }, windows);
-            // There, no app's windows are known.
-            Some(if matches!(self.screen, Screen::OtherWayland) {
-                App {
-                    presence: Presence::Regular,
-                    ..app
-                }
-            } else {
-                app
-            })
-        };
-        Ok(pids.into_iter().filter_map(app).collect())
+
+        let apps = pids.into_iter().filter_map(|pid| self.app(pid, &windows));
+        Ok(apps.collect())
     }
 
     fn identity(&self, pid: u32) -> Option<Identity> {
@@ -144,8 +159,7 @@ impl Backend for Linux {
     }
 
     fn selection_owner(&self, selection: Selection) -> Result<Option<u32>> {
-        self.x11("Pasting is not available on Wayland, which does not say whose the clipboard is.")?
-            .owner(selection)
+        self.require_x11(NO_PASTING)?.selection_owner(selection)
     }
 
     fn prepare(&self, permit: &Permit) {
@@ -173,9 +187,10 @@ impl Backend for Linux {
     }
 
     fn tree(&self, permit: &Permit, reach: Reach) -> Result<Option<Tree>> {
+        let toolkit = self.atspi.toolkit(permit)?;
         // A covered browser loads pages without a tree, unless its window is drawn off the screen.
-        if let (Screen::X11(x11), Some(Toolkit::Chromium)) =
-            (&self.screen, self.atspi.toolkit(permit)?)
+        if let Screen::X11(x11) = &self.screen
+            && toolkit == Some(Toolkit::Chromium)
         {
             x11.keep_drawn(permit)?;
         }
@@ -196,25 +211,26 @@ impl Backend for Linux {
         tree: &Tree,
         indexes: &[usize],
     ) -> Result<Vec<Option<Place>>> {
-        self.atspi
-            .places(permit, tree, indexes, matches!(self.screen, Screen::X11(_)))
+        let is_x11 = matches!(self.screen, Screen::X11(_));
+        self.atspi.places(permit, tree, indexes, is_x11)
     }
 
     fn commands(&self, permit: &Permit, window: &Node) -> Result<Vec<String>> {
         self.atspi.commands(permit, window)
     }
 
-    fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool> {
-        self.atspi.perform(permit, node, deed)
+    fn perform(&self, permit: &Permit, node: &Node, action: ElementAction) -> Result<bool> {
+        self.atspi.perform(permit, node, action)
     }
 
     fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage> {
-        self.x11(NO_PICTURES)?.capture(permit, window)
+        self.require_x11(NO_PICTURES)?.capture(permit, window)
     }
 
     fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery> {
-        self.x11(NO_INPUT)?
-            .send(permit, window, input, self.atspi.toolkit(permit)?)
+        let x11 = self.require_x11(NO_INPUT)?;
+        let toolkit = self.atspi.toolkit(permit)?;
+        x11.send(permit, window, input, toolkit)
     }
 
     fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {

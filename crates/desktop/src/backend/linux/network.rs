@@ -1,72 +1,87 @@
+//! An app's network connections.
+//!
 //! The kernel's tables hold every app's sockets, so only those that this app's processes have open are taken.
 
 use std::collections::HashSet;
 use std::net::SocketAddr;
 
+use procfs::ProcResult;
 use procfs::net::TcpState;
-use procfs::process::{FDTarget, Process};
+use procfs::process::{FDTarget, Process, all_processes};
 
 use super::process;
 use crate::error::{Result, failed};
 use crate::model::Connection;
 
 pub fn connections(pid: u32) -> Result<Vec<Connection>> {
-    let unreadable = |error| failed!("The app's connections cannot be read: {error}.");
-    let app = Process::new(pid as i32).map_err(unreadable)?;
-    app.fd().map_err(unreadable)?;
-    let all = procfs::process::all_processes()
-        .map_err(unreadable)?
-        .flatten();
-    let files = all
-        .filter(|other| process::is_part_of(other.pid as u32, pid))
-        .flat_map(|part| part.fd())
-        .flatten();
-    let sockets: HashSet<u64> = files
-        .flatten()
-        .filter_map(|file| {
-            if let FDTarget::Socket(inode) = file.target {
-                Some(inode)
-            } else {
-                None
-            }
-        })
-        .collect();
+    read_connections(pid).map_err(|error| failed!("The app's connections cannot be read: {error}."))
+}
 
-    let connection = |protocol, local, remote: SocketAddr, state| Connection {
-        protocol,
-        local,
-        remote: Some(remote).filter(|remote| remote.port() != 0),
-        state,
-    };
-    let mut connections = Vec::new();
-    for (protocol, table) in [
-        ("tcp4", app.tcp().map_err(unreadable)?),
+fn read_connections(pid: u32) -> ProcResult<Vec<Connection>> {
+    let app = Process::new(pid as i32)?;
+    // If the app's own files cannot be listed, that is an error and not an empty list.
+    app.fd()?;
+    let inodes = socket_inodes(pid)?;
+
+    let tcp_tables = [
+        ("tcp4", app.tcp()?),
         ("tcp6", app.tcp6().unwrap_or_default()),
-    ] {
-        let own = table
-            .into_iter()
-            .filter(|socket| sockets.contains(&socket.inode));
-        connections.extend(own.map(|it| {
-            connection(
+    ];
+    let udp_tables = [
+        ("udp4", app.udp().unwrap_or_default()),
+        ("udp6", app.udp6().unwrap_or_default()),
+    ];
+    let mut connections = Vec::new();
+    for (protocol, table) in tcp_tables {
+        for socket in table.iter().filter(|socket| inodes.contains(&socket.inode)) {
+            connections.push(Connection {
                 protocol,
-                it.local_address,
-                it.remote_address,
-                state(&it.state),
-            )
-        }));
+                local: socket.local_address,
+                remote: peer(socket.remote_address),
+                state: state_name(&socket.state),
+            });
+        }
     }
-    for (protocol, table) in [("udp4", app.udp()), ("udp6", app.udp6())] {
-        let own = table
-            .into_iter()
-            .flatten()
-            .filter(|socket| sockets.contains(&socket.inode));
-        connections
-            .extend(own.map(|it| connection(protocol, it.local_address, it.remote_address, "")));
+    for (protocol, table) in udp_tables {
+        for socket in table.iter().filter(|socket| inodes.contains(&socket.inode)) {
+            connections.push(Connection {
+                protocol,
+                local: socket.local_address,
+                remote: peer(socket.remote_address),
+                state: "",
+            });
+        }
     }
     Ok(connections)
 }
 
-fn state(state: &TcpState) -> &'static str {
+/// The sockets that the app and its helpers have open.
+fn socket_inodes(app: u32) -> ProcResult<HashSet<u64>> {
+    let mut inodes = HashSet::new();
+    for other in all_processes()?.flatten() {
+        if !process::is_part_of(other.pid as u32, app) {
+            continue;
+        }
+        let Ok(files) = other.fd() else { continue };
+        for file in files.flatten() {
+            if let FDTarget::Socket(inode) = file.target {
+                inodes.insert(inode);
+            }
+        }
+    }
+    Ok(inodes)
+}
+
+/// A socket that is not connected has port 0 as its remote end.
+fn peer(remote: SocketAddr) -> Option<SocketAddr> {
+    if remote.port() == 0 {
+        None
+    } else {
+        Some(remote)
+    }
+}
+
+fn state_name(state: &TcpState) -> &'static str {
     match state {
         TcpState::Established => "ESTABLISHED",
         TcpState::Listen => "LISTEN",

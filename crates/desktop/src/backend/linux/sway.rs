@@ -1,6 +1,10 @@
 //! Windows on sway, through its IPC socket. The compositor knows each window's process from its connection.
+//!
+//! The `swayipc` crate is not used, since it gives the tree only as its own `Node`. That type requires fields that do
+//! not matter here, and takes only the layouts, borders and shells that it knows, so one unknown value in one container
+//! would lose every window. It also parses with no limit on depth.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,24 +12,33 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::Owned;
+use super::owned_window::OwnedWindow;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
 use crate::model::{Rect, Window, WindowChange};
 
+/// A message is these bytes, the length of its payload, its type, and the payload.
+const MAGIC: &[u8] = b"i3-ipc";
+// The types of message.
 const RUN_COMMAND: u32 = 0;
 const GET_TREE: u32 = 4;
+
+const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
+/// The time that an app gets to choose its size once its window floats.
+const FLOAT_DELAY: Duration = Duration::from_millis(300);
 
 pub struct Sway {
     socket: PathBuf,
 }
 
+/// A node of sway's tree: an output, a workspace, a split or a window.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Container {
     id: u64,
     name: Option<String>,
     pid: Option<u32>,
+    /// The protocol that a window speaks.
     shell: Option<String>,
     rect: Rect,
     /// The content, within `rect`.
@@ -38,6 +51,7 @@ struct Container {
     floating_nodes: Vec<Container>,
 }
 
+/// The result of one command.
 #[derive(Deserialize)]
 struct Outcome {
     error: Option<String>,
@@ -48,132 +62,169 @@ impl Sway {
         Self { socket }
     }
 
-    pub fn windows(&self) -> Result<Vec<Owned>> {
-        let owned = |container: Container| {
-            let Container {
-                id,
-                rect,
-                window_rect: content,
-                ..
-            } = container;
-            // For an X11 window, sway repeats the pid that the window claims.
-            let pid = container
-                .pid
-                .filter(|_| container.shell.as_deref() == Some("xdg_shell"))?;
-            let window = Window {
-                id,
-                title: container.name.unwrap_or_default(),
-                bounds: Rect {
-                    x: rect.x + content.x,
-                    y: rect.y + content.y,
-                    ..content
-                },
-                is_on_screen: container.visible,
-                is_active: container.focused,
-                is_modal: false,
-                layer: 0,
-            };
-            Some(Owned {
-                pid,
-                window,
-                is_furniture: false,
-            })
-        };
-        Ok(self.containers()?.into_iter().filter_map(owned).collect())
+    pub fn windows(&self) -> Result<Vec<OwnedWindow>> {
+        let containers = self.containers()?.into_iter();
+        Ok(containers.filter_map(Container::into_window).collect())
     }
 
     pub fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {
-        // Only a floating window can be placed, and sway counts its frame in.
-        let floated = || {
-            self.command(window, "floating enable")?;
-            // The app answers with a size of its own, which would undo one that is set sooner.
-            permit.sleep(Duration::from_millis(300))?;
-            let container = self
-                .containers()?
-                .into_iter()
-                .find(|container| container.id == window.id);
-            container.ok_or_else(|| failed!("The window has closed."))
-        };
+        // Our numbers are for the window's content, and sway's count its borders and its title bar in.
         let command = match change {
             WindowChange::Move(to) => {
-                let Container {
-                    window_rect: content,
-                    deco_rect: bar,
-                    ..
-                } = floated()?;
-                format!(
-                    "move absolute position {} {}",
-                    to.x - content.x,
-                    to.y - content.y - bar.height
-                )
+                let container = self.float(permit, window)?;
+                let x = to.x - container.window_rect.x;
+                let y = to.y - container.window_rect.y - container.deco_rect.height;
+                format!("move absolute position {x} {y}")
             }
             WindowChange::Resize { width, height } => {
-                let Container {
-                    rect,
-                    window_rect: content,
-                    deco_rect: bar,
-                    ..
-                } = floated()?;
-                let (across, down) = (
-                    rect.width - content.width,
-                    rect.height + bar.height - content.height,
-                );
-                format!(
-                    "resize set {} px {} px",
-                    i32::from(width) + across,
-                    i32::from(height) + down
-                )
+                let container = self.float(permit, window)?;
+                let width = i32::from(width) + container.frame_width();
+                let height = i32::from(height) + container.frame_height();
+                format!("resize set {width} px {height} px")
             }
             WindowChange::Minimize => "move scratchpad".into(),
             WindowChange::Unminimize | WindowChange::Raise => "focus".into(),
             // This asks the window to close, and kills nothing.
             WindowChange::Close => "kill".into(),
         };
-        self.command(window, &command)
+        self.run_command(window, &command)
     }
 
+    /// Makes the window float, since only then can it be placed, and returns it as it is afterwards.
+    fn float(&self, permit: &Permit, window: &Window) -> Result<Container> {
+        self.run_command(window, "floating enable")?;
+        // The app answers with a size of its own, which would undo one that is set sooner.
+        permit.sleep(FLOAT_DELAY)?;
+        self.containers()?
+            .into_iter()
+            .find(|container| container.id == window.id)
+            .ok_or_else(|| failed!("The window has closed."))
+    }
+
+    /// The whole tree as a list, each container without its children.
     fn containers(&self) -> Result<Vec<Container>> {
-        let (mut unvisited, mut all) = (vec![self.ask::<Container>(GET_TREE, "")?], Vec::new());
+        let root: Container = self.request(GET_TREE, "")?;
+        let mut unvisited = vec![root];
+        let mut all = Vec::new();
         while let Some(mut container) = unvisited.pop() {
-            unvisited.extend(
-                container
-                    .nodes
-                    .drain(..)
-                    .chain(container.floating_nodes.drain(..)),
-            );
+            unvisited.append(&mut container.nodes);
+            unvisited.append(&mut container.floating_nodes);
             all.push(container);
         }
         Ok(all)
     }
 
-    fn command(&self, window: &Window, command: &str) -> Result<()> {
-        let outcomes: Vec<Outcome> =
-            self.ask(RUN_COMMAND, &format!("[con_id={}] {command}", window.id))?;
-        let refusal = outcomes.into_iter().find_map(|outcome| outcome.error);
-        refusal.map_or(Ok(()), |why| Err(failed!("sway refuses: {why}.")))
+    fn run_command(&self, window: &Window, command: &str) -> Result<()> {
+        let command = format!("[con_id={}] {command}", window.id);
+        let outcomes: Vec<Outcome> = self.request(RUN_COMMAND, &command)?;
+        match outcomes.into_iter().find_map(|outcome| outcome.error) {
+            Some(why) => Err(failed!("sway refuses: {why}.")),
+            None => Ok(()),
+        }
     }
 
-    fn ask<T: DeserializeOwned>(&self, kind: u32, payload: &str) -> Result<T> {
-        let asked = || -> io::Result<T> {
-            let mut stream = UnixStream::connect(&self.socket)?;
-            stream.set_read_timeout(Some(Duration::from_secs(5)))?;
-            let length = payload.len() as u32;
-            stream.write_all(
-                &[
-                    b"i3-ipc",
-                    &length.to_ne_bytes()[..],
-                    &kind.to_ne_bytes(),
-                    payload.as_bytes(),
-                ]
-                .concat(),
-            )?;
-            let mut header = [0; 14];
-            stream.read_exact(&mut header)?;
-            let length = u32::from_ne_bytes([header[6], header[7], header[8], header[9]]);
-            Ok(serde_json::from_reader(io::BufReader::new(
-                stream.take(length.into()),
-            ))?)
+    fn request<T: DeserializeOwned>(&self, kind: u32, payload: &str) -> Result<T> {
+        self.exchange(kind, payload)
+            .map_err(|error| failed!("sway does not answer: {error}."))
+    }
+
+    /// Sends one message on a new connection, and reads its reply.
+    fn exchange<T: DeserializeOwned>(&self, kind: u32, payload: &str) -> io::Result<T> {
+        let mut stream = UnixStream::connect(&self.socket)?;
+        stream.set_read_timeout(Some(REPLY_TIMEOUT))?;
+        stream.write_all(&message(kind, payload))?;
+
+        let mut header = [0; MAGIC.len() + 8];
+        stream.read_exact(&mut header)?;
+        // Between the magic and the type.
+        let length = u32::from_ne_bytes([header[6], header[7], header[8], header[9]]);
+        let reply = BufReader::new(stream.take(length.into()));
+        Ok(serde_json::from_reader(reply)?)
+    }
+}
+
+fn message(kind: u32, payload: &str) -> Vec<u8> {
+    let length = payload.len() as u32;
+    let mut message = MAGIC.to_vec();
+    message.extend(length.to_ne_bytes());
+    message.extend(kind.to_ne_bytes());
+    message.extend(payload.as_bytes());
+    message
+}
+
+impl Container {
+    /// `None` for anything but the window of a Wayland app.
+    fn into_window(self) -> Option<OwnedWindow> {
+        // For an X11 window, sway repeats the pid that the window claims.
+        if self.shell.as_deref() != Some("xdg_shell") {
+            return None;
+        }
+        let window = Window {
+            id: self.id,
+            title: self.name.unwrap_or_default(),
+            bounds: Rect {
+                x: self.rect.x + self.window_rect.x,
+                y: self.rect.y + self.window_rect.y,
+                ..self.window_rect
+            },
+            is_on_screen: self.visible,
+            is_active: self.focused,
+            is_modal: false,
+            layer: 0,
         };
-        asked().map_err(|error| failed!("sway does not answer: {error}."))
+        Some(OwnedWindow {
+            pid: self.pid?,
+            window,
+            is_part_of_desktop: false,
+        })
+    }
+
+    /// What the borders add to the content's width.
+    fn frame_width(&self) -> i32 {
+        self.rect.width - self.window_rect.width
+    }
+
+    /// What the borders and the title bar add to the content's height.
+    fn frame_height(&self) -> i32 {
+        self.rect.height + self.deco_rect.height - self.window_rect.height
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::net::UnixListener;
+
+    use super::*;
+
+    const TREE: &str = r#"{"layout": "unheard of", "nodes": [
+        {"id": 4, "pid": 40, "shell": "xwayland"},
+        {"id": 5, "floating_nodes": [{
+            "id": 6, "pid": 60, "shell": "xdg_shell", "name": "Notes",
+            "rect": {"x": 100, "y": 200, "width": 304, "height": 402},
+            "window_rect": {"x": 2, "y": 0, "width": 300, "height": 400}
+        }]}
+    ]}"#;
+
+    #[test]
+    fn only_wayland_windows_are_listed_with_the_bounds_of_their_content() {
+        let folder = tempfile::tempdir().unwrap();
+        let socket = folder.path().join("sway");
+        let listener = UnixListener::bind(&socket).unwrap();
+        let compositor = std::thread::spawn(move || {
+            let (mut stream, _) = listener.accept().unwrap();
+            let mut request = [0; 14];
+            stream.read_exact(&mut request).unwrap();
+            stream.write_all(&message(GET_TREE, TREE)).unwrap();
+            request
+        });
+
+        let windows = Sway::at(socket).windows().unwrap();
+        let request = compositor.join().unwrap();
+        assert_eq!(request[..10], *b"i3-ipc\0\0\0\0");
+        assert_eq!(request[10..], 4_u32.to_ne_bytes());
+        assert_eq!(windows.len(), 1);
+        assert_eq!(windows[0].pid, 60);
+        assert_eq!(windows[0].window.title, "Notes");
+        assert_eq!(windows[0].window.bounds.to_string(), "102,200 300x400");
     }
 }

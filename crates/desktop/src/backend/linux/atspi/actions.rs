@@ -1,21 +1,26 @@
 //! Acting on one element.
+//!
+//! Each way of acting returns false, with nothing done, if the element does not offer it.
 
 use std::time::Duration;
 
 use async_io::block_on;
+use atspi_common::{Role, ScrollType};
 use zbus::zvariant::{Fd, StructureBuilder, Value};
 
 use super::link::{
     self, ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Link, PROPERTIES, Reference, SELECTION,
     TEXT, VALUE,
 };
-use super::{Atspi, Source, Toolkit};
+use super::source::Source;
+use super::{Atspi, item};
+use crate::backend::linux::toolkit::Toolkit;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
 use crate::model::{ElementAction, Node, Purpose};
 
 /// The names of the actions that do what a click does, the best first.
-const PRESSES: [&str; 9] = [
+const CLICK_ACTIONS: [&str; 9] = [
     "click",
     "press",
     "toggle",
@@ -27,70 +32,55 @@ const PRESSES: [&str; 9] = [
     "clickancestor",
 ];
 /// An action that opens a dialog may not return until the dialog closes.
-const ACTION_PATIENCE: Duration = Duration::from_secs(1);
+const ACTION_TIMEOUT: Duration = Duration::from_secs(1);
+/// No more of an element's actions are listed.
 const ACTION_LIMIT: i32 = 500;
-const ANYWHERE: u32 = 6;
-const COMBO_BOX: u32 = 11;
+/// The time that a browser gets to move the focus within a page.
+const PAGE_FOCUS_DELAY: Duration = Duration::from_millis(50);
 
+/// A node of the tree that was found again in its app.
 struct Element<'a> {
+    node: &'a Node,
+    path: &'a str,
     source: &'a Source,
     link: &'a Link,
-    path: &'a str,
     permit: &'a Permit<'a>,
+    /// The D-Bus interfaces that it offers.
     interfaces: Vec<String>,
 }
 
 impl Atspi {
+    /// A window's named commands, which are read only in GTK 4.
     pub fn commands(&self, permit: &Permit, window: &Node) -> Result<Vec<String>> {
         let source = self.source_of(window)?;
         if source.toolkit != Toolkit::Gtk4 {
             return Ok(Vec::new());
         }
-        block_on(async {
-            Element::find(&source, window, permit)
-                .await?
-                .actions()
-                .await
-        })
+        let element = block_on(Element::find(&source, window, permit))?;
+        block_on(element.action_names())
     }
 
-    pub fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool> {
+    pub fn perform(&self, permit: &Permit, node: &Node, action: ElementAction) -> Result<bool> {
         let source = self.source_of(node)?;
-        block_on(async {
-            let element = Element::find(&source, node, permit).await?;
-            match (deed, source.toolkit) {
-                (ElementAction::Press, _) => element.press(node.role.purpose).await,
-                (ElementAction::Command(name), _) => element.act(&[name]).await,
-                (ElementAction::Submit, Toolkit::Gtk3 | Toolkit::Gtk4) => {
-                    element.act(&["activate"]).await
-                }
-                (ElementAction::Submit, _) | (ElementAction::Focus, Toolkit::Gtk4) => Ok(false),
-                // Unlike `GrabFocus`, this leaves the user's focus alone.
-                (ElementAction::Focus, Toolkit::Chromium) => element.focus_on_page().await,
-                (ElementAction::Focus, _) => element.order(COMPONENT, "GrabFocus", vec![]).await,
-                (ElementAction::Replace(text), _) => element.replace(node, text).await,
-                (ElementAction::Insert(text), _) => element.insert(text).await,
-                (ElementAction::Step(lines), _) => element.step(lines).await,
-                (ElementAction::ScrollIntoView, _) => {
-                    element
-                        .order(COMPONENT, "ScrollTo", vec![ANYWHERE.into()])
-                        .await
-                }
-            }
-        })
+        let element = block_on(Element::find(&source, node, permit))?;
+        block_on(element.perform(action))
     }
 }
 
 impl<'a> Element<'a> {
     async fn find(source: &'a Source, node: &'a Node, permit: &'a Permit<'a>) -> Result<Self> {
-        let (link, path) = (&source.link, &*node.handle.path);
-        let interfaces = link.call(path, ACCESSIBLE, "GetInterfaces", &()).await?;
+        let link = &source.link;
+        let path = &*node.handle.path;
+        let Some(interfaces) = link.call(path, ACCESSIBLE, "GetInterfaces", &()).await? else {
+            return Err(failed!("The element is gone."));
+        };
         Ok(Self {
+            node,
+            path,
             source,
             link,
-            path,
             permit,
-            interfaces: interfaces.ok_or_else(|| failed!("The element is gone."))?,
+            interfaces,
         })
     }
 
@@ -98,176 +88,210 @@ impl<'a> Element<'a> {
         self.interfaces.iter().any(|offered| offered == interface)
     }
 
-    async fn order(
+    async fn perform(&self, action: ElementAction<'_>) -> Result<bool> {
+        match action {
+            ElementAction::Press => self.press().await,
+            ElementAction::Command(name) => self.do_action(&[name]).await,
+            ElementAction::Submit => self.submit().await,
+            ElementAction::Focus => self.focus().await,
+            ElementAction::Replace(text) => self.replace(text).await,
+            ElementAction::Insert(text) => self.insert(text).await,
+            ElementAction::Step(lines) => self.step(lines).await,
+            ElementAction::ScrollIntoView => self.scroll_into_view().await,
+        }
+    }
+
+    /// Calls a method that changes something, if the element has its interface.
+    async fn request(
         &self,
         interface: &str,
         method: &str,
         arguments: Vec<Value<'_>>,
     ) -> Result<bool> {
-        if self.has(interface) {
-            self.order_at(self.path, interface, method, arguments).await
-        } else {
-            Ok(false)
+        if !self.has(interface) {
+            return Ok(false);
         }
+        self.request_at(self.path, interface, method, arguments)
+            .await
     }
 
-    /// GTK 3 stops answering on the connection whose call opened a dialog, so each order gets one to throw away. An
-    /// order without an answer may have been carried out, so it counts as done and is never repeated.
-    async fn order_at(
+    /// Calls a method that changes something, on any element of the app.
+    async fn request_at(
         &self,
         path: &str,
         interface: &str,
         method: &str,
         arguments: Vec<Value<'_>>,
     ) -> Result<bool> {
-        let (link, socket) = self.source.direct_link(self.permit).await.unzip();
-        let link = link.as_ref().unwrap_or(self.link);
-        // If that connection closes while the dialog is open, the next key that is pressed freezes the app for good.
-        // So the order carries our end of the socket as a spare argument, and the app holds it until the order is done.
-        let fields = arguments
-            .into_iter()
-            .chain(socket.as_ref().map(|socket| Fd::from(socket).into()));
-        let body = fields
-            .fold(StructureBuilder::new(), StructureBuilder::append_field)
-            .build();
+        // GTK 3 stops answering on the connection whose call opened a dialog, so each request gets one to throw away.
+        let direct = self.source.direct_link(self.permit).await;
+
+        let mut link = self.link;
+        let mut body = StructureBuilder::new();
+        for argument in arguments {
+            body = body.append_field(argument);
+        }
+        if let Some(direct) = &direct {
+            link = &direct.link;
+            // If that connection closes while the dialog is open, the next key that is pressed freezes the app for
+            // good. So our end of the socket goes along as a spare argument, which the app holds until it is done.
+            body = body.append_field(Fd::from(&direct.socket).into());
+        }
+        let body = body.build();
         let call = async {
             match &body {
                 Ok(body) => link.call::<bool>(path, interface, method, body).await,
-                Err(_is_empty) => link.call(path, interface, method, &()).await,
+                // A structure cannot be built without fields.
+                Err(_) => link.call(path, interface, method, &()).await,
             }
         };
+
         self.permit.check_control()?;
-        Ok(!matches!(
-            link::within(ACTION_PATIENCE, call).await,
-            Some(Ok(Some(false) | None))
-        ))
-    }
-
-    async fn actions(&self) -> Result<Vec<String>> {
-        let count = if self.has(ACTION) {
-            self.link.property(self.path, ACTION, "NActions").await?
-        } else {
-            None
-        };
-        let name = async |index: i32| {
-            Ok(self
-                .link
-                .call(self.path, ACTION, "GetName", &index)
-                .await?
-                .unwrap_or_default())
-        };
-        link::each(0..count.unwrap_or(0).min(ACTION_LIMIT), name).await
-    }
-
-    async fn act(&self, wanted: &[&str]) -> Result<bool> {
-        let actions = self.actions().await?;
-        match wanted.iter().find_map(|wanted| {
-            actions
-                .iter()
-                .position(|action| action.eq_ignore_ascii_case(wanted))
-        }) {
-            Some(index) => {
-                self.order(ACTION, "DoAction", vec![(index as i32).into()])
-                    .await
-            }
-            None => Ok(false),
+        match link::timeout(ACTION_TIMEOUT, call).await {
+            Some(Ok(answer)) => Ok(answer == Some(true)),
+            // A request without an answer may have been carried out, so it counts as done and is never repeated.
+            Some(Err(_)) | None => Ok(true),
         }
     }
 
-    async fn press(&self, purpose: Purpose) -> Result<bool> {
+    /// In the order of their indexes.
+    async fn action_names(&self) -> Result<Vec<String>> {
+        if !self.has(ACTION) {
+            return Ok(Vec::new());
+        }
+        let count: Option<i32> = self.link.property(self.path, ACTION, "NActions").await?;
+        let count = count.unwrap_or(0).min(ACTION_LIMIT);
+        let name_at = async |index: i32| {
+            let name = self.link.call(self.path, ACTION, "GetName", &index).await?;
+            Ok(name.unwrap_or_default())
+        };
+        link::concurrently(0..count, name_at).await
+    }
+
+    /// Does the first of the `wanted` actions that the element has.
+    async fn do_action(&self, wanted: &[&str]) -> Result<bool> {
+        let names = self.action_names().await?;
+        for wanted in wanted {
+            if let Some(index) = names
+                .iter()
+                .position(|name| name.eq_ignore_ascii_case(wanted))
+            {
+                let arguments = vec![Value::from(index as i32)];
+                return self.request(ACTION, "DoAction", arguments).await;
+            }
+        }
+        Ok(false)
+    }
+
+    async fn press(&self) -> Result<bool> {
+        let purpose = self.node.role.purpose;
         // Qt would mark the item, and leave the box open with its old choice.
-        if (purpose, self.source.toolkit) == (Purpose::Choice, Toolkit::Qt)
+        if purpose == Purpose::Choice
+            && self.source.toolkit == Toolkit::Qt
             && self.is_in_combo_box().await?
         {
             return Ok(false);
         }
-        if self.act(&PRESSES).await? {
+        if self.do_action(&CLICK_ACTIONS).await? {
             return Ok(true);
         }
         match purpose {
             // On a field or a row, this would be Return or a double click.
-            Purpose::Control => self.act(&["activate"]).await,
+            Purpose::Control => self.do_action(&["activate"]).await,
             Purpose::Choice => self.select().await,
             _ => Ok(false),
         }
     }
 
-    async fn parent(&self, path: &str) -> Result<Option<Reference>> {
+    async fn parent_of(&self, path: &str) -> Result<Option<Reference>> {
         self.link.property(path, ACCESSIBLE, "Parent").await
     }
 
+    /// The items of a combo box are in a list, whose parent is the box.
     async fn is_in_combo_box(&self) -> Result<bool> {
-        let Some((_, list)) = self.parent(self.path).await? else {
+        let Some((_, list)) = self.parent_of(self.path).await? else {
             return Ok(false);
         };
-        let Some((_, holder)) = self.parent(&list).await? else {
+        let Some((_, holder)) = self.parent_of(&list).await? else {
             return Ok(false);
         };
-        Ok(self.link.call(&holder, ACCESSIBLE, "GetRole", &()).await? == Some(COMBO_BOX))
+        let role = self.link.call(&holder, ACCESSIBLE, "GetRole", &()).await?;
+        Ok(role == Some(Role::ComboBox as u32))
     }
 
+    /// Has the element's parent select it.
     async fn select(&self) -> Result<bool> {
-        let parent = self.parent(self.path).await?;
+        let parent = self.parent_of(self.path).await?;
         let index: Option<i32> = self
             .link
             .call(self.path, ACCESSIBLE, "GetIndexInParent", &())
             .await?;
-        let Some(((_, parent), index)) = parent.zip(index) else {
+        let (Some((_, parent)), Some(index)) = (parent, index) else {
             return Ok(false);
         };
-        let offered: Vec<String> = self
-            .link
-            .call(&parent, ACCESSIBLE, "GetInterfaces", &())
-            .await?
-            .unwrap_or_default();
-        Ok(offered.iter().any(|it| it == SELECTION)
-            && self
-                .order_at(&parent, SELECTION, "SelectChild", vec![index.into()])
-                .await?)
+        if !item::has_selection(self.link, &parent).await? {
+            return Ok(false);
+        }
+        self.request_at(&parent, SELECTION, "SelectChild", vec![index.into()])
+            .await
     }
 
-    /// The page's process acts a moment later, and keys must not overtake it.
-    async fn focus_on_page(&self) -> Result<bool> {
-        let is_done = self.act(&["activate"]).await?;
-        self.permit
-            .sleep(Duration::from_millis(50))
-            .map(|()| is_done)
+    async fn submit(&self) -> Result<bool> {
+        match self.source.toolkit {
+            Toolkit::Gtk3 | Toolkit::Gtk4 => self.do_action(&["activate"]).await,
+            _ => Ok(false),
+        }
     }
 
-    async fn replace(&self, node: &Node, text: &str) -> Result<bool> {
+    async fn focus(&self) -> Result<bool> {
+        match self.source.toolkit {
+            Toolkit::Gtk4 => Ok(false),
+            Toolkit::Chromium => {
+                // Unlike `GrabFocus`, this leaves the user's focus alone.
+                let is_done = self.do_action(&["activate"]).await?;
+                // The page's process acts a moment later, and keys must not overtake it.
+                self.permit.sleep(PAGE_FOCUS_DELAY)?;
+                Ok(is_done)
+            }
+            _ => self.request(COMPONENT, "GrabFocus", Vec::new()).await,
+        }
+    }
+
+    async fn scroll_into_view(&self) -> Result<bool> {
+        let arguments = vec![Value::from(ScrollType::Anywhere as u32)];
+        self.request(COMPONENT, "ScrollTo", arguments).await
+    }
+
+    async fn replace(&self, text: &str) -> Result<bool> {
         // GTK would show a spin button's new text and keep its old number.
-        if let Some(number) = text
-            .trim()
-            .parse()
-            .ok()
-            .filter(|number: &f64| number.is_finite() && self.has(VALUE))
+        if self.has(VALUE)
+            && let Ok(number) = text.trim().parse::<f64>()
+            && number.is_finite()
         {
             return self.set_number(number).await;
         }
-        // Qt would overwrite it, and GTK would claim to.
-        if self.has(EDITABLE_TEXT) && !self.has(VALUE) && !node.states.editable {
-            return Err(failed!("That {} is read-only.", node.role.name));
+        // Qt would overwrite a read-only field, and GTK would claim to.
+        if self.has(EDITABLE_TEXT) && !self.has(VALUE) && !self.node.states.editable {
+            return Err(failed!("That {} is read-only.", self.node.role.name));
         }
-        self.order(EDITABLE_TEXT, "SetTextContents", vec![text.into()])
+        self.request(EDITABLE_TEXT, "SetTextContents", vec![text.into()])
             .await
     }
 
     async fn insert(&self, text: &str) -> Result<bool> {
-        // Typing would replace a selection.
-        if !self.has(EDITABLE_TEXT)
-            || self
-                .link
-                .call(self.path, TEXT, "GetNSelections", &())
-                .await?
-                != Some(0)
-        {
+        if !self.has(EDITABLE_TEXT) {
             return Ok(false);
         }
-        let Some(caret) = self
+        // Typing would replace a selection, which inserting does not.
+        let selections: Option<i32> = self
             .link
-            .property::<i32>(self.path, TEXT, "CaretOffset")
-            .await?
-        else {
+            .call(self.path, TEXT, "GetNSelections", &())
+            .await?;
+        if selections != Some(0) {
+            return Ok(false);
+        }
+        let caret: Option<i32> = self.link.property(self.path, TEXT, "CaretOffset").await?;
+        let Some(caret) = caret else {
             return Ok(false);
         };
         // Given a length in bytes, Qt inserts garbage.
@@ -276,46 +300,41 @@ impl<'a> Element<'a> {
         } else {
             text.len()
         };
-        self.order(
-            EDITABLE_TEXT,
-            "InsertText",
-            vec![caret.into(), text.into(), (length as i32).into()],
-        )
-        .await
+        let arguments = vec![caret.into(), text.into(), (length as i32).into()];
+        self.request(EDITABLE_TEXT, "InsertText", arguments).await
     }
 
+    /// Moves a scroll bar, within its range.
     async fn step(&self, lines: i32) -> Result<bool> {
         if !self.has(VALUE) || !matches!(self.source.toolkit, Toolkit::Gtk3 | Toolkit::Qt) {
             return Ok(false);
         }
-        let number = async |name| self.link.property::<f64>(self.path, VALUE, name).await;
-        let (now, line) = (
-            number("CurrentValue").await?,
-            number("MinimumIncrement").await?,
-        );
-        let (Some(now), Some(line)) = (now, line.filter(|&line| line > 0.0)) else {
+        let current = self.number("CurrentValue").await?;
+        let increment = self
+            .number("MinimumIncrement")
+            .await?
+            .filter(|&increment| increment > 0.0);
+        let (Some(current), Some(increment)) = (current, increment) else {
             return Ok(false);
         };
-        let (least, most) = (
-            number("MinimumValue").await?.unwrap_or(now),
-            number("MaximumValue").await?.unwrap_or(now),
-        );
-        self.set_number((now + line * f64::from(lines)).min(most).max(least))
-            .await
+        let minimum = self.number("MinimumValue").await?.unwrap_or(current);
+        let maximum = self.number("MaximumValue").await?.unwrap_or(current);
+        let target = current + increment * f64::from(lines);
+        // `clamp` would panic if the app gave a minimum above its maximum.
+        self.set_number(target.min(maximum).max(minimum)).await
+    }
+
+    async fn number(&self, property: &str) -> Result<Option<f64>> {
+        self.link.property(self.path, VALUE, property).await
     }
 
     async fn set_number(&self, number: f64) -> Result<bool> {
-        let value = Value::from(number);
+        let arguments = (VALUE, "CurrentValue", Value::from(number));
         self.permit.check_control()?;
-        Ok(self
+        let reply: Option<()> = self
             .link
-            .call::<()>(
-                self.path,
-                PROPERTIES,
-                "Set",
-                &(VALUE, "CurrentValue", value),
-            )
-            .await?
-            .is_some())
+            .call(self.path, PROPERTIES, "Set", &arguments)
+            .await?;
+        Ok(reply.is_some())
     }
 }

@@ -1,4 +1,6 @@
-//! Plain method calls to one app. There are no proxies here, since they send `Properties.GetAll`, of which Qt 5 dies.
+//! Plain method calls to one app.
+//!
+//! There are no zbus proxies here, since they send `Properties.GetAll`, which crashes Qt 5.
 
 use std::io;
 use std::sync::Arc;
@@ -10,12 +12,16 @@ use serde::Serialize;
 use zbus::Connection;
 use zbus::zvariant::{DynamicDeserialize, DynamicType, OwnedObjectPath, OwnedValue};
 
-use crate::error::{Result, failed};
+use crate::error::{Error, Result, failed};
 
+/// The path of the element that stands for the app itself. Its children are the windows.
 pub const ROOT: &str = "/org/a11y/atspi/accessible/root";
+
+// The interfaces that an element may offer.
 pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 pub const ACTION: &str = "org.a11y.atspi.Action";
 pub const APPLICATION: &str = "org.a11y.atspi.Application";
+pub const COLLECTION: &str = "org.a11y.atspi.Collection";
 pub const COMPONENT: &str = "org.a11y.atspi.Component";
 pub const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
@@ -23,15 +29,18 @@ pub const SELECTION: &str = "org.a11y.atspi.Selection";
 pub const TEXT: &str = "org.a11y.atspi.Text";
 pub const VALUE: &str = "org.a11y.atspi.Value";
 
-pub const PATIENCE: Duration = Duration::from_secs(5);
+/// For one call, and for making a connection.
+pub const TIMEOUT: Duration = Duration::from_secs(5);
 const CALLS_AT_ONCE: usize = 32;
 
-/// A bus name and an object's path.
+/// How AT-SPI points at an element: a bus name and an object's path.
 pub type Reference = (String, OwnedObjectPath);
 
+/// A connection, and the one peer on it that calls go to.
 #[derive(Clone)]
 pub struct Link {
     connection: Connection,
+    /// The bus name of the peer.
     pub name: Arc<str>,
 }
 
@@ -54,26 +63,27 @@ impl Link {
     where
         T: for<'de> DynamicDeserialize<'de>,
     {
-        let gone = || failed!("The app has quit, or has left the accessibility bus.");
-        match self
+        let peer = Some(&*self.name);
+        let reply = self
             .connection
-            .call_method(Some(&*self.name), path, Some(interface), method, body)
-            .await
-        {
+            .call_method(peer, path, Some(interface), method, body)
+            .await;
+        match reply {
             Ok(reply) => Ok(reply.body().deserialize().ok()),
             Err(zbus::Error::MethodError(name, ..))
                 if name.ends_with("ServiceUnknown") || name.ends_with("NoReply") =>
             {
-                Err(gone())
+                Err(app_gone())
             }
             Err(zbus::Error::MethodError(..)) => Ok(None),
             Err(zbus::Error::InputOutput(error)) if error.kind() == io::ErrorKind::TimedOut => {
                 Err(failed!("The app does not answer. It may be busy or hung."))
             }
-            Err(_) => Err(gone()),
+            Err(_) => Err(app_gone()),
         }
     }
 
+    /// `None` if the element lacks the property, or if it has another type.
     pub async fn property<T: TryFrom<OwnedValue>>(
         &self,
         path: &str,
@@ -87,30 +97,39 @@ impl Link {
     }
 }
 
-/// Keeps many calls under way at once, and their results in order.
-pub async fn each<T, U, F>(
+fn app_gone() -> Error {
+    failed!("The app has quit, or has left the accessibility bus.")
+}
+
+/// Makes a request for each item, with many under way at once. The results are in the order of the items.
+pub async fn concurrently<T, U, F>(
     items: impl IntoIterator<Item = T>,
-    ask: impl FnMut(T) -> F,
+    request: impl FnMut(T) -> F,
 ) -> Result<Vec<U>>
 where
     F: Future<Output = Result<U>>,
 {
     stream::iter(items)
-        .map(ask)
+        .map(request)
         .buffered(CALLS_AT_ONCE)
         .try_collect()
         .await
 }
 
-pub async fn within<T>(time: Duration, work: impl Future<Output = T>) -> Option<T> {
+/// `None` if the work takes longer than `time`, and is dropped unfinished.
+pub async fn timeout<T>(time: Duration, work: impl Future<Output = T>) -> Option<T> {
     match future::select(Box::pin(work), async_io::Timer::after(time)).await {
         Either::Left((result, _)) => Some(result),
         Either::Right(_) => None,
     }
 }
 
-pub async fn in_time<T>(connecting: impl Future<Output = zbus::Result<T>>) -> zbus::Result<T> {
-    within(PATIENCE, connecting)
-        .await
-        .unwrap_or_else(|| Err(io::Error::from(io::ErrorKind::TimedOut).into()))
+/// Puts [`TIMEOUT`] on making a connection.
+pub async fn connect_in_time<T>(
+    connecting: impl Future<Output = zbus::Result<T>>,
+) -> zbus::Result<T> {
+    match timeout(TIMEOUT, connecting).await {
+        Some(result) => result,
+        None => Err(io::Error::from(io::ErrorKind::TimedOut).into()),
+    }
 }

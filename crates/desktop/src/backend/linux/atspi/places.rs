@@ -1,19 +1,40 @@
 //! Where elements are on the screen. Toolkits disagree on origin and unit, so each is measured against its window.
+//!
+//! Two things are called a window here. A *top* is an element of the tree that has no parent. A [`Window`] is what the
+//! display knows, in pixels. Nothing links the two, so they are matched by title, place and size.
 
 use std::collections::HashMap;
 
 use async_io::block_on;
+use atspi_common::CoordType;
 
-use super::link::{COMPONENT, Link, each};
-use super::{Atspi, Toolkit};
+use super::link::concurrently;
+use super::{Atspi, item};
+use crate::backend::linux::toolkit::Toolkit;
 use crate::error::Result;
 use crate::gate::Permit;
-use crate::model::{Place, Purpose, Rect, Tree, Window};
+use crate::model::{Node, Place, Point, Purpose, Rect, Tree, Window};
 
-const SCREEN: u32 = 0;
-const WINDOW: u32 = 1;
+/// What an app says of one element's place.
+#[derive(Clone, Copy)]
+struct Extents {
+    /// In the toolkit's unit.
+    rect: Rect,
+    /// What `rect` is measured from.
+    origin: CoordType,
+    toolkit: Toolkit,
+}
+
+/// All that is needed to turn extents into pixels of the screen.
+struct Layout<'a> {
+    tree: &'a Tree,
+    /// By index in the tree, for the tops and the elements asked about. One that takes no room is missing.
+    extents: HashMap<usize, Extents>,
+    windows: Vec<Window>,
+}
 
 impl Atspi {
+    /// A place for each of `indexes`, where one can be told.
     pub fn places(
         &self,
         permit: &Permit,
@@ -21,146 +42,145 @@ impl Atspi {
         indexes: &[usize],
         is_x11: bool,
     ) -> Result<Vec<Option<Place>>> {
-        let toolkit = |index: usize| {
-            self.source_of(&tree.nodes[index])
-                .map(|source| source.toolkit)
+        let measure = async |index: usize| {
+            let extents = self.extents(&tree.nodes[index], is_x11).await?;
+            Ok(extents.map(|extents| (index, extents)))
         };
-        let is_absolute = |toolkit| is_x11 && toolkit != Toolkit::Gtk4;
-        let extents = async |index: usize| {
-            let (node, source) = (&tree.nodes[index], self.source_of(&tree.nodes[index])?);
-            Ok((
-                index,
-                extents(&source.link, &node.handle.path, is_absolute(source.toolkit)).await?,
-            ))
+        let needed = tree.windows().chain(indexes.iter().copied());
+        let measured = block_on(concurrently(needed, measure))?;
+        let layout = Layout {
+            tree,
+            extents: measured.into_iter().flatten().collect(),
+            windows: permit.windows()?,
         };
-        let extents: HashMap<_, _> =
-            block_on(each(tree.windows().chain(indexes.iter().copied()), extents))?
-                .into_iter()
-                .collect();
-        let windows = permit.windows()?;
-
-        let own_scale = |top: usize| {
-            let (frame, toolkit) = (extents[&top]?, toolkit(top).ok()?);
-            let window = window_of(&windows, &tree.nodes[top].name, frame, is_absolute(toolkit))?;
-            Some(scale(window.bounds.width, frame.width, toolkit))
-        };
-        // A menu has no name, and no window to be measured against. Its scale is that of the app's windows.
-        let is_titled = |&top: &usize| {
-            tree.nodes[top].role.purpose == Purpose::Window && !tree.nodes[top].name.is_empty()
-        };
-        let scale_at = |top| {
-            [top]
-                .into_iter()
-                .chain(tree.windows())
-                .filter(is_titled)
-                .chain([top])
-                .find_map(own_scale)
-        };
-
-        let place = |&index: &usize| {
-            let (top, toolkit) = (tree.window_of(index), toolkit(index).ok()?);
-            // GTK 4 measures a menu's items from the menu, and does not say where that is.
-            if toolkit == Toolkit::Gtk4 && tree.is_inside(index, Purpose::Menu) {
-                return None;
-            }
-            let (own, frame) = (extents[&index]?, extents[&top]?);
-            let window = window_of(&windows, &tree.nodes[top].name, frame, is_absolute(toolkit))?;
-            let is_web = tree.nodes[index].role.purpose == Purpose::Document
-                || tree.is_inside(index, Purpose::Document);
-            // Chromium gives a page in the screen's pixels.
-            let scale = if toolkit == Toolkit::Chromium && is_web {
-                1.0
-            } else {
-                scale_at(top).unwrap_or(1.0)
-            };
-            let scaled = |length: i32| (f64::from(length) * scale).round() as i32;
-            let (x, y) = if is_absolute(toolkit) {
-                (scaled(own.x), scaled(own.y))
-            } else {
-                // A window that draws its own border has it evenly on all sides.
-                let (middle, own_middle) = (window.bounds.centre(), frame.centre());
-                let placed = |middle: i32, own: i32, from: i32| {
-                    middle.saturating_add(scaled(own.saturating_sub(from)))
-                };
-                (
-                    placed(middle.x, own.x, own_middle.x),
-                    placed(middle.y, own.y, own_middle.y),
-                )
-            };
-            Some(Place {
-                window: window.id,
-                bounds: Rect {
-                    x,
-                    y,
-                    width: scaled(own.width),
-                    height: scaled(own.height),
-                },
-            })
-        };
-        Ok(indexes.iter().map(place).collect())
+        Ok(indexes.iter().map(|&index| layout.place(index)).collect())
     }
-}
 
-/// `None` for an element that takes no room.
-pub async fn extents(link: &Link, path: &str, is_absolute: bool) -> Result<Option<Rect>> {
-    let extents = link
-        .call(
-            path,
-            COMPONENT,
-            "GetExtents",
-            &if is_absolute { SCREEN } else { WINDOW },
-        )
-        .await?;
-    let rect = extents.map(|((x, y, width, height),)| Rect {
-        x,
-        y,
-        width,
-        height,
-    });
-    Ok(rect.filter(|rect| rect.width > 0 && rect.height > 0 && rect.x != i32::MIN))
-}
-
-/// Qt takes any scale, and counts no frame. Elsewhere it is in quarters, and the rest of the difference is a frame.
-fn scale(pixels: i32, units: i32, toolkit: Toolkit) -> f64 {
-    let ratio = f64::from(pixels) / f64::from(units);
-    if toolkit == Toolkit::Qt {
-        ratio
-    } else {
-        ((ratio * 4.0).round() / 4.0).max(1.0)
-    }
-}
-
-/// By title, then by place or size. A tie is no answer.
-fn window_of<'a>(
-    windows: &'a [Window],
-    title: &str,
-    frame: Rect,
-    is_absolute: bool,
-) -> Option<&'a Window> {
-    let distance = |window: &Window| {
-        let Rect {
-            x,
-            y,
-            width,
-            height,
-        } = window.bounds;
-        let apart = if is_absolute {
-            u64::from(x.abs_diff(frame.x)) + u64::from(y.abs_diff(frame.y))
+    async fn extents(&self, node: &Node, is_x11: bool) -> Result<Option<Extents>> {
+        let source = self.source_of(node)?;
+        let toolkit = source.toolkit;
+        let origin = if is_x11 && toolkit != Toolkit::Gtk4 {
+            CoordType::Screen
         } else {
-            0
+            CoordType::Window
         };
-        (
-            window.title != title,
-            apart
-                + u64::from(width.abs_diff(frame.width))
-                + u64::from(height.abs_diff(frame.height)),
-        )
-    };
-    let nearest = windows.iter().min_by_key(|window| distance(window))?;
-    (windows
-        .iter()
-        .filter(|window| distance(window) == distance(nearest))
-        .count()
-        == 1)
-        .then_some(nearest)
+        let rect = item::extents(&source.link, &node.handle.path, origin).await?;
+        Ok(rect.map(|rect| Extents {
+            rect,
+            origin,
+            toolkit,
+        }))
+    }
+}
+
+impl Layout<'_> {
+    fn place(&self, index: usize) -> Option<Place> {
+        let element = *self.extents.get(&index)?;
+        // GTK 4 measures a menu's items from the menu, and does not say where that is.
+        if element.toolkit == Toolkit::Gtk4 && self.tree.is_inside(index, Purpose::Menu) {
+            return None;
+        }
+        let top = self.tree.window_of(index);
+        let frame = self.extents.get(&top)?.rect;
+        let window = self.window_of(top)?;
+
+        // Chromium gives a page in the screen's pixels.
+        let scale = if element.toolkit == Toolkit::Chromium && self.is_web_content(index) {
+            1.0
+        } else {
+            self.scale_for(top).unwrap_or(1.0)
+        };
+        let pixels = |length: i32| (f64::from(length) * scale).round() as i32;
+
+        let rect = element.rect;
+        let corner = if element.origin == CoordType::Screen {
+            Point {
+                x: pixels(rect.x),
+                y: pixels(rect.y),
+            }
+        } else {
+            // A window that draws its own border has it evenly on all sides, so the two centres are the same point.
+            let right_of_centre = pixels(rect.x.saturating_sub(frame.centre().x));
+            let below_centre = pixels(rect.y.saturating_sub(frame.centre().y));
+            let centre = window.bounds.centre();
+            Point {
+                x: centre.x.saturating_add(right_of_centre),
+                y: centre.y.saturating_add(below_centre),
+            }
+        };
+        Some(Place {
+            window: window.id,
+            bounds: Rect {
+                x: corner.x,
+                y: corner.y,
+                width: pixels(rect.width),
+                height: pixels(rect.height),
+            },
+        })
+    }
+
+    fn is_web_content(&self, index: usize) -> bool {
+        self.tree.nodes[index].role.purpose == Purpose::Document
+            || self.tree.is_inside(index, Purpose::Document)
+    }
+
+    /// Pixels to a unit, for the elements under `top`. A menu has no name, and no window to be measured against, so
+    /// its scale is that of the app's titled windows. Only if they give none is an untitled top measured itself.
+    fn scale_for(&self, top: usize) -> Option<f64> {
+        std::iter::once(top)
+            .chain(self.tree.windows())
+            .filter(|&candidate| self.is_titled_window(candidate))
+            .find_map(|candidate| self.measured_scale(candidate))
+            .or_else(|| self.measured_scale(top))
+    }
+
+    fn is_titled_window(&self, top: usize) -> bool {
+        let node = &self.tree.nodes[top];
+        node.role.purpose == Purpose::Window && !node.name.is_empty()
+    }
+
+    /// Compares the top's width with that of its window.
+    fn measured_scale(&self, top: usize) -> Option<f64> {
+        let frame = self.extents.get(&top)?;
+        let window = self.window_of(top)?;
+        let ratio = f64::from(window.bounds.width) / f64::from(frame.rect.width);
+        // Qt takes any scale, and counts no frame.
+        if frame.toolkit == Toolkit::Qt {
+            return Some(ratio);
+        }
+        // Elsewhere it is in quarters, and the rest of the difference is a frame.
+        let quarters = (ratio * 4.0).round();
+        Some((quarters / 4.0).max(1.0))
+    }
+
+    /// The window that fits the top best: by title, then by place and size. A tie is no answer.
+    fn window_of(&self, top: usize) -> Option<&Window> {
+        let title = &self.tree.nodes[top].name;
+        let frame = self.extents.get(&top)?;
+        let mismatch = |window: &Window| (window.title != *title, frame.distance(window.bounds));
+
+        let best = self.windows.iter().min_by_key(|window| mismatch(window))?;
+        let equals = self
+            .windows
+            .iter()
+            .filter(|window| mismatch(window) == mismatch(best));
+        if equals.count() > 1 {
+            return None;
+        }
+        Some(best)
+    }
+}
+
+impl Extents {
+    /// How much `bounds` differ in size, and also in place if that is measured from the screen.
+    fn distance(&self, bounds: Rect) -> u64 {
+        let difference = |one: i32, other: i32| u64::from(one.abs_diff(other));
+        let rect = self.rect;
+        let mut distance =
+            difference(bounds.width, rect.width) + difference(bounds.height, rect.height);
+        if self.origin == CoordType::Screen {
+            distance += difference(bounds.x, rect.x) + difference(bounds.y, rect.y);
+        }
+        distance
+    }
 }

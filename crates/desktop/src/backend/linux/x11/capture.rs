@@ -1,265 +1,188 @@
 //! A window's own pixels, also where it is covered: the server is told to draw it off the screen as well.
+//!
+//! The Composite extension calls that redirecting the window. It lasts only as long as the connection that asked for
+//! it, so two connections appear here: `shared` outlasts the call, and `display` is the call's own.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use image::{RgbImage, imageops};
-use x11rb::connection::Connection;
-use x11rb::protocol::Event;
 use x11rb::protocol::composite::{ConnectionExt as _, Redirect};
-use x11rb::protocol::damage::{ConnectionExt as _, ReportLevel};
-use x11rb::protocol::xproto::{
-    ConnectionExt, CreateGCAux, EXPOSE_EVENT, EventMask, ExposeEvent, GcontextWrapper,
-    GetGeometryReply, ImageFormat, ImageOrder, PixmapWrapper, Rectangle,
-};
 
-use super::{Display, X11, hidden};
-use crate::error::{Error, Result, failed};
+use super::display::Display;
+use super::pixels::{self, not_drawn};
+use crate::error::Result;
 use crate::gate::Permit;
 use crate::lock;
-use crate::model::Window;
+use crate::model::{Rect, Window};
 
-/// A repaint is over when nothing has been drawn for this long, or when an animation has outlasted the limit.
-const QUIET: Duration = Duration::from_millis(40);
-const ANIMATION_LIMIT: Duration = Duration::from_millis(600);
-const REPAINT_LIMIT: Duration = Duration::from_secs(3);
+/// The windows that are drawn off the screen.
+#[derive(Default)]
+pub struct Offscreen {
+    /// By the window's id.
+    windows: Mutex<HashMap<u32, Redirected>>,
+}
 
-pub struct Held {
+struct Redirected {
     pid: u32,
-    /// Whether the app has drawn all of the window since.
+    /// Whether the app has drawn all of the window since it was redirected.
     is_drawn: bool,
     /// Starting to watch a window looks like drawing to whoever watches it already, so watchers take turns.
     watching: Arc<Mutex<()>>,
 }
 
-impl X11 {
-    pub fn keep_drawn(&self, permit: &Permit) -> Result<()> {
-        let shown = permit
-            .windows()?
-            .into_iter()
-            .filter(|window| window.is_on_screen);
-        shown.for_each(|window| drop(self.hold(permit.pid, window.id as u32)));
-        Ok(())
-    }
-
-    /// Nearly all of a first picture's time is the wait for the app to draw the window anew.
-    pub fn prepare(&self, permit: &Permit) -> Result<()> {
-        let display = Display::open()?;
-        for window in permit
-            .windows()?
-            .iter()
-            .filter(|window| window.is_on_screen)
-        {
-            let id = display.owned(permit, window)?;
-            // A window without a frame is drawn anew for each picture.
-            if !display.is_frameless(id)? {
-                self.have_drawn(&display, permit, id)?;
+impl Offscreen {
+    /// Redirects those of the app's windows that it can, and does not wait for them to be drawn.
+    pub fn keep_drawn(&self, shared: &Display, permit: &Permit) -> Result<()> {
+        for window in permit.windows()? {
+            if window.is_on_screen {
+                let _ = self.redirect(shared, permit.pid, window.id as u32);
             }
         }
         Ok(())
     }
 
-    fn have_drawn(&self, display: &Display, permit: &Permit, window: u32) -> Result<()> {
-        self.hold(permit.pid, window)?;
-        let watching = lock(&self.held)
-            .get(&window)
-            .map(|held| Arc::clone(&held.watching))
-            .unwrap_or_default();
-        let _turn = lock(&watching);
-        if !self.hold(permit.pid, window)? {
-            // Uncovering a window looks like drawing too, as when the prompt closes, so the app must show that it runs.
-            display
-                .catch_up(permit, window)
-                .or_else(|_| permit.check().and(Err(not_drawn())))?;
-            repaint(display, permit, window)?;
-            lock(&self.held)
-                .entry(window)
-                .and_modify(|held| held.is_drawn = true);
+    /// Nearly all of a first picture's time is the wait for the app to draw the window anew.
+    pub fn prepare(&self, shared: &Display, permit: &Permit) -> Result<()> {
+        let display = Display::open()?;
+        for window in permit.windows()? {
+            if !window.is_on_screen {
+                continue;
+            }
+            let id = display.owned(permit, &window)?;
+            // A window without a frame is drawn anew for each picture.
+            if !display.is_frameless(id)? {
+                self.ensure_drawn(shared, &display, permit, id)?;
+            }
         }
         Ok(())
     }
 
-    pub fn release(&self, keep: &dyn Fn(u32) -> bool) {
-        lock(&self.held).retain(|&window, held| {
-            let is_kept = keep(held.pid);
-            if !is_kept
-                && let Ok(request) = self
-                    .display
-                    .x
-                    .composite_unredirect_window(window, Redirect::AUTOMATIC)
-            {
-                let _ = request.check();
+    pub fn release(&self, shared: &Display, keep: &dyn Fn(u32) -> bool) {
+        lock(&self.windows).retain(|&window, redirected| {
+            let is_kept = keep(redirected.pid);
+            if !is_kept {
+                let _ = stop_redirecting(shared, window);
             }
             is_kept
         });
     }
 
-    /// Returns whether the window is drawn already.
-    fn hold(&self, pid: u32, window: u32) -> Result<bool> {
-        let mut held = lock(&self.held);
-        // The server refuses to name the pixmap of a new window that has an old one's id.
-        let is_redirected = || pixmap(&self.display, window).is_ok();
-        if let Some(known) = held
-            .get(&window)
-            .filter(|known| known.pid == pid && (!known.is_drawn || is_redirected()))
-        {
-            return Ok(known.is_drawn);
-        }
-        self.display
-            .x
-            .composite_redirect_window(window, Redirect::AUTOMATIC)?
-            .check()?;
-        held.insert(
-            window,
-            Held {
-                pid,
-                is_drawn: false,
-                watching: Arc::default(),
-            },
-        );
-        Ok(false)
-    }
-
-    pub fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage> {
-        if !window.is_on_screen {
-            return Err(hidden());
-        }
+    /// A picture of the window's bounds, with the app's open menus and tooltips on top.
+    pub fn capture(&self, shared: &Display, permit: &Permit, window: &Window) -> Result<RgbImage> {
         let display = Display::open()?;
         let id = display.owned(permit, window)?;
-        self.have_drawn(&display, permit, id)?;
-        let whole = picture(&display, permit, id)?;
+        self.ensure_drawn(shared, &display, permit, id)?;
+        let whole = pixels::read(&display, permit, id)?;
 
-        let (outer, bounds) = (display.rect(id)?, window.bounds);
-        let mut image = whole;
-        if outer != bounds {
-            let cropped = RgbImage::new(bounds.width as u32, bounds.height as u32);
-            let whole = std::mem::replace(&mut image, cropped);
-            imageops::replace(
-                &mut image,
-                &whole,
-                (outer.x - bounds.x).into(),
-                (outer.y - bounds.y).into(),
-            );
-        }
+        let mut image = crop(whole, display.rect(id)?, window.bounds);
         for popup in display.popups(permit.pid)? {
-            let drawn = || -> Result<_> {
-                display
-                    .x
-                    .composite_redirect_window(popup, Redirect::AUTOMATIC)?
-                    .check()?;
-                Ok((display.rect(popup)?, picture(&display, permit, popup)?))
-            };
-            if let Ok((place, popup)) = drawn() {
-                imageops::replace(
-                    &mut image,
-                    &popup,
-                    (place.x - bounds.x).into(),
-                    (place.y - bounds.y).into(),
-                );
-            }
+            // A popup may close at any moment, and the picture is good without it.
+            let _ = add_popup(&display, permit, popup, &mut image, window.bounds);
         }
         Ok(image)
     }
-}
 
-fn not_drawn() -> Error {
-    failed!("The app does not draw its window. It may be busy or hung.")
-}
-
-fn pixmap(
-    display: &Display,
-    window: u32,
-) -> Result<PixmapWrapper<&x11rb::rust_connection::RustConnection>> {
-    let pixmap = display.x.generate_id()?;
-    display
-        .x
-        .composite_name_window_pixmap(window, pixmap)?
-        .check()?;
-    Ok(PixmapWrapper::for_pixmap(&display.x, pixmap))
-}
-
-fn picture(display: &Display, permit: &Permit, window: u32) -> Result<RgbImage> {
-    let (x, pixmap) = (&display.x, pixmap(display, window)?);
-    let size = x.get_geometry(pixmap.pixmap())?.reply()?;
-    let whole = Rectangle {
-        x: 0,
-        y: 0,
-        width: size.width,
-        height: size.height,
-    };
-    // The server starts a pixmap as a copy of what the window's parent shows there. For a window with no frame that
-    // is the screen, with whatever lies on top. So it is wiped, and holds only what the app draws next.
-    if display.is_frameless(window)? {
-        let black =
-            GcontextWrapper::create_gc(x, pixmap.pixmap(), &CreateGCAux::new().foreground(0))?;
-        x.poly_fill_rectangle(pixmap.pixmap(), black.gcontext(), &[whole])?
-            .check()?;
-        repaint(display, permit, window)?;
-    }
-
-    let reply = x
-        .get_image(
-            ImageFormat::Z_PIXMAP,
-            pixmap.pixmap(),
-            0,
-            0,
-            size.width,
-            size.height,
-            !0,
-        )?
-        .reply()?;
-    let count = usize::from(size.width) * usize::from(size.height);
-    let is_usual =
-        [24, 32].contains(&reply.depth) && x.setup().image_byte_order == ImageOrder::LSB_FIRST;
-    let mut pixels = vec![0; count * 3];
-    for (rgb, bgra) in pixels.chunks_exact_mut(3).zip(reply.data.chunks_exact(4)) {
-        (rgb[0], rgb[1], rgb[2]) = (bgra[2], bgra[1], bgra[0]);
-    }
-    RgbImage::from_raw(size.width.into(), size.height.into(), pixels)
-        .filter(|_| is_usual && reply.data.len() == count * 4)
-        .ok_or_else(|| {
-            failed!(
-                "Pictures need a display of 24 or 32 bits, and this one has {}.",
-                reply.depth
-            )
-        })
-}
-
-fn repaint(display: &Display, permit: &Permit, window: u32) -> Result<()> {
-    let x = &display.x;
-    x.damage_query_version(1, 1)?.reply()?;
-    let damage = x.generate_id()?;
-    x.damage_create(damage, window, ReportLevel::RAW_RECTANGLES)?
-        .check()?;
-    let has_drawn = || {
-        let events = std::iter::from_fn(|| x.poll_for_event().ok().flatten());
-        events
-            .filter(|event| matches!(event, Event::DamageNotify(drawn) if drawn.damage == damage))
-            .count()
-            > 0
-    };
-    // The server reports the whole window once, before anything is drawn.
-    has_drawn();
-    let GetGeometryReply { width, height, .. } = x.get_geometry(window)?.reply()?;
-    let expose = ExposeEvent {
-        response_type: EXPOSE_EVENT,
-        window,
-        width,
-        height,
-        ..Default::default()
-    };
-    x.send_event(false, window, EventMask::NO_EVENT, expose)?
-        .check()?;
-
-    if !permit.wait(REPAINT_LIMIT, || Ok(has_drawn()))? {
-        return Err(not_drawn());
-    }
-    let mut last = Instant::now();
-    permit.wait(ANIMATION_LIMIT, || {
-        if has_drawn() {
-            last = Instant::now();
+    /// Redirects the window, and has the app draw all of it unless it has done so already.
+    fn ensure_drawn(
+        &self,
+        shared: &Display,
+        display: &Display,
+        permit: &Permit,
+        window: u32,
+    ) -> Result<()> {
+        self.redirect(shared, permit.pid, window)?;
+        let watching = lock(&self.windows)
+            .get(&window)
+            .map(|redirected| Arc::clone(&redirected.watching))
+            .unwrap_or_default();
+        let _turn = lock(&watching);
+        // Whoever had the turn before may have had it drawn.
+        let is_drawn = self.redirect(shared, permit.pid, window)?;
+        if is_drawn {
+            return Ok(());
         }
-        Ok(last.elapsed() > QUIET)
-    })?;
+
+        // Uncovering a window looks like drawing too, as when the prompt closes, so the app must show that it runs.
+        if display.catch_up(permit, window).is_err() {
+            permit.check()?;
+            return Err(not_drawn());
+        }
+        pixels::repaint(display, permit, window)?;
+        if let Some(redirected) = lock(&self.windows).get_mut(&window) {
+            redirected.is_drawn = true;
+        }
+        Ok(())
+    }
+
+    /// Redirects the window unless it is so already. Returns whether the app has drawn it since.
+    fn redirect(&self, shared: &Display, pid: u32, window: u32) -> Result<bool> {
+        let mut windows = lock(&self.windows);
+        if let Some(known) = windows.get(&window)
+            && known.pid == pid
+        {
+            if !known.is_drawn {
+                return Ok(false);
+            }
+            // The server refuses to name the pixmap of a new window that has an old one's id.
+            if pixels::pixmap(shared, window).is_ok() {
+                return Ok(true);
+            }
+        }
+
+        start_redirecting(shared, window)?;
+        let redirected = Redirected {
+            pid,
+            is_drawn: false,
+            watching: Arc::default(),
+        };
+        windows.insert(window, redirected);
+        Ok(false)
+    }
+}
+
+fn start_redirecting(display: &Display, window: u32) -> Result<()> {
+    let request = display
+        .x
+        .composite_redirect_window(window, Redirect::AUTOMATIC)?;
+    Ok(request.check()?)
+}
+
+fn stop_redirecting(display: &Display, window: u32) -> Result<()> {
+    let request = display
+        .x
+        .composite_unredirect_window(window, Redirect::AUTOMATIC)?;
+    Ok(request.check()?)
+}
+
+/// Cuts a picture of the screen's area `outer` down to `bounds`, which leaves out a window's shadow.
+fn crop(whole: RgbImage, outer: Rect, bounds: Rect) -> RgbImage {
+    if outer == bounds {
+        return whole;
+    }
+    let mut image = RgbImage::new(bounds.width as u32, bounds.height as u32);
+    paste(&mut image, bounds, &whole, outer);
+    image
+}
+
+/// `image` is a picture of `bounds`.
+fn add_popup(
+    display: &Display,
+    permit: &Permit,
+    popup: u32,
+    image: &mut RgbImage,
+    bounds: Rect,
+) -> Result<()> {
+    start_redirecting(display, popup)?;
+    let place = display.rect(popup)?;
+    let picture = pixels::read(display, permit, popup)?;
+    paste(image, bounds, &picture, place);
     Ok(())
+}
+
+/// Copies `top` onto `bottom`. Each comes with the area of the screen that it shows.
+fn paste(bottom: &mut RgbImage, bottom_area: Rect, top: &RgbImage, top_area: Rect) {
+    let x = top_area.x - bottom_area.x;
+    let y = top_area.y - bottom_area.y;
+    imageops::replace(bottom, top, x.into(), y.into());
 }

@@ -1,69 +1,70 @@
-//! Open menus, which hold the keyboard and the pointer.
+//! Open menus, which grab the keyboard and the pointer.
 
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, PropMode};
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::{Display, X11};
+use super::display::Display;
 use crate::error::Result;
 use crate::gate::Permit;
 
-impl X11 {
-    pub fn has_open_menu(&self, permit: &Permit) -> Result<bool> {
-        Ok(self.has_loose_menu(permit)? || self.has_holding_menu(permit)?)
-    }
-
-    /// Qt 6 gives its menus no type. But unlike a tooltip or a list of suggestions, a menu holds the pointer.
-    fn has_holding_menu(&self, permit: &Permit) -> Result<bool> {
-        let (display, atoms) = (&self.display, &self.display.atoms);
-        let others = [
-            atoms._NET_WM_WINDOW_TYPE_COMBO,
-            atoms._NET_WM_WINDOW_TYPE_TOOLTIP,
-        ];
-        let may_be_one = |popup| {
-            display
-                .has_type(popup, &others)
-                .is_ok_and(|is_other| !is_other)
-        };
-        Ok(display.popups(permit.pid)?.into_iter().any(may_be_one)
-            && frozen()?.is_pointer_held()?)
-    }
-
-    /// One that `loosen_menus` has made let go.
-    pub fn has_loose_menu(&self, permit: &Permit) -> Result<bool> {
-        let is_marked = |popup| {
-            self.display
-                .numbers(popup, self.display.atoms._MCPTEND_MENU)
-                .is_ok_and(|it| !it.is_empty())
-        };
-        Ok(self.display.popups(permit.pid)?.into_iter().any(is_marked))
-    }
-
-    /// GTK 4 takes only real keys, and none is sent during a grab, since the server does not say whose that is. But a
-    /// grab ends when its window is hidden. So hiding the app's menus for an instant ends theirs, and no other app's.
-    pub fn loosen_menus(&self, permit: &Permit) -> Result<()> {
-        if !self.has_holding_menu(permit)? {
-            return Ok(());
-        }
-        permit.check_control()?;
-        let display = frozen()?;
-        for popup in display.popups(permit.pid)? {
-            let was_held = display.is_pointer_held()?;
-            display.x.unmap_window(popup)?;
-            display.x.map_window(popup)?.check()?;
-            if was_held && !display.is_pointer_held()? {
-                let mark = display.atoms._MCPTEND_MENU;
-                display
-                    .x
-                    .change_property32(PropMode::REPLACE, popup, mark, AtomEnum::CARDINAL, &[1])?
-                    .check()?;
-            }
-        }
-        Ok(())
-    }
+pub fn has_open_menu(display: &Display, permit: &Permit) -> Result<bool> {
+    Ok(has_ungrabbed_menu(display, permit)? || has_grabbing_menu(display, permit)?)
 }
 
-/// While it lives, no app can open or close a menu, and a trial grab cannot make a menu's own fail.
-fn frozen() -> Result<Display> {
+/// Qt 6 gives its menus no type. But unlike a tooltip or a list of suggestions, a menu grabs the pointer.
+fn has_grabbing_menu(display: &Display, permit: &Permit) -> Result<bool> {
+    let other_types = [
+        display.atoms._NET_WM_WINDOW_TYPE_COMBO,
+        display.atoms._NET_WM_WINDOW_TYPE_TOOLTIP,
+    ];
+    let may_be_menu = |popup| matches!(display.has_type(popup, &other_types), Ok(false));
+    if !display.popups(permit.pid)?.into_iter().any(may_be_menu) {
+        return Ok(false);
+    }
+    freeze_server()?.is_pointer_grabbed()
+}
+
+/// Whether a menu is still open whose grab [`end_grabs`] has ended.
+pub fn has_ungrabbed_menu(display: &Display, permit: &Permit) -> Result<bool> {
+    let is_marked = |popup| {
+        let mark = display.numbers(popup, display.atoms._MCPTEND_MENU);
+        mark.is_ok_and(|mark| !mark.is_empty())
+    };
+    Ok(display.popups(permit.pid)?.into_iter().any(is_marked))
+}
+
+/// GTK 4 takes only real keys, and none is sent during a grab, since the server does not say whose that is. But a
+/// grab ends when its window is hidden. So hiding the app's menus for an instant ends theirs, and no other app's.
+pub fn end_grabs(display: &Display, permit: &Permit) -> Result<()> {
+    if !has_grabbing_menu(display, permit)? {
+        return Ok(());
+    }
+    permit.check_control()?;
+    let frozen = freeze_server()?;
+    for popup in frozen.popups(permit.pid)? {
+        let was_grabbed = frozen.is_pointer_grabbed()?;
+        frozen.x.unmap_window(popup)?;
+        frozen.x.map_window(popup)?.check()?;
+        if was_grabbed && !frozen.is_pointer_grabbed()? {
+            mark_as_menu(&frozen, popup)?;
+        }
+    }
+    Ok(())
+}
+
+/// Without its grab, nothing else tells the menu from other popups.
+fn mark_as_menu(display: &Display, popup: u32) -> Result<()> {
+    let mark = display.atoms._MCPTEND_MENU;
+    display
+        .x
+        .change_property32(PropMode::REPLACE, popup, mark, AtomEnum::CARDINAL, &[1])?
+        .check()?;
+    Ok(())
+}
+
+/// Opens a connection that has the server to itself until it is dropped. Meanwhile no app can open or close a menu, and
+/// our attempts at a grab cannot make a menu's own fail.
+fn freeze_server() -> Result<Display> {
     let display = Display::open()?;
     display.x.grab_server()?;
     Ok(display)

@@ -1,30 +1,33 @@
 //! Windows, pixels and input on X11.
 
+mod buttons;
 mod capture;
 mod display;
 mod keymap;
 mod menus;
+mod pixels;
 mod real;
 mod sent;
 mod windows;
 
-use std::collections::HashMap;
 use std::sync::Mutex;
 
+use image::RgbImage;
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt};
 
+use self::capture::Offscreen;
 use self::display::Display;
-use super::atspi::Toolkit;
+use super::owned_window::OwnedWindow;
+use super::toolkit::Toolkit;
 use crate::backend::Selection;
-use crate::error::{Result, failed, refused};
+use crate::error::{Error, Result, failed, refused};
 use crate::gate::Permit;
-use crate::model::{Delivery, Input, Window};
+use crate::model::{Delivery, Input, Window, WindowChange};
 
 pub struct X11 {
-    /// For questions, and for what must outlast a call. Whatever waits for events or grabs opens its own.
+    /// For queries, and for what must outlast a call. Whatever waits for events or grabs opens its own.
     display: Display,
-    /// The windows that are drawn off the screen, each with its process.
-    held: Mutex<HashMap<u32, capture::Held>>,
+    offscreen: Offscreen,
     /// There is one keyboard map and one pointer, so agents take turns.
     input: Mutex<()>,
 }
@@ -33,26 +36,63 @@ impl X11 {
     pub fn connect() -> Result<Self> {
         Ok(Self {
             display: Display::open()?,
-            held: Mutex::default(),
+            offscreen: Offscreen::default(),
             input: Mutex::default(),
         })
     }
 
-    pub fn owner(&self, selection: Selection) -> Result<Option<u32>> {
+    /// The front one first.
+    pub fn windows(&self) -> Result<Vec<OwnedWindow>> {
+        windows::list(&self.display)
+    }
+
+    pub fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {
+        windows::manage(&self.display, permit, window, change)
+    }
+
+    pub fn has_open_menu(&self, permit: &Permit) -> Result<bool> {
+        menus::has_open_menu(&self.display, permit)
+    }
+
+    /// Has the app's windows drawn even where they are covered.
+    pub fn keep_drawn(&self, permit: &Permit) -> Result<()> {
+        self.offscreen.keep_drawn(&self.display, permit)
+    }
+
+    /// Does ahead of time what would make the first picture slow.
+    pub fn prepare(&self, permit: &Permit) -> Result<()> {
+        self.offscreen.prepare(&self.display, permit)
+    }
+
+    /// Stops drawing off the screen the windows of the apps that `keep` turns down.
+    pub fn release(&self, keep: &dyn Fn(u32) -> bool) {
+        self.offscreen.release(&self.display, keep);
+    }
+
+    pub fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage> {
+        if !window.is_on_screen {
+            return Err(hidden());
+        }
+        self.offscreen.capture(&self.display, permit, window)
+    }
+
+    /// The process that holds the selection. `None` if it is empty.
+    pub fn selection_owner(&self, selection: Selection) -> Result<Option<u32>> {
         let atom = match selection {
             Selection::Clipboard => self.display.atoms.CLIPBOARD,
             Selection::Primary => AtomEnum::PRIMARY.into(),
         };
-        match self.display.x.get_selection_owner(atom)?.reply()?.owner {
-            x11rb::NONE => Ok(None),
-            owner => self
-                .display
-                .pid(owner)?
-                .map(Some)
-                .ok_or_else(|| failed!("The clipboard's owner is unknown.")),
+        let owner = self.display.x.get_selection_owner(atom)?.reply()?.owner;
+        if owner == x11rb::NONE {
+            return Ok(None);
+        }
+        match self.display.pid(owner)? {
+            Some(pid) => Ok(Some(pid)),
+            None => Err(failed!("The clipboard's owner is unknown.")),
         }
     }
 
+    /// Addresses the input to the window where its toolkit heeds that, and otherwise uses the real devices.
     pub fn send(
         &self,
         permit: &Permit,
@@ -63,46 +103,68 @@ impl X11 {
         let _turn = permit.take_turn(&self.input)?;
         let display = Display::open()?;
         let target = display.owned(permit, window)?;
-        match (input, toolkit) {
-            (
-                Input::Keys(keys),
-                Some(toolkit @ (Toolkit::Gtk3 | Toolkit::Qt | Toolkit::Chromium)),
-            ) => sent::keys(&display, permit, target, keys, toolkit != Toolkit::Gtk3)
-                .map(|()| Delivery::Sent),
-            // An open menu holds the keyboard, so real keys would be refused and nothing could close it.
-            (Input::Keys(keys), None) if self.has_open_menu(permit)? => {
-                sent::keys(&display, permit, target, keys, false).map(|()| Delivery::Sent)
-            }
-            (
-                &Input::Wheel {
-                    at,
-                    direction,
-                    notches,
-                },
-                Some(Toolkit::Chromium),
-            ) => sent::wheel(
-                &display,
-                permit,
-                target,
-                at,
-                real::wheel_button(direction),
-                notches,
-            )
-            .map(|()| Delivery::Sent),
-            _ if !window.is_on_screen => Err(hidden()),
-            (Input::Keys(_), Some(Toolkit::Gtk4)) => {
-                self.loosen_menus(permit)?;
-                real::send(&display, permit, target, input).map(|()| Delivery::Real)
-            }
-            // A click could choose Paste unseen.
-            (_, Some(Toolkit::Gtk4)) if self.has_loose_menu(permit)? => Err(refused!(
-                "A menu is open. Click one of its items by ref, work it with keys, or press escape."
-            )),
-            _ => real::send(&display, permit, target, input).map(|()| Delivery::Real),
+        if self.try_addressed(&display, permit, target, input, toolkit)? {
+            return Ok(Delivery::Sent);
         }
+
+        if !window.is_on_screen {
+            return Err(hidden());
+        }
+        if toolkit == Some(Toolkit::Gtk4) {
+            self.deal_with_gtk4_menus(permit, input)?;
+        }
+        real::send(&display, permit, target, input)?;
+        Ok(Delivery::Real)
+    }
+
+    /// Sends the input as events addressed to the window. False, with nothing sent, if the app would ignore those.
+    fn try_addressed(
+        &self,
+        display: &Display,
+        permit: &Permit,
+        window: u32,
+        input: &Input,
+        toolkit: Option<Toolkit>,
+    ) -> Result<bool> {
+        match *input {
+            Input::Keys(ref keys) => {
+                let needs_focus = match toolkit {
+                    Some(Toolkit::Qt | Toolkit::Chromium) => true,
+                    Some(Toolkit::Gtk3) => false,
+                    // An open menu holds the keyboard, so real keys would be refused and nothing could close it.
+                    None if self.has_open_menu(permit)? => false,
+                    _ => return Ok(false),
+                };
+                sent::keys(display, permit, window, keys, needs_focus)?;
+                Ok(true)
+            }
+            Input::Wheel {
+                at,
+                direction,
+                notches,
+            } if toolkit == Some(Toolkit::Chromium) => {
+                sent::wheel(display, permit, window, at, direction, notches)?;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Before keys, an open menu is made to let go of the keyboard. While such a menu is open, the pointer is refused.
+    fn deal_with_gtk4_menus(&self, permit: &Permit, input: &Input) -> Result<()> {
+        if matches!(input, Input::Keys(_)) {
+            return menus::end_grabs(&self.display, permit);
+        }
+        // A click could choose Paste unseen.
+        if menus::has_ungrabbed_menu(&self.display, permit)? {
+            return Err(refused!(
+                "A menu is open. Click one of its items by ref, work it with keys, or press escape."
+            ));
+        }
+        Ok(())
     }
 }
 
-fn hidden() -> crate::error::Error {
+fn hidden() -> Error {
     failed!("The window is minimized or on another workspace. desktop_window can unminimize it.")
 }

@@ -1,125 +1,155 @@
 //! Listing and managing windows, through the window manager.
 
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, Gravity, MapState};
+use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, Gravity, MapState};
 
-use super::X11;
-use crate::backend::linux::Owned;
+use super::display::{AS_PAGER, Display};
+use crate::backend::linux::owned_window::OwnedWindow;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
 use crate::model::{Rect, Window, WindowChange};
 
-/// Window managers do as a pager asks, where they might refuse an app.
-pub const AS_PAGER: u32 = 2;
+/// The state of a minimized window, in `WM_CHANGE_STATE`.
 const ICONIC: u32 = 3;
+/// The bits of `_NET_MOVERESIZE_WINDOW` that say which of x, y, width and height are given.
+const WITH_POSITION: u32 = 0b0011 << 8;
+const WITH_SIZE: u32 = 0b1100 << 8;
+/// In words of four bytes.
+const TITLE_LIMIT: u32 = 1024;
+/// In pixels. A window may claim any margin.
+const SHADOW_LIMIT: u32 = 1000;
 
-impl X11 {
-    /// The front one first.
-    pub fn windows(&self) -> Result<Vec<Owned>> {
-        let (display, active) = (&self.display, self.display.active()?);
-        let stack = display.numbers(display.root, display.atoms._NET_CLIENT_LIST_STACKING)?;
-        // A window may close at any moment.
-        Ok(stack
-            .into_iter()
-            .rev()
-            .filter_map(|id| self.window(id, active == Some(id)).ok().flatten())
-            .collect())
-    }
+/// The margins in which a window draws its own shadow. They are no part of its bounds.
+struct Shadow {
+    left: i32,
+    right: i32,
+    top: i32,
+    bottom: i32,
+}
 
-    fn window(&self, id: u32, is_active: bool) -> Result<Option<Owned>> {
-        let (display, atoms) = (&self.display, &self.display.atoms);
-        let Some(pid) = display.pid(id)? else {
-            return Ok(None);
-        };
-        let text = |property| -> Result<String> {
-            let reply = display
-                .x
-                .get_property(false, id, property, AtomEnum::ANY, 0, 1024)?
-                .reply()?;
-            Ok(String::from_utf8_lossy(&reply.value).into_owned())
-        };
-        let title = text(atoms._NET_WM_NAME)?;
-        let (outer, [left, right, top, bottom]) = (display.rect(id)?, self.shadow(id)?);
-        let window = Window {
-            id: id.into(),
-            title: if title.is_empty() {
-                text(AtomEnum::WM_NAME.into())?
-            } else {
-                title
-            },
-            bounds: Rect {
-                x: outer.x + left,
-                y: outer.y + top,
-                width: (outer.width - left - right).max(1),
-                height: (outer.height - top - bottom).max(1),
-            },
-            is_on_screen: display.x.get_window_attributes(id)?.reply()?.map_state
-                == MapState::VIEWABLE,
-            is_active,
-            is_modal: display
-                .numbers(id, atoms._NET_WM_STATE)?
-                .contains(&atoms._NET_WM_STATE_MODAL),
-            layer: 0,
-        };
-        let furniture = [
-            atoms._NET_WM_WINDOW_TYPE_DOCK,
-            atoms._NET_WM_WINDOW_TYPE_DESKTOP,
-        ];
-        let is_furniture = display.has_type(id, &furniture)?;
-        Ok(Some(Owned {
-            pid,
-            window,
-            is_furniture,
-        }))
-    }
-
-    /// The margins in which a window draws its own shadow: left, right, top and bottom.
-    fn shadow(&self, id: u32) -> Result<[i32; 4]> {
-        let margins: [u32; 4] = self
-            .display
-            .numbers(id, self.display.atoms._GTK_FRAME_EXTENTS)?
-            .try_into()
-            .unwrap_or_default();
-        Ok(margins.map(|margin| margin.min(1000) as i32))
-    }
-
-    pub fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {
-        let (display, atoms) = (&self.display, &self.display.atoms);
-        let id = display.owned(permit, window)?;
-        let [left, right, top, bottom] = self.shadow(id)?;
-        let placing = |fields: u32| u32::from(Gravity::STATIC) | fields << 8 | AS_PAGER << 12;
-        let (message, data) = match change {
-            WindowChange::Move(to) => (
-                atoms._NET_MOVERESIZE_WINDOW,
-                [
-                    placing(0b0011),
-                    (to.x - left) as u32,
-                    (to.y - top) as u32,
-                    0,
-                    0,
-                ],
-            ),
-            WindowChange::Resize { width, height } => {
-                let (width, height) = (
-                    i32::from(width) + left + right,
-                    i32::from(height) + top + bottom,
-                );
-                (
-                    atoms._NET_MOVERESIZE_WINDOW,
-                    [placing(0b1100), 0, 0, width as u32, height as u32],
-                )
-            }
-            WindowChange::Minimize => (atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0]),
-            WindowChange::Unminimize => (atoms._NET_ACTIVE_WINDOW, [AS_PAGER, 0, 0, 0, 0]),
-            WindowChange::Close => (atoms._NET_CLOSE_WINDOW, [0, AS_PAGER, 0, 0, 0]),
-            WindowChange::Raise => (atoms._NET_RESTACK_WINDOW, [AS_PAGER, 0, 0, 0, 0]),
-        };
-        if message != atoms.WM_CHANGE_STATE
-            && !display
-                .numbers(display.root, atoms._NET_SUPPORTED)?
-                .contains(&message)
-        {
-            return Err(failed!("This window manager does not offer that."));
+/// The front one first.
+pub fn list(display: &Display) -> Result<Vec<OwnedWindow>> {
+    let active = display.active()?;
+    let stack = display.numbers(display.root, display.atoms._NET_CLIENT_LIST_STACKING)?;
+    let mut windows = Vec::new();
+    for id in stack.into_iter().rev() {
+        // A window may close at any moment, so one that cannot be read is passed over.
+        if let Ok(Some(window)) = describe(display, id, active == Some(id)) {
+            windows.push(window);
         }
-        display.tell_manager(id, message, data)
     }
+    Ok(windows)
+}
+
+/// `None` if the server does not know the window's process.
+fn describe(display: &Display, id: u32, is_active: bool) -> Result<Option<OwnedWindow>> {
+    let atoms = &display.atoms;
+    let Some(pid) = display.pid(id)? else {
+        return Ok(None);
+    };
+    let title = title(display, id)?;
+    let bounds = bounds(display, id)?;
+    let attributes = display.x.get_window_attributes(id)?.reply()?;
+    let states = display.numbers(id, atoms._NET_WM_STATE)?;
+    let desktop_types = [
+        atoms._NET_WM_WINDOW_TYPE_DOCK,
+        atoms._NET_WM_WINDOW_TYPE_DESKTOP,
+    ];
+    Ok(Some(OwnedWindow {
+        pid,
+        window: Window {
+            id: id.into(),
+            title,
+            bounds,
+            is_on_screen: attributes.map_state == MapState::VIEWABLE,
+            is_active,
+            is_modal: states.contains(&atoms._NET_WM_STATE_MODAL),
+            layer: 0,
+        },
+        is_part_of_desktop: display.has_type(id, &desktop_types)?,
+    }))
+}
+
+fn title(display: &Display, id: u32) -> Result<String> {
+    let title = text_property(display, id, display.atoms._NET_WM_NAME)?;
+    if title.is_empty() {
+        return text_property(display, id, AtomEnum::WM_NAME.into());
+    }
+    Ok(title)
+}
+
+fn text_property(display: &Display, id: u32, property: Atom) -> Result<String> {
+    let reply = display
+        .x
+        .get_property(false, id, property, AtomEnum::ANY, 0, TITLE_LIMIT)?
+        .reply()?;
+    Ok(String::from_utf8_lossy(&reply.value).into_owned())
+}
+
+fn bounds(display: &Display, id: u32) -> Result<Rect> {
+    let outer = display.rect(id)?;
+    let shadow = shadow(display, id)?;
+    Ok(Rect {
+        x: outer.x + shadow.left,
+        y: outer.y + shadow.top,
+        width: (outer.width - shadow.left - shadow.right).max(1),
+        height: (outer.height - shadow.top - shadow.bottom).max(1),
+    })
+}
+
+fn shadow(display: &Display, id: u32) -> Result<Shadow> {
+    let margins = display.numbers(id, display.atoms._GTK_FRAME_EXTENTS)?;
+    let margins: [u32; 4] = margins.try_into().unwrap_or_default();
+    let [left, right, top, bottom] = margins.map(|margin| margin.min(SHADOW_LIMIT) as i32);
+    Ok(Shadow {
+        left,
+        right,
+        top,
+        bottom,
+    })
+}
+
+/// Asks the window manager for the change.
+pub fn manage(
+    display: &Display,
+    permit: &Permit,
+    window: &Window,
+    change: WindowChange,
+) -> Result<()> {
+    let atoms = &display.atoms;
+    let id = display.owned(permit, window)?;
+    let shadow = shadow(display, id)?;
+    // With static gravity, a position is that of the window itself and not of its frame.
+    let placing = u32::from(Gravity::STATIC) | AS_PAGER << 12;
+
+    let (message, data) = match change {
+        WindowChange::Move(to) => {
+            let x = (to.x - shadow.left) as u32;
+            let y = (to.y - shadow.top) as u32;
+            let data = [placing | WITH_POSITION, x, y, 0, 0];
+            (atoms._NET_MOVERESIZE_WINDOW, data)
+        }
+        WindowChange::Resize { width, height } => {
+            let width = (i32::from(width) + shadow.left + shadow.right) as u32;
+            let height = (i32::from(height) + shadow.top + shadow.bottom) as u32;
+            let data = [placing | WITH_SIZE, 0, 0, width, height];
+            (atoms._NET_MOVERESIZE_WINDOW, data)
+        }
+        WindowChange::Minimize => (atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0]),
+        WindowChange::Unminimize => (atoms._NET_ACTIVE_WINDOW, [AS_PAGER, 0, 0, 0, 0]),
+        WindowChange::Close => (atoms._NET_CLOSE_WINDOW, [0, AS_PAGER, 0, 0, 0]),
+        WindowChange::Raise => (atoms._NET_RESTACK_WINDOW, [AS_PAGER, 0, 0, 0, 0]),
+    };
+    if !is_supported(display, message)? {
+        return Err(failed!("This window manager does not offer that."));
+    }
+    display.tell_manager(id, message, data)
+}
+
+fn is_supported(display: &Display, message: Atom) -> Result<bool> {
+    // This one is from an older standard than the list of supported messages.
+    if message == display.atoms.WM_CHANGE_STATE {
+        return Ok(true);
+    }
+    let supported = display.numbers(display.root, display.atoms._NET_SUPPORTED)?;
+    Ok(supported.contains(&message))
 }
