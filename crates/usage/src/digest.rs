@@ -1,5 +1,7 @@
 //! What stands for a call id or a path in the ledger.
 
+use std::path::Path;
+
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::{Digest as _, Sha256};
@@ -14,20 +16,25 @@ impl Digest {
     pub const LENGTH: usize = 11;
 
     pub fn of(parts: &[&[u8]]) -> Self {
-        let hash = parts
-            .iter()
-            .fold(Sha256::new(), |hash, part| {
-                hash.chain_update(part).chain_update([0])
-            })
-            .finalize();
-        Self(std::array::from_fn(|index| {
-            LETTERS[usize::from(hash[index] % 64)]
-        }))
+        let mut hasher = Sha256::new();
+        for part in parts {
+            hasher.update(part);
+            // Keeps `ab`, `c` apart from `a`, `bc`.
+            hasher.update([0]);
+        }
+        let hash = hasher.finalize();
+        let letter = |index: usize| LETTERS[usize::from(hash[index] % 64)];
+        Self(std::array::from_fn(letter))
+    }
+
+    pub fn of_path(path: &Path) -> Self {
+        Self::of(&[path.as_os_str().as_encoded_bytes()])
     }
 
     /// The digests of a text that has them end to end.
     pub fn all_in(text: &str) -> impl Iterator<Item = Self> {
-        text.as_bytes().as_chunks().0.iter().copied().map(Self)
+        let (digests, _rest) = text.as_bytes().as_chunks();
+        digests.iter().copied().map(Self)
     }
 
     pub fn as_str(&self) -> &str {
@@ -43,10 +50,8 @@ impl Serialize for Digest {
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?
-            .as_bytes()
-            .try_into()
-            .map(Self)
-            .map_err(D::Error::custom)
+        let text = String::deserialize(deserializer)?;
+        let letters = text.as_bytes().try_into().map_err(D::Error::custom)?;
+        Ok(Self(letters))
     }
 }

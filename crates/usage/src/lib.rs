@@ -2,7 +2,11 @@
 //!
 //! A [`Ledger`] remembers a digest of each call that it has counted, so reading anything twice is harmless. Its
 //! bookmarks only save time, and whenever one is in doubt the history is read again.
+//!
+//! Each [`Source`] is read by `folder` or `database`, in the way that its module under `formats` describes. The calls go
+//! into a `tally` by day, which `usage` sums by server and `table` joins with the configs.
 
+mod bookmarks;
 mod database;
 mod digest;
 mod folder;
@@ -10,25 +14,18 @@ mod formats;
 mod ledger;
 mod lines;
 mod name;
+mod pass;
+mod source;
 mod table;
 mod tally;
 mod usage;
 
-use std::path::PathBuf;
-
-pub use ledger::{Ledger, Reading, Unread};
+pub use ledger::{Ledger, Reading};
 pub use mcptend_config::profile::HistoryFormat as Format;
+pub use pass::Unread;
+pub use source::Source;
 pub use table::{Row, configured, count, table};
 pub use usage::Usage;
 
 /// A longer line, document or row is passed over.
 const MAX_RECORD: usize = 16 << 20;
-
-/// A place where an agent may keep a history. It need not exist.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
-    pub agent: String,
-    pub format: Format,
-    /// A folder to walk, or a database.
-    pub path: PathBuf,
-}

@@ -9,81 +9,117 @@ use crate::MAX_RECORD;
 
 /// Small enough to stay in the processor's cache between the read and the search.
 const BLOCK: usize = 128 << 10;
-/// A line that shows no clue this early is not held any longer. Pasted images would otherwise set the memory in use.
-const MAX_BEFORE_CLUE: usize = 1 << 20;
+/// A line that shows no marker this early is not held any longer. Pasted images would otherwise set the memory in use.
+const MAX_BEFORE_MARKER: usize = 1 << 20;
 
-pub struct Sieve {
-    clues: Vec<Finder<'static>>,
+/// Searches whole blocks for the markers, and looks for the ends of lines only around a hit.
+pub struct LineFilter {
+    markers: Vec<Finder<'static>>,
+    /// Kept from one file to the next.
     buffer: Vec<u8>,
 }
 
-impl Sieve {
-    pub fn new(clues: &[&'static str]) -> Self {
+impl LineFilter {
+    pub fn new(markers: &[&'static str]) -> Self {
         Self {
-            clues: clues.iter().map(|clue| Finder::new(*clue)).collect(),
+            markers: markers.iter().map(|marker| Finder::new(*marker)).collect(),
             buffer: Vec::new(),
         }
     }
 
-    /// Visits each line that holds a clue, and returns how many bytes the whole lines took. A last line without its
+    /// Visits each line that holds a marker, and returns how many bytes the whole lines took. A last line without its
     /// end is visited too, since it may never get one.
-    pub fn sift(&mut self, mut input: impl Read, mut visit: impl FnMut(&[u8])) -> io::Result<u64> {
-        let (mut total, mut whole) = (0, 0);
+    pub fn for_each_match(
+        &mut self,
+        mut input: impl Read,
+        mut visit: impl FnMut(&[u8]),
+    ) -> io::Result<u64> {
+        let mut bytes_read = 0;
+        let mut bytes_in_whole_lines = 0;
         // The buffer begins with `held` bytes of an unfinished line, unless that line is being dropped.
-        let (mut held, mut is_dropping) = (0, false);
+        let mut held = 0;
+        let mut is_dropping = false;
         loop {
-            if self.buffer.len() < held + BLOCK {
-                self.buffer.resize(held + BLOCK, 0);
+            let fresh = self.read_block(&mut input, held)?;
+            if fresh == 0 {
+                break;
             }
-            let fresh = match input.read(&mut self.buffer[held..held + BLOCK]) {
-                Ok(0) => break,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                fresh => fresh?,
-            };
-            total += fresh as u64;
+            bytes_read += fresh as u64;
             let filled = held + fresh;
-            if let Some(end) =
-                memrchr(b'\n', &self.buffer[held..filled]).map(|last| held + last + 1)
-            {
-                let start = if is_dropping {
-                    memchr(b'\n', &self.buffer).unwrap_or(end)
-                } else {
-                    0
-                };
-                self.visit_hits(&self.buffer[start..end], &mut visit);
-                self.buffer.copy_within(end..filled, 0);
-                (held, is_dropping) = (filled - end, false);
-                whole = total - held as u64;
-            } else {
-                let is_due = (held..filled).contains(&MAX_BEFORE_CLUE);
-                is_dropping |=
-                    filled > MAX_RECORD || is_due && !self.has_clue(&self.buffer[..filled]);
+
+            let Some(last_newline) = memrchr(b'\n', &self.buffer[held..filled]) else {
+                // The unfinished line goes on beyond this block.
+                is_dropping = is_dropping || self.should_drop(held, filled);
                 held = if is_dropping { 0 } else { filled };
+                continue;
+            };
+
+            let end = held + last_newline + 1;
+            let start = if is_dropping {
+                // Skips what is left of the dropped line.
+                memchr(b'\n', &self.buffer).unwrap_or(end)
+            } else {
+                0
+            };
+            self.visit_matches(&self.buffer[start..end], &mut visit);
+
+            self.buffer.copy_within(end..filled, 0);
+            held = filled - end;
+            is_dropping = false;
+            bytes_in_whole_lines = bytes_read - held as u64;
+        }
+        self.visit_matches(&self.buffer[..held], &mut visit);
+        Ok(bytes_in_whole_lines)
+    }
+
+    /// Reads into the buffer from `start` on, and returns how many bytes came. That is 0 at the end of the input.
+    fn read_block(&mut self, input: &mut impl Read, start: usize) -> io::Result<usize> {
+        let end = start + BLOCK;
+        if self.buffer.len() < end {
+            self.buffer.resize(end, 0);
+        }
+        loop {
+            match input.read(&mut self.buffer[start..end]) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                outcome => return outcome,
             }
         }
-        self.visit_hits(&self.buffer[..held], &mut visit);
-        Ok(whole)
     }
 
-    fn has_clue(&self, text: &[u8]) -> bool {
-        self.clues.iter().any(|clue| clue.find(text).is_some())
+    /// Whether to give up an unfinished line that has just grown from `held` bytes to `filled`.
+    fn should_drop(&self, held: usize, filled: usize) -> bool {
+        if filled > MAX_RECORD {
+            return true;
+        }
+        // A long line is searched once, at the moment that it passes the limit.
+        let has_just_passed_limit = (held..filled).contains(&MAX_BEFORE_MARKER);
+        has_just_passed_limit && !self.has_marker(&self.buffer[..filled])
     }
 
-    fn visit_hits(&self, text: &[u8], visit: &mut impl FnMut(&[u8])) {
+    fn has_marker(&self, text: &[u8]) -> bool {
+        self.markers
+            .iter()
+            .any(|marker| marker.find(text).is_some())
+    }
+
+    /// Visits the lines of `text` that hold a marker, in order and once each.
+    fn visit_matches(&self, text: &[u8], visit: &mut impl FnMut(&[u8])) {
         let mut lines = Vec::new();
-        for clue in &self.clues {
+        for marker in &self.markers {
+            // Each search begins at the end of the last line that was found.
             let mut end = 0;
-            while let Some(hit) = clue.find(&text[end..]).map(|hit| end + hit) {
-                let start = memrchr(b'\n', &text[..hit]).map_or(0, |before| before + 1);
+            while let Some(distance) = marker.find(&text[end..]) {
+                let hit = end + distance;
+                let start = memrchr(b'\n', &text[..hit]).map_or(0, |newline| newline + 1);
                 end = memchr(b'\n', &text[hit..]).map_or(text.len(), |length| hit + length);
                 lines.push((start, end));
             }
         }
         lines.sort_unstable();
         lines.dedup();
-        lines
-            .into_iter()
-            .for_each(|(start, end)| visit(&text[start..end]));
+        for (start, end) in lines {
+            visit(&text[start..end]);
+        }
     }
 }
 
@@ -93,8 +129,8 @@ mod tests {
 
     fn lengths_visited(text: &str) -> (Vec<usize>, u64) {
         let mut lengths = Vec::new();
-        let whole = Sieve::new(&["one", "two"])
-            .sift(text.as_bytes(), |line| lengths.push(line.len()))
+        let whole = LineFilter::new(&["one", "two"])
+            .for_each_match(text.as_bytes(), |line| lengths.push(line.len()))
             .unwrap();
         (lengths, whole)
     }
@@ -108,7 +144,7 @@ mod tests {
     }
 
     #[test]
-    fn a_clue_is_found_across_blocks() {
+    fn a_marker_is_found_across_blocks() {
         for before in BLOCK - 4..=BLOCK {
             assert_eq!(
                 lengths_visited(&format!("{}\none\n", "x".repeat(before - 1))).0,
@@ -120,7 +156,8 @@ mod tests {
     #[test]
     fn a_line_beyond_a_limit_hides_no_other() {
         let filler = |length: usize| "x".repeat(length);
-        let (long, too_long) = (filler(2 * MAX_BEFORE_CLUE), filler(MAX_RECORD + BLOCK));
+        let long = filler(2 * MAX_BEFORE_MARKER);
+        let too_long = filler(MAX_RECORD + BLOCK);
         let text = format!("one{long}\n{long}one\none{too_long}\ntwo\n");
         assert_eq!(
             lengths_visited(&text),

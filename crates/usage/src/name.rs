@@ -4,10 +4,12 @@
 use mcptend_config::name_key;
 use serde::{Deserialize, Serialize};
 
+/// A longer name is passed over.
 const MAX_BYTES: usize = 256;
 
+/// What stands between the server's name and the tool's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Joint {
+pub enum Separator {
     /// The record names the server alone.
     None,
     DoubleUnderscore,
@@ -17,7 +19,7 @@ pub enum Joint {
     Unmarked,
 }
 
-impl Joint {
+impl Separator {
     const ALL: [Self; 5] = [
         Self::None,
         Self::DoubleUnderscore,
@@ -26,7 +28,7 @@ impl Joint {
         Self::Unmarked,
     ];
 
-    fn separator(self) -> Option<&'static str> {
+    fn text(self) -> Option<&'static str> {
         match self {
             Self::None => None,
             Self::DoubleUnderscore => Some("__"),
@@ -35,6 +37,7 @@ impl Joint {
         }
     }
 
+    /// What a stored name begins with.
     fn label(self) -> &'static str {
         match self {
             Self::None => "server:",
@@ -46,60 +49,87 @@ impl Joint {
     }
 }
 
+/// The part of a tool's full name that holds the server's.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Name {
-    joint: Joint,
+    separator: Separator,
     /// All that could be the server's name.
     stem: String,
 }
 
 impl Name {
     /// What follows the last separator is surely the tool's, and is not kept.
-    pub fn new(text: &str, joint: Joint) -> Option<Self> {
-        let stem = joint
-            .separator()
-            .map_or(Some(text), |separator| Some(text.rsplit_once(separator)?.0))?;
-        (1..=MAX_BYTES).contains(&stem.len()).then(|| Self {
-            joint,
+    pub fn new(text: &str, separator: Separator) -> Option<Self> {
+        let stem = match separator.text() {
+            Some(between) => text.rsplit_once(between)?.0,
+            None => text,
+        };
+        if stem.is_empty() || stem.len() > MAX_BYTES {
+            return None;
+        }
+        Some(Self {
+            separator,
             stem: stem.into(),
         })
     }
 
-    /// From `mcp__server__tool`, `mcp_server_tool` or `mcp-server-tool`.
+    /// From `mcp__server__tool`, `mcp_server_tool` or `mcp-server-tool`. What follows `mcp` decides which it is.
     pub fn prefixed(tool: &str) -> Option<Self> {
-        let joined = tool.strip_prefix("mcp")?;
-        [Joint::DoubleUnderscore, Joint::Underscore, Joint::Dash]
-            .into_iter()
-            .find_map(|joint| Some(Self::new(joined.strip_prefix(joint.separator()?)?, joint)))?
+        let rest = tool.strip_prefix("mcp")?;
+        for separator in [
+            Separator::DoubleUnderscore,
+            Separator::Underscore,
+            Separator::Dash,
+        ] {
+            if let Some(joined) = rest.strip_prefix(separator.text()?) {
+                return Self::new(joined, separator);
+            }
+        }
+        None
     }
 
     /// The longest known server that fits, or else the shortest name that could be one.
     pub fn server<'a>(&'a self, known: &[&'a str]) -> Option<&'a str> {
-        let cuts = self
-            .joint
-            .separator()
-            .into_iter()
-            .flat_map(|separator| self.stem.rmatch_indices(separator));
-        let starts = cuts
-            .filter(|&(end, _)| end > 0)
-            .map(|(end, _)| &self.stem[..end]);
-        let candidates = std::iter::once(self.stem.as_str()).chain(starts);
-        let fitting = candidates.clone().find_map(|candidate| {
-            let key = name_key(candidate);
-            let alike = known
-                .iter()
-                .copied()
-                .filter(|server| name_key(server) == key);
-            alike.min_by_key(|&server| server != candidate)
-        });
-        fitting.or_else(|| candidates.last().filter(|_| self.joint != Joint::Unmarked))
+        for candidate in self.candidates() {
+            if let Some(server) = find_known(candidate, known) {
+                return Some(server);
+            }
+        }
+        // Only a known server shows that such a name is an MCP tool's.
+        if self.separator == Separator::Unmarked {
+            return None;
+        }
+        self.candidates().last()
     }
+
+    /// The names that the server could have, the longest first: the stem, and each start of it before a separator.
+    fn candidates(&self) -> impl Iterator<Item = &str> {
+        let stem = self.stem.as_str();
+        let cuts = self
+            .separator
+            .text()
+            .into_iter()
+            .flat_map(|between| stem.rmatch_indices(between));
+        let starts = cuts
+            .map(|(end, _)| &stem[..end])
+            .filter(|start| !start.is_empty());
+        std::iter::once(stem).chain(starts)
+    }
+}
+
+/// The known server with exactly that name, or else the first whose name differs only in its spelling.
+fn find_known<'a>(candidate: &str, known: &[&'a str]) -> Option<&'a str> {
+    if let Some(exact) = known.iter().find(|&&server| server == candidate) {
+        return Some(exact);
+    }
+    let key = name_key(candidate);
+    known.iter().copied().find(|server| name_key(server) == key)
 }
 
 impl From<Name> for String {
     fn from(name: Name) -> Self {
-        [name.joint.label(), &name.stem].concat()
+        [name.separator.label(), &name.stem].concat()
     }
 }
 
@@ -107,16 +137,15 @@ impl TryFrom<String> for Name {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let labelled = |joint: Joint| {
-            Some(Self {
-                joint,
-                stem: text.strip_prefix(joint.label())?.into(),
-            })
-        };
-        Joint::ALL
-            .into_iter()
-            .find_map(labelled)
-            .ok_or("a name without its label")
+        for separator in Separator::ALL {
+            if let Some(stem) = text.strip_prefix(separator.label()) {
+                return Ok(Self {
+                    separator,
+                    stem: stem.into(),
+                });
+            }
+        }
+        Err("a name without its label")
     }
 }
 
@@ -165,7 +194,7 @@ mod tests {
 
     #[test]
     fn an_unmarked_name_needs_a_known_server() {
-        let name = Name::new("my_notes_add", Joint::Unmarked).unwrap();
+        let name = Name::new("my_notes_add", Separator::Unmarked).unwrap();
         assert_eq!(
             (name.server(&[]), name.server(&["my.notes"])),
             (None, Some("my.notes"))

@@ -1,18 +1,23 @@
 //! From the configs and the profiles to one table of calls and costs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::{env, fs};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use mcptend_config::{Entry, Host, Places, Profile};
+use mcptend_config::{Entry, Host, Profile};
 use mcptend_redact::Clean;
 use mcptend_store::{Costs, Error, Store};
 use serde::Serialize;
 
-use crate::{Ledger, Source, Unread, Usage};
+use crate::ledger::Ledger;
+use crate::pass::Unread;
+use crate::source::all_sources;
+use crate::usage::Usage;
 
+/// One server of one agent.
+///
 /// The counts are `None` for an agent with no readable history, which is not the same as no calls.
 #[derive(Clone, Debug, Serialize)]
 pub struct Row {
@@ -30,21 +35,7 @@ pub struct Row {
 
 /// Brings the stored ledger up to date. Two programs may do so at once, since each saves a whole and true ledger.
 pub fn count(host: &Host, store: &Store) -> Result<(Ledger, Vec<Unread>), Error> {
-    let here = Places::new(&Arc::new(host.clone()), Profile::generic(), &host.home);
-    let mut sources = Vec::new();
-    for agent in Profile::all() {
-        for history in &agent.history {
-            let paths = history
-                .path
-                .iter()
-                .flat_map(|template| here.for_agent(agent).paths(template));
-            sources.extend(paths.map(|path| Source {
-                agent: agent.id.clone(),
-                format: history.format,
-                path,
-            }));
-        }
-    }
+    let sources = all_sources(host);
     let mut ledger: Ledger = store.load()?;
     let reading = ledger.read(&sources, &local_zone());
     if reading.changed {
@@ -53,14 +44,16 @@ pub fn count(host: &Host, store: &Store) -> Result<(Ledger, Vec<Unread>), Error>
     Ok((ledger, reading.unread))
 }
 
-/// Asking for the system's zone lists every zone that there is, which takes a fifth of a repeated count.
+/// Reads the zone's own file if it can. Asking for the system's zone lists every zone that there is, which takes a fifth
+/// of a repeated count.
 fn local_zone() -> TimeZone {
-    let file = std::env::var_os("TZ")
-        .is_none()
-        .then(|| std::fs::read("/etc/localtime").ok())
-        .flatten();
-    file.and_then(|file| TimeZone::tzif("local", &file).ok())
-        .unwrap_or_else(TimeZone::system)
+    if env::var_os("TZ").is_none()
+        && let Ok(file) = fs::read("/etc/localtime")
+        && let Ok(zone) = TimeZone::tzif("local", &file)
+    {
+        return zone;
+    }
+    TimeZone::system()
 }
 
 /// The names of each agent's servers, by the agent's id.
@@ -77,42 +70,61 @@ pub fn configured<'a>(
     names
 }
 
+/// A row for each server that an agent has in its configs or has called, with the agents in the order of their profiles.
 pub fn table(
     ledger: &Ledger,
     configured: &BTreeMap<&str, BTreeSet<String>>,
     costs: &Costs,
 ) -> Vec<Row> {
-    let (today, mut rows) = (
-        local_zone().to_datetime(Timestamp::now()).date(),
-        Vec::new(),
-    );
-    for agent in Profile::all().iter().map(|agent| agent.id.as_str()) {
-        let known: Vec<&str> = configured
-            .get(agent)
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
-            .collect();
-        let row = |server: &str, usage: Option<&Usage>| Row {
-            agent,
-            server: Clean::plain(server),
-            calls: usage.map(|usage| usage.calls),
-            calls_7_days: usage.map(|usage| usage.calls_7_days),
-            calls_30_days: usage.map(|usage| usage.calls_30_days),
-            last_called: usage.and_then(|usage| usage.last_called),
-            configured: usage.is_none_or(|usage| usage.is_known),
-            tokens: costs
-                .agents
-                .get(agent)
-                .and_then(|costs| costs.get(server))
-                .copied(),
+    let today = local_zone().to_datetime(Timestamp::now()).date();
+    let mut rows = Vec::new();
+    for profile in Profile::all() {
+        let agent = profile.id.as_str();
+        let known: Vec<&str> = match configured.get(agent) {
+            Some(servers) => servers.iter().map(String::as_str).collect(),
+            None => Vec::new(),
         };
         match ledger.usage(agent, &known, today) {
-            Some(counted) => {
-                rows.extend(counted.iter().map(|usage| row(&usage.server, Some(usage))))
+            Some(usages) => {
+                rows.extend(usages.iter().map(|usage| Row::counted(agent, usage, costs)))
             }
-            None => rows.extend(known.iter().map(|server| row(server, None))),
+            None => rows.extend(
+                known
+                    .iter()
+                    .map(|server| Row::uncounted(agent, server, costs)),
+            ),
         }
     }
     rows
+}
+
+impl Row {
+    fn counted(agent: &'static str, usage: &Usage, costs: &Costs) -> Self {
+        Self {
+            calls: Some(usage.calls),
+            calls_7_days: Some(usage.calls_7_days),
+            calls_30_days: Some(usage.calls_30_days),
+            last_called: usage.last_called,
+            configured: usage.is_known,
+            ..Self::uncounted(agent, &usage.server, costs)
+        }
+    }
+
+    /// For a configured server of an agent that has no readable history.
+    fn uncounted(agent: &'static str, server: &str, costs: &Costs) -> Self {
+        let tokens = costs
+            .agents
+            .get(agent)
+            .and_then(|servers| servers.get(server));
+        Self {
+            agent,
+            server: Clean::plain(server),
+            calls: None,
+            calls_7_days: None,
+            calls_30_days: None,
+            last_called: None,
+            configured: true,
+            tokens: tokens.copied(),
+        }
+    }
 }

@@ -15,6 +15,7 @@ pub const UNDATED: Date = Date::constant(1970, 1, 1);
 /// About a megabyte of digests.
 const REMEMBERED_CALLS: usize = 100_000;
 
+/// The calls of one agent, with the ids of the recent ones.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     days: BTreeMap<Date, Day>,
@@ -26,11 +27,12 @@ pub struct Tally {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Day {
     calls: BTreeMap<Name, u32>,
-    /// Digests, end to end.
+    /// The digests of the calls' ids, end to end.
     ids: String,
 }
 
 impl Tally {
+    /// The number of calls for each day and name, the earliest day first.
     pub fn counts(&self) -> impl Iterator<Item = (Date, &Name, u32)> {
         self.days.iter().flat_map(|(&date, day)| {
             day.calls
@@ -39,23 +41,33 @@ impl Tally {
         })
     }
 
+    fn ids(&self) -> HashSet<Digest> {
+        self.days
+            .values()
+            .flat_map(|day| Digest::all_in(&day.ids))
+            .collect()
+    }
+
+    /// Forgets the ids of each day after which enough newer calls have come, so that the ledger stays small.
     pub fn close_old_days(&mut self) {
-        let mut newer = 0;
+        let mut newer_calls = 0;
         for (&date, day) in self.days.iter_mut().rev() {
-            if newer >= REMEMBERED_CALLS {
+            if newer_calls >= REMEMBERED_CALLS {
                 day.ids = String::new();
                 self.closed = self.closed.max(Some(date));
             }
-            newer += day.ids.len() / Digest::LENGTH;
+            newer_calls += day.ids.len() / Digest::LENGTH;
         }
     }
 }
 
+/// Adds calls to a tally, and passes over those that it has already.
 pub struct Counter<'a> {
     tally: &'a mut Tally,
     zone: &'a TimeZone,
-    /// Built at the first call, which most readings never meet.
+    /// The ids in the tally. The set is built at the first call, which most readings never meet.
     seen: Option<HashSet<Digest>>,
+    /// Whether any call was new.
     pub has_counted: bool,
 }
 
@@ -70,21 +82,26 @@ impl<'a> Counter<'a> {
     }
 
     pub fn count(&mut self, id: Digest, name: Name, time: Option<Timestamp>) {
-        let Tally { days, closed } = &mut self.tally;
-        let seen = self.seen.get_or_insert_with(|| {
-            days.values()
-                .flat_map(|day| Digest::all_in(&day.ids))
-                .collect()
-        });
-        let date = time.map_or(UNDATED, |time| {
-            self.zone.to_datetime(time).date().max(UNDATED)
-        });
-        if Some(date) > *closed && seen.insert(id) {
-            let day = days.entry(date).or_default();
-            let calls = day.calls.entry(name).or_default();
-            *calls = calls.saturating_add(1);
-            day.ids.push_str(id.as_str());
-            self.has_counted = true;
+        let date = self.date_of(time);
+        if self.tally.closed.is_some_and(|closed| date <= closed) {
+            return;
+        }
+        let seen = self.seen.get_or_insert_with(|| self.tally.ids());
+        if !seen.insert(id) {
+            return;
+        }
+
+        let day = self.tally.days.entry(date).or_default();
+        let calls = day.calls.entry(name).or_default();
+        *calls = calls.saturating_add(1);
+        day.ids.push_str(id.as_str());
+        self.has_counted = true;
+    }
+
+    fn date_of(&self, time: Option<Timestamp>) -> Date {
+        match time {
+            Some(time) => self.zone.to_datetime(time).date().max(UNDATED),
+            None => UNDATED,
         }
     }
 }
@@ -92,16 +109,15 @@ impl<'a> Counter<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::name::Joint;
+    use crate::name::Separator;
 
     #[test]
     fn a_day_that_forgot_its_ids_keeps_its_count_and_takes_no_repeat() {
-        let (mut tally, zone) = (Tally::default(), TimeZone::UTC);
+        let mut tally = Tally::default();
+        let zone = TimeZone::UTC;
         let count = |tally: &mut Tally, id: &[u8], day: i64| {
-            let (name, time) = (
-                Name::new("notes", Joint::None).unwrap(),
-                Timestamp::from_second(day * 86_400).ok(),
-            );
+            let name = Name::new("notes", Separator::None).unwrap();
+            let time = Timestamp::from_second(day * 86_400).ok();
             Counter::new(tally, &zone).count(Digest::of(&[id]), name, time);
         };
         count(&mut tally, b"old", 1);

@@ -5,16 +5,18 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
-use super::{Call, Found, Layout, Text, Time, Transcripts, ends_with, identity};
-use crate::name::{Joint, Name};
+use super::call::{Call, Parsed, scoped_id};
+use super::fields::{Text, Time};
+use super::layout::{Layout, Transcripts, has_suffix};
+use crate::name::{Name, Separator};
 
 pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
-    is_one: |path| ends_with(path, ".jsonl"),
-    clues: &["\"mcp__"],
+    is_transcript: |path| has_suffix(path, ".jsonl"),
+    markers: &["\"mcp__"],
     parse,
 });
 
-/// The lists of offered tools hold the clue too, and are the longest lines that do.
+/// The lists of offered tools hold the marker too, and are the longest lines that do.
 static TOOL_USE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"tool_use\""));
 
 #[derive(Default, Deserialize)]
@@ -40,23 +42,31 @@ struct Block<'a> {
     name: Text<'a>,
 }
 
-fn parse(line: &[u8]) -> Option<Found> {
+fn parse(line: &[u8]) -> Option<Parsed> {
     TOOL_USE.find(line)?;
     let Line { timestamp, message } = serde_json::from_slice(line).ok()?;
-    let uses = message
-        .content
-        .iter()
-        .filter(|block| block.r#type.get() == "tool_use" && message.role.get() != "user");
-    Some(Found::of(uses.filter_map(|block| {
-        let name = Name::new(
-            block.name.get().strip_prefix("mcp__")?,
-            Joint::DoubleUnderscore,
-        )?;
-        // Behind a gateway to another provider, ids may begin anew in each message.
+    if message.role.get() == "user" {
+        return None;
+    }
+    let blocks = message.content.iter();
+    Some(Parsed::of(
+        blocks.filter_map(|block| block.call(&message, &timestamp)),
+    ))
+}
+
+impl Block<'_> {
+    /// `None` unless the block is the use of an MCP tool.
+    fn call(&self, message: &Message, time: &Time) -> Option<Call> {
+        if self.r#type.get() != "tool_use" {
+            return None;
+        }
+        let joined = self.name.get().strip_prefix("mcp__")?;
+        let name = Name::new(joined, Separator::DoubleUnderscore)?;
         Some(Call {
-            id: identity(block.id.get(), message.id.get().as_bytes()),
+            // Behind a gateway to another provider, ids may begin anew in each message.
+            id: scoped_id(self.id.get(), message.id.get().as_bytes()),
             name,
-            time: timestamp.get(),
+            time: time.get(),
         })
-    })))
+    }
 }

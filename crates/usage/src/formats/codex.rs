@@ -3,12 +3,14 @@
 
 use serde::Deserialize;
 
-use super::{Call, Found, Layout, Text, Time, Transcripts, ends_with, identity};
-use crate::name::{Joint, Name};
+use super::call::{Call, Parsed, scoped_id};
+use super::fields::{Text, Time};
+use super::layout::{Layout, Transcripts, has_suffix};
+use crate::name::{Name, Separator};
 
 pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
-    is_one: |path| ends_with(path, ".jsonl") || ends_with(path, ".jsonl.zst"),
-    clues: &[
+    is_transcript: |path| has_suffix(path, ".jsonl") || has_suffix(path, ".jsonl.zst"),
+    markers: &[
         "\"function_call\"",
         "\"McpToolCall\"",
         "\"mcp_tool_call_end\"",
@@ -32,37 +34,44 @@ struct Record<'a> {
     invocation: Option<Box<Record<'a>>>,
 }
 
-fn parse(line: &[u8]) -> Option<Found> {
+fn parse(line: &[u8]) -> Option<Parsed> {
     let line: Record = serde_json::from_slice(line).ok()?;
     let payload = line.payload.as_deref().unwrap_or(&line);
     let record = payload.item.as_deref().unwrap_or(payload);
-    let (id, name) = match record.r#type.get() {
-        "McpToolCall" => (&record.id, Name::new(record.server.get(), Joint::None)?),
-        "mcp_tool_call_end" => (
-            &record.call_id,
-            Name::new(record.invocation.as_ref()?.server.get(), Joint::None)?,
-        ),
-        "function_call" => (
-            &record.call_id,
-            function(record.namespace.get(), record.name.get())?,
-        ),
-        _ => return None,
+    let name = record.name()?;
+    let id = if record.r#type.get() == "McpToolCall" {
+        &record.id
+    } else {
+        &record.call_id
     };
-    Some(Found::of([Call {
-        id: identity(id.get(), &[]),
+    Some(Parsed::of([Call {
+        id: scoped_id(id.get(), &[]),
         name,
         time: line.timestamp.get(),
     }]))
 }
 
-fn function(namespace: &str, name: &str) -> Option<Name> {
-    match (namespace, name.strip_prefix("mcp__")) {
-        ("", Some(joined)) => Name::new(joined, Joint::DoubleUnderscore),
-        // Before the prefix, only an MCP tool had two underscores in its name.
-        ("", None) => Name::new(name, Joint::DoubleUnderscore),
-        _ => {
-            let server = namespace.strip_prefix("mcp__")?.trim_end_matches('_');
-            Name::new(&format!("{server}__"), Joint::DoubleUnderscore)
+impl Record<'_> {
+    /// `None` unless the record is of a call to an MCP server.
+    fn name(&self) -> Option<Name> {
+        match self.r#type.get() {
+            "McpToolCall" => Name::new(self.server.get(), Separator::None),
+            "mcp_tool_call_end" => {
+                Name::new(self.invocation.as_ref()?.server.get(), Separator::None)
+            }
+            "function_call" => function_name(self.namespace.get(), self.name.get()),
+            _ => None,
         }
     }
+}
+
+fn function_name(namespace: &str, name: &str) -> Option<Name> {
+    if namespace.is_empty() {
+        // Before the prefix, only an MCP tool had two underscores in its name.
+        let joined = name.strip_prefix("mcp__").unwrap_or(name);
+        return Name::new(joined, Separator::DoubleUnderscore);
+    }
+    // The namespace may or may not end in the separator, which `Name::new` expects.
+    let server = namespace.strip_prefix("mcp__")?.trim_end_matches('_');
+    Name::new(&format!("{server}__"), Separator::DoubleUnderscore)
 }

@@ -3,7 +3,9 @@
 use memchr::memmem;
 use serde::Deserialize;
 
-use super::{Call, Found, Layout, Table, Text, Time};
+use super::call::{Call, Parsed};
+use super::fields::{Text, Time};
+use super::layout::{Layout, Table};
 use crate::name::Name;
 
 pub const LAYOUT: Layout = Layout::Database(&[Table {
@@ -29,19 +31,15 @@ struct Tool<'a> {
     status: Text<'a>,
 }
 
-fn parse(bubble: &[u8]) -> Option<Found> {
-    memmem::find(bubble, b"\"mcp")?;
-    let Bubble {
-        created_at,
-        tool_former_data: tool,
-    } = serde_json::from_slice(bubble).ok()?;
+fn parse(row: &[u8]) -> Option<Parsed> {
+    // A bubble without this text is not worth parsing.
+    memmem::find(row, b"\"mcp")?;
+    let bubble: Bubble = serde_json::from_slice(row).ok()?;
+    let tool = &bubble.tool_former_data;
     let name = Name::prefixed(tool.name.get())?;
-    Some(match tool.status.get() {
-        "completed" | "error" | "cancelled" => Found::of([Call::from_any_provider(
-            tool.tool_call_id.get(),
-            name,
-            created_at.get(),
-        )]),
-        _ => Found::unfinished(),
-    })
+    if !matches!(tool.status.get(), "completed" | "error" | "cancelled") {
+        return Some(Parsed::unfinished());
+    }
+    let call = Call::from_any_provider(tool.tool_call_id.get(), name, bubble.created_at.get());
+    Some(Parsed::of([call]))
 }

@@ -2,14 +2,16 @@
 
 use serde::Deserialize;
 
-use super::{Call, Found, Layout, Text, Time, Transcripts};
-use crate::name::{Joint, Name};
+use super::call::{Call, Parsed};
+use super::fields::{Text, Time};
+use super::layout::{Layout, Transcripts};
+use crate::name::{Name, Separator};
 
 const STARTED: &str = "mcp_tool_call_started";
 
 pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
-    is_one: |path| path.ends_with("events.jsonl"),
-    clues: &[STARTED],
+    is_transcript: |path| path.ends_with("events.jsonl"),
+    markers: &[STARTED],
     parse,
 });
 
@@ -21,13 +23,14 @@ struct Event<'a> {
     server_name: Text<'a>,
 }
 
-fn parse(line: &[u8]) -> Option<Found> {
-    let event = serde_json::from_slice::<Event>(line)
-        .ok()
-        .filter(|event| event.r#type.get() == STARTED)?;
-    Some(Found::of([Call {
+fn parse(line: &[u8]) -> Option<Parsed> {
+    let event: Event = serde_json::from_slice(line).ok()?;
+    if event.r#type.get() != STARTED {
+        return None;
+    }
+    Some(Parsed::of([Call {
         id: None,
-        name: Name::new(event.server_name.get(), Joint::None)?,
+        name: Name::new(event.server_name.get(), Separator::None)?,
         time: event.ts.get(),
     }]))
 }

@@ -2,7 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Call, Found, Layout, Table, Text, Time};
+use super::call::{Call, Parsed};
+use super::fields::{Text, Time};
+use super::layout::{Layout, Table};
 use crate::name::Name;
 
 pub const LAYOUT: Layout = Layout::Database(&[Table {
@@ -21,12 +23,14 @@ pub const LAYOUT: Layout = Layout::Database(&[Table {
     parse,
 }]);
 
+/// A tool's result, as the SQL above puts it together.
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Answer<'a> {
     id: Text<'a>,
     name: Text<'a>,
     time: Time,
+    /// The calls of the message that asked, as JSON. Only for a result that has no name.
     asked: Text<'a>,
 }
 
@@ -43,22 +47,19 @@ struct Function<'a> {
     name: Text<'a>,
 }
 
-fn parse(row: &[u8]) -> Option<Found> {
+fn parse(row: &[u8]) -> Option<Parsed> {
     let answer: Answer = serde_json::from_slice(row).ok()?;
-    let name = Name::prefixed(answer.name.get()).or_else(|| {
-        let requests: Vec<Request> = serde_json::from_str(answer.asked.get()).ok()?;
-        Name::prefixed(
-            requests
-                .iter()
-                .find(|request| request.id.get() == answer.id.get())?
-                .function
-                .name
-                .get(),
-        )
-    })?;
-    Some(Found::of([Call::from_any_provider(
-        answer.id.get(),
-        name,
-        answer.time.get(),
-    )]))
+    let name = Name::prefixed(answer.name.get()).or_else(|| answer.name_in_request())?;
+    let call = Call::from_any_provider(answer.id.get(), name, answer.time.get());
+    Some(Parsed::of([call]))
+}
+
+impl Answer<'_> {
+    fn name_in_request(&self) -> Option<Name> {
+        let requests: Vec<Request> = serde_json::from_str(self.asked.get()).ok()?;
+        let request = requests
+            .iter()
+            .find(|request| request.id.get() == self.id.get())?;
+        Name::prefixed(request.function.name.get())
+    }
 }

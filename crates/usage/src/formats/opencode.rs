@@ -2,8 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{Call, Found, Layout, Table, Text, Time};
-use crate::name::{Joint, Name};
+use super::call::{Call, Parsed};
+use super::fields::{Text, Time};
+use super::layout::{Layout, Table};
+use crate::name::{Name, Separator};
 
 pub const PARTS: Layout = Layout::Fragments(parse_part);
 
@@ -63,38 +65,41 @@ struct Message<'a> {
     time: Times,
 }
 
-fn parse_part(part: &[u8]) -> Option<Found> {
+fn parse_part(part: &[u8]) -> Option<Parsed> {
     let part: Part = serde_json::from_slice(part).ok()?;
     let name = part.name()?;
     // A pending call has no time yet.
-    Some(match part.state.status.get() {
-        "pending" => Found::unfinished(),
-        _ => Found::of([Call::from_any_provider(
-            part.call_id.get(),
-            name,
-            part.state.time.start.get(),
-        )]),
-    })
+    if part.state.status.get() == "pending" {
+        return Some(Parsed::unfinished());
+    }
+    let time = part.state.time.start.get();
+    let call = Call::from_any_provider(part.call_id.get(), name, time);
+    Some(Parsed::of([call]))
 }
 
-fn parse_message(message: &[u8]) -> Option<Found> {
-    let Message { content, time } = serde_json::from_slice(message).ok()?;
-    let call = |part: &Part| {
-        Some(Call::from_any_provider(
-            part.id.get(),
-            part.name()?,
-            part.time.start.get(),
-        ))
-    };
-    Some(Found {
-        calls: content.iter().filter_map(call).collect(),
-        is_unfinished: time.completed.get().is_none(),
+/// A row of `session_message`, which holds all the parts of a message.
+fn parse_message(message: &[u8]) -> Option<Parsed> {
+    let message: Message = serde_json::from_slice(message).ok()?;
+    let mut calls = Vec::new();
+    for part in &message.content {
+        if let Some(name) = part.name() {
+            let time = part.time.start.get();
+            calls.push(Call::from_any_provider(part.id.get(), name, time));
+        }
+    }
+    Some(Parsed {
+        calls,
+        is_unfinished: message.time.completed.get().is_none(),
     })
 }
 
 impl Part<'_> {
+    /// `None` unless the part is the call of a tool that could be an MCP server's.
     fn name(&self) -> Option<Name> {
-        let is_candidate = self.r#type.get() == "tool" && !BUILT_IN.contains(&self.tool.get());
-        Name::new(self.tool.get(), Joint::Unmarked).filter(|_| is_candidate)
+        let tool = self.tool.get();
+        if self.r#type.get() != "tool" || BUILT_IN.contains(&tool) {
+            return None;
+        }
+        Name::new(tool, Separator::Unmarked)
     }
 }

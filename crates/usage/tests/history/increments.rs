@@ -12,7 +12,8 @@ const SERVERS: [&str; 3] = ["db", "db_two", "notes"];
 
 /// A call's number settles all about it, so a number that comes twice is a copy, or for Grok a twin.
 fn line(format: Format, number: usize) -> String {
-    let (id, server) = (format!("id{number}"), SERVERS[number % 3]);
+    let id = format!("id{number}");
+    let server = SERVERS[number % 3];
     let time = format!("2026-12-{}T12:00:00Z", 10 + number);
     let record = match format {
         Format::ClaudeTranscripts => return claude_call(&id, server, &time),

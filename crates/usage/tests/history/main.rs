@@ -19,6 +19,7 @@ use tempfile::TempDir;
 const TODAY: Date = Date::constant(2026, 12, 25);
 const NOON: &str = "2026-12-25T12:00:00.000Z";
 
+/// One source in a scratch folder, and the ledger that reads it.
 struct History {
     folder: TempDir,
     source: Source,
@@ -99,7 +100,8 @@ fn claude_call(id: &str, server: &str, time: &str) -> String {
 }
 
 fn grok_event(kind: &str, server: &str, time: &str) -> String {
-    let (kind, id) = (format!("mcp_tool_call_{kind}"), format!("{server}__look"));
+    let kind = format!("mcp_tool_call_{kind}");
+    let id = format!("{server}__look");
     format!(
         "{}\n",
         json!({"ts": time, "type": kind, "server_name": server, "tool_name": "look", "call_id": id})
@@ -120,10 +122,11 @@ fn hermes_call(id: &str, tool: &str, seconds: u64) -> String {
 const OPENCODE_TABLE: &str = "CREATE TABLE part (id TEXT PRIMARY KEY, data TEXT);";
 
 fn opencode_part(id: &str, tool: &str, status: &str) -> String {
-    let state = json!({"status": status, "time": (status != "pending").then(|| json!({"start": 1_798_200_000_000_u64}))});
-    json!({"type": "tool", "tool": tool, "callID": id, "state": state})
-        .to_string()
-        .replace(r#","time":null"#, "")
+    let mut state = json!({"status": status});
+    if status != "pending" {
+        state["time"] = json!({"start": 1_798_200_000_000_u64});
+    }
+    json!({"type": "tool", "tool": tool, "callID": id, "state": state}).to_string()
 }
 
 /// Writes a part in place, as OpenCode does.

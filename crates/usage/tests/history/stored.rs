@@ -46,18 +46,12 @@ fn version_1_opens_and_knows_its_calls() {
             ),
             ("demo", calls, Some(TODAY))
         );
-        assert!(
-            ledger
-                .read(
-                    &[Source {
-                        agent: agent.into(),
-                        format,
-                        path
-                    }],
-                    &TimeZone::UTC
-                )
-                .changed
-        );
+        let source = Source {
+            agent: agent.into(),
+            format,
+            path,
+        };
+        assert!(ledger.read(&[source], &TimeZone::UTC).changed);
         assert_eq!(ledger.usage(agent, &["demo"], TODAY).unwrap(), before);
     }
 }

@@ -1,0 +1,67 @@
+//! What a parser finds in a record.
+
+use jiff::Timestamp;
+
+use crate::digest::Digest;
+use crate::name::Name;
+
+#[derive(Default)]
+pub struct Parsed {
+    pub calls: Vec<Call>,
+    /// The record is to be read again, since a call may yet appear in it.
+    pub is_unfinished: bool,
+}
+
+impl Parsed {
+    pub fn of(calls: impl IntoIterator<Item = Call>) -> Self {
+        Self {
+            calls: calls.into_iter().collect(),
+            is_unfinished: false,
+        }
+    }
+
+    pub fn unfinished() -> Self {
+        Self {
+            calls: Vec::new(),
+            is_unfinished: true,
+        }
+    }
+}
+
+/// One call of a tool.
+pub struct Call {
+    /// The same in every copy of the call. Without one, the reader goes by the record or the row.
+    pub id: Option<Digest>,
+    pub name: Name,
+    pub time: Option<Timestamp>,
+}
+
+impl Call {
+    /// For an agent that takes its ids from any provider. Some of those count from `call_0` in each conversation, so
+    /// such an id needs the time too. Others do without, since a copy may have a new time.
+    pub fn from_any_provider(id: &str, name: Name, time: Option<Timestamp>) -> Self {
+        let scope = match time {
+            Some(time) if ends_in_counter(id) => time.as_millisecond(),
+            _ => 0,
+        };
+        Self {
+            id: scoped_id(id, &scope.to_le_bytes()),
+            name,
+            time,
+        }
+    }
+}
+
+/// Whether the id's last word is a small number, as in `call_0`.
+fn ends_in_counter(id: &str) -> bool {
+    let last_word = id.rsplit(|letter: char| !letter.is_alphanumeric()).next();
+    last_word.is_some_and(|word| word.parse::<u16>().is_ok())
+}
+
+/// `scope` is whatever the id is unique within. An empty id is none.
+pub fn scoped_id(id: &str, scope: &[u8]) -> Option<Digest> {
+    if id.is_empty() {
+        return None;
+    }
+    Some(Digest::of(&[id.as_bytes(), scope]))
+}
