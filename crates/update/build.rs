@@ -2,8 +2,6 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!(
-        "cargo::rustc-env=TARGET={}",
-        std::env::var("TARGET").expect("Cargo sets it")
-    );
+    let target = std::env::var("TARGET").expect("Cargo sets it");
+    println!("cargo::rustc-env=TARGET={target}");
 }

@@ -9,13 +9,15 @@ use semver::Version;
 use serde::Deserialize;
 use url::Url;
 
-use crate::Error;
+use crate::error::Error;
 use crate::fetch::fetch;
 use crate::release::{Archive, Release};
 
+/// The version of the feed's own layout that this build reads.
 const FORMAT: u32 = 1;
+/// In bytes, for the feed and for its signature.
 const FEED_LIMIT: u64 = 64 << 10;
-const FEED_TIME: Duration = Duration::from_secs(20);
+const FEED_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The copy that asks for an update.
 pub struct Build {
@@ -23,12 +25,14 @@ pub struct Build {
     pub target: &'static str,
 }
 
+/// Where updates come from, and whose signature they need.
 #[derive(Clone)]
 pub struct Channel {
     feed: Url,
     key: PublicKey,
 }
 
+/// The one field that a feed of any format has.
 #[derive(Deserialize)]
 struct Format {
     format: u32,
@@ -37,6 +41,7 @@ struct Format {
 #[derive(Deserialize)]
 struct Feed {
     version: Version,
+    /// By target.
     archives: HashMap<String, Archive>,
 }
 
@@ -52,7 +57,7 @@ impl Build {
 }
 
 impl Channel {
-    /// Both are fixed by the build, so that no variable, file or flag can have another key trusted.
+    /// The feed and the key are fixed by the build, so that no variable, file or flag can have another key trusted.
     pub fn built_in() -> Result<Self, Error> {
         Self::new(
             option_env!("MCPTEND_UPDATE_FEED").unwrap_or(""),
@@ -86,40 +91,54 @@ impl Channel {
             mut archives,
         } = self.read_feed().await?;
         match version.cmp_precedence(&build.version) {
-            Ordering::Less => Err(Error::Older(version)),
-            Ordering::Equal => Ok(None),
-            Ordering::Greater => {
-                let missing = || {
-                    Error::BadFeed(format!(
-                        "it has no archive of {version} for {}",
-                        build.target
-                    ))
-                };
-                let archive = archives.remove(build.target).ok_or_else(missing)?;
-                Release::new(version, build.target, archive, &self.feed).map(Some)
-            }
+            Ordering::Less => return Err(Error::Older(version)),
+            Ordering::Equal => return Ok(None),
+            Ordering::Greater => {}
         }
+        let Some(archive) = archives.remove(build.target) else {
+            let why = format!("it has no archive of {version} for {}", build.target);
+            return Err(Error::BadFeed(why));
+        };
+        let release = Release::new(version, build.target, archive, &self.feed)?;
+        Ok(Some(release))
     }
 
-    /// Nothing in it is parsed until its signature holds.
+    /// Nothing in the feed is parsed until its signature holds.
     async fn read_feed(&self) -> Result<Feed, Error> {
-        let (mut text, mut signature, mut beside) = (Vec::new(), Vec::new(), self.feed.clone());
-        beside.set_path(&format!("{}.minisig", self.feed.path()));
-        fetch(&self.feed, FEED_LIMIT, FEED_TIME, &mut text).await?;
-        fetch(&beside, FEED_LIMIT, FEED_TIME, &mut signature).await?;
-        Signature::decode(&String::from_utf8_lossy(&signature))
-            .and_then(|signature| self.key.verify(&text, &signature, true))
+        let text = download(&self.feed).await?;
+        let signature = download(&self.signature_url()).await?;
+        self.verify(&text, &signature)
             .map_err(|_| Error::Unsigned)?;
-        let malformed = |error: serde_json::Error| Error::BadFeed(error.to_string());
-        if serde_json::from_slice::<Format>(&text)
-            .map_err(malformed)?
-            .format
-            != FORMAT
-        {
-            return Err(Error::BadFeed(
-                "it is in a later format, so install the newest release by hand".into(),
-            ));
-        }
-        serde_json::from_slice(&text).map_err(malformed)
+        parse_feed(&text)
     }
+
+    fn signature_url(&self) -> Url {
+        let mut url = self.feed.clone();
+        url.set_path(&format!("{}.minisig", self.feed.path()));
+        url
+    }
+
+    fn verify(&self, text: &[u8], signature: &[u8]) -> Result<(), minisign_verify::Error> {
+        let signature = Signature::decode(&String::from_utf8_lossy(signature))?;
+        let allow_legacy = true;
+        self.key.verify(text, &signature, allow_legacy)
+    }
+}
+
+async fn download(url: &Url) -> Result<Vec<u8>, Error> {
+    let mut body = Vec::new();
+    fetch(url, FEED_LIMIT, FEED_TIMEOUT, &mut body).await?;
+    Ok(body)
+}
+
+/// The format is read by itself first, since the rest of a later one may not parse.
+fn parse_feed(text: &[u8]) -> Result<Feed, Error> {
+    let malformed = |error: serde_json::Error| Error::BadFeed(error.to_string());
+    let Format { format } = serde_json::from_slice(text).map_err(malformed)?;
+    if format != FORMAT {
+        return Err(Error::BadFeed(
+            "it is in a later format, so install the newest release by hand".into(),
+        ));
+    }
+    serde_json::from_slice(text).map_err(malformed)
 }

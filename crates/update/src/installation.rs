@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 
 use mcptend_launch::Platform;
 
-use crate::Manager;
+use crate::manager::Manager;
 
-/// In a macOS archive.
+/// The bundle's name in a macOS archive.
 const BUNDLE: &str = "mcptend.app";
+/// The programs' folder within a bundle.
 const IN_BUNDLE: &str = "Contents/MacOS";
 
+/// One installed copy of mcptend.
 #[derive(Clone, Debug)]
 pub struct Installation {
+    /// It holds the programs.
     folder: PathBuf,
     pub(crate) platform: Platform,
 }
@@ -21,6 +24,7 @@ pub struct Installation {
 pub(crate) struct Part {
     /// Below the archive's top folder.
     pub in_archive: PathBuf,
+    /// Where it is installed.
     pub place: PathBuf,
 }
 
@@ -29,7 +33,7 @@ impl Installation {
         Ok(Self::of(&std::env::current_exe()?, Platform::CURRENT))
     }
 
-    /// Only Linux resolves a link to the running program by itself.
+    /// The copy that `program` belongs to. Links are resolved here, since only Linux does that for the running program.
     pub fn of(program: &Path, platform: Platform) -> Self {
         let program = dunce::canonicalize(program).unwrap_or_else(|_| program.into());
         Self {
@@ -46,15 +50,19 @@ impl Installation {
         self.program("mcptend-app")
     }
 
-    /// The user may have renamed it.
+    /// The macOS bundle that holds the programs, if there is one. The user may have renamed it.
     pub fn bundle(&self) -> Option<&Path> {
-        let is_inside = self.platform == Platform::Macos && self.folder.ends_with(IN_BUNDLE);
-        self.folder
-            .ancestors()
-            .nth(2)
-            .filter(|bundle| is_inside && bundle.extension() == Some("app".as_ref()))
+        if self.platform != Platform::Macos || !self.folder.ends_with(IN_BUNDLE) {
+            return None;
+        }
+        let bundle = self.folder.parent()?.parent()?;
+        if bundle.extension()? != "app" {
+            return None;
+        }
+        Some(bundle)
     }
 
+    /// The package manager that installed this copy, if one did.
     pub fn manager(&self) -> Option<Manager> {
         Manager::of(&self.folder, self.platform)
     }
@@ -64,51 +72,56 @@ impl Installation {
         self.bundle().and_then(Path::parent).unwrap_or(&self.folder)
     }
 
+    /// What an update replaces, in that order: the whole bundle, or else each program.
     pub(crate) fn parts(&self) -> Vec<Part> {
-        match self.bundle() {
-            Some(bundle) => vec![Part {
+        if let Some(bundle) = self.bundle() {
+            return vec![Part {
                 in_archive: BUNDLE.into(),
                 place: bundle.into(),
-            }],
-            None => self
-                .installed()
-                .map(|place| Part {
-                    in_archive: self.in_archive(&place),
-                    place,
-                })
-                .collect(),
+            }];
         }
+        let part = |place: PathBuf| Part {
+            in_archive: self.in_archive(&place),
+            place,
+        };
+        self.installed_programs().into_iter().map(part).collect()
     }
 
-    /// Where those that are installed here lie in an archive.
-    pub(crate) fn programs(&self) -> impl Iterator<Item = PathBuf> {
-        self.installed().map(|program| self.in_archive(&program))
+    /// Where an archive has the programs that are installed here.
+    pub(crate) fn programs_in_archive(&self) -> Vec<PathBuf> {
+        let programs = self.installed_programs();
+        programs
+            .iter()
+            .map(|program| self.in_archive(program))
+            .collect()
     }
 
     /// The command line is last, so that after a kill between the two it still finds itself out of date.
-    fn installed(&self) -> impl Iterator<Item = PathBuf> {
-        Some(self.app())
-            .filter(|app| app.exists())
-            .into_iter()
-            .chain([self.command_line()])
+    fn installed_programs(&self) -> Vec<PathBuf> {
+        let app = self.app();
+        if app.exists() {
+            vec![app, self.command_line()]
+        } else {
+            vec![self.command_line()]
+        }
     }
 
+    /// The program's path below an archive's top folder.
     fn in_archive(&self, program: &Path) -> PathBuf {
-        let folder = if self.platform == Platform::Macos {
-            Path::new(BUNDLE).join(IN_BUNDLE)
+        let name = program.file_name().unwrap_or_default();
+        if self.platform == Platform::Macos {
+            Path::new(BUNDLE).join(IN_BUNDLE).join(name)
         } else {
-            PathBuf::new()
-        };
-        folder.join(program.file_name().unwrap_or_default())
+            name.into()
+        }
     }
 
     fn program(&self, name: &str) -> PathBuf {
-        self.folder
-            .join(name)
-            .with_extension(if self.platform == Platform::Windows {
-                "exe"
-            } else {
-                ""
-            })
+        let path = self.folder.join(name);
+        if self.platform == Platform::Windows {
+            path.with_extension("exe")
+        } else {
+            path
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! Tells whether a package manager installed this copy. Replacing its files would leave its records wrong.
 
+use std::fs::DirEntry;
 use std::path::Path;
 use std::{fmt, fs};
 
 use mcptend_launch::Platform;
 
+/// A package manager. It displays as advice on how to update with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Manager {
     Cargo,
@@ -52,80 +54,102 @@ impl Manager {
     /// `folder` holds the programs, and is no link.
     pub(crate) fn of(folder: &Path, platform: Platform) -> Option<Self> {
         let path = folder.to_string_lossy().to_lowercase().replace('\\', "/") + "/";
-        let by_folder = FOLDERS
-            .iter()
-            .find(|(name, _)| path.contains(name))
-            .map(|(_, manager)| *manager);
-        by_folder
-            .or_else(|| Self::by_records(folder, platform))
-            .or((path == "/usr/bin/").then_some(Self::System))
+        for (part, manager) in FOLDERS {
+            if path.contains(part) {
+                return Some(manager);
+            }
+        }
+        if let Some(manager) = Self::by_records(folder, platform) {
+            return Some(manager);
+        }
+        (path == "/usr/bin/").then_some(Self::System)
     }
 
+    /// Looks near the programs for the files in which a manager lists what it has installed.
     fn by_records(folder: &Path, platform: Platform) -> Option<Self> {
+        // For `/usr/bin` these are `/usr` and `/`, and for `~/.local/bin` they are `~/.local` and the home folder.
         let prefix = folder.parent()?;
-        let above = prefix.parent().unwrap_or(prefix);
-        let is_copy = platform == Platform::Windows && folder.ends_with(".local/bin");
-        // A cask moves its bundle out of Homebrew's folders.
-        let cask_root = folder
-            .ancestors()
-            .nth(4)
-            .filter(|_| folder.ends_with("Applications/mcptend.app/Contents/MacOS"));
-        let has_cask = |root: &Path| {
-            ["opt/homebrew", "usr/local"]
-                .iter()
-                .any(|brew| root.join(brew).join("Caskroom/mcptend").exists())
-        };
-        let crates = fs::read_to_string(prefix.join(".crates.toml")).unwrap_or_default();
-        let copies = WINDOWS_RECORDS
-            .map(|(record, manager)| (is_copy && above.join(record).exists(), manager));
-        let records = [
-            (prefix.join("pipx_metadata.json").exists(), Self::Pipx),
-            (prefix.join("uv-receipt.toml").exists(), Self::Uv),
-            (lists_us(&prefix.join("conda-meta")), Self::Conda),
-            (has_wheel(prefix), Self::Pip),
-            (
-                folder.ends_with("bin") && crates.contains("\"mcptend "),
-                Self::Cargo,
-            ),
-            (
-                folder.ends_with("usr/bin")
-                    && above.join("var/lib/dpkg/info/mcptend.list").exists(),
-                Self::Dpkg,
-            ),
-            (cask_root.is_some_and(has_cask), Self::Homebrew),
-        ];
-        records
-            .into_iter()
-            .chain(copies)
-            .find_map(|(is_found, manager)| is_found.then_some(manager))
+        let above_prefix = prefix.parent().unwrap_or(prefix);
+
+        // The environments of pipx and uv hold a wheel's records too, so they come before pip.
+        if prefix.join("pipx_metadata.json").exists() {
+            return Some(Self::Pipx);
+        }
+        if prefix.join("uv-receipt.toml").exists() {
+            return Some(Self::Uv);
+        }
+        if lists_mcptend(&prefix.join("conda-meta")) {
+            return Some(Self::Conda);
+        }
+        if has_wheel(prefix) {
+            return Some(Self::Pip);
+        }
+        if folder.ends_with("bin") && has_crate(prefix) {
+            return Some(Self::Cargo);
+        }
+        if folder.ends_with("usr/bin")
+            && above_prefix.join("var/lib/dpkg/info/mcptend.list").exists()
+        {
+            return Some(Self::Dpkg);
+        }
+        if is_cask(folder) {
+            return Some(Self::Homebrew);
+        }
+        if platform == Platform::Windows && folder.ends_with(".local/bin") {
+            for (record, manager) in WINDOWS_RECORDS {
+                if above_prefix.join(record).exists() {
+                    return Some(manager);
+                }
+            }
+        }
+        None
     }
 }
 
-/// Where pip keeps its records, in an environment, for a user and for the system, on each platform.
+fn has_crate(prefix: &Path) -> bool {
+    let crates = fs::read_to_string(prefix.join(".crates.toml")).unwrap_or_default();
+    crates.contains("\"mcptend ")
+}
+
+/// A cask moves its bundle out of Homebrew's folders, and leaves a record there.
+fn is_cask(folder: &Path) -> bool {
+    if !folder.ends_with("Applications/mcptend.app/Contents/MacOS") {
+        return false;
+    }
+    // The folder that holds `Applications`.
+    let Some(root) = folder.ancestors().nth(4) else {
+        return false;
+    };
+    ["opt/homebrew", "usr/local"]
+        .iter()
+        .any(|brew| root.join(brew).join("Caskroom/mcptend").exists())
+}
+
+/// Looks where pip keeps its records: in an environment, for a user and for the system, on each platform.
 fn has_wheel(prefix: &Path) -> bool {
-    let pythons = fs::read_dir(prefix.join("lib"))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let pythons =
-        pythons.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"python"));
-    let mut libraries = pythons
-        .map(|entry| entry.path())
-        .chain([prefix.join("Lib"), prefix.into()]);
-    libraries.any(|library| {
-        ["site-packages", "dist-packages"]
-            .iter()
-            .any(|name| lists_us(&library.join(name)))
+    let mut libraries = vec![prefix.join("Lib"), prefix.into()];
+    for entry in entries_starting_with(&prefix.join("lib"), "python") {
+        libraries.push(entry.path());
+    }
+    libraries.iter().any(|library| {
+        lists_mcptend(&library.join("site-packages"))
+            || lists_mcptend(&library.join("dist-packages"))
     })
 }
 
-fn lists_us(records: &Path) -> bool {
-    let mut entries = fs::read_dir(records).into_iter().flatten().flatten();
-    entries.any(|entry| {
+/// Whether a folder with an entry for each package has one such as `mcptend-1.0.0.dist-info`.
+fn lists_mcptend(records: &Path) -> bool {
+    entries_starting_with(records, "mcptend-").next().is_some()
+}
+
+/// A folder that cannot be read has none.
+fn entries_starting_with(folder: &Path, start: &str) -> impl Iterator<Item = DirEntry> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(move |entry| {
         entry
             .file_name()
             .as_encoded_bytes()
-            .starts_with(b"mcptend-")
+            .starts_with(start.as_bytes())
     })
 }
 
@@ -155,92 +179,97 @@ impl fmt::Display for Manager {
     }
 }
 
-#[test]
-fn each_manager_is_known_by_its_folder_or_its_record() {
-    use Manager::*;
-    use Platform::{Linux, Macos, Windows};
-    let bundle = "Applications/mcptend.app/Contents/MacOS";
-    for (platform, folder, record, manager) in [
-        (
-            Linux,
-            "usr/bin",
-            "var/lib/dpkg/info/mcptend.list",
-            Some(Dpkg),
-        ),
-        (
-            Linux,
-            "usr/local/bin",
-            "var/lib/dpkg/info/mcptend.list",
-            None,
-        ),
-        (Linux, ".cargo/bin", ".cargo/.crates.toml", Some(Cargo)),
-        (Linux, "tools/mcptend", "tools/.crates.toml", None),
-        (
-            Linux,
-            "anywhere/bin",
-            "anywhere/pipx_metadata.json",
-            Some(Pipx),
-        ),
-        (Linux, "anywhere/bin", "anywhere/uv-receipt.toml", Some(Uv)),
-        (Linux, ".cache/uv/archive-v0/x1/bin", "other", Some(Uvx)),
-        (
-            Linux,
-            "env/bin",
-            "env/conda-meta/mcptend-1.0.0-0.json",
-            Some(Conda),
-        ),
-        (
-            Linux,
-            ".local/bin",
-            ".local/lib/python3.12/site-packages/mcptend-1.0.0.dist-info/RECORD",
-            Some(Pip),
-        ),
-        (
-            Linux,
-            ".local/bin",
-            ".local/lib/python3.12/site-packages/other-1.0.0.dist-info/RECORD",
-            None,
-        ),
-        (Linux, ".local/bin", "pipx/venvs/mcptend/pyvenv.cfg", None),
-        (
-            Macos,
-            "opt/homebrew/Cellar/mcptend/1.0.0/bin",
-            "other",
-            Some(Homebrew),
-        ),
-        (
-            Macos,
-            bundle,
-            "opt/homebrew/Caskroom/mcptend/1.0.0",
-            Some(Homebrew),
-        ),
-        (Macos, bundle, "opt/homebrew/Caskroom/other/1.0.0", None),
-        (
-            Windows,
-            "venv/Scripts",
-            "venv/Lib/site-packages/mcptend-1.0.0.dist-info/RECORD",
-            Some(Pip),
-        ),
-        (
-            Windows,
-            ".local/bin",
-            "AppData/Roaming/uv/tools/mcptend/pyvenv.cfg",
-            Some(Uv),
-        ),
-        (Windows, r"scoop\apps\mcptend\current", "other", Some(Scoop)),
-    ] {
-        let root = tempfile::tempdir().unwrap();
-        let record = root.path().join(record);
-        fs::create_dir_all(record.parent().unwrap()).unwrap();
-        fs::write(
-            &record,
-            r#""mcptend 1.0.0 (path+file:///src)" = ["mcptend"]"#,
-        )
-        .unwrap();
-        assert_eq!(
-            Manager::of(&root.path().join(folder), platform),
-            manager,
-            "{folder} with {record:?}"
-        );
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_manager_is_known_by_its_folder_or_its_record() {
+        use Manager::{Cargo, Conda, Dpkg, Homebrew, Pip, Pipx, Scoop, Uv, Uvx};
+        use Platform::{Linux, Macos, Windows};
+        let bundle = "Applications/mcptend.app/Contents/MacOS";
+        for (platform, folder, record, manager) in [
+            (
+                Linux,
+                "usr/bin",
+                "var/lib/dpkg/info/mcptend.list",
+                Some(Dpkg),
+            ),
+            (
+                Linux,
+                "usr/local/bin",
+                "var/lib/dpkg/info/mcptend.list",
+                None,
+            ),
+            (Linux, ".cargo/bin", ".cargo/.crates.toml", Some(Cargo)),
+            (Linux, "tools/mcptend", "tools/.crates.toml", None),
+            (
+                Linux,
+                "anywhere/bin",
+                "anywhere/pipx_metadata.json",
+                Some(Pipx),
+            ),
+            (Linux, "anywhere/bin", "anywhere/uv-receipt.toml", Some(Uv)),
+            (Linux, ".cache/uv/archive-v0/x1/bin", "other", Some(Uvx)),
+            (
+                Linux,
+                "env/bin",
+                "env/conda-meta/mcptend-1.0.0-0.json",
+                Some(Conda),
+            ),
+            (
+                Linux,
+                ".local/bin",
+                ".local/lib/python3.12/site-packages/mcptend-1.0.0.dist-info/RECORD",
+                Some(Pip),
+            ),
+            (
+                Linux,
+                ".local/bin",
+                ".local/lib/python3.12/site-packages/other-1.0.0.dist-info/RECORD",
+                None,
+            ),
+            (Linux, ".local/bin", "pipx/venvs/mcptend/pyvenv.cfg", None),
+            (
+                Macos,
+                "opt/homebrew/Cellar/mcptend/1.0.0/bin",
+                "other",
+                Some(Homebrew),
+            ),
+            (
+                Macos,
+                bundle,
+                "opt/homebrew/Caskroom/mcptend/1.0.0",
+                Some(Homebrew),
+            ),
+            (Macos, bundle, "opt/homebrew/Caskroom/other/1.0.0", None),
+            (
+                Windows,
+                "venv/Scripts",
+                "venv/Lib/site-packages/mcptend-1.0.0.dist-info/RECORD",
+                Some(Pip),
+            ),
+            (
+                Windows,
+                ".local/bin",
+                "AppData/Roaming/uv/tools/mcptend/pyvenv.cfg",
+                Some(Uv),
+            ),
+            (Windows, r"scoop\apps\mcptend\current", "other", Some(Scoop)),
+        ] {
+            let root = tempfile::tempdir().unwrap();
+            let record = root.path().join(record);
+            fs::create_dir_all(record.parent().unwrap()).unwrap();
+            fs::write(
+                &record,
+                r#""mcptend 1.0.0 (path+file:///src)" = ["mcptend"]"#,
+            )
+            .unwrap();
+            assert_eq!(
+                Manager::of(&root.path().join(folder), platform),
+                manager,
+                "{folder} with {record:?}"
+            );
+        }
     }
 }

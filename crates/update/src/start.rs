@@ -7,11 +7,12 @@ use std::process::{Child, Command, Stdio};
 
 use mcptend_store::Store;
 
-use crate::Installation;
+use crate::installation::Installation;
 
 /// In the store. It takes the app's stderr.
 pub const APP_LOG: &str = "app.log";
 
+/// How the app is to start.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Start {
     /// For the user. If the app runs already, it opens its panel.
@@ -21,8 +22,19 @@ pub enum Start {
     AsSuccessor,
 }
 
+impl Start {
+    /// The app's flag for it.
+    fn flag(self) -> Option<&'static str> {
+        match self {
+            Self::InFront => None,
+            Self::InBackground => Some("--background"),
+            Self::AsSuccessor => Some("--successor"),
+        }
+    }
+}
+
 impl Installation {
-    /// The child runs for as long as the app does.
+    /// The app gets `variables` on top of our own. The child runs for as long as the app does.
     pub fn start_app(
         &self,
         start: Start,
@@ -43,47 +55,46 @@ impl Installation {
         if self.bundle().is_none() {
             mcptend_launch::disclaim::disclaim(&mut command, &self.app())?;
         }
-        detach(&mut command).map_err(|error| {
-            let hint = if self.app().exists() {
-                ""
-            } else {
-                "; this copy has only the command line"
-            };
-            io::Error::new(
-                error.kind(),
-                format!("{} cannot start: {error}{hint}", self.app().display()),
-            )
-        })
+        detach(&mut command).map_err(|error| self.explain_failed_start(&error))
     }
 
     fn app_command(&self, start: Start, log: &Path) -> Command {
-        let mut command = Command::new(if self.bundle().is_some() {
-            "/usr/bin/open".into()
-        } else {
-            self.app()
-        });
-        if let Some(bundle) = self.bundle() {
-            // macOS charges a child's use of Accessibility to the terminal or agent above it, unless Launch Services
-            // starts it. The flags are for a new process, in the background, that `open` waits for.
-            command
-                .args(["-n", "-g", "-W", "--stderr"])
-                .arg(log)
-                .arg("-a")
-                .arg(bundle)
-                .arg("--args");
-        }
-        command.args(match start {
-            Start::InFront => None,
-            Start::InBackground => Some("--background"),
-            Start::AsSuccessor => Some("--successor"),
-        });
+        let mut command = match self.bundle() {
+            Some(bundle) => open_bundle(bundle, log),
+            None => Command::new(self.app()),
+        };
+        command.args(start.flag());
         command
     }
+
+    fn explain_failed_start(&self, error: &io::Error) -> io::Error {
+        let app = self.app();
+        let mut message = format!("{} cannot start: {error}", app.display());
+        if !app.exists() {
+            message.push_str("; this copy has only the command line");
+        }
+        io::Error::new(error.kind(), message)
+    }
+}
+
+/// macOS charges a child's use of Accessibility to the terminal or agent above it, unless Launch Services starts it.
+/// Arguments that are added to this command go to the app.
+fn open_bundle(bundle: &Path, log: &Path) -> Command {
+    let mut command = Command::new("/usr/bin/open");
+    // A new process, in the background, that `open` waits for.
+    command.args(["-n", "-g", "-W"]);
+    command.arg("--stderr").arg(log);
+    command.arg("-a").arg(bundle);
+    command.arg("--args");
+    command
 }
 
 #[cfg(unix)]
 fn detach(command: &mut Command) -> io::Result<Child> {
-    std::os::unix::process::CommandExt::process_group(command, 0).spawn()
+    use std::os::unix::process::CommandExt;
+
+    // In a group of its own, the app does not get the signals that end whatever started it.
+    command.process_group(0).spawn()
 }
 
 #[cfg(windows)]
@@ -109,42 +120,42 @@ fn detach(command: &mut Command) -> io::Result<Child> {
     start(CREATE_BREAKAWAY_FROM_JOB).or_else(|_| start(0))
 }
 
-#[cfg(unix)]
-#[test]
-fn a_link_into_a_bundle_opens_that_bundle_and_any_other_starts_the_program_beside_its_target() {
+#[cfg(all(test, unix))]
+mod tests {
     use mcptend_launch::Platform;
-    let scratch = tempfile::tempdir().unwrap();
-    let root = scratch.path().canonicalize().unwrap();
-    let (folder, link) = (
-        root.join("My Tend.app/Contents/MacOS"),
-        root.join("mcptend"),
-    );
-    std::fs::create_dir_all(&folder).unwrap();
-    std::fs::write(folder.join("mcptend"), "").unwrap();
-    std::os::unix::fs::symlink(folder.join("mcptend"), &link).unwrap();
-    let line = |platform| {
-        let command =
-            Installation::of(&link, platform).app_command(Start::InBackground, "log".as_ref());
-        let words = Vec::from_iter(
-            [command.get_program()]
-                .into_iter()
-                .chain(command.get_args()),
+
+    use super::*;
+
+    #[test]
+    fn a_link_into_a_bundle_opens_that_bundle_and_any_other_starts_the_program_beside_its_target() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path().canonicalize().unwrap();
+        let folder = root.join("My Tend.app/Contents/MacOS");
+        let link = root.join("mcptend");
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join("mcptend"), "").unwrap();
+        std::os::unix::fs::symlink(folder.join("mcptend"), &link).unwrap();
+        let line = |platform| {
+            let command =
+                Installation::of(&link, platform).app_command(Start::InBackground, "log".as_ref());
+            let mut words = vec![command.get_program()];
+            words.extend(command.get_args());
+            words
+                .join("|".as_ref())
+                .to_string_lossy()
+                .replace(&*root.to_string_lossy(), "")
+        };
+        assert_eq!(
+            line(Platform::Macos),
+            "/usr/bin/open|-n|-g|-W|--stderr|log|-a|/My Tend.app|--args|--background"
         );
-        words
-            .join("|".as_ref())
-            .to_string_lossy()
-            .replace(&*root.to_string_lossy(), "")
-    };
-    assert_eq!(
-        line(Platform::Macos),
-        "/usr/bin/open|-n|-g|-W|--stderr|log|-a|/My Tend.app|--args|--background"
-    );
-    assert_eq!(
-        line(Platform::Linux),
-        "/My Tend.app/Contents/MacOS/mcptend-app|--background"
-    );
-    assert_eq!(
-        line(Platform::Windows),
-        "/My Tend.app/Contents/MacOS/mcptend-app.exe|--background"
-    );
+        assert_eq!(
+            line(Platform::Linux),
+            "/My Tend.app/Contents/MacOS/mcptend-app|--background"
+        );
+        assert_eq!(
+            line(Platform::Windows),
+            "/My Tend.app/Contents/MacOS/mcptend-app.exe|--background"
+        );
+    }
 }

@@ -56,7 +56,8 @@ fn an_absolute_url_may_redirect_and_a_lone_command_line_stays_alone() {
 #[test]
 fn windows_programs_are_renamed_aside() {
     alone(async {
-        let (site, both) = (Site::empty(), "mcptend-app.exe mcptend.exe");
+        let site = Site::empty();
+        let both = "mcptend-app.exe mcptend.exe";
         site.run(&format!(
             "programs bin old {both}; programs {TOP} new {both}"
         ));
@@ -74,7 +75,8 @@ fn windows_programs_are_renamed_aside() {
 #[test]
 fn a_bundle_is_replaced_whole_and_programs_outside_one_come_from_it() {
     alone(async {
-        let (site, new) = (Site::empty(), format!("{TOP}/mcptend.app/Contents"));
+        let site = Site::empty();
+        let new = format!("{TOP}/mcptend.app/Contents");
         site.run(&format!(
             "programs {new}/MacOS new {BOTH}; touch {new}/Info.plist {new}/._Info.plist"
         ));

@@ -45,10 +45,9 @@ impl Site {
         };
         let files = site.path("site");
         std::thread::spawn(move || {
-            listener
-                .incoming()
-                .flatten()
-                .for_each(|stream| drop(answer(stream, &files)))
+            for stream in listener.incoming().flatten() {
+                let _ = answer(stream, &files);
+            }
         });
         site.run("mkdir site; minisign -G -W -p public.key -s secret.key");
         site
@@ -155,9 +154,8 @@ fn answer(mut stream: TcpStream, files: &Path) -> std::io::Result<()> {
         "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n",
         body.len()
     )?;
-    stream.write_all(if files.join(format!("{name}.cut")).exists() {
-        &body[..body.len() / 2]
-    } else {
-        &body
-    })
+    if files.join(format!("{name}.cut")).exists() {
+        return stream.write_all(&body[..body.len() / 2]);
+    }
+    stream.write_all(&body)
 }
