@@ -2,44 +2,39 @@
 
 mod arguments;
 mod commands;
+mod exit;
 mod terminal;
 
 use std::process::ExitCode;
 
-use mcptend_redact::Clean;
+use mcptend_model::Clean;
 
-use crate::arguments::Command;
-
-/// As `EX_USAGE`, apart from the codes that report on servers.
-const WRONG_CALL: u8 = 64;
-
-/// A mistake in the call that only shows once the configs are read.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct WrongCall(String);
+use crate::arguments::{Arguments, Command};
 
 fn main() -> ExitCode {
-    let command = match Command::from_env() {
-        Ok(command) => command,
+    let arguments = match Arguments::from_env() {
+        Ok(arguments) => arguments,
         Err(error) => {
             let _ = error.print();
-            return ExitCode::from(if error.use_stderr() { WRONG_CALL } else { 0 });
+            // clap also hands back `--help` and `--version` as errors.
+            let code = if error.use_stderr() {
+                exit::WRONG_CALL
+            } else {
+                exit::SUCCESS
+            };
+            return code.into();
         }
     };
-    ExitCode::from(run(command).unwrap_or_else(|error| {
-        anstream::eprintln!("mcptend: {}", Clean::plain(&format!("{error:#}")));
-        let checkup = match error.downcast_ref() {
-            Some(mcptend_repair::Error::Checkup(inner)) => Some(inner),
-            _ => error.downcast_ref(),
-        };
-        if error.is::<WrongCall>()
-            || matches!(checkup, Some(mcptend_checkup::Error::UnknownServer(_)))
-        {
-            WRONG_CALL
-        } else {
-            1
+    if arguments.verbose {
+        mcptend_log::start(true);
+    }
+    match run(arguments.command) {
+        Ok(code) => code.into(),
+        Err(error) => {
+            anstream::eprintln!("mcptend: {}", Clean::plain(&format!("{error:#}")));
+            exit::of_error(&error).into()
         }
-    }))
+    }
 }
 
 fn run(command: Command) -> anyhow::Result<u8> {
@@ -61,7 +56,7 @@ fn run(command: Command) -> anyhow::Result<u8> {
         };
         // Dropping the work then kills whatever has not stopped by itself.
         mcptend_probe::stop_all().await;
-        Ok(128 + signal)
+        Ok(exit::of_signal(signal))
     });
     // A name look-up that hangs must not keep the program alive.
     runtime.shutdown_background();

@@ -14,30 +14,31 @@ use mcptend_diagnose::Risk;
 use mcptend_redact::Clean;
 use mcptend_repair::{Console, consent_question};
 use mcptend_report::text::Layout;
+use serde::Serialize;
 #[cfg(unix)]
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+const WIDTH_OF_A_PIPE: usize = 160;
 
 /// Set while a question waits for its answer.
 static IS_ASKING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Strips colours unless stdout is a terminal. A reader that has gone, such as `head`, is no error.
 pub fn print(text: &str) -> io::Result<()> {
-    anstream::stdout()
-        .lock()
-        .write_all(text.as_bytes())
-        .or_else(|error| {
-            if error.kind() == io::ErrorKind::BrokenPipe {
-                Ok(())
-            } else {
-                Err(error)
-            }
-        })
+    match anstream::stdout().lock().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
+    Ok(print(&(serde_json::to_string_pretty(value)? + "\n"))?)
 }
 
 pub fn layout(shows_all: bool) -> Layout {
+    let size = terminal_size::terminal_size_of(io::stdout());
     Layout {
-        width: terminal_size::terminal_size_of(io::stdout())
-            .map_or(160, |(width, _)| width.0.into()),
+        width: size.map_or(WIDTH_OF_A_PIPE, |(width, _)| width.0.into()),
         shows_all,
     }
 }
@@ -75,6 +76,7 @@ pub struct Terminal {
 }
 
 impl Terminal {
+    /// For a command that asks nothing. It may tell of each failure at once, before the experiments on it.
     pub fn watching(tells_first_verdicts: bool) -> Self {
         Self {
             answers: Answers::None,
@@ -84,6 +86,7 @@ impl Terminal {
         }
     }
 
+    /// For a command that asks before it changes anything.
     pub fn answering(is_always_yes: bool) -> Self {
         let mut terminal = Self::watching(false);
         terminal.answers = if is_always_yes {
@@ -110,15 +113,18 @@ impl Terminal {
         self.bar.get_or_init(|| {
             let style = ProgressStyle::with_template("{spinner} {msg} {pos}/{len}")
                 .expect("the template is valid");
+            // It would be drawn into the middle of the log's lines.
+            if tracing::enabled!(tracing::Level::DEBUG) {
+                return ProgressBar::hidden();
+            }
             ProgressBar::new(0).with_style(style)
         })
     }
 
     pub fn clear(&self) {
-        self.bar
-            .get()
-            .into_iter()
-            .for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
     }
 
     fn ask(&self, question: &str) -> bool {
@@ -129,7 +135,9 @@ impl Terminal {
             let _ = io::stdin().read_line(&mut answer);
             IS_ASKING.store(false, Relaxed);
             // Ctrl-D leaves the cursor after the question.
-            let _ = print(if answer.ends_with('\n') { "" } else { "\n" });
+            if !answer.ends_with('\n') {
+                let _ = print("\n");
+            }
             ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
         })
     }
@@ -191,6 +199,10 @@ impl Console for Terminal {
 
     fn confirm(&self, question: &str) -> bool {
         self.missed_a_question.set(self.answers == Answers::None);
-        self.answers == Answers::Yes || (self.answers == Answers::Asked && self.ask(question))
+        match self.answers {
+            Answers::None => false,
+            Answers::Yes => true,
+            Answers::Asked => self.ask(question),
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! The arguments of `serve` and `connect`.
+
 use clap::{Args, ValueEnum};
 use mcptend_config::Profile;
 

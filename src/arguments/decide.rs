@@ -1,3 +1,5 @@
+//! The arguments of `trust` and `mark`.
+
 use clap::{Args, ValueEnum};
 
 use super::Scope;

@@ -1,3 +1,5 @@
+//! The arguments of `grants`.
+
 use clap::Subcommand;
 
 use super::PlainFormat;

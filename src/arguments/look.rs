@@ -1,3 +1,5 @@
+//! The arguments of the commands that only read.
+
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};

@@ -1,4 +1,4 @@
-//! The commands, and the flags that several share. The doc comments are the text of `--help`.
+//! The commands. The doc comments are the text of `--help`.
 
 mod connect;
 mod decide;
@@ -6,24 +6,24 @@ mod grants;
 mod look;
 mod monitor;
 mod parse;
+mod shared;
 mod update;
 mod values;
 mod write;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use clap::{Args, Parser, ValueEnum};
-use mcptend_config::Profile;
+use clap::{Parser, Subcommand};
 use mcptend_diagnose::Rule;
 
-pub use self::connect::*;
-pub use self::decide::*;
-pub use self::grants::*;
-pub use self::look::*;
-pub use self::monitor::*;
-pub use self::update::*;
-pub use self::write::*;
+pub use self::connect::{Connect, OwnServer};
+pub use self::decide::{Mark, MarkKind, Trust};
+pub use self::grants::GrantsCommand;
+pub use self::look::{Check, Doctor, Format, List, Reporting, Show};
+pub use self::monitor::{Status, StatusFormat, Usage, Watch};
+pub use self::shared::{Patience, PlainFormat, Scope, Writing};
+pub use self::update::Update;
+pub use self::write::{Copy, Fix, Switch, Undo};
 
 const AFTER_HELP: &str = "With no command, mcptend runs `check`. If a server fails in an agent, start with \
     `mcptend doctor`.\n\n\
@@ -32,7 +32,17 @@ const AFTER_HELP: &str = "With no command, mcptend runs `check`. If a server fai
 /// Finds every MCP server in every agent's config, starts it as that agent would, and names the cause of a failure.
 #[derive(Parser)]
 #[command(name = "mcptend", version, after_help = AFTER_HELP)]
-#[command(defer = true, infer_long_args = true, args_override_self = true)]
+#[command(infer_long_args = true, args_override_self = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Log each step on stderr: files read, launches, messages and experiments, with secrets masked
+    #[arg(long, short, global = true, display_order = 100)]
+    pub verbose: bool,
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Check the configs, without starting anything
     Check(Check),
@@ -92,38 +102,4 @@ pub enum Command {
     },
     /// Replace mcptend with its newest release
     Update(Update),
-}
-
-#[derive(Args, Default)]
-pub struct Scope {
-    /// Config files, or folders that hold some. With none: every agent's files, and the current project's
-    #[arg(value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
-    /// Only this agent, such as claude-code, codex or cursor. A named file is read as this agent would read it
-    #[arg(long, value_name = "ID", value_parser = values::agent)]
-    pub agent: Option<&'static Profile>,
-}
-
-#[derive(Args)]
-pub struct Patience {
-    /// Wait for a server as long as its agent does, but no longer than this
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = values::seconds)]
-    pub timeout: Duration,
-}
-
-#[derive(Args)]
-pub struct Writing {
-    /// Make the changes without asking
-    #[arg(long, short)]
-    pub yes: bool,
-    /// Show the changes, and make none
-    #[arg(long)]
-    pub dry_run: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum PlainFormat {
-    #[default]
-    Text,
-    Json,
 }

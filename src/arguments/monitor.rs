@@ -1,3 +1,5 @@
+//! The arguments of `watch`, `status` and `usage`.
+
 use clap::{Args, ValueEnum};
 use mcptend_config::Profile;
 use mcptend_model::Interval;

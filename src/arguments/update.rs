@@ -1,3 +1,5 @@
+//! The arguments of `update`.
+
 use clap::Args;
 
 #[derive(Args)]

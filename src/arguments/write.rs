@@ -1,3 +1,5 @@
+//! The arguments of the commands that change configs.
+
 use clap::Args;
 use mcptend_config::Profile;
 use mcptend_diagnose::Rule;

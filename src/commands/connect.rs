@@ -4,14 +4,16 @@ use anyhow::ensure;
 use mcptend_checkup::{Checkup, USUAL_CAP};
 use mcptend_config::{Disk, Profile};
 use mcptend_mcp::{DesktopServer, StatusServer};
-use mcptend_redact::Clean;
-use mcptend_repair::{Snippet, connecting_prompt, installed_agents, lasting_path, snippet};
+use mcptend_model::Clean;
+use mcptend_repair::{
+    Session, Snippet, connecting_prompt, installed_agents, lasting_path, snippet,
+};
 use mcptend_report::text::{BOLD, DIM, paint};
 
+use super::context::{request, store};
 use super::write::in_session;
-use super::{request, store};
-use crate::WrongCall;
 use crate::arguments::{Connect, OwnServer, Scope};
+use crate::exit::{self, WrongCall};
 use crate::terminal::print;
 
 pub async fn serve(server: OwnServer) -> anyhow::Result<u8> {
@@ -21,12 +23,13 @@ pub async fn serve(server: OwnServer) -> anyhow::Result<u8> {
             mcptend_mcp::serve(DesktopServer::new(store()?.folder().into())).await?
         }
     }
-    Ok(0)
+    Ok(exit::SUCCESS)
 }
 
 pub async fn connect(call: &Connect) -> anyhow::Result<u8> {
     let request = request(&Scope::default())?;
     let program = lasting_path(std::env::current_exe()?, &request.host);
+    // The desktop server is written only where it is asked for by name.
     let servers: Vec<mcptend_repair::OwnServer> = match (&call.servers[..], call.write) {
         ([], true) => vec![mcptend_repair::OwnServer::Status],
         ([], false) => mcptend_repair::OwnServer::ALL.into(),
@@ -41,20 +44,11 @@ pub async fn connect(call: &Connect) -> anyhow::Result<u8> {
             !agents.is_empty(),
             WrongCall("no agent was found; name one with --agent".into())
         );
-        return in_session(
-            "connect --write",
-            request,
-            &call.writing,
-            USUAL_CAP,
-            async |session| {
-                Ok(if session.connect(&agents, &servers, &program).await? {
-                    0
-                } else {
-                    2
-                })
-            },
-        )
-        .await;
+        let work =
+            async |session: &mut Session<'_>| session.connect(&agents, &servers, &program).await;
+        let all_work =
+            in_session("connect --write", request, &call.writing, USUAL_CAP, work).await?;
+        return Ok(exit::of_servers(all_work));
     }
     let agents = if agents.is_empty() {
         Profile::all().iter().collect()
@@ -74,18 +68,17 @@ pub async fn connect(call: &Connect) -> anyhow::Result<u8> {
         "With --write, mcptend makes these changes for you.".into()
     };
     print(&format!("{blocks}{ending}\n"))?;
-    Ok(0)
+    Ok(exit::SUCCESS)
 }
 
 /// Nothing is indented, so that each part can be pasted as it is.
-fn block(
-    Snippet {
+fn block(snippet: Snippet) -> String {
+    let Snippet {
         agent,
         path,
         text,
         commands,
-    }: Snippet,
-) -> String {
+    } = snippet;
     let clean = |line: &str| format!("{}\n", Clean::plain(line));
     let mut block = format!("{}  {}\n", paint(BOLD, &agent.name), Clean::plain(&path));
     block.extend(text.lines().map(clean));

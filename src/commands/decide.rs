@@ -3,79 +3,94 @@
 use anyhow::ensure;
 use clap::ValueEnum;
 use mcptend_checkup::{Case, Checkup, Experiments, Probing, Request, USUAL_CAP};
-use mcptend_config::{Disk, Hold};
-use mcptend_redact::Clean;
+use mcptend_config::profile::Scope;
+use mcptend_config::{Disk, Entry, Hold};
+use mcptend_model::Clean;
+use mcptend_redact::Masker;
 
-use super::request;
-use crate::WrongCall;
+use super::context::request;
 use crate::arguments::{Mark, MarkKind, Trust};
+use crate::exit::{self, WrongCall};
 use crate::terminal::{Terminal, print};
 
 pub async fn trust(trust: Trust) -> anyhow::Result<u8> {
-    let checkup = Checkup::survey(Request {
+    let request = Request {
         servers: trust.servers,
         ..request(&trust.scope)?
-    })
-    .await?;
+    };
+    let checkup = Checkup::survey(request).await?;
     let request = &checkup.request;
     if let Some(path) = request.paths.iter().find(|path| !path.exists()) {
         return Err(WrongCall(format!("{} does not exist", path.display())).into());
     }
-    request
-        .servers
-        .iter()
-        .try_for_each(|name| checkup.cases_named(name).map(drop))?;
+    // An unknown name is an error.
+    for name in &request.servers {
+        checkup.cases_named(name)?;
+    }
+
     let trusted = request.store.load::<mcptend_store::Trust>()?.entries;
-    // A file that only the scan found has to be named, by its path or by its server.
-    let is_meant = |case: &&Case| match &case.entry {
-        entry if trust.clear => trusted.contains(&entry.fingerprint()),
-        entry if !request.paths.is_empty() => {
-            entry.layer.scope == mcptend_config::profile::Scope::Project
-        }
-        entry => {
-            entry.hold == Some(Hold::Untrusted)
-                && (!request.servers.is_empty()
-                    || request.agent.is_some()
-                    || !(entry.was_found_by_scan() || entry.layer.service.is_some()))
+    let is_meant = |entry: &Entry| {
+        if trust.clear {
+            trusted.contains(&entry.fingerprint())
+        } else {
+            is_to_be_trusted(entry, request)
         }
     };
     let cases: Vec<&Case> = checkup
         .cases
         .iter()
-        .filter(|case| request.selects(&case.entry))
-        .filter(is_meant)
+        .filter(|case| request.selects(&case.entry) && is_meant(&case.entry))
         .collect();
     checkup.trust(&cases, !trust.clear)?;
+
     let masker = checkup.masker();
-    let line = |case: &&Case| {
-        let (entry, spec) = (&case.entry, &case.entry.spec);
-        let words: Vec<&str> = spec
-            .command
-            .iter()
-            .chain(&spec.args)
-            .chain(&spec.url)
-            .chain(&spec.header_command)
-            .map(|written| written.text.as_str())
-            .collect();
-        format!(
-            "  · {} in {}: {}\n",
-            Clean::plain(&entry.name),
-            Clean::plain(&request.host.shorten(&entry.file.path)),
-            masker.arguments(&words).join(" ")
-        )
-    };
-    let mut lines: Vec<String> = cases.iter().map(line).collect();
+    let mut lines: Vec<String> = cases
+        .iter()
+        .map(|case| what_it_runs(&case.entry, &masker))
+        .collect();
     lines.dedup();
-    print(&match (lines.is_empty(), trust.clear) {
-        (true, true) => "Nothing here was trusted.\n".into(),
-        (true, false) if request.paths.is_empty() => {
-            "No server of this project waits for trust. To trust another file, name it.\n".into()
-        }
-        (true, false) => "No server there needs trust.\n".into(),
-        (false, true) => format!("No longer trusted:\n{}", lines.concat()),
-        (false, false) => format!("Trusted, each until its entry changes:\n{}", lines.concat()),
-    })?;
-    Ok(0)
+    let heading = if !lines.is_empty() && trust.clear {
+        "No longer trusted:"
+    } else if !lines.is_empty() {
+        "Trusted, each until its entry changes:"
+    } else if trust.clear {
+        "Nothing here was trusted."
+    } else if request.paths.is_empty() {
+        "No server of this project waits for trust. To trust another file, name it."
+    } else {
+        "No server there needs trust."
+    };
+    print(&format!("{heading}\n{}", lines.concat()))?;
+    Ok(exit::SUCCESS)
+}
+
+fn is_to_be_trusted(entry: &Entry, request: &Request) -> bool {
+    // A named file's servers may start for this command, so none of them is held.
+    if !request.paths.is_empty() {
+        return entry.layer.scope == Scope::Project;
+    }
+    // What lies outside the current project has to be named, by its server or its agent.
+    let is_elsewhere = entry.was_found_by_scan() || entry.layer.service.is_some();
+    let is_named = !request.servers.is_empty() || request.agent.is_some();
+    entry.hold == Some(Hold::Untrusted) && (is_named || !is_elsewhere)
+}
+
+fn what_it_runs(entry: &Entry, masker: &Masker) -> String {
+    let spec = &entry.spec;
+    let words: Vec<&str> = spec
+        .command
+        .iter()
+        .chain(&spec.args)
+        .chain(&spec.url)
+        .chain(&spec.header_command)
+        .map(|written| written.text.as_str())
+        .collect();
+    let name = Clean::plain(&entry.name);
+    let path = Clean::plain(&entry.host().shorten(&entry.file.path));
+    format!(
+        "  · {name} in {path}: {}\n",
+        masker.arguments(&words).join(" ")
+    )
 }
 
 pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
@@ -84,11 +99,11 @@ pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
         ..request(&mark.scope)?
     };
     let kind = match mark.mark {
-        MarkKind::Paused => mcptend_store::Mark::Paused,
-        MarkKind::Pinned => mcptend_store::Mark::Pinned,
-        MarkKind::Hidden => mcptend_store::Mark::Hidden,
-        MarkKind::Intended => mcptend_store::Mark::Intended,
-        MarkKind::SignedIn => mcptend_store::Mark::SignedIn,
+        MarkKind::Paused => mcptend_model::Mark::Paused,
+        MarkKind::Pinned => mcptend_model::Mark::Pinned,
+        MarkKind::Hidden => mcptend_model::Mark::Hidden,
+        MarkKind::Intended => mcptend_model::Mark::Intended,
+        MarkKind::SignedIn => mcptend_model::Mark::SignedIn,
         MarkKind::Accepted => return accept_tools(mark, request).await,
     };
     let label = mark
@@ -106,18 +121,20 @@ pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
     );
     let checkup = Checkup::survey(request).await?;
     if mark.mark == MarkKind::SignedIn && !mark.clear {
+        let cases = checkup.cases_named(&mark.name)?;
         ensure!(
-            checkup
-                .cases_named(&mark.name)?
-                .iter()
-                .any(|case| case.entry.spec.url.is_some()),
+            cases.iter().any(|case| case.entry.spec.url.is_some()),
             WrongCall(format!(
                 "{} has no URL, and only a server behind one can be marked {label}",
                 mark.name
             ))
         );
     }
-    let agent = checkup.request.agent.filter(|_| is_by_agent);
+    let agent = if is_by_agent {
+        checkup.request.agent
+    } else {
+        None
+    };
     checkup.mark(&mark.name, kind, agent, !mark.clear)?;
     let place = agent.map_or(String::new(), |agent| format!(" in {}", agent.name));
     print(&format!(
@@ -125,7 +142,7 @@ pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
         Clean::plain(&mark.name),
         now_or_no_longer(mark)
     ))?;
-    Ok(0)
+    Ok(exit::SUCCESS)
 }
 
 fn now_or_no_longer(mark: &Mark) -> &'static str {
@@ -134,16 +151,12 @@ fn now_or_no_longer(mark: &Mark) -> &'static str {
 
 async fn accept_tools(mark: &Mark, request: Request) -> anyhow::Result<u8> {
     let terminal = Terminal::watching(false);
-    let checkup = Checkup::diagnose(
-        request,
-        Disk::default(),
-        Probing {
-            cap: USUAL_CAP,
-            experiments: Experiments::None,
-            observer: &terminal,
-        },
-    )
-    .await?;
+    let probing = Probing {
+        cap: USUAL_CAP,
+        experiments: Experiments::None,
+        observer: &terminal,
+    };
+    let checkup = Checkup::diagnose(request, Disk::default(), probing).await?;
     terminal.clear();
     ensure!(
         checkup.accept_tools(!mark.clear)?,
@@ -158,5 +171,5 @@ async fn accept_tools(mark: &Mark, request: Request) -> anyhow::Result<u8> {
         Clean::plain(&mark.name),
         now_or_no_longer(mark)
     ))?;
-    Ok(0)
+    Ok(exit::SUCCESS)
 }

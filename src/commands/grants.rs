@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use jiff::Timestamp;
 use mcptend_ipc::{Client, Listed, Listing, Reply, Request};
-use mcptend_redact::Clean;
-use mcptend_store::{Activity, Grants, Level, LoggedCall, Store};
+use mcptend_model::{Activity, Clean, Grants, Level, LoggedCall};
+use mcptend_store::Store;
 use serde_json::json;
 
-use super::store;
-use crate::WrongCall;
+use super::context::store;
 use crate::arguments::{GrantsCommand, PlainFormat};
+use crate::exit::{self, WrongCall};
 use crate::terminal::print;
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -23,36 +23,34 @@ pub async fn grants(command: GrantsCommand) -> anyhow::Result<u8> {
         GrantsCommand::Revoke { app, .. } => (Request::Revoke(app.clone()), PlainFormat::Text),
         GrantsCommand::Log { format } => (Request::Log, *format),
     };
-    let reply = match Client::connect(store.folder()).await? {
-        Some(broker) => {
-            let reply = tokio::time::timeout(PATIENCE, broker.ask(request)).await;
-            reply
-                .ok()
-                .flatten()
-                .context("the tray app does not answer")?
+    let text = match ask(&store, request).await? {
+        Reply::Listing(listing) if format == PlainFormat::Json => format!("{:#}\n", json!(listing)),
+        Reply::Listing(listing) => list(&listing),
+        Reply::Log(calls) if format == PlainFormat::Json => {
+            format!("{:#}\n", json!({"calls": calls}))
         }
-        None => from_files(&store, request)?,
-    };
-    let text = match (reply, format) {
-        (Reply::Listing(listing), PlainFormat::Json) => format!("{:#}\n", json!(listing)),
-        (Reply::Listing(listing), PlainFormat::Text) => list(&listing),
-        (Reply::Log(calls), PlainFormat::Json) => format!("{:#}\n", json!({"calls": calls})),
-        (Reply::Log(calls), PlainFormat::Text) if calls.is_empty() => {
-            "No agent has used the desktop.\n".into()
-        }
-        (Reply::Log(calls), PlainFormat::Text) => calls.iter().map(log_line).collect(),
-        (Reply::Revoked(names), _) => match command {
-            _ if !names.is_empty() => format!("Revoked: {}.\n", Clean::plain(&names.join(", "))),
-            GrantsCommand::Revoke { app: Some(app), .. } => {
-                bail!(WrongCall(format!("there is no grant for {app}")))
+        Reply::Log(calls) if calls.is_empty() => "No agent has used the desktop.\n".into(),
+        Reply::Log(calls) => calls.iter().map(log_line).collect(),
+        Reply::Revoked(names) if names.is_empty() => {
+            if let GrantsCommand::Revoke { app: Some(app), .. } = command {
+                bail!(WrongCall(format!("there is no grant for {app}")));
             }
-            _ => "There was nothing to revoke.\n".into(),
-        },
-        (Reply::Failed(why), _) => bail!(why),
-        (Reply::Done(_), _) => bail!("the tray app answered another question"),
+            "There was nothing to revoke.\n".into()
+        }
+        Reply::Revoked(names) => format!("Revoked: {}.\n", Clean::plain(&names.join(", "))),
+        Reply::Failed(why) => bail!(why),
+        Reply::Done(_) => bail!("the tray app answered another question"),
     };
     print(&text)?;
-    Ok(0)
+    Ok(exit::SUCCESS)
+}
+
+async fn ask(store: &Store, request: Request) -> anyhow::Result<Reply> {
+    let Some(broker) = Client::connect(store.folder()).await? else {
+        return from_files(store, request);
+    };
+    let reply = tokio::time::timeout(PATIENCE, broker.ask(request)).await;
+    reply.ok().flatten().context("the tray app does not answer")
 }
 
 fn from_files(store: &Store, request: Request) -> anyhow::Result<Reply> {
@@ -68,57 +66,41 @@ fn from_files(store: &Store, request: Request) -> anyhow::Result<Reply> {
 }
 
 fn list(listing: &Listing) -> String {
-    let line = |Listed {
-                    id,
-                    name,
-                    level,
-                    denied,
-                    term,
-                }: &Listed| {
-        let standing = match (level, denied) {
-            (Level::None, Some(Level::Full)) => "full control denied".into(),
-            (Level::None, _) => "denied".into(),
-            (level, None) => format!("{}, {term}", level.label()),
-            (level, Some(_)) => format!("{} only, {term}", level.label()),
-        };
-        format!("{}\n", Clean::plain(&format!("{name}: {standing} ({id})")))
-    };
-    let paused = if listing.paused {
-        "Desktop control is paused.\n"
-    } else {
-        ""
-    };
-    let none = if listing.grants.is_empty() {
-        "No app has a grant.\n"
-    } else {
-        ""
-    };
-    format!(
-        "{paused}{none}{}",
-        listing.grants.iter().map(line).collect::<String>()
-    )
+    let mut text = String::new();
+    if listing.paused {
+        text += "Desktop control is paused.\n";
+    }
+    if listing.grants.is_empty() {
+        text += "No app has a grant.\n";
+    }
+    text.extend(listing.grants.iter().map(grant_line));
+    text
 }
 
-fn log_line(
-    LoggedCall {
-        time,
-        agent,
-        tool,
-        app,
-        outcome,
-    }: &LoggedCall,
-) -> String {
-    let time = Timestamp::from_second(*time)
+fn grant_line(grant: &Listed) -> String {
+    let access = match (grant.level, grant.denied) {
+        (Level::None, Some(Level::Full)) => "full control denied".into(),
+        (Level::None, _) => "denied".into(),
+        (level, None) => format!("{}, {}", level.label(), grant.term),
+        (level, Some(_)) => format!("{} only, {}", level.label(), grant.term),
+    };
+    let line = format!("{}: {access} ({})", grant.name, grant.id);
+    format!("{}\n", Clean::plain(&line))
+}
+
+fn log_line(call: &LoggedCall) -> String {
+    let time = Timestamp::from_second(call.time)
         .unwrap_or_default()
         .to_zoned_datetime(jiff::tz::TimeZone::system());
-    let app = app
-        .as_ref()
-        .map(|app| format!(" in {app}"))
-        .unwrap_or_default();
-    let line = format!(
-        "{}  {:7}  {agent}: {tool}{app}",
+    let mut line = format!(
+        "{}  {:7}  {}: {}",
         time.strftime("%F %T"),
-        outcome.label()
+        call.outcome.label(),
+        call.agent,
+        call.tool
     );
+    if let Some(app) = &call.app {
+        line += &format!(" in {app}");
+    }
     format!("{}\n", Clean::plain(&line))
 }

@@ -1,30 +1,29 @@
 //! The commands that only read.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, ensure};
 use mcptend_checkup::{Checkup, Experiments, Probing, Request};
-use mcptend_config::{Disk, name_key};
+use mcptend_config::Disk;
 use mcptend_diagnose::Rule;
+use mcptend_model::{Finding, name_key};
 use mcptend_report::{Version, rule_page, sarif, text};
 use serde_json::{Value, json, to_string_pretty};
 
-use super::{absolute, request};
-use crate::WrongCall;
+use super::context::{absolute, request};
 use crate::arguments::{Check, Doctor, Format, List, PlainFormat, Reporting, Show};
-use crate::terminal::{Terminal, layout, print};
+use crate::exit::{self, WrongCall};
+use crate::terminal::{Terminal, layout, print, print_json};
 
 pub fn check(check: &Check) -> anyhow::Result<u8> {
-    let (platforms, assumes_installed) = (check.platforms.clone(), check.assume_installed);
     let request = Request {
-        platforms,
-        assumes_installed,
+        platforms: check.platforms.clone(),
+        assumes_installed: check.assume_installed,
         ..checked_request(&check.reporting)?
     };
-    deliver(
-        Checkup::examine(request, Disk::default())?,
-        &check.reporting,
-    )
+    let checkup = Checkup::examine(request, Disk::default())?;
+    deliver(checkup, &check.reporting)
 }
 
 pub async fn doctor(doctor: Doctor) -> anyhow::Result<u8> {
@@ -38,16 +37,12 @@ pub async fn doctor(doctor: Doctor) -> anyhow::Result<u8> {
     } else {
         Experiments::OnFailures
     };
-    let checkup = Checkup::diagnose(
-        request,
-        Disk::default(),
-        Probing {
-            cap: doctor.patience.timeout,
-            experiments,
-            observer: &terminal,
-        },
-    )
-    .await?;
+    let probing = Probing {
+        cap: doctor.patience.timeout,
+        experiments,
+        observer: &terminal,
+    };
+    let checkup = Checkup::diagnose(request, Disk::default(), probing).await?;
     terminal.clear();
     deliver(checkup, &doctor.reporting)
 }
@@ -60,55 +55,54 @@ fn checked_request(check: &Reporting) -> anyhow::Result<Request> {
     request(&check.scope)
 }
 
-fn deliver(checkup: Checkup, check: &Reporting) -> anyhow::Result<u8> {
-    let (report, host) = (
-        checkup.report(check.warnings_as_errors),
-        &checkup.request.host,
-    );
-    let rendered = match check.format {
-        Format::Text => text::overview(
-            &report,
-            layout(check.all || !checkup.request.servers.is_empty()),
-        ),
+/// Prints the report, or writes it to the file of `--output`.
+fn deliver(checkup: Checkup, reporting: &Reporting) -> anyhow::Result<u8> {
+    let report = checkup.report(reporting.warnings_as_errors);
+    let host = &checkup.request.host;
+    let shows_all = reporting.all || !checkup.request.servers.is_empty();
+    let rendered = match reporting.format {
+        Format::Text => text::overview(&report, layout(shows_all)),
         Format::Json => to_string_pretty(&report)? + "\n",
         Format::Sarif => to_string_pretty(&sarif(&report, &host.cwd))? + "\n",
     };
-    match check.output.as_ref().map(|path| absolute(host, path)) {
+    match &reporting.output {
         None => print(&rendered)?,
-        Some(path) => {
-            let real = path.canonicalize().ok();
-            let is_config = real.is_some()
-                && checkup
-                    .files
-                    .iter()
-                    .any(|(reading, _)| reading.file.path.canonicalize().ok() == real);
-            ensure!(
-                !is_config,
-                WrongCall("--output names a config file, which would be overwritten".into())
-            );
-            let written = path
-                .parent()
-                .map_or(Ok(()), fs::create_dir_all)
-                .and_then(|()| fs::write(&path, rendered));
-            written.with_context(|| format!("{} cannot be written", path.display()))?;
-        }
+        Some(path) => write_report(&absolute(host, path), &rendered, &checkup)?,
     }
     // The program is about to end, and freeing the tree of a large file takes as long as reading it.
     std::mem::forget(checkup);
     Ok(report.exit_code)
 }
 
+fn write_report(path: &Path, report: &str, checkup: &Checkup) -> anyhow::Result<()> {
+    if let Ok(real) = path.canonicalize() {
+        let mut configs = checkup.files.iter().map(|(reading, _)| &reading.file.path);
+        ensure!(
+            !configs.any(|config| config.canonicalize().is_ok_and(|config| config == real)),
+            WrongCall("--output names a config file, which would be overwritten".into())
+        );
+    }
+    let complaint = || format!("{} cannot be written", path.display());
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).with_context(complaint)?;
+    }
+    fs::write(path, report).with_context(complaint)
+}
+
 pub async fn list(list: &List) -> anyhow::Result<u8> {
     let checkup = Checkup::survey(request(&list.scope)?).await?;
     let report = checkup.report(false);
-    print(&match list.format {
+    match list.format {
         PlainFormat::Json => {
-            to_string_pretty(&json!({"configs": report.configs, "servers": report.servers}))? + "\n"
+            print_json(&json!({"configs": report.configs, "servers": report.servers}))?
         }
-        PlainFormat::Text if report.configs.is_empty() => text::overview(&report, layout(false)),
-        PlainFormat::Text => text::listing(&report, &checkup.request.host),
-    })?;
-    Ok(0)
+        // The overview says where configs were looked for.
+        PlainFormat::Text if report.configs.is_empty() => {
+            print(&text::overview(&report, layout(false)))?
+        }
+        PlainFormat::Text => print(&text::listing(&report, &checkup.request.host))?,
+    }
+    Ok(exit::SUCCESS)
 }
 
 pub async fn show(show: &Show) -> anyhow::Result<u8> {
@@ -128,64 +122,62 @@ pub async fn show(show: &Show) -> anyhow::Result<u8> {
         Checkup::diagnose(request, Disk::default(), probing).await?
     };
     terminal.clear();
-    let (versions, report) = (checkup.versions(&show.name)?, checkup.report(false));
-    let findings: Vec<_> = report
+    let versions = checkup.versions(&show.name)?;
+    let report = checkup.report(false);
+    let wanted = name_key(&show.name);
+    let findings: Vec<&Finding> = report
         .findings
         .iter()
         .filter(|finding| {
             finding
                 .server
                 .as_ref()
-                .is_some_and(|name| name_key(name) == name_key(&show.name))
+                .is_some_and(|name| name_key(name) == wanted)
         })
         .collect();
-    print(&match show.list.format {
+    match show.list.format {
         PlainFormat::Json => {
-            let versions: Vec<_> = versions.iter().map(version_json).collect();
-            to_string_pretty(
+            let versions: Vec<Value> = versions.iter().map(version_json).collect();
+            print_json(
                 &json!({"versions": versions, "findings": findings, "probes": report.probes}),
-            )? + "\n"
+            )?;
         }
         PlainFormat::Text => {
-            let problems = findings.iter().filter(|finding| finding.is_problem());
-            let problems: String = problems
-                .map(|finding| format!("\n{}", text::finding(finding, &[])))
-                .collect();
-            text::comparison(&versions, &report, layout(true).width) + &problems
+            print(&text::comparison(&versions, &report, layout(true).width))?;
+            for problem in findings.iter().filter(|finding| finding.is_problem()) {
+                print(&format!("\n{}", text::finding(problem, &[])))?;
+            }
         }
-    })?;
-    Ok(0)
+    }
+    Ok(exit::SUCCESS)
 }
 
-fn version_json(
-    Version {
-        agent,
-        label,
-        fields,
-    }: &Version,
-) -> Value {
-    let fields: Value = fields
+fn version_json(version: &Version) -> Value {
+    let fields: Value = version
+        .fields
         .iter()
         .map(|(name, values)| (*name, json!(values)))
         .collect();
-    json!({"agent": agent, "label": label, "fields": fields})
+    json!({"agent": version.agent, "label": version.label, "fields": fields})
 }
 
 pub fn explain(rule: Option<&Rule>) -> anyhow::Result<u8> {
-    let line = |rule: &&Rule| {
-        format!(
-            "{:<28} {}\n",
-            rule.code,
-            rule.meaning
-                .split_inclusive(". ")
-                .next()
-                .unwrap_or_default()
-                .trim_end()
-        )
-    };
-    print(&rule.map_or_else(
-        || Rule::all().iter().map(line).collect::<String>(),
-        |rule| rule_page(rule).trim_start_matches("## ").into(),
-    ))?;
-    Ok(0)
+    match rule {
+        Some(rule) => print(rule_page(rule).trim_start_matches("## "))?,
+        None => print(&list_of_rules())?,
+    }
+    Ok(exit::SUCCESS)
+}
+
+fn list_of_rules() -> String {
+    let mut text = String::new();
+    for rule in Rule::all() {
+        let first_sentence = rule
+            .meaning
+            .split_inclusive(". ")
+            .next()
+            .unwrap_or_default();
+        text += &format!("{:<28} {}\n", rule.code, first_sentence.trim_end());
+    }
+    text
 }

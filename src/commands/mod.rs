@@ -2,6 +2,7 @@
 
 mod completions;
 mod connect;
+mod context;
 mod decide;
 mod grants;
 mod look;
@@ -10,16 +11,9 @@ mod update;
 mod usage;
 mod write;
 
-use std::path::{Component, Path, PathBuf};
-
-use mcptend_checkup::{Request, store_of};
-use mcptend_config::Host;
-use mcptend_launch::Platform;
-use mcptend_store::Store;
-
 pub use self::look::check;
 pub use self::usage::usage;
-use crate::arguments::{Command, Scope};
+use crate::arguments::Command;
 
 pub async fn run(command: Command) -> anyhow::Result<u8> {
     match command {
@@ -46,36 +40,4 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
         Command::Connect(connect) => connect::connect(&connect).await,
         Command::Grants(command) => grants::grants(command).await,
     }
-}
-
-/// For the commands that read no config, and so work in any folder, even one that is gone.
-fn store() -> anyhow::Result<Store> {
-    Ok(store_of(&Host::home()?, Platform::CURRENT))
-}
-
-fn request(scope: &Scope) -> anyhow::Result<Request> {
-    let host = Host::current()?;
-    let paths = scope
-        .paths
-        .iter()
-        .map(|path| absolute(&host, path))
-        .collect();
-    Ok(Request {
-        paths,
-        agent: scope.agent,
-        ..Request::new(host)
-    })
-}
-
-/// Links are not resolved, since a file's agent is known by the path that the agent uses.
-fn absolute(host: &Host, path: &Path) -> PathBuf {
-    let path = path
-        .strip_prefix("~")
-        .map_or_else(|_| host.cwd.join(path), |rest| host.home.join(rest));
-    path.components().fold(PathBuf::new(), |mut tidy, part| {
-        if part != Component::ParentDir || tidy.is_symlink() || !tidy.pop() {
-            tidy.push(part);
-        }
-        tidy
-    })
 }

@@ -12,10 +12,13 @@ use mcptend_status::{Snapshot, bars, is_monitored, log_lines, prometheus, prose,
 use mcptend_store::Store;
 use mcptend_update::{APP_LOG, Installation, Start};
 
-use super::{request, store};
-use crate::WrongCall;
+use super::context::{request, store};
 use crate::arguments::{Scope, Status, StatusFormat, Watch};
+use crate::exit::{self, WrongCall};
 use crate::terminal::print;
+
+/// What keeps the app from running shows within this time.
+const APP_START: Duration = Duration::from_millis(700);
 
 pub fn app() -> anyhow::Result<u8> {
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY"]
@@ -27,24 +30,20 @@ pub fn app() -> anyhow::Result<u8> {
     );
     let store = store()?;
     let mut app = Installation::current()?.start_app(Start::InFront, &store, [])?;
-    // What keeps it from running shows at once.
-    std::thread::sleep(Duration::from_millis(700));
+    std::thread::sleep(APP_START);
     let ending = app.try_wait()?;
     let log = std::fs::read_to_string(store.path(APP_LOG)).unwrap_or_default();
-    match (ending, log.split_once("Error: ")) {
-        (None, _) => {
-            print("mcptend is in the tray. Where there is none, its panel opens as a window.\n")?
-        }
-        // Behind macOS's `open`, only the log tells of a failure.
-        (Some(status), None) if status.success() => {
-            print("mcptend is already running, and opens its panel.\n")?
-        }
-        (Some(_), error) => bail!(
-            "the app has stopped: {}",
-            error.map_or(&*log, |(_, why)| why).trim()
-        ),
+    let Some(status) = ending else {
+        print("mcptend is in the tray. Where there is none, its panel opens as a window.\n")?;
+        return Ok(exit::SUCCESS);
+    };
+    // Behind macOS's `open`, only the log tells of a failure.
+    if let Some((_, why)) = log.split_once("Error: ") {
+        bail!("the app has stopped: {}", why.trim());
     }
-    Ok(0)
+    ensure!(status.success(), "the app has stopped: {}", log.trim());
+    print("mcptend is already running, and opens its panel.\n")?;
+    Ok(exit::SUCCESS)
 }
 
 pub async fn watch(watch: &Watch) -> anyhow::Result<u8> {
@@ -60,21 +59,24 @@ pub async fn watch(watch: &Watch) -> anyhow::Result<u8> {
     // What an earlier run found is news too.
     let mut told = HashSet::new();
     let status = monitor
-        .run(|status| {
-            let time = jiff::ZonedDateTime::now().strftime("%F %T");
-            let lines = log_lines(status);
-            lines
-                .iter()
-                .filter(|line| !told.contains(*line))
-                .for_each(|line| drop(print(&format!("{time} {line}\n"))));
-            told = HashSet::from_iter(lines);
-        })
+        .run(|status| print_news(log_lines(status), &mut told))
         .await;
-    Ok(if status.checked.is_none() || !status.notices.is_empty() {
-        1
-    } else {
-        2 * u8::from(status.worst() == Health::Broken)
-    })
+    if status.checked.is_none() || !status.notices.is_empty() {
+        return Ok(exit::FAULT);
+    }
+    Ok(exit::of_servers(status.worst() != Health::Broken))
+}
+
+/// Prints the lines that the last status did not have.
+fn print_news(lines: Vec<String>, told: &mut HashSet<String>) {
+    let time = jiff::ZonedDateTime::now().strftime("%F %T");
+    for line in &lines {
+        if !told.contains(line) {
+            // The monitor goes on where nobody reads what it prints.
+            let _ = print(&format!("{time} {line}\n"));
+        }
+    }
+    *told = HashSet::from_iter(lines);
 }
 
 pub async fn status(call: &Status) -> anyhow::Result<u8> {
@@ -101,28 +103,28 @@ pub async fn status(call: &Status) -> anyhow::Result<u8> {
         StatusFormat::Swiftbar => bars::swiftbar(&snapshot) + "\n",
         StatusFormat::Prometheus => prometheus(&snapshot),
     })?;
-    Ok(0)
+    Ok(exit::SUCCESS)
 }
 
+/// Asks the monitor for a check, and waits until it has been made.
 async fn refresh(store: &Store, server: Option<&str>) -> anyhow::Result<()> {
     let no_monitor = "the monitor is not running; `mcptend watch --once` checks without it";
     ensure!(is_monitored(store), no_monitor);
     let number = ask(store, server)?;
-    loop {
-        let Snapshot {
-            status,
-            is_monitored,
-            ..
-        } = Snapshot::load(store)?;
-        if status.answered >= number {
-            let Some(name) = server.filter(|name| status.server(name).is_none()) else {
-                return Ok(());
-            };
-            let advice = did_you_mean(name, status.servers.iter().map(|server| &*server.name));
-            let advice = advice.unwrap_or("`mcptend status` shows them all".into());
-            bail!(WrongCall(format!("no server is named {name}; {advice}")));
+    let status = loop {
+        let snapshot = Snapshot::load(store)?;
+        if snapshot.status.answered >= number {
+            break snapshot.status;
         }
-        ensure!(is_monitored, no_monitor);
+        ensure!(snapshot.is_monitored, no_monitor);
         tokio::time::sleep(Duration::from_millis(50)).await;
+    };
+    if let Some(name) = server
+        && status.server(name).is_none()
+    {
+        let advice = did_you_mean(name, status.servers.iter().map(|server| &*server.name));
+        let advice = advice.unwrap_or("`mcptend status` shows them all".into());
+        bail!(WrongCall(format!("no server is named {name}; {advice}")));
     }
+    Ok(())
 }

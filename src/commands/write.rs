@@ -3,107 +3,72 @@
 use std::time::Duration;
 
 use mcptend_checkup::{Request, USUAL_CAP};
-use mcptend_repair::Session;
+use mcptend_repair::{Error, Session};
 
-use super::request;
+use super::context::request;
 use crate::arguments::{Copy, Fix, Scope, Switch, Undo, Writing};
+use crate::exit;
 use crate::terminal::{Terminal, layout};
 
-pub async fn fix(
-    Fix {
-        scope,
-        servers,
-        rules,
-        patience,
-        writing,
-    }: Fix,
-) -> anyhow::Result<u8> {
+pub async fn fix(call: Fix) -> anyhow::Result<u8> {
     let request = Request {
-        servers,
-        ..request(&scope)?
+        servers: call.servers,
+        ..request(&call.scope)?
     };
-    in_session(
-        "fix",
-        request,
-        &writing,
-        patience.timeout,
-        async |session| session.fix(&rules, layout(false)).await,
-    )
-    .await
+    let work = async |session: &mut Session<'_>| session.fix(&call.rules, layout(false)).await;
+    in_session("fix", request, &call.writing, call.patience.timeout, work).await
 }
 
-pub async fn undo(Undo { writing, forget }: Undo) -> anyhow::Result<u8> {
+pub async fn undo(call: Undo) -> anyhow::Result<u8> {
     let request = request(&Scope::default())?;
-    in_session("undo", request, &writing, USUAL_CAP, async |session| {
-        session.undo(forget).map(|()| 0)
-    })
-    .await
+    let work = async |session: &mut Session<'_>| session.undo(call.forget);
+    in_session("undo", request, &call.writing, USUAL_CAP, work).await?;
+    Ok(exit::SUCCESS)
 }
 
-pub async fn switch(
-    Switch {
-        name,
-        scope,
-        tool,
-        writing,
-    }: Switch,
-    on: bool,
-) -> anyhow::Result<u8> {
-    let command = format!("{} {name}", if on { "enable" } else { "disable" });
-    in_session(
-        &command,
-        request(&scope)?,
-        &writing,
-        USUAL_CAP,
-        async |session| session.switch(&name, tool.as_deref(), on).map(|()| 0),
-    )
-    .await
+pub async fn switch(call: Switch, on: bool) -> anyhow::Result<u8> {
+    let verb = if on { "enable" } else { "disable" };
+    let command = format!("{verb} {}", call.name);
+    let request = request(&call.scope)?;
+    let work =
+        async |session: &mut Session<'_>| session.switch(&call.name, call.tool.as_deref(), on);
+    in_session(&command, request, &call.writing, USUAL_CAP, work).await?;
+    Ok(exit::SUCCESS)
 }
 
-pub async fn copy(
-    Copy {
-        name,
-        from,
-        to,
-        project,
-        with_secrets,
-        patience,
-        writing,
-    }: Copy,
-) -> anyhow::Result<u8> {
+pub async fn copy(call: Copy) -> anyhow::Result<u8> {
     let copy = mcptend_repair::Copy {
-        name: &name,
-        from,
-        to: &to,
-        into_project: project,
-        with_secrets,
+        name: &call.name,
+        from: call.from,
+        to: &call.to,
+        into_project: call.project,
+        with_secrets: call.with_secrets,
     };
-    in_session(
-        &format!("copy {name}"),
-        request(&Scope::default())?,
-        &writing,
-        patience.timeout,
-        async |session| Ok(if session.copy(&copy).await? { 0 } else { 2 }),
+    let command = format!("copy {}", call.name);
+    let request = request(&Scope::default())?;
+    let work = async |session: &mut Session<'_>| session.copy(&copy).await;
+    let all_work = in_session(
+        &command,
+        request,
+        &call.writing,
+        call.patience.timeout,
+        work,
     )
-    .await
+    .await?;
+    Ok(exit::of_servers(all_work))
 }
 
-/// `command` is how `undo` will name the changes.
-pub(super) async fn in_session(
+/// Runs `work` with a person at the terminal, or with `--yes`. `command` is how `undo` will name the changes.
+pub(super) async fn in_session<T>(
     command: &str,
     request: Request,
     writing: &Writing,
     cap: Duration,
-    work: impl AsyncFnOnce(&mut Session<'_>) -> Result<u8, mcptend_repair::Error>,
-) -> anyhow::Result<u8> {
+    work: impl AsyncFnOnce(&mut Session<'_>) -> Result<T, Error>,
+) -> anyhow::Result<T> {
     let terminal = Terminal::answering(writing.yes);
-    let code = work(&mut Session::new(
-        command,
-        request,
-        &terminal,
-        cap,
-        writing.dry_run,
-    ))
-    .await?;
-    terminal.require_answers().map(|()| code)
+    let mut session = Session::new(command, request, &terminal, cap, writing.dry_run);
+    let result = work(&mut session).await?;
+    terminal.require_answers()?;
+    Ok(result)
 }
