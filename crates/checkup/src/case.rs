@@ -1,4 +1,7 @@
+//! One agent's entry on its way through a checkup: its notes, what its probe saw, and its verdict.
+
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
 use mcptend_config::{Disk, Entry, fingerprint};
@@ -16,6 +19,7 @@ pub struct Case {
     /// Its index among the checkup's files.
     pub file: usize,
     pub notes: Vec<Noted>,
+    /// What its first launch showed.
     pub seen: Option<Arc<Observation>>,
     /// `None` unless it was selected for probing.
     pub verdict: Option<Verdict>,
@@ -48,6 +52,19 @@ impl Trial {
     }
 }
 
+impl fmt::Display for Trial {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Untried => formatter.write_str("not tried"),
+            Self::Withheld(concern) => write!(formatter, "not tried, since it {}", concern.action),
+            Self::Cured => formatter.write_str("the server works"),
+            Self::Changed => formatter.write_str("the server fails in another way"),
+            Self::Unchanged => formatter.write_str("the server fails as before"),
+        }
+    }
+}
+
+/// Its text is not masked yet.
 #[derive(Clone)]
 pub struct Verdict {
     pub state: State,
@@ -93,14 +110,12 @@ impl Case {
 
     /// The key of its accepted tools, and what they are now. Servers offer different tools to different agents.
     pub fn tool_fingerprints(&self) -> Option<(String, BTreeMap<String, String>)> {
-        let seen = self.seen.as_ref().filter(|_| self.works())?;
-        Some((
-            self.key(),
-            seen.tools
-                .iter()
-                .map(|tool| (tool_name(tool).into(), tool_fingerprint(tool)))
-                .collect(),
-        ))
+        if !self.works() {
+            return None;
+        }
+        let tools = self.seen.as_ref()?.tools.iter();
+        let fingerprints = tools.map(|tool| (tool_name(tool).into(), tool_fingerprint(tool)));
+        Some((self.key(), fingerprints.collect()))
     }
 }
 

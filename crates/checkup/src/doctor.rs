@@ -1,223 +1,124 @@
-//! Decides which servers start, and takes each from its first launch to a verdict.
+//! Takes each server that may start from its first launch to a verdict.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use futures_util::future::join_all;
-use mcptend_config::{Entry, Hold, name_key};
+use mcptend_config::Entry;
 use mcptend_diagnose::{Attempt, LocalMachine, Weight, of_session};
-use mcptend_model::State;
-use mcptend_probe::{Load, Observation};
+use mcptend_model::name_key;
+use mcptend_probe::Load;
+use tracing::Instrument;
 
+use crate::case::{Case, Noted};
+use crate::checkup::Checkup;
 use crate::experiment::Lab;
-use crate::schedule::{Lanes, probe_all};
-use crate::verdict::Judge;
-use crate::{Case, Checkup, Noted, Probing, Verdict};
+use crate::probing::{Probing, log_span};
+use crate::schedule::{Job, Lanes, probe_all};
+use crate::verdict::{Judge, Judgement};
 
 impl Checkup {
-    pub(crate) fn hold_back(&mut self) {
-        self.was_probed = true;
-        for index in self.undecided() {
-            self.cases[index].verdict = self.reason_not_to_start(&self.cases[index]);
-        }
-    }
-
-    fn undecided(&self) -> Vec<usize> {
-        let is_undecided =
-            |case: &Case| case.verdict.is_none() && self.request.selects(&case.entry);
-        (0..self.cases.len())
-            .filter(|&index| is_undecided(&self.cases[index]))
-            .collect()
-    }
-
     /// Makes the first, faithful launch of each server that has no verdict.
     pub async fn start(&mut self, probing: Probing<'_>) {
-        // An entry that its agent refuses is not started as it is, though a cure for it may be tried.
-        let is_accepted = |index: &usize| !self.cases[*index].notes.iter().any(Noted::is_fatal);
-        let launches = self
-            .undecided()
-            .into_iter()
-            .filter(is_accepted)
-            .filter_map(|index| {
-                Some((
-                    index,
-                    (&self.cases[index].entry, self.cases[index].entry.launch()?),
-                ))
-            });
-        let (started, launches): (Vec<usize>, Vec<_>) = launches.unzip();
-        for (index, seen) in started.into_iter().zip(probe_all(&launches, probing).await) {
+        let mut started = Vec::new();
+        let mut jobs = Vec::new();
+        for index in self.undecided() {
+            let Case { entry, notes, .. } = &self.cases[index];
+            // An entry that its agent refuses is not started as it is, though a cure for it may be tried.
+            let is_refused = notes.iter().any(Noted::is_fatal);
+            if !is_refused && let Some(launch) = entry.launch() {
+                started.push(index);
+                jobs.push(Job { entry, launch });
+            }
+        }
+        let observations = probe_all(jobs, probing).await;
+        for (index, seen) in started.into_iter().zip(observations) {
             self.cases[index].seen = Some(seen);
         }
+        // A command for headers has printed secrets that no config holds.
+        mcptend_log::hide(|secrets| self.collect_secrets(secrets));
     }
 
     /// Gives each server that has none its verdict, from its first launch and any experiments.
     pub async fn judge(&mut self, probing: Probing<'_>) {
-        let judged = self.undecided();
-        for (index, (notes, seen, verdict)) in
-            judged.iter().zip(self.verdicts(&judged, probing).await)
-        {
-            let case = &mut self.cases[*index];
-            (case.notes, case.seen, case.verdict) = (notes, seen, Some(verdict));
+        let indices = self.undecided();
+        let judgements = self.judgements(&indices, probing).await;
+        for (index, judgement) in indices.into_iter().zip(judgements) {
+            let case = &mut self.cases[index];
+            case.notes = judgement.notes;
+            case.seen = judgement.seen;
+            case.verdict = Some(judgement.verdict);
+            self.news.compare_tools(case, &self.accepted);
         }
-        self.compare_tools(&judged);
     }
 
-    async fn verdicts(
-        &self,
-        indices: &[usize],
-        probing: Probing<'_>,
-    ) -> Vec<(Vec<Noted>, Option<Arc<Observation>>, Verdict)> {
-        let answers = |case: &&Case| {
-            case.seen
-                .as_ref()
-                .map_or(case.works(), |seen| seen.failure.is_none())
+    async fn judgements(&self, indices: &[usize], probing: Probing<'_>) -> Vec<Judgement> {
+        let cases = indices.iter().map(|&index| &self.cases[index]);
+        // Experiments on one server in two agents could collide on a port or a lock.
+        let lanes = Lanes::new(cases.clone().map(|case| name_key(&case.entry.name)));
+        // Only experiments need it, and most runs make none.
+        let masker = LazyCell::new(|| self.masker());
+        let mask = |text: &str| masker.text(text);
+        let answering = self.answering_by_name();
+
+        let judge_one = async |case: &Case| {
+            let key = name_key(&case.entry.name);
+            let namesakes = answering.get(&key).map_or(&[][..], Vec::as_slice);
+            let judge = Judge {
+                lab: Lab::new(case, &self.disk, Load::full(), probing, &mask),
+                case,
+                working: &self.examples_for(case, namesakes),
+                is_signed_in: &|| self.is_signed_in(&case.entry),
+            };
+            let judging = Box::pin(judge.judge()).instrument(log_span(&case.entry));
+            lanes.take_turn(&key, judging).await
         };
-        let is_sound = |case: &&Case| {
-            case.seen
-                .iter()
-                .flat_map(|seen| of_session(&Attempt::new(&LocalMachine, &case.entry, seen, &[])))
-                .all(|note| note.weight != Weight::Cause)
-        };
-        let key = |index: &usize| name_key(&self.cases[*index].entry.name);
-        let (load, lanes, masker) = (
-            Load::full(),
-            Lanes::new(indices.iter().map(key)),
-            std::cell::LazyCell::new(|| self.masker()),
-        );
+        join_all(cases.map(judge_one)).await
+    }
+
+    fn answering_by_name(&self) -> HashMap<String, Vec<&Case>> {
         let mut answering: HashMap<String, Vec<&Case>> = HashMap::new();
-        for case in self.cases.iter().filter(answers) {
+        for case in self.cases.iter().filter(|case| answers(case)) {
             answering
                 .entry(name_key(&case.entry.name))
                 .or_default()
                 .push(case);
         }
-        let one = async |index: &usize| {
-            let case = &self.cases[*index];
-            let namesakes = answering
-                .get(&key(index))
-                // A set-up that the user has marked as intended follows no other.
-                .filter(|_| !answers(&case) && !self.is_intended(&case.entry))
-                .into_iter()
-                .flatten()
-                .copied();
-            let working: Vec<&Entry> = namesakes
-                .filter(is_sound)
-                .map(|other| &other.entry)
-                .collect();
-            let is_signed_in = || {
-                self.marks_of(&case.entry)
-                    .is_some_and(|marks| marks.is_signed_in_to(&case.entry.agent.id))
-                    || case.entry.is_signed_in(&self.disk)
-            };
-            let mask = |text: &str| masker.text(text);
-            let judge = Judge {
-                lab: Lab::new(case, &self.disk, load, probing, &mask),
-                case,
-                working: &working,
-                is_signed_in: &is_signed_in,
-            };
-            lanes.take_turn(&key(index), Box::pin(judge.judge())).await
-        };
-        join_all(indices.iter().map(one)).await
+        answering
     }
 
-    fn reason_not_to_start(&self, case: &Case) -> Option<Verdict> {
-        let (entry, agent) = (&case.entry, &case.entry.agent.name);
-        let quoted = |text: &str| entry.host().quote(text);
-        let path = entry.host().shorten(&entry.file.path);
-        let (message, hint) = match &entry.hold {
-            _ if self
-                .marks_of(entry)
-                .is_some_and(|marks| marks.is_paused_in(&entry.agent.id)) =>
-            {
-                (
-                    "it is paused".into(),
-                    format!(
-                        "`mcptend mark {} paused --clear` resumes it",
-                        quoted(&entry.name)
-                    ),
-                )
-            }
-            None => return None,
-            Some(Hold::Misplaced) => {
-                let fault = self.files[case.file]
-                    .1
-                    .iter()
-                    .find(|noted| noted.is_fatal());
-                return Some(fault.map_or(
-                    Verdict::new(
-                        State::NotChecked,
-                        format!("{agent} does not look for it there"),
-                        "",
-                    ),
-                    |noted| Verdict::because(State::Broken, &noted.note),
-                ));
-            }
-            Some(Hold::Off) => ("it is disabled".into(), String::new()),
-            Some(Hold::Hidden(rival)) => (
-                format!(
-                    "the entry at {}:{} overrides it",
-                    entry.host().shorten(&rival.path),
-                    rival.line
-                ),
-                String::new(),
-            ),
-            Some(Hold::BuiltIn) => (format!("it runs inside {agent}"), String::new()),
-            Some(Hold::Unprobed) => ("mcptend does not speak its transport".into(), String::new()),
-            Some(Hold::NeedsValue(value)) => (
-                format!("it needs {value}, which only {agent} holds"),
-                String::new(),
-            ),
-            Some(Hold::Untrusted) => (
-                "it is not trusted yet".into(),
-                format!("`mcptend trust {}` lets it start", quoted(&path)),
-            ),
-        };
-        Some(Verdict::new(State::NotChecked, message, hint))
-    }
-
-    /// A server that works by itself is still lost with its file, and in some agents with any of their files.
-    pub(crate) fn spread_faults_of_files(&mut self) {
-        let in_files = self
-            .files
-            .iter()
-            .enumerate()
-            .flat_map(|(file, (_, notes))| notes.iter().map(move |noted| (file, noted)));
-        let in_entries = self
-            .cases
-            .iter()
-            .flat_map(|case| case.notes.iter().map(|noted| (case.file, noted)));
-        let is_loaded =
-            |file: usize| !self.files[file].0.is_dormant && !self.files[file].0.layer.never_read;
-        let mut faults: Vec<(usize, Verdict)> = in_files
-            .chain(in_entries)
-            .filter(|(file, noted)| noted.note.weight == Weight::CauseForFile && is_loaded(*file))
-            .map(|(file, noted)| (file, Verdict::because(State::Broken, &noted.note)))
-            .collect();
-        faults.dedup_by_key(|(file, _)| *file);
-        for case in self.cases.iter_mut().filter(|case| {
-            case.entry.hold.is_none()
-                && case
-                    .state()
-                    .is_some_and(|state| state != State::Broken && (case.seen.is_some()))
-        }) {
-            let is_hit = |file: usize| {
-                let (reading, entry) = (&self.files[file].0, &case.entry);
-                file == case.file
-                    || (reading.agent == entry.agent
-                        && *entry.agent.syntax.stops_agent
-                        && reading.places.start == entry.places.start
-                        && reading.layer.scope != mcptend_config::profile::Scope::Plugin)
-            };
-            if let Some((_, verdict)) = faults.iter().find(|(file, _)| is_hit(*file)) {
-                case.verdict = Some(Verdict {
-                    message: format!(
-                        "it works, but is lost through a fault in the config: {}",
-                        verdict.message
-                    ),
-                    ..verdict.clone()
-                });
-            }
+    /// The entries of the same server that work in other agents, from which a failing one may learn.
+    fn examples_for<'a>(&self, case: &Case, namesakes: &[&'a Case]) -> Vec<&'a Entry> {
+        // A set-up that the user has marked as intended follows no other.
+        if answers(case) || self.is_intended(&case.entry) {
+            return Vec::new();
         }
+        let working = namesakes
+            .iter()
+            .filter(|other| !is_rejected_by_agent(other));
+        working.map(|other| &other.entry).collect()
     }
+
+    fn is_signed_in(&self, entry: &Entry) -> bool {
+        let marks = self.marks_of(entry);
+        marks.is_some_and(|marks| marks.is_signed_in_to(&entry.agent.id))
+            || entry.is_signed_in(&self.disk)
+    }
+}
+
+/// A case that was not started in this run goes by the verdict that the monitor remembers.
+fn answers(case: &Case) -> bool {
+    match &case.seen {
+        Some(seen) => seen.failure.is_none(),
+        None => case.works(),
+    }
+}
+
+/// It has answered, but in a way that its agent does not accept.
+fn is_rejected_by_agent(case: &Case) -> bool {
+    let Some(seen) = &case.seen else {
+        return false;
+    };
+    let notes = of_session(&Attempt::new(&LocalMachine, &case.entry, seen, &[]));
+    notes.iter().any(|note| note.weight == Weight::Cause)
 }

@@ -1,5 +1,6 @@
 //! Starts a server again with one thing changed, within a budget. The gate decides what may run.
 
+use std::borrow::Cow;
 use std::mem::discriminant;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,11 +11,12 @@ use mcptend_diagnose::{
     of_session, telling_line,
 };
 use mcptend_launch::{Discovery, Launch};
+use mcptend_model::Clean;
 use mcptend_probe::{Failure, Load, Observation, probe};
-use mcptend_redact::Clean;
+use tracing::debug;
 
-use crate::schedule::capped;
-use crate::{Case, Experiments, Noted, Probing, Trial};
+use crate::case::{Case, Noted, Trial};
+use crate::probing::{Experiments, Probing, capped};
 
 /// One more launch then checks a cure against chance.
 const MOST_LAUNCHES: usize = 11;
@@ -34,6 +36,15 @@ pub(crate) enum Control {
     Inconclusive,
 }
 
+/// What came of passing on some of the user's variables.
+enum WithVariables {
+    Works(Arc<Observation>),
+    Fails,
+    /// The gate or the budget did not allow it.
+    NotTried,
+}
+
+/// The experiments on one server.
 pub(crate) struct Lab<'a> {
     pub probing: Probing<'a>,
     case: &'a Case,
@@ -45,6 +56,7 @@ pub(crate) struct Lab<'a> {
     load: &'a Load,
     launches_left: usize,
     deadline: Option<Instant>,
+    /// Two rules may propose the same change.
     tried: Vec<(Launch, Arc<Observation>)>,
 }
 
@@ -80,7 +92,8 @@ impl<'a> Lab<'a> {
 
     /// For an edit that the user is about to be offered.
     pub fn extend_budget(&mut self) {
-        (self.launches_left, self.deadline) = (self.launches_left.max(1), None);
+        self.launches_left = self.launches_left.max(1);
+        self.deadline = None;
     }
 
     pub fn announce(&self, symptom: &str) {
@@ -90,57 +103,88 @@ impl<'a> Lab<'a> {
             .experimenting(&self.case.entry, &symptom);
     }
 
-    pub async fn try_change(&mut self, note: &Note) -> (Trial, Option<Arc<Observation>>) {
-        if self.launches_left == 0 {
-            return (Trial::Untried, None);
+    /// Tries a note's change, and writes what came of it into the note. Returns what was seen if it cured the server.
+    pub async fn try_change(&mut self, noted: &mut Noted) -> Option<Arc<Observation>> {
+        let (trial, seen) = self.trial(&noted.note).await;
+        if trial != Trial::Untried {
+            debug!("experiment for {}: {trial}", noted.note.rule.code);
         }
-        let original = &self.case.entry;
-        let edited = note
-            .edits()
-            .and_then(|edits| original.draft(edits, self.disk));
-        let entry = edited.as_ref().unwrap_or(original);
+        noted.trial = trial;
+        if noted.trial == Trial::Cured {
+            seen
+        } else {
+            None
+        }
+    }
+
+    async fn trial(&mut self, note: &Note) -> (Trial, Option<Arc<Observation>>) {
+        let Some(entry) = self.entry_with_change(note) else {
+            return (Trial::Untried, None);
+        };
+        if is_refused_by_agent(&entry) {
+            return (Trial::Changed, None);
+        }
         let consents = |concern: &Concern| self.consents(note, concern);
         let clearance = match &note.change {
-            _ if entry.hold.is_some() => return (Trial::Untried, None),
-            Some(Change::Edit(_)) if edited.is_none() => return (Trial::Untried, None),
-            None | Some(Change::Search(_)) => return (Trial::Untried, None),
-            _ if is_refused_by_agent(entry) => None,
-            Some(Change::Edit(_)) => self.gate.clear_entry(entry, consents),
             Some(Change::Launch(launch)) => Some(self.gate.clear_launch(launch, consents)),
+            _ => self.gate.clear_entry(&entry, consents),
         };
         let clearance = match clearance {
             Some(Ok(clearance)) => clearance,
             Some(Err(concern)) => return (Trial::Withheld(concern), None),
+            // The edited entry names nothing to start.
             None => return (Trial::Changed, None),
         };
-        let Some(seen) = self.run(&clearance).await else {
-            return (Trial::Untried, None);
+        debug!("experiment for {} begins: {}", note.rule.code, note.hint);
+        match self.run(&clearance).await {
+            Some(seen) => (self.compare(note, &entry, &seen), Some(seen)),
+            None => (Trial::Untried, None),
+        }
+    }
+
+    /// The entry as the note would have it, if that can be tried in one launch.
+    fn entry_with_change(&self, note: &Note) -> Option<Cow<'a, Entry>> {
+        if self.launches_left == 0 {
+            return None;
+        }
+        let original = &self.case.entry;
+        let entry = match note.change.as_ref()? {
+            Change::Edit(proposal) => Cow::Owned(original.draft(&proposal.edits, self.disk)?),
+            Change::Launch(_) => Cow::Borrowed(original),
+            Change::Search(_) => return None,
         };
-        let remarks = || of_session(&Attempt::new(&LocalMachine, entry, &seen, &[]));
-        let trial = match self.case.seen.as_deref() {
-            _ if self.succeeded(entry, &seen)
-                && remarks()
-                    .iter()
-                    .all(|remark| remark.rule.code != note.rule.code) =>
+        entry.hold.is_none().then_some(entry)
+    }
+
+    /// Holds what was seen with a note's change against the first launch.
+    fn compare(&self, note: &Note, entry: &Entry, seen: &Observation) -> Trial {
+        if self.succeeded(entry, seen) {
+            let remarks = of_session(&Attempt::new(&LocalMachine, entry, seen, &[]));
+            if remarks
+                .iter()
+                .all(|remark| remark.rule.code != note.rule.code)
             {
-                Trial::Cured
+                return Trial::Cured;
             }
-            Some(first) if symptom(first) == symptom(&seen) => Trial::Unchanged,
+        }
+        match self.case.seen.as_deref() {
+            Some(first) if symptom(first) == symptom(seen) => Trial::Unchanged,
             _ => Trial::Changed,
-        };
-        (trial, Some(seen))
+        }
     }
 
     fn consents(&self, note: &Note, concern: &Concern) -> bool {
-        let is_named = match self.probing.experiments {
-            Experiments::OnEveryEdit([]) => false,
+        if let Experiments::OnEveryEdit(named) = self.probing.experiments
+            && !named.is_empty()
+        {
             // Nobody is asked about an edit that will not be offered.
-            Experiments::OnEveryEdit(named) if !note.rule.is_among(named) => return false,
-            Experiments::OnEveryEdit(_) => true,
-            _ => false,
-        };
-        if is_named && concern.risk == Risk::Retarget {
-            return true;
+            if !note.rule.is_among(named) {
+                return false;
+            }
+            // To name the rule is consent to this much.
+            if concern.risk == Risk::Retarget {
+                return true;
+            }
         }
         let action = (self.mask)(&concern.action);
         self.probing
@@ -155,41 +199,58 @@ impl<'a> Lab<'a> {
         search: &Search,
         attempt: &Attempt<'_>,
     ) -> Option<(Note, Arc<Observation>)> {
-        let (mut needed, mut rest): (Vec<String>, &[String]) = (Vec::new(), &search.names);
-        let mut best = (rest.to_vec(), self.try_variables(rest).await??);
-        'search: while let Some(last) = rest.len().checked_sub(1) {
-            let (mut fails, mut works) = (0, last + 1);
-            while works - fails > 1 {
-                let names = [&rest[..(fails + works) / 2], &needed].concat();
+        let WithVariables::Works(mut best_seen) = self.try_variables(&search.names).await else {
+            return None;
+        };
+        let mut best_names = search.names.clone();
+        let mut needed: Vec<String> = Vec::new();
+        let mut rest: &[String] = &search.names;
+        'search: while !rest.is_empty() {
+            // Together with `needed`, so many names from the start of `rest` are too few, and so many are enough.
+            let mut too_few = 0;
+            let mut enough = rest.len();
+            while enough - too_few > 1 {
+                let middle = (too_few + enough) / 2;
+                let names = [&rest[..middle], &needed].concat();
                 match self.try_variables(&names).await {
-                    Some(Some(seen)) => (works, best) = ((fails + works) / 2, (names, seen)),
-                    Some(None) => fails = (fails + works) / 2,
-                    None => break 'search,
+                    WithVariables::Works(seen) => {
+                        enough = middle;
+                        best_names = names;
+                        best_seen = seen;
+                    }
+                    WithVariables::Fails => too_few = middle,
+                    WithVariables::NotTried => break 'search,
                 }
             }
-            needed.insert(0, rest[works - 1].clone());
-            rest = &rest[..works - 1];
-            if let Some(Some(seen)) = self.try_variables(&needed).await {
-                best = (needed, seen);
+            needed.insert(0, rest[enough - 1].clone());
+            rest = &rest[..enough - 1];
+            if let WithVariables::Works(seen) = self.try_variables(&needed).await {
+                best_names = needed;
+                best_seen = seen;
                 break;
             }
         }
-        Some(((search.conclude)(attempt, &best.0), best.1))
+        Some(((search.conclude)(attempt, &best_names), best_seen))
     }
 
-    /// `None` if it could not be tried, and `Some(None)` if the server still fails.
-    async fn try_variables(&mut self, names: &[String]) -> Option<Option<Arc<Observation>>> {
+    async fn try_variables(&mut self, names: &[String]) -> WithVariables {
         let entry = &self.case.entry;
+        let Some(launch) = entry.launch() else {
+            return WithVariables::NotTried;
+        };
         let values = names
             .iter()
             .filter_map(|name| Some((name, entry.host().env.get(name)?)));
-        let launch = entry
-            .launch()?
-            .with_process(|process| process.env.extend(values));
-        let clearance = self.gate.clear_launch(&launch, |_| false).ok()?;
-        self.run(&clearance)
-            .await
-            .map(|seen| self.succeeded(entry, &seen).then_some(seen))
+        let launch = launch.with_process(|process| process.env.extend(values));
+        let Ok(clearance) = self.gate.clear_launch(&launch, |_| false) else {
+            return WithVariables::NotTried;
+        };
+        debug!("experiment with the variables {}", names.join(", "));
+        match self.run(&clearance).await {
+            Some(seen) if self.succeeded(entry, &seen) => WithVariables::Works(seen),
+            Some(_) => WithVariables::Fails,
+            None => WithVariables::NotTried,
+        }
     }
 
     /// Starts the server as its entry has it, in the same kind of folder as the last experiment.
@@ -198,6 +259,7 @@ impl<'a> Lab<'a> {
         let Some(launch) = entry.launch() else {
             return Control::Fails;
         };
+        debug!("control: the same launch without the change");
         match self.start(launch, self.was_set_apart).await {
             Some(seen) if !self.succeeded(entry, &seen) => Control::Fails,
             Some(_) if !self.was_set_apart => Control::Works,
@@ -205,36 +267,33 @@ impl<'a> Lab<'a> {
         }
     }
 
+    /// `None` if the budget is spent.
     async fn run(&mut self, clearance: &Clearance) -> Option<Arc<Observation>> {
         let launch = clearance.launch();
         self.was_set_apart = clearance.needs_empty_folder();
-        let first = self.case.entry.launch();
-        let is_same_as_first = first.is_some_and(|first| {
-            capped(first, self.probing.cap) == capped(launch, self.probing.cap)
-        });
-        let known = self
-            .case
-            .seen
-            .as_ref()
-            .filter(|_| is_same_as_first)
-            .or_else(|| {
-                self.tried
-                    .iter()
-                    .find(|(tried, _)| tried == launch)
-                    .map(|(_, seen)| seen)
-            });
-        if known.is_some() {
-            return known.cloned();
+        if let Some(seen) = self.already_seen(launch) {
+            return Some(Arc::clone(seen));
         }
-        let deadline = *self.deadline.get_or_insert_with(|| {
-            Instant::now() + TIME_LIMIT.min(self.probing.cap.saturating_mul(3))
-        });
+        let time_limit = TIME_LIMIT.min(self.probing.cap.saturating_mul(3));
+        let deadline = *self.deadline.get_or_insert(Instant::now() + time_limit);
         if self.launches_left == 0 || Instant::now() >= deadline {
             return None;
         }
         self.launches_left -= 1;
-        let seen = Arc::new(self.start(launch, clearance.needs_empty_folder()).await?);
+        let seen = Arc::new(self.start(launch, self.was_set_apart).await?);
         self.tried.push((launch.clone(), Arc::clone(&seen)));
+        Some(seen)
+    }
+
+    fn already_seen(&self, launch: &Launch) -> Option<&Arc<Observation>> {
+        let cap = self.probing.cap;
+        if let Some(first) = self.case.entry.launch()
+            && let Some(seen) = &self.case.seen
+            && capped(first, cap) == capped(launch, cap)
+        {
+            return Some(seen);
+        }
+        let (_, seen) = self.tried.iter().find(|(tried, _)| tried == launch)?;
         Some(seen)
     }
 
@@ -251,47 +310,38 @@ impl<'a> Lab<'a> {
 
     /// Spares an experiment what the first launch has shown to be wasted.
     fn shortened(&self, launch: &Launch) -> Launch {
-        let Some((first, seen)) = self.case.entry.launch().zip(self.case.seen.as_ref()) else {
-            return capped(launch, self.probing.cap);
+        let mut shortened = capped(launch, self.probing.cap);
+        let Some(first) = self.case.entry.launch() else {
+            return shortened;
         };
-        // Only a change that raises the limit gets the full wait after a silence.
-        let is_hopeless = matches!(seen.failure, Some(Failure::Silent(_)))
-            && first.client.start_limit >= launch.client.start_limit;
-        let mut launch = capped(
-            launch,
-            if is_hopeless {
-                PATIENCE.min(self.probing.cap)
-            } else {
-                self.probing.cap
-            },
-        );
-        // A server that quits on `server/discover` would be started twice for each experiment.
-        if matches!(
-            (&seen.failure, first.client.discovery),
-            (Some(Failure::Exited(_)), Discovery::First(_))
-        ) {
-            launch.client.discovery = Discovery::AfterRefusal;
+        match self.first_failure() {
+            // Only a change that raises the limit gets the full wait after a silence.
+            Some(Failure::Silent(_)) if launch.client.start_limit <= first.client.start_limit => {
+                shortened.client.cap_waits(PATIENCE);
+            }
+            // A server that quits on `server/discover` would be started twice for each experiment.
+            Some(Failure::Exited(_)) if matches!(first.client.discovery, Discovery::First(_)) => {
+                shortened.client.discovery = Discovery::AfterRefusal;
+            }
+            _ => {}
         }
-        launch
+        shortened
     }
 
-    /// Getting as far as a sign-in counts for a server that did not before.
     fn succeeded(&self, entry: &Entry, seen: &Observation) -> bool {
         let attempt = Attempt::new(&LocalMachine, entry, seen, &[]);
-        match &seen.failure {
-            None => of_session(&attempt)
+        let Some(failure) = &seen.failure else {
+            return of_session(&attempt)
                 .iter()
-                .all(|note| note.weight != Weight::Cause),
-            Some(failure) => {
-                let was_unauthorized = self
-                    .case
-                    .seen
-                    .as_ref()
-                    .and_then(|first| first.failure.as_ref())
-                    .is_some_and(Failure::is_unauthorized);
-                failure.is_unauthorized() && !attempt.sends_credential() && !was_unauthorized
-            }
-        }
+                .all(|note| note.weight != Weight::Cause);
+        };
+        // Getting as far as a sign-in counts for a server that did not before.
+        let was_unauthorized = self.first_failure().is_some_and(Failure::is_unauthorized);
+        failure.is_unauthorized() && !attempt.sends_credential() && !was_unauthorized
+    }
+
+    fn first_failure(&self) -> Option<&Failure> {
+        self.case.seen.as_ref()?.failure.as_ref()
     }
 }
 
@@ -302,18 +352,14 @@ fn is_refused_by_agent(entry: &Entry) -> bool {
         .any(|note| matches!(note.weight, Weight::Cause | Weight::CauseForFile))
 }
 
-/// Numbers are left out, since times and process ids differ on every start.
+/// Equal for two launches that end in the same way.
 fn symptom(seen: &Observation) -> impl PartialEq {
-    let status = if let Some(Failure::Status(status)) = &seen.failure {
-        status.code
-    } else {
-        0
+    let kind_of_failure = seen.failure.as_ref().map(discriminant);
+    let http_status = match &seen.failure {
+        Some(Failure::Status(status)) => Some(status.code),
+        _ => None,
     };
-    let line = telling_line(&seen.stderr.text).map(|line| line.replace(char::is_numeric, ""));
-    (
-        seen.stage,
-        seen.failure.as_ref().map(discriminant),
-        status,
-        line,
-    )
+    // Numbers are left out, since times and process ids differ on every start.
+    let error = telling_line(&seen.stderr.text).map(|line| line.replace(char::is_numeric, ""));
+    (seen.stage, kind_of_failure, http_status, error)
 }

@@ -8,8 +8,9 @@ use mcptend_diagnose::{Note, Severity};
 use mcptend_model::{Finding, Fix, RuleId};
 use mcptend_redact::{Clean, Masker};
 
+use crate::case::{Case, Noted, Trial};
+use crate::checkup::{Checkup, PathNote};
 use crate::snippet::{region, replacements, snippet};
-use crate::{Case, Checkup, Noted, PathNote, Trial};
 
 pub(crate) const LONGEST_TEXT: usize = 600;
 
@@ -45,25 +46,29 @@ impl Checkup {
         case: Option<&Case>,
         masker: &Masker,
     ) -> Finding {
-        let (reading, note) = (&self.files[file].0, &noted.note);
-        let span = note
-            .span
-            .or(case.map(|case| case.entry.place.span))
-            .filter(|_| !reading.file.text.is_empty());
-        Finding {
+        let (reading, _) = &self.files[file];
+        let note = &noted.note;
+        let mut finding = Finding {
             server: case.map(|case| Clean::plain(&case.entry.name)),
             agent: Some(&reading.agent.id),
             label: Some(Clean::plain(&reading.label)),
-            region: span.map(|span| region(&reading.file, span)),
             stage: noted.stage,
             proven: noted.trial == Trial::Cured,
             confidence: noted.confidence(),
-            snippet: span
-                .filter(|_| reading.layer.adapter.is_none() && note.severity != Severity::Info)
-                .and_then(|span| snippet(&reading.file, span, case.is_some(), masker)),
             fix: self.fix(noted, reading, case, masker),
             ..self.bare_finding(note, &reading.file.path, masker)
+        };
+        let span = note.span.or(case.map(|case| case.entry.place.span));
+        if let Some(span) = span
+            && !reading.file.text.is_empty()
+        {
+            finding.region = Some(region(&reading.file, span));
+            // An adapted entry has no text of its own to quote.
+            if reading.layer.adapter.is_none() && note.severity != Severity::Info {
+                finding.snippet = snippet(&reading.file, span, case.is_some(), masker);
+            }
         }
+        finding
     }
 
     fn fix(

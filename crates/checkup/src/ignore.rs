@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use mcptend_config::{Disk, Document, Node, Span, Unreadable, name_key};
+use mcptend_config::{Disk, Document, Node, Span, Unreadable};
 use mcptend_diagnose::{Rule, raised};
+use mcptend_model::name_key;
 
-use crate::{Checkup, Noted, PathNote};
+use crate::case::Noted;
+use crate::checkup::{Checkup, PathNote};
+use crate::snippet::region;
 
 const FILE: &str = ".mcptend.toml";
 
@@ -129,7 +132,7 @@ impl IgnoreFile {
     fn add_fault(&mut self, file: &Document, span: Span, fault: &str) {
         self.faults.push(PathNote {
             path: file.path.clone(),
-            region: Some(crate::snippet::region(file, span)),
+            region: Some(region(file, span)),
             note: raised::invalid_ignore_file(fault),
         });
     }

@@ -1,10 +1,14 @@
 //! Records the user's decisions about a server.
 
-use mcptend_config::{Profile, name_key};
-use mcptend_diagnose::{LocalMachine, set_up_mark};
-use mcptend_store::{AcceptedTools, Mark, Marks, ServerMarks, Trust};
+use std::collections::BTreeSet;
 
-use crate::{Case, Checkup, Error};
+use mcptend_config::Profile;
+use mcptend_diagnose::{LocalMachine, set_up_mark};
+use mcptend_model::{Mark, name_key};
+use mcptend_store::{AcceptedTools, Marks, ServerMarks, Trust};
+
+use crate::case::Case;
+use crate::checkup::{Checkup, Error};
 
 impl Checkup {
     /// `agent` narrows the marks that hold for each agent by itself. A mark can be cleared once its server is gone.
@@ -15,61 +19,29 @@ impl Checkup {
         agent: Option<&Profile>,
         is_set: bool,
     ) -> Result<(), Error> {
-        let is_marked = self.marks.servers.contains_key(&name_key(name));
+        let key = name_key(name);
+        let is_marked = self.marks.servers.contains_key(&key);
         let cases = if is_set || !is_marked {
             self.cases_named(name)?
         } else {
             Vec::new()
         };
-        Ok(self.request.store.update(|marks: &mut Marks| {
-            let server = marks.servers.entry(name_key(name)).or_default();
-            match mark {
-                Mark::Pinned => (server.pinned, server.hidden) = (is_set, server.hidden && !is_set),
-                Mark::Hidden => (server.hidden, server.pinned) = (is_set, server.pinned && !is_set),
-                Mark::Paused | Mark::SignedIn => {
-                    let agents = if mark == Mark::Paused {
-                        &mut server.paused
-                    } else {
-                        &mut server.signed_in
-                    };
-                    if is_set {
-                        agents.insert(
-                            agent
-                                .map_or(ServerMarks::ALL_AGENTS, |agent| &agent.id)
-                                .into(),
-                        );
-                    } else if let Some(agent) = agent {
-                        if agents.remove(ServerMarks::ALL_AGENTS) {
-                            agents.extend(Profile::all().iter().map(|other| other.id.clone()));
-                        }
-                        agents.remove(&agent.id);
-                    } else {
-                        agents.clear();
-                    }
-                }
-                Mark::Intended => {
-                    // The marks of agents that do not have the server just now are kept.
-                    server.intended.retain(|old| {
-                        is_set
-                            && cases
-                                .iter()
-                                .all(|case| old.split(':').next() != Some(&case.entry.agent.id))
-                    });
-                    server.intended.extend(
-                        cases
-                            .iter()
-                            .filter_map(|case| set_up_mark(&LocalMachine, &case.entry)),
-                    );
-                }
+        self.request.store.update(|marks: &mut Marks| {
+            let server = marks.servers.entry(key).or_default();
+            if is_set {
+                set(server, mark, agent, &cases);
+            } else {
+                clear(server, mark, agent);
             }
             marks
                 .servers
                 .retain(|_, server| *server != ServerMarks::default());
-        })?)
+        })?;
+        Ok(())
     }
 
     pub fn trust(&self, cases: &[&Case], is_trusted: bool) -> Result<(), Error> {
-        Ok(self.request.store.update(|trust: &mut Trust| {
+        self.request.store.update(|trust: &mut Trust| {
             for fingerprint in cases.iter().map(|case| case.entry.fingerprint()) {
                 if is_trusted {
                     trust.entries.insert(fingerprint);
@@ -77,23 +49,73 @@ impl Checkup {
                     trust.entries.remove(&fingerprint);
                 }
             }
-        })?)
+        })?;
+        Ok(())
     }
 
     /// Returns whether any server listed its tools. With none accepted, each of them is reported as new.
     pub fn accept_tools(&self, are_accepted: bool) -> Result<bool, Error> {
-        let lists: Vec<_> = self
-            .cases
-            .iter()
-            .filter_map(Case::tool_fingerprints)
-            .collect();
-        let were_listed = !lists.is_empty();
-        let accepted = lists
-            .into_iter()
-            .map(|(key, tools)| (key, if are_accepted { tools } else { [].into() }));
-        self.request
-            .store
-            .update(|stored: &mut AcceptedTools| stored.servers.extend(accepted))?;
+        let mut were_listed = false;
+        self.request.store.update(|accepted: &mut AcceptedTools| {
+            for (key, mut tools) in self.cases.iter().filter_map(Case::tool_fingerprints) {
+                if !are_accepted {
+                    tools.clear();
+                }
+                accepted.servers.insert(key, tools);
+                were_listed = true;
+            }
+        })?;
         Ok(were_listed)
     }
+}
+
+fn set(server: &mut ServerMarks, mark: Mark, agent: Option<&Profile>, cases: &[&Case]) {
+    let agent_id = agent.map_or(ServerMarks::ALL_AGENTS, |agent| &agent.id);
+    match mark {
+        Mark::Pinned | Mark::Hidden => {
+            // Each of the two undoes the other.
+            server.pinned = mark == Mark::Pinned;
+            server.hidden = mark == Mark::Hidden;
+        }
+        Mark::Paused => {
+            server.paused.insert(agent_id.into());
+        }
+        Mark::SignedIn => {
+            server.signed_in.insert(agent_id.into());
+        }
+        Mark::Intended => {
+            // The marks of agents that do not have the server just now are kept.
+            for case in cases {
+                let prefix = format!("{}:", case.entry.agent.id);
+                server.intended.retain(|old| !old.starts_with(&prefix));
+            }
+            let set_ups = cases
+                .iter()
+                .filter_map(|case| set_up_mark(&LocalMachine, &case.entry));
+            server.intended.extend(set_ups);
+        }
+    }
+}
+
+fn clear(server: &mut ServerMarks, mark: Mark, agent: Option<&Profile>) {
+    match mark {
+        Mark::Pinned => server.pinned = false,
+        Mark::Hidden => server.hidden = false,
+        Mark::Paused => remove_agent(&mut server.paused, agent),
+        Mark::SignedIn => remove_agent(&mut server.signed_in, agent),
+        Mark::Intended => server.intended.clear(),
+    }
+}
+
+/// `None` stands for every agent.
+fn remove_agent(agents: &mut BTreeSet<String>, agent: Option<&Profile>) {
+    let Some(agent) = agent else {
+        agents.clear();
+        return;
+    };
+    // A mark for all agents goes on holding for the others.
+    if agents.remove(ServerMarks::ALL_AGENTS) {
+        agents.extend(Profile::all().iter().map(|other| other.id.clone()));
+    }
+    agents.remove(&agent.id);
 }

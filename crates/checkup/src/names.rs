@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use mcptend_config::name_key;
-use mcptend_redact::Clean;
+use mcptend_model::{Clean, name_key};
 
 const MOST_SUGGESTIONS: usize = 3;
 
 /// In a tie, one in lower case wins.
 pub fn commonest_spelling<'a>(names: impl Iterator<Item = &'a Clean>) -> Clean {
     let mut uses: BTreeMap<&Clean, usize> = BTreeMap::new();
-    names.for_each(|name| *uses.entry(name).or_default() += 1);
+    for name in names {
+        *uses.entry(name).or_default() += 1;
+    }
     let commonest = uses
         .into_iter()
         .min_by_key(|(name, uses)| (Reverse(*uses), name.contains(char::is_uppercase)));
@@ -20,29 +21,22 @@ pub fn commonest_spelling<'a>(names: impl Iterator<Item = &'a Clean>) -> Clean {
 
 /// Asks after the known names that `typed` is a slip for, or else those that it is a part of, or that begin it.
 pub fn did_you_mean<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
-    let (typed, known) = (
-        name_key(typed),
-        BTreeMap::from_iter(known.map(|name| (name_key(name), name))),
-    );
+    let typed = name_key(typed);
+    let mut by_key: BTreeMap<String, &str> = known.map(|name| (name_key(name), name)).collect();
     let slips = |key: &String| strsim::osa_distance(key, &typed);
-    let fewest = known
-        .keys()
-        .map(slips)
-        .min()
-        .filter(|&fewest| fewest <= typed.len() / 3);
-    let is_near = |key: &String| match fewest {
-        Some(fewest) => slips(key) == fewest,
-        None => typed.len() > 2 && (key.contains(&typed) || typed.starts_with(key)),
-    };
-    let near = Vec::from_iter(
-        known
-            .iter()
-            .filter(|(key, _)| is_near(key))
-            .map(|(_, name)| *name),
-    );
-    (1..=MOST_SUGGESTIONS)
-        .contains(&near.len())
-        .then(|| format!("did you mean {}?", near.join(" or ")))
+    let fewest = by_key.keys().map(slips).min()?;
+    if fewest <= typed.len() / 3 {
+        by_key.retain(|key, _| slips(key) == fewest);
+    } else if typed.len() > 2 {
+        by_key.retain(|key, _| key.contains(&typed) || typed.starts_with(key));
+    } else {
+        return None;
+    }
+    let near: Vec<&str> = by_key.into_values().collect();
+    if near.is_empty() || near.len() > MOST_SUGGESTIONS {
+        return None;
+    }
+    Some(format!("did you mean {}?", near.join(" or ")))
 }
 
 #[test]

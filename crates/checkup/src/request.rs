@@ -1,12 +1,14 @@
+//! What a caller wants looked at.
+
 use std::path::{Path, PathBuf};
 
 use mcptend_config::profile::Scope;
-use mcptend_config::{Entry, Hold, Host, Profile, name_key};
-use mcptend_diagnose::{LocalMachine, Note, Severity, Weight, of_entry, raised};
+use mcptend_config::{Entry, Hold, Host, Profile};
+use mcptend_diagnose::{LocalMachine, Note, Weight, of_entry, raised};
 use mcptend_launch::Platform;
+use mcptend_model::{Severity, name_key};
 use mcptend_store::Store;
 
-/// What to look at.
 #[derive(Clone)]
 pub struct Request {
     pub host: Host,
@@ -45,21 +47,27 @@ impl Request {
         if !self.platforms.is_empty() && is_shared && entry.hold != Some(Hold::Off) {
             let foreign = raised::wrong_platform(&LocalMachine, entry, &self.platforms);
             let is_for_elsewhere = !self.platforms.contains(&self.host.platform);
-            notes.retain(|note| {
-                !(note.is_local
-                    && (is_for_elsewhere || foreign.iter().any(|other| other.span == note.span)))
-            });
+            // What this machine lacks says nothing where it is not asked about, or a platform's note has the place.
+            let is_moot = |note: &Note| {
+                is_for_elsewhere || foreign.iter().any(|other| other.span == note.span)
+            };
+            notes.retain(|note| !(note.is_local && is_moot(note)));
             notes.extend(foreign);
         }
-        for note in notes
-            .iter_mut()
-            .filter(|note| note.is_local && self.assumes_installed)
-        {
-            (note.severity, note.weight) = (Severity::Info, Weight::Remark);
+        if self.assumes_installed {
+            for note in notes.iter_mut().filter(|note| note.is_local) {
+                note.severity = Severity::Info;
+                note.weight = Weight::Remark;
+            }
         }
         notes
     }
 
+    pub(crate) fn covers(&self, agent: &Profile) -> bool {
+        self.agent.is_none_or(|wanted| wanted == agent)
+    }
+
+    /// Whether the entry's server is among those to probe.
     pub fn selects(&self, entry: &Entry) -> bool {
         self.servers.is_empty()
             || self

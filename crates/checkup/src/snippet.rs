@@ -10,7 +10,8 @@ const LONGEST_LINE: usize = 160;
 const LONGEST_VALUE: usize = 4096;
 
 pub(crate) fn region(file: &Document, span: Span) -> Region {
-    let (start, end) = (file.position(span.start), file.position(span.end));
+    let start = file.position(span.start);
+    let end = file.position(span.end);
     Region {
         line: start.line,
         column: start.column,
@@ -26,55 +27,53 @@ pub(crate) fn snippet(
     is_understood: bool,
     masker: &Masker,
 ) -> Option<Snippet> {
-    let text = &file.text;
-    let before =
-        text.get(text.ceil_char_boundary(span.start.saturating_sub(LONGEST_LINE))..span.start)?;
-    let after = text.get(span.start..text.floor_char_boundary(span.start + LONGEST_VALUE))?;
-    let (lead, rest) = (
-        before.rsplit('\n').next()?,
-        after.split(['\r', '\n']).next()?,
-    );
-    let own = &rest[..rest.len().min(span.end - span.start)];
-    let is_whole = lead.len() + rest.len() < LONGEST_LINE;
-    let (lead, rest) = if is_whole {
-        (lead.trim_start(), rest)
+    let line = line_around(&file.text, span.start)?;
+    let own_end = span.end.min(line.end);
+    // The cut through a long line could split a secret, so only a whole value of an entry is shown of one.
+    let shown = if line.range().len() < LONGEST_LINE {
+        let lead = file.source(Span::new(line.start, span.start)).trim_start();
+        Span::new(span.start - lead.len(), line.end)
+    } else if is_understood && own_end == span.end {
+        span
     } else {
-        ("", own)
+        return None;
     };
-    let mask = |part: &str| {
+
+    // Every variable's value is hidden, but for the one that the finding is about. Its span may take in two quotes.
+    let is_meant = |literal: &Literal| {
+        let overlaps = span.start < literal.span.end && literal.span.start < span.end;
+        overlaps && span.range().len() <= literal.span.range().len() + 2
+    };
+    let masked_up_to = |end: usize| {
+        let veiled = file.veiled(Span::new(shown.start, end), is_meant);
         if is_understood {
-            masker.text(part)
+            masker.text(&veiled)
         } else {
-            outline(part)
+            outline(&veiled)
         }
     };
-    let is_meant = |literal: &Literal| {
-        span.start < literal.span.end
-            && literal.span.start < span.end
-            && span.range().len() <= literal.span.range().len() + 2
-    };
-    let up_to = |part: &str| {
-        mask(&file.veiled(
-            Span::new(span.start - lead.len(), span.start + part.len()),
-            is_meant,
-        ))
-    };
-    let shown = up_to(rest);
-    let length = |part: &str| {
-        up_to(part)
-            .chars()
-            .count()
-            .min(shown.chars().count())
-            .min(LONGEST_LINE)
-    };
-    let start = length("");
-    let end = length(own).max(start);
-    let is_safe = is_whole || (is_understood && own.len() == span.end - span.start);
-    (is_safe && !shown.is_empty()).then(|| Snippet {
-        text: shown.shortened(LONGEST_LINE),
+    let text = masked_up_to(shown.end);
+    if text.is_empty() {
+        return None;
+    }
+    // Masking changes lengths, so a column is found by masking what lies before it.
+    let last_column = text.chars().count().min(LONGEST_LINE);
+    let column_of = |offset: usize| masked_up_to(offset).chars().count().min(last_column);
+    let start = column_of(span.start);
+    Some(Snippet {
+        text: text.shortened(LONGEST_LINE),
         start,
-        end,
+        end: column_of(own_end).max(start),
     })
+}
+
+/// The line that an offset is in, as far as it could be shown. A whole file may be one line.
+fn line_around(text: &str, offset: usize) -> Option<Span> {
+    let earliest = text.ceil_char_boundary(offset.saturating_sub(LONGEST_LINE));
+    let latest = text.floor_char_boundary(offset + LONGEST_VALUE);
+    let before = text.get(earliest..offset)?.rsplit('\n').next()?;
+    let after = text.get(offset..latest)?.split(['\r', '\n']).next()?;
+    Some(Span::new(offset - before.len(), offset + after.len()))
 }
 
 /// None at all if one would show a secret.
@@ -87,18 +86,14 @@ pub(crate) fn replacements(
     let is_safe = |text: &str| {
         masker.spares(text) && (file.root().is_some() || !text.contains(char::is_alphanumeric))
     };
-    let replacement = |splice: &Splice| {
-        let (region, text) = (region(file, splice.span), splice.text.clone());
-        is_safe(&text).then_some(Replacement {
-            region,
-            byte_offset: splice.span.start,
-            byte_length: splice.span.range().len(),
-            text,
-        })
+    if !splices.iter().all(|splice| is_safe(&splice.text)) {
+        return Vec::new();
+    }
+    let replacement = |splice: &Splice| Replacement {
+        region: region(file, splice.span),
+        byte_offset: splice.span.start,
+        byte_length: splice.span.range().len(),
+        text: splice.text.clone(),
     };
-    splices
-        .iter()
-        .map(replacement)
-        .collect::<Option<_>>()
-        .unwrap_or_default()
+    splices.iter().map(replacement).collect()
 }

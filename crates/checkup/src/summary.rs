@@ -1,18 +1,22 @@
 //! Turns a checkup into a report. All text is masked on the way.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use mcptend_config::profile::Scope;
-use mcptend_config::{Hold, Places, Profile, Written, name_key, user_file};
-use mcptend_diagnose::{Severity, estimate_tokens, offered_tools, raised, tool_name};
-use mcptend_model::{Finding, Stage, State, Tool};
-use mcptend_probe::{Exit, Failure};
-use mcptend_redact::{Clean, Masker};
+use mcptend_config::{Entry, Hold, Places, Profile, Reading, Written, user_file};
+use mcptend_diagnose::{estimate_tokens, offered_tools, raised, tool_name};
+use mcptend_model::{Clean, Finding, Severity, Stage, State, Tool, name_key};
+use mcptend_probe::{Exit, Failure, Observation};
+use mcptend_redact::Masker;
 use mcptend_report::{Config, Probe, Report, Row, Server};
+use serde_json::Value as Json;
 
+use crate::case::{Case, Verdict};
+use crate::checkup::Checkup;
 use crate::finding::{LONGEST_TEXT, hint, path_text};
-use crate::{Case, Checkup, Verdict, commonest_spelling};
+use crate::names::commonest_spelling;
 
 const STDERR_LINES: usize = 8;
 
@@ -20,8 +24,11 @@ const STDERR_LINES: usize = 8;
 #[derive(Default)]
 struct Lists {
     configs: Vec<Config>,
+    /// The index of each file's config, which several agents may read.
+    config_of_path: HashMap<PathBuf, usize>,
     findings: Vec<Finding>,
     probes: Vec<Probe>,
+    /// By the key of the server's name.
     rows: BTreeMap<String, Row>,
 }
 
@@ -33,43 +40,41 @@ impl Checkup {
             mut findings,
             probes,
             rows,
+            ..
         } = self.lists(&masker);
         let mut looked_in = Vec::new();
         if configs.is_empty() {
             looked_in = self.places_searched();
-            findings.push(self.bare_finding(
-                &raised::no_configs_found(),
-                &self.request.host.cwd,
-                &masker,
-            ));
+            let note = raised::no_configs_found();
+            findings.push(self.bare_finding(&note, &self.request.host.cwd, &masker));
         }
-        let mut tokens = BTreeMap::new();
-        for probe in probes.iter().filter(|probe| probe.ok && probe.tokens > 0) {
-            *tokens.entry(probe.agent).or_default() += probe.tokens;
-        }
-        let fails = |finding: &Finding| {
-            (finding.severity == Severity::Error && finding.stage == Stage::Config)
-                || (finding.severity == Severity::Warning && warnings_as_errors)
+        let fails = |finding: &Finding| match finding.severity {
+            Severity::Error => finding.stage == Stage::Config,
+            Severity::Warning => warnings_as_errors,
+            Severity::Info => false,
         };
         let exit_code = if findings.iter().any(fails) {
             1
+        } else if probes.iter().any(|probe| !probe.ok) {
+            2
         } else {
-            2 * u8::from(probes.iter().any(|probe| !probe.ok))
+            0
         };
+        // A server that `--server` has left out is shown only if it fails the run.
         let is_shown = |row: &Row| {
             !self.was_probed
                 || !row.probes.is_empty()
                 || row.findings.iter().any(|&index| fails(&findings[index]))
         };
-        let mut servers: Vec<Row> = rows.into_values().filter(is_shown).map(finished).collect();
+        let mut servers: Vec<Row> = rows.into_values().filter(is_shown).map(named).collect();
         servers.sort_by_key(|row| (row.state, !row.pinned));
         Report {
             ok: exit_code == 0,
             configs,
             findings,
+            tokens: tokens_by_agent(&probes),
             probes: self.was_probed.then_some(probes),
             servers,
-            tokens,
             ignored: self.ignored,
             looked_in,
             exit_code,
@@ -88,232 +93,251 @@ impl Checkup {
             lists.findings.push(finding);
         }
         lists.findings.extend(self.path_findings(masker));
-        let (mut cases, mut config_of_path) = (self.cases.iter().peekable(), HashMap::new());
+
+        let mut cases = self.cases.iter().peekable();
         for (file, (reading, notes)) in self.files.iter().enumerate() {
-            let first_new = lists.findings.len();
-            lists.findings.extend(
-                notes
-                    .iter()
-                    .map(|noted| self.finding(noted, file, None, masker)),
-            );
-            let own_cases = std::iter::from_fn(|| cases.next_if(|case| case.file == file));
-            let servers: Vec<Server> = own_cases
-                .map(|case| self.add_case(&mut lists, case, masker))
-                .collect();
-            let config = *config_of_path.entry(&reading.file.path).or_insert_with(|| {
-                lists.configs.push(Config {
-                    path: path_text(&reading.file.path),
-                    ..Config::default()
-                });
-                lists.configs.len() - 1
-            });
-            let config = &mut lists.configs[config];
-            if !config.agents.contains(&&*reading.agent.id) {
-                config.agents.push(&reading.agent.id);
-                config.labels.push(Clean::plain(&reading.label));
+            let first_finding = lists.findings.len();
+            for noted in notes {
+                lists.findings.push(self.finding(noted, file, None, masker));
             }
-            // A file's servers are listed once, as its first reader has them.
-            if config.agents[0] == reading.agent.id {
-                config.servers.extend(servers);
+            let mut servers = Vec::new();
+            while let Some(case) = cases.next_if(|case| case.file == file) {
+                servers.push(self.add_case(&mut lists, case, masker));
             }
-            config.findings.extend(
-                lists.findings[first_new..]
-                    .iter()
-                    .filter(|new| is_about_reading(new))
-                    .cloned(),
-            );
+            lists.add_config(reading, servers, first_finding);
         }
         lists
     }
 
     fn add_case(&self, lists: &mut Lists, case: &Case, masker: &Masker) -> Server {
-        let Lists {
-            findings,
-            probes,
-            rows,
-            ..
-        } = lists;
-        let (server, row) = (
-            server(case, masker),
-            rows.entry(name_key(&case.entry.name)).or_default(),
-        );
+        let server = server(case, masker);
+        let row = lists.rows.entry(name_key(&case.entry.name)).or_default();
         if let Some(marks) = self.marks_of(&case.entry) {
-            (row.pinned, row.hidden) = (marks.pinned, marks.hidden);
+            row.pinned = marks.pinned;
+            row.hidden = marks.hidden;
         }
-        row.findings
-            .extend(findings.len()..findings.len() + case.notes.len());
-        findings.extend(
-            case.notes
-                .iter()
-                .map(|noted| self.finding(noted, case.file, Some(case), masker)),
-        );
+        for noted in &case.notes {
+            row.findings.push(lists.findings.len());
+            lists
+                .findings
+                .push(self.finding(noted, case.file, Some(case), masker));
+        }
         if let Some(verdict) = &case.verdict {
-            row.state = Some(
-                row.state
-                    .map_or(verdict.state, |worst| worst.min(verdict.state)),
-            );
-            row.probes.push(probes.len());
-            probes.push(probe(case, verdict, server.clone(), masker));
+            if row.state.is_none_or(|worst| verdict.state < worst) {
+                row.state = Some(verdict.state);
+            }
+            row.probes.push(lists.probes.len());
+            lists
+                .probes
+                .push(probe(case, verdict, server.clone(), masker));
         }
         row.entries.push(server.clone());
         server
     }
 
     fn places_searched(&self) -> Vec<Clean> {
-        let (host, request) = (Arc::new(self.request.host.clone()), &self.request);
-        let agents = Profile::all()
-            .iter()
-            .filter(|agent| request.agent.is_none_or(|wanted| wanted == *agent));
-        let files = agents.filter_map(|agent| {
-            Some(format!(
-                "{} ({})",
-                host.shorten(&user_file(&Places::new(&host, agent, &host.cwd))?.0),
-                agent.name
-            ))
-        });
-        let everywhere = files.chain([
-            "the current folder".into(),
-            "the other folders in which programs keep their settings".into(),
-        ]);
-        let places: Vec<String> = if request.paths.is_empty() {
-            everywhere.collect()
-        } else {
-            request
-                .paths
-                .iter()
-                .map(|path| path.display().to_string())
-                .collect()
-        };
-        places.iter().map(|place| Clean::plain(place)).collect()
+        let request = &self.request;
+        if !request.paths.is_empty() {
+            return request.paths.iter().map(|path| path_text(path)).collect();
+        }
+        let host = Arc::new(request.host.clone());
+        let mut places = Vec::new();
+        for agent in Profile::all().iter().filter(|agent| request.covers(agent)) {
+            if let Some((path, _)) = user_file(&Places::new(&host, agent, &host.cwd)) {
+                places.push(Clean::plain(&format!(
+                    "{} ({})",
+                    host.shorten(&path),
+                    agent.name
+                )));
+            }
+        }
+        places.push(Clean::plain("the current folder"));
+        places.push(Clean::plain(
+            "the other folders in which programs keep their settings",
+        ));
+        places
     }
 }
 
-/// Those that mcp-server-doctor also lists under their file.
-fn is_about_reading(finding: &Finding) -> bool {
-    finding.server.is_none() || finding.code.is_malformed_entry()
+impl Lists {
+    /// The findings from `first_finding` on are those of this reading.
+    fn add_config(&mut self, reading: &Reading, servers: Vec<Server>, first_finding: usize) {
+        let path = &reading.file.path;
+        let index = *self
+            .config_of_path
+            .entry(path.clone())
+            .or_insert(self.configs.len());
+        if index == self.configs.len() {
+            self.configs.push(Config {
+                path: path_text(path),
+                ..Config::default()
+            });
+        }
+        let config = &mut self.configs[index];
+        let agent = reading.agent.id.as_str();
+        if !config.agents.contains(&agent) {
+            config.agents.push(agent);
+            config.labels.push(Clean::plain(&reading.label));
+        }
+        // A file's servers are listed once, as its first reader has them.
+        if config.agents[0] == agent {
+            config.servers.extend(servers);
+        }
+        // mcp-server-doctor lists these under their file too.
+        for finding in &self.findings[first_finding..] {
+            if finding.server.is_none() || finding.code.is_malformed_entry() {
+                config.findings.push(finding.clone());
+            }
+        }
+    }
 }
 
-fn finished(row: Row) -> Row {
-    let name = commonest_spelling(row.entries.iter().map(|entry| &entry.name));
+/// Gives a row the name and the agents that follow from its entries.
+fn named(mut row: Row) -> Row {
+    row.name = commonest_spelling(row.entries.iter().map(|entry| &entry.name));
     let agents: BTreeSet<&str> = row.entries.iter().map(|entry| entry.agent).collect();
-    Row {
-        name,
-        agents: agents.into_iter().collect(),
-        ..row
+    row.agents = agents.into_iter().collect();
+    row
+}
+
+fn tokens_by_agent(probes: &[Probe]) -> BTreeMap<&'static str, usize> {
+    let mut tokens = BTreeMap::new();
+    for probe in probes.iter().filter(|probe| probe.ok && probe.tokens > 0) {
+        *tokens.entry(probe.agent).or_default() += probe.tokens;
     }
+    tokens
 }
 
 pub fn server(case: &Case, masker: &Masker) -> Server {
-    let (entry, spec) = (&case.entry, &case.entry.spec);
-    let text =
-        |written: &Option<Written>| written.as_ref().map(|written| masker.text(&written.text));
-    let sorted = |names: &mut dyn Iterator<Item = &str>| {
-        Vec::from_iter(names.map(Clean::plain).collect::<BTreeSet<_>>())
+    let entry = &case.entry;
+    let spec = &entry.spec;
+    let masked = |written: &Written| masker.text(&written.text);
+    let args: Vec<&String> = spec.args.iter().map(|arg| &arg.text).collect();
+    // A `cwd` is shown even where its agent ignores that key.
+    let cwd = match &spec.cwd {
+        Some(cwd) => Some(cwd.text.as_str()),
+        None => entry.node.get("cwd").and_then(|node| node.text()),
     };
+    let forwarded = spec.forwarded_env.iter().map(|name| name.text.as_str());
+    let headers = spec.headers.iter().chain(&spec.header_variables);
     Server {
         name: Clean::plain(&entry.name),
         path: path_text(&entry.file.path),
-        transport: if entry.process().is_some() {
-            "stdio"
-        } else if spec.url.is_some() {
-            "remote"
-        } else {
-            "unknown"
-        },
-        command: text(&spec.command),
-        args: masker.arguments(&spec.args.iter().map(|arg| &arg.text).collect::<Vec<_>>()),
-        cwd: text(&spec.cwd).or_else(|| Some(masker.text(entry.node.get("cwd")?.text()?))),
-        url: text(&spec.url),
-        env: sorted(
-            &mut spec
-                .env
-                .iter()
-                .map(Written::name)
-                .chain(spec.forwarded_env.iter().map(|name| name.text.as_str())),
-        ),
-        headers: sorted(
-            &mut spec
-                .headers
-                .iter()
-                .chain(&spec.header_variables)
-                .map(Written::name),
-        ),
+        transport: transport(entry),
+        command: spec.command.as_ref().map(masked),
+        args: masker.arguments(&args),
+        cwd: cwd.map(|cwd| masker.text(cwd)),
+        url: spec.url.as_ref().map(masked),
+        env: sorted_names(spec.env.iter().map(Written::name).chain(forwarded)),
+        headers: sorted_names(headers.map(Written::name)),
         agent: &entry.agent.id,
         label: Clean::plain(&entry.label),
-        scope: match entry.layer.scope {
-            _ if entry.was_found_by_scan() => "scan",
-            Scope::User => "user",
-            Scope::System => "system",
-            Scope::Plugin => "plugin",
-            Scope::Local => "local",
-            Scope::Project => "project",
-        },
+        scope: scope(entry),
         line: entry.file.position(entry.place.span.start).line,
         enabled: entry.hold != Some(Hold::Off),
         short_path: Clean::plain(&entry.host().shorten(&entry.file.path)),
     }
 }
 
+fn transport(entry: &Entry) -> &'static str {
+    if entry.process().is_some() {
+        "stdio"
+    } else if entry.spec.url.is_some() {
+        "remote"
+    } else {
+        "unknown"
+    }
+}
+
+fn scope(entry: &Entry) -> &'static str {
+    if entry.was_found_by_scan() {
+        return "scan";
+    }
+    match entry.layer.scope {
+        Scope::User => "user",
+        Scope::System => "system",
+        Scope::Plugin => "plugin",
+        Scope::Local => "local",
+        Scope::Project => "project",
+    }
+}
+
+fn sorted_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Clean> {
+    let sorted: BTreeSet<Clean> = names.map(Clean::plain).collect();
+    sorted.into_iter().collect()
+}
+
 pub fn probe(case: &Case, verdict: &Verdict, server: Server, masker: &Masker) -> Probe {
-    let seen = case.seen.as_deref();
-    let greeting = seen.and_then(|seen| seen.greeting.as_ref());
-    let tool = |tool: &serde_json::Value| Tool {
-        name: masker.text(tool_name(tool)),
-        description: masker
-            .text(
-                &tool["description"]
-                    .as_str()
-                    .unwrap_or_default()
-                    .split_whitespace()
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            )
-            .shortened(4 * LONGEST_TEXT),
-        tokens: estimate_tokens(tool),
-    };
-    let tool_details: Vec<Tool> = seen
-        .into_iter()
-        .flat_map(|seen| offered_tools(&case.entry, seen))
-        .map(tool)
-        .collect();
-    let mut tools: Vec<Clean> = tool_details.iter().map(|tool| tool.name.clone()).collect();
-    tools.sort();
-    let lines = seen
-        .into_iter()
-        .flat_map(|seen| seen.stderr.text.lines().rev())
-        .filter(|line| !line.trim().is_empty());
-    let mut tail: Vec<Clean> = lines
-        .take(STDERR_LINES)
-        .map(|line| masker.text(line).shortened(LONGEST_TEXT))
-        .collect();
-    tail.reverse();
-    Probe {
+    let mut probe = Probe {
         ok: verdict.state != State::Broken,
         message: masker.text(&verdict.message).shortened(LONGEST_TEXT),
         hint: hint(&verdict.hint, masker),
-        capabilities: greeting
-            .iter()
-            .flat_map(|greeting| &greeting.capabilities)
-            .map(|name| masker.text(name))
-            .collect(),
-        tools,
-        resources: seen.and_then(|seen| seen.resources),
-        prompts: seen.and_then(|seen| seen.prompts),
-        stderr_tail: tail,
+        capabilities: Vec::new(),
+        tools: Vec::new(),
+        resources: None,
+        prompts: None,
+        stderr_tail: Vec::new(),
         agent: server.agent,
         state: verdict.state,
         code: verdict.code.clone(),
-        seconds: seen.map(|seen| seen.elapsed.as_millis() as f64 / 1000.0),
-        protocol: greeting.map(|greeting| masker.text(&greeting.protocol)),
-        exit_code: seen.and_then(|seen| {
-            if let Some(Failure::Exited(Exit::Code(code))) = seen.failure {
-                Some(code)
-            } else {
-                None
-            }
-        }),
-        tokens: tool_details.iter().map(|tool| tool.tokens).sum(),
-        tool_details,
+        seconds: None,
+        protocol: None,
+        exit_code: None,
+        tokens: 0,
+        tool_details: Vec::new(),
         server,
+    };
+    if let Some(seen) = &case.seen {
+        add_observation(&mut probe, &case.entry, seen, masker);
     }
+    probe
+}
+
+fn add_observation(probe: &mut Probe, entry: &Entry, seen: &Observation, masker: &Masker) {
+    probe.tool_details = offered_tools(entry, seen)
+        .map(|json| tool(json, masker))
+        .collect();
+    probe.tools = probe
+        .tool_details
+        .iter()
+        .map(|tool| tool.name.clone())
+        .collect();
+    probe.tools.sort();
+    probe.tokens = probe.tool_details.iter().map(|tool| tool.tokens).sum();
+    probe.resources = seen.resources;
+    probe.prompts = seen.prompts;
+    probe.stderr_tail = stderr_tail(&seen.stderr.text, masker);
+    probe.seconds = Some(seen.elapsed.as_millis() as f64 / 1000.0);
+    if let Some(greeting) = &seen.greeting {
+        probe.protocol = Some(masker.text(&greeting.protocol));
+        probe.capabilities = greeting
+            .capabilities
+            .iter()
+            .map(|name| masker.text(name))
+            .collect();
+    }
+    if let Some(Failure::Exited(Exit::Code(code))) = seen.failure {
+        probe.exit_code = Some(code);
+    }
+}
+
+fn tool(json: &Json, masker: &Masker) -> Tool {
+    let description = json["description"].as_str().unwrap_or_default();
+    let words: Vec<&str> = description.split_whitespace().collect();
+    Tool {
+        name: masker.text(tool_name(json)),
+        description: masker.text(&words.join(" ")).shortened(4 * LONGEST_TEXT),
+        tokens: estimate_tokens(json),
+    }
+}
+
+fn stderr_tail(stderr: &str, masker: &Masker) -> Vec<Clean> {
+    let lines: Vec<&str> = stderr
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let tail = &lines[lines.len().saturating_sub(STDERR_LINES)..];
+    tail.iter()
+        .map(|line| masker.text(line).shortened(LONGEST_TEXT))
+        .collect()
 }

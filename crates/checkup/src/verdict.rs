@@ -1,195 +1,244 @@
 //! Picks the one cause of a failure from all the notes that may explain it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use mcptend_config::Entry;
 use mcptend_diagnose::{
-    Attempt, Change, LocalMachine, Note, Severity, Weight, of_failure, of_session, offered_tools,
-    raised,
+    Attempt, Change, LocalMachine, Rule, Weight, of_failure, of_session, offered_tools, raised,
 };
+use mcptend_model::{Severity, Stage, State};
 use mcptend_probe::{Failure, Observation};
 
-use mcptend_model::{Stage, State};
-
+use crate::case::{Case, Noted, Trial, Verdict};
 use crate::experiment::{Control, Lab};
-use crate::{Case, Experiments, Noted, Trial, Verdict};
-
-pub(crate) const SLOW: Duration = Duration::from_secs(10);
+use crate::probing::{Experiments, SLOW};
 
 pub(crate) struct Judge<'a> {
     pub lab: Lab<'a>,
     pub case: &'a Case,
+    /// The entries of the same server that work in other agents.
     pub working: &'a [&'a Entry],
     pub is_signed_in: &'a dyn Fn() -> bool,
 }
 
+/// What takes the place of a case's own fields.
+pub(crate) struct Judgement {
+    /// The cause of a failure comes first.
+    pub notes: Vec<Noted>,
+    pub seen: Option<Arc<Observation>>,
+    pub verdict: Verdict,
+}
+
+/// The note that explains a failure.
+struct Cause {
+    noted: Noted,
+    /// What was seen with its change, if that cured the server.
+    cured: Option<Arc<Observation>>,
+}
+
 impl Judge<'_> {
-    pub async fn judge(mut self) -> (Vec<Noted>, Option<Arc<Observation>>, Verdict) {
-        let (case, mut notes) = (self.case, self.case.notes.clone());
-        let attempt = case
-            .seen
-            .as_deref()
-            .map(|seen| Attempt::new(&LocalMachine, &case.entry, seen, self.working));
-        let mut seen = case.seen.clone();
-        let verdict = match attempt
-            .as_ref()
-            .map(|attempt| (attempt, &attempt.seen.failure))
-        {
-            Some((attempt, Some(failure))) => {
-                let (verdict, instead) = self.explain(attempt, failure, &mut notes).await;
-                seen = instead.or(seen);
-                verdict
+    pub async fn judge(mut self) -> Judgement {
+        let case = self.case;
+        let notes = case.notes.clone();
+        let mut judgement = match case.seen.as_deref() {
+            Some(seen) => {
+                let attempt = Attempt::new(&LocalMachine, &case.entry, seen, self.working);
+                match &seen.failure {
+                    Some(failure) => self.judge_failure(&attempt, failure, notes).await,
+                    None => self.judge_answer(&attempt, notes).await,
+                }
             }
-            Some((attempt, None)) => {
-                notes.retain(|noted| {
-                    !matches!(noted.note.weight, Weight::Prediction | Weight::Guess)
-                });
-                notes.extend(of_session(attempt).into_iter().map(Noted::of_probe));
-                self.certain_cause(&mut notes)
-                    .await
-                    .unwrap_or_else(|| working(&case.entry, attempt.seen))
+            None => {
+                let verdict = Verdict::new(State::NotChecked, "it names nothing to start", "");
+                self.unless_refused(notes, verdict).await
             }
-            None => self.certain_cause(&mut notes).await.unwrap_or(Verdict::new(
-                State::NotChecked,
-                "it names nothing to start",
-                "",
-            )),
         };
         if let Experiments::OnEveryEdit(named) = self.lab.probing.experiments {
-            let is_pending = |noted: &&mut Noted| {
-                noted.trial == Trial::Untried
-                    && noted.note.edits().is_some()
-                    && noted.note.weight != Weight::Guess
-            };
-            for noted in notes
-                .iter_mut()
-                .filter(is_pending)
-                .filter(|noted| noted.is_wanted_by_fix(named))
-            {
-                self.lab.extend_budget();
-                noted.trial = self.lab.try_change(&noted.note).await.0;
-            }
+            self.try_remaining_edits(&mut judgement.notes, named).await;
         }
-        (notes, seen, verdict)
+        let verdict = &judgement.verdict;
+        tracing::debug!("{}: {}", verdict.state.label(), verdict.message);
+        judgement
     }
 
-    /// For a server that its agent refuses, whatever a launch shows.
-    async fn certain_cause(&mut self, notes: &mut [Noted]) -> Option<Verdict> {
-        let cause = notes.iter_mut().find(|noted| noted.is_fatal())?;
-        cause.trial = self.lab.try_change(&cause.note).await.0;
-        Some(Verdict::because(State::Broken, &cause.note))
+    async fn judge_answer(&mut self, attempt: &Attempt<'_>, mut notes: Vec<Noted>) -> Judgement {
+        // These foretold or explained a failure that has not come.
+        notes.retain(|noted| !matches!(noted.note.weight, Weight::Prediction | Weight::Guess));
+        notes.extend(of_session(attempt).into_iter().map(Noted::of_probe));
+        self.unless_refused(notes, working(attempt.entry, attempt.seen))
+            .await
     }
 
-    /// Also returns what was seen with a change, where that is the better guess at what the agent gets.
-    async fn explain(
+    /// A server that its agent refuses is broken, whatever a launch shows.
+    async fn unless_refused(&mut self, mut notes: Vec<Noted>, mut verdict: Verdict) -> Judgement {
+        if let Some(cause) = notes.iter_mut().find(|noted| noted.is_fatal()) {
+            self.lab.try_change(cause).await;
+            verdict = Verdict::because(State::Broken, &cause.note);
+        }
+        self.judgement(notes, verdict)
+    }
+
+    async fn judge_failure(
         &mut self,
         attempt: &Attempt<'_>,
         failure: &Failure,
-        notes: &mut Vec<Noted>,
-    ) -> (Verdict, Option<Arc<Observation>>) {
+        mut notes: Vec<Noted>,
+    ) -> Judgement {
         let (remarks, mut candidates): (Vec<Noted>, Vec<Noted>) = of_failure(attempt, failure)
             .into_iter()
             .map(Noted::of_probe)
             .partition(|noted| noted.note.weight == Weight::Remark);
         candidates.extend(notes.extract_if(.., |noted| noted.note.weight != Weight::Remark));
         candidates.sort_by_key(|noted| (rank(noted), noted.note.rule.priority()));
-        if let Some(first) = candidates
-            .iter()
-            .find(|noted| noted.note.weight != Weight::Guess)
-            .filter(|_| self.lab.has_work(&candidates))
+        let cause = self.take_cause(attempt, failure, &mut candidates).await;
+
+        // The other explanations of the failure were only rivals. What was found in the config still stands, but for
+        // what foretold a failure that another change has cured.
+        let is_cured = cause.as_ref().is_some_and(|cause| cause.cured.is_some());
+        candidates.retain(|noted| {
+            noted.stage == Stage::Config && (!is_cured || noted.note.weight == Weight::Suspect)
+        });
+        notes.extend(candidates);
+        match cause {
+            Some(cause) => self.blame(cause, notes),
+            None => self.blame_nothing(remarks, notes),
+        }
+    }
+
+    /// Takes the cause out of the candidates: the one that an experiment proves, or else the likeliest.
+    async fn take_cause(
+        &mut self,
+        attempt: &Attempt<'_>,
+        failure: &Failure,
+        candidates: &mut Vec<Noted>,
+    ) -> Option<Cause> {
+        if self.lab.has_work(candidates)
+            && let Some(first) = candidates
+                .iter()
+                .find(|noted| noted.note.weight != Weight::Guess)
         {
             self.lab.announce(&first.note.message);
         }
-        let proof = self.experiment(attempt, &mut candidates).await;
-        let is_certain_to_fail = matches!(failure, Failure::Spawn(..) | Failure::BadRequest { .. });
-        let control = match proof {
-            Some(_) if !is_certain_to_fail => self.lab.control().await,
-            _ => Control::Fails,
+        let Some((index, seen)) = self.experiment(attempt, candidates).await else {
+            return take_likeliest(candidates, attempt);
         };
-        let (cause, instead) = match proof {
-            Some((index, _)) if control == Control::Inconclusive => {
+        // These would fail again in any case, so a second launch without the change is spared.
+        let control = if matches!(failure, Failure::Spawn(..) | Failure::BadRequest { .. }) {
+            Control::Fails
+        } else {
+            self.lab.control().await
+        };
+        match control {
+            Control::Fails => Some(Cause {
+                noted: take_proven(candidates, index),
+                cured: Some(seen),
+            }),
+            Control::Works => {
                 candidates[index].trial = Trial::Untried;
-                (likeliest(&mut candidates, attempt), None)
+                Some(Cause {
+                    noted: Noted::of_probe(raised::flaky_start(attempt)),
+                    cured: None,
+                })
             }
-            Some((index, _)) if control == Control::Works => {
+            Control::Inconclusive => {
                 candidates[index].trial = Trial::Untried;
-                (Some(Noted::of_probe(raised::flaky_start(attempt))), None)
+                take_likeliest(candidates, attempt)
             }
-            Some((index, seen)) => (Some(proven(&mut candidates, index)), Some(seen)),
-            None => (likeliest(&mut candidates, attempt), None),
-        };
-        // What was found in the config still stands; the other explanations of the failure were only rivals.
-        notes.extend(candidates.into_iter().filter(|noted| {
-            noted.stage == Stage::Config
-                && (instead.is_none() || noted.note.weight == Weight::Suspect)
-        }));
-        let Some(mut cause) = cause else {
-            return (self.blameless(remarks, notes), None);
-        };
-        let outcome = match instead.filter(|seen| cause.note.is_hedged && seen.failure.is_none()) {
-            Some(seen) => (working(attempt.entry, &seen), Some(seen)),
-            None => {
-                if cause.note.severity != Severity::Error {
-                    (cause.note.severity, cause.stage) = (Severity::Error, Stage::Probe);
-                }
-                (Verdict::because(State::Broken, &cause.note), None)
-            }
-        };
-        notes.insert(0, cause);
-        outcome
+        }
     }
 
-    /// Returns the index of the note whose change cured the server.
+    /// Returns the index of the note whose change cured the server, and what was seen with it.
     async fn experiment(
         &mut self,
         attempt: &Attempt<'_>,
         candidates: &mut [Noted],
     ) -> Option<(usize, Arc<Observation>)> {
-        let mut order: Vec<usize> = (0..candidates.len()).collect();
-        // A search takes many launches, so it comes after every single change.
-        order
-            .sort_by_key(|&index| matches!(candidates[index].note.change, Some(Change::Search(_))));
-        for index in order {
-            let noted = &mut candidates[index];
-            let seen;
-            if let Some(Change::Search(search)) = &noted.note.change {
-                let Some((note, found)) = self.lab.search(search, attempt).await else {
-                    continue;
-                };
-                (noted.note, noted.trial, seen) = (note, Trial::Cured, Some(found));
-            } else {
-                (noted.trial, seen) = self.lab.try_change(&noted.note).await;
+        for (index, noted) in candidates.iter_mut().enumerate() {
+            if let Some(seen) = self.lab.try_change(noted).await {
+                return Some((index, seen));
             }
-            if let Some(seen) = seen.filter(|_| noted.trial == Trial::Cured) {
+        }
+        // A search takes many launches, so it comes after every single change.
+        for (index, noted) in candidates.iter_mut().enumerate() {
+            if let Some(Change::Search(search)) = &noted.note.change
+                && let Some((note, seen)) = self.lab.search(search, attempt).await
+            {
+                noted.note = note;
+                noted.trial = Trial::Cured;
                 return Some((index, seen));
             }
         }
         None
     }
 
-    /// The server wants a sign-in, or redirects to where we do not follow.
-    fn blameless(&self, remarks: Vec<Noted>, notes: &mut Vec<Noted>) -> Verdict {
-        let agent = &self.case.entry.agent.name;
-        let verdict = match remarks
-            .iter()
-            .find(|noted| noted.note.severity == Severity::Info)
+    fn blame(&self, cause: Cause, mut notes: Vec<Noted>) -> Judgement {
+        let Cause { mut noted, cured } = cause;
+        // The failure rests on an unverified fact, so the cured launch is the better guess at what the agent gets.
+        if noted.note.is_hedged
+            && let Some(seen) = cured
+            && seen.failure.is_none()
         {
-            Some(_) if (self.is_signed_in)() => {
-                return Verdict::new(
-                    State::NotChecked,
-                    format!("it is reachable, and {agent} holds its sign-in"),
-                    "",
-                );
-            }
+            notes.insert(0, noted);
+            return Judgement {
+                notes,
+                verdict: working(&self.case.entry, &seen),
+                seen: Some(seen),
+            };
+        }
+        // It is the probe that has made an error of what the config only warned of.
+        if noted.note.severity != Severity::Error {
+            noted.note.severity = Severity::Error;
+            noted.stage = Stage::Probe;
+        }
+        let verdict = Verdict::because(State::Broken, &noted.note);
+        notes.insert(0, noted);
+        self.judgement(notes, verdict)
+    }
+
+    /// The server wants a sign-in, or redirects to where we do not follow.
+    fn blame_nothing(&self, remarks: Vec<Noted>, mut notes: Vec<Noted>) -> Judgement {
+        let sign_in = remarks
+            .iter()
+            .find(|noted| noted.note.severity == Severity::Info);
+        if sign_in.is_some() && (self.is_signed_in)() {
+            let message = format!(
+                "it is reachable, and {} holds its sign-in",
+                self.case.entry.agent.name
+            );
+            return self.judgement(notes, Verdict::new(State::NotChecked, message, ""));
+        }
+        let verdict = match sign_in {
             Some(sign_in) => Verdict::because(State::NeedsSignIn, &sign_in.note),
             None => Verdict::new(State::NotChecked, "it redirects to another host", ""),
         };
         notes.extend(remarks);
-        verdict
+        self.judgement(notes, verdict)
+    }
+
+    /// `fix` offers no edit that it could have tried and has not.
+    async fn try_remaining_edits(&mut self, notes: &mut [Noted], named: &[&Rule]) {
+        for noted in notes {
+            let is_pending = noted.trial == Trial::Untried
+                && noted.note.edits().is_some()
+                && noted.note.weight != Weight::Guess;
+            if is_pending && noted.is_wanted_by_fix(named) {
+                self.lab.extend_budget();
+                self.lab.try_change(noted).await;
+            }
+        }
+    }
+
+    fn judgement(&self, notes: Vec<Noted>, verdict: Verdict) -> Judgement {
+        let seen = self.case.seen.clone();
+        Judgement {
+            notes,
+            seen,
+            verdict,
+        }
     }
 }
 
+/// The lowest is tried first, and is taken for the cause if no experiment proves one.
 fn rank(noted: &Noted) -> u8 {
     match noted.note.weight {
         Weight::Prediction => 0,
@@ -200,49 +249,42 @@ fn rank(noted: &Noted) -> u8 {
     }
 }
 
-/// Where the config already shows what is wrong, that stays the finding, and the experiment gives it its cure.
-fn proven(candidates: &mut Vec<Noted>, index: usize) -> Noted {
-    let proof = candidates.remove(index);
-    if proof.note.weight == Weight::Guess
-        && candidates
-            .first()
-            .is_some_and(|first| first.note.weight == Weight::Prediction)
+fn take_proven(candidates: &mut Vec<Noted>, index: usize) -> Noted {
+    let mut proven = candidates.remove(index);
+    if proven.note.weight != Weight::Guess {
+        return proven;
+    }
+    // Where the config already shows what is wrong, that stays the finding, and the guess gives it its cure.
+    if candidates
+        .first()
+        .is_some_and(|first| first.note.weight == Weight::Prediction)
     {
-        let Noted { note, stage, .. } = candidates.remove(0);
-        return Noted {
-            note: Note {
-                hint: proof.note.hint,
-                change: proof.note.change,
-                ..note
-            },
-            stage,
-            ..proof
-        };
+        let mut foretold = candidates.remove(0);
+        foretold.note.hint = proven.note.hint;
+        foretold.note.change = proven.note.change;
+        foretold.trial = proven.trial;
+        return foretold;
     }
-    let weight = if proof.note.weight == Weight::Guess {
-        Weight::Cause
-    } else {
-        proof.note.weight
-    };
-    Noted {
-        note: proof.note.weighing(weight),
-        ..proof
-    }
+    proven.note.weight = Weight::Cause;
+    proven
 }
 
-fn likeliest(candidates: &mut Vec<Noted>, attempt: &Attempt<'_>) -> Option<Noted> {
-    let is_standing = |noted: &Noted| match noted.note.weight {
+fn take_likeliest(candidates: &mut Vec<Noted>, attempt: &Attempt<'_>) -> Option<Cause> {
+    let still_stands = |noted: &Noted| match noted.note.weight {
         Weight::Guess => false,
         Weight::Suspect => noted.trial != Trial::Unchanged,
         _ => true,
     };
-    let mut cause = candidates.remove(candidates.iter().position(is_standing)?);
-    if cause.note.weight == Weight::Suspect && cause.stage == Stage::Config {
-        cause.note.message += &attempt.quote();
+    let mut noted = candidates.remove(candidates.iter().position(still_stands)?);
+    if noted.note.weight == Weight::Suspect {
+        let is_from_config = noted.stage == Stage::Config;
+        // Such a note has not seen the failure, so the server's own words go with it.
+        if is_from_config {
+            noted.note.message += &attempt.quote();
+        }
+        noted.is_suspected = is_from_config || noted.note.change.is_some();
     }
-    cause.is_suspected = cause.note.weight == Weight::Suspect
-        && (cause.stage == Stage::Config || cause.note.change.is_some());
-    Some(cause)
+    Some(Cause { noted, cured: None })
 }
 
 fn working(entry: &Entry, seen: &Observation) -> Verdict {
@@ -252,16 +294,16 @@ fn working(entry: &Entry, seen: &Observation) -> Verdict {
         seen.resources.unwrap_or(0),
         seen.prompts.unwrap_or(0)
     );
-    if seen.elapsed > SLOW {
-        Verdict::new(
-            State::Slow,
-            format!(
-                "initialize ok after {:.0} s, {counts}",
-                seen.elapsed.as_secs_f32()
-            ),
-            "install its package beforehand, so that it starts faster",
-        )
-    } else {
-        Verdict::new(State::Fine, format!("initialize ok, {counts}"), "")
+    if seen.elapsed <= SLOW {
+        return Verdict::new(State::Fine, format!("initialize ok, {counts}"), "");
     }
+    let message = format!(
+        "initialize ok after {:.0} s, {counts}",
+        seen.elapsed.as_secs_f32()
+    );
+    Verdict::new(
+        State::Slow,
+        message,
+        "install its package beforehand, so that it starts faster",
+    )
 }

@@ -1,127 +1,129 @@
 //! Each agent's version of one server: as it is written, and as it is started.
 
-use mcptend_config::{NO_LIMIT, Written};
-use mcptend_redact::{Clean, MASK, Masker, is_harmless};
+use mcptend_config::{Entry, Host, NO_LIMIT, Spec, Written};
+use mcptend_launch::{Endpoint, Process};
+use mcptend_model::Clean;
+use mcptend_redact::{MASK, Masker, is_harmless};
 use mcptend_report::Version;
 
+use crate::case::Case;
+use crate::checkup::{Checkup, Error};
 use crate::summary::server;
-use crate::{Case, Checkup, Error};
 
 impl Checkup {
     pub fn versions(&self, name: &str) -> Result<Vec<Version>, Error> {
         let masker = self.masker();
-        Ok(self
-            .cases_named(name)?
+        let cases = self.cases_named(name)?;
+        Ok(cases
             .into_iter()
             .map(|case| version(case, &masker))
             .collect())
     }
 }
 
+/// Every version has every field, so that they line up. One that does not apply has no lines.
 fn version(case: &Case, masker: &Masker) -> Version {
-    let (entry, host, written) = (&case.entry, case.entry.host(), server(case, masker));
-    let (spec, process, endpoint) = (&entry.spec, entry.process(), entry.endpoint());
-    let lines = |texts: &mut dyn Iterator<Item = String>| {
-        texts.map(|text| masker.text(&text)).collect::<Vec<Clean>>()
-    };
-    let one = |text: Option<String>| lines(&mut text.into_iter());
-    let pair = |written: &Written| {
-        let is_hidden = !is_harmless(written.name(), &written.text);
-        format!(
-            "{}={}",
-            written.name(),
-            if is_hidden { MASK } else { &written.text }
-        )
-    };
-    let by_name = spec
-        .header_variables
-        .iter()
-        .chain(&spec.bearer_variable)
-        .map(|variable| format!("{} from {}", variable.name(), variable.text));
-    let started = process.map(|process| {
-        [process.lookup().found().map_or_else(
-            || format!("{} (not found)", process.command),
-            |found| host.shorten(&found),
-        )]
-        .into_iter()
-        .map(|program| masker.text(&program))
-        .chain(masker.arguments(&process.args))
-        .collect()
-    });
-    let withheld = process.map(|process| {
-        host.env
-            .names()
-            .filter(|name| !process.env.has(name))
-            .count()
-    });
-    let limit = entry.launch().map(|launch| launch.client.start_limit);
+    let entry = &case.entry;
+    let host = entry.host();
+    let process = entry.process();
+    let endpoint = entry.endpoint();
+    let written = server(case, masker);
+    let lines = |texts: Vec<String>| texts.iter().map(|text| masker.text(text)).collect();
+    let line = |text: Option<String>| lines(Vec::from_iter(text));
+
+    let place = format!("{}:{}", written.short_path, written.line);
+    let started = process.map(|process| command_line(process, host, masker));
     let fields = vec![
-        ("state", one(case.state().map(|state| state.label().into()))),
         (
-            "file",
-            vec![Clean::plain(&format!(
-                "{}:{}",
-                host.shorten(&entry.file.path),
-                written.line
-            ))],
+            "state",
+            line(case.state().map(|state| state.label().into())),
         ),
+        ("file", vec![Clean::plain(&place)]),
         ("name", vec![written.name]),
         ("command", Vec::from_iter(written.command)),
         ("args", written.args),
         ("cwd", Vec::from_iter(written.cwd)),
-        (
-            "env",
-            lines(
-                &mut spec
-                    .env
-                    .iter()
-                    .map(pair)
-                    .chain(spec.forwarded_env.iter().map(|name| name.text.clone())),
-            ),
-        ),
+        ("env", lines(variables(&entry.spec))),
         ("url", Vec::from_iter(written.url)),
-        (
-            "headers",
-            lines(&mut spec.headers.iter().map(pair).chain(by_name)),
-        ),
+        ("headers", lines(headers(&entry.spec))),
         ("starts", started.unwrap_or_default()),
         (
             "in folder",
-            one(process.map(|process| host.shorten(&process.cwd))),
+            line(process.map(|process| host.shorten(&process.cwd))),
         ),
         (
             "withholds",
-            one(withheld.map(|count| format!("{count} of your variables"))),
+            line(process.map(|process| withheld(process, host))),
         ),
         (
             "contacts",
-            one(endpoint.map(|endpoint| endpoint.url.expose().into())),
+            line(endpoint.map(|endpoint| endpoint.url.expose().into())),
         ),
-        (
-            "over",
-            one(endpoint.map(|endpoint| {
-                endpoint
-                    .transports
-                    .iter()
-                    .map(|transport| transport.label())
-                    .collect::<Vec<_>>()
-                    .join(", then ")
-            })),
-        ),
-        (
-            "waits",
-            one(limit.map(|limit| {
-                if limit < NO_LIMIT {
-                    format!("{} s", limit.as_secs_f32())
-                } else {
-                    "no known limit".into()
-                }
-            })),
-        ),
+        ("over", line(endpoint.map(transports))),
+        ("waits", line(start_limit(entry))),
     ];
     Version {
         agent: written.agent,
         label: written.label,
         fields,
+    }
+}
+
+fn variables(spec: &Spec) -> Vec<String> {
+    let forwarded = spec.forwarded_env.iter().map(|name| name.text.clone());
+    spec.env.iter().map(assignment).chain(forwarded).collect()
+}
+
+fn headers(spec: &Spec) -> Vec<String> {
+    let mut headers: Vec<String> = spec.headers.iter().map(assignment).collect();
+    for variable in spec.header_variables.iter().chain(&spec.bearer_variable) {
+        headers.push(format!("{} from {}", variable.name(), variable.text));
+    }
+    headers
+}
+
+fn assignment(written: &Written) -> String {
+    let name = written.name();
+    if is_harmless(name, &written.text) {
+        format!("{name}={}", written.text)
+    } else {
+        format!("{name}={MASK}")
+    }
+}
+
+fn command_line(process: &Process, host: &Host, masker: &Masker) -> Vec<Clean> {
+    let program = match process.lookup().found() {
+        Some(path) => host.shorten(&path),
+        None => format!("{} (not found)", process.command),
+    };
+    let mut words = vec![masker.text(&program)];
+    words.extend(masker.arguments(&process.args));
+    words
+}
+
+fn withheld(process: &Process, host: &Host) -> String {
+    let count = host
+        .env
+        .names()
+        .filter(|name| !process.env.has(name))
+        .count();
+    format!("{count} of your variables")
+}
+
+fn transports(endpoint: &Endpoint) -> String {
+    let labels: Vec<&str> = endpoint
+        .transports
+        .iter()
+        .map(|transport| transport.label())
+        .collect();
+    labels.join(", then ")
+}
+
+fn start_limit(entry: &Entry) -> Option<String> {
+    let limit = entry.launch()?.client.start_limit;
+    if limit < NO_LIMIT {
+        Some(format!("{} s", limit.as_secs_f32()))
+    } else {
+        Some("no known limit".into())
     }
 }

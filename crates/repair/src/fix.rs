@@ -1,13 +1,14 @@
+//! `mcptend fix`: offers each justified edit, and checks again until no new one turns up.
+
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use mcptend_checkup::{Case, Checkup, Experiments, Noted, Request, Trial};
 use mcptend_config::profile::Scope;
-use mcptend_config::{Document, Edit, name_key};
+use mcptend_config::{Document, Edit};
 use mcptend_diagnose::{Risk, Rule};
-use mcptend_model::State;
-use mcptend_redact::Clean;
+use mcptend_model::{Clean, State, name_key};
 use mcptend_report::text::{self, Layout};
 
 use crate::{Error, Session};
@@ -31,11 +32,11 @@ impl Repair<'_> {
 
     /// Each entry takes one edit a round, and a file that is being mended takes no other.
     fn overlaps(&self, other: &Self) -> bool {
-        self.path == other.path
-            && self
-                .server()
-                .zip(other.server())
-                .is_none_or(|(ours, theirs)| ours == theirs)
+        let are_other_servers = match (self.server(), other.server()) {
+            (Some(ours), Some(theirs)) => ours != theirs,
+            _ => false,
+        };
+        self.path == other.path && !are_other_servers
     }
 
     fn may_change_names(&self) -> bool {
@@ -81,14 +82,19 @@ impl Session<'_> {
                 .await?;
         }
         let report = checkup.report(false);
-        self.console
-            .show(&match (tally.has_repaired, tally.offered.is_empty()) {
-                (true, _) => format!("\nChecked again:\n{}", text::overview(&report, layout)),
-                (false, true) => text::overview(&report, layout),
-                // What was offered has just been shown.
-                (false, false) => format!("\n{}", text::summary(&report, layout)),
-            });
-        self.mention_what_is_left(&checkup, rules);
+        let ending = if tally.has_repaired {
+            format!("\nChecked again:\n{}", text::overview(&report, layout))
+        } else if tally.offered.is_empty() {
+            text::overview(&report, layout)
+        } else {
+            // What was offered has just been shown.
+            format!("\n{}", text::summary(&report, layout))
+        };
+        self.console.show(&ending);
+        if self.console.agrees_unseen() {
+            self.mention_what_needs_consent(&checkup);
+            self.mention_what_needs_review(&checkup, rules);
+        }
         self.finish();
         Ok(if tally.has_failed {
             1
@@ -114,7 +120,8 @@ impl Session<'_> {
                 continue;
             }
             match self.repair(checkup, &repair).await {
-                Ok(is_made) => made.extend(is_made.then_some(repair)),
+                Ok(true) => made.push(repair),
+                Ok(false) => {}
                 Err(error @ Error::NotWritten(..)) => {
                     tally.has_failed = true;
                     self.say(&error.to_string());
@@ -155,15 +162,14 @@ impl Session<'_> {
             && repair.noted.review(repair.case, &checkup.disk).is_some()
     }
 
+    /// Shows one repair and offers it. Returns whether it was made.
     async fn repair(&mut self, checkup: &Checkup, repair: &Repair<'_>) -> Result<bool, Error> {
-        let (
-            reading,
-            Repair {
-                noted, case, edits, ..
-            },
-        ) = (&checkup.files[repair.file].0, repair);
+        let (reading, _) = &checkup.files[repair.file];
+        let Repair {
+            noted, case, edits, ..
+        } = *repair;
         let (before, after) = self.draft(&reading.file, edits)?;
-        let finding = checkup.finding(noted, repair.file, *case, &checkup.masker());
+        let finding = checkup.finding(noted, repair.file, case, &checkup.masker());
         let subject = finding.server.as_ref().unwrap_or(&finding.short_path);
         self.console.show(&format!(
             "\n{} in {}\n{}",
@@ -175,25 +181,30 @@ impl Session<'_> {
         if let Some(concern) = finding.fix.and_then(|fix| fix.concern) {
             self.console.warn_of(concern);
         }
-        match (case, &noted.trial) {
-            (None, _)
-                if !self
-                    .spares_working_servers(checkup, repair.file, &after)
-                    .await? =>
-            {
-                return Ok(false);
-            }
-            (None, _) | (_, Trial::Cured) => {}
-            (_, Trial::Untried | Trial::Withheld(_)) => self.say("  not tried"),
-            (_, Trial::Changed | Trial::Unchanged) => {
-                self.say("  tried: it is needed, but the server has another fault too")
-            }
+        if case.is_some() {
+            self.mention_trial(&noted.trial);
+        } else if !self
+            .spares_working_servers(checkup, repair.file, &after)
+            .await?
+        {
+            return Ok(false);
         }
         let is_made = self.offer(&before, after, reading.agent)?;
-        if let Some(case) = case.filter(|_| is_made) {
+        if is_made && let Some(case) = case {
             self.carry_trust(&case.entry, edits, &checkup.disk)?;
         }
         Ok(is_made)
+    }
+
+    fn mention_trial(&self, trial: &Trial) {
+        match trial {
+            // The finding has said so.
+            Trial::Cured => {}
+            Trial::Untried | Trial::Withheld(_) => self.say("  not tried"),
+            Trial::Changed | Trial::Unchanged => {
+                self.say("  tried: it is needed, but the server has another fault too")
+            }
+        }
     }
 
     /// Starts a file's servers from its mended text. Each starts as it is written there, so this is no experiment.
@@ -207,14 +218,8 @@ impl Session<'_> {
             agent: self.request.agent.or(Some(checkup.files[file].0.agent)),
             ..self.request.clone()
         };
-        let trial = match self
-            .diagnose(
-                request,
-                self.disk().with(Arc::clone(after)),
-                Experiments::None,
-            )
-            .await
-        {
+        let mended = self.disk().with(Arc::clone(after));
+        let trial = match self.diagnose(request, mended, Experiments::None).await {
             Err(Error::Checkup(mcptend_checkup::Error::UnknownServer(_))) => return Ok(true),
             trial => trial?,
         };
@@ -245,10 +250,8 @@ impl Session<'_> {
         Ok(!breaks_one)
     }
 
-    fn mention_what_is_left(&self, checkup: &Checkup, rules: &[&Rule]) {
-        if !self.console.agrees_unseen() {
-            return;
-        }
+    /// With `--yes`, the changes that only a person at the terminal can agree to.
+    fn mention_what_needs_consent(&self, checkup: &Checkup) {
         let masker = checkup.masker();
         for case in &checkup.cases {
             for noted in &case.notes {
@@ -262,17 +265,17 @@ impl Session<'_> {
                 }
             }
         }
+    }
+
+    /// With `--yes`, the edits for review, and how to have them made.
+    fn mention_what_needs_review(&self, checkup: &Checkup, rules: &[&Rule]) {
         let mut codes = BTreeSet::new();
         for case in &checkup.cases {
-            let withheld = case
-                .notes
-                .iter()
-                .filter(|noted| noted.trial.awaits(Risk::Retarget));
-            codes.extend(
-                withheld
-                    .filter(|noted| rules.is_empty() && case.may_offer(noted))
-                    .map(|noted| noted.note.rule.code),
-            );
+            for noted in &case.notes {
+                if rules.is_empty() && noted.trial.awaits(Risk::Retarget) && case.may_offer(noted) {
+                    codes.insert(noted.note.rule.code);
+                }
+            }
         }
         for repair in repairs(checkup, rules) {
             if self.is_left_for_review(checkup, &repair, rules) {
@@ -286,48 +289,53 @@ impl Session<'_> {
     }
 }
 
+/// Those of whole files first, then those of entries.
 fn repairs<'a>(checkup: &'a Checkup, rules: &[&Rule]) -> Vec<Repair<'a>> {
-    let is_ours = |file: usize| {
-        let reading = &checkup.files[file].0;
-        let holds_selected = checkup.request.servers.is_empty()
-            || reading.file.root().is_none()
-            || checkup
-                .cases
-                .iter()
-                .any(|case| case.file == file && case.verdict.is_some());
-        holds_selected
-            && !reading.layer.borrowed
-            && !reading.is_scanned
-            && reading.layer.scope != Scope::Plugin
-    };
-    let of_files = checkup
-        .files
-        .iter()
-        .enumerate()
-        .filter(|(file, _)| is_ours(*file))
-        .flat_map(|(file, (_, notes))| notes.iter().map(move |noted| (file, None, noted)));
-    let is_offered = |case: &Case, noted: &Noted| {
-        // Whoever has refused a trial does not want its edit. Nobody was asked about one that is never tried.
-        let is_refused = matches!(&noted.trial, Trial::Withheld(concern) if concern.risk != Risk::UnapprovedFolder);
-        case.verdict.is_some() && case.may_offer(noted) && !is_refused
-    };
-    let of_cases = checkup.cases.iter().flat_map(|case| {
-        case.notes
-            .iter()
-            .filter(move |noted| is_offered(case, noted))
-            .map(move |noted| (case.file, Some(case), noted))
-    });
-    of_files
-        .chain(of_cases)
-        .filter(|(.., noted)| noted.is_wanted_by_fix(rules))
-        .filter_map(|(file, case, noted)| {
-            Some(Repair {
+    let mut repairs = Vec::new();
+    let mut add = |file: usize, case: Option<&'a Case>, noted: &'a Noted| {
+        if noted.is_wanted_by_fix(rules)
+            && let Some(edits) = noted.note.edits()
+        {
+            let path = &checkup.files[file].0.file.path;
+            repairs.push(Repair {
                 file,
-                path: &checkup.files[file].0.file.path,
+                path,
                 case,
                 noted,
-                edits: noted.note.edits()?,
-            })
-        })
-        .collect()
+                edits,
+            });
+        }
+    };
+    for (file, (_, notes)) in checkup.files.iter().enumerate() {
+        if may_mend(checkup, file) {
+            for noted in notes {
+                add(file, None, noted);
+            }
+        }
+    }
+    for case in checkup.cases.iter().filter(|case| case.verdict.is_some()) {
+        for noted in &case.notes {
+            if case.may_offer(noted) && !was_refused(&noted.trial) {
+                add(case.file, Some(case), noted);
+            }
+        }
+    }
+    repairs
+}
+
+/// Whether a file is its agent's own, and may hold a server that the user has asked about.
+fn may_mend(checkup: &Checkup, file: usize) -> bool {
+    let (reading, _) = &checkup.files[file];
+    if reading.layer.borrowed || reading.is_scanned || reading.layer.scope == Scope::Plugin {
+        return false;
+    }
+    let is_selected = |case: &Case| case.file == file && case.verdict.is_some();
+    checkup.request.servers.is_empty()
+        || reading.file.root().is_none()
+        || checkup.cases.iter().any(is_selected)
+}
+
+/// Whoever has refused a trial does not want its edit. Nobody was asked about one that is never tried.
+fn was_refused(trial: &Trial) -> bool {
+    matches!(trial, Trial::Withheld(concern) if concern.risk != Risk::UnapprovedFolder)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mcptend_diagnose::{estimate_tokens, offered_tools, raised};
 use mcptend_store::{AcceptedTools, Costs, Store};
 
-use crate::{Checkup, Noted};
+use crate::case::{Case, Noted};
 
 /// What probes have shown that the store may lack. It is gathered, so that many probes cost one write.
 #[derive(Clone, Default)]
@@ -16,33 +16,27 @@ pub struct ToolNews {
     tokens: BTreeMap<(String, String), usize>,
 }
 
-impl Checkup {
-    pub(crate) fn compare_tools(&mut self, indices: &[usize]) {
-        for &index in indices {
-            let case = &mut self.cases[index];
-            let Some((key, now)) = case.tool_fingerprints() else {
-                continue;
-            };
-            match self.accepted.servers.get(&key) {
-                Some(before) => {
-                    let changed = raised::tools_changed(&case.entry, before, &now);
-                    case.notes.extend(changed.map(Noted::of_probe));
-                }
-                None => self.news.first_seen.push((key, now)),
-            }
-            let tools = case
-                .seen
-                .iter()
-                .flat_map(|seen| offered_tools(&case.entry, seen));
-            let server = (case.entry.agent.id.clone(), case.entry.name.clone());
-            self.news
-                .tokens
-                .insert(server, tools.map(estimate_tokens).sum());
-        }
-    }
-}
-
 impl ToolNews {
+    /// Notes on the case any change since its tools were accepted, and remembers what is new.
+    pub(crate) fn compare_tools(&mut self, case: &mut Case, accepted: &AcceptedTools) {
+        let Some((key, now)) = case.tool_fingerprints() else {
+            return;
+        };
+        match accepted.servers.get(&key) {
+            Some(before) => {
+                let changed = raised::tools_changed(&case.entry, before, &now);
+                case.notes.extend(changed.map(Noted::of_probe));
+            }
+            None => self.first_seen.push((key, now)),
+        }
+        let tools = case
+            .seen
+            .iter()
+            .flat_map(|seen| offered_tools(&case.entry, seen));
+        let server = (case.entry.agent.id.clone(), case.entry.name.clone());
+        self.tokens.insert(server, tools.map(estimate_tokens).sum());
+    }
+
     pub fn add(&mut self, later: Self) {
         self.first_seen.extend(later.first_seen);
         self.tokens.extend(later.tokens);
@@ -64,6 +58,7 @@ impl ToolNews {
                 of_agent.insert(server.clone(), count);
             }
         };
+        // Most runs find the same costs as the last, and then nothing is written.
         if !tokens.is_empty()
             && let Ok(before) = store.load::<Costs>()
         {
