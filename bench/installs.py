@@ -11,8 +11,8 @@ PYPI_SERVERS = ["mcp-server-time==2026.10.19", "mcp-server-git==2026.10.19"]
 
 
 def release_binary() -> Path:
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
-    return ROOT / "target" / "release" / "mcptend"
+    subprocess.run(["cargo", "build", "--profile", "packaged", "--quiet"], cwd=ROOT, check=True)
+    return ROOT / "target" / "packaged" / "mcptend"
 
 
 def pip(name: str, packages: list[str]) -> Path:

@@ -36,7 +36,10 @@ def check(bench: Bench) -> Iterator[Row]:
 
 def large_file(bench: Bench) -> Iterator[Row]:
     home = bench.home(CLAUDE, workloads.claude_state(20))
-    yield from against_peer(bench, home, "`check` on a 20 MB `.claude.json`", 1)
+    yield from against_peer(bench, home, "`check` on a 20 MB `.claude.json`", 4)
+    peak = home.peak_mib([bench.binary, "check"])
+    size = home.config.stat().st_size / 2**20
+    yield Row("The same, peak memory", f"{peak:.1f} MiB: {peak / size:.1f}× the file", "under 2× the file", peak < 2 * size)
 
 
 def doctor(bench: Bench) -> Iterator[Row]:

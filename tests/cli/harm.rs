@@ -138,8 +138,8 @@ proptest! {
         let scene = scene("cursor", &entry_with(&secret, form).to_string()).server(server).ready();
         let mut printed = String::new();
         for line in [
-            "doctor", "doctor --format json", "doctor --format sarif", "list", "show notes", "fix --dry-run",
-            "copy notes --from cursor --to codex --dry-run", "disable notes --dry-run", "watch --once",
+            "doctor -v", "doctor --format json", "doctor --format sarif", "list", "show notes", "fix --dry-run",
+            "copy notes --from cursor --to codex --dry-run", "disable notes --dry-run", "watch --once -v",
             "status --format json", "status --format markdown",
         ] {
             printed += &scene.run(line).text;

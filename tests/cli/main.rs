@@ -13,6 +13,7 @@ mod counting;
 mod decisions;
 mod desktop;
 mod harm;
+mod logging;
 mod manual;
 mod observed;
 mod platforms;

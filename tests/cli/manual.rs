@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use mcptend_diagnose::Rule;
+use mcptend_model::RuleId;
 use mcptend_testkit::{Scene, scene};
 
 use crate::desktop::GRANTS;
@@ -279,4 +281,19 @@ fn explain_gives_a_rules_manual_or_the_nearest_id() {
         .exits(64)
         .says("unpinned-package");
     scene.run("explain").says("variable-not-passed");
+}
+
+#[test]
+fn each_property_of_a_rule_id_holds_for_a_rule_that_exists() {
+    let properties: [fn(&RuleId) -> bool; 4] = [
+        RuleId::is_difference,
+        RuleId::is_tool_change,
+        RuleId::is_download_failure,
+        RuleId::repeats_server_line,
+    ];
+    let ids = || Rule::all().iter().map(|rule| RuleId::new(rule.code));
+    assert_eq!(
+        properties.map(|holds| ids().filter(holds).count()),
+        [1, 1, 1, 2]
+    );
 }

@@ -60,7 +60,7 @@ def deb(user: User) -> None:
     user.download("deb", DEB_MAINTAINER="Install test <test@example.org>")
     [file] = user.downloads.glob("*.deb")
     user.install("apt-get", "install", "--simulate", file)
-    # Only the release profile strips.
+    # The dev profile does not strip.
     user.install("lintian", "--fail-on=error", "--suppress-tags=unstripped-binary-or-object", file)
 
     # A root of its own, in which the dependencies that apt has just resolved are absent.

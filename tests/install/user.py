@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tools import ROOT, TARGET, TOOLS
 
-PROFILE = os.environ.get("PROFILE", "release")
+PROFILE = os.environ.get("PROFILE", "packaged")
 COPY_PROFILE = os.environ.get("COPY_PROFILE", "dev")
 VERSION: str = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
 CONFIGS = {
