@@ -2,12 +2,13 @@
 //! the program parses no TOML to start.
 
 use std::error::Error;
-use std::path::Path;
-use std::{env, fs};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 use serde_json::{Map, Value};
 
-const BASES: [&str; 6] = [
+/// The ways in which a fact may be known. A table with one of these keys is a fact.
+const FACT_BASES: [&str; 6] = [
     "observed",
     "source",
     "docs",
@@ -18,33 +19,37 @@ const BASES: [&str; 6] = [
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=profiles");
-    let mut paths = fs::read_dir("profiles")?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<std::io::Result<Vec<_>>>()?;
-    paths.retain(|path| {
-        path.extension()
-            .is_some_and(|extension| extension == "toml")
-    });
-    paths.sort_by_key(|path| path.with_extension(""));
     let mut profiles = Vec::new();
-    for path in paths {
+    for path in profile_paths()? {
         let mut profile = load(Path::new("profiles/bases/lenient.toml"))?;
         merge(&mut profile, load(&path)?);
-        profile.insert(
-            "id".into(),
-            path.file_stem().ok_or("no name")?.to_string_lossy().into(),
-        );
+        let id = path.file_stem().ok_or("no name")?.to_string_lossy();
+        profile.insert("id".into(), id.into());
         profiles.push(profile);
     }
-    Ok(fs::write(
-        Path::new(&env::var("OUT_DIR")?).join("profiles.json"),
-        serde_json::to_string(&profiles)?,
-    )?)
+    let output = Path::new(&env::var("OUT_DIR")?).join("profiles.json");
+    fs::write(output, serde_json::to_string(&profiles)?)?;
+    Ok(())
 }
 
+/// In the order of their ids.
+fn profile_paths() -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir("profiles")? {
+        let path = entry?.path();
+        if path.extension().unwrap_or_default() == "toml" {
+            paths.push(path);
+        }
+    }
+    paths.sort_by_key(|path| path.with_extension(""));
+    Ok(paths)
+}
+
+/// A profile, laid over the one that it `extends`.
 fn load(path: &Path) -> Result<Map<String, Value>, Box<dyn Error>> {
-    let mut own: Map<String, Value> = toml::from_str(&fs::read_to_string(path)?)
-        .map_err(|error| format!("{}: {error}", path.display()))?;
+    let text = fs::read_to_string(path)?;
+    let mut own: Map<String, Value> =
+        toml::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?;
     let Some(Value::String(base)) = own.remove("extends") else {
         return Ok(own);
     };
@@ -57,12 +62,16 @@ fn load(path: &Path) -> Result<Map<String, Value>, Box<dyn Error>> {
 fn merge(base: &mut Map<String, Value>, own: Map<String, Value>) {
     for (key, value) in own {
         match (base.get_mut(&key), value) {
-            (Some(Value::Object(inner)), Value::Object(table))
-                if !table.keys().any(|key| BASES.contains(&key.as_str())) =>
-            {
-                merge(inner, table)
+            (Some(Value::Object(inherited)), Value::Object(table)) if !is_fact(&table) => {
+                merge(inherited, table);
             }
-            (_, value) => drop(base.insert(key, value)),
+            (_, value) => {
+                base.insert(key, value);
+            }
         }
     }
+}
+
+fn is_fact(table: &Map<String, Value>) -> bool {
+    table.keys().any(|key| FACT_BASES.contains(&key.as_str()))
 }

@@ -1,9 +1,9 @@
 //! What becomes of a value of the wrong type in an agent that leaves it to JavaScript's conversions.
 
 use crate::profile::Role;
-use crate::{Node, Spec, Value};
+use crate::syntax::{Node, Value};
 
-/// As `String(value)` gives it.
+/// The text that JavaScript's `String(value)` gives.
 pub(crate) fn as_text(node: &Node) -> String {
     match node.value() {
         Value::Text(text) => text.clone(),
@@ -17,10 +17,10 @@ fn is_falsy(node: &Node) -> bool {
     node.is_null() || node.flag() == Some(false) || node.number() == Some(0.0)
 }
 
-/// Arguments that are no list are taken for `spawn`'s options, in place of those that hold the variables and folder.
-pub(crate) fn displaces_options(spec: &Spec) -> bool {
-    let args = spec.field(Role::Args).map(|field| &field.node);
-    args.is_some_and(|args| !args.is_list() && !is_falsy(args) && args.text() != Some(""))
+/// Whether Node's `spawn` takes these `args` for its options, as it does if they are no list. The options that hold the
+/// server's variables and folder are then lost.
+pub(crate) fn displaces_options(args: &Node) -> bool {
+    !args.is_list() && !is_falsy(args) && args.text() != Some("")
 }
 
 /// Whether the server is lost when `found` stands where `expected` belongs.

@@ -1,11 +1,12 @@
+//! Reads files, with a cache and with limits on their size.
+
 use std::collections::{BTreeSet, HashMap};
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::walk::Listing;
-use crate::{Document, Format, Unreadable};
+use crate::syntax::{Document, Format, Unreadable};
 
 /// The largest config file, in bytes. Claude Code's grows to tens of megabytes.
 pub const FILE_LIMIT: u64 = 64 << 20;
@@ -16,7 +17,8 @@ pub(crate) const TEXT_LIMIT: u64 = 4 << 20;
 #[derive(Default)]
 pub struct Disk {
     documents: Mutex<HashMap<PathBuf, Arc<Document>>>,
-    others: Mutex<BTreeSet<PathBuf>>,
+    /// The paths noted by [`Disk::consult`].
+    other_paths: Mutex<BTreeSet<PathBuf>>,
     listings: Listings,
 }
 
@@ -24,7 +26,16 @@ pub struct Disk {
 #[derive(Clone, Default)]
 pub struct Listings(Arc<Mutex<HashMap<PathBuf, Listing>>>);
 
+/// What one search through folders has found.
+#[derive(Clone, Default)]
+pub(crate) struct Listing {
+    pub files: Vec<PathBuf>,
+    /// The search met [`WALK_LIMIT`](crate::WALK_LIMIT) before it was through.
+    pub is_cut_short: bool,
+}
+
 impl Disk {
+    /// A disk that reads every file afresh, but repeats none of the searches in `listings`.
     pub fn remembering(listings: &Listings) -> Self {
         Self {
             listings: listings.clone(),
@@ -32,23 +43,21 @@ impl Disk {
         }
     }
 
+    /// Reads a file in the format that its name suggests. One that cannot be read gives a document that says why.
     pub fn read(&self, path: &Path) -> Arc<Document> {
         self.read_as(path, Format::of(path))
     }
 
+    /// `format` counts only if the file has not been read before.
     pub fn read_as(&self, path: &Path, format: Format) -> Arc<Document> {
-        let load = || match read_bytes(path, FILE_LIMIT) {
-            Ok(bytes) => Arc::new(Document::decode(path, format, bytes)),
-            Err(fault) => Arc::new(Document::without_text(path, format, Err(fault))),
-        };
-        Arc::clone(
-            locked(&self.documents)
-                .entry(path.into())
-                .or_insert_with(load),
-        )
+        let mut documents = locked(&self.documents);
+        let document = documents
+            .entry(path.into())
+            .or_insert_with(|| Arc::new(load(path, format)));
+        Arc::clone(document)
     }
 
-    /// Lets a file stand in for what is on the disk.
+    /// A copy in which `document` stands in for the file at its path.
     pub fn with(&self, document: Arc<Document>) -> Self {
         let disk = self.clone();
         locked(&disk.documents).insert(document.path.clone(), document);
@@ -59,16 +68,17 @@ impl Disk {
     pub fn consulted(&self) -> BTreeSet<PathBuf> {
         locked(&self.documents)
             .keys()
-            .chain(&*locked(&self.others))
+            .chain(&*locked(&self.other_paths))
             .cloned()
             .collect()
     }
 
-    /// For a path that is looked at in another way than by [`Disk::read`].
+    /// Notes a path that is looked at in another way than by [`Disk::read`].
     pub(crate) fn consult(&self, path: &Path) {
-        locked(&self.others).insert(path.into());
+        locked(&self.other_paths).insert(path.into());
     }
 
+    /// Runs `search` only if `folder` has not been searched before.
     pub(crate) fn listing(&self, folder: &Path, search: impl FnOnce() -> Listing) -> Listing {
         locked(&self.listings.0)
             .entry(folder.into())
@@ -90,35 +100,61 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Looks before it opens, since opening a named pipe blocks.
+fn load(path: &Path, format: Format) -> Document {
+    match read_bytes(path, FILE_LIMIT) {
+        Ok(bytes) => Document::decode(path, format, bytes),
+        Err(fault) => Document::without_text(path, format, Err(fault)),
+    }
+}
+
+/// Reads a regular file of up to `limit` bytes. It looks before it opens, since opening a named pipe blocks.
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Unreadable> {
-    let fault = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Unreadable::Missing,
-        kind => Unreadable::Inaccessible(kind.to_string()),
-    };
-    let found = fs::metadata(path).map_err(|error| match fs::symlink_metadata(path) {
-        Ok(_) => Unreadable::Inaccessible("it is a link that leads nowhere".into()),
-        // Nothing says that there is a file inside a folder that we may not enter.
-        Err(_) if error.kind() == io::ErrorKind::PermissionDenied => Unreadable::Missing,
-        Err(_) => fault(error),
-    })?;
-    if !found.is_file() {
+    let metadata = metadata(path)?;
+    if !metadata.is_file() {
         return Err(Unreadable::NotAFile);
-    } else if found.len() > limit {
+    }
+    if metadata.len() > limit {
         return Err(Unreadable::TooLarge);
     }
-    let mut bytes = Vec::with_capacity(found.len() as usize);
-    File::open(path)
-        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
-        .map_err(fault)?;
+    let file = File::open(path).map_err(unreadable)?;
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(limit)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
     Ok(bytes)
+}
+
+fn metadata(path: &Path) -> Result<Metadata, Unreadable> {
+    let error = match fs::metadata(path) {
+        Ok(metadata) => return Ok(metadata),
+        Err(error) => error,
+    };
+    if fs::symlink_metadata(path).is_ok() {
+        let reason = "it is a link that leads nowhere";
+        return Err(Unreadable::Inaccessible(reason.into()));
+    }
+    // Nothing says that there is a file inside a folder that we may not enter.
+    if error.kind() == io::ErrorKind::PermissionDenied {
+        return Err(Unreadable::Missing);
+    }
+    Err(unreadable(error))
+}
+
+fn unreadable(error: io::Error) -> Unreadable {
+    match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Unreadable::Missing,
+        kind => Unreadable::Inaccessible(kind.to_string()),
+    }
 }
 
 /// A small text file that a config refers to.
 pub fn read_text(path: &Path) -> Option<String> {
-    Some(
-        String::from_utf8_lossy(&read_bytes(path, TEXT_LIMIT).ok()?)
-            .trim_start_matches('\u{feff}')
-            .into(),
-    )
+    let bytes = read_bytes(path, TEXT_LIMIT).ok()?;
+    Some(lossy_text(&bytes))
+}
+
+/// Bytes as UTF-8 without a byte-order mark, in which anything invalid is replaced.
+pub(crate) fn lossy_text(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    text.trim_start_matches('\u{feff}').into()
 }

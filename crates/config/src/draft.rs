@@ -2,32 +2,37 @@
 
 use std::sync::Arc;
 
+use crate::disk::Disk;
+use crate::edit::{Edit, Splice, Unsafe};
+use crate::entry::{Entry, Hold};
+use crate::read::read;
 use crate::resolve::resolve;
-use crate::{Disk, Edit, Entry, Format, Hold, Keys, Node, Span, Spec, Splice, Unsafe};
+use crate::spec::Spec;
+use crate::syntax::{Format, Keys, Node, Span};
 
 impl Entry {
     /// What the agent would start under this name if the edits were made. It reads all the agent's files again.
     pub fn after(&self, edits: &[Edit], disk: &Disk) -> Option<Self> {
-        let disk = disk.with(Arc::new(self.file.edited(edits).ok()?));
-        let namesakes: Vec<Self> = self
-            .visit
-            .read(&disk)
+        let edited = self.file.edited(edits).ok()?;
+        let disk = disk.with(Arc::new(edited));
+        let mut namesakes: Vec<Self> = read(&self.visit, &disk)
             .into_iter()
             .flat_map(|reading| reading.entries)
             .filter(|entry| entry.name == self.name)
             .collect();
         let itself = namesakes.iter().position(|entry| entry.is_same_as(self));
-        let index = itself.or_else(|| namesakes.iter().rposition(|entry| entry.hold.is_none()))?;
-        let mut entry = namesakes.into_iter().nth(index)?;
+        let strongest_startable = namesakes.iter().rposition(|entry| entry.hold.is_none());
+        let mut entry = namesakes.swap_remove(itself.or(strongest_startable)?);
         // Our own edit does not end the user's trust.
-        entry
-            .hold
-            .take_if(|hold| *hold == Hold::Untrusted && self.hold.is_none());
+        if self.hold.is_none() && entry.hold == Some(Hold::Untrusted) {
+            entry.hold = None;
+        }
         Some(entry)
     }
 
     /// As [`Entry::after`], but it reads the other entries again only if an edit reaches outside this one.
     pub fn draft(&self, edits: &[Edit], disk: &Disk) -> Option<Self> {
+        // Edits that cannot be made to the text give no draft.
         self.splices(edits).ok()?;
         self.with_edits(edits, disk)
             .or_else(|| self.after(edits, disk))
@@ -38,8 +43,8 @@ impl Entry {
     pub fn with_edits(&self, edits: &[Edit], disk: &Disk) -> Option<Self> {
         let mut data = self.node.to_json();
         for edit in edits {
-            edit.moved(&self.place.keys, &Keys::default())?
-                .change(&mut data)?;
+            let within_entry = edit.moved(&self.place.keys, &Keys::default())?;
+            within_entry.change(&mut data)?;
         }
         let node = Node::from_json(&data, self.place.span);
         let is_misplaced = self.hold == Some(Hold::Misplaced);
@@ -71,26 +76,39 @@ impl Entry {
 
     /// Each edit after the first parses the text again, so that text is cut down to the entry where it can be.
     fn splices_of_excerpt(&self, edits: &[Edit]) -> Option<Vec<Splice>> {
-        let (span, keys) = match self.file.format {
-            Format::Json | Format::Json5 => (self.node.span, Keys::default()),
-            Format::Toml => (self.lines()?, self.place.keys.clone()),
-            Format::Yaml => (self.lines()?, Keys::default().and(self.place.keys.name())),
-            Format::Xml | Format::Plist => return None,
-        };
+        let Excerpt { span, keys } = self.excerpt()?;
         let excerpt = self.file.with_text(self.file.source(span).into());
-        if excerpt.root()?.at(&keys.0)?.to_json() != self.node.to_json() {
+        let is_whole_entry = excerpt.root()?.at(&keys.0)?.to_json() == self.node.to_json();
+        if !is_whole_entry {
             return None;
         }
-        let edits: Option<Vec<Edit>> = edits
+        let edits: Vec<Edit> = edits
             .iter()
             .map(|edit| edit.moved(&self.place.keys, &keys))
-            .collect();
-        let mut splices = excerpt.patch(&edits?).ok()?.splices().to_vec();
+            .collect::<Option<_>>()?;
+        let mut splices = excerpt.patch(&edits).ok()?.splices().to_vec();
         for splice in &mut splices {
-            splice.span.start += span.start;
-            splice.span.end += span.start;
+            splice.span = splice.span.shifted(span.start);
         }
         Some(splices)
+    }
+
+    fn excerpt(&self) -> Option<Excerpt> {
+        match self.file.format {
+            Format::Json | Format::Json5 => Some(Excerpt {
+                span: self.node.span,
+                keys: Keys::default(),
+            }),
+            Format::Toml => Some(Excerpt {
+                span: self.lines()?,
+                keys: self.place.keys.clone(),
+            }),
+            Format::Yaml => Some(Excerpt {
+                span: self.lines()?,
+                keys: Keys::from_iter([self.place.keys.name()]),
+            }),
+            Format::Xml | Format::Plist => None,
+        }
     }
 
     /// The whole lines from the entry's name to its last value.
@@ -107,9 +125,14 @@ impl Entry {
     }
 }
 
+/// The part of a file that holds one entry, to be parsed alone.
+struct Excerpt {
+    span: Span,
+    /// They lead to the entry within the excerpt.
+    keys: Keys,
+}
+
 /// A table of TOML spans only its header, so its values are asked too.
 fn end_of(node: &Node) -> usize {
-    let members = node.members().iter().map(|member| &member.node);
-    let inner = members.chain(node.items()).map(end_of);
-    inner.fold(node.span.end, usize::max)
+    node.children().map(end_of).fold(node.span.end, usize::max)
 }

@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 use mcptend_launch::{Platform, Variables};
 use regex_lite::{Regex, RegexBuilder};
 
-use crate::disk::{TEXT_LIMIT, read_bytes};
+use crate::disk::Disk;
+use crate::dotenv::{EnvFileFault, read_dotenv};
+use crate::places::Places;
 use crate::profile::{EnvSource, Filter, ProcessFacts};
-use crate::syntax::is_utf16;
-use crate::{Disk, Node, Places, Unreadable};
+use crate::syntax::{Document, Node};
 
+/// The variables of one agent in one folder.
 pub struct Environment {
+    /// The agent's own, from which it fills in references.
     pub agent: Variables,
+    /// What a server gets before its entry adds any.
     pub passed: Variables,
     /// The agent's `PATH` depends on a login shell, and none has been asked.
     pub lacks_login_path: bool,
@@ -21,77 +25,35 @@ pub struct Environment {
 
 impl Environment {
     pub(crate) fn of(places: &Places, disk: &Disk, is_folder_trusted: bool) -> Self {
-        let (facts, host) = (&places.agent.process, &places.host);
+        let facts = &places.agent.process;
+        let host = &places.host;
+
         let mut agent = host.env.clone();
         agent.extend(facts.sets.iter());
         let mut misread_file = None;
         for source in facts.env_sources.iter() {
-            let is_taken = |name: &str| {
-                !source.except.matches(name) && (source.beats_shell || !host.env.has(name))
+            let Some(path) = source.find_file(places, disk, is_folder_trusted) else {
+                continue;
             };
-            match source.read(places, disk, is_folder_trusted) {
-                Ok(variables) => {
-                    agent.extend(variables.into_iter().filter(|(name, _)| is_taken(name)))
-                }
-                Err(path) => misread_file = Some(path),
+            match source.read(&path, disk) {
+                Ok(variables) => source.add(variables, &mut agent, &host.env),
+                Err(EnvFileFault::Utf16) => misread_file = Some(path),
+                Err(_) => {}
             }
         }
-        let folders = facts
-            .path
-            .as_ref()
-            .filter(|_| host.platform.desktop_path().is_some())
-            .map(|path| &path.value[..]);
-        if let Some(folders) = folders {
+
+        let mut lacks_login_path = false;
+        if let Some(folders) = &facts.path
+            && host.platform.desktop_path().is_some()
+        {
             agent.set("PATH", search_path(folders, places));
+            lacks_login_path =
+                host.login_path.is_none() && folders.iter().any(|folder| folder == "{login}");
         }
-        let rules: Vec<(&Filter, Option<Regex>)> = facts
-            .filter
-            .iter()
-            .filter(|rule| {
-                rule.windows
-                    .is_none_or(|windows| windows == (host.platform == Platform::Windows))
-            })
-            .map(|rule| (rule, rule.value_pattern()))
-            .collect();
-        let is_passed = |&(name, value): &(&str, &str)| {
-            let matched = facts.spelling(name);
-            let decide = |(rule, values): &(&Filter, Option<Regex>)| {
-                let is_kept = rule.keep.matches(&matched);
-                let applies = is_kept
-                    || rule.drop.matches(&matched)
-                    || values.as_ref().is_some_and(|values| values.is_match(value));
-                (applies
-                    && rule
-                        .when
-                        .as_ref()
-                        .is_none_or(|when| when.holds(&places.with("variable", name), disk)))
-                .then_some(is_kept)
-            };
-            rules.iter().find_map(decide).unwrap_or(true)
-        };
-        let as_passed = |(name, value): (&str, &str)| {
-            let value = if facts.is_path(name) {
-                absolute(value, &places.start)?
-            } else {
-                value.into()
-            };
-            Some((name.to_owned(), value))
-        };
-        let mut passed = Variables::on(
-            host.platform,
-            agent.iter().filter(is_passed).filter_map(as_passed),
-        );
-        passed.extend(
-            facts
-                .adds
-                .iter()
-                .filter_map(|(name, value)| Some((name, places.text(value)?))),
-        );
-        let lacks_login_path = host.login_path.is_none()
-            && folders.is_some_and(|folders| folders.iter().any(|folder| folder == "{login}"));
+
         Self {
+            passed: passed_variables(&agent, places, disk),
             agent,
-            passed,
             lacks_login_path,
             misread_file,
         }
@@ -99,7 +61,8 @@ impl Environment {
 }
 
 impl ProcessFacts {
-    fn spelling(&self, name: &str) -> String {
+    /// A name as it is matched against the profile's patterns.
+    fn for_matching(&self, name: &str) -> String {
         if self.ignores_case {
             name.to_uppercase()
         } else {
@@ -107,6 +70,7 @@ impl ProcessFacts {
         }
     }
 
+    /// Whether the agent takes this variable for a path.
     pub(crate) fn is_path(&self, name: &str) -> bool {
         self.filter
             .iter()
@@ -118,157 +82,183 @@ impl ProcessFacts {
         self.sets.contains_key(name) || self.adds.contains_key(name)
     }
 
+    /// Whether the agent drops this one from an entry's own variables.
     pub fn refuses(&self, name: &str) -> bool {
-        self.refuses.matches(&self.spelling(name))
+        self.refuses.matches(&self.for_matching(name))
     }
 }
 
-impl Filter {
-    fn value_pattern(&self) -> Option<Regex> {
-        (!self.drop_values.is_empty()).then(|| {
-            RegexBuilder::new(&self.drop_values.join("|"))
+/// Those of the agent's variables that its filter lets through, and those that it adds for each server.
+fn passed_variables(agent: &Variables, places: &Places, disk: &Disk) -> Variables {
+    let facts = &places.agent.process;
+    let platform = places.host.platform;
+    let is_windows = platform == Platform::Windows;
+    let rules: Vec<FilterRule<'_>> = facts
+        .filter
+        .iter()
+        .filter(|filter| filter.windows.is_none_or(|windows| windows == is_windows))
+        .map(FilterRule::compile)
+        .collect();
+
+    let mut passed = Vec::new();
+    for (name, value) in agent.iter() {
+        if !is_kept(&rules, name, value, places, disk) {
+            continue;
+        }
+        if !facts.is_path(name) {
+            passed.push((name, value.to_owned()));
+        } else if let Some(path) = absolute(value, &places.start) {
+            passed.push((name, path));
+        }
+    }
+    for (name, template) in facts.adds.iter() {
+        if let Some(value) = places.text(template) {
+            passed.push((name, value));
+        }
+    }
+    Variables::on(platform, passed)
+}
+
+/// A rule of the agent's filter, with its regular expressions compiled.
+struct FilterRule<'a> {
+    filter: &'a Filter,
+    drop_values: Option<Regex>,
+}
+
+impl<'a> FilterRule<'a> {
+    fn compile(filter: &'a Filter) -> Self {
+        let drop_values = if filter.drop_values.is_empty() {
+            None
+        } else {
+            RegexBuilder::new(&filter.drop_values.join("|"))
                 .case_insensitive(true)
                 .build()
                 .ok()
-        })?
+        };
+        Self {
+            filter,
+            drop_values,
+        }
     }
+
+    fn drops(&self, name: &str, value: &str) -> bool {
+        let pattern = self.drop_values.as_ref();
+        self.filter.drop.matches(name) || pattern.is_some_and(|pattern| pattern.is_match(value))
+    }
+}
+
+/// The first rule that applies to a variable decides. With none, it is kept.
+fn is_kept(
+    rules: &[FilterRule<'_>],
+    name: &str,
+    value: &str,
+    places: &Places,
+    disk: &Disk,
+) -> bool {
+    let matched_name = places.agent.process.for_matching(name);
+    for rule in rules {
+        let keeps = rule.filter.keep.matches(&matched_name);
+        if !keeps && !rule.drops(&matched_name, value) {
+            continue;
+        }
+        if let Some(condition) = &rule.filter.when
+            && !condition.holds(&places.with("variable", name), disk)
+        {
+            continue;
+        }
+        return keeps;
+    }
+    true
 }
 
 /// `None` for an empty path.
 fn absolute(path: &str, base: &Path) -> Option<String> {
-    let path = std::path::absolute(base.join(path))
-        .ok()
-        .filter(|_| !path.is_empty())?;
+    if path.is_empty() {
+        return None;
+    }
+    let path = std::path::absolute(base.join(path)).ok()?;
     Some(path.to_string_lossy().into_owned())
 }
 
-fn search_path(folders: &[String], places: &Places) -> String {
+/// Builds the agent's `PATH` from the folders that its profile lists, with each folder once.
+fn search_path(templates: &[String], places: &Places) -> String {
     let host = &places.host;
-    let expand = |folder: &String| -> Vec<String> {
-        match folder.as_str() {
-            "{terminal}" => host
-                .env
-                .get("PATH")
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
-            "{login}" => host.login_path.iter().cloned().collect(),
-            "{desktop}" => host
-                .platform
-                .desktop_path()
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
-            template => places
-                .glob(&host.home, template)
-                .into_iter()
-                .map(|(path, _)| path.display().to_string())
-                .collect(),
+    let mut parts: Vec<String> = Vec::new();
+    for template in templates {
+        match template.as_str() {
+            "{terminal}" => parts.extend(host.env.get("PATH").map(str::to_owned)),
+            "{login}" => parts.extend(host.login_path.clone()),
+            "{desktop}" => parts.extend(host.platform.desktop_path().map(str::to_owned)),
+            _ => {
+                for matched in places.glob(&host.home, template) {
+                    parts.push(matched.path.display().to_string());
+                }
+            }
         }
-    };
+    }
+
     let separator = host.platform.path_separator();
-    let mut distinct: Vec<String> = Vec::new();
-    for folder in folders
-        .iter()
-        .flat_map(expand)
-        .collect::<Vec<_>>()
-        .join(separator)
-        .split(separator)
-    {
-        if !folder.is_empty() && !distinct.iter().any(|known| known == folder) {
-            distinct.push(folder.into());
+    let mut distinct: Vec<&str> = Vec::new();
+    for folder in parts.iter().flat_map(|part| part.split(separator)) {
+        if !folder.is_empty() && !distinct.contains(&folder) {
+            distinct.push(folder);
         }
     }
     distinct.join(separator)
 }
 
 impl EnvSource {
-    /// The error is the path of a file in UTF-16.
-    fn read(
-        &self,
-        places: &Places,
-        disk: &Disk,
-        is_folder_trusted: bool,
-    ) -> Result<Vec<(String, String)>, PathBuf> {
-        let (fixed, relative): (Vec<PathBuf>, Vec<PathBuf>) = self
+    /// The first of its files that exists. A project's files come first, and count only in a trusted folder.
+    fn find_file(&self, places: &Places, disk: &Disk, is_folder_trusted: bool) -> Option<PathBuf> {
+        let (absolute, relative): (Vec<PathBuf>, Vec<PathBuf>) = self
             .file
             .iter()
-            .filter_map(|file| places.text(file))
+            .filter_map(|template| places.text(template))
             .map(PathBuf::from)
             .partition(|file| file.is_absolute());
-        let folders = places
-            .start
-            .ancestors()
-            .take(if self.upwards { usize::MAX } else { 1 })
-            .filter(|_| is_folder_trusted);
-        let in_project = folders.flat_map(|folder| relative.iter().map(|file| folder.join(file)));
-        let mut candidates = in_project.chain(fixed).inspect(|path| disk.consult(path));
-        let Some(path) = candidates.find(|path| path.is_file()) else {
-            return Ok(Vec::new());
-        };
-        let Some(key) = &self.key else {
-            return match read_dotenv(&path) {
-                Err(EnvFileFault::Utf16) => Err(path),
-                read => Ok(read.unwrap_or_default()),
-            };
-        };
-        let file = disk.read(&path);
-        let members = file
-            .root()
-            .and_then(|root| root.get(key))
-            .map(Node::members)
-            .unwrap_or_default();
-        let variable = |member: &crate::Member| {
-            let value = match member.node.text() {
-                Some(text) => text.into(),
-                None => member.node.to_json().to_string(),
-            };
-            (member.key.clone(), value)
-        };
-        Ok(members.iter().map(variable).collect())
+
+        let mut candidates = Vec::new();
+        if is_folder_trusted {
+            let levels = if self.upwards { usize::MAX } else { 1 };
+            for folder in places.start.ancestors().take(levels) {
+                candidates.extend(relative.iter().map(|file| folder.join(file)));
+            }
+        }
+        candidates.extend(absolute);
+
+        for path in candidates {
+            disk.consult(&path);
+            if path.is_file() {
+                return Some(path);
+            }
+        }
+        None
+    }
+
+    fn read(&self, path: &Path, disk: &Disk) -> Result<Vec<(String, String)>, EnvFileFault> {
+        match &self.key {
+            Some(key) => Ok(variables_under(key, &disk.read(path))),
+            None => read_dotenv(path),
+        }
+    }
+
+    /// Adds to `agent` those of the file's variables that the agent takes.
+    fn add(&self, variables: Vec<(String, String)>, agent: &mut Variables, shell: &Variables) {
+        for (name, value) in variables {
+            let loses_to_shell = shell.has(&name) && !self.beats_shell;
+            if !loses_to_shell && !self.except.matches(&name) {
+                agent.set(name, value);
+            }
+        }
     }
 }
 
-/// Why an env file gives us no values.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum EnvFileFault {
-    Missing,
-    /// As a password manager serves one. To read it would block, or use up what is meant for the agent.
-    Pipe,
-    /// PowerShell's `>` writes that, and agents read UTF-8.
-    Utf16,
-    Unreadable(String),
-}
-
-pub(crate) fn read_dotenv(path: &Path) -> Result<Vec<(String, String)>, EnvFileFault> {
-    match read_bytes(path, TEXT_LIMIT) {
-        Ok(bytes) if is_utf16(&bytes) => Err(EnvFileFault::Utf16),
-        Ok(bytes) => Ok(parse_dotenv(
-            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'),
-        )),
-        Err(Unreadable::Missing) => Err(EnvFileFault::Missing),
-        Err(Unreadable::NotAFile) if !path.is_dir() => Err(EnvFileFault::Pipe),
-        Err(Unreadable::NotAFile) => Err(EnvFileFault::Unreadable("it is a folder".into())),
-        Err(Unreadable::Inaccessible(reason)) => Err(EnvFileFault::Unreadable(reason)),
-        Err(_) => Err(EnvFileFault::Unreadable(format!(
-            "it is over {} MiB",
-            TEXT_LIMIT >> 20
-        ))),
-    }
-}
-
-/// Reads as Node's dotenv does: no substitution, and an unquoted value runs to the end of its line or to a comment.
-fn parse_dotenv(text: &str) -> Vec<(String, String)> {
-    let assignment =
-        Regex::new(r#"(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\"|[^"])*)"|'([^']*)'|([^#\r\n]*))"#)
-            .expect("the pattern is valid");
-    let variable = |found: regex_lite::Captures<'_>| {
-        let value = match (found.get(2), found.get(3)) {
-            (Some(double), _) => double.as_str().replace("\\n", "\n"),
-            (_, Some(single)) => single.as_str().into(),
-            _ => found[4].trim().into(),
-        };
-        (found[1].to_owned(), value)
-    };
-    assignment.captures_iter(text).map(variable).collect()
+/// The variables in the map under `key` of a settings file. A value that is no text is taken as its JSON.
+fn variables_under(key: &str, file: &Document) -> Vec<(String, String)> {
+    let map = file.root().and_then(|root| root.get(key));
+    let members = map.map(Node::members).unwrap_or_default();
+    members
+        .iter()
+        .map(|member| (member.key.clone(), member.node.to_text()))
+        .collect()
 }

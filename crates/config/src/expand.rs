@@ -3,27 +3,36 @@
 use std::path::Path;
 
 use mcptend_launch::Variables;
+use mcptend_redact::Secret;
 
+use crate::disk::read_text;
 use crate::environment::Environment;
+use crate::places::Places;
 use crate::profile::{Basis, Form, Layer, Pass, Role, Unset, VariableFacts, VariableSource};
 use crate::reference::{ALL_FORMS, Mention, mentions};
-use crate::{Place, Places, Written, read_text};
+use crate::spec::{Place, Spec, Written};
 
+/// How many times a pass that repeats goes over a text.
 const REPEAT_LIMIT: usize = 4;
 
+/// A reference in an entry, and what the agent does with it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reference {
+    /// The whole reference, such as `${HOME}`.
     pub text: String,
     pub name: String,
     pub form: Form,
+    /// That of the field which holds it.
     pub role: Role,
     pub place: Place,
     pub outcome: Outcome,
 }
 
+/// What becomes of a reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Filled,
+    /// Its variable is not set.
     Unset(Unset),
     /// The agent makes it empty, whatever its value.
     Blanked,
@@ -33,6 +42,7 @@ pub enum Outcome {
     Swallowed,
     /// Its value has a quote or a backslash that spoils the JSON around it.
     SpoilsFile,
+    /// The file that it names cannot be read.
     FileMissing(Unset),
     /// Only the agent can fill it in.
     Held,
@@ -52,6 +62,7 @@ impl VariableFacts {
             || (role.is_for_endpoints() && self.blanked_in_requests.matches(name))
     }
 
+    /// The forms that the agent fills in in a field.
     pub fn forms_in(&self, role: Role) -> impl Iterator<Item = Form> {
         self.passes_over(role)
             .flat_map(|pass| pass.forms.iter().copied())
@@ -66,24 +77,88 @@ impl VariableFacts {
     }
 }
 
+/// Fills in the texts of one entry.
 pub(crate) struct Expander<'a> {
-    pub facts: &'static VariableFacts,
-    pub layer: &'static Layer,
-    pub places: &'a Places,
-    pub environment: &'a Environment,
-    pub folder: &'a Path,
-    pub own: Variables,
+    facts: &'static VariableFacts,
+    layer: &'static Layer,
+    places: &'a Places,
+    environment: &'a Environment,
+    /// The config file's folder, from which the paths in references count.
+    folder: &'a Path,
+    /// The entry's own variables, not filled in.
+    entry_variables: Variables,
+    /// Those met so far.
     pub references: Vec<Reference>,
-    /// The secrets that came from files.
-    pub read: Vec<String>,
+    /// The values that came from files so far.
+    pub file_secrets: Vec<Secret>,
 }
 
-impl Expander<'_> {
-    pub fn expand(&mut self, written: &Written, role: Role) -> String {
-        let mut text = written.text.clone();
-        if text.contains(['$', '{', '%']) {
-            text = self.fill_in(written, role);
+/// What one pass does with one reference.
+struct Substitution {
+    /// `None` leaves the reference in the text.
+    value: Option<String>,
+    outcome: Outcome,
+}
+
+impl Substitution {
+    fn replaced(value: impl Into<String>, outcome: Outcome) -> Self {
+        Self {
+            value: Some(value.into()),
+            outcome,
         }
+    }
+
+    fn kept(outcome: Outcome) -> Self {
+        Self {
+            value: None,
+            outcome,
+        }
+    }
+}
+
+/// Something that one of the agent's passes took for a reference.
+struct Attempt {
+    text: String,
+    outcome: Outcome,
+}
+
+impl<'a> Expander<'a> {
+    pub fn new(
+        spec: &Spec,
+        layer: &'static Layer,
+        places: &'a Places,
+        environment: &'a Environment,
+        folder: &'a Path,
+    ) -> Self {
+        let mut entry_variables: Variables = spec
+            .env
+            .iter()
+            .map(|variable| (variable.name(), variable.text.as_str()))
+            .collect();
+        for name in &spec.stored_env {
+            if let Some(value) = environment.agent.get(&name.text) {
+                entry_variables.set(&name.text, value);
+            }
+        }
+        Self {
+            facts: layer.variable_facts(places.agent),
+            layer,
+            places,
+            environment,
+            folder,
+            entry_variables,
+            references: Vec::new(),
+            file_secrets: Vec::new(),
+        }
+    }
+
+    /// The text as the agent uses it in a field of this role.
+    pub fn expand(&mut self, written: &Written, role: Role) -> String {
+        let text = if written.text.contains(['$', '{', '%']) {
+            self.fill_in(written, role)
+        } else {
+            written.text.clone()
+        };
         if self.facts.tilde.contains(&role) {
             self.places.host.expand_home(&text)
         } else {
@@ -91,131 +166,161 @@ impl Expander<'_> {
         }
     }
 
+    /// Replaces the agent's placeholders, and then runs its passes.
     fn fill_in(&mut self, written: &Written, role: Role) -> String {
         let mut text = replace(&written.text, &[Form::Braced], |mention| {
-            self.named(mention.name)
+            self.placeholder(mention.name)
         });
-        let meant: Vec<Mention<'_>> = mentions(&written.text, &ALL_FORMS)
-            .into_iter()
-            .filter(|mention| mention.is_deliberate(&written.text))
-            .collect();
-        let mut outcomes: Vec<(String, Outcome)> = Vec::new();
+        let mut attempts = Vec::new();
         for pass in self.facts.passes_over(role) {
-            for _ in 0..if pass.repeats { REPEAT_LIMIT } else { 1 } {
+            let rounds = if pass.repeats { REPEAT_LIMIT } else { 1 };
+            for _ in 0..rounds {
                 text = replace(&text, &pass.forms, |mention| {
-                    let (value, outcome) = self.resolve(mention, pass, role);
-                    outcomes.push((mention.text.into(), outcome));
+                    let Substitution { value, outcome } = self.substitute(mention, pass, role);
+                    attempts.push(Attempt {
+                        text: mention.text.into(),
+                        outcome,
+                    });
                     value
                 });
             }
         }
-        let reference = |text: &str, name: &str, form, outcome| Reference {
-            text: text.into(),
-            name: name.into(),
-            form,
-            role,
-            place: written.place.clone(),
-            outcome,
-        };
-        if outcomes.iter().any(|(text, outcome)| {
-            *outcome == Outcome::Unset(Unset::Empty)
-                && !meant
-                    .iter()
-                    .any(|mention| mention.text.contains(text.as_str()))
-        }) {
-            self.references
-                .push(reference("$", "", Form::Bare, Outcome::Swallowed));
-        }
-        for mention in meant {
-            let is_understood =
-                self.facts.forms_in(role).any(|form| form == mention.form) && !mention.is_editors();
-            let outcome = match outcomes.iter().rfind(|(text, _)| text == mention.text) {
-                _ if mention.form == Form::Braced && self.named(mention.name).is_some() => {
-                    Outcome::Filled
-                }
-                Some((_, outcome)) if is_understood => *outcome,
-                _ => Outcome::Foreign,
-            };
-            self.references
-                .push(reference(mention.text, mention.name, mention.form, outcome));
-        }
+        self.note_references(written, role, &attempts);
         text
     }
 
-    fn named(&self, name: &str) -> Option<String> {
+    /// Compares the references that the writer meant with what the agent did.
+    fn note_references(&mut self, written: &Written, role: Role, attempts: &[Attempt]) {
+        let mut meant = mentions(&written.text, &ALL_FORMS);
+        meant.retain(|mention| mention.is_deliberate(&written.text));
+
+        if attempts.iter().any(|attempt| is_swallowed(attempt, &meant)) {
+            self.references.push(Reference {
+                text: "$".into(),
+                name: String::new(),
+                form: Form::Bare,
+                role,
+                place: written.place.clone(),
+                outcome: Outcome::Swallowed,
+            });
+        }
+        for mention in meant {
+            self.references.push(Reference {
+                text: mention.text.into(),
+                name: mention.name.into(),
+                form: mention.form,
+                role,
+                place: written.place.clone(),
+                outcome: self.outcome_of(mention, role, attempts),
+            });
+        }
+    }
+
+    fn outcome_of(&self, mention: Mention<'_>, role: Role, attempts: &[Attempt]) -> Outcome {
+        if mention.form == Form::Braced && self.placeholder(mention.name).is_some() {
+            return Outcome::Filled;
+        }
+        let knows_form = self.facts.forms_in(role).any(|form| form == mention.form);
+        if !knows_form || mention.is_editors() {
+            return Outcome::Foreign;
+        }
+        attempts
+            .iter()
+            .rfind(|attempt| attempt.text == mention.text)
+            .map_or(Outcome::Foreign, |attempt| attempt.outcome)
+    }
+
+    fn placeholder(&self, name: &str) -> Option<String> {
         placeholder(name, self.layer, self.places)
     }
 
-    /// What replaces the reference, or `None` where it stays as text.
-    fn resolve(
-        &mut self,
-        mention: Mention<'_>,
-        pass: &Pass,
-        role: Role,
-    ) -> (Option<String>, Outcome) {
+    fn substitute(&mut self, mention: Mention<'_>, pass: &Pass, role: Role) -> Substitution {
         match mention.form {
-            Form::Input | Form::Secrets | Form::Command => return (None, Outcome::Held),
-            Form::File | Form::DollarFile => {
-                let content =
-                    read_text(&self.folder.join(self.places.host.expand_home(mention.name)))
-                        .map(|text| text.trim().to_owned());
-                self.read.extend(content.clone());
-                let outcome = if content.is_some() {
-                    Outcome::Filled
-                } else {
-                    Outcome::FileMissing(if pass.into_text {
-                        Unset::Error
-                    } else {
-                        Unset::Kept
-                    })
-                };
-                return (content, outcome);
-            }
-            _ => {}
+            Form::Input | Form::Secrets | Form::Command => Substitution::kept(Outcome::Held),
+            Form::File | Form::DollarFile => self.substitute_file(mention.name, pass),
+            _ => self.substitute_variable(mention, pass, role),
         }
-        let Environment { agent, passed, .. } = self.environment;
-        let value = match pass.source {
-            VariableSource::Agent => agent.get(mention.name),
-            // What the agent adds for each server comes too late to be referred to.
-            VariableSource::Passed => agent.get(mention.name).filter(|_| passed.has(mention.name)),
-            VariableSource::Entry => self.own.get(mention.name),
-        };
-        let takes_default_when_empty =
+    }
+
+    fn substitute_file(&mut self, path: &str, pass: &Pass) -> Substitution {
+        let path = self.folder.join(self.places.host.expand_home(path));
+        match read_text(&path) {
+            Some(content) => {
+                self.file_secrets.push(Secret::new(content.trim()));
+                Substitution::replaced(content.trim(), Outcome::Filled)
+            }
+            None if pass.into_text => Substitution::kept(Outcome::FileMissing(Unset::Error)),
+            None => Substitution::kept(Outcome::FileMissing(Unset::Kept)),
+        }
+    }
+
+    fn substitute_variable(&self, mention: Mention<'_>, pass: &Pass, role: Role) -> Substitution {
+        let mut value = self.variable(mention.name, pass.source);
+        if self.facts.blanks(mention.name, role, value.is_some()) {
+            return Substitution::replaced("", Outcome::Blanked);
+        }
+        let empty_is_unset =
             pass.empty_is_unset && (mention.default.is_some() || pass.unset != Unset::Kept);
-        match (
-            value.filter(|value| !(value.is_empty() && takes_default_when_empty)),
-            mention.default,
-        ) {
-            _ if self.facts.blanks(mention.name, role, value.is_some()) => {
-                (Some(String::new()), Outcome::Blanked)
+        if empty_is_unset && value == Some("") {
+            value = None;
+        }
+        if let Some(value) = value
+            && pass.into_text
+        {
+            return as_part_of_json_string(value);
+        }
+        match value.or(mention.default) {
+            Some(value) => Substitution::replaced(value, Outcome::Filled),
+            None if pass.unset == Unset::Empty => {
+                Substitution::replaced("", Outcome::Unset(pass.unset))
             }
-            (Some(value), _) if pass.into_text => {
-                match serde_json::from_str(&format!("\"{value}\"")) {
-                    Ok(parsed) => (Some(parsed), Outcome::Filled),
-                    Err(_) => (Some(value.into()), Outcome::SpoilsFile),
-                }
-            }
-            (Some(value), _) | (None, Some(value)) => (Some(value.into()), Outcome::Filled),
-            (None, None) => (
-                (pass.unset == Unset::Empty).then(String::new),
-                Outcome::Unset(pass.unset),
-            ),
+            None => Substitution::kept(Outcome::Unset(pass.unset)),
+        }
+    }
+
+    fn variable(&self, name: &str, source: VariableSource) -> Option<&str> {
+        let Environment { agent, passed, .. } = self.environment;
+        match source {
+            VariableSource::Agent => agent.get(name),
+            // What the agent adds for each server comes too late to be referred to.
+            VariableSource::Passed if passed.has(name) => agent.get(name),
+            VariableSource::Passed => None,
+            VariableSource::Entry => self.entry_variables.get(name),
         }
     }
 }
 
-pub(crate) fn placeholder(name: &str, layer: &Layer, places: &Places) -> Option<String> {
-    let facts = layer.variables.as_ref().unwrap_or(&places.agent.variables);
-    let template = layer
-        .named
-        .get(name)
-        .or(facts.named.get(name))
-        .map(String::as_str);
+/// Whether the agent removed something that the writer did not mean as a reference, such as the `$word` of `pa$word`.
+fn is_swallowed(attempt: &Attempt, meant: &[Mention<'_>]) -> bool {
+    attempt.outcome == Outcome::Unset(Unset::Empty)
+        && !meant
+            .iter()
+            .any(|mention| mention.text.contains(&attempt.text))
+}
+
+/// What becomes of a value that is put into the file's text before that is parsed.
+fn as_part_of_json_string(value: &str) -> Substitution {
+    match serde_json::from_str::<String>(&format!("\"{value}\"")) {
+        Ok(parsed) => Substitution::replaced(parsed, Outcome::Filled),
+        Err(_) => Substitution::replaced(value, Outcome::SpoilsFile),
+    }
+}
+
+/// What `${name}` stands for, if it is a placeholder of the agent rather than a variable.
+pub(crate) fn placeholder(name: &str, layer: &'static Layer, places: &Places) -> Option<String> {
+    let facts = layer.variable_facts(places.agent);
+    if let Some(template) = layer.named.get(name).or(facts.named.get(name)) {
+        return places.text(template);
+    }
+    if facts.passes.basis != Basis::Assumed {
+        return None;
+    }
     // An agent about which nothing is known may well have the two commonest.
-    let assumed = [("userHome", "~"), ("workspaceFolder", "{start}")]
-        .into_iter()
-        .find(|(known, _)| *known == name && facts.passes.basis == Basis::Assumed);
-    places.text(template.or(assumed.map(|(_, template)| template))?)
+    match name {
+        "userHome" => places.text("~"),
+        "workspaceFolder" => places.text("{start}"),
+        _ => None,
+    }
 }
 
 /// Replaces each reference for which `value` gives a text.
@@ -224,12 +329,15 @@ pub fn replace(
     forms: &[Form],
     mut value: impl FnMut(Mention<'_>) -> Option<String>,
 ) -> String {
-    let (mut replaced, mut copied_to) = (String::new(), 0);
+    let mut replaced = String::new();
+    let mut copied_to = 0;
     for mention in mentions(text, forms) {
         if let Some(value) = value(mention) {
-            replaced = replaced + &text[copied_to..mention.start] + &value;
+            replaced.push_str(&text[copied_to..mention.start]);
+            replaced.push_str(&value);
             copied_to = mention.start + mention.text.len();
         }
     }
-    replaced + &text[copied_to..]
+    replaced.push_str(&text[copied_to..]);
+    replaced
 }

@@ -1,5 +1,7 @@
-use std::env;
+//! The user's home, current folder and variables, as a value that a test can make up.
+
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
 use mcptend_launch::{Platform, Variables};
 
@@ -18,35 +20,23 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn home() -> std::io::Result<PathBuf> {
-        env::home_dir().ok_or_else(|| std::io::Error::other("the home folder is unknown; set HOME"))
+    /// The home folder of this process's user.
+    pub fn home() -> io::Result<PathBuf> {
+        env::home_dir().ok_or_else(|| io::Error::other("the home folder is unknown; set HOME"))
     }
 
-    pub fn current() -> std::io::Result<Self> {
+    /// The host as this process sees it.
+    pub fn current() -> io::Result<Self> {
         let home = Self::home()?;
-        let variables = env::vars_os().map(|(name, value)| {
-            // The profiles name variables in capitals, and Windows spells PATH `Path`.
-            let name = if Platform::CURRENT == Platform::Windows {
-                name.to_ascii_uppercase()
-            } else {
-                name
-            };
-            (
-                name.to_string_lossy().into_owned(),
-                value.to_string_lossy().into_owned(),
-            )
-        });
-        // Under names such as `=C:`, cmd keeps each drive's current folder.
-        let variables = variables.filter(|(name, _)| !name.starts_with('='));
         let cwd = env::current_dir().map_err(|error| {
-            std::io::Error::other(format!("the current folder cannot be read: {error}"))
+            io::Error::other(format!("the current folder cannot be read: {error}"))
         })?;
         Ok(Self {
             platform: Platform::CURRENT,
             home,
             cwd,
             projects: Vec::new(),
-            env: variables.collect(),
+            env: current_variables(),
             login_path: None,
         })
     }
@@ -76,13 +66,35 @@ impl Host {
 
     /// A path as a person would write it: from the current folder if it is a project's, else from home.
     pub fn shorten(&self, path: &Path) -> String {
-        match (path.strip_prefix(&self.cwd), path.strip_prefix(&self.home)) {
-            (Ok(inside), _) if !self.home.starts_with(&self.cwd) && path != self.cwd => {
-                inside.display().to_string()
-            }
-            (_, Ok(_)) if path == self.home => "~".into(),
-            (_, Ok(inside)) => Path::new("~").join(inside).display().to_string(),
-            _ => path.display().to_string(),
+        let is_in_project = !self.home.starts_with(&self.cwd);
+        if is_in_project
+            && path != self.cwd
+            && let Ok(inside) = path.strip_prefix(&self.cwd)
+        {
+            return inside.display().to_string();
+        }
+        if path == self.home {
+            return "~".into();
+        }
+        match path.strip_prefix(&self.home) {
+            Ok(inside) => Path::new("~").join(inside).display().to_string(),
+            Err(_) => path.display().to_string(),
         }
     }
+}
+
+fn current_variables() -> Variables {
+    let mut variables = Vec::new();
+    for (mut name, value) in env::vars_os() {
+        // The profiles name variables in capitals, and Windows spells PATH `Path`.
+        if Platform::CURRENT == Platform::Windows {
+            name.make_ascii_uppercase();
+        }
+        let name = name.to_string_lossy().into_owned();
+        // Under names such as `=C:`, cmd keeps each drive's current folder.
+        if !name.starts_with('=') {
+            variables.push((name, value.to_string_lossy().into_owned()));
+        }
+    }
+    Variables::from_iter(variables)
 }

@@ -1,21 +1,24 @@
-//! Fills in the paths of a profile.
+//! Fills in the path templates of a profile. `profile/files.rs` describes their syntax.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mcptend_launch::{Platform, tidy};
 
-use crate::{Host, Profile};
+use crate::glob::{GlobMatch, glob};
+use crate::host::Host;
+use crate::profile::Profile;
 
-/// An agent as it runs in one folder.
+/// An agent as it runs in one folder, which is all that it takes to fill in a template.
 #[derive(Clone)]
 pub struct Places {
     pub host: Arc<Host>,
     pub agent: &'static Profile,
+    /// The folder in which the agent runs.
     pub start: Arc<Path>,
     /// The git root, or outside git the start folder.
     pub project: Arc<Path>,
+    /// Further names in braces, and what they stand for. Of two with one name, the later counts.
     values: Vec<(String, String)>,
 }
 
@@ -34,6 +37,7 @@ impl Places {
         }
     }
 
+    /// Another agent in the same folder, without the values added by [`Places::with`].
     pub fn for_agent(&self, agent: &'static Profile) -> Self {
         Self {
             agent,
@@ -42,84 +46,99 @@ impl Places {
         }
     }
 
+    /// A copy in which `{name}` stands for `value`.
     pub fn with(&self, name: &str, value: impl Into<String>) -> Self {
         let mut places = self.clone();
         places.values.push((name.into(), value.into()));
         places
     }
 
-    /// Numbers what wildcards matched. A plugin's id, `name@market`, also gives `{plugin}`.
-    pub(crate) fn with_matches(&self, matches: &[String]) -> Self {
-        let numbered = matches
-            .iter()
-            .enumerate()
-            .fold(self.clone(), |places, (index, matched)| {
-                places.with(&(index + 1).to_string(), matched)
-            });
-        match matches.first().and_then(|id| id.split('@').next()) {
-            Some(plugin) => numbered.with("plugin", plugin),
-            None => numbered,
+    /// Adds what wildcards matched as `{1}`, `{2}` and so on. A plugin's id, `name@market`, also gives `{plugin}`.
+    pub(crate) fn with_captures(&self, captures: &[String]) -> Self {
+        let mut places = self.clone();
+        for (index, capture) in captures.iter().enumerate() {
+            let number = index + 1;
+            places.values.push((number.to_string(), capture.clone()));
         }
+        if let Some(id) = captures.first() {
+            let plugin = id.split('@').next().unwrap_or(id);
+            places.values.push(("plugin".into(), plugin.into()));
+        }
+        places
     }
 
-    /// `None` if it is for another platform, or names something that is not set.
+    /// Fills in a template. `None` if it is for another platform, or names something that is not set.
     pub fn text(&self, template: &str) -> Option<String> {
-        let template = match template.split_once(':') {
-            Some(("unix", rest)) => (self.host.platform != Platform::Windows).then_some(rest)?,
-            Some((platform @ ("linux" | "macos" | "windows"), rest)) => {
-                (platform == self.host.platform.id()).then_some(rest)?
-            }
-            _ => template,
+        let template = self.strip_platform(template)?;
+        let (first, rest) = template.split_at(template.find('/').unwrap_or(template.len()));
+        let root = if first == "~" {
+            self.host.home.to_string_lossy().into_owned()
+        } else if let Some(name) = first.strip_prefix('$') {
+            let value = self.host.env.get(name).filter(|value| !value.is_empty())?;
+            value.to_owned()
+        } else {
+            return self.fill_braces(template);
         };
-        let (first, mut rest) = template.split_at(template.find('/').unwrap_or(template.len()));
-        let mut text = match first.strip_prefix('$') {
-            Some(variable) => self
-                .host
-                .env
-                .get(variable)
-                .filter(|value| !value.is_empty())?
-                .to_owned(),
-            None if first == "~" => self.host.home.to_string_lossy().into_owned(),
-            None => {
-                rest = template;
-                String::new()
-            }
+        Some(root + &self.fill_braces(rest)?)
+    }
+
+    /// Takes off a prefix such as `macos:`. `None` if that is not the host's platform.
+    fn strip_platform<'a>(&self, template: &'a str) -> Option<&'a str> {
+        let Some((prefix, rest)) = template.split_once(':') else {
+            return Some(template);
         };
-        while let Some((before, name, after)) = rest.split_once('{').and_then(|(before, rest)| {
-            rest.split_once('}')
-                .map(|(name, after)| (before, name, after))
-        }) {
-            text = text + before + &self.value(name)?;
+        let applies = match prefix {
+            "unix" => self.host.platform != Platform::Windows,
+            "linux" | "macos" | "windows" => prefix == self.host.platform.id(),
+            _ => return Some(template),
+        };
+        applies.then_some(rest)
+    }
+
+    fn fill_braces(&self, template: &str) -> Option<String> {
+        let mut text = String::new();
+        let mut rest = template;
+        while let Some((before, opened)) = rest.split_once('{')
+            && let Some((name, after)) = opened.split_once('}')
+        {
+            text.push_str(before);
+            text.push_str(&self.value(name)?);
             rest = after;
         }
-        Some(text + rest)
+        text.push_str(rest);
+        Some(text)
     }
 
+    /// What `{name}` stands for.
     fn value(&self, name: &str) -> Option<String> {
         if let Some((_, value)) = self.values.iter().rfind(|(known, _)| known == name) {
             return Some(value.clone());
         }
-        Some(match name.split_once(':') {
-            Some(("lower", name)) => self.value(name)?.to_lowercase(),
-            Some(("slug", name)) => self
-                .value(name)?
-                .replace(|c: char| !c.is_ascii_alphanumeric(), "-"),
-            Some(("slashed", name)) => self.slashed(&self.value(name)?),
-            Some(("base", name)) => Path::new(&self.value(name)?)
-                .file_name()?
-                .to_string_lossy()
-                .into_owned(),
-            _ if name == "start" => self.start.to_string_lossy().into_owned(),
-            _ if name == "project" => self.project.to_string_lossy().into_owned(),
-            _ => self
-                .agent
-                .folders
-                .get(name)?
-                .iter()
-                .find_map(|candidate| self.text(candidate))?,
-        })
+        if let Some((modifier, inner)) = name.split_once(':') {
+            return self.modify(modifier, &self.value(inner)?);
+        }
+        match name {
+            "start" => Some(self.start.to_string_lossy().into_owned()),
+            "project" => Some(self.project.to_string_lossy().into_owned()),
+            folder => {
+                let candidates = self.agent.folders.get(folder)?;
+                candidates.iter().find_map(|candidate| self.text(candidate))
+            }
+        }
     }
 
+    /// Applies the `slug` of `{slug:name}`, or one of its like.
+    fn modify(&self, modifier: &str, value: &str) -> Option<String> {
+        match modifier {
+            "lower" => Some(value.to_lowercase()),
+            "slug" => Some(value.replace(|c: char| !c.is_ascii_alphanumeric(), "-")),
+            "slashed" => Some(self.slashed(value)),
+            "base" => Some(Path::new(value).file_name()?.to_string_lossy().into_owned()),
+            _ => None,
+        }
+    }
+
+    /// A path with forward slashes, on Windows too.
     pub(crate) fn slashed(&self, path: &str) -> String {
         if self.host.platform == Platform::Windows {
             path.replace('\\', "/")
@@ -128,56 +147,30 @@ impl Places {
         }
     }
 
+    /// Fills in a template as a path, which counts from the start folder if it is relative.
     pub fn path(&self, template: &str) -> Option<PathBuf> {
         Some(tidy(self.start.join(self.text(template)?)))
     }
 
-    /// The paths that a template names, relative to `base`, each with what its wildcards matched. Those without
-    /// wildcards need not exist.
-    pub(crate) fn glob(&self, base: &Path, template: &str) -> Vec<(PathBuf, Vec<String>)> {
+    /// The paths that a template names, relative to `base`. A path without wildcards need not exist.
+    pub(crate) fn glob(&self, base: &Path, template: &str) -> Vec<GlobMatch> {
         let Some(pattern) = self.text(template) else {
             return Vec::new();
         };
-        if !template.contains('*') {
-            return vec![(tidy(base.join(pattern)), Vec::new())];
+        if template.contains('*') {
+            return glob(base, Path::new(&pattern));
         }
-        let step = |found: Vec<(PathBuf, Vec<String>)>, part: &std::ffi::OsStr| {
-            let descend = |(folder, matches): (PathBuf, Vec<String>)| match part
-                .to_str()
-                .filter(|part| part.contains('*'))
-            {
-                None => vec![(folder.join(part), matches)],
-                Some(pattern) => {
-                    let mut names: Vec<String> = fs::read_dir(&folder)
-                        .into_iter()
-                        .flatten()
-                        .flatten()
-                        .filter_map(|entry| entry.file_name().into_string().ok())
-                        .collect();
-                    names.sort();
-                    names
-                        .iter()
-                        .filter_map(|name| {
-                            Some((
-                                folder.join(name),
-                                [&matches[..], &[wildcard(pattern, name)?.into()]].concat(),
-                            ))
-                        })
-                        .collect()
-                }
-            };
-            found.into_iter().flat_map(descend).collect()
-        };
-        Path::new(&pattern)
-            .iter()
-            .fold(vec![(base.into(), Vec::new())], step)
+        vec![GlobMatch {
+            path: tidy(base.join(pattern)),
+            captures: Vec::new(),
+        }]
     }
 
-    /// As [`Places::glob`], from the start folder.
+    /// As [`Places::path`], for a template that may have wildcards.
     pub fn paths(&self, template: &str) -> Vec<PathBuf> {
         self.glob(&self.start, template)
             .into_iter()
-            .map(|(path, _)| path)
+            .map(|matched| matched.path)
             .collect()
     }
 
@@ -187,13 +180,5 @@ impl Places {
             .iter()
             .filter_map(|template| self.path(template))
             .any(|path| path.exists())
-    }
-}
-
-/// What the one `*` of a pattern matches in a name.
-pub fn wildcard<'a>(pattern: &str, name: &'a str) -> Option<&'a str> {
-    match pattern.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start)?.strip_suffix(end),
-        None => (pattern == name).then_some(""),
     }
 }

@@ -1,76 +1,81 @@
 //! The layout of a text, which an edit imitates.
 
-use super::Splice;
-use crate::Span;
+use super::patch::Splice;
+use crate::syntax::Span;
 
+/// The text's line break, going by its first line.
 pub(super) fn newline(text: &str) -> &'static str {
-    if text
-        .split_once('\n')
-        .is_some_and(|(first, _)| first.ends_with('\r'))
-    {
-        "\r\n"
-    } else {
-        "\n"
+    match text.split_once('\n') {
+        Some((first_line, _)) if first_line.ends_with('\r') => "\r\n",
+        _ => "\n",
     }
 }
 
+/// Gives `lines`, which are joined by `\n`, the line breaks of `text`.
+pub(super) fn with_newlines_of(text: &str, lines: &str) -> String {
+    lines.replace('\n', newline(text))
+}
+
 /// The part of the line before `offset`.
-pub(super) fn lead(text: &str, offset: usize) -> &str {
-    text[..offset]
-        .rsplit('\n')
-        .next()
-        .unwrap_or("")
-        .trim_start_matches('\u{feff}')
+pub(super) fn line_prefix(text: &str, offset: usize) -> &str {
+    let line_start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
+    text[line_start..offset].trim_start_matches('\u{feff}')
 }
 
+/// The indentation of the line that holds `offset`.
 pub(super) fn indent(text: &str, offset: usize) -> &str {
-    let lead = lead(text, offset);
-    &lead[..lead.len() - lead.trim_start().len()]
+    leading_space(line_prefix(text, offset))
 }
 
+fn leading_space(text: &str) -> &str {
+    &text[..text.len() - text.trim_start().len()]
+}
+
+/// Whether there is only white space before `offset` on its line.
 pub(super) fn starts_line(text: &str, offset: usize) -> bool {
-    lead(text, offset).trim().is_empty()
+    line_prefix(text, offset).trim().is_empty()
 }
 
 /// Where the line ends, before its line break.
 pub(super) fn line_end(text: &str, offset: usize) -> usize {
-    offset
-        + text[offset..]
-            .find(['\r', '\n'])
-            .unwrap_or(text.len() - offset)
+    match text[offset..].find(['\r', '\n']) {
+        Some(distance) => offset + distance,
+        None => text.len(),
+    }
+}
+
+fn next_line_start(text: &str, offset: usize) -> usize {
+    match text[offset..].find('\n') {
+        Some(distance) => offset + distance + 1,
+        None => text.len(),
+    }
 }
 
 /// Adds lines after the one that holds `offset`.
 pub(super) fn insert_lines_after(text: &str, offset: usize, lines: &str) -> Splice {
-    Splice::insert(
-        line_end(text, offset),
-        format!("\n{lines}").replace('\n', newline(text)),
-    )
+    let lines = with_newlines_of(text, &format!("\n{lines}"));
+    Splice::insert(line_end(text, offset), lines)
 }
 
 /// Adds lines at the end, leaving the text with a line break.
 pub(super) fn append_lines(text: &str, lines: &str) -> Splice {
-    let gap = if lead(text, text.len()).is_empty() {
-        ""
-    } else {
-        "\n"
-    };
-    Splice::insert(
-        text.len(),
-        format!("{gap}{lines}\n").replace('\n', newline(text)),
-    )
+    let is_last_line_open = !line_prefix(text, text.len()).is_empty();
+    let gap = if is_last_line_open { "\n" } else { "" };
+    let lines = with_newlines_of(text, &format!("{gap}{lines}\n"));
+    Splice::insert(text.len(), lines)
 }
 
 /// Removes a span, and its lines too if nothing else is on them. A comment beside it stays.
 pub(super) fn remove(text: &str, span: Span) -> Splice {
-    let rest = &text[span.end..line_end(text, span.end)];
-    let end = span.end + rest.len() - rest.trim_start().len();
-    match (starts_line(text, span.start), rest.trim().is_empty()) {
-        (true, true) => Splice::delete(Span::new(
-            span.start - lead(text, span.start).len(),
-            text[end..].find('\n').map_or(text.len(), |at| end + at + 1),
-        )),
-        (true, false) => Splice::delete(Span::new(span.start, end)),
-        (false, _) => Splice::delete(span),
+    if !starts_line(text, span.start) {
+        return Splice::delete(span);
     }
+    let rest_of_line = &text[span.end..line_end(text, span.end)];
+    if rest_of_line.trim().is_empty() {
+        let line_start = span.start - line_prefix(text, span.start).len();
+        return Splice::delete(Span::new(line_start, next_line_start(text, span.end)));
+    }
+    // What follows moves up to where the span started.
+    let end = span.end + leading_space(rest_of_line).len();
+    Splice::delete(Span::new(span.start, end))
 }

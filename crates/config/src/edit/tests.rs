@@ -1,9 +1,13 @@
+//! Edits in each format: some by example, and many made up at random.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
-use super::*;
+use super::Edit;
+use crate::syntax::{Document, Format, Key, Keys};
 
+/// Keys joined by `/`, of which a number is an index.
 fn keys(path: &str) -> Keys {
     path.split('/')
         .map(|key| key.parse::<usize>().map_or(Key::from(key), Key::from))
@@ -104,41 +108,112 @@ fn layouts(format: Format) -> &'static [&'static str] {
     }
 }
 
+fn target_field(path: &str) -> Keys {
+    keys(&format!("s/target/{path}"))
+}
+
+/// A short text with the characters that need quoting in some format.
+fn any_text() -> impl Strategy<Value = Json> {
+    "[a-z\"'\\\\#:,é\u{7f}\n ]{0,6}".prop_map(Json::from)
+}
+
+fn one_of(paths: &'static [&'static str]) -> impl Strategy<Value = &'static str> {
+    prop::sample::select(paths)
+}
+
+/// An edit of the server `target`, or one that adds a server.
 fn any_edit() -> impl Strategy<Value = Edit> {
-    let text = || "[a-z\"'\\\\#:,é\u{7f}\n ]{0,6}".prop_map(Json::from);
-    let field = |field: &str| keys(&format!("s/target/{field}"));
+    let settable = one_of(&["command", "cwd", "env/K", "env/N", "headers/A b", "args/1"]);
+    let set_field =
+        (settable, any_text()).prop_map(|(path, value)| Edit::Set(target_field(path), value));
+
+    let insert_args = (0..=2usize, prop::collection::vec(any_text(), 1..3))
+        .prop_map(|(index, values)| Edit::Insert(target_field("args"), index, values));
+
+    let removable = one_of(&[
+        "command", "args", "args/0", "args/1", "env", "env/K", "env/L",
+    ]);
+    let remove_field = removable.prop_map(|path| Edit::Remove(target_field(path)));
+
+    let set_server = (one_of(&["s/target", "s/new"]), any_text())
+        .prop_map(|(path, url)| Edit::Set(keys(path), json!({"url": url, "headers": {"A": "b"}})));
+
     prop_oneof![
-        (
-            prop::sample::select(
-                ["command", "cwd", "env/K", "env/N", "headers/A b", "args/1"].as_slice()
-            ),
-            text()
-        )
-            .prop_map(move |(key, value)| Edit::Set(field(key), value)),
-        (0..=2usize, prop::collection::vec(text(), 1..3))
-            .prop_map(move |(index, values)| Edit::Insert(field("args"), index, values)),
-        prop::sample::select(
-            [
-                "command", "args", "args/0", "args/1", "env", "env/K", "env/L"
-            ]
-            .as_slice()
-        )
-        .prop_map(move |key| Edit::Remove(field(key))),
-        Just(Edit::Rename(field("env"), "environment".into())),
+        set_field,
+        insert_args,
+        remove_field,
+        Just(Edit::Rename(target_field("env"), "environment".into())),
         Just(Edit::Remove(keys("s/target"))),
-        (
-            prop::sample::select(["s/target", "s/new"].as_slice()),
-            text()
-        )
-            .prop_map(|(path, value)| Edit::Set(
-                keys(path),
-                json!({"url": value, "headers": {"A": "b"}})
-            )),
+        set_server,
     ]
 }
 
+/// A file with three servers, in its parts.
+struct Sample {
+    head: String,
+    first: String,
+    target: String,
+    last: String,
+    tail: String,
+}
+
+impl Sample {
+    /// Each of the `styles` picks the layout of one server.
+    fn new(format: Format, styles: [usize; 3], is_crlf: bool, has_mark: bool) -> Self {
+        let newline = if is_crlf { "\r\n" } else { "\n" };
+        let mark = if has_mark { "\u{feff}" } else { "" };
+        let server = |style: usize, name: &str| {
+            layouts(format)[style]
+                .replace("NAME", name)
+                .replace("NOTE", &format!("{name}-note"))
+                .replace('\n', newline)
+        };
+        let (head, tail) = match format {
+            Format::Toml => ("# top\nmodel = 'm'\n", "[end]\nx = 1"),
+            Format::Yaml => ("# top\ns:\n", "end: 1"),
+            _ => ("// top\n{\"s\": {", "}, \"end\": 1}"),
+        };
+        Self {
+            head: format!("{mark}{head}").replace('\n', newline),
+            first: server(styles[0], "first"),
+            target: server(styles[1], "target"),
+            last: server(styles[2], "last"),
+            tail: tail.replace('\n', newline),
+        }
+    }
+
+    fn text(&self) -> String {
+        let parts = [
+            &self.head,
+            &self.first,
+            &self.target,
+            &self.last,
+            &self.tail,
+        ];
+        parts.map(String::as_str).concat()
+    }
+}
+
+/// Such an edit takes the comments inside the collection with it.
+fn drops_a_collection(edit: &Edit) -> bool {
+    let (Edit::Remove(keys) | Edit::Set(keys, _)) = edit else {
+        return false;
+    };
+    let last = keys.0.last().and_then(Key::as_name);
+    matches!(last, Some("target" | "env" | "args"))
+}
+
+fn config() -> ProptestConfig {
+    ProptestConfig {
+        cases: 1500,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(config())]
 
     #[test]
     fn edits_change_only_their_own_bytes(
@@ -147,27 +222,26 @@ proptest! {
         (is_crlf, has_mark) in any::<(bool, bool)>(),
         edits in prop::collection::vec(any_edit(), 1..3),
     ) {
-        let saved = |text: String| if is_crlf { text.replace('\n', "\r\n") } else { text };
-        let server = |index: usize, name| saved(layouts(format)[styles[index]].replace("NAME", name).replace("NOTE", &format!("{name}-note")));
-        let (before, target, after) = (server(0, "first"), server(1, "target"), server(2, "last"));
-        let (head, tail) = match format {
-            Format::Toml => ("# top\nmodel = 'm'\n", "[end]\nx = 1"),
-            Format::Yaml => ("# top\ns:\n", "end: 1"),
-            _ => ("// top\n{\"s\": {", "}, \"end\": 1}"),
-        };
-        let head = saved(format!("{}{head}", if has_mark { "\u{feff}" } else { "" }));
-        let document = Document::parse("file".as_ref(), format, format!("{head}{before}{target}{after}{}", saved(tail.into())));
+        let sample = Sample::new(format, styles, is_crlf, has_mark);
+        let document = Document::parse("file".as_ref(), format, sample.text());
         let mut data = document.root().unwrap().to_json();
         prop_assume!(edits.iter().all(|edit| edit.change(&mut data).is_some()));
 
         let edited = document.edited(&edits);
-        prop_assert!(edited.is_ok(), "{}\n{:?}", document.text, document.patch(&edits).map(|patch| patch.apply(&document.text)));
+        let unchecked = || document.patch(&edits).map(|patch| patch.apply(&document.text));
+        prop_assert!(edited.is_ok(), "{}\n{:?}", document.text, unchecked());
         let text = edited.unwrap().text;
-        prop_assert!(text.starts_with(&(head + before.trim_end())) && text.contains(after.trim().trim_end_matches(',')), "{text}");
-        prop_assert!(!is_crlf || !text.replace("\r\n", "").contains('\n'), "{text:?}");
-        let drops_a_collection = |edit: &Edit| matches!(edit, Edit::Remove(keys) | Edit::Set(keys, _) if ["target", "env", "args"].contains(&keys.name()) && matches!(keys.0.last(), Some(Key::Name(_))));
+
+        let before = format!("{}{}", sample.head, sample.first.trim_end());
+        let after = sample.last.trim().trim_end_matches(',');
+        prop_assert!(text.starts_with(&before), "{text}");
+        prop_assert!(text.contains(after), "{text}");
+        if is_crlf {
+            prop_assert!(!text.replace("\r\n", "").contains('\n'), "{text:?}");
+        }
         if !edits.iter().any(drops_a_collection) {
-            prop_assert_eq!(text.matches("target-note").count(), target.matches("target-note").count(), "{}", text);
+            let comments = |text: &str| text.matches("target-note").count();
+            prop_assert_eq!(comments(&text), comments(&sample.target), "{}", text);
         }
     }
 }

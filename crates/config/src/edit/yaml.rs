@@ -1,9 +1,17 @@
-use serde_json::Value as Json;
+//! Edits YAML. A collection keeps its style: flow style is in brackets, and block style goes by indentation.
 
+use serde_json::{Map, Value as Json};
+
+use super::editor::{Editor, parent_and_index};
 use super::flow::{Flow, inline, quoted};
-use super::lines::{self, insert_lines_after, lead, newline, starts_line};
-use super::{Editor, Splice, container};
-use crate::{Key, Node, Span};
+use super::lines::{
+    self, append_lines, insert_lines_after, line_prefix, starts_line, with_newlines_of,
+};
+use super::patch::Splice;
+use crate::syntax::{Key, Member, Node, Span};
+
+/// Without quotes, some version of YAML reads these as a boolean or as null.
+const RESERVED_WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
 
 pub(super) struct YamlEditor<'a> {
     pub text: &'a str,
@@ -12,122 +20,102 @@ pub(super) struct YamlEditor<'a> {
 
 impl YamlEditor<'_> {
     fn is_flow(&self, node: &Node) -> bool {
-        self.text[node.span.range()].starts_with(['[', '{'])
-            && node
-                .items()
-                .first()
-                .is_none_or(|first| first.span.start > node.span.start)
+        // A block list starts where its first item does, which may be a bracket.
+        let first_item = node.items().first();
+        let is_block_list = first_item.is_some_and(|first| first.span.start <= node.span.start);
+        self.text[node.span.range()].starts_with(['[', '{']) && !is_block_list
+    }
+
+    /// Whether an inline value can take the node's place. It cannot for a block, or for a value that was left out.
+    fn is_inline(&self, node: &Node) -> bool {
+        let is_written_scalar = node.is_scalar() && !node.span.range().is_empty();
+        is_written_scalar || self.is_flow(node)
     }
 
     /// Spaces up to the column of `offset`, which may follow the dash of a list.
     fn margin(&self, offset: usize) -> String {
-        " ".repeat(lead(self.text, offset).chars().count())
+        " ".repeat(line_prefix(self.text, offset).chars().count())
     }
 
+    /// The offset of the dash before an item of a block list.
     fn dash(&self, item: &Node) -> Option<usize> {
-        self.text[..item.span.start]
-            .trim_end()
-            .strip_suffix('-')
-            .map(str::len)
+        let before_item = self.text[..item.span.start].trim_end();
+        before_item.strip_suffix('-').map(str::len)
     }
 
-    /// The end of a member, also of one with no value.
-    fn end(&self, key: Span, value: &Node) -> Option<usize> {
-        Some(
-            value
-                .span
-                .end
-                .max(key.end + self.text[key.end..].find(':')? + 1),
-        )
+    /// From a member's key to the end of its value, or of its colon if it has no value.
+    fn span_of(&self, member: &Member) -> Option<Span> {
+        let key = member.key_span;
+        let colon = key.end + self.text[key.end..].find(':')?;
+        Some(Span::new(key.start, member.node.span.end.max(colon + 1)))
     }
 }
 
 impl Editor for YamlEditor<'_> {
     fn replace(&self, keys: &[Key], value: &Json) -> Option<Vec<Splice>> {
-        let ((parent, index), node) = (container(self.root, keys)?, self.root.at(keys)?);
-        let is_scalar = !node.is_map() && !node.is_list() && !node.span.range().is_empty();
-        let splice = match parent.members().get(index) {
-            Some(member) if !self.is_flow(parent) && !is_scalar && !self.is_flow(node) => {
-                let text = block(&member.key, value, &self.margin(member.key_span.start))
-                    .replace('\n', newline(self.text));
-                Splice {
-                    span: Span::new(member.key_span.start, self.end(member.key_span, node)?),
-                    text,
-                }
-            }
-            _ => Splice {
-                span: node.span,
-                text: inline(value),
-            },
-        };
-        Some(vec![splice])
+        let (parent, index) = parent_and_index(self.root, keys)?;
+        let node = self.root.at(keys)?;
+        if let Some(member) = parent.members().get(index)
+            && !self.is_flow(parent)
+            && !self.is_inline(node)
+        {
+            let margin = self.margin(member.key_span.start);
+            let text = with_newlines_of(self.text, &block_member(&member.key, value, &margin));
+            return Some(vec![Splice::replace(self.span_of(member)?, text)]);
+        }
+        Some(vec![Splice::replace(node.span, inline(value))])
     }
 
     fn add_member(&self, map: &[Key], key: &str, value: &Json) -> Option<Vec<Splice>> {
         let node = self.root.at(map)?;
         if self.is_flow(node) {
-            return Some(Flow::of(self.text, node).append(format!(
-                "{}: {}",
-                self.key(key),
-                inline(value)
-            )));
+            return Some(Flow::of(self.text, node).append(inline_member(key, value)));
         }
+        // Only an empty file is a block map without members.
         let Some(first) = node.members().first() else {
-            return Some(vec![lines::append_lines(self.text, &block(key, value, ""))]);
+            return Some(vec![append_lines(self.text, &block_member(key, value, ""))]);
         };
         let margin = self.margin(first.key_span.start.min(node.span.start));
-        Some(vec![insert_lines_after(
-            self.text,
-            node.span.end,
-            &format!("{margin}{}", block(key, value, &margin)),
-        )])
+        let lines = format!("{margin}{}", block_member(key, value, &margin));
+        Some(vec![insert_lines_after(self.text, node.span.end, &lines)])
     }
 
     fn add_items(&self, list: &[Key], index: usize, values: &[Json]) -> Option<Vec<Splice>> {
         let node = self.root.at(list)?;
         if self.is_flow(node) {
-            return Some(
-                Flow::of(self.text, node)
-                    .insert(index, &values.iter().map(inline).collect::<Vec<_>>()),
-            );
+            let items: Vec<String> = values.iter().map(inline).collect();
+            return Some(Flow::of(self.text, node).insert(index, &items));
         }
         let margin = self.margin(self.dash(node.items().first()?)?);
-        let items = values
-            .iter()
-            .map(|value| item(value, &margin))
-            .collect::<Vec<_>>()
-            .join(&format!("\n{margin}"));
-        Some(vec![match node.items().get(index) {
-            Some(next) => Splice::insert(
-                self.dash(next)?,
-                format!("{items}\n{margin}").replace('\n', newline(self.text)),
-            ),
+        let items = block_items(values, &margin);
+        let splice = match node.items().get(index) {
+            Some(next) => {
+                let text = with_newlines_of(self.text, &format!("{items}\n{margin}"));
+                Splice::insert(self.dash(next)?, text)
+            }
             None => insert_lines_after(self.text, node.span.end, &format!("{margin}{items}")),
-        }])
+        };
+        Some(vec![splice])
     }
 
     fn remove(&self, keys: &[Key]) -> Option<Vec<Splice>> {
-        let ((parent, index), node) = (container(self.root, keys)?, self.root.at(keys)?);
+        let (parent, index) = parent_and_index(self.root, keys)?;
+        let node = self.root.at(keys)?;
         if self.is_flow(parent) {
             return Some(Flow::of(self.text, parent).remove(index));
         }
         let Some(member) = parent.members().get(index) else {
-            return Some(vec![lines::remove(
-                self.text,
-                Span::new(self.dash(node)?, node.span.end),
-            )]);
+            let item = Span::new(self.dash(node)?, node.span.end);
+            return Some(vec![lines::remove(self.text, item)]);
         };
         let start = member.key_span.start;
-        Some(vec![match parent.members().get(index + 1) {
-            // The next member moves up beside the dash.
-            Some(next) if !starts_line(self.text, start) => {
-                Splice::delete(Span::new(start, next.key_span.start))
-            }
-            _ => lines::remove(
-                self.text,
-                Span::new(start, self.end(member.key_span, node)?),
-            ),
-        }])
+        if !starts_line(self.text, start)
+            && let Some(next) = parent.members().get(index + 1)
+        {
+            // The member follows the dash of a list, and the next one moves up beside that dash.
+            return Some(vec![Splice::delete(Span::new(start, next.key_span.start))]);
+        }
+        Some(vec![lines::remove(self.text, self.span_of(member)?)])
     }
 
     fn key(&self, key: &str) -> String {
@@ -140,46 +128,53 @@ fn plain_or_quoted(key: &str) -> String {
         && key
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
-    let means_more = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"]
-        .contains(&key.to_lowercase().as_str());
-    if is_word && !means_more {
+    let is_reserved = RESERVED_WORDS.contains(&key.to_lowercase().as_str());
+    if is_word && !is_reserved {
         key.into()
     } else {
         quoted(key)
     }
 }
 
-/// A member whose first line is already indented by `margin`.
-fn block(key: &str, value: &Json, margin: &str) -> String {
-    let inner = format!("{margin}  ");
-    let lines: Vec<String> = match value {
-        Json::Object(members) if !members.is_empty() => members
-            .iter()
-            .map(|(key, value)| block(key, value, &inner))
-            .collect(),
-        Json::Array(items) if items.iter().any(Json::is_object) => {
-            items.iter().map(|value| item(value, &inner)).collect()
-        }
-        _ => return format!("{}: {}", plain_or_quoted(key), inline(value)),
-    };
-    lines
-        .iter()
-        .fold(format!("{}:", plain_or_quoted(key)), |text, line| {
-            format!("{text}\n{inner}{line}")
-        })
+fn inline_member(key: &str, value: &Json) -> String {
+    format!("{}: {}", plain_or_quoted(key), inline(value))
 }
 
-fn item(value: &Json, margin: &str) -> String {
+// In the functions below, the caller has already indented the first line by `margin`.
+
+/// A map, or a list that holds a map, goes on lines of its own below the key.
+fn block_member(key: &str, value: &Json, margin: &str) -> String {
     let inner = format!("{margin}  ");
-    match value.as_object().filter(|members| !members.is_empty()) {
-        Some(members) => format!(
-            "- {}",
-            members
-                .iter()
-                .map(|(key, value)| block(key, value, &inner))
-                .collect::<Vec<_>>()
-                .join(&format!("\n{inner}"))
-        ),
-        None => format!("- {}", inline(value)),
-    }
+    let body = match value {
+        Json::Object(members) if !members.is_empty() => block_members(members, &inner),
+        Json::Array(items) if items.iter().any(Json::is_object) => block_items(items, &inner),
+        _ => return inline_member(key, value),
+    };
+    format!("{}:\n{inner}{body}", plain_or_quoted(key))
+}
+
+fn block_members(members: &Map<String, Json>, margin: &str) -> String {
+    let members: Vec<String> = members
+        .iter()
+        .map(|(key, value)| block_member(key, value, margin))
+        .collect();
+    members.join(&format!("\n{margin}"))
+}
+
+fn block_item(value: &Json, margin: &str) -> String {
+    let body = match value {
+        Json::Object(members) if !members.is_empty() => {
+            block_members(members, &format!("{margin}  "))
+        }
+        _ => inline(value),
+    };
+    format!("- {body}")
+}
+
+fn block_items(values: &[Json], margin: &str) -> String {
+    let items: Vec<String> = values
+        .iter()
+        .map(|value| block_item(value, margin))
+        .collect();
+    items.join(&format!("\n{margin}"))
 }

@@ -3,8 +3,10 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Condition, Fact};
+use super::condition::Condition;
+use super::fact::Fact;
 
+/// What an agent sends to a server, and how long it waits.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ClientFacts {
@@ -33,6 +35,7 @@ pub struct ClientFacts {
     pub certificate_variables: Fact<Vec<String>>,
 }
 
+/// A way in which a server departs from the protocol, or from what some agent takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Quirk {
@@ -75,6 +78,7 @@ pub enum Quirk {
     NameClash,
 }
 
+/// What a quirk does to an agent, from harmless to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
@@ -87,6 +91,7 @@ pub enum Effect {
     ServerLost,
 }
 
+/// The limits that an agent puts on the names and the number of tools.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ToolLimits {

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use mcptend_launch::Transport;
 use serde::Deserialize;
 
-use super::{Fact, Texts};
+use super::fact::{Fact, Texts};
 
+/// The fields of an entry that an agent reads, and how strictly it checks them.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Schema {
@@ -15,6 +17,7 @@ pub struct Schema {
     pub has_unconfirmed_switch: bool,
     /// Keys whose object holds further fields.
     pub nested: Texts,
+    /// The words that the agent takes as a `type`.
     pub types: Fact<BTreeMap<Kind, Texts>>,
     /// What a `url` with no type means.
     pub bare_url: Fact<Kind>,
@@ -30,10 +33,12 @@ pub struct Schema {
     pub limits: Fact<Limits>,
     /// Whether a list of tools has no shorthand for all of them, neither `*` nor being empty.
     pub lists_tools_literally: Fact<bool>,
+    /// Keys that every entry needs.
     pub required: Fact<Texts>,
     pub required_with_command: Fact<Texts>,
     /// What counts when an entry has both a command and a URL.
     pub both: Fact<Winner>,
+    /// What the agent loses through an entry that does not fit this schema.
     pub invalid_costs: Fact<Cost>,
     /// Replaces `invalid_costs` for an entry that has an on-off switch.
     pub invalid_with_switch_costs: Option<Fact<Cost>>,
@@ -100,9 +105,11 @@ pub enum Kind {
     BuiltIn,
     /// A transport that mcptend does not speak.
     Unprobed,
+    /// For `bare_url`: the agent rejects a URL that has no type.
     Invalid,
 }
 
+/// What counts when an entry has both a command and a URL.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Winner {
@@ -125,7 +132,7 @@ pub enum Limits {
     PositiveWhole,
 }
 
-/// What is lost through a fault.
+/// What is lost through a fault, from least to most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cost {
@@ -144,6 +151,7 @@ impl Schema {
             .map(|(role, _)| *role)
     }
 
+    /// The spelling that we write.
     pub fn key_for(&self, role: Role) -> Option<&str> {
         self.fields.get(&role)?.first().map(String::as_str)
     }
@@ -156,19 +164,19 @@ impl Schema {
     }
 
     /// The type that tries `transport` first.
-    pub fn word_for(&self, transport: mcptend_launch::Transport) -> Option<&str> {
-        self.types
+    pub fn word_for(&self, transport: Transport) -> Option<&str> {
+        let (_, words) = self
+            .types
             .iter()
-            .find(|(kind, _)| kind.transports().first() == Some(&transport))?
-            .1
-            .first()
-            .map(String::as_str)
+            .find(|(kind, _)| kind.transports().first() == Some(&transport))?;
+        words.first().map(String::as_str)
     }
 }
 
 impl Kind {
-    pub fn transports(self) -> &'static [mcptend_launch::Transport] {
-        use mcptend_launch::Transport::{Http, Sse, Stdio};
+    /// In the order in which the agent tries them.
+    pub fn transports(self) -> &'static [Transport] {
+        use Transport::{Http, Sse, Stdio};
         match self {
             Self::Stdio => &[Stdio],
             Self::Http => &[Http],

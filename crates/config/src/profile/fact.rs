@@ -1,3 +1,5 @@
+//! The building blocks of a profile: a value with how well it is known, lists of texts, and name patterns.
+
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
@@ -12,7 +14,9 @@ pub enum Basis {
     /// Seen by running the agent.
     #[default]
     Observed,
+    /// Read in the agent's source code.
     Source,
+    /// Read in its documentation.
     Docs,
     /// Reported by the agent's users.
     Issue,
@@ -23,12 +27,13 @@ pub enum Basis {
 }
 
 impl Basis {
+    /// Whether a fact is known well enough for a finding that rests on it to be an error.
     pub fn supports_an_error(self) -> bool {
         self < Self::Unverified
     }
 }
 
-/// Written `key.docs = value` in a profile.
+/// A value, and how well it is known. Written `key.docs = value` in a profile.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "BTreeMap<Basis, T>")]
 pub struct Fact<T> {
@@ -40,9 +45,10 @@ impl<T> TryFrom<BTreeMap<Basis, T>> for Fact<T> {
     type Error = &'static str;
 
     fn try_from(mut marked: BTreeMap<Basis, T>) -> Result<Self, Self::Error> {
-        let only = marked.pop_first().filter(|_| marked.is_empty());
-        only.map(|(basis, value)| Self { value, basis })
-            .ok_or("a fact has exactly one basis")
+        match marked.pop_first() {
+            Some((basis, value)) if marked.is_empty() => Ok(Self { value, basis }),
+            _ => Err("a fact has exactly one basis"),
+        }
     }
 }
 
@@ -99,18 +105,28 @@ impl Deref for Texts {
 }
 
 /// Names divided by white space, each of which may start or end with `*`.
+///
+/// They are matched in place. A glob crate would first compile each of them, on every start of the program.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Patterns(String);
 
 impl Patterns {
     pub fn matches(&self, name: &str) -> bool {
-        self.0.split_whitespace().any(|pattern| {
-            match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
-                (Some(_), Some(_)) => name.contains(pattern.trim_matches('*')),
-                (Some(ending), None) => name.ends_with(ending),
-                (None, Some(start)) => name.starts_with(start),
-                (None, None) => name == pattern,
-            }
-        })
+        self.0
+            .split_whitespace()
+            .any(|pattern| matches_pattern(pattern, name))
     }
+}
+
+fn matches_pattern(pattern: &str, name: &str) -> bool {
+    if pattern.starts_with('*') && pattern.ends_with('*') {
+        return name.contains(pattern.trim_matches('*'));
+    }
+    if let Some(ending) = pattern.strip_prefix('*') {
+        return name.ends_with(ending);
+    }
+    if let Some(start) = pattern.strip_suffix('*') {
+        return name.starts_with(start);
+    }
+    name == pattern
 }

@@ -2,16 +2,20 @@
 //!
 //! A path may start with `linux:`, `macos:`, `windows:` or `unix:`, and then with `~` or `$VARIABLE`. It may hold `*`
 //! and these names in braces: the profile's folders, `start` (where the agent runs), `project` (its git root, or else
-//! `start`), `dir` (the file's folder), `name` (the server's), and `1`, `2`… for what each `*` matched.
+//! `start`), `dir` (the file's folder), `name` (the server's), and `1`, `2`… for what each `*` matched. A name may
+//! have a modifier in front, as in `{slug:name}`: `lower`, `slug` (`-` for all but ASCII letters and digits), `slashed`
+//! (forward slashes on Windows too) or `base` (the last name of a path).
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
-use super::{Fact, Texts, VariableFacts};
-use crate::{Format, SyntaxExtension};
+use super::condition::Condition;
+use super::fact::{Fact, Texts};
+use super::process::VariableFacts;
+use crate::syntax::{Format, SyntaxExtension};
 
+/// One kind of file in which an agent looks for servers, such as the user's or a project's.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Layer {
@@ -21,6 +25,7 @@ pub struct Layer {
     pub search: Search,
     /// Replaces the profile's. An empty string is the root, and `{project}` is a key.
     pub servers: Option<Texts>,
+    /// Left out, it goes by the file's name.
     pub format: Option<Format>,
     /// The file has other settings too, so it may well have no servers.
     pub general: bool,
@@ -55,6 +60,7 @@ pub struct Layer {
     pub service: Option<Service>,
 }
 
+/// Whose file it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
@@ -90,6 +96,7 @@ pub enum Adapter {
     Tinycast,
 }
 
+/// A local HTTP service of the agent that lists its servers.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Service {
@@ -99,38 +106,17 @@ pub struct Service {
     pub package: String,
 }
 
+/// How strictly an agent parses its files.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Syntax {
+    /// Whether the agent rejects a file that uses a syntax extension.
     pub rejects: BTreeMap<SyntaxExtension, Fact<bool>>,
     /// Whether one rejected file keeps the agent from running at all.
     pub stops_agent: Fact<bool>,
 }
 
-/// A question put to the agent's records: to a `variable`, or to the value under `keys` in a `file`.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Condition {
-    pub variable: Option<String>,
-    pub file: Texts,
-    /// For a SQLite file: the key in `ItemTable` whose value is the JSON to look in.
-    pub item: Option<String>,
-    /// Joined by `/`. `{folder}` is the start folder or any above it, nearest first; `{child}` is a folder directly
-    /// inside one of those; `*` is any key.
-    pub keys: String,
-    /// With no test, the value only has to exist.
-    pub is: Option<Json>,
-    pub lists: Option<Json>,
-    /// The value is a list that has items, and this is not among them.
-    pub omits: Option<Json>,
-    /// The value is a list of folders, and the last that covers the start folder is negated with `!`.
-    pub excludes_start: bool,
-    /// A nearer record with this value ends the search.
-    pub unless: Option<Json>,
-    /// The file that sorts last holds this text.
-    pub newest_has: Option<String>,
-}
-
+/// What an agent asks the user before it starts a server.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Approval {
@@ -144,6 +130,7 @@ pub struct Approval {
     pub covers_user_servers: Fact<bool>,
 }
 
+/// Where an agent records the calls that it makes.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct History {

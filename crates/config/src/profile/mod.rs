@@ -2,6 +2,7 @@
 //! format. A fact that a profile leaves out takes the lenient value, from `profiles/bases/lenient.toml` or `Default`.
 
 mod client;
+mod condition;
 mod entry;
 mod fact;
 mod files;
@@ -11,21 +12,22 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 pub use client::{ClientFacts, Effect, Quirk, ToolLimits};
+pub use condition::Condition;
 pub use entry::{Cost, Kind, Limits, Role, Schema, Winner};
 pub use fact::{Basis, Fact, Patterns, Texts};
-pub use files::{
-    Adapter, Approval, Condition, History, HistoryFormat, Layer, Scope, Search, Service, Syntax,
-};
+pub use files::{Adapter, Approval, History, HistoryFormat, Layer, Scope, Search, Service, Syntax};
 pub use process::{
     EnvSource, Filter, Form, Pass, ProcessFacts, Unset, VariableFacts, VariableSource,
 };
 use serde::Deserialize;
 
+/// `build.rs` has merged the profiles and their bases into this one list.
 static PROFILES: LazyLock<Vec<Profile>> = LazyLock::new(|| {
     serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/profiles.json")))
         .expect("the profiles match their format")
 });
 
+/// All that is known of one agent.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
@@ -89,6 +91,26 @@ impl Profile {
 
     pub fn effect_of(&self, quirk: Quirk) -> Fact<Effect> {
         self.wire.get(&quirk).cloned().unwrap_or_default()
+    }
+}
+
+/// Where a layer may replace one of its agent's facts, these give the one that counts.
+impl Layer {
+    /// An entry that is not in its agent's own shape is read in the common one.
+    pub(crate) fn schema(&self, agent: &'static Profile, is_misplaced: bool) -> &'static Schema {
+        if self.adapter.is_some() || self.common_shape || is_misplaced {
+            &Profile::generic().entry
+        } else {
+            &agent.entry
+        }
+    }
+
+    pub fn server_keys(&'static self, agent: &'static Profile) -> &'static [String] {
+        self.servers.as_ref().unwrap_or(&agent.servers)
+    }
+
+    pub(crate) fn variable_facts(&'static self, agent: &'static Profile) -> &'static VariableFacts {
+        self.variables.as_ref().unwrap_or(&agent.variables)
     }
 }
 

@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use mcptend_launch::Wrapping;
 use serde::Deserialize;
 
-use super::{Condition, Fact, Patterns, Role, Texts};
+use super::condition::Condition;
+use super::entry::Role;
+use super::fact::{Fact, Patterns, Texts};
 
+/// How an agent fills in the references in an entry.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct VariableFacts {
@@ -38,6 +41,7 @@ pub struct Pass {
     pub repeats: bool,
 }
 
+/// A way to write a reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub enum Form {
     #[serde(rename = "${X}")]
@@ -80,6 +84,7 @@ pub enum Unset {
     Error,
 }
 
+/// Where a pass looks up variables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum VariableSource {
@@ -91,6 +96,7 @@ pub enum VariableSource {
     Entry,
 }
 
+/// How an agent starts a stdio server.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProcessFacts {
@@ -120,12 +126,14 @@ pub struct ProcessFacts {
     pub fails_on_empty_cwd: Fact<bool>,
     /// Whether `command` may be a whole command line.
     pub splits_command: Fact<bool>,
+    /// Whether a script with no `#!` line is handed to `sh`.
     pub falls_back_to_sh: Fact<bool>,
     pub on_windows: Fact<Wrapping>,
     /// The agent never reads stderr, so a server that writes more than this many bytes blocks.
     pub stderr_capacity: Option<Fact<usize>>,
 }
 
+/// A file from which an agent takes variables for itself.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct EnvSource {
@@ -135,10 +143,13 @@ pub struct EnvSource {
     pub upwards: bool,
     /// The key that holds the variables; with none it is a dotenv file.
     pub key: Option<String>,
+    /// Whether its values replace those that the agent has from the shell.
     pub beats_shell: bool,
+    /// Names that the agent does not take from it.
     pub except: Patterns,
 }
 
+/// One rule on which of its variables an agent passes to a server.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Filter {

@@ -1,8 +1,11 @@
 //! JSON and JSON5, with the extensions of JSON that some agents accept.
+//!
+//! JSON is parsed strictly first. If that fails, its comments and trailing commas are noted and blanked out, and it is
+//! parsed strictly again.
 
 use std::sync::Arc;
 
-use jsonc_parser::ast::{ObjectPropName, Value as Ast};
+use jsonc_parser::ast::{ObjectProp, Value as Ast};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::tokens::Token;
@@ -12,7 +15,10 @@ use jsonc_parser::{
 use mcptend_launch::without_lone_surrogates;
 use serde::de::IgnoredAny;
 
-use super::{Member, Node, Span, SyntaxError, SyntaxExtension, Unreadable, Value, lazy};
+use super::error::{SyntaxError, Unreadable};
+use super::format::{Format, SyntaxExtension};
+use super::node::{Member, Node, Value, lazy};
+use super::span::Span;
 
 /// Reads `file` from `offset` on, which is past any byte-order mark.
 pub(super) fn parse(
@@ -31,7 +37,7 @@ pub(super) fn parse(
     // Spaces take their place, so that every span stays true.
     let mut blanked = String::clone(file);
     for (extension, span) in found {
-        let span = Span::new(span.start + offset, span.end + offset);
+        let span = span.shifted(offset);
         blanked.replace_range(span.range(), &" ".repeat(span.range().len()));
         extensions.push((extension, span));
     }
@@ -44,7 +50,7 @@ pub(super) fn parse_json5(
     offset: usize,
     extensions: &mut Vec<(SyntaxExtension, Span)>,
 ) -> Result<Node, Unreadable> {
-    let root = build_tree(text, offset, true)?;
+    let root = build_tree(text, offset, Format::Json5)?;
     Ok(root.unwrap_or_else(|| empty_file(offset + text.len(), extensions)))
 }
 
@@ -55,15 +61,9 @@ fn parse_strict(
 ) -> Result<Node, Unreadable> {
     let text = &file[offset..];
     if text.len() >= lazy::LARGE && text.trim_ascii_start().starts_with(['{', '[']) {
-        return lazy::root(file, offset).map_err(|error| {
-            if error.is_data() {
-                Unreadable::TooManyKeys
-            } else {
-                large_file_error(&error, text, offset)
-            }
-        });
+        return parse_large(file, offset);
     }
-    let Some(root) = build_tree(text, offset, false)? else {
+    let Some(root) = build_tree(text, offset, Format::Json)? else {
         return Ok(empty_file(file.len(), extensions));
     };
     // jsonc-parser lets through what `JSON.parse` refuses, such as a line break in a string.
@@ -73,10 +73,18 @@ fn parse_strict(
     }
 }
 
+fn parse_large(file: &Arc<String>, offset: usize) -> Result<Node, Unreadable> {
+    match lazy::root(file, offset) {
+        Ok(root) => Ok(root),
+        Err(error) if error.is_data() => Err(Unreadable::TooManyKeys),
+        Err(error) => Err(large_file_error(&error, &file[offset..], offset)),
+    }
+}
+
 /// `None` for a text that holds no value.
-fn build_tree(text: &str, offset: usize, is_json5: bool) -> Result<Option<Node>, Unreadable> {
+fn build_tree(text: &str, offset: usize, format: Format) -> Result<Option<Node>, Unreadable> {
     let build = |text: &str| -> Result<Option<Node>, ParseError> {
-        let parsed = parse_to_ast(text, &CollectOptions::default(), &options(is_json5))?;
+        let parsed = parse_to_ast(text, &CollectOptions::default(), &options(format))?;
         Ok(parsed.value.map(|ast| convert(ast, offset)))
     };
     // JavaScript takes half of a surrogate pair in a string, and jsonc-parser does not.
@@ -84,6 +92,7 @@ fn build_tree(text: &str, offset: usize, is_json5: bool) -> Result<Option<Node>,
     built.map_err(|error| jsonc_error(&error, offset))
 }
 
+/// A file without a value counts as an empty map.
 fn empty_file(end: usize, extensions: &mut Vec<(SyntaxExtension, Span)>) -> Node {
     extensions.push((SyntaxExtension::EmptyFile, Span::at(0)));
     Node {
@@ -94,7 +103,8 @@ fn empty_file(end: usize, extensions: &mut Vec<(SyntaxExtension, Span)>) -> Node
 
 /// The error that a small file would get, found without building a tree.
 fn large_file_error(error: &serde_json::Error, text: &str, offset: usize) -> Unreadable {
-    match parse_to_serde_value::<IgnoredAny>(&without_lone_surrogates(text), &options(false)) {
+    match parse_to_serde_value::<IgnoredAny>(&without_lone_surrogates(text), &options(Format::Json))
+    {
         Err(error) => jsonc_error(&error, offset),
         Ok(_) => serde_error(error, text, offset),
     }
@@ -107,6 +117,7 @@ fn jsonc_error(error: &ParseError, offset: usize) -> Unreadable {
     })
 }
 
+/// serde_json gives the place as a line and a column in bytes, and repeats it in its message.
 fn serde_error(error: &serde_json::Error, text: &str, offset: usize) -> Unreadable {
     let lines_above = text.split_inclusive('\n').take(error.line() - 1);
     let line_start: usize = lines_above.map(str::len).sum();
@@ -119,7 +130,8 @@ fn serde_error(error: &serde_json::Error, text: &str, offset: usize) -> Unreadab
     })
 }
 
-fn options(is_json5: bool) -> ParseOptions {
+fn options(format: Format) -> ParseOptions {
+    let is_json5 = format == Format::Json5;
     ParseOptions {
         allow_comments: is_json5,
         allow_loose_object_property_names: is_json5,
@@ -134,22 +146,27 @@ fn options(is_json5: bool) -> ParseOptions {
     }
 }
 
+/// The comments and trailing commas, up to the first token that cannot be read.
 fn find_extensions(text: &str) -> Vec<(SyntaxExtension, Span)> {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
-    let (mut found, mut comma, mut follows_value) = (Vec::new(), None, false);
+    let mut found = Vec::new();
+    // These two describe the last token that was no comment.
+    let mut comma_after_value = None;
+    let mut follows_value = false;
     while let Ok(Some(token)) = scanner.scan() {
         let span = Span::new(scanner.token_start(), scanner.token_end());
-        match token {
-            Token::CommentLine(_) | Token::CommentBlock(_) => {
-                found.push((SyntaxExtension::Comment, span));
-                continue;
-            }
-            Token::CloseBrace | Token::CloseBracket => {
-                found.extend(comma.map(|comma| (SyntaxExtension::TrailingComma, comma)))
-            }
-            _ => {}
+        if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
+            found.push((SyntaxExtension::Comment, span));
+            continue;
         }
-        comma = (token == Token::Comma && follows_value).then_some(span);
+        if let Some(comma) = comma_after_value.take()
+            && matches!(token, Token::CloseBrace | Token::CloseBracket)
+        {
+            found.push((SyntaxExtension::TrailingComma, comma));
+        }
+        if token == Token::Comma && follows_value {
+            comma_after_value = Some(span);
+        }
         follows_value = !matches!(
             token,
             Token::Comma | Token::Colon | Token::OpenBrace | Token::OpenBracket
@@ -159,33 +176,36 @@ fn find_extensions(text: &str) -> Vec<(SyntaxExtension, Span)> {
 }
 
 fn convert(ast: Ast<'_>, offset: usize) -> Node {
-    let span = |ranged: &dyn Ranged| Span::new(ranged.start() + offset, ranged.end() + offset);
-    let member = |name: ObjectPropName<'_>, value| Member {
-        key_span: span(&name),
-        key: name.into_string(),
-        node: convert(value, offset),
-    };
-    let node_span = span(&ast);
+    let span = span_of(&ast, offset);
     let value = match ast {
         Ast::NullKeyword(_) => Value::Null,
         Ast::BooleanLit(flag) => Value::Flag(flag.value),
-        Ast::NumberLit(number) => Value::Number(number.value.parse().unwrap_or_else(|_| 0.into())),
+        Ast::NumberLit(number) => Value::number_or_zero(number.value.parse().ok()),
         Ast::StringLit(text) => Value::Text(text.value.into_owned()),
-        Ast::Array(list) => Value::List(
-            list.elements
-                .into_iter()
-                .map(|item| convert(item, offset))
-                .collect(),
-        ),
-        Ast::Object(map) => Value::Map(
-            map.properties
-                .into_iter()
-                .map(|property| member(property.name, property.value))
-                .collect(),
-        ),
+        Ast::Array(list) => {
+            let items = list.elements.into_iter();
+            Value::List(items.map(|item| convert(item, offset)).collect())
+        }
+        Ast::Object(map) => {
+            let members = map.properties.into_iter();
+            Value::Map(
+                members
+                    .map(|member| convert_member(member, offset))
+                    .collect(),
+            )
+        }
     };
-    Node {
-        span: node_span,
-        value,
+    Node { span, value }
+}
+
+fn convert_member(property: ObjectProp<'_>, offset: usize) -> Member {
+    Member {
+        key_span: span_of(&property.name, offset),
+        key: property.name.into_string(),
+        node: convert(property.value, offset),
     }
+}
+
+fn span_of(ranged: &impl Ranged, offset: usize) -> Span {
+    Span::new(ranged.start(), ranged.end()).shifted(offset)
 }

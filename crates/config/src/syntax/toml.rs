@@ -1,14 +1,21 @@
+//! TOML as a tree with spans.
+
+use std::ops::Range;
+
 use serde_json::Number;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Member, Node, Span, SyntaxError, Value};
+use super::error::SyntaxError;
+use super::node::{Member, Node, Value};
+use super::span::Span;
 
+/// `offset` is where `text` starts in its file.
 pub(super) fn parse(text: &str, offset: usize) -> Result<Node, SyntaxError> {
     match DeTable::parse(text) {
         Ok(root) => Ok(Node {
             span: Span::at(offset),
-            value: table(root.into_inner(), offset),
+            value: convert_table(root.into_inner(), offset),
         }),
         Err(error) => Err(SyntaxError {
             span: span(error.span().unwrap_or_default(), offset),
@@ -17,11 +24,11 @@ pub(super) fn parse(text: &str, offset: usize) -> Result<Node, SyntaxError> {
     }
 }
 
-fn span(range: std::ops::Range<usize>, offset: usize) -> Span {
-    Span::new(range.start + offset, range.end + offset)
+fn span(range: Range<usize>, offset: usize) -> Span {
+    Span::new(range.start, range.end).shifted(offset)
 }
 
-fn table(table: DeTable<'_>, offset: usize) -> Value {
+fn convert_table(table: DeTable<'_>, offset: usize) -> Value {
     let members = table.into_iter().map(|(key, value)| Member {
         key_span: span(key.span(), offset),
         key: key.into_inner().into_owned(),
@@ -33,24 +40,23 @@ fn table(table: DeTable<'_>, offset: usize) -> Value {
 /// The span of a table with a header is that header.
 fn convert(spanned: Spanned<DeValue<'_>>, offset: usize) -> Node {
     let span = span(spanned.span(), offset);
-    let number = |number: Option<Number>| Value::Number(number.unwrap_or_else(|| 0.into()));
     let value = match spanned.into_inner() {
         DeValue::String(text) => Value::Text(text.into_owned()),
-        DeValue::Integer(integer) => number(
-            i64::from_str_radix(integer.as_str(), integer.radix())
-                .ok()
-                .map(Number::from),
-        ),
-        DeValue::Float(float) => number(float.as_str().parse().ok().and_then(Number::from_f64)),
+        DeValue::Integer(integer) => {
+            let integer = i64::from_str_radix(integer.as_str(), integer.radix());
+            Value::number_or_zero(integer.ok().map(Number::from))
+        }
+        DeValue::Float(float) => {
+            let float = float.as_str().parse();
+            Value::number_or_zero(float.ok().and_then(Number::from_f64))
+        }
         DeValue::Boolean(flag) => Value::Flag(flag),
         DeValue::Datetime(moment) => Value::Text(moment.to_string()),
-        DeValue::Array(items) => Value::List(
-            items
-                .into_iter()
-                .map(|item| convert(item, offset))
-                .collect(),
-        ),
-        DeValue::Table(members) => table(members, offset),
+        DeValue::Array(items) => {
+            let items = items.into_iter().map(|item| convert(item, offset));
+            Value::List(items.collect())
+        }
+        DeValue::Table(table) => convert_table(table, offset),
     };
     Node { span, value }
 }

@@ -1,11 +1,16 @@
+//! YAML as a tree with spans.
+
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Number;
 use serde_saphyr::{DuplicateKeyPolicy, Location, Spanned};
 
-use super::{Member, Node, Span, SyntaxError, Unreadable, Value};
+use super::error::{SyntaxError, Unreadable};
+use super::node::{Member, Node, Value};
+use super::span::Span;
 
+/// `offset` is where `text` starts in its file.
 pub(super) fn parse(text: &str, offset: usize) -> Result<Node, Unreadable> {
     // Many aliases of one anchor are how people share settings. What they expand to is bounded all the same.
     let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
@@ -15,45 +20,34 @@ pub(super) fn parse(text: &str, offset: usize) -> Result<Node, Unreadable> {
         strict_booleans: true,
         with_snippet: false
     };
-    match serde_saphyr::from_str_with_options::<Spanned<Tree>>(text, options) {
-        Ok(Spanned {
-            value: Tree(Value::Null),
-            ..
-        }) => Ok(Node {
+    let mut root = match serde_saphyr::from_str_with_options(text, options) {
+        Ok(root) => node(root),
+        Err(error) if is_past_a_limit(&error) => return Err(Unreadable::TooComplex),
+        Err(error) => return Err(Unreadable::Syntax(syntax_error(&error, text, offset))),
+    };
+    // A file without a value counts as an empty map.
+    if root.is_null() {
+        return Ok(Node {
             span: Span::at(offset + text.len()),
             value: Value::Map(Vec::new()),
-        }),
-        Ok(root) => {
-            let mut root = node(root);
-            settle(&mut root, text, offset);
-            Ok(root)
-        }
-        Err(error) if is_past_a_limit(&error) => Err(Unreadable::TooComplex),
-        Err(error) => {
-            let characters = error
-                .location()
-                .map_or(0, |location| location.span().offset() as usize);
-            let start = text
-                .chars()
-                .take(characters)
-                .map(char::len_utf8)
-                .sum::<usize>();
-            // What follows the first clause may quote the file.
-            let message = error
-                .to_string()
-                .split([':', '`', '\'', '"', '\n'])
-                .next()
-                .unwrap_or_default()
-                .split(" at line")
-                .next()
-                .unwrap_or_default()
-                .trim()
-                .into();
-            Err(Unreadable::Syntax(SyntaxError {
-                span: Span::at(offset + start),
-                message,
-            }))
-        }
+        });
+    }
+    complete_spans(&mut root, text, offset);
+    Ok(root)
+}
+
+fn syntax_error(error: &serde_saphyr::Error, text: &str, offset: usize) -> SyntaxError {
+    let location = error.location();
+    let characters = location.map_or(0, |location| location.span().offset() as usize);
+    let start: usize = text.chars().take(characters).map(char::len_utf8).sum();
+
+    // What follows the first clause may quote the file.
+    let message = error.to_string();
+    let first_clause = message.split([':', '`', '\'', '"', '\n']).next();
+    let without_place = first_clause.and_then(|clause| clause.split(" at line").next());
+    SyntaxError {
+        span: Span::at(offset + start),
+        message: without_place.unwrap_or_default().trim().into(),
     }
 }
 
@@ -65,10 +59,8 @@ fn is_past_a_limit(error: &serde_saphyr::Error) -> bool {
 
 fn span(location: &Location) -> Span {
     let start = location.span().byte_offset().unwrap_or(0) as usize;
-    Span::new(
-        start,
-        start + location.span().byte_len().unwrap_or(0) as usize,
-    )
+    let length = location.span().byte_len().unwrap_or(0) as usize;
+    Span::new(start, start + length)
 }
 
 fn node(spanned: Spanned<Tree>) -> Node {
@@ -78,55 +70,65 @@ fn node(spanned: Spanned<Tree>) -> Node {
     }
 }
 
-/// The parser marks only the start of a collection, and only the body of a block scalar.
-fn settle(node: &mut Node, text: &str, offset: usize) {
-    let Span { mut start, mut end } = node.span;
-    let mut reach = |child: &mut Node| {
-        settle(child, text, offset);
-        end = end.max(child.span.end - offset);
-    };
-    // A block list starts where its first item does, which may be a bracket.
-    let may_be_flow = node.is_map()
-        || (node.is_list()
-            && node
-                .items()
-                .first()
-                .is_none_or(|first| first.span.start > start));
+/// Makes each span cover its whole value, and shifts it by `offset`. The parser marks only the start of a collection,
+/// and only the body of a block scalar.
+fn complete_spans(node: &mut Node, text: &str, offset: usize) {
+    let is_flow = is_in_brackets(node, text);
+    let mut span = node.span;
     match &mut node.value {
-        Value::List(items) => items.iter_mut().for_each(reach),
-        Value::Map(members) => members.iter_mut().for_each(|member| {
-            reach(&mut member.node);
-            member.key_span =
-                Span::new(member.key_span.start + offset, member.key_span.end + offset);
-        }),
-        _ => {
-            let before = text
-                .get(..start)
-                .unwrap_or("")
-                .trim_end()
-                .trim_end_matches(['-', '+']);
-            if before.ends_with(['|', '>']) {
-                start = before.len() - 1;
+        Value::List(items) => {
+            for item in items {
+                complete_spans(item, text, offset);
+                span.end = span.end.max(item.span.end - offset);
             }
-            end = text
-                .get(..end)
-                .map_or(end, |body| body.trim_end().len())
-                .max(start);
         }
+        Value::Map(members) => {
+            for member in members {
+                complete_spans(&mut member.node, text, offset);
+                member.key_span = member.key_span.shifted(offset);
+                span.end = span.end.max(member.node.span.end - offset);
+            }
+        }
+        _ => span = whole_scalar(span, text),
     }
-    if may_be_flow
-        && text
-            .get(start..)
-            .is_some_and(|rest| rest.starts_with(['[', '{']))
+    if is_flow
+        && let Some(rest) = text.get(span.end..)
+        && let Some(closing_bracket) = rest.find([']', '}'])
     {
-        end += text
-            .get(end..)
-            .and_then(|rest| rest.find([']', '}']))
-            .map_or(0, |closer| closer + 1);
+        span.end += closing_bracket + 1;
     }
-    node.span = Span::new(start + offset, end + offset);
+    node.span = span.shifted(offset);
 }
 
+/// Takes the spans as the parser gave them.
+fn is_in_brackets(node: &Node, text: &str) -> bool {
+    // A block list starts where its first item does, which may be a bracket.
+    let first_item = node.items().first();
+    let is_block_list = first_item.is_some_and(|first| first.span.start <= node.span.start);
+    if node.is_scalar() || is_block_list {
+        return false;
+    }
+    text.get(node.span.start..)
+        .is_some_and(|rest| rest.starts_with(['[', '{']))
+}
+
+/// Takes in the `|` or `>` that opens a block scalar, and leaves out white space at the end.
+fn whole_scalar(body: Span, text: &str) -> Span {
+    let before = text.get(..body.start).unwrap_or("");
+    let before = before.trim_end().trim_end_matches(['-', '+']);
+    let start = if before.ends_with(['|', '>']) {
+        before.len() - 1
+    } else {
+        body.start
+    };
+    let end = match text.get(..body.end) {
+        Some(up_to_end) => up_to_end.trim_end().len(),
+        None => body.end,
+    };
+    Span::new(start, end.max(start))
+}
+
+/// A value whose children have their spans. Its own comes from the `Spanned` around it.
 struct Tree(Value);
 
 impl<'de> Deserialize<'de> for Tree {
@@ -185,9 +187,7 @@ impl<'de> Visitor<'de> for TreeVisitor {
         while let Some((key, value)) = map.next_entry::<Spanned<Tree>, _>()? {
             let key = node(key);
             members.push(Member {
-                key: key
-                    .text()
-                    .map_or_else(|| key.to_json().to_string(), str::to_owned),
+                key: key.to_text(),
                 key_span: key.span,
                 node: node(value),
             });

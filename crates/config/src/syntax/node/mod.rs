@@ -1,96 +1,25 @@
 //! One tree for every format, in which each key and value knows its place in the text.
 
+pub(super) mod lazy;
+
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Serialize;
 use serde_json::{Number, Value as Json};
 
-use super::lazy::Lazy;
+use self::lazy::Lazy;
+use super::keys::Key;
+use super::span::Span;
 
 /// From this many bytes on, a value of a large file that no edit is about is left unread.
 const BULK: usize = 64 << 10;
 
-/// A range of bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Span {
-    pub start: usize,
-    pub end: usize,
-}
-
-impl Span {
-    pub fn new(start: usize, end: usize) -> Self {
-        Self { start, end }
-    }
-
-    pub fn at(offset: usize) -> Self {
-        Self::new(offset, offset)
-    }
-
-    pub fn range(self) -> std::ops::Range<usize> {
-        self.start..self.end
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(untagged)]
-pub enum Key {
-    Name(String),
-    Index(usize),
-}
-
-/// The way from the root to a value.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-pub struct Keys(pub Vec<Key>);
-
-impl Keys {
-    pub fn and(&self, key: impl Into<Key>) -> Self {
-        Self(self.0.iter().cloned().chain([key.into()]).collect())
-    }
-
-    pub fn parent(&self) -> Self {
-        Self(self.0[..self.0.len().saturating_sub(1)].to_vec())
-    }
-
-    /// The last key that is a name: the field, for an item of a list.
-    pub fn name(&self) -> &str {
-        self.0
-            .iter()
-            .rev()
-            .find_map(|key| {
-                if let Key::Name(name) = key {
-                    Some(name.as_str())
-                } else {
-                    None
-                }
-            })
-            .unwrap_or("")
-    }
-}
-
-impl From<&str> for Key {
-    fn from(name: &str) -> Self {
-        Self::Name(name.into())
-    }
-}
-
-impl From<usize> for Key {
-    fn from(index: usize) -> Self {
-        Self::Index(index)
-    }
-}
-
-impl<K: Into<Key>> FromIterator<K> for Keys {
-    fn from_iter<I: IntoIterator<Item = K>>(keys: I) -> Self {
-        Self(keys.into_iter().map(Into::into).collect())
-    }
-}
-
+/// A value, and where it stands in its file.
 #[derive(Clone)]
 pub struct Node {
     pub span: Span,
-    /// [`Node::value`] reads it.
+    /// It may be [`Value::Lazy`], which [`Node::value`] resolves.
     pub(crate) value: Value,
 }
 
@@ -103,10 +32,18 @@ pub enum Value {
     List(Vec<Node>),
     /// In the order of the file, with repeated keys kept.
     Map(Vec<Member>),
-    /// [`Node::value`] never returns this.
+    /// A map or list of a large file that is read on demand. [`Node::value`] never returns this.
     Lazy(Arc<Lazy>),
 }
 
+impl Value {
+    /// A number that JSON cannot hold counts as 0.
+    pub(super) fn number_or_zero(number: Option<Number>) -> Self {
+        Self::Number(number.unwrap_or_else(|| 0.into()))
+    }
+}
+
+/// A key of a map, with its value.
 #[derive(Clone, Debug)]
 pub struct Member {
     pub key: String,
@@ -127,12 +64,10 @@ impl Node {
             Json::Bool(flag) => Value::Flag(*flag),
             Json::Number(number) => Value::Number(number.clone()),
             Json::String(text) => Value::Text(text.clone()),
-            Json::Array(items) => Value::List(
-                items
-                    .iter()
-                    .map(|item| Self::from_json(item, span))
-                    .collect(),
-            ),
+            Json::Array(items) => {
+                let items = items.iter().map(|item| Self::from_json(item, span));
+                Value::List(items.collect())
+            }
             Json::Object(members) => Value::Map(members.iter().map(member).collect()),
         };
         Self { span, value }
@@ -153,7 +88,7 @@ impl Node {
         }
     }
 
-    /// Its text, if it is a large part of a large file.
+    /// Its text, if it is bulk: a large map or list in a large file.
     pub(crate) fn bulk(&self) -> Option<&str> {
         match &self.value {
             Value::Lazy(lazy) if lazy.text().len() >= BULK => Some(lazy.text()),
@@ -161,36 +96,39 @@ impl Node {
         }
     }
 
-    /// As [`Node::to_json`], but bulk that none of the `ways` leads into stays one text.
-    pub(crate) fn to_json_along(&self, ways: &[&[Key]]) -> Json {
+    /// As [`Node::to_json`], but bulk that none of the `paths` leads into is not read, and stays one text.
+    pub(crate) fn to_json_along(&self, paths: &[&[Key]]) -> Json {
         if let Some(text) = self.bulk()
-            && ways.is_empty()
+            && paths.is_empty()
         {
             return text.into();
         }
-        let inner = |key: Key, node: &Self| {
-            let onward: Vec<&[Key]> = ways
+        let convert_child = |key: Key, child: &Self| {
+            let onward: Vec<&[Key]> = paths
                 .iter()
-                .filter_map(|way| way.strip_prefix(std::slice::from_ref(&key)))
+                .filter_map(|path| path.strip_prefix(std::slice::from_ref(&key)))
                 .collect();
-            node.to_json_along(&onward)
+            child.to_json_along(&onward)
         };
         match self.value() {
             Value::List(items) => items
                 .iter()
                 .enumerate()
-                .map(|(index, item)| inner(index.into(), item))
+                .map(|(index, item)| convert_child(Key::Index(index), item))
                 .collect(),
             Value::Map(members) => members
                 .iter()
-                .map(|member| {
-                    (
-                        member.key.clone(),
-                        inner(member.key.as_str().into(), &member.node),
-                    )
-                })
+                .map(|Member { key, node, .. }| (key, convert_child(Key::Name(key.clone()), node)))
                 .collect(),
             _ => self.to_json(),
+        }
+    }
+
+    /// A text as it is, and any other value as JSON.
+    pub(crate) fn to_text(&self) -> String {
+        match self.text() {
+            Some(text) => text.into(),
+            None => self.to_json().to_string(),
         }
     }
 
@@ -208,41 +146,48 @@ impl Node {
         }
     }
 
+    /// Empty unless it is a map.
     pub fn members(&self) -> &[Member] {
+        // Asking `is_map` first spares reading a lazy list.
         if self.is_map()
             && let Value::Map(members) = self.value()
         {
-            members
-        } else {
-            &[]
+            return members;
         }
+        &[]
     }
 
     /// The members that count: of two with one key, the last.
     pub fn effective_members(&self) -> impl Iterator<Item = &Member> {
-        let last: HashMap<&str, usize> = self
-            .members()
-            .iter()
-            .enumerate()
-            .map(|(index, member)| (&*member.key, index))
-            .collect();
+        let mut last_index = HashMap::new();
+        for (index, member) in self.members().iter().enumerate() {
+            last_index.insert(&member.key, index);
+        }
         self.members()
             .iter()
             .enumerate()
-            .filter(move |(index, member)| last[&*member.key] == *index)
+            .filter(move |(index, member)| last_index[&member.key] == *index)
             .map(|(_, member)| member)
     }
 
+    /// Empty unless it is a list.
     pub fn items(&self) -> &[Node] {
+        // Asking `is_list` first spares reading a lazy map.
         if self.is_list()
             && let Value::List(items) = self.value()
         {
-            items
-        } else {
-            &[]
+            return items;
         }
+        &[]
     }
 
+    /// The values of a map, or the items of a list.
+    pub(crate) fn children(&self) -> impl Iterator<Item = &Node> {
+        let values = self.members().iter().map(|member| &member.node);
+        values.chain(self.items())
+    }
+
+    /// Of two members with this key, the last.
     pub fn member(&self, key: &str) -> Option<&Member> {
         if !self.may_hold_key(key) {
             return None;
@@ -262,26 +207,23 @@ impl Node {
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value {
-            Some(text)
-        } else {
-            None
+        match &self.value {
+            Value::Text(text) => Some(text),
+            _ => None,
         }
     }
 
     pub fn flag(&self) -> Option<bool> {
-        if let Value::Flag(flag) = self.value {
-            Some(flag)
-        } else {
-            None
+        match self.value {
+            Value::Flag(flag) => Some(flag),
+            _ => None,
         }
     }
 
     pub fn number(&self) -> Option<f64> {
-        if let Value::Number(number) = &self.value {
-            number.as_f64()
-        } else {
-            None
+        match &self.value {
+            Value::Number(number) => number.as_f64(),
+            _ => None,
         }
     }
 
@@ -297,6 +239,11 @@ impl Node {
             Value::Lazy(lazy) => lazy.text().starts_with('['),
             value => matches!(value, Value::List(_)),
         }
+    }
+
+    /// Whether it is neither a map nor a list.
+    pub(crate) fn is_scalar(&self) -> bool {
+        !self.is_map() && !self.is_list()
     }
 
     pub fn is_null(&self) -> bool {
@@ -324,10 +271,8 @@ impl Node {
             return;
         };
         for inherited in weaker.effective_members() {
-            match members
-                .iter_mut()
-                .rfind(|member| member.key == inherited.key)
-            {
+            let own = members.iter_mut().rfind(|own| own.key == inherited.key);
+            match own {
                 Some(own) => own.node.inherit(&inherited.node, anchor),
                 None => members.push(Member {
                     key: inherited.key.clone(),
@@ -339,7 +284,7 @@ impl Node {
     }
 }
 
-/// Values may be secret.
+/// Shows no content, since values may be secret.
 impl fmt::Debug for Node {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} at {:?}", self.kind(), self.span.range())

@@ -10,12 +10,13 @@ use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::{Member, Node, Span, Value};
+use super::{Member, Node, Value};
+use crate::syntax::span::Span;
 
 /// From this many bytes on, a file is read lazily.
-pub(super) const LARGE: usize = 1 << 20;
+pub(crate) const LARGE: usize = 1 << 20;
 /// What lies deeper counts as null, so that no walk through the tree runs out of stack.
-const DEEPEST: u16 = 512;
+const DEPTH_LIMIT: u16 = 512;
 /// The most keys or items at the top level of a file. Each takes some 200 bytes, however short it is.
 pub const KEY_LIMIT: usize = 500_000;
 
@@ -30,7 +31,7 @@ pub struct Lazy {
 /// Checks the object or list that starts at `offset`, and reads its top level in the same pass.
 ///
 /// Passing [`KEY_LIMIT`] is the only error of the category `Data`.
-pub(super) fn root(file: &Arc<String>, offset: usize) -> serde_json::Result<Node> {
+pub(crate) fn root(file: &Arc<String>, offset: usize) -> serde_json::Result<Node> {
     let top = Level { file, depth: 0 };
     let text = &file[offset..];
     let mut deserializer = serde_json::Deserializer::from_str(text);
@@ -76,10 +77,8 @@ struct Level<'a> {
 }
 
 impl Level<'_> {
-    /// `part` is a slice of the file.
     fn span(self, part: &str) -> Span {
-        let start = part.as_ptr() as usize - self.file.as_ptr() as usize;
-        Span::new(start, start + part.len())
+        Span::of_slice(self.file, part)
     }
 
     fn check_room<E: Error>(self, taken: usize) -> Result<(), E> {
@@ -92,7 +91,7 @@ impl Level<'_> {
     fn node(self, part: &str) -> Node {
         let span = self.span(part);
         let value = match part.as_bytes().first() {
-            Some(b'{' | b'[') if self.depth >= DEEPEST => Value::Null,
+            Some(b'{' | b'[') if self.depth >= DEPTH_LIMIT => Value::Null,
             Some(b'{' | b'[') => Value::Lazy(Arc::new(Lazy {
                 file: Arc::clone(self.file),
                 span,
@@ -145,28 +144,37 @@ impl<'de> Visitor<'de> for Level<'_> {
     }
 }
 
-#[test]
-fn a_large_file_reads_as_a_small_one_does() {
-    let small = "\u{feff}// mine\n{\"a\": [1, -2.5, true, null, {}, []], \"\\u0062\": {\"c\": \"é\\n\\ud83d\", \"c\": 1e999,},}";
-    let parse = |text: String| super::Document::parse("a.json".as_ref(), super::Format::Json, text);
-    let eager = parse(small.into());
-    let lazy = parse(format!("{small}{}", " ".repeat(LARGE)));
-    let list = lazy.root().unwrap().get("a").unwrap();
-    assert!(matches!(list.value, Value::Lazy(_)));
-    fn spans(node: &Node) -> Vec<Span> {
-        let members = node
-            .members()
-            .iter()
-            .flat_map(|member| [vec![member.key_span], spans(&member.node)].concat());
-        members
-            .chain(node.items().iter().flat_map(spans))
-            .chain([node.span])
-            .collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::{Document, Format};
+
+    fn parse(text: &str) -> Document {
+        Document::parse("a.json".as_ref(), Format::Json, text.into())
     }
-    let [eager, lazy] = [&eager, &lazy].map(|file| file.root().unwrap());
-    assert!(lazy.get("b").is_some());
-    assert_eq!(
-        (lazy.to_json(), spans(lazy)),
-        (eager.to_json(), spans(eager))
-    );
+
+    fn parse_as_large(text: &str) -> Document {
+        parse(&format!("{text}{}", " ".repeat(LARGE)))
+    }
+
+    /// Those of every key and value.
+    fn spans(node: &Node) -> Vec<Span> {
+        let mut found = vec![node.span];
+        found.extend(node.members().iter().map(|member| member.key_span));
+        found.extend(node.children().flat_map(spans));
+        found
+    }
+
+    #[test]
+    fn a_large_file_reads_as_a_small_one_does() {
+        let text = "\u{feff}// mine\n{\"a\": [1, -2.5, true, null, {}, []], \"\\u0062\": {\"c\": \"é\\n\\ud83d\", \"c\": 1e999,},}";
+        let small = parse(text);
+        let large = parse_as_large(text);
+        let eager = small.root().unwrap();
+        let lazy = large.root().unwrap();
+        assert!(matches!(lazy.get("a").unwrap().value, Value::Lazy(_)));
+        assert!(lazy.get("b").is_some());
+        assert_eq!(lazy.to_json(), eager.to_json());
+        assert_eq!(spans(lazy), spans(eager));
+    }
 }

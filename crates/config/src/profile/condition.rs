@@ -1,0 +1,31 @@
+//! The questions that a profile puts to its agent's records. `records.rs` answers them.
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::fact::Texts;
+
+/// A question put to the agent's records: to a `variable`, or to the value under `keys` in a `file`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Condition {
+    pub variable: Option<String>,
+    pub file: Texts,
+    /// For a SQLite file: the key in `ItemTable` whose value is the JSON to look in.
+    pub item: Option<String>,
+    /// Joined by `/`. `{folder}` is the start folder or any above it, nearest first; `{child}` is a folder directly
+    /// inside one of those; `*` is any key.
+    pub keys: String,
+    /// The value equals this. With neither this test nor another, it only has to exist.
+    pub is: Option<Json>,
+    /// The value is a list that holds this.
+    pub lists: Option<Json>,
+    /// The value is a list that has items, and this is not among them.
+    pub omits: Option<Json>,
+    /// The value is a list of folders, and the last that covers the start folder is negated with `!`.
+    pub excludes_start: bool,
+    /// A nearer record with this value ends the search.
+    pub unless: Option<Json>,
+    /// The file that sorts last holds this text.
+    pub newest_has: Option<String>,
+}

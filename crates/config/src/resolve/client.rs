@@ -1,0 +1,77 @@
+//! How an agent introduces itself to a server, and how long it waits.
+
+use std::time::Duration;
+
+use mcptend_launch::{Client, Discovery, Framing, Target};
+
+use super::Resolver;
+use crate::records::any_holds;
+
+/// Stands for an agent that waits without end.
+pub const NO_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
+
+impl Resolver<'_> {
+    pub(super) fn client(&self, target: &Target) -> Client {
+        let agent = self.places.agent;
+        let facts = &agent.client;
+        let version = agent
+            .tested_with
+            .as_deref()
+            .unwrap_or(env!("CARGO_PKG_VERSION"));
+        let usual_limit = self.usual_limit();
+        Client {
+            name: facts.name.value.clone(),
+            version: version.into(),
+            user_agent: facts.user_agent.replace("{version}", version),
+            protocol: facts.protocol.value.clone(),
+            capabilities: facts.capabilities.value.clone(),
+            discovery: self.discovery(target),
+            framing: Framing::Lines,
+            always_lists_tools: *facts.always_lists_tools,
+            sends_protocol_header: !*facts.omits_protocol_header,
+            root: self.places.start.to_path_buf(),
+            start_limit: self.limit_from_variable().unwrap_or(usual_limit),
+            list_limit: usual_limit,
+        }
+    }
+
+    /// When the agent sends `server/discover`.
+    fn discovery(&self, target: &Target) -> Discovery {
+        let facts = &self.places.agent.client;
+        let timeout = match target {
+            Target::Process(_) => &facts.discovers_on_stdio,
+            Target::Endpoint(_) => &facts.discovers_over_http,
+        };
+        if let Some(seconds) = timeout
+            && !any_holds(&facts.skips_discovery, self.places, self.disk)
+        {
+            return Discovery::First(Duration::from_secs_f64(seconds.value));
+        }
+        if *facts.gives_up_on_refusal {
+            Discovery::Never
+        } else {
+            Discovery::AfterRefusal
+        }
+    }
+
+    /// The entry's own time limit, or else the agent's.
+    fn usual_limit(&self) -> Duration {
+        if let Some(limit) = self.spec.start_limit {
+            return limit.min(NO_LIMIT);
+        }
+        match &self.places.agent.client.start_seconds {
+            Some(seconds) => Duration::from_secs_f64(seconds.value).min(NO_LIMIT),
+            None => NO_LIMIT,
+        }
+    }
+
+    /// The start-up limit that the user has set in a variable such as `MCP_TIMEOUT`.
+    fn limit_from_variable(&self) -> Option<Duration> {
+        let name = self.places.agent.client.start_variable.as_ref()?;
+        let millis: u64 = self.environment.agent.get(name)?.parse().ok()?;
+        if millis == 0 {
+            return None;
+        }
+        Some(Duration::from_millis(millis).min(NO_LIMIT))
+    }
+}

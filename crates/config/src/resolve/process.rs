@@ -1,0 +1,159 @@
+//! The process that an agent starts for a stdio server: its command, folder and variables.
+
+use std::path::PathBuf;
+
+use mcptend_launch::{Lookup, Platform, Process, Variables, Wrapping};
+
+use super::Resolver;
+use crate::coerce::displaces_options;
+use crate::dotenv::read_dotenv;
+use crate::profile::Role;
+use crate::spec::Written;
+
+impl Resolver<'_> {
+    pub(super) fn process(&mut self) -> Option<Process> {
+        let spec = self.spec;
+        let command = self.expander.expand(spec.command.as_ref()?, Role::Command);
+        let args = spec
+            .args
+            .iter()
+            .map(|arg| self.expander.expand(arg, Role::Args))
+            .collect();
+        let cwd = self.working_folder();
+        let env = self.variables();
+        let mut process = Process {
+            command,
+            args,
+            env,
+            cwd,
+            wrapping: self.wrapping(),
+        };
+
+        if *self.places.agent.entry.coerces
+            && let Some(args) = spec.field(Role::Args)
+            && displaces_options(&args.node)
+        {
+            process.env = self.environment.agent.clone();
+            process.cwd = self.default_folder();
+        }
+        if *self.places.agent.process.splits_command {
+            self.split_command_line(&mut process);
+        }
+        Some(process)
+    }
+
+    fn working_folder(&mut self) -> PathBuf {
+        let Some(written) = &self.spec.cwd else {
+            return self.default_folder();
+        };
+        let cwd = self.path(written, Role::Cwd);
+        self.resolved.cwd = Some(cwd.clone());
+        if *self.places.agent.process.ignores_missing_cwd && !cwd.is_dir() {
+            return self.default_folder();
+        }
+        cwd
+    }
+
+    fn wrapping(&self) -> Wrapping {
+        let facts = &self.places.agent.process;
+        if self.places.host.platform == Platform::Windows {
+            *facts.on_windows
+        } else if *facts.falls_back_to_sh {
+            Wrapping::ShForScripts
+        } else {
+            Wrapping::Exact
+        }
+    }
+
+    /// Takes a command that has spaces and names no program for a whole command line.
+    fn split_command_line(&mut self, process: &mut Process) {
+        if !process.command.contains(' ') || process.lookup() != Lookup::Missing {
+            return;
+        }
+        let platform = self.places.host.platform;
+        if let Some(words) = platform.split_words(&process.command)
+            && let Some((command, args)) = words.split_first()
+        {
+            self.resolved.is_command_split = true;
+            process.command = command.clone();
+            process.args.splice(..0, args.iter().cloned());
+        }
+    }
+
+    /// Fills in a path, and joins it to the folder that relative paths count from.
+    fn path(&mut self, written: &Written, role: Role) -> PathBuf {
+        let path = self.expander.expand(written, role);
+        if path.is_empty() && role == Role::Cwd && *self.places.agent.process.fails_on_empty_cwd {
+            return PathBuf::new();
+        }
+        let layer_base = self.layer.cwd_base.as_ref();
+        let base = layer_base
+            .and_then(|template| self.places.path(template))
+            .unwrap_or_else(|| self.default_folder());
+        base.join(path)
+    }
+
+    /// The server's whole environment. Each step overrides those before it.
+    fn variables(&mut self) -> Variables {
+        self.read_own_variables();
+        let mut env = self.environment.passed.clone();
+        self.add_forwarded_variables(&mut env);
+        for (name, value) in self.resolved.own_env.iter() {
+            self.add_own_variable(&mut env, name, value);
+        }
+        for name in &self.spec.removed_env {
+            env.remove(name);
+        }
+        env
+    }
+
+    /// Fills `own_env` from the entry's env file, and then from its `env`.
+    fn read_own_variables(&mut self) {
+        let spec = self.spec;
+        if let Some(written) = &spec.env_file {
+            let path = self.path(written, Role::EnvFile);
+            self.disk.consult(&path);
+            match read_dotenv(&path) {
+                Ok(variables) => self.resolved.own_env.extend(variables),
+                Err(fault) => self.resolved.env_file_fault = Some((path, fault)),
+            }
+        }
+        for variable in &spec.env {
+            let value = self.expander.expand(variable, Role::Env);
+            self.resolved.own_env.set(variable.name(), value);
+        }
+    }
+
+    /// Adds those of the agent's variables that the entry asks for by name.
+    fn add_forwarded_variables(&self, env: &mut Variables) {
+        for written in self.spec.forwarded_env.iter().chain(&self.spec.stored_env) {
+            let name = &written.text;
+            let passed = self.environment.passed.get(name);
+            if let Some(value) = passed.or(self.environment.agent.get(name)) {
+                env.set(name, value);
+            }
+        }
+    }
+
+    fn add_own_variable(&self, env: &mut Variables, name: &str, value: &str) {
+        let facts = &self.places.agent.process;
+        let platform = self.places.host.platform;
+        let inherited = &self.environment.passed;
+        if facts.refuses(name) {
+            return;
+        }
+        // An inherited path gives way to the entry's variable, whatever the letter case of its name.
+        for other in inherited.names() {
+            if other.eq_ignore_ascii_case(name) && facts.is_path(other) {
+                env.remove(other);
+            }
+        }
+        match inherited.get(name) {
+            Some(_) if *facts.inherited_wins => {}
+            Some(path) if platform.is_same_variable(name, "PATH") && *facts.appends_path => {
+                env.set(name, [path, value].join(platform.path_separator()));
+            }
+            _ => env.set(name, value),
+        }
+    }
+}
