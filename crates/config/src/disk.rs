@@ -6,6 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use tracing::debug;
+
 use crate::syntax::{Document, Format, Unreadable};
 
 /// The largest config file, in bytes. Claude Code's grows to tens of megabytes.
@@ -107,8 +109,23 @@ fn load(path: &Path, format: Format) -> Document {
     }
 }
 
-/// Reads a regular file of up to `limit` bytes. It looks before it opens, since opening a named pipe blocks.
+/// Reads a regular file of up to `limit` bytes, and logs the outcome unless the file is missing.
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Unreadable> {
+    let result = read_regular_file(path, limit);
+    let path = path.display();
+    match &result {
+        Ok(bytes) => debug!("read {path} ({} bytes)", bytes.len()),
+        Err(Unreadable::NotAFile) => debug!("cannot read {path}: it is not a regular file"),
+        Err(Unreadable::TooLarge) => debug!("cannot read {path}: it is over {limit} bytes"),
+        Err(Unreadable::Inaccessible(reason)) => debug!("cannot read {path}: {reason}"),
+        // Most of the paths that are tried are missing, and the other faults come from parsing.
+        Err(_) => {}
+    }
+    result
+}
+
+/// Looks before it opens, since opening a named pipe blocks.
+fn read_regular_file(path: &Path, limit: u64) -> Result<Vec<u8>, Unreadable> {
     let metadata = metadata(path)?;
     if !metadata.is_file() {
         return Err(Unreadable::NotAFile);

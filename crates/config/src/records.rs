@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value as Json;
+use tracing::debug;
 
 use crate::disk::{Disk, read_text};
 use crate::key_path::{self, follow};
@@ -147,7 +148,15 @@ fn stored_item(path: &Path, item: &str) -> Option<String> {
     if !path.is_file() {
         return None;
     }
-    query_item(path.to_str()?, item).ok()
+    let path = path.to_str()?;
+    let result = query_item(path, item);
+    match &result {
+        Ok(value) => debug!("read {item} from {path} ({} bytes)", value.len()),
+        Err(rusqlite::Error::QueryReturnedNoRows) => debug!("read {path}, which has no {item}"),
+        // SQLite's own message may quote the file.
+        Err(_) => debug!("cannot read {item} from {path}"),
+    }
+    result.ok()
 }
 
 /// Opened as immutable, the database takes no lock and makes no file.
