@@ -1,5 +1,7 @@
 //! Turns an offset in bytes into a line and a column.
 
+use memchr::memchr_iter;
+
 use super::format::BYTE_ORDER_MARK;
 
 /// The bytes from one landmark to the next.
@@ -17,7 +19,7 @@ impl Position {
     fn after(self, text: &str) -> Self {
         match text.rsplit_once('\n') {
             Some((lines, last_line)) => Self {
-                line: self.line + 1 + lines.bytes().filter(|&byte| byte == b'\n').count(),
+                line: self.line + 1 + memchr_iter(b'\n', lines.as_bytes()).count(),
                 column: 1 + last_line.chars().count(),
             },
             None => Self {

@@ -6,10 +6,12 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use mcptend_launch::without_lone_surrogates;
+use memchr::memmem;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
+use super::outline::{Budget, MemberOutline, Outline, Outliner, ValueOutline};
 use super::{Member, Node, Value};
 use crate::syntax::span::Span;
 
@@ -25,15 +27,22 @@ pub struct Lazy {
     file: Arc<String>,
     span: Span,
     depth: u16,
+    /// With one, reading takes no pass over the text.
+    outline: Option<Outline>,
     read: OnceLock<Value>,
 }
 
-/// Checks the object or list that starts at `offset`, and reads its top level in the same pass.
+/// Checks the object or list that starts at `offset`, and in the same pass reads its top level and outlines the
+/// objects just below.
 ///
 /// Passing [`KEY_LIMIT`] is the only error of the category `Data`.
 pub(crate) fn root(file: &Arc<String>, offset: usize) -> serde_json::Result<Node> {
-    let top = Level { file, depth: 0 };
     let text = &file[offset..];
+    let top = Level {
+        file,
+        depth: 0,
+        outline_budget: &Budget::for_file(text),
+    };
     let mut deserializer = serde_json::Deserializer::from_str(text);
     let value = deserializer.deserialize_any(top)?;
     deserializer.end()?;
@@ -51,21 +60,36 @@ impl Lazy {
             let level = Level {
                 file: &self.file,
                 depth: self.depth + 1,
+                outline_budget: &Budget::default(),
             };
+            if let Some(outline) = &self.outline {
+                return Value::Map(outline.iter().map(|member| level.member(member)).collect());
+            }
             let read = serde_json::Deserializer::from_str(self.text()).deserialize_any(level);
             read.expect("the text has been checked")
         })
     }
 
-    /// A no is certain, and spares reading it. An escape could spell any key.
+    /// Whether it is worth reading for a member with this key. With an outline, reading costs less than searching.
+    pub(super) fn may_have_member(&self, key: &str) -> bool {
+        self.outline.is_some() || self.may_hold_key(key)
+    }
+
+    /// Whether the key may be at any depth. A no is certain, and spares reading it.
     pub(super) fn may_hold_key(&self, key: &str) -> bool {
+        // Other characters have short escapes, such as `\/`, or may not be ASCII.
         let is_plain = key
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-        self.read.get().is_some()
-            || !is_plain
-            || self.text().contains(key)
-            || self.text().contains("\\u00")
+        if self.read.get().is_some() || !is_plain {
+            return true;
+        }
+        // An escape could spell any character of the key.
+        self.contains(key) || self.contains("\\u00")
+    }
+
+    fn contains(&self, needle: &str) -> bool {
+        memmem::find(self.text().as_bytes(), needle.as_bytes()).is_some()
     }
 }
 
@@ -74,6 +98,7 @@ impl Lazy {
 struct Level<'a> {
     file: &'a Arc<String>,
     depth: u16,
+    outline_budget: &'a Budget,
 }
 
 impl Level<'_> {
@@ -88,14 +113,24 @@ impl Level<'_> {
         Ok(())
     }
 
-    fn node(self, part: &str) -> Node {
-        let span = self.span(part);
+    fn member(self, outline: &MemberOutline) -> Member {
+        Member {
+            key: text_of(&self.file[outline.key.range()]),
+            key_span: outline.key,
+            node: self.node(outline.value.clone()),
+        }
+    }
+
+    fn node(self, outline: ValueOutline) -> Node {
+        let span = outline.span;
+        let part = &self.file[span.range()];
         let value = match part.as_bytes().first() {
             Some(b'{' | b'[') if self.depth >= DEPTH_LIMIT => Value::Null,
             Some(b'{' | b'[') => Value::Lazy(Arc::new(Lazy {
                 file: Arc::clone(self.file),
                 span,
                 depth: self.depth,
+                outline: outline.members,
                 read: OnceLock::new(),
             })),
             Some(b'"') => Value::Text(text_of(part)),
@@ -123,7 +158,10 @@ impl<'de> Visitor<'de> for Level<'_> {
         let mut items = Vec::new();
         while let Some(item) = list.next_element::<&RawValue>()? {
             self.check_room(items.len())?;
-            items.push(self.node(item.get()));
+            items.push(self.node(ValueOutline {
+                span: self.span(item.get()),
+                members: None,
+            }));
         }
         items.shrink_to_fit();
         Ok(Value::List(items))
@@ -131,13 +169,10 @@ impl<'de> Visitor<'de> for Level<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
         let mut members = Vec::new();
-        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+        let outliner = Outliner::new(self.file, self.outline_budget);
+        while let Some(outline) = outliner.next_member(&mut map)? {
             self.check_room(members.len())?;
-            members.push(Member {
-                key: text_of(key.get()),
-                key_span: self.span(key.get()),
-                node: self.node(value.get()),
-            });
+            members.push(self.member(&outline));
         }
         members.shrink_to_fit();
         Ok(Value::Map(members))
@@ -147,7 +182,7 @@ impl<'de> Visitor<'de> for Level<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::{Document, Format};
+    use crate::syntax::{Document, Format, Keys};
 
     fn parse(text: &str) -> Document {
         Document::parse("a.json".as_ref(), Format::Json, text.into())
@@ -163,6 +198,47 @@ mod tests {
         found.extend(node.members().iter().map(|member| member.key_span));
         found.extend(node.children().flat_map(spans));
         found
+    }
+
+    fn is_outlined(node: &Node) -> bool {
+        matches!(&node.value, Value::Lazy(lazy) if lazy.outline.is_some())
+    }
+
+    #[test]
+    fn two_levels_are_outlined_while_there_is_room() {
+        let crowd = vec![r#""k": {}"#; 5000].join(",");
+        let text = format!(
+            r#"{{"a" : {{ "b": {{"c": {{"d": 1}} , "e": "}}" }}, "f": {{ }} }}, "crowd": {{{crowd} }}, "z": {{"y": 2}}}}"#
+        );
+        let small = parse(&text);
+        let large = parse_as_large(&text);
+        let eager = small.root().unwrap();
+        let lazy = large.root().unwrap();
+        let at = |path: &str| lazy.at(&Keys::from_iter(path.split('/')).0).unwrap();
+        for path in ["a", "a/b", "a/f"] {
+            assert!(is_outlined(at(path)), "{path}");
+        }
+        for path in ["a/b/c", "crowd", "z"] {
+            assert!(!is_outlined(at(path)), "{path}");
+        }
+        assert_eq!(lazy.to_json(), eager.to_json());
+        assert_eq!(spans(lazy), spans(eager));
+    }
+
+    #[test]
+    fn a_fault_in_an_outlined_object_is_reported_as_in_a_small_file() {
+        for member in [
+            "\"b\" 1",
+            "\"b\":: {}",
+            "\"b\": {1}",
+            "\"b\": {\"c\": \"\n\"}",
+            "\"b\":\u{c}{}",
+        ] {
+            let text = format!("{{\"a\": {{{member}}}}}");
+            let small = parse(&text).tree.unwrap_err();
+            let large = parse_as_large(&text).tree.unwrap_err();
+            assert_eq!(format!("{large:?}"), format!("{small:?}"), "{member}");
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! One tree for every format, in which each key and value knows its place in the text.
 
 pub(super) mod lazy;
+mod outline;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -189,7 +190,9 @@ impl Node {
 
     /// Of two members with this key, the last.
     pub fn member(&self, key: &str) -> Option<&Member> {
-        if !self.may_hold_key(key) {
+        if let Value::Lazy(lazy) = &self.value
+            && !lazy.may_have_member(key)
+        {
             return None;
         }
         self.members().iter().rfind(|member| member.key == key)
