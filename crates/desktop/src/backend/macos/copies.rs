@@ -1,37 +1,57 @@
-//! The pasteboard does not say who wrote it, so only what an agent has itself copied has a known owner.
+//! Decides whose the pasteboard's content is.
+//!
+//! The pasteboard does not say who wrote it, so only what an agent has itself copied has a known
+//! owner. It does have a change count, which grows by one with each new owner.
 
 use mcptend_ipc::tools::{Combo, Key};
 
 use crate::error::{Result, refused};
 use crate::model::{Node, Purpose};
 
-/// The pasteboard counts each change of its owner.
+/// Remembers the last copy that an agent made.
 #[derive(Default)]
 pub struct Copies {
-    last: Option<(isize, u32)>,
+    last: Option<AgentCopy>,
+}
+
+struct AgentCopy {
+    /// The pasteboard's change count just after the copy.
+    change_count: isize,
+    /// The app that it was made in.
+    pid: u32,
 }
 
 impl Copies {
-    /// The count before and after an app was told to copy. If the user was at work meanwhile, the copy may be theirs.
+    /// Takes the change counts from before and after an app was told to copy.
     pub fn note(&mut self, pid: u32, before: isize, after: isize, was_user_idle: bool) {
-        if was_user_idle && before.checked_add(1) == Some(after) {
-            self.last = Some((after, pid));
+        let has_changed_once = before.checked_add(1) == Some(after);
+        // If the user was at work meanwhile, the copy may be theirs.
+        if was_user_idle && has_changed_once {
+            self.last = Some(AgentCopy {
+                change_count: after,
+                pid,
+            });
         }
     }
 
-    pub fn owner(&self, count: isize) -> Result<u32> {
-        self.last.filter(|&(copied, _)| copied == count).map(|(_, pid)| pid).ok_or_else(|| {
-            refused!(
-                "macOS does not say whose the clipboard is, so only an agent's own copy is pasted. Use desktop_type."
-            )
-        })
+    /// The app that the content comes from, given the pasteboard's present change count.
+    pub fn owner(&self, change_count: isize) -> Result<u32> {
+        match &self.last {
+            Some(copy) if copy.change_count == change_count => Ok(copy.pid),
+            _ => Err(refused!(
+                "macOS does not say whose the clipboard is, so only an agent's own copy is pasted. \
+                Use desktop_type."
+            )),
+        }
     }
 }
 
+/// Whether `combo` copies or cuts.
 pub fn is_copy_key(combo: Combo) -> bool {
     combo.command && matches!(combo.key, Key::Character('c' | 'x'))
 }
 
+/// Whether `node` is a menu item that copies or cuts.
 pub fn is_copy_item(node: &Node) -> bool {
     node.role.purpose == Purpose::MenuItem
         && matches!(node.name.split(' ').next(), Some("Copy" | "Cut"))
@@ -49,14 +69,12 @@ mod tests {
             copies.owner(now).ok()
         };
         assert_eq!(owner(5, true, 5), Some(9));
-        assert_eq!(
-            [
-                owner(5, true, 6),
-                owner(5, false, 5),
-                owner(4, true, 4),
-                owner(6, true, 6)
-            ],
-            [None; 4]
-        );
+        // Someone has copied since.
+        assert_eq!(owner(5, true, 6), None);
+        // The user was at work.
+        assert_eq!(owner(5, false, 5), None);
+        // Nothing was copied, or two things were.
+        assert_eq!(owner(4, true, 4), None);
+        assert_eq!(owner(6, true, 6), None);
     }
 }

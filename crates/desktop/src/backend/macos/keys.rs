@@ -1,4 +1,6 @@
-//! Keys as the codes of `HIToolbox/Events.h`, which name places on the keyboard.
+//! Turns keys into the codes of `HIToolbox/Events.h`, which name places on the keyboard.
+
+use std::ops::Range;
 
 use mcptend_ipc::tools::{Combo, Key};
 
@@ -7,16 +9,19 @@ use crate::error::{Result, failed};
 
 /// What each code from 0 up types in the US layout. Codes that type nothing there have a NUL.
 const US_LAYOUT: &str = "asdfhgzxcv\0bqweryt123465=97-80]ou[ip\0lj'k;\\,/nm.\0 `";
-pub const TYPING_CODES: std::ops::Range<u16> = 0..US_LAYOUT.len() as u16;
+/// The codes whose meaning depends on the layout.
+pub const TYPING_CODES: Range<u16> = 0..US_LAYOUT.len() as u16;
+/// The codes of F1 to F12.
 const FUNCTION_KEYS: [u16; 12] = [122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111];
 
 /// What a key types in the user's layout, with Command held if the shortcut has it.
-pub struct Cap {
+pub struct LayoutKey {
     pub code: u16,
     pub shift: bool,
     pub character: char,
 }
 
+/// One press of a key, as an event describes it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Stroke {
     pub code: u16,
@@ -25,7 +30,8 @@ pub struct Stroke {
     pub text: Option<char>,
 }
 
-pub fn stroke(combo: Combo, layout: &[Cap]) -> Result<Stroke> {
+/// The key to press for `combo` in this layout.
+pub fn stroke(combo: Combo, layout: &[LayoutKey]) -> Result<Stroke> {
     let code = match combo.key {
         Key::Character(character) => return character_stroke(combo, character, layout),
         Key::Function(number) => {
@@ -54,35 +60,46 @@ pub fn stroke(combo: Combo, layout: &[Cap]) -> Result<Stroke> {
     })
 }
 
-fn character_stroke(combo: Combo, character: char, layout: &[Cap]) -> Result<Stroke> {
-    let cap = layout
+fn character_stroke(combo: Combo, character: char, layout: &[LayoutKey]) -> Result<Stroke> {
+    let is_plain_typing = !is_shortcut(combo) && !combo.shift;
+    let text = is_plain_typing.then_some(character);
+
+    // Of two keys for the character, the one without Shift is taken.
+    let key = layout
         .iter()
-        .filter(|cap| cap.character == character)
-        .min_by_key(|cap| cap.shift);
-    let text = Some(character).filter(|_| !is_shortcut(combo) && !combo.shift);
-    // A layout without Latin letters has its shortcuts where the US one does.
-    let has_latin = layout.iter().any(|cap| cap.character == 'v');
-    match (cap, US_LAYOUT.find(character).filter(|_| !has_latin)) {
-        (Some(cap), _) => Ok(Stroke {
-            code: cap.code,
-            shift: combo.shift || cap.shift,
+        .filter(|key| key.character == character)
+        .min_by_key(|key| key.shift);
+    if let Some(key) = key {
+        return Ok(Stroke {
+            code: key.code,
+            shift: combo.shift || key.shift,
             text,
-        }),
-        _ if text.is_some() => Ok(Stroke {
+        });
+    }
+
+    // The event carries the text, so any key will do.
+    if is_plain_typing {
+        return Ok(Stroke {
             code: 0,
             shift: false,
             text,
-        }),
-        (None, Some(code)) => Ok(Stroke {
+        });
+    }
+
+    // A layout without Latin letters has its shortcuts where the US one does.
+    let has_latin = layout.iter().any(|key| key.character == 'v');
+    if !has_latin && let Some(code) = US_LAYOUT.find(character) {
+        return Ok(Stroke {
             code: code as u16,
             shift: combo.shift,
             text,
-        }),
-        (None, None) => Err(failed!("The keyboard layout has no key for {character:?}.")),
+        });
     }
+    Err(failed!("The keyboard layout has no key for {character:?}."))
 }
 
-/// The system's own shortcuts, those of the Apple menu, and those that the Services menu comes with.
+/// Whether `combo` acts outside the app: it is a shortcut of the system, of the Apple menu, or one
+/// that the Services menu comes with.
 pub fn leads_out(combo: Combo) -> bool {
     let Combo {
         command,
@@ -116,10 +133,11 @@ mod tests {
         Combo::parse(text, true).unwrap()
     }
 
+    /// The code, Shift and text of the stroke, in a layout of such codes, Shifts and characters.
     fn code(text: &str, layout: &[(u16, bool, char)]) -> Option<(u16, bool, Option<char>)> {
         let layout: Vec<_> = layout
             .iter()
-            .map(|&(code, shift, character)| Cap {
+            .map(|&(code, shift, character)| LayoutKey {
                 code,
                 shift,
                 character,
@@ -143,7 +161,7 @@ mod tests {
         assert_eq!(code("cmd+s", &dvorak), None);
         let russian = [(9, false, 'м')];
         let codes = ["cmd+s", "cmd+v", "cmd+0", "cmd+l", "cmd+,", "cmd+`"]
-            .map(|it| code(it, &russian).unwrap().0);
+            .map(|text| code(text, &russian).unwrap().0);
         assert_eq!(codes, [0x01, 0x09, 0x1d, 0x25, 0x2b, 0x32]);
     }
 
@@ -156,16 +174,14 @@ mod tests {
 
     #[test]
     fn the_systems_shortcuts_lead_out_and_an_apps_do_not() {
-        for text in "cmd+tab cmd+space ctrl+space cmd+opt+esc cmd+shift+q ctrl+cmd+q ctrl+f2 ctrl+up cmd+shift+4 \
-            cmd+shift+l cmd+? cmd+opt+h"
-            .split(' ')
-        {
+        let of_the_system = "cmd+tab cmd+space ctrl+space cmd+opt+esc cmd+shift+q ctrl+cmd+q \
+            ctrl+f2 ctrl+up cmd+shift+4 cmd+shift+l cmd+? cmd+opt+h";
+        for text in of_the_system.split(' ') {
             assert!(leads_out(combo(text)), "{text}");
         }
-        for text in
-            "cmd+s cmd+a cmd+q cmd+shift+s ctrl+tab space cmd+left opt+left cmd+, cmd+8 cmd+d ?"
-                .split(' ')
-        {
+        let of_an_app =
+            "cmd+s cmd+a cmd+q cmd+shift+s ctrl+tab space cmd+left opt+left cmd+, cmd+8 cmd+d ?";
+        for text in of_an_app.split(' ') {
             assert!(!leads_out(combo(text)), "{text}");
         }
     }

@@ -1,4 +1,7 @@
-//! macOS. Only `system` calls it; the rest decides, and is tested on every platform.
+//! The back end for macOS.
+//!
+//! Only `system` calls macOS. The other modules make the decisions, and are tested on every
+//! platform.
 
 mod apps;
 mod copies;

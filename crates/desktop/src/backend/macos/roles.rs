@@ -1,14 +1,20 @@
-//! Accessibility's roles, and the menu items that belong to the system.
+//! Translates the roles of Accessibility, and knows the menu items that belong to the system.
 
 use crate::model::{Purpose, Role};
 
 /// The system fills these menus with other apps' commands, or aims these items at other apps.
-const FOREIGN_TITLES: &str = "Services|Dienste|Servicios|Servizi|Serviços|Serveis|Voorzieningen|Tjänster|Tjenester|\
-    Palvelut|Usługi|Služby|Servisler|Службы|Служби|サービス|服务|服務|서비스|Share|Open With|AutoFill|Hide Others|Show All";
+const FOREIGN_TITLES: &str = "Services|Dienste|Servicios|Servizi|Serviços|Serveis|Voorzieningen|\
+    Tjänster|Tjenester|Palvelut|Usługi|Služby|Servisler|Службы|Служби|サービス|服务|服務|서비스|\
+    Share|Open With|AutoFill|Hide Others|Show All";
 const FOREIGN_ACTIONS: [&str; 2] = ["hideOtherApplications:", "unhideAllApplications:"];
 
+/// The role that the tools show for an element's `AXRole` and `AXSubrole`.
 pub fn role(role: &str, subrole: &str, is_horizontal: bool) -> Role {
-    use Purpose::*;
+    use Purpose::{
+        Choice, Control, Document, Field, Group, Menu, MenuBar, MenuItem, Password, Range,
+        ScrollBar, Text, Window,
+    };
+
     let (name, purpose) = match (role, subrole) {
         ("AXSecureTextField", _) | (_, "AXSecureTextField") => ("password field", Password),
         ("AXWindow", "AXDialog" | "AXSystemDialog") => ("dialog", Window),
@@ -48,7 +54,7 @@ pub fn role(role: &str, subrole: &str, is_horizontal: bool) -> Role {
     Role { name, purpose }
 }
 
-/// What `AXValue` stands for.
+/// What an element's `AXValue` stands for.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Meaning {
     Name,
@@ -60,28 +66,32 @@ pub enum Meaning {
 }
 
 pub fn meaning(role: Role) -> Meaning {
-    match (role.name, role.purpose) {
-        ("text", _) => Meaning::Name,
-        ("check box" | "toggle button" | "radio button", _) => Meaning::Checked,
-        ("tab", _) => Meaning::Selected,
-        ("combo box", _) | (_, Purpose::Field | Purpose::Range) => Meaning::Value,
+    match role.name {
+        "text" => Meaning::Name,
+        "check box" | "toggle button" | "radio button" => Meaning::Checked,
+        "tab" => Meaning::Selected,
+        "combo box" => Meaning::Value,
+        _ if matches!(role.purpose, Purpose::Field | Purpose::Range) => Meaning::Value,
         _ => Meaning::Nothing,
     }
 }
 
-/// `identifier` is the item's action in AppKit, and the same in every language.
+/// Whether a menu item leads to other apps. `identifier` is the item's action in AppKit, and the
+/// same in every language.
 pub fn is_foreign_item(title: &str, identifier: &str) -> bool {
-    FOREIGN_TITLES
-        .split('|')
-        .any(|it| it == title.trim_end_matches('…'))
-        || FOREIGN_ACTIONS.contains(&identifier)
+    let title = title.trim_end_matches('…');
+    let has_foreign_title = FOREIGN_TITLES.split('|').any(|foreign| foreign == title);
+    has_foreign_title || FOREIGN_ACTIONS.contains(&identifier)
 }
 
-/// The first menu of every bar is the Apple menu. A table has each cell in a row, and again in a column.
+/// Those children of an element with this `AXRole` that belong in the tree.
 pub fn own_children<E>(role: &str, children: Vec<E>) -> Vec<E> {
     match role {
+        // The first menu of every bar is the Apple menu.
         "AXMenuBar" => children.into_iter().skip(1).collect(),
-        "AXColumn" | "AXScrollBar" => Vec::new(),
+        // A table has each cell in a row, and again in a column.
+        "AXColumn" => Vec::new(),
+        "AXScrollBar" => Vec::new(),
         _ => children,
     }
 }
@@ -97,14 +107,13 @@ mod tests {
             ("AXSecureTextField", ""),
         ] {
             let role = role(main, subrole, false);
-            assert_eq!(
-                (role.purpose, meaning(role)),
-                (Purpose::Password, Meaning::Nothing)
-            );
+            assert_eq!(role.purpose, Purpose::Password);
+            assert_eq!(meaning(role), Meaning::Nothing);
         }
-        let meanings =
-            ["AXTextArea", "AXStaticText", "AXCheckBox"].map(|it| meaning(role(it, "", false)));
-        assert_eq!(meanings, [Meaning::Value, Meaning::Name, Meaning::Checked]);
+        let meaning_for = |name| meaning(role(name, "", false));
+        assert_eq!(meaning_for("AXTextArea"), Meaning::Value);
+        assert_eq!(meaning_for("AXStaticText"), Meaning::Name);
+        assert_eq!(meaning_for("AXCheckBox"), Meaning::Checked);
     }
 
     #[test]
@@ -113,11 +122,13 @@ mod tests {
             own_children("AXMenuBar", vec!["Apple", "TextEdit", "File"]),
             ["TextEdit", "File"]
         );
-        assert!(is_foreign_item("Dienste", "") && is_foreign_item("Share…", ""));
+        assert!(is_foreign_item("Dienste", ""));
+        assert!(is_foreign_item("Share…", ""));
         assert!(is_foreign_item(
             "Andere ausblenden",
             "hideOtherApplications:"
         ));
-        assert!(!is_foreign_item("Show All Tabs", "") && !is_foreign_item("", ""));
+        assert!(!is_foreign_item("Show All Tabs", ""));
+        assert!(!is_foreign_item("", ""));
     }
 }

@@ -1,13 +1,16 @@
-//! Which of the window server's many windows are what a person would call one.
+//! Decides which of the window server's many windows are what a person would call one.
+//!
+//! Each list of surfaces here has the front one first.
 
 use crate::model::{Point, Rect, Window};
 
-/// From `CGWindowLevel.h`. The Dock, the menu bar and their like start at `DOCK`.
+// Layers, from `CGWindowLevel.h`. The Dock, the menu bar and their like start at `DOCK`.
 const NORMAL: i64 = 0;
 const MODAL_PANEL: i64 = 8;
 const DOCK: i64 = 20;
 const POP_UP_MENU: i64 = 101;
 
+/// Any window of the window server, which may also be a menu, an icon or a hidden helper.
 pub struct Surface {
     pub id: u64,
     pub pid: u32,
@@ -18,9 +21,37 @@ pub struct Surface {
     pub is_on_screen: bool,
 }
 
-/// In points from the top left of the main display, as the window server and Accessibility both count.
+impl Surface {
+    /// Whether it lies above the desktop and below the Dock.
+    fn is_on_app_layer(&self) -> bool {
+        (NORMAL..DOCK).contains(&self.layer)
+    }
+
+    fn is_window(&self, has_titles: bool) -> bool {
+        if !self.is_on_app_layer() || self.bounds.area() <= 1 {
+            return false;
+        }
+        if self.is_on_screen {
+            return true;
+        }
+        // Apps keep many untitled windows that never show. So one that is off the screen needs a
+        // title, or a fair size where titles cannot be read.
+        if self.layer != NORMAL {
+            return false;
+        }
+        if has_titles {
+            !self.title.is_empty()
+        } else {
+            self.bounds.width.min(self.bounds.height) > 100
+        }
+    }
+}
+
+/// Rounds a rectangle in points from the top left of the main display, as the window server and
+/// Accessibility both count.
 pub fn rect(x: f64, y: f64, width: f64, height: f64) -> Rect {
-    let (origin, size) = (Point::nearest(x, y), Point::nearest(width, height));
+    let origin = Point::nearest(x, y);
+    let size = Point::nearest(width, height);
     Rect {
         x: origin.x,
         y: origin.y,
@@ -29,6 +60,7 @@ pub fn rect(x: f64, y: f64, width: f64, height: f64) -> Rect {
     }
 }
 
+/// A point of the screen, counted from the top left corner of `window`.
 pub fn from_corner(window: Rect, at: Point) -> Point {
     Point {
         x: at.x.saturating_sub(window.x),
@@ -36,52 +68,47 @@ pub fn from_corner(window: Rect, at: Point) -> Point {
     }
 }
 
-/// Apps keep many untitled windows that never show, so one that is off the screen has to earn its place.
+/// The windows of one app. `has_titles` says whether mcptend is allowed to read titles.
 pub fn windows(
     surfaces: &[Surface],
     pid: u32,
     is_frontmost: bool,
     has_titles: bool,
 ) -> Vec<Window> {
-    let is_window = |it: &&Surface| {
-        let is_large = it.bounds.width.min(it.bounds.height) > 100;
-        let is_real = it.is_on_screen
-            || (it.layer == NORMAL
-                && if has_titles {
-                    !it.title.is_empty()
-                } else {
-                    is_large
-                });
-        it.pid == pid && (NORMAL..DOCK).contains(&it.layer) && it.bounds.area() > 1 && is_real
-    };
-    let own = || surfaces.iter().filter(is_window);
-    let main = own()
-        .find(|it| it.is_on_screen && matches!(it.layer, NORMAL | MODAL_PANEL))
-        .map(|it| it.id);
-    let window = |it: &Surface| Window {
-        id: it.id,
-        title: it.title.clone(),
-        bounds: it.bounds,
-        is_on_screen: it.is_on_screen,
-        is_active: is_frontmost && main == Some(it.id),
-        is_modal: it.layer == MODAL_PANEL,
-        layer: it.layer,
-    };
-    own().map(window).collect()
+    let own: Vec<&Surface> = surfaces
+        .iter()
+        .filter(|surface| surface.pid == pid && surface.is_window(has_titles))
+        .collect();
+    let main_id = own
+        .iter()
+        .find(|surface| surface.is_on_screen && matches!(surface.layer, NORMAL | MODAL_PANEL))
+        .map(|surface| surface.id);
+    own.into_iter()
+        .map(|surface| Window {
+            id: surface.id,
+            title: surface.title.clone(),
+            bounds: surface.bounds,
+            is_on_screen: surface.is_on_screen,
+            is_active: is_frontmost && main_id == Some(surface.id),
+            is_modal: surface.layer == MODAL_PANEL,
+            layer: surface.layer,
+        })
+        .collect()
 }
 
-/// The Dock and its like keep clear windows over the whole screen, so they do not count here.
+/// The surface that shows at a point. The Dock and its like keep clear windows over the whole
+/// screen, so they do not count here.
 pub fn top_at(surfaces: &[Surface], at: Point) -> Option<&Surface> {
-    surfaces
-        .iter()
-        .find(|it| it.is_on_screen && (NORMAL..DOCK).contains(&it.layer) && it.bounds.contains(at))
+    surfaces.iter().find(|surface| {
+        surface.is_on_screen && surface.is_on_app_layer() && surface.bounds.contains(at)
+    })
 }
 
-/// Open menus, and lists of suggestions.
+/// An app's open menus and lists of suggestions.
 pub fn pop_ups(surfaces: &[Surface], pid: u32) -> impl Iterator<Item = &Surface> {
-    surfaces
-        .iter()
-        .filter(move |it| it.pid == pid && it.is_on_screen && it.layer == POP_UP_MENU)
+    surfaces.iter().filter(move |surface| {
+        surface.pid == pid && surface.is_on_screen && surface.layer == POP_UP_MENU
+    })
 }
 
 #[cfg(test)]
@@ -89,6 +116,7 @@ mod tests {
     use super::*;
 
     fn screen() -> Vec<Surface> {
+        // The pid, the layer, the title, the length of a side, and whether it is on the screen.
         let rows = [
             (1, 25, "status item", 20, true),
             (2, DOCK, "Dock", 900, true),
@@ -100,23 +128,24 @@ mod tests {
             (1, NORMAL, "", 30, false),
             (1, -9, "desktop", 900, true),
         ];
-        let surface = |(id, (pid, layer, title, side, is_on_screen)): (u64, (_, _, &str, _, _))| {
+        let mut surfaces = Vec::new();
+        for (id, (pid, layer, title, side, is_on_screen)) in (0..).zip(rows) {
             let bounds = Rect {
                 x: 0,
                 y: 0,
                 width: side,
                 height: side,
             };
-            Surface {
+            surfaces.push(Surface {
                 id,
                 pid,
                 layer,
                 title: title.into(),
                 bounds,
                 is_on_screen,
-            }
-        };
-        (0..).zip(rows).map(surface).collect()
+            });
+        }
+        surfaces
     }
 
     #[test]
@@ -124,7 +153,7 @@ mod tests {
         let listed = |has_titles| -> Vec<_> {
             windows(&screen(), 1, true, has_titles)
                 .iter()
-                .map(|it| (it.id, it.is_active))
+                .map(|window| (window.id, window.is_active))
                 .collect()
         };
         assert_eq!(listed(true), [(3, false), (4, true), (5, false)]);
@@ -144,7 +173,9 @@ mod tests {
 
     #[test]
     fn a_point_belongs_to_the_window_on_top() {
-        let owners = [10, 200, 800].map(|x| top_at(&screen(), Point { x, y: x }).map(|it| it.pid));
-        assert_eq!(owners, [Some(3), Some(1), None]);
+        let owner_at = |x| top_at(&screen(), Point { x, y: x }).map(|surface| surface.pid);
+        assert_eq!(owner_at(10), Some(3));
+        assert_eq!(owner_at(200), Some(1));
+        assert_eq!(owner_at(800), None);
     }
 }

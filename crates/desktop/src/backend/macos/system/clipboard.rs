@@ -1,4 +1,4 @@
-//! Follows whose the pasteboard is. Its content is never read.
+//! Keeps track of whose the pasteboard is. Its content is never read.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -11,68 +11,59 @@ use crate::backend::macos::copies::Copies;
 use crate::error::Result;
 use crate::gate::Permit;
 
-const COPY_LIMIT: Duration = Duration::from_millis(500);
+/// How long an app may take to write the pasteboard, once it is told to copy.
+const COPY_TIMEOUT: Duration = Duration::from_millis(500);
 /// How long before an agent's copy a key or click of the user's could still be the cause of one.
 const USER_LAG: Duration = Duration::from_secs(2);
+/// The events with which the user could have copied something.
+const USER_EVENTS: [CGEventType; 3] = [
+    CGEventType::KeyDown,
+    CGEventType::LeftMouseUp,
+    CGEventType::RightMouseUp,
+];
 
 #[derive(Default)]
 pub struct Clipboard(Mutex<Copies>);
 
 impl Clipboard {
+    /// The app that the content comes from, or `None` if there is no content. It fails unless an
+    /// agent copied it.
     pub fn owner(&self) -> Result<Option<u32>> {
-        let (copies, _turn) = (crate::lock(&self.0), crate::clipboard_turn());
+        let copies = crate::lock(&self.0);
+        let _turn = crate::clipboard_turn();
         autoreleasepool(|_| {
-            let board = NSPasteboard::generalPasteboard();
-            let is_empty = board.types().is_some_and(|types| types.is_empty());
+            let pasteboard = NSPasteboard::generalPasteboard();
+            let is_empty = pasteboard.types().is_some_and(|types| types.is_empty());
             if is_empty {
-                Ok(None)
-            } else {
-                copies.owner(board.changeCount()).map(Some)
+                return Ok(None);
             }
+            copies.owner(pasteboard.changeCount()).map(Some)
         })
     }
 
-    pub fn watch<T>(
-        &self,
-        permit: &Permit,
-        copies: bool,
-        action: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        if !copies {
-            return action();
+    /// Runs `copy`, which tells the permit's app to copy, and notes what becomes of the pasteboard.
+    pub fn watch_copy<T>(&self, permit: &Permit, copy: impl FnOnce() -> Result<T>) -> Result<T> {
+        let start = Instant::now();
+        let before = change_count();
+        let outcome = copy()?;
+        let waited = permit.wait(COPY_TIMEOUT, || Ok(change_count() != before));
+        if waited.is_ok() {
+            let after = change_count();
+            let was_user_idle = is_user_idle_for(start.elapsed() + USER_LAG);
+            crate::lock(&self.0).note(permit.pid, before, after, was_user_idle);
         }
-        let (start, before) = (Instant::now(), self.count());
-        let done = action()?;
-        if permit
-            .wait(COPY_LIMIT, || Ok(self.count() != before))
-            .is_ok()
-        {
-            let after = self.count();
-            crate::lock(&self.0).note(
-                permit.pid,
-                before,
-                after,
-                is_user_idle(start.elapsed() + USER_LAG),
-            );
-        }
-        Ok(done)
-    }
-
-    fn count(&self) -> isize {
-        let _turn = crate::clipboard_turn();
-        autoreleasepool(|_| NSPasteboard::generalPasteboard().changeCount())
+        Ok(outcome)
     }
 }
 
-fn is_user_idle(time: Duration) -> bool {
-    [
-        CGEventType::KeyDown,
-        CGEventType::LeftMouseUp,
-        CGEventType::RightMouseUp,
-    ]
-    .into_iter()
-    .all(|event| {
-        CGEventSource::seconds_since_last_event_type(CGEventSourceStateID::HIDSystemState, event)
-            > time.as_secs_f64()
+fn change_count() -> isize {
+    let _turn = crate::clipboard_turn();
+    autoreleasepool(|_| NSPasteboard::generalPasteboard().changeCount())
+}
+
+fn is_user_idle_for(time: Duration) -> bool {
+    let hardware = CGEventSourceStateID::HIDSystemState;
+    USER_EVENTS.into_iter().all(|event| {
+        CGEventSource::seconds_since_last_event_type(hardware, event) > time.as_secs_f64()
     })
 }

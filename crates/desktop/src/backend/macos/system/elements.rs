@@ -1,157 +1,242 @@
-//! Reading an app's elements.
+//! Reads an app's elements into a tree.
 
-use super::ax::{self, Element};
+use super::ax::{self, Element, Value};
 use super::process;
-use crate::backend::macos::apps::is_lodger;
+use crate::backend::macos::apps::is_view_service;
 use crate::backend::macos::roles::{self, Meaning};
 use crate::backend::shared::known::Known;
 use crate::backend::shared::walk::{self, Reading};
 use crate::error::Result;
 use crate::gate::Permit;
-use crate::model::{Place, Purpose, Reach, States, Tree};
+use crate::model::{Place, Purpose, Reach, Rect, Role, States, Tree};
 
-/// The menu bar belongs to the app and not to a window, so it is a root of its own, and read only for its menus.
+/// The tree of the permit's app, or `None` if it exposes none.
 pub fn tree(known: &Known<Element>, permit: &Permit, reach: Reach) -> Result<Option<Tree>> {
     let app = Element::app(permit.pid);
-    // Chromium builds its tree once it is asked for its role, and Electron once it is woken.
-    let [role, focused, bar] = app.get_each(["AXRole", "AXFocusedUIElement", "AXMenuBar"])?;
+    // Chromium builds its tree once it is asked for its role, and Electron once that is requested.
+    let [role, focused, menu_bar] = app.get_each(["AXRole", "AXFocusedUIElement", "AXMenuBar"])?;
     if role.string().is_none() {
         return Ok(None);
     }
     if app.get("AXManualAccessibility")?.flag() == Some(false) {
-        app.wake()?;
+        app.request_tree()?;
     }
+
     let mut roots = app.elements("AXWindows", Tree::CHILD_LIMIT)?;
     match reach {
         // An open context menu is among these.
         Reach::Shown => roots.extend(app.elements("AXChildren", Tree::CHILD_LIMIT)?),
-        Reach::Menus => roots.extend(bar.element()),
+        // The menu bar belongs to the app and not to a window, so it is a root of its own.
+        Reach::Menus => roots.extend(menu_bar.element()),
     }
+
     let focused = focused.element();
     let tree = walk::read(known, permit.pid, roots, |element| {
         permit.check()?;
-        if is_own(permit, element) {
-            read(element, reach, focused.as_ref() == Some(element))
-        } else {
-            Ok(None)
+        if !is_own(permit, element) {
+            return Ok(None);
         }
+        read(element, reach, focused.as_ref() == Some(element))
     })?;
     Ok(Some(tree))
 }
 
+/// Whether an element belongs to the permit's app, or to a service of the system that draws in it.
 pub fn is_own(permit: &Permit, element: &Element) -> bool {
-    element
-        .pid()
-        .is_some_and(|pid| pid == permit.pid || process::find(pid).is_some_and(|it| is_lodger(&it)))
+    let Some(pid) = element.pid() else {
+        return false;
+    };
+    pid == permit.pid || process::find(pid).is_some_and(|process| is_view_service(&process))
 }
 
-fn read(element: &Element, reach: Reach, is_focused: bool) -> Result<Option<Reading<Element>>> {
-    #[rustfmt::skip]
-    let [
-        kind, subrole, orientation, identifier, title, description, label, placeholder,
-        enabled, selected, expanded, modal, mark, position, size,
-    ] = element.get_each([
-        "AXRole", "AXSubrole", "AXOrientation", "AXIdentifier", "AXTitle", "AXDescription", "AXTitleUIElement",
-        "AXPlaceholderValue", "AXEnabled", "AXSelected", "AXExpanded", "AXModal", "AXMenuItemMarkChar", "AXPosition",
-        "AXSize",
-    ])?;
-    let Some(kind) = kind.string() else {
-        return Ok(None);
-    };
-    let role = roles::role(
-        &kind,
-        &subrole.text(),
-        orientation.text() == "AXHorizontalOrientation",
-    );
-    match role.purpose {
-        Purpose::MenuBar if reach == Reach::Shown => return Ok(None),
-        Purpose::MenuItem if roles::is_foreign_item(&title.text(), &identifier.text()) => {
+/// What an element says about itself in one message. `AXValue` is not among it, since that must not
+/// be asked of a password field.
+struct Attributes {
+    /// The element's `AXRole`.
+    native_role: String,
+    role: Role,
+    identifier: String,
+    title: String,
+    description: String,
+    /// Another element that serves as this one's title.
+    label: Option<Element>,
+    placeholder: String,
+    is_disabled: bool,
+    is_selected: bool,
+    is_expanded: bool,
+    is_modal: bool,
+    /// Whether it is a menu item with a mark, such as a tick.
+    has_mark: bool,
+    bounds: Option<Rect>,
+}
+
+impl Attributes {
+    /// `None` if the element has no role.
+    fn read(element: &Element) -> Result<Option<Self>> {
+        let [
+            role,
+            subrole,
+            orientation,
+            identifier,
+            title,
+            description,
+            label,
+            placeholder,
+            enabled,
+            selected,
+            expanded,
+            modal,
+            mark,
+            position,
+            size,
+        ] = element.get_each([
+            "AXRole",
+            "AXSubrole",
+            "AXOrientation",
+            "AXIdentifier",
+            "AXTitle",
+            "AXDescription",
+            "AXTitleUIElement",
+            "AXPlaceholderValue",
+            "AXEnabled",
+            "AXSelected",
+            "AXExpanded",
+            "AXModal",
+            "AXMenuItemMarkChar",
+            "AXPosition",
+            "AXSize",
+        ])?;
+        let Some(native_role) = role.string() else {
             return Ok(None);
-        }
-        _ => {}
+        };
+        let is_horizontal = orientation.text() == "AXHorizontalOrientation";
+        Ok(Some(Self {
+            role: roles::role(&native_role, &subrole.text(), is_horizontal),
+            native_role,
+            identifier: identifier.text(),
+            title: title.text(),
+            description: description.text(),
+            label: label.element(),
+            placeholder: placeholder.text(),
+            is_disabled: enabled.flag() == Some(false),
+            is_selected: selected.flag() == Some(true),
+            is_expanded: expanded.flag() == Some(true),
+            is_modal: modal.flag() == Some(true),
+            has_mark: !mark.text().is_empty(),
+            bounds: ax::rect(&position, &size),
+        }))
     }
 
+    fn is_left_out(&self, reach: Reach) -> bool {
+        match self.role.purpose {
+            Purpose::MenuBar => reach == Reach::Shown,
+            Purpose::MenuItem => roles::is_foreign_item(&self.title, &self.identifier),
+            _ => false,
+        }
+    }
+}
+
+/// Describes one element, or returns `None` to leave it out with all that it holds.
+fn read(element: &Element, reach: Reach, is_focused: bool) -> Result<Option<Reading<Element>>> {
+    let Some(attributes) = Attributes::read(element)? else {
+        return Ok(None);
+    };
+    if attributes.is_left_out(reach) {
+        return Ok(None);
+    }
+    let role = attributes.role;
     let meaning = roles::meaning(role);
-    let value = if meaning == Meaning::Nothing {
-        ax::Value::default()
-    } else {
-        element.get("AXValue")?
+    let value = match meaning {
+        Meaning::Nothing => Value::default(),
+        _ => element.get("AXValue")?,
     };
-    let own_text = if meaning == Meaning::Name {
-        value.text()
-    } else {
-        String::new()
-    };
-    let name = match [own_text, title.text(), description.text()]
-        .into_iter()
-        .find(|name| !name.is_empty())
-    {
-        Some(name) => name,
-        None => label
-            .element()
-            .map(|label| label_text(&label))
-            .transpose()?
-            .flatten()
-            .unwrap_or(placeholder.text()),
-    };
+
+    let name = name(&attributes, &meaning, &value)?;
+    let is_on = value.flag() == Some(true);
+    let is_container = matches!(role.purpose, Purpose::Group | Purpose::Window);
     let states = States {
-        disabled: enabled.flag() == Some(false)
-            && !matches!(role.purpose, Purpose::Group | Purpose::Window),
+        disabled: attributes.is_disabled && !is_container,
         focused: is_focused,
-        checked: (meaning == Meaning::Checked && value.flag() == Some(true))
-            || !mark.text().is_empty(),
-        selected: (meaning == Meaning::Selected && value.flag() == Some(true))
-            || selected.flag() == Some(true),
-        expanded: expanded.flag() == Some(true),
+        checked: attributes.has_mark || (meaning == Meaning::Checked && is_on),
+        selected: attributes.is_selected || (meaning == Meaning::Selected && is_on),
+        expanded: attributes.is_expanded,
         editable: role.purpose == Purpose::Field && element.is_settable("AXValue")?,
-        modal: modal.flag() == Some(true),
+        modal: attributes.is_modal,
         ..States::default()
     };
-    let children = match (role.purpose, reach) {
-        (Purpose::Window, Reach::Menus) => Vec::new(),
-        _ => roles::own_children(
-            &kind,
-            element.elements("AXChildren", Tree::CHILD_LIMIT + 1)?,
-        ),
+    let shown_value = match meaning {
+        Meaning::Value => value_text(&value),
+        _ => None,
     };
-    let value = value
-        .string()
-        .or_else(|| value.number().map(|it| it.to_string()))
-        .filter(|_| meaning == Meaning::Value);
     Ok(Some(Reading {
         role,
         name,
-        value,
+        value: shown_value,
         states,
-        bounds: ax::rect(&position, &size),
-        children,
+        bounds: attributes.bounds,
+        children: children(element, &attributes, reach)?,
     }))
+}
+
+/// The first that an element has of: its own text, title, description, label and placeholder.
+fn name(attributes: &Attributes, meaning: &Meaning, value: &Value) -> Result<String> {
+    let own_text = match meaning {
+        Meaning::Name => value.text(),
+        _ => String::new(),
+    };
+    for text in [&own_text, &attributes.title, &attributes.description] {
+        if !text.is_empty() {
+            return Ok(text.clone());
+        }
+    }
+    if let Some(label) = &attributes.label
+        && let Some(text) = label_text(label)?
+    {
+        return Ok(text);
+    }
+    Ok(attributes.placeholder.clone())
 }
 
 /// A label may be any element, and only plain text is safe to read.
 fn label_text(label: &Element) -> Result<Option<String>> {
-    if label.get("AXRole")?.text() == "AXStaticText" {
-        Ok(label.get("AXValue")?.string())
-    } else {
-        Ok(None)
+    if label.get("AXRole")?.text() != "AXStaticText" {
+        return Ok(None);
     }
+    Ok(label.get("AXValue")?.string())
 }
 
-/// A sheet is a window of its own to the window server, and a lodger's element may not know its window.
+fn value_text(value: &Value) -> Option<String> {
+    value
+        .string()
+        .or_else(|| value.number().map(|number| number.to_string()))
+}
+
+fn children(element: &Element, attributes: &Attributes, reach: Reach) -> Result<Vec<Element>> {
+    if attributes.role.purpose == Purpose::Window && reach == Reach::Menus {
+        return Ok(Vec::new());
+    }
+    // One more than the limit lets the walk see that there are too many.
+    let children = element.elements("AXChildren", Tree::CHILD_LIMIT + 1)?;
+    Ok(roles::own_children(&attributes.native_role, children))
+}
+
+/// Where an element is on the screen, and in which window. `root` is its window in the tree.
 pub fn place(element: &Element, root: &Element) -> Result<Option<Place>> {
     let [position, size] = element.get_each(["AXPosition", "AXSize"])?;
     let Some(bounds) = ax::rect(&position, &size).filter(|bounds| bounds.area() > 0) else {
         return Ok(None);
     };
-    let own = if element.pid() == root.pid() {
-        element.window_id()?
-    } else {
-        None
-    };
-    let window = if own.is_some() {
-        own
-    } else {
-        root.window_id()?
-    };
+    let window = window_id(element, root)?;
     Ok(window.map(|window| Place { window, bounds }))
+}
+
+/// The element is asked first, since a sheet is a window of its own to the window server. An
+/// element of a view service is not, since it may not know its window.
+fn window_id(element: &Element, root: &Element) -> Result<Option<u64>> {
+    if element.pid() == root.pid()
+        && let Some(id) = element.window_id()?
+    {
+        return Ok(Some(id));
+    }
+    root.window_id()
 }

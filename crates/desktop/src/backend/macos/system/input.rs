@@ -1,15 +1,20 @@
-//! Keys and the pointer. An app that is not in front swallows clicks and disables most shortcuts, so for those it
-//! comes forward.
+//! Sends keys and the pointer to an app.
+//!
+//! An app that is not in front swallows clicks and disables most shortcuts, so for those it is
+//! brought forward.
 
+use std::thread;
 use std::time::Duration;
 
 use mcptend_ipc::tools::Combo;
+use objc2_core_foundation::CGPoint;
 use objc2_core_graphics::{CGEvent, CGWarpMouseCursorPosition};
 
 use super::ax::Element;
-use super::events::{Events, on_screen};
+use super::events::{Events, cg_point};
 use super::{elements, layout, process, windows};
-use crate::backend::macos::{keys, surfaces};
+use crate::backend::macos::keys;
+use crate::backend::macos::surfaces::{self, Surface};
 use crate::backend::shared::gesture::{self, Motion, Pointer};
 use crate::backend::shared::hidden;
 use crate::error::Result;
@@ -18,14 +23,19 @@ use crate::model::{Delivery, Input, Point, Window};
 
 const KEY_PAUSE: Duration = Duration::from_millis(2);
 const POINTER_PAUSE: Duration = Duration::from_millis(10);
-/// For the app to take the last event while it still has the focus and the pointer.
+/// How long an app may take to come to the front.
+const RAISE_TIMEOUT: Duration = Duration::from_secs(2);
+/// Lets the app settle in front, and later take the last event while it still has the focus and the
+/// pointer.
 const SETTLING: Duration = Duration::from_millis(150);
 
+/// Sends the events of one input, and checks before each that it still may.
 struct Sender<'a> {
     permit: &'a Permit<'a>,
     window: &'a Window,
     events: Events,
-    /// Only then does the real pointer follow, since a drop lands where that is.
+    /// Whether the app is brought forward. Only then does the real pointer follow, since a drop
+    /// lands where that is.
     is_in_front: bool,
 }
 
@@ -35,27 +45,34 @@ pub fn send(permit: &Permit, window: &Window, input: &Input) -> Result<Delivery>
         return Err(hidden());
     }
     let has_menu = has_open_menu(permit)?;
-    let is_in_front = match input {
-        Input::Keys(_) if has_menu => false,
-        _ if has_menu => return Err(gesture::menu_is_open()),
-        Input::Keys(keys) => keys.iter().any(|combo| combo.command) || !takes_keys(permit, window)?,
-        Input::Wheel { .. } => false,
-        Input::Click { .. } | Input::Drag { .. } => true,
-    };
+    if has_menu && !matches!(input, Input::Keys(_)) {
+        return Err(gesture::menu_is_open());
+    }
+    let is_in_front = !has_menu && needs_front(permit, window, input)?;
     let mut sender = Sender {
         permit,
         window,
         events: Events::to(permit.pid)?,
         is_in_front,
     };
-    let mut deliver = || match input {
-        Input::Keys(keys) => sender.keys(keys),
-        _ => gesture::play(&mut sender, input),
-    };
     if is_in_front {
-        in_front(permit, window, deliver).map(|()| Delivery::Real)
+        with_app_in_front(permit, window, || sender.deliver(input))?;
+        Ok(Delivery::Real)
     } else {
-        deliver().map(|()| Delivery::Sent)
+        sender.deliver(input)?;
+        Ok(Delivery::Sent)
+    }
+}
+
+/// Whether the window would miss this input while it stays behind.
+fn needs_front(permit: &Permit, window: &Window, input: &Input) -> Result<bool> {
+    match input {
+        Input::Keys(combos) => {
+            let has_shortcut = combos.iter().any(|combo| combo.command);
+            Ok(has_shortcut || !is_focused_window(permit, window)?)
+        }
+        Input::Wheel { .. } => Ok(false),
+        Input::Click { .. } | Input::Drag { .. } => Ok(true),
     }
 }
 
@@ -74,73 +91,124 @@ fn has_open_menu(permit: &Permit) -> Result<bool> {
     Ok(false)
 }
 
-fn takes_keys(permit: &Permit, window: &Window) -> Result<bool> {
+/// Whether this is the window that the app hands its keys to.
+fn is_focused_window(permit: &Permit, window: &Window) -> Result<bool> {
     let Some(focused) = Element::app(permit.pid).get("AXFocusedWindow")?.element() else {
         return Ok(false);
     };
     Ok(focused.window_id()? == Some(window.id))
 }
 
-/// Focus and pointer go back afterwards, unless a menu or a window has opened or the user has moved on.
-fn in_front(permit: &Permit, window: &Window, deliver: impl FnOnce() -> Result<()>) -> Result<()> {
-    let pointer = || CGEvent::location(CGEvent::new(None).as_deref());
-    let (before, rest) = (windows::on_screen()?, pointer());
-    let previous = before
-        .iter()
-        .map(|it| it.pid)
-        .find(|&pid| pid != std::process::id() && process::is_frontmost(pid));
+/// Brings the window forward for `deliver`, and puts the pointer and the focus back afterwards.
+fn with_app_in_front(
+    permit: &Permit,
+    window: &Window,
+    deliver: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let before = Snapshot::take()?;
     windows::raise(permit, window)?;
-    if !permit.wait(Duration::from_secs(2), || {
-        Ok(process::is_frontmost(permit.pid))
-    })? {
+    let has_come_forward = permit.wait(RAISE_TIMEOUT, || Ok(process::is_frontmost(permit.pid)))?;
+    if !has_come_forward {
         return Err(gesture::stays_behind());
     }
     let delivered = permit.sleep(SETTLING).and_then(|()| deliver());
-    std::thread::sleep(SETTLING);
+    thread::sleep(SETTLING);
 
-    let now = pointer();
-    if now != rest && window.bounds.contains(Point::nearest(now.x, now.y)) {
-        CGWarpMouseCursorPosition(rest);
-    }
-    let has_opened = windows::on_screen()?
-        .iter()
-        .any(|it| it.pid == permit.pid && before.iter().all(|old| old.id != it.id));
-    if let Some(previous) =
-        previous.filter(|&it| it != permit.pid && !has_opened && process::is_frontmost(permit.pid))
-    {
-        Element::app(previous).return_to_front();
-    }
+    before.restore_pointer(window);
+    before.restore_focus(permit.pid)?;
     delivered
 }
 
+/// The desktop as it was before an app was brought forward.
+struct Snapshot {
+    surfaces: Vec<Surface>,
+    pointer: CGPoint,
+    /// The app that had the focus, unless that was mcptend.
+    frontmost: Option<u32>,
+}
+
+impl Snapshot {
+    fn take() -> Result<Self> {
+        let surfaces = windows::on_screen()?;
+        let pointer = pointer_position();
+        let frontmost = surfaces
+            .iter()
+            .map(|surface| surface.pid)
+            .find(|&pid| pid != std::process::id() && process::is_frontmost(pid));
+        Ok(Self {
+            surfaces,
+            pointer,
+            frontmost,
+        })
+    }
+
+    /// Moves the pointer back, unless the user has moved it out of `window`.
+    fn restore_pointer(&self, window: &Window) {
+        let now = pointer_position();
+        if now != self.pointer && window.bounds.contains(Point::nearest(now.x, now.y)) {
+            CGWarpMouseCursorPosition(self.pointer);
+        }
+    }
+
+    /// Gives the focus back, unless the app `pid` has opened a menu or a window, or the user has
+    /// moved on.
+    fn restore_focus(&self, pid: u32) -> Result<()> {
+        let is_new = |surface: &Surface| self.surfaces.iter().all(|old| old.id != surface.id);
+        let has_opened_something = windows::on_screen()?
+            .iter()
+            .any(|surface| surface.pid == pid && is_new(surface));
+        if let Some(previous) = self.frontmost
+            && previous != pid
+            && !has_opened_something
+            && process::is_frontmost(pid)
+        {
+            Element::app(previous).return_to_front();
+        }
+        Ok(())
+    }
+}
+
+fn pointer_position() -> CGPoint {
+    CGEvent::location(CGEvent::new(None).as_deref())
+}
+
 impl Sender<'_> {
-    fn keys(&self, combos: &[Combo]) -> Result<()> {
-        let layouts = layout::current(self.permit)?;
+    fn deliver(&mut self, input: &Input) -> Result<()> {
+        match input {
+            Input::Keys(combos) => self.press_keys(combos),
+            _ => gesture::play(self, input),
+        }
+    }
+
+    fn press_keys(&self, combos: &[Combo]) -> Result<()> {
+        let layout = layout::current(self.permit)?;
         for &combo in combos {
-            let stroke = keys::stroke(combo, &layouts[usize::from(combo.command)])?;
+            let stroke = keys::stroke(combo, layout.keys(combo.command))?;
             if has_open_menu(self.permit)? {
                 gesture::admit_in_menu(combo)?;
             }
             self.permit.check_control()?;
             self.events.key(combo, &stroke)?;
-            std::thread::sleep(KEY_PAUSE);
+            thread::sleep(KEY_PAUSE);
         }
         Ok(())
     }
 
-    /// The window server knows other apps' windows, and only Accessibility knows where the Dock really is.
+    /// Whether the permit's app is what shows at a point of the screen.
     fn shows_app(&self, at: Point) -> Result<bool> {
         let shown = windows::on_screen()?;
         // Asking Accessibility about our own icon or menu would run AppKit on this thread.
         let is_ours = shown
             .iter()
-            .any(|it| it.pid == std::process::id() && it.bounds.contains(at));
-        let is_on_top =
-            !is_ours && surfaces::top_at(&shown, at).is_some_and(|it| it.pid == self.permit.pid);
-        Ok(is_on_top
-            && Element::system()
-                .at(at)?
-                .is_none_or(|element| elements::is_own(self.permit, &element)))
+            .any(|surface| surface.pid == std::process::id() && surface.bounds.contains(at));
+        let top_pid = surfaces::top_at(&shown, at).map(|surface| surface.pid);
+        if is_ours || top_pid != Some(self.permit.pid) {
+            return Ok(false);
+        }
+        // The window server knows other apps' windows, but only Accessibility knows where the Dock
+        // really is.
+        let element = Element::system().at(at)?;
+        Ok(element.is_none_or(|element| elements::is_own(self.permit, &element)))
     }
 }
 
@@ -151,14 +219,14 @@ impl Pointer for Sender<'_> {
         }
         self.permit.check_control()?;
         if self.is_in_front {
-            CGWarpMouseCursorPosition(on_screen(at));
+            CGWarpMouseCursorPosition(cg_point(at));
         }
         Ok(())
     }
 
     fn post(&mut self, at: Point, motion: Motion) -> Result<()> {
         self.events.pointer(self.window, at, motion)?;
-        std::thread::sleep(POINTER_PAUSE);
+        thread::sleep(POINTER_PAUSE);
         Ok(())
     }
 }

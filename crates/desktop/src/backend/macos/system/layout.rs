@@ -1,4 +1,4 @@
-//! What the keys type in the user's keyboard layout.
+//! Finds out what the keys type in the user's keyboard layout.
 
 use std::sync::mpsc;
 use std::time::Duration;
@@ -8,52 +8,73 @@ use objc2::rc::autoreleasepool;
 use objc2_app_kit::{NSEvent, NSEventModifierFlags};
 use objc2_core_graphics::{CGEvent, CGEventFlags, CGEventSource, CGEventSourceStateID};
 
-use crate::backend::macos::keys::{Cap, TYPING_CODES};
+use crate::backend::macos::keys::{LayoutKey, TYPING_CODES};
 use crate::backend::shared::waiting;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
 
-/// Without Command, and with it.
-pub type Layouts = [Vec<Cap>; 2];
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 
-/// Only the main thread may ask for the present layout, or make the process's first key event.
-pub fn current(permit: &Permit) -> Result<Layouts> {
+/// A keyboard layout, whose keys may change their meaning while Command is held.
+pub struct Layout {
+    plain: Vec<LayoutKey>,
+    with_command: Vec<LayoutKey>,
+}
+
+impl Layout {
+    pub fn keys(&self, is_command_held: bool) -> &[LayoutKey] {
+        if is_command_held {
+            &self.with_command
+        } else {
+            &self.plain
+        }
+    }
+}
+
+/// The layout that is in use now.
+pub fn current(permit: &Permit) -> Result<Layout> {
     let (sender, receiver) = mpsc::channel();
-    DispatchQueue::main().exec_async(move || drop(sender.send(autoreleasepool(|_| read()))));
-    waiting::receive(permit, Duration::from_secs(5), &receiver)?
+    // Only the main thread may ask for the layout, or make the process's first key event.
+    DispatchQueue::main().exec_async(move || {
+        let layout = autoreleasepool(|_| Layout {
+            plain: read_keys(CGEventFlags::empty()),
+            with_command: read_keys(CGEventFlags::MaskCommand),
+        });
+        let _ = sender.send(layout);
+    });
+    waiting::receive(permit, TIME_LIMIT, &receiver)?
         .ok_or_else(|| failed!("macOS gave no keyboard layout in time."))
 }
 
-fn read() -> Layouts {
-    [CGEventFlags::empty(), CGEventFlags::MaskCommand].map(|held| {
-        let cap = |code, shift| {
-            // A source remembers a dead key, so each event has its own.
-            let source = CGEventSource::new(CGEventSourceStateID::Private)?;
-            let event = CGEvent::new_keyboard_event(Some(&source), code, true)?;
-            let held = if shift {
-                held | CGEventFlags::MaskShift
-            } else {
-                held
-            };
-            Some(Cap {
-                code,
-                shift,
-                character: typed(&event, held)?.parse().ok()?,
-            })
-        };
-        TYPING_CODES
-            .flat_map(|code| [cap(code, false), cap(code, true)])
-            .flatten()
-            .collect()
+/// Tries each key with the modifiers in `held`, without Shift and with it.
+fn read_keys(held: CGEventFlags) -> Vec<LayoutKey> {
+    let mut keys = Vec::new();
+    for code in TYPING_CODES {
+        keys.extend(read_key(code, held, false));
+        keys.extend(read_key(code, held, true));
+    }
+    keys
+}
+
+/// `None` unless the key types exactly one character.
+fn read_key(code: u16, mut held: CGEventFlags, shift: bool) -> Option<LayoutKey> {
+    // A source remembers a dead key, so each event has its own.
+    let source = CGEventSource::new(CGEventSourceStateID::Private)?;
+    let event = CGEvent::new_keyboard_event(Some(&source), code, true)?;
+    if shift {
+        held |= CGEventFlags::MaskShift;
+    }
+    let character = typed_text(&event, held)?.parse().ok()?;
+    Some(LayoutKey {
+        code,
+        shift,
+        character,
     })
 }
 
-/// Both frameworks have the same bits for the modifiers.
-fn typed(event: &CGEvent, held: CGEventFlags) -> Option<String> {
+fn typed_text(event: &CGEvent, held: CGEventFlags) -> Option<String> {
     let event = NSEvent::eventWithCGEvent(event)?;
-    Some(
-        event
-            .charactersByApplyingModifiers(NSEventModifierFlags(held.0 as usize))?
-            .to_string(),
-    )
+    // Both frameworks have the same bits for the modifiers.
+    let modifiers = NSEventModifierFlags(held.0 as usize);
+    Some(event.charactersByApplyingModifiers(modifiers)?.to_string())
 }

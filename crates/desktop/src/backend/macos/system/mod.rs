@@ -1,7 +1,8 @@
-//! Elements through Accessibility, pixels through ScreenCaptureKit, and events posted to the process. Only the
-//! keyboard layout is asked of the main thread.
+//! The calls into macOS. They are type-checked, but have not been run.
 //!
-//! Type-checked, not run.
+//! Elements come from Accessibility and pixels from ScreenCaptureKit, and events are posted to the
+//! app's process. Only the keyboard layout is read on the main thread.
+
 #![allow(unsafe_code)]
 
 mod actions;
@@ -12,8 +13,10 @@ mod elements;
 mod events;
 mod input;
 mod layout;
+mod network;
 mod permission;
 mod process;
+mod signature;
 mod windows;
 
 use std::sync::Mutex;
@@ -23,7 +26,8 @@ use image::RgbImage;
 use self::ax::Element;
 use self::clipboard::Clipboard;
 use self::permission::Permission;
-use super::{copies, surfaces};
+use super::copies;
+use super::surfaces::{self, Surface};
 use crate::backend::shared::identity::{Identities, ancestors};
 use crate::backend::shared::known::Known;
 use crate::backend::{Backend, Selection};
@@ -34,6 +38,7 @@ use crate::model::{
     Window, WindowChange,
 };
 
+/// The [`Backend`] for macOS.
 pub struct MacOs {
     identities: Identities,
     known: Known<Element>,
@@ -44,13 +49,39 @@ pub struct MacOs {
 
 impl MacOs {
     pub fn new() -> Self {
-        let (identities, clipboard, input) = Default::default();
         Self {
-            identities,
+            identities: Identities::default(),
             known: Known::new(),
-            clipboard,
-            input,
+            clipboard: Clipboard::default(),
+            input: Mutex::default(),
         }
+    }
+
+    /// The app that a process is, unless it has ended or is not to be listed.
+    fn app(
+        &self,
+        pid: u32,
+        surfaces: &[Surface],
+        has_titles: bool,
+        with_windowless: bool,
+    ) -> Option<App> {
+        let windows = surfaces::windows(surfaces, pid, process::is_frontmost(pid), has_titles);
+        let presence = process::presence(pid);
+        let is_listed = match presence {
+            Presence::Regular => true,
+            Presence::Accessory => with_windowless || !windows.is_empty(),
+            Presence::Prohibited => !windows.is_empty(),
+        };
+        if !is_listed {
+            return None;
+        }
+        Some(App {
+            pid,
+            identity: self.identity(pid)?,
+            windows,
+            presence,
+            bundle: process::bundle(pid),
+        })
     }
 }
 
@@ -60,39 +91,27 @@ impl Backend for MacOs {
     }
 
     fn gaps(&self) -> Vec<String> {
-        let missing = [Permission::Accessibility, Permission::ScreenRecording]
+        [Permission::Accessibility, Permission::ScreenRecording]
             .into_iter()
-            .filter(|it| !it.is_given());
-        missing.map(Permission::advice).collect()
+            .filter(|permission| !permission.is_given())
+            .map(Permission::advice)
+            .collect()
     }
 
     fn apps(&self, with_windowless: bool) -> Result<Vec<App>> {
-        let (surfaces, has_titles) = (windows::all()?, Permission::ScreenRecording.is_given());
+        let surfaces = windows::all()?;
+        let has_titles = Permission::ScreenRecording.is_given();
         let mut pids = if with_windowless {
             process::pids()
         } else {
-            surfaces.iter().map(|it| it.pid).collect()
+            surfaces.iter().map(|surface| surface.pid).collect()
         };
         pids.sort_unstable();
         pids.dedup();
-        let app = |pid| {
-            let windows = surfaces::windows(&surfaces, pid, process::is_frontmost(pid), has_titles);
-            let presence = process::presence(pid);
-            let is_listed = match presence {
-                Presence::Regular => true,
-                Presence::Accessory => with_windowless || !windows.is_empty(),
-                Presence::Prohibited => !windows.is_empty(),
-            };
-            let identity = is_listed.then(|| self.identity(pid))??;
-            Some(App {
-                pid,
-                identity,
-                windows,
-                presence,
-                bundle: process::bundle(pid),
-            })
-        };
-        Ok(pids.into_iter().filter_map(app).collect())
+        let apps = pids
+            .into_iter()
+            .filter_map(|pid| self.app(pid, &surfaces, has_titles, with_windowless));
+        Ok(apps.collect())
     }
 
     fn identity(&self, pid: u32) -> Option<Identity> {
@@ -115,7 +134,7 @@ impl Backend for MacOs {
     }
 
     fn connections(&self, permit: &Permit) -> Result<Vec<Connection>> {
-        process::connections(permit)
+        network::connections(permit)
     }
 
     fn tree(&self, permit: &Permit, reach: Reach) -> Result<Option<Tree>> {
@@ -124,7 +143,9 @@ impl Backend for MacOs {
     }
 
     fn tree_advice(&self) -> String {
-        "It may still be starting, or have its windows on another Space. desktop_computer works without a tree.".into()
+        "It may still be starting, or have its windows on another Space. desktop_computer works \
+        without a tree."
+            .into()
     }
 
     fn places(
@@ -133,20 +154,25 @@ impl Backend for MacOs {
         tree: &Tree,
         indexes: &[usize],
     ) -> Result<Vec<Option<Place>>> {
-        let element = |index: usize| self.known.element(permit.pid, &tree.nodes[index]);
-        let place = |&index: &usize| {
+        let element_at = |index: usize| self.known.element(permit.pid, &tree.nodes[index]);
+        let mut places = Vec::new();
+        for &index in indexes {
             permit.check()?;
-            elements::place(&element(index)?, &element(tree.window_of(index))?)
-        };
-        indexes.iter().map(place).collect()
+            let element = element_at(index)?;
+            let window = element_at(tree.window_of(index))?;
+            places.push(elements::place(&element, &window)?);
+        }
+        Ok(places)
     }
 
-    fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool> {
+    fn perform(&self, permit: &Permit, node: &Node, action: ElementAction) -> Result<bool> {
         let element = self.known.element(permit.pid, node)?;
-        self.clipboard
-            .watch(permit, copies::is_copy_item(node), || {
-                actions::perform(permit, &element, node, deed)
-            })
+        let perform = || actions::perform(permit, &element, node, action);
+        if copies::is_copy_item(node) {
+            self.clipboard.watch_copy(permit, perform)
+        } else {
+            perform()
+        }
     }
 
     fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage> {
@@ -157,10 +183,14 @@ impl Backend for MacOs {
     fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery> {
         Permission::Accessibility.require()?;
         let _turn = permit.take_turn(&self.input)?;
-        let copies =
-            matches!(input, Input::Keys(keys) if keys.iter().copied().any(copies::is_copy_key));
-        self.clipboard
-            .watch(permit, copies, || input::send(permit, window, input))
+        let send = || input::send(permit, window, input);
+        if let Input::Keys(keys) = input
+            && keys.iter().copied().any(copies::is_copy_key)
+        {
+            self.clipboard.watch_copy(permit, send)
+        } else {
+            send()
+        }
     }
 
     fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {

@@ -1,6 +1,7 @@
 //! What the user has to allow mcptend itself, in System Settings.
 
 use std::sync::Once;
+use std::thread;
 
 use objc2_application_services::{
     AXIsProcessTrusted, AXIsProcessTrustedWithOptions, kAXTrustedCheckOptionPrompt,
@@ -25,8 +26,9 @@ impl Permission {
         }
     }
 
+    /// Says what needs the permission, and how the user gives it.
     pub fn advice(self) -> String {
-        let (needs, name, anchor) = match self {
+        let (features, name, anchor) = match self {
             Self::Accessibility => (
                 "Elements, input and managing windows",
                 "Accessibility",
@@ -39,25 +41,29 @@ impl Permission {
             ),
         };
         format!(
-            "{needs} need the {name} permission. The user turns mcptend on in System Settings > Privacy & Security > \
-            {name}, and restarts mcptend. This link opens that page: \
+            "{features} need the {name} permission. The user turns mcptend on in System Settings > \
+            Privacy & Security > {name}, and restarts mcptend. This link opens that page: \
             x-apple.systempreferences:com.apple.preference.security?Privacy_{anchor}"
         )
     }
 
-    /// The first time in a run, it has macOS show its own dialog, which leads to the page.
+    /// Fails with the advice unless the permission is given. The first failure in a run also has
+    /// macOS show its own dialog, which leads to the page.
     pub fn require(self) -> Result<()> {
         static ASKED: [Once; 2] = [Once::new(), Once::new()];
         if self.is_given() {
             return Ok(());
         }
-        ASKED[self as usize].call_once(|| drop(std::thread::spawn(move || self.ask())));
+        ASKED[self as usize].call_once(|| {
+            thread::spawn(move || self.ask());
+        });
         Err(Error::Failed(self.advice()))
     }
 
     fn ask(self) -> bool {
         match self {
-            // SAFETY: The key is a constant of the framework, and its value is the boolean that it documents.
+            // SAFETY: The key is a constant of the framework, and its value is the boolean that it
+            // documents.
             Self::Accessibility => unsafe {
                 let options = CFDictionary::from_slices(
                     &[kAXTrustedCheckOptionPrompt],

@@ -1,4 +1,4 @@
-//! Listing windows through the window server, and managing them through Accessibility.
+//! Lists windows through the window server, and manages them through Accessibility.
 
 use std::collections::HashSet;
 
@@ -15,29 +15,33 @@ use super::ax::{self, Element};
 use crate::backend::macos::surfaces::{self, Surface};
 use crate::error::{Result, failed};
 use crate::gate::Permit;
-use crate::model::{Tree, Window, WindowChange};
+use crate::model::{Rect, Tree, Window, WindowChange};
 
+/// What the window server says about one window.
 type Description = CFDictionary<CFString, CFType>;
 
-/// The front one first.
+/// The surfaces on the screen, the front one first.
 pub fn on_screen() -> Result<Vec<Surface>> {
     list(CGWindowListOption::OptionOnScreenOnly)
 }
 
-/// Only the list of those on the screen comes in order.
+/// The surfaces on the screen, the front one first, and then all the others.
 pub fn all() -> Result<Vec<Surface>> {
+    // Two lists are needed, since only that of the surfaces on the screen comes in order.
+    let mut surfaces = on_screen()?;
+    surfaces.extend(list(CGWindowListOption::OptionAll)?);
     let mut seen = HashSet::new();
-    let both = on_screen()?
-        .into_iter()
-        .chain(list(CGWindowListOption::OptionAll)?);
-    Ok(both.filter(|surface| seen.insert(surface.id)).collect())
+    surfaces.retain(|surface| seen.insert(surface.id));
+    Ok(surfaces)
 }
 
 fn list(which: CGWindowListOption) -> Result<Vec<Surface>> {
-    let list = CGWindowListCopyWindowInfo(which | CGWindowListOption::ExcludeDesktopElements, 0)
-        .ok_or_else(|| {
-            failed!("There is no display: mcptend does not run in a desktop session.")
-        })?;
+    let options = which | CGWindowListOption::ExcludeDesktopElements;
+    let Some(list) = CGWindowListCopyWindowInfo(options, 0) else {
+        return Err(failed!(
+            "There is no display: mcptend does not run in a desktop session."
+        ));
+    };
     // SAFETY: The list is documented to hold dictionaries whose keys are strings.
     let list = unsafe { CFRetained::cast_unchecked::<CFArray<Description>>(list) };
     Ok(list
@@ -46,36 +50,45 @@ fn list(which: CGWindowListOption) -> Result<Vec<Surface>> {
         .collect())
 }
 
-/// Each key's constant has its own name as its value.
+/// `None` for a window that is wholly transparent, or not fully described.
 fn surface(description: &Description) -> Option<Surface> {
+    // Each key's constant has its own name as its value.
     let get = |key| description.get(&CFString::from_static_str(key));
     let number = |key| get(key)?.downcast::<CFNumber>().ok()?.as_f64();
-    let (bounds, mut frame) = (
-        get("kCGWindowBounds")?.downcast::<CFDictionary>().ok()?,
-        CGRect::ZERO,
-    );
-    // SAFETY: The dictionary is the window server's form of a rectangle, and the pointer is to a local one.
-    let is_placed = unsafe { CGRectMakeWithDictionaryRepresentation(Some(&bounds), &mut frame) };
-    (is_placed && number("kCGWindowAlpha")? > 0.0).then_some(Surface {
+    let text = |key| Some(get(key)?.downcast::<CFString>().ok()?.to_string());
+    let flag = |key| Some(get(key)?.downcast::<CFBoolean>().ok()?.as_bool());
+
+    let bounds = rect(get("kCGWindowBounds")?)?;
+    let is_visible = number("kCGWindowAlpha")? > 0.0;
+    if !is_visible {
+        return None;
+    }
+    Some(Surface {
         id: number("kCGWindowNumber")? as u64,
         pid: number("kCGWindowOwnerPID")? as u32,
         layer: number("kCGWindowLayer")? as i64,
-        title: get("kCGWindowName")
-            .and_then(|it| Some(it.downcast::<CFString>().ok()?.to_string()))
-            .unwrap_or_default(),
-        bounds: surfaces::rect(
-            frame.origin.x,
-            frame.origin.y,
-            frame.size.width,
-            frame.size.height,
-        ),
-        is_on_screen: get("kCGWindowIsOnscreen")
-            .is_some_and(|it| it.downcast_ref().is_some_and(CFBoolean::as_bool)),
+        title: text("kCGWindowName").unwrap_or_default(),
+        bounds,
+        is_on_screen: flag("kCGWindowIsOnscreen").unwrap_or(false),
     })
 }
 
-/// Sheets, and windows on other Spaces, have none.
-fn element(app: &Element, window: &Window) -> Result<Option<Element>> {
+/// Reads the value of `kCGWindowBounds`.
+fn rect(bounds: CFRetained<CFType>) -> Option<Rect> {
+    let bounds = bounds.downcast::<CFDictionary>().ok()?;
+    let mut frame = CGRect::ZERO;
+    // SAFETY: The dictionary is the window server's form of a rectangle, and the pointer is to a
+    // local one.
+    let is_read = unsafe { CGRectMakeWithDictionaryRepresentation(Some(&bounds), &mut frame) };
+    if !is_read {
+        return None;
+    }
+    let CGRect { origin, size } = frame;
+    Some(surfaces::rect(origin.x, origin.y, size.width, size.height))
+}
+
+/// The element of a window. Sheets, and windows on other Spaces, have none.
+fn find_element(app: &Element, window: &Window) -> Result<Option<Element>> {
     for element in app.elements("AXWindows", Tree::CHILD_LIMIT)? {
         if element.window_id()? == Some(window.id) {
             return Ok(Some(element));
@@ -84,10 +97,16 @@ fn element(app: &Element, window: &Window) -> Result<Option<Element>> {
     Ok(None)
 }
 
-/// It gives the app the focus, since macOS puts no window above those of the app that has it.
+fn require_element(app: &Element, window: &Window) -> Result<Element> {
+    find_element(app, window)?
+        .ok_or_else(|| failed!("The window is a sheet, or on another Space. Raise it first."))
+}
+
+/// Brings a window to the front. This gives its app the focus, since macOS puts no window above
+/// those of the app that has it.
 pub fn raise(permit: &Permit, window: &Window) -> Result<bool> {
     let app = Element::app(permit.pid);
-    if let Some(element) = element(&app, window)? {
+    if let Some(element) = find_element(&app, window)? {
         element.set(permit, "AXMain", CFBoolean::new(true))?;
         element.act(permit, "AXRaise")?;
     }
@@ -96,23 +115,20 @@ pub fn raise(permit: &Permit, window: &Window) -> Result<bool> {
 
 pub fn manage(permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {
     let app = Element::app(permit.pid);
-    let element = || {
-        element(&app, window)?
-            .ok_or_else(|| failed!("The window is a sheet, or on another Space. Raise it first."))
-    };
-    let set = |name, value: Option<CFRetained<AXValue>>| match value {
+    let element = || require_element(&app, window);
+    let set_geometry = |name, value: Option<CFRetained<AXValue>>| match value {
         Some(value) => element()?.set(permit, name, &value),
         None => Ok(false),
     };
     let is_accepted = match change {
-        WindowChange::Move(to) => set(
-            "AXPosition",
-            ax::point_value(CGPoint::new(to.x.into(), to.y.into())),
-        )?,
-        WindowChange::Resize { width, height } => set(
-            "AXSize",
-            ax::size_value(CGSize::new(width.into(), height.into())),
-        )?,
+        WindowChange::Move(to) => {
+            let position = CGPoint::new(to.x.into(), to.y.into());
+            set_geometry("AXPosition", ax::point_value(position))?
+        }
+        WindowChange::Resize { width, height } => {
+            let size = CGSize::new(width.into(), height.into());
+            set_geometry("AXSize", ax::size_value(size))?
+        }
         WindowChange::Minimize => element()?.set(permit, "AXMinimized", CFBoolean::new(true))?,
         WindowChange::Unminimize => {
             app.set(permit, "AXHidden", CFBoolean::new(false))?;
@@ -124,7 +140,8 @@ pub fn manage(permit: &Permit, window: &Window, change: WindowChange) -> Result<
         },
         WindowChange::Raise => raise(permit, window)?,
     };
-    is_accepted
-        .then_some(())
-        .ok_or_else(|| failed!("The window does not allow that."))
+    if !is_accepted {
+        return Err(failed!("The window does not allow that."));
+    }
+    Ok(())
 }
