@@ -1,50 +1,54 @@
-//! Keys as the virtual-key codes and messages of `WinUser.h`.
+//! Turns keys into the virtual-key codes and messages of `WinUser.h`.
+
+use std::ops::RangeInclusive;
 
 use mcptend_ipc::tools::{Combo, Key};
 
 use crate::backend::shared::gesture::is_shortcut;
 use crate::error::{Result, failed};
 
-const KEY_DOWN: u32 = 0x100;
-const KEY_UP: u32 = 0x101;
-const CHARACTER: u32 = 0x102;
-const SYSTEM_KEY_DOWN: u32 = 0x104;
-const SYSTEM_KEY_UP: u32 = 0x105;
-const F1: u8 = 0x70;
+const WM_KEYDOWN: u32 = 0x100;
+const WM_KEYUP: u32 = 0x101;
+const WM_CHAR: u32 = 0x102;
+const WM_SYSKEYDOWN: u32 = 0x104;
+const WM_SYSKEYUP: u32 = 0x105;
 
+// The parts of a key message's `lParam`.
+const REPEAT_ONCE: u32 = 1;
+const SCAN_CODE_SHIFT: u32 = 16;
+const IS_EXTENDED: u32 = 1 << 24;
+const IS_ALT_HELD: u32 = 1 << 29;
+const WAS_DOWN: u32 = 1 << 30;
+const IS_RELEASED: u32 = 1 << 31;
+
+const F1: u8 = 0x70;
+/// From Page Up to Delete, with the arrows.
+const NAVIGATION_KEYS: RangeInclusive<u8> = 0x21..=0x2e;
+
+/// How one key or character is sent.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Stroke {
-    /// It needs no key of the layout.
+    /// As a character, which needs no key of the layout.
     Text(char),
-    Key {
-        code: u8,
-        shift: bool,
-    },
+    /// As the press and release of a key.
+    Key { code: u8, shift: bool },
 }
 
-/// `scan` is `VkKeyScanEx`: a character's key in the low byte, and what is held for it in the high one. Within a text,
-/// characters go as they are. Alone, one goes as its key, which is what a button or a game listens for.
+/// A message to post to a window.
+#[derive(Clone, Copy)]
+pub struct Message {
+    pub id: u32,
+    pub wparam: usize,
+    pub lparam: u32,
+}
+
+/// How to send `combo`. `is_in_text` says that it is one of the characters of a text.
+///
+/// `scan` is `VkKeyScanEx`: it gives a character's key in the low byte, and what is held for it in
+/// the high one.
 pub fn stroke(combo: Combo, is_in_text: bool, scan: impl Fn(u16) -> i16) -> Result<Stroke> {
-    let is_plain = !is_shortcut(combo) && !combo.shift;
     let code = match combo.key {
-        Key::Character(character) if is_plain && is_in_text => return Ok(Stroke::Text(character)),
-        // These have the same code in every layout.
-        Key::Character(character @ ('a'..='z' | '0'..='9')) if !is_plain => {
-            character.to_ascii_uppercase() as u8
-        }
-        Key::Character(character) => {
-            return match u16::try_from(character).map(|unit| scan(unit).to_le_bytes()) {
-                // A sign on a letter's key would be taken for that letter's shortcut.
-                Ok([code, held @ (0 | 1)]) if is_plain || !code.is_ascii_uppercase() => {
-                    Ok(Stroke::Key {
-                        code,
-                        shift: combo.shift || held == 1,
-                    })
-                }
-                _ if is_plain => Ok(Stroke::Text(character)),
-                _ => Err(failed!("The keyboard layout has no key for {character:?}.")),
-            };
-        }
+        Key::Character(character) => return character_stroke(combo, character, is_in_text, scan),
         Key::Function(number) => (F1 - 1).saturating_add(number),
         Key::Backspace => 0x08,
         Key::Tab => 0x09,
@@ -67,45 +71,106 @@ pub fn stroke(combo: Combo, is_in_text: bool, scan: impl Fn(u16) -> i16) -> Resu
     })
 }
 
-/// Each message with its two parameters. `scan_code` is that of a key's code.
-pub fn messages(
+fn character_stroke(
     combo: Combo,
-    stroke: &Stroke,
-    scan_code: impl Fn(u8) -> u32,
-) -> Vec<(u32, usize, u32)> {
-    let code = match *stroke {
-        Stroke::Key { code, .. } => code,
-        Stroke::Text(character) => {
-            return character
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .map(|&unit| (CHARACTER, unit.into(), 1))
-                .collect();
+    character: char,
+    is_in_text: bool,
+    scan: impl Fn(u16) -> i16,
+) -> Result<Stroke> {
+    let is_plain = !is_shortcut(combo) && !combo.shift;
+    // Within a text, characters go as they are. Alone, one goes as its key, which is what a button
+    // or a game listens for.
+    if is_plain && is_in_text {
+        return Ok(Stroke::Text(character));
+    }
+    // These have the same code in every layout.
+    if !is_plain && matches!(character, 'a'..='z' | '0'..='9') {
+        return Ok(Stroke::Key {
+            code: character.to_ascii_uppercase() as u8,
+            shift: combo.shift,
+        });
+    }
+    if let Some((code, needs_shift)) = key_in_layout(character, scan) {
+        // A sign on a letter's key would be taken for that letter's shortcut.
+        let is_letters_key = code.is_ascii_uppercase();
+        if is_plain || !is_letters_key {
+            return Ok(Stroke::Key {
+                code,
+                shift: combo.shift || needs_shift,
+            });
         }
-    };
-    // Without this, they are the keys of the number pad.
-    let is_extended = (0x21..=0x2e).contains(&code);
-    let details = 1
-        | (scan_code(code) & 0xff) << 16
-        | u32::from(is_extended) << 24
-        | u32::from(combo.alt) << 29;
-    let is_system = !combo.control && (combo.alt || combo.key == Key::Function(10));
-    let (down, up) = if is_system {
-        (SYSTEM_KEY_DOWN, SYSTEM_KEY_UP)
-    } else {
-        (KEY_DOWN, KEY_UP)
-    };
-    vec![
-        (down, code.into(), details),
-        (up, code.into(), details | 0b11 << 30),
-    ]
+    }
+    if is_plain {
+        return Ok(Stroke::Text(character));
+    }
+    Err(failed!("The keyboard layout has no key for {character:?}."))
 }
 
-/// Switching apps, the Start menu, the Task Manager, the window's own menu, and what shortcuts to programs use. The
-/// Windows key has no name at all.
+/// The key that types `character`, and whether it needs Shift. `None` if there is no such key, or
+/// it needs another modifier.
+fn key_in_layout(character: char, scan: impl Fn(u16) -> i16) -> Option<(u8, bool)> {
+    let unit = u16::try_from(character).ok()?;
+    let [code, modifiers] = scan(unit).to_le_bytes();
+    match modifiers {
+        0 => Some((code, false)),
+        1 => Some((code, true)),
+        _ => None,
+    }
+}
+
+/// The messages that make up a stroke. `scan_code` gives the scan code for a virtual-key code.
+pub fn messages(combo: Combo, stroke: &Stroke, scan_code: impl Fn(u8) -> u32) -> Vec<Message> {
+    match *stroke {
+        Stroke::Text(character) => character_messages(character),
+        Stroke::Key { code, .. } => key_messages(combo, code, scan_code(code)),
+    }
+}
+
+fn character_messages(character: char) -> Vec<Message> {
+    character
+        .encode_utf16(&mut [0; 2])
+        .iter()
+        .map(|&unit| Message {
+            id: WM_CHAR,
+            wparam: unit.into(),
+            lparam: REPEAT_ONCE,
+        })
+        .collect()
+}
+
+/// A key's press and its release.
+fn key_messages(combo: Combo, code: u8, scan_code: u32) -> Vec<Message> {
+    let mut lparam = REPEAT_ONCE | ((scan_code & 0xff) << SCAN_CODE_SHIFT);
+    // Without this bit, they are the keys of the number pad.
+    if NAVIGATION_KEYS.contains(&code) {
+        lparam |= IS_EXTENDED;
+    }
+    if combo.alt {
+        lparam |= IS_ALT_HELD;
+    }
+    let is_system = !combo.control && (combo.alt || combo.key == Key::Function(10));
+    let press = Message {
+        id: if is_system { WM_SYSKEYDOWN } else { WM_KEYDOWN },
+        wparam: code.into(),
+        lparam,
+    };
+    let release = Message {
+        id: if is_system { WM_SYSKEYUP } else { WM_KEYUP },
+        wparam: code.into(),
+        lparam: lparam | WAS_DOWN | IS_RELEASED,
+    };
+    vec![press, release]
+}
+
+/// Whether `combo` acts outside the app. The Windows key is not among these, since a combo cannot
+/// name it at all.
 pub fn leads_out(combo: Combo) -> bool {
+    // Shortcuts to programs use these two.
+    if combo.control && combo.alt {
+        return true;
+    }
+    // Switching apps, the Start menu, the Task Manager, and the window's own menu.
     match combo.key {
-        _ if combo.control && combo.alt => true,
         Key::Escape => combo.control || combo.alt,
         Key::Tab | Key::Character(' ') => combo.alt,
         _ => false,
@@ -120,6 +185,7 @@ mod tests {
         Combo::parse(text, false).unwrap()
     }
 
+    /// The id and the two parameters of each message.
     fn sent(text: &str, is_in_text: bool) -> Option<Vec<(u32, usize, u32)>> {
         let scan = |unit| match unit as u8 {
             b'a' => 0x41,
@@ -129,7 +195,10 @@ mod tests {
             _ => -1,
         };
         let stroke = stroke(combo(text), is_in_text, scan).ok()?;
-        Some(messages(combo(text), &stroke, |_| 0x1e))
+        let messages = messages(combo(text), &stroke, |_| 0x1e)
+            .into_iter()
+            .map(|message| (message.id, message.wparam, message.lparam));
+        Some(messages.collect())
     }
 
     #[test]
@@ -168,8 +237,9 @@ mod tests {
 
     #[test]
     fn the_systems_shortcuts_lead_out_and_an_apps_do_not() {
-        for text in "alt+tab alt+shift+tab alt+esc ctrl+esc ctrl+shift+esc ctrl+alt+del ctrl+alt+t alt+space".split(' ')
-        {
+        let of_the_system = "alt+tab alt+shift+tab alt+esc ctrl+esc ctrl+shift+esc ctrl+alt+del \
+            ctrl+alt+t alt+space";
+        for text in of_the_system.split(' ') {
             assert!(leads_out(combo(text)), "{text}");
         }
         for text in "ctrl+s ctrl+tab alt+f alt+f4 esc space shift+tab".split(' ') {

@@ -1,4 +1,7 @@
-//! Windows. Only `system` calls it; the rest decides, and is tested on every platform.
+//! The back end for Windows.
+//!
+//! Only `system` calls Windows. The other modules make the decisions, and are tested on every
+//! platform.
 
 mod apps;
 mod keys;

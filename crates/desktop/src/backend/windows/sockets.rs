@@ -1,95 +1,133 @@
-//! The system's tables of sockets, as `tcpmib.h` and `udpmib.h` lay them out: a count, then rows that end in a pid.
+//! Parses the system's tables of sockets, as `tcpmib.h` and `udpmib.h` lay them out: a count, then
+//! rows that end in a pid.
 
 use std::net::{IpAddr, SocketAddr};
 
 use crate::model::Connection;
 
-pub struct Table {
-    pub protocol: &'static str,
-    pub family: u32,
-    row: usize,
-    /// Where an address and its port start.
-    local: (usize, usize),
-    /// The same for the other end, and where the state is. Only TCP has them.
-    remote: Option<((usize, usize), usize)>,
-}
-
 const IPV4: u32 = 2;
 const IPV6: u32 = 23;
+
+// Some values of `MIB_TCP_STATE`.
+const LISTEN: u8 = 2;
+const SYN_SENT: u8 = 3;
+const SYN_RECEIVED: u8 = 4;
+const ESTABLISHED: u8 = 5;
+
+/// The layout of one of the tables.
+pub struct Table {
+    pub protocol: &'static str,
+    /// The address family to ask the system for.
+    pub family: u32,
+    row_size: usize,
+    local: AddressOffsets,
+    tcp: Option<TcpOffsets>,
+}
+
+/// Where in a row an address and its port start.
+struct AddressOffsets {
+    host: usize,
+    port: usize,
+}
+
+/// Where in a row the fields start that only TCP has.
+struct TcpOffsets {
+    remote: AddressOffsets,
+    state: usize,
+}
+
 pub const TABLES: [Table; 4] = [
     Table {
         protocol: "tcp4",
         family: IPV4,
-        row: 24,
-        local: (4, 8),
-        remote: Some(((12, 16), 0)),
+        row_size: 24,
+        local: AddressOffsets { host: 4, port: 8 },
+        tcp: Some(TcpOffsets {
+            remote: AddressOffsets { host: 12, port: 16 },
+            state: 0,
+        }),
     },
     Table {
         protocol: "tcp6",
         family: IPV6,
-        row: 56,
-        local: (0, 20),
-        remote: Some(((24, 44), 48)),
+        row_size: 56,
+        local: AddressOffsets { host: 0, port: 20 },
+        tcp: Some(TcpOffsets {
+            remote: AddressOffsets { host: 24, port: 44 },
+            state: 48,
+        }),
     },
     Table {
         protocol: "udp4",
         family: IPV4,
-        row: 12,
-        local: (0, 4),
-        remote: None,
+        row_size: 12,
+        local: AddressOffsets { host: 0, port: 4 },
+        tcp: None,
     },
     Table {
         protocol: "udp6",
         family: IPV6,
-        row: 28,
-        local: (0, 20),
-        remote: None,
+        row_size: 28,
+        local: AddressOffsets { host: 0, port: 20 },
+        tcp: None,
     },
 ];
 
 impl Table {
     pub fn is_tcp(&self) -> bool {
-        self.remote.is_some()
+        self.tcp.is_some()
     }
 
-    /// It holds every app's sockets, so only those of these processes are taken.
+    /// The connections of these processes, out of a table that holds those of all.
     pub fn connections(&self, table: &[u8], pids: &[u32]) -> Vec<Connection> {
         let Some((count, rows)) = table.split_first_chunk() else {
             return Vec::new();
         };
-        let rows = rows
-            .chunks_exact(self.row)
-            .take(u32::from_le_bytes(*count) as usize);
-        let own = rows.filter(|row| pids.contains(&u32::from_le_bytes(bytes(row, self.row - 4))));
-        own.map(|row| self.connection(row)).collect()
+        let count = u32::from_le_bytes(*count) as usize;
+        rows.chunks_exact(self.row_size)
+            .take(count)
+            .filter(|row| pids.contains(&self.pid(row)))
+            .map(|row| self.connection(row))
+            .collect()
+    }
+
+    fn pid(&self, row: &[u8]) -> u32 {
+        u32::from_le_bytes(bytes(row, self.row_size - size_of::<u32>()))
     }
 
     fn connection(&self, row: &[u8]) -> Connection {
-        let end = |(address, port)| {
-            let host: IpAddr = if self.family == IPV4 {
-                bytes::<4>(row, address).into()
-            } else {
-                bytes::<16>(row, address).into()
-            };
-            SocketAddr::new(host, u16::from_be_bytes(bytes(row, port)))
-        };
-        let state = match self.remote.map(|(_, state)| row[state]) {
-            None => "",
-            Some(2) => "LISTEN",
-            Some(3 | 4) => "CONNECTING",
-            Some(5) => "ESTABLISHED",
-            Some(_) => "CLOSING",
-        };
-        let remote = self
-            .remote
-            .filter(|_| state != "LISTEN")
-            .map(|(remote, _)| end(remote));
-        Connection {
+        let mut connection = Connection {
             protocol: self.protocol,
-            local: end(self.local),
-            remote,
-            state,
+            local: self.address(row, &self.local),
+            remote: None,
+            state: "",
+        };
+        if let Some(tcp) = &self.tcp {
+            let state = row[tcp.state];
+            connection.state = state_name(state);
+            if state != LISTEN {
+                connection.remote = Some(self.address(row, &tcp.remote));
+            }
         }
+        connection
+    }
+
+    fn address(&self, row: &[u8], offsets: &AddressOffsets) -> SocketAddr {
+        let host: IpAddr = if self.family == IPV4 {
+            bytes::<4>(row, offsets.host).into()
+        } else {
+            bytes::<16>(row, offsets.host).into()
+        };
+        SocketAddr::new(host, u16::from_be_bytes(bytes(row, offsets.port)))
+    }
+}
+
+fn state_name(state: u8) -> &'static str {
+    match state {
+        LISTEN => "LISTEN",
+        SYN_SENT | SYN_RECEIVED => "CONNECTING",
+        ESTABLISHED => "ESTABLISHED",
+        _ => "CLOSING",
     }
 }
 
@@ -113,6 +151,7 @@ mod tests {
                 [pid, 0, 0, 0],
             ]
         };
+        // The last row lies beyond the count of three.
         let table = [
             &[[3, 0, 0, 0]][..],
             &row(5, 7),
@@ -138,14 +177,11 @@ mod tests {
 
     #[test]
     fn a_table_of_any_length_is_read_within_its_bounds() {
-        for (table, length) in TABLES
-            .iter()
-            .flat_map(|table| (0..130).map(move |length| (table, length)))
-        {
-            assert_eq!(
-                table.connections(&vec![0xff; length], &[u32::MAX]).len(),
-                length.saturating_sub(4) / table.row
-            );
+        for table in &TABLES {
+            for length in 0..130 {
+                let found = table.connections(&vec![0xff; length], &[u32::MAX]);
+                assert_eq!(found.len(), length.saturating_sub(4) / table.row_size);
+            }
         }
     }
 }

@@ -1,18 +1,24 @@
-//! Which top-level windows are an app's, and how their pixels lie.
+//! Decides which top-level windows are an app's, and where their pixels lie.
 
-use image::{RgbImage, imageops};
+use image::RgbImage;
+use image::imageops::{self, FilterType};
 
 use crate::backend::shared::identity::is_among;
 use crate::backend::shared::picture;
 use crate::model::Rect;
 
-/// Explorer also draws the taskbar with our icon in it, the desktop and the task switcher.
-const OF_EXPLORER: &str = "cabinetwclass operationstatuswindow #32770 #32768";
+/// The classes of Explorer's folder windows, progress windows, dialogs and menus. It also draws the
+/// taskbar with our icon in it, the desktop and the task switcher, which are left out.
+const EXPLORER_WINDOWS: &str = "cabinetwclass operationstatuswindow #32770 #32768";
+/// Shadows, tips, and the stand-in for a window that hangs.
 const DECORATIONS: &str = "sysshadow tooltips_class32 ghost";
-/// These read the system's input queue, and nothing that is posted to them.
-const XAML: &str = "applicationframewindow windows.ui.* microsoft.ui.* inputsitewindowclass";
+/// Windows of these classes read the system's input queue, and nothing that is posted to them.
+const XAML_WINDOWS: &str =
+    "applicationframewindow windows.ui.* microsoft.ui.* inputsitewindowclass";
+/// The class of the frame that the system puts around a Store app.
 pub const FRAME: &str = "ApplicationFrameWindow";
 
+/// Any top-level window, which may also be a shadow, a tip or the taskbar.
 #[derive(Clone, Copy, Default)]
 pub struct Surface<'a> {
     pub class: &'a str,
@@ -26,23 +32,27 @@ pub struct Surface<'a> {
 }
 
 impl Surface<'_> {
+    /// Whether it is what a person would call a window.
     pub fn is_window(self) -> bool {
-        let is_furniture = is_among(self.program, "explorer") && !is_among(self.class, OF_EXPLORER);
+        let is_part_of_desktop =
+            is_among(self.program, "explorer") && !is_among(self.class, EXPLORER_WINDOWS);
         let is_dormant =
             self.is_cloaked && (!self.has_title || self.class == "Windows.UI.Core.CoreWindow");
         self.has_area
             && !self.is_clear
-            && !is_furniture
+            && !is_part_of_desktop
             && !is_dormant
             && !is_among(self.class, DECORATIONS)
     }
 }
 
+/// Whether a window of this class acts on input that is posted to it.
 pub fn takes_messages(class: &str) -> bool {
-    !is_among(class, XAML)
+    !is_among(class, XAML_WINDOWS)
 }
 
-/// The outer rectangle to ask for, so that the part that shows comes to be `wanted`. A frame has unseen edges.
+/// The outer rectangle to ask for, so that the part that shows comes to be `wanted`. A frame has
+/// unseen edges, which are the difference between its present `shown` and `outer`.
 pub fn outer_for(wanted: Rect, shown: Rect, outer: Rect) -> Rect {
     let shifted =
         |wanted: i32, shown: i32, outer: i32| wanted.saturating_add(outer.saturating_sub(shown));
@@ -54,20 +64,19 @@ pub fn outer_for(wanted: Rect, shown: Rect, outer: Rect) -> Rect {
     }
 }
 
-/// Lays what a window has drawn onto the picture of `canvas`. `outer` is where the window is in real pixels, which is
-/// larger than its drawing if the system stretches it for the display.
-pub fn lay(picture: &mut RgbImage, canvas: Rect, drawing: RgbImage, outer: Rect) {
+/// Pastes what a window has drawn into `picture`, which shows the part `canvas` of the screen.
+///
+/// `outer` is where the window is in real pixels. That is larger than its drawing if the system
+/// stretches it for the display.
+pub fn paste(picture: &mut RgbImage, canvas: Rect, mut drawing: RgbImage, outer: Rect) {
     let Ok((width, height)) = picture::size(outer) else {
         return;
     };
-    let drawing = match drawing.dimensions() == (width, height) {
-        true => drawing,
-        false => imageops::resize(&drawing, width, height, imageops::FilterType::Triangle),
-    };
-    let (x, y) = (
-        i64::from(outer.x) - i64::from(canvas.x),
-        i64::from(outer.y) - i64::from(canvas.y),
-    );
+    if drawing.dimensions() != (width, height) {
+        drawing = imageops::resize(&drawing, width, height, FilterType::Triangle);
+    }
+    let x = i64::from(outer.x) - i64::from(canvas.x);
+    let y = i64::from(outer.y) - i64::from(canvas.y);
     imageops::replace(picture, &drawing, x, y);
 }
 
@@ -86,34 +95,29 @@ mod tests {
             has_area: true,
             ..Surface::default()
         };
-        assert!(
-            usual.is_window()
-                && Surface {
-                    is_cloaked: true,
-                    ..usual
-                }
-                .is_window()
-        );
-        assert!(
-            !Surface {
-                class: "Shell_TrayWnd",
-                ..usual
-            }
-            .is_window()
-        );
-        assert!(
-            !Surface {
-                class: "Windows.UI.Core.CoreWindow",
-                program: "Calculator",
-                is_cloaked: true,
-                ..usual
-            }
-            .is_window()
-        );
-        assert!(
-            takes_messages("RichEditD2DPT")
-                && !takes_messages("Microsoft.UI.Content.DesktopChildSiteBridge")
-        );
+        let on_another_desktop = Surface {
+            is_cloaked: true,
+            ..usual
+        };
+        let taskbar = Surface {
+            class: "Shell_TrayWnd",
+            ..usual
+        };
+        let suspended = Surface {
+            class: "Windows.UI.Core.CoreWindow",
+            program: "Calculator",
+            is_cloaked: true,
+            ..usual
+        };
+        assert!(usual.is_window());
+        assert!(on_another_desktop.is_window());
+        assert!(!taskbar.is_window());
+        assert!(!suspended.is_window());
+
+        assert!(takes_messages("RichEditD2DPT"));
+        assert!(!takes_messages(
+            "Microsoft.UI.Content.DesktopChildSiteBridge"
+        ));
     }
 
     const SHOWN: Rect = Rect {
@@ -152,7 +156,7 @@ mod tests {
     fn a_stretched_window_is_pictured_as_it_shows() {
         let half_white = RgbImage::from_fn(100, 50, |x, _| Rgb([if x < 50 { 0 } else { 255 }; 3]));
         let mut picture = RgbImage::new(186, 93);
-        lay(&mut picture, SHOWN, half_white, OUTER);
+        paste(&mut picture, SHOWN, half_white, OUTER);
         assert_eq!(
             [90, 96, 185].map(|x| picture.get_pixel(x, 92)[0]),
             [0, 255, 255]

@@ -1,7 +1,14 @@
-//! Acting on one element, through its patterns.
+//! Performs an action on one element, through the patterns of UI Automation.
 
 use windows::Win32::Foundation::SysAllocStringLen;
-use windows::Win32::UI::Accessibility::*;
+use windows::Win32::UI::Accessibility::{
+    IUIAutomationExpandCollapsePattern, IUIAutomationInvokePattern, IUIAutomationRangeValuePattern,
+    IUIAutomationScrollItemPattern, IUIAutomationScrollPattern, IUIAutomationSelectionItemPattern,
+    IUIAutomationTogglePattern, IUIAutomationValuePattern, ScrollAmount_NoAmount,
+    ScrollAmount_SmallDecrement, ScrollAmount_SmallIncrement, UIA_ExpandCollapsePatternId,
+    UIA_InvokePatternId, UIA_PATTERN_ID, UIA_RangeValuePatternId, UIA_ScrollItemPatternId,
+    UIA_ScrollPatternId, UIA_SelectionItemPatternId, UIA_TogglePatternId, UIA_ValuePatternId,
+};
 use windows::core::Interface;
 
 use super::automation::{Ui, automation};
@@ -12,114 +19,114 @@ use crate::error::Result;
 use crate::gate::Permit;
 use crate::model::{ElementAction, Node, Purpose};
 
-struct Actor<'a> {
-    permit: &'a Permit<'a>,
-    ui: &'a Ui,
-}
-
+/// Returns false, with nothing done, if the element offers no way to do it.
 pub fn perform(
     permit: &Permit,
     element: &Element,
     node: &Node,
-    deed: ElementAction,
+    action: ElementAction,
 ) -> Result<bool> {
     require_enabled(element.window)?;
-    let ui = match (&element.target, deed) {
-        (Target::Automated { ui, .. }, _) => ui,
-        (Target::Menu(entry), ElementAction::Press) => {
-            return entry.choose(permit, element.window, node);
+    match &element.target {
+        Target::Automated { ui, .. } => Patterns { permit, ui }.perform(node, action),
+        Target::Menu(entry) if matches!(action, ElementAction::Press) => {
+            entry.choose(permit, element.window, node)
         }
-        _ => return Ok(false),
-    };
-    let actor = Actor { permit, ui };
-    // SAFETY: Each call is on a live object, and takes only numbers or a string that outlives it.
-    unsafe {
-        ui.ask(permit, |it| it.CurrentControlType())?
-            .ok_or_else(gone)?;
-        match deed {
-            ElementAction::Press => actor.press(node),
-            ElementAction::Focus => ui.order(permit, |it| it.SetFocus()),
-            ElementAction::Replace(text) if node.role.purpose == Purpose::Range => number(text)
-                .map_or(Ok(false), |number| {
-                    actor.order(
-                        UIA_RangeValuePatternId,
-                        move |it: &IUIAutomationRangeValuePattern| it.SetValue(number),
-                    )
-                }),
-            ElementAction::Replace(text) => {
-                let text = Vec::from_iter(text.replace('\n', "\r\n").encode_utf16());
-                // An empty `BSTR::from` is a null pointer, which apps read.
-                actor.order(UIA_ValuePatternId, move |it: &IUIAutomationValuePattern| {
-                    it.SetValue(&SysAllocStringLen(Some(&text)))
-                })
-            }
-            ElementAction::Step(lines) => {
-                actor.step(lines, node.role.name.starts_with("horizontal"))
-            }
-            ElementAction::ScrollIntoView => actor.order(
-                UIA_ScrollItemPatternId,
-                |it: &IUIAutomationScrollItemPattern| it.ScrollIntoView(),
-            ),
-            // No pattern does these. Keys do.
-            ElementAction::Insert(_) | ElementAction::Submit | ElementAction::Command(_) => {
-                Ok(false)
-            }
-        }
+        Target::Menu(_) | Target::Window => Ok(false),
     }
 }
 
-impl Actor<'_> {
-    fn order<P: Interface + 'static>(
-        &self,
-        pattern: UIA_PATTERN_ID,
-        call: impl FnOnce(&P) -> windows::core::Result<()> + Send + 'static,
-    ) -> Result<bool> {
-        self.ui
-            .pattern(self.permit, pattern)?
-            .map_or(Ok(false), |pattern| pattern.order(self.permit, call))
+/// The patterns of one element. Each is an interface for one kind of action, which the element may
+/// or may not offer.
+struct Patterns<'a> {
+    permit: &'a Permit<'a>,
+    ui: &'a Ui,
+}
+
+impl Patterns<'_> {
+    fn perform(&self, node: &Node, action: ElementAction) -> Result<bool> {
+        // SAFETY: Each call is on a live object, and takes only numbers or a string that outlives
+        // it.
+        unsafe {
+            let control_type = self.ui.query(self.permit, |ui| ui.CurrentControlType())?;
+            if control_type.is_none() {
+                return Err(gone());
+            }
+            match action {
+                ElementAction::Press => self.press(node),
+                ElementAction::Focus => self.ui.command(self.permit, |ui| ui.SetFocus()),
+                ElementAction::Replace(text) if node.role.purpose == Purpose::Range => {
+                    let Some(number) = number(text) else {
+                        return Ok(false);
+                    };
+                    let set = move |range: &IUIAutomationRangeValuePattern| range.SetValue(number);
+                    self.call(UIA_RangeValuePatternId, set)
+                }
+                ElementAction::Replace(text) => {
+                    let units: Vec<u16> = text.replace('\n', "\r\n").encode_utf16().collect();
+                    // `BSTR::from` would give a null pointer for an empty text, and apps read it.
+                    let set = move |field: &IUIAutomationValuePattern| {
+                        field.SetValue(&SysAllocStringLen(Some(&units)))
+                    };
+                    self.call(UIA_ValuePatternId, set)
+                }
+                ElementAction::Step(lines) => {
+                    self.step(lines, node.role.name.starts_with("horizontal"))
+                }
+                ElementAction::ScrollIntoView => {
+                    let reveal = |item: &IUIAutomationScrollItemPattern| item.ScrollIntoView();
+                    self.call(UIA_ScrollItemPatternId, reveal)
+                }
+                // No pattern does these. Keys do.
+                ElementAction::Insert(_) | ElementAction::Submit | ElementAction::Command(_) => {
+                    Ok(false)
+                }
+            }
+        }
     }
 
-    /// Invoking an item of a list is a double click, so that is only selected.
     fn press(&self, node: &Node) -> Result<bool> {
         let is_open = node.states.expanded;
         // SAFETY: Each call is on a live object, and takes no arguments.
         unsafe {
-            let select = || {
-                self.order(
-                    UIA_SelectionItemPatternId,
-                    |it: &IUIAutomationSelectionItemPattern| it.Select(),
-                )
-            };
-            let open_or_close = move |it: &IUIAutomationExpandCollapsePattern| {
-                if is_open { it.Collapse() } else { it.Expand() }
-            };
-            let expand = || self.order(UIA_ExpandCollapsePatternId, open_or_close);
-            Ok(match node.role.purpose {
-                Purpose::Choice => select()?,
-                Purpose::Menu => expand()?,
-                _ => {
-                    self.order(UIA_InvokePatternId, |it: &IUIAutomationInvokePattern| {
-                        it.Invoke()
-                    })? || self.order(UIA_TogglePatternId, |it: &IUIAutomationTogglePattern| {
-                        it.Toggle()
-                    })? || select()?
-                        || expand()?
+            let invoke = |button: &IUIAutomationInvokePattern| button.Invoke();
+            let toggle = |switch: &IUIAutomationTogglePattern| switch.Toggle();
+            let select = |item: &IUIAutomationSelectionItemPattern| item.Select();
+            let open_or_close = move |menu: &IUIAutomationExpandCollapsePattern| {
+                if is_open {
+                    menu.Collapse()
+                } else {
+                    menu.Expand()
                 }
-            })
+            };
+            match node.role.purpose {
+                // Invoking an item of a list is a double click, so that is only selected.
+                Purpose::Choice => self.call(UIA_SelectionItemPatternId, select),
+                Purpose::Menu => self.call(UIA_ExpandCollapsePatternId, open_or_close),
+                // The first of these that works is the press.
+                _ => Ok(self.call(UIA_InvokePatternId, invoke)?
+                    || self.call(UIA_TogglePatternId, toggle)?
+                    || self.call(UIA_SelectionItemPatternId, select)?
+                    || self.call(UIA_ExpandCollapsePatternId, open_or_close)?),
+            }
         }
     }
 
-    /// It is a scroll bar's parent that scrolls.
+    /// Moves a scroll bar by a number of lines. It is the bar's parent that scrolls.
     fn step(&self, lines: i32, is_horizontal: bool) -> Result<bool> {
         // SAFETY: The objects are alive.
-        let parent = self.ui.ask(self.permit, |it| unsafe {
-            automation()?.RawViewWalker()?.GetParentElement(it)
+        let parent = self.ui.query(self.permit, |bar| unsafe {
+            automation()?.RawViewWalker()?.GetParentElement(bar)
         })?;
-        let pattern = parent
-            .map(|it| it.pattern::<IUIAutomationScrollPattern>(self.permit, UIA_ScrollPatternId));
-        let Some(pattern) = pattern.transpose()?.flatten() else {
+        let Some(parent) = parent else {
             return Ok(false);
         };
+        let pane =
+            parent.pattern::<IUIAutomationScrollPattern>(self.permit, UIA_ScrollPatternId)?;
+        let Some(pane) = pane else {
+            return Ok(false);
+        };
+
         let line = if lines < 0 {
             ScrollAmount_SmallDecrement
         } else {
@@ -132,10 +139,24 @@ impl Actor<'_> {
         };
         for done in 0..lines.unsigned_abs() {
             // SAFETY: The object is alive.
-            if !pattern.order(self.permit, move |it| unsafe { it.Scroll(across, down) })? {
+            if !pane.command(self.permit, move |pane| unsafe {
+                pane.Scroll(across, down)
+            })? {
                 return Ok(done > 0);
             }
         }
         Ok(true)
+    }
+
+    /// Makes a call on the pattern with this id, or returns false if the element lacks it.
+    fn call<P: Interface + 'static>(
+        &self,
+        id: UIA_PATTERN_ID,
+        call: impl FnOnce(&P) -> windows::core::Result<()> + Send + 'static,
+    ) -> Result<bool> {
+        match self.ui.pattern(self.permit, id)? {
+            Some(pattern) => pattern.command(self.permit, call),
+            None => Ok(false),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A window's own drawing, which has nothing of what covers it.
+//! Takes a picture of a window by having it draw itself, so nothing that covers it shows.
 
 use std::time::Duration;
 
@@ -16,42 +16,54 @@ use crate::backend::shared::{hidden, hung, picture, waiting};
 use crate::backend::windows::surfaces;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
-use crate::model::Window;
+use crate::model::{Rect, Window};
 
-/// With the app's menus and drop-downs that lie over it.
+const DRAW_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// A picture of a window, with the app's menus and drop-downs that lie over it.
 pub fn picture(permit: &Permit, hwnd: Hwnd, window: &Window) -> Result<RgbImage> {
     if !hwnd.is_on_screen() {
         return Err(hidden());
     }
     let (width, height) = picture::size(window.bounds)?;
     let mut picture = RgbImage::new(width, height);
-    let mut lay = |hwnd: Hwnd| {
-        let drawing = if hwnd.is_hung() {
-            None
-        } else {
-            waiting::apart(permit, Duration::from_secs(5), move || draw(hwnd))?
-        };
-        let outer = hwnd.outer(&Scale::real_pixels());
-        Ok(drawing
-            .ok_or_else(hung)?
-            .map(|drawing| surfaces::lay(&mut picture, window.bounds, drawing, outer)))
-    };
-    lay(hwnd)?.ok_or_else(|| {
-        failed!("Windows gave no picture of the window, or one that is all black.")
-    })?;
+    if !add_window(permit, &mut picture, window.bounds, hwnd)? {
+        return Err(failed!(
+            "Windows gave no picture of the window, or one that is all black."
+        ));
+    }
+
     let windows = permit.windows()?;
-    let above: Vec<Hwnd> = windows
+    let in_front: Vec<Hwnd> = windows
         .iter()
         .take_while(|other| other.id != window.id)
         .map(|other| Hwnd(other.id))
         .collect();
-    for popup in above.into_iter().rev().filter(|it| it.is_popup_of(hwnd)) {
-        lay(popup)?;
+    // From back to front, so that each covers those behind it.
+    for other in in_front.into_iter().rev() {
+        if other.is_popup_of(hwnd) {
+            add_window(permit, &mut picture, window.bounds, other)?;
+        }
     }
     Ok(picture)
 }
 
-/// At the size that the window believes it has. It waits for the app.
+/// Adds a window to `picture`, which shows the part `canvas` of the screen. Returns false if the
+/// window draws nothing.
+fn add_window(permit: &Permit, picture: &mut RgbImage, canvas: Rect, hwnd: Hwnd) -> Result<bool> {
+    if hwnd.is_hung() {
+        return Err(hung());
+    }
+    let drawing = waiting::apart(permit, DRAW_TIMEOUT, move || draw(hwnd))?.ok_or_else(hung)?;
+    let Some(drawing) = drawing else {
+        return Ok(false);
+    };
+    let outer = hwnd.outer(&Scale::real_pixels());
+    surfaces::paste(picture, canvas, drawing, outer);
+    Ok(true)
+}
+
+/// Has a window draw itself, at the size that it believes it has. This waits for the app.
 fn draw(hwnd: Hwnd) -> Option<RgbImage> {
     let scale = Scale::of(hwnd);
     let (width, height) = picture::size(hwnd.outer(&scale)).ok()?;
@@ -65,37 +77,37 @@ fn draw(hwnd: Hwnd) -> Option<RgbImage> {
         biCompression: BI_RGB.0,
         ..Default::default()
     };
-    let (layout, mut bits) = (
-        BITMAPINFO {
-            bmiHeader: header,
-            ..Default::default()
-        },
-        std::ptr::null_mut(),
-    );
-    // SAFETY: The bitmap and the context are new, and ours to delete, the context first. The bitmap's bits are four
-    // bytes a pixel and live as long as it does. They are read only after GDI has finished drawing.
+    let layout = BITMAPINFO {
+        bmiHeader: header,
+        ..Default::default()
+    };
+    let mut bits = std::ptr::null_mut();
+    // SAFETY: The bitmap and the context are new, and ours to delete, the context first. The
+    // bitmap's bits are four bytes a pixel and live as long as it does. They are read only after
+    // GDI has finished drawing.
     unsafe {
         let bitmap =
             Owned::new(CreateDIBSection(None, &layout, DIB_RGB_COLORS, &mut bits, None, 0).ok()?);
         let context = CreateCompatibleDC(None);
-        let own = SelectObject(context, (*bitmap).into());
+        let default_bitmap = SelectObject(context, (*bitmap).into());
         // The flag takes in what is drawn through DirectComposition, as in browsers and Store apps.
-        let is_drawn = PrintWindow(
-            hwnd.raw(),
-            context,
-            PRINT_WINDOW_FLAGS(PW_RENDERFULLCONTENT),
-        )
-        .as_bool();
-        let _ = (GdiFlush(), SelectObject(context, own), DeleteDC(context));
+        let flags = PRINT_WINDOW_FLAGS(PW_RENDERFULLCONTENT);
+        let is_drawn = PrintWindow(hwnd.raw(), context, flags).as_bool();
+        let _ = GdiFlush();
+        let _ = SelectObject(context, default_bitmap);
+        let _ = DeleteDC(context);
+        if !is_drawn {
+            return None;
+        }
+
         let pixels =
             std::slice::from_raw_parts(bits.cast::<[u8; 4]>(), width as usize * height as usize);
-        let pixel = |x, y| {
+        let drawing = RgbImage::from_fn(width, height, |x, y| {
             let [blue, green, red, _] = pixels[(y * width + x) as usize];
             Rgb([red, green, blue])
-        };
+        });
         // A window that keeps itself from being captured draws nothing, and no call fails.
-        is_drawn
-            .then(|| RgbImage::from_fn(width, height, pixel))
-            .filter(|it| it.iter().any(|&shade| shade != 0))
+        let is_all_black = drawing.iter().all(|&shade| shade == 0);
+        if is_all_black { None } else { Some(drawing) }
     }
 }

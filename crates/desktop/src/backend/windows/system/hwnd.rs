@@ -1,5 +1,7 @@
-//! A window by its handle. The system checks a handle at each call, so a stale one fails and is never unsafe. No
-//! question here waits for the window's app.
+//! A safe wrapper for a window's handle.
+//!
+//! The system checks a handle at each call, so a stale one fails and is never unsafe. Only
+//! [`Hwnd::send`] waits for the window's app.
 
 use windows::Win32::Foundation::{HWND, LPARAM, POINT, RECT, WPARAM};
 use windows::Win32::Graphics::Dwm::{
@@ -9,25 +11,36 @@ use windows::Win32::UI::HiDpi::{
     DPI_AWARENESS_CONTEXT, DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2,
     GetWindowDpiAwarenessContext, SetThreadDpiAwarenessContext,
 };
-use windows::Win32::UI::WindowsAndMessaging::*;
+use windows::Win32::UI::WindowsAndMessaging::{
+    EnumWindows, GA_ROOT, GW_OWNER, GWL_EXSTYLE, GWL_STYLE, GetAncestor, GetClassNameW,
+    GetForegroundWindow, GetWindow, GetWindowLongW, GetWindowRect, GetWindowThreadProcessId,
+    InternalGetWindowText, IsHungAppWindow, PostMessageW, SMTO_ABORTIFHUNG, SendMessageTimeoutW,
+    WINDOW_EX_STYLE, WINDOW_STYLE, WS_CAPTION, WS_MINIMIZE, WS_VISIBLE, WindowFromPoint,
+};
 use windows::core::BOOL;
 
+use crate::backend::shared::hung;
 use crate::error::{Result, failed};
 use crate::model::{Point, Rect};
 
+const SEND_TIMEOUT_MILLIS: u32 = 5000;
+
+/// A window's handle as a number, so that it can go to another thread.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Hwnd(pub u64);
 
-/// While it lives, this thread's coordinates are of one scale.
+/// A guard that sets this thread's DPI awareness, and with it the scale of all its coordinates. It
+/// holds the earlier setting, and restores that when it is dropped.
 pub struct Scale(DPI_AWARENESS_CONTEXT);
 
 impl Scale {
     pub fn real_pixels() -> Self {
-        // SAFETY: It changes this thread alone. The guard holds a pointer, so it cannot leave the thread.
+        // SAFETY: It changes this thread alone. The guard holds a pointer, so it cannot leave the
+        // thread.
         Self(unsafe { SetThreadDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2) })
     }
 
-    /// What the window's own code sees.
+    /// The scale that the window's own code sees.
     pub fn of(window: Hwnd) -> Self {
         // SAFETY: As above. A stale handle gives a null context, which changes nothing.
         Self(unsafe { SetThreadDpiAwarenessContext(GetWindowDpiAwarenessContext(window.raw())) })
@@ -72,20 +85,21 @@ impl Hwnd {
     /// The innermost window that shows there.
     pub fn at(point: Point) -> Self {
         let _scale = Scale::real_pixels();
+        let point = POINT {
+            x: point.x,
+            y: point.y,
+        };
         // SAFETY: It takes no pointer.
-        Self::of(unsafe {
-            WindowFromPoint(POINT {
-                x: point.x,
-                y: point.y,
-            })
-        })
+        Self::of(unsafe { WindowFromPoint(point) })
     }
 
+    /// The top-level window that holds this one.
     pub fn root(self) -> Self {
         // SAFETY: It takes only a handle.
         Self::of(unsafe { GetAncestor(self.raw(), GA_ROOT) })
     }
 
+    /// The window that this one belongs to, as a dialog does.
     pub fn owner(self) -> Option<Self> {
         // SAFETY: It takes only a handle.
         unsafe { GetWindow(self.raw(), GW_OWNER) }
@@ -93,7 +107,7 @@ impl Hwnd {
             .map(Self::of)
     }
 
-    /// 0 once it is gone.
+    /// The process that made the window, or 0 once the window is gone.
     pub fn pid(self) -> u32 {
         let mut pid = 0;
         // SAFETY: The pointer is to a local.
@@ -108,39 +122,42 @@ impl Hwnd {
 
     pub fn class(self) -> String {
         // SAFETY: The buffer's length goes with it.
-        text(|buffer| unsafe { GetClassNameW(self.raw(), buffer) })
+        read_text(|buffer| unsafe { GetClassNameW(self.raw(), buffer) })
     }
 
-    /// `GetWindowText` would wait for the main thread if the window is ours.
     pub fn title(self) -> String {
+        // `GetWindowText` would wait for the main thread if the window is ours.
         // SAFETY: The buffer's length goes with it.
-        text(|buffer| unsafe { InternalGetWindowText(self.raw(), buffer) })
+        read_text(|buffer| unsafe { InternalGetWindowText(self.raw(), buffer) })
     }
 
-    pub fn has(self, style: WINDOW_STYLE) -> bool {
+    pub fn has_style(self, style: WINDOW_STYLE) -> bool {
         // SAFETY: It takes only a handle.
-        WINDOW_STYLE(unsafe { GetWindowLongW(self.raw(), GWL_STYLE) } as u32).contains(style)
+        let bits = unsafe { GetWindowLongW(self.raw(), GWL_STYLE) };
+        WINDOW_STYLE(bits as u32).contains(style)
     }
 
-    pub fn has_extended(self, style: WINDOW_EX_STYLE) -> bool {
+    pub fn has_extended_style(self, style: WINDOW_EX_STYLE) -> bool {
         // SAFETY: It takes only a handle.
-        WINDOW_EX_STYLE(unsafe { GetWindowLongW(self.raw(), GWL_EXSTYLE) } as u32).contains(style)
+        let bits = unsafe { GetWindowLongW(self.raw(), GWL_EXSTYLE) };
+        WINDOW_EX_STYLE(bits as u32).contains(style)
     }
 
+    /// Whether the window manager hides it, as it does a window on another desktop.
     pub fn is_cloaked(self) -> bool {
         // SAFETY: This attribute is a `DWORD`.
         unsafe { self.attribute::<u32>(DWMWA_CLOAKED) }.is_some_and(|cloaked| cloaked != 0)
     }
 
     pub fn is_on_screen(self) -> bool {
-        self.has(WS_VISIBLE) && !self.has(WS_MINIMIZE) && !self.is_cloaked()
+        self.has_style(WS_VISIBLE) && !self.has_style(WS_MINIMIZE) && !self.is_cloaked()
     }
 
-    /// A menu, a drop-down or a tip of that window's.
+    /// Whether this is a menu, a drop-down or a tip of `window`.
     pub fn is_popup_of(self, window: Self) -> bool {
         self != window
             && self.is_on_screen()
-            && !self.has(WS_CAPTION)
+            && !self.has_style(WS_CAPTION)
             && self.thread() == window.thread()
     }
 
@@ -149,7 +166,8 @@ impl Hwnd {
         unsafe { IsHungAppWindow(self.raw()) }.as_bool()
     }
 
-    /// With the unseen edges of its frame.
+    /// The window's rectangle with the unseen edges of its frame. The result depends on the
+    /// thread's scale, so the caller has to show that it has set one.
     pub fn outer(self, _: &Scale) -> Rect {
         let mut outer = RECT::default();
         // SAFETY: The pointer is to a local, which a failure leaves empty.
@@ -160,10 +178,14 @@ impl Hwnd {
     /// The part that shows, in real pixels.
     pub fn bounds(self) -> Rect {
         // SAFETY: This attribute is a `RECT`.
-        unsafe { self.attribute(DWMWA_EXTENDED_FRAME_BOUNDS) }
-            .map_or_else(|| self.outer(&Scale::real_pixels()), rect)
+        match unsafe { self.attribute(DWMWA_EXTENDED_FRAME_BOUNDS) } {
+            Some(bounds) => rect(bounds),
+            None => self.outer(&Scale::real_pixels()),
+        }
     }
 
+    /// Asks the window manager for one attribute.
+    ///
     /// # Safety
     /// `T` must be the attribute's type.
     unsafe fn attribute<T: Default>(self, attribute: DWMWINDOWATTRIBUTE) -> Option<T> {
@@ -180,62 +202,57 @@ impl Hwnd {
         read.ok().map(|()| value)
     }
 
-    /// A window that has just closed is no error, since closing it may be what was asked.
-    pub fn post(self, message: u32, word: usize, long: u32) -> Result<()> {
+    /// Puts a message into the window's queue.
+    pub fn post(self, message: u32, wparam: usize, lparam: u32) -> Result<()> {
+        let wparam = WPARAM(wparam);
+        let lparam = LPARAM(lparam as isize);
         // SAFETY: No message of ours carries a pointer.
-        match unsafe {
-            PostMessageW(
-                Some(self.raw()),
-                message,
-                WPARAM(word),
-                LPARAM(long as isize),
-            )
-        } {
-            Err(error) if self.pid() != 0 => {
-                Err(failed!("The window did not take the message: {error}"))
-            }
-            _ => Ok(()),
+        let posted = unsafe { PostMessageW(Some(self.raw()), message, wparam, lparam) };
+        // A window that has just closed is no error, since closing it may be what was asked.
+        if let Err(error) = posted
+            && !self.is_gone()
+        {
+            return Err(failed!("The window did not take the message: {error}"));
         }
+        Ok(())
     }
 
-    /// This one does wait for the app, for 5 s at most. False if it hangs.
-    pub fn tell(self, message: u32, word: usize, long: u32) -> bool {
-        let (word, long) = (WPARAM(word), LPARAM(long as isize));
+    /// Sends a message and waits for the app to handle it. It fails if the app hangs.
+    pub fn send(self, message: u32, wparam: usize, lparam: u32) -> Result<()> {
         // SAFETY: No message of ours carries a pointer.
-        unsafe {
+        let status = unsafe {
             SendMessageTimeoutW(
                 self.raw(),
                 message,
-                word,
-                long,
+                WPARAM(wparam),
+                LPARAM(lparam as isize),
                 SMTO_ABORTIFHUNG,
-                5000,
+                SEND_TIMEOUT_MILLIS,
                 None,
             )
+        };
+        if status.0 == 0 && !self.is_gone() {
+            return Err(hung());
         }
-        .0 != 0
-            || self.pid() == 0
+        Ok(())
+    }
+
+    fn is_gone(self) -> bool {
+        self.pid() == 0
     }
 }
 
-pub fn rect(
-    RECT {
-        left,
-        top,
-        right,
-        bottom,
-    }: RECT,
-) -> Rect {
+pub fn rect(edges: RECT) -> Rect {
     Rect {
-        x: left,
-        y: top,
-        width: right.saturating_sub(left),
-        height: bottom.saturating_sub(top),
+        x: edges.left,
+        y: edges.top,
+        width: edges.right.saturating_sub(edges.left),
+        height: edges.bottom.saturating_sub(edges.top),
     }
 }
 
-/// Of a call that fills a buffer and ends what it wrote with a NUL.
-pub fn text<T>(fill: impl FnOnce(&mut [u16]) -> T) -> String {
+/// The text that `fill` writes into a buffer and ends with a NUL, or an empty one.
+pub fn read_text<T>(fill: impl FnOnce(&mut [u16]) -> T) -> String {
     let mut buffer = [0; 512];
     fill(&mut buffer);
     String::from_utf16_lossy(buffer.split(|&unit| unit == 0).next().unwrap_or_default())

@@ -1,112 +1,128 @@
-//! A classic menu bar, read and chosen from while it is closed. UI Automation sees only what is open.
+//! Reads a classic menu bar, and chooses from it, while it is closed. UI Automation sees only the
+//! menus that are open.
 
-use windows::Win32::UI::WindowsAndMessaging::*;
+use windows::Win32::UI::WindowsAndMessaging::{
+    GetMenu, GetMenuInfo, GetMenuItemCount, GetMenuItemInfoW, HMENU, MENUINFO, MENUITEMINFOW,
+    MFS_CHECKED, MFS_DISABLED, MFT_SEPARATOR, MIIM_FTYPE, MIIM_ID, MIIM_STATE, MIIM_STRING,
+    MIIM_SUBMENU, MIM_STYLE, MNS_NOTIFYBYPOS, WM_COMMAND, WM_INITMENU, WM_INITMENUPOPUP,
+    WM_MENUCOMMAND,
+};
 use windows::core::PWSTR;
 
-use super::hwnd::{Hwnd, text};
+use super::hwnd::{Hwnd, read_text};
+use crate::backend::shared::gone;
 use crate::backend::shared::walk::Reading;
-use crate::backend::shared::{gone, hung};
 use crate::backend::windows::roles::{MENU, MENU_BAR, MENU_ITEM, menu_label};
 use crate::error::Result;
 use crate::gate::Permit;
 use crate::model::{Node, States};
 
-/// A menu's handle, which the system checks at each call, and a position in it. The bar itself has none.
+/// A menu bar, or one position in a bar or a menu.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry(usize, Option<u32>);
+pub struct MenuEntry {
+    /// The handle of the bar or menu, which the system checks at each call.
+    menu: usize,
+    /// `None` for the bar itself.
+    position: Option<u32>,
+}
 
-impl Entry {
+/// What stands at one position of a menu.
+struct Item {
+    info: MENUITEMINFOW,
+    label: String,
+}
+
+impl MenuEntry {
+    /// The menu bar of a window, if it has one with any entries.
     pub fn bar(window: Hwnd) -> Option<Self> {
         // SAFETY: It takes only a handle.
         let bar = unsafe { GetMenu(window.raw()) };
-        (!entries(bar).is_empty()).then_some(Self(bar.0 as usize, None))
+        if entries(bar).is_empty() {
+            return None;
+        }
+        Some(Self {
+            menu: bar.0 as usize,
+            position: None,
+        })
     }
 
+    /// Describes the entry, with each child made into an element by `to_element`. Returns `None`
+    /// for a separator, or an entry that is gone.
     pub fn read<E>(
         self,
         permit: &Permit,
         window: Hwnd,
-        element: impl Fn(Self) -> E,
+        to_element: impl Fn(Self) -> E,
     ) -> Result<Option<Reading<E>>> {
-        let reading = |role, name, states, entries: Vec<Self>| {
-            let children = entries.into_iter().map(&element).collect();
-            Reading {
-                role,
-                name,
-                value: None,
-                states,
-                bounds: None,
-                children,
-            }
+        let reading = |role, name, states, children: Vec<Self>| Reading {
+            role,
+            name,
+            value: None,
+            states,
+            bounds: None,
+            children: children.into_iter().map(&to_element).collect(),
         };
-        let Some(position) = self.1 else {
-            // With a grant to view only, the app is told nothing.
-            if permit.check_control().is_ok() {
-                window
-                    .tell(WM_INITMENU, self.0, 0)
-                    .then_some(())
-                    .ok_or_else(hung)?;
-            }
+        let Some(position) = self.position else {
+            let menus = self.open_bar(permit, window)?;
             return Ok(Some(reading(
                 MENU_BAR,
                 String::new(),
                 States::default(),
-                entries(HMENU(self.0 as _)),
+                menus,
             )));
         };
-        let Some((item, name)) = self
-            .item()
-            .filter(|(item, _)| !item.fType.contains(MFT_SEPARATOR))
-        else {
+        let Some(Item { info, label }) = self.item() else {
             return Ok(None);
         };
-        let (disabled, checked) = (
-            item.fState.0 & MFS_DISABLED.0 != 0,
-            item.fState.contains(MFS_CHECKED),
-        );
+        if info.fType.contains(MFT_SEPARATOR) {
+            return Ok(None);
+        }
         let states = States {
-            disabled,
-            checked,
+            disabled: info.fState.0 & MFS_DISABLED.0 != 0,
+            checked: info.fState.contains(MFS_CHECKED),
             ..States::default()
         };
-        if item.hSubMenu.is_invalid() {
-            return Ok(Some(reading(MENU_ITEM, name, states, Vec::new())));
+        if info.hSubMenu.is_invalid() {
+            return Ok(Some(reading(MENU_ITEM, label, states, Vec::new())));
         }
-        // An app fills a menu, and enables its items, when it is told that the menu is about to open.
-        permit.check_control()?;
-        window
-            .tell(WM_INITMENUPOPUP, item.hSubMenu.0 as usize, position)
-            .then_some(())
-            .ok_or_else(hung)?;
-        Ok(Some(reading(MENU, name, states, entries(item.hSubMenu))))
+        let items = open_submenu(permit, window, info.hSubMenu, position)?;
+        Ok(Some(reading(MENU, label, states, items)))
     }
 
+    /// Sends the command of this item. Returns false if it is a menu and has none.
     pub fn choose(self, permit: &Permit, window: Hwnd, node: &Node) -> Result<bool> {
-        let (item, _) = self
+        // The app may have put another item at this position since it was read.
+        let Item { info, .. } = self
             .item()
-            .filter(|(_, name)| *name == node.name)
+            .filter(|item| item.label == node.name)
             .ok_or_else(gone)?;
-        if !item.hSubMenu.is_invalid() {
+        if !info.hSubMenu.is_invalid() {
             return Ok(false);
         }
         permit.check_control()?;
-        let mut bar = MENUINFO {
-            cbSize: size_of::<MENUINFO>() as u32,
-            fMask: MIM_STYLE,
-            ..Default::default()
-        };
-        // SAFETY: The structure says its own size.
-        let _ = unsafe { GetMenuInfo(GetMenu(window.raw()), &mut bar) };
-        match self.1.filter(|_| bar.dwStyle.contains(MNS_NOTIFYBYPOS)) {
-            Some(position) => window.post(WM_MENUCOMMAND, position as usize, self.0 as u32),
-            None => window.post(WM_COMMAND, item.wID as usize & 0xffff, 0),
+        if is_notified_by_position(window)
+            && let Some(position) = self.position
+        {
+            window.post(WM_MENUCOMMAND, position as usize, self.menu as u32)?;
+        } else {
+            window.post(WM_COMMAND, info.wID as usize & 0xffff, 0)?;
         }
-        .map(|()| true)
+        Ok(true)
     }
 
-    fn item(self) -> Option<(MENUITEMINFOW, String)> {
-        let (position, mut item) = (self.1?, None);
-        let label = text(|buffer| {
+    /// The entries of the bar, after the app has been told that it is about to be used.
+    fn open_bar(self, permit: &Permit, window: Hwnd) -> Result<Vec<Self>> {
+        // With a grant to view only, the app is told nothing.
+        if permit.check_control().is_ok() {
+            window.send(WM_INITMENU, self.menu, 0)?;
+        }
+        Ok(entries(self.handle()))
+    }
+
+    fn item(self) -> Option<Item> {
+        let position = self.position?;
+        let mut found = None;
+        let text = read_text(|buffer| {
             let mut info = MENUITEMINFOW {
                 cbSize: size_of::<MENUITEMINFOW>() as u32,
                 fMask: MIIM_FTYPE | MIIM_ID | MIIM_STATE | MIIM_STRING | MIIM_SUBMENU,
@@ -114,19 +130,56 @@ impl Entry {
                 cch: buffer.len() as u32,
                 ..Default::default()
             };
-            // SAFETY: The structure says its own size and that of the buffer. Its pointer is not used afterwards.
-            item = unsafe { GetMenuItemInfoW(HMENU(self.0 as _), position, true, &mut info) }
-                .ok()
-                .map(|()| info);
+            // SAFETY: The structure says its own size and that of the buffer. Its pointer is not
+            // used afterwards.
+            if unsafe { GetMenuItemInfoW(self.handle(), position, true, &mut info) }.is_ok() {
+                found = Some(info);
+            }
         });
-        Some((item?, menu_label(&label)))
+        Some(Item {
+            info: found?,
+            label: menu_label(&text),
+        })
+    }
+
+    fn handle(self) -> HMENU {
+        HMENU(self.menu as _)
     }
 }
 
-fn entries(menu: HMENU) -> Vec<Entry> {
+/// The entries of a menu, after the app has been told that it is about to open. Only then does an
+/// app fill a menu, and enable its items.
+fn open_submenu(
+    permit: &Permit,
+    window: Hwnd,
+    submenu: HMENU,
+    position: u32,
+) -> Result<Vec<MenuEntry>> {
+    permit.check_control()?;
+    window.send(WM_INITMENUPOPUP, submenu.0 as usize, position)?;
+    Ok(entries(submenu))
+}
+
+/// Whether the window wants to be told an item's position, rather than its id.
+fn is_notified_by_position(window: Hwnd) -> bool {
+    let mut bar = MENUINFO {
+        cbSize: size_of::<MENUINFO>() as u32,
+        fMask: MIM_STYLE,
+        ..Default::default()
+    };
+    // SAFETY: The structure says its own size.
+    let _ = unsafe { GetMenuInfo(GetMenu(window.raw()), &mut bar) };
+    bar.dwStyle.contains(MNS_NOTIFYBYPOS)
+}
+
+fn entries(menu: HMENU) -> Vec<MenuEntry> {
     // SAFETY: It takes only a handle.
     let count = unsafe { GetMenuItemCount(Some(menu)) };
+    // A failure gives -1.
     (0..count.max(0) as u32)
-        .map(|position| Entry(menu.0 as usize, Some(position)))
+        .map(|position| MenuEntry {
+            menu: menu.0 as usize,
+            position: Some(position),
+        })
         .collect()
 }

@@ -1,17 +1,23 @@
-//! Elements through UI Automation, pixels through `PrintWindow`, and input as messages posted to a window.
+//! The calls into Windows. They are type-checked, but have not been run.
 //!
-//! Type-checked, not run.
+//! Elements come from UI Automation and pixels from `PrintWindow`, and input is posted to a window
+//! as messages.
+
 #![allow(unsafe_code)]
 
 mod actions;
 mod automation;
 mod capture;
+mod clipboard;
 mod elements;
 mod hwnd;
 mod input;
+mod keyboard;
 mod menus;
+mod mouse;
 mod network;
 mod process;
+mod process_tree;
 mod queue;
 mod signer;
 mod top_level;
@@ -19,24 +25,23 @@ mod top_level;
 use std::sync::Mutex;
 
 use image::RgbImage;
-use windows::Win32::Foundation::{GetLastError, NO_ERROR, SetLastError};
-use windows::Win32::System::DataExchange::{CountClipboardFormats, GetClipboardOwner};
 
 use self::elements::Element;
 use self::hwnd::Hwnd;
-use self::process::Family;
+use self::process_tree::ProcessTree;
 use self::top_level::TopLevel;
 use crate::backend::shared::closed;
 use crate::backend::shared::identity::Identities;
 use crate::backend::shared::known::Known;
 use crate::backend::{Backend, Selection};
-use crate::error::{Result, refused};
+use crate::error::Result;
 use crate::gate::Permit;
 use crate::model::{
     App, Connection, Delivery, ElementAction, Identity, Input, Node, Place, Reach, Tree, Window,
     WindowChange,
 };
 
+/// The [`Backend`] for Windows.
 pub struct Windows {
     identities: Identities,
     known: Known<Element>,
@@ -47,21 +52,22 @@ pub struct Windows {
 
 impl Windows {
     pub fn new() -> Self {
-        let (identities, top_level, input) = Default::default();
         Self {
-            identities,
+            identities: Identities::default(),
             known: Known::new(),
-            top_level,
-            input,
+            top_level: TopLevel::default(),
+            input: Mutex::default(),
         }
     }
 
-    /// Handles are used again, so it is checked that this one is still the app's.
-    fn owned(&self, permit: &Permit, window: &Window) -> Result<Hwnd> {
+    /// The handle of a window. Windows reuses handles, so this checks that it is still the app's.
+    fn checked_handle(&self, permit: &Permit, window: &Window) -> Result<Hwnd> {
         process::require_within_reach(permit)?;
-        Some(Hwnd(window.id))
-            .filter(|&hwnd| self.top_level.owner(hwnd) == Some(permit.pid))
-            .ok_or_else(closed)
+        let hwnd = Hwnd(window.id);
+        if self.top_level.owner(hwnd) != Some(permit.pid) {
+            return Err(closed());
+        }
+        Ok(hwnd)
     }
 }
 
@@ -71,58 +77,51 @@ impl Backend for Windows {
     }
 
     fn gaps(&self) -> Vec<String> {
-        let gaps = [
-            "Apps that run elevated cannot be used unless mcptend does too.",
-            input::NO_MESSAGES,
-        ];
-        gaps.map(String::from).into()
+        vec![
+            "Apps that run elevated cannot be used unless mcptend does too.".into(),
+            top_level::NO_MESSAGES.into(),
+        ]
     }
 
     fn apps(&self, with_windowless: bool) -> Result<Vec<App>> {
         let windows = self.top_level.windows()?;
-        let mut pids: Vec<u32> = windows.iter().map(|(pid, _)| *pid).collect();
+        let mut pids: Vec<u32> = windows.iter().map(|listed| listed.pid).collect();
         if with_windowless {
             pids.extend(Hwnd::all()?.into_iter().map(Hwnd::pid));
         }
         pids.sort_unstable();
         pids.dedup();
-        let app = |pid| {
-            let own = windows
+
+        let mut apps = Vec::new();
+        for pid in pids {
+            let Some(identity) = self.identity(pid) else {
+                continue;
+            };
+            let own_windows = windows
                 .iter()
-                .filter(|(owner, _)| *owner == pid)
-                .map(|(_, window)| window.clone());
-            Some(App::new(pid, self.identity(pid)?, own.collect()))
-        };
-        Ok(pids.into_iter().filter_map(app).collect())
+                .filter(|listed| listed.pid == pid)
+                .map(|listed| listed.window.clone());
+            apps.push(App::new(pid, identity, own_windows.collect()));
+        }
+        Ok(apps)
     }
 
     fn identity(&self, pid: u32) -> Option<Identity> {
         Some(self.identities.of(process::find(pid)?, process::identify))
     }
 
-    /// If the processes cannot be listed, the agent may be inside the app.
     fn descends_from(&self, pid: u32, ancestor: u32) -> bool {
-        Family::now()
-            .ok()
-            .is_none_or(|family| family.is_inside(pid, ancestor))
+        match ProcessTree::now() {
+            Ok(processes) => processes.runs_inside(pid, ancestor),
+            // If the processes cannot be listed, the agent may be inside the app.
+            Err(_) => true,
+        }
     }
 
     fn selection_owner(&self, selection: Selection) -> Result<Option<u32>> {
-        // SAFETY: None takes a pointer, or needs the clipboard to be open.
-        let (is_empty, owner) = unsafe {
-            // A failure counts no formats either.
-            SetLastError(NO_ERROR);
-            (
-                CountClipboardFormats() == 0 && GetLastError() == NO_ERROR,
-                GetClipboardOwner(),
-            )
-        };
-        match (selection, is_empty, owner) {
-            (Selection::Primary, ..) | (_, true, _) => Ok(None),
-            (.., Ok(owner)) => Ok(Some(Hwnd::of(owner).pid())),
-            (.., Err(_)) => Err(refused!(
-                "Windows does not say which app that was copied in. Use desktop_type."
-            )),
+        match selection {
+            Selection::Clipboard => clipboard::owner(),
+            Selection::Primary => Ok(None),
         }
     }
 
@@ -132,13 +131,16 @@ impl Backend for Windows {
 
     fn connections(&self, permit: &Permit) -> Result<Vec<Connection>> {
         process::require_within_reach(permit)?;
-        network::connections(&Family::now()?.parts_of(permit.pid))
+        network::connections(&ProcessTree::now()?.parts_of(permit.pid))
     }
 
     fn tree(&self, permit: &Permit, reach: Reach) -> Result<Option<Tree>> {
         process::require_within_reach(permit)?;
         let tree = elements::tree(&self.known, permit, reach)?;
-        Ok(Some(tree).filter(|tree| !tree.nodes.is_empty() || automation::automation().is_ok()))
+        if tree.nodes.is_empty() && automation::automation().is_err() {
+            return Ok(None);
+        }
+        Ok(Some(tree))
     }
 
     fn tree_advice(&self) -> String {
@@ -152,28 +154,33 @@ impl Backend for Windows {
         tree: &Tree,
         indexes: &[usize],
     ) -> Result<Vec<Option<Place>>> {
-        let place = |&index: &usize| {
-            self.known
-                .element(permit.pid, &tree.nodes[index])?
-                .place(permit)
-        };
-        indexes.iter().map(place).collect()
+        let mut places = Vec::new();
+        for &index in indexes {
+            let element = self.known.element(permit.pid, &tree.nodes[index])?;
+            places.push(element.place(permit)?);
+        }
+        Ok(places)
     }
 
-    fn perform(&self, permit: &Permit, node: &Node, deed: ElementAction) -> Result<bool> {
-        actions::perform(permit, &self.known.element(permit.pid, node)?, node, deed)
+    fn perform(&self, permit: &Permit, node: &Node, action: ElementAction) -> Result<bool> {
+        let element = self.known.element(permit.pid, node)?;
+        actions::perform(permit, &element, node, action)
     }
 
     fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage> {
-        capture::picture(permit, self.owned(permit, window)?, window)
+        let hwnd = self.checked_handle(permit, window)?;
+        capture::picture(permit, hwnd, window)
     }
 
     fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery> {
         let _turn = permit.take_turn(&self.input)?;
-        input::send(permit, self.owned(permit, window)?, input).map(|()| Delivery::Real)
+        let hwnd = self.checked_handle(permit, window)?;
+        input::send(permit, hwnd, input)?;
+        Ok(Delivery::Real)
     }
 
     fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {
-        top_level::manage(permit, self.owned(permit, window)?, change)
+        let hwnd = self.checked_handle(permit, window)?;
+        top_level::manage(permit, hwnd, change)
     }
 }

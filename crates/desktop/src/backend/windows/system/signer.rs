@@ -1,13 +1,19 @@
-//! Who signed a program, by Authenticode.
+//! Finds out who signed a program, by Authenticode.
 
 use windows::Win32::Foundation::{HWND, INVALID_HANDLE_VALUE};
 use windows::Win32::Security::Cryptography::{CERT_NAME_SIMPLE_DISPLAY_TYPE, CertGetNameStringW};
-use windows::Win32::Security::WinTrust::*;
+use windows::Win32::Security::WinTrust::{
+    WINTRUST_ACTION_GENERIC_VERIFY_V2, WINTRUST_DATA, WINTRUST_DATA_0, WINTRUST_FILE_INFO,
+    WTD_CACHE_ONLY_URL_RETRIEVAL, WTD_CHOICE_FILE, WTD_REVOKE_NONE, WTD_STATEACTION_CLOSE,
+    WTD_STATEACTION_VERIFY, WTD_UI_NONE, WTHelperGetProvCertFromChain,
+    WTHelperGetProvSignerFromChain, WTHelperProvDataFromStateData, WinVerifyTrust,
+};
 use windows::core::{HSTRING, PCWSTR};
 
-use super::hwnd::text;
+use super::hwnd::read_text;
 
-/// Only if the signature fits the file and leads to a trusted root. It stays offline, so it knows of no revocation.
+/// The signer's name, if the signature fits the file and leads to a trusted root. The check stays
+/// offline, so it knows of no revocation.
 pub fn of(path: &str) -> Option<String> {
     let path = HSTRING::from(path.replace('/', "\\"));
     let mut file = WINTRUST_FILE_INFO {
@@ -25,12 +31,11 @@ pub fn of(path: &str) -> Option<String> {
         dwProvFlags: WTD_CACHE_ONLY_URL_RETRIEVAL,
         ..Default::default()
     };
-    let (no_user, mut action) = (
-        HWND(INVALID_HANDLE_VALUE.0),
-        WINTRUST_ACTION_GENERIC_VERIFY_V2,
-    );
-    // SAFETY: The path and both structures outlive the calls. The state is read only after a success, and is closed
-    // whatever the verdict, as is documented.
+    // This handle says that there is no user to show a dialog to.
+    let no_user = HWND(INVALID_HANDLE_VALUE.0);
+    let mut action = WINTRUST_ACTION_GENERIC_VERIFY_V2;
+    // SAFETY: The path and both structures outlive the calls. The state is read only after a
+    // success, and is closed whatever the verdict, as is documented.
     unsafe {
         let is_trusted = WinVerifyTrust(no_user, &mut action, (&raw mut data).cast()) == 0;
         let name = if is_trusted { subject(&data) } else { None };
@@ -40,10 +45,13 @@ pub fn of(path: &str) -> Option<String> {
     }
 }
 
+/// The name on the first signer's own certificate.
+///
 /// # Safety
 /// The data must hold the open state of a verification.
 unsafe fn subject(data: &WINTRUST_DATA) -> Option<String> {
-    // SAFETY: Each pointer is null or lives as long as the state, and the buffer's length goes with it.
+    // SAFETY: Each pointer is null or lives as long as the state, and the buffer's length goes with
+    // it.
     unsafe {
         let provider = WTHelperProvDataFromStateData(data.hWVTStateData).as_mut()?;
         let signer = WTHelperGetProvSignerFromChain(provider, 0, false, 0).as_mut()?;
@@ -51,7 +59,7 @@ unsafe fn subject(data: &WINTRUST_DATA) -> Option<String> {
             .as_ref()?
             .pCert
             .as_ref()?;
-        let name = text(|buffer| {
+        let name = read_text(|buffer| {
             CertGetNameStringW(
                 certificate,
                 CERT_NAME_SIMPLE_DISPLAY_TYPE,
@@ -60,6 +68,6 @@ unsafe fn subject(data: &WINTRUST_DATA) -> Option<String> {
                 Some(buffer),
             )
         });
-        Some(name).filter(|name| !name.is_empty())
+        if name.is_empty() { None } else { Some(name) }
     }
 }
