@@ -1,100 +1,100 @@
-//! The back end of macOS or Windows against the system's own text editor. It needs a desktop session, and on macOS the
-//! Accessibility and Screen Recording permissions for the program that starts it.
+//! Tests the back end of macOS or Windows against the system's own text editor.
 //!
-//! Type-checked, not run.
+//! It needs a desktop session, and on macOS the Accessibility and Screen Recording permissions for
+//! the program that starts it. It is type-checked, but has not been run.
+
 #![cfg(any(target_os = "macos", windows))]
 
-mod stage;
+mod fixture;
 
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use mcptend_desktop::view::Decision;
 use serde_json::json;
 
-use self::stage::{Stage, eventually};
+use self::fixture::{Fixture, eventually};
 
-const NOTE: &str = "Héllo wörld 日本語 🙂";
+const OLD_NOTE: &str = "Old tëxt";
+const NEW_NOTE: &str = "Héllo wörld 日本語 🙂";
 const SWITCH_APPS: &str = if cfg!(windows) { "alt+tab" } else { "cmd+tab" };
 
+/// It is one test, since all of its steps share the one editor and the one focus.
 #[test]
 #[ignore = "takes the focus of a real desktop"]
 fn what_is_typed_into_the_editor_reaches_its_file() {
-    let stage = Stage::open("Old tëxt");
-    let call = |tool, arguments| {
-        stage
-            .call(tool, arguments)
-            .unwrap_or_else(|why| panic!("{tool}: {why}"))
-    };
+    let fixture = Fixture::open(OLD_NOTE);
+    let field = find_field_after_one_prompt(&fixture);
+    set_text_by_reference(&fixture, &field);
+    type_and_save(&fixture, &field);
+    check_menus(&fixture);
+    check_screenshot(&fixture);
+    check_moving_the_window(&fixture);
+    check_refusals(&fixture);
+}
 
-    call("list_windows", json!({}));
-    assert_eq!(stage.prompts(), 0, "a window's title needs no grant");
-    let found = call(
-        "wait_for",
-        json!({"query": "Old tëxt", "role": "text field", "timeout": 30}),
-    )
-    .text;
-    assert_eq!(stage.prompts(), 1);
-    let field = found.split(['[', ']']).nth(1).unwrap();
+/// Returns the `ref` of the editor's text field.
+fn find_field_after_one_prompt(fixture: &Fixture) -> String {
+    fixture.call("list_windows", json!({}));
+    assert_eq!(fixture.prompts(), 0, "a window's title needs no grant");
 
-    call("type", json!({"ref": field, "text": "Set by reference"}));
-    assert!(
-        call("read_ui", json!({}))
-            .text
-            .contains("= \"Set by reference\"")
-    );
-    call("click", json!({"ref": field}));
-    call("key", json!({"combo": "cmd+a"}));
-    call("type", json!({"text": NOTE}));
-    call("key", json!({"combo": "cmd+s"}));
+    let query = json!({"query": OLD_NOTE, "role": "text field", "timeout": 30});
+    let found = fixture.call("wait_for", query).text;
+    assert_eq!(fixture.prompts(), 1);
+    // The `ref` stands in the first pair of brackets.
+    found.split(['[', ']']).nth(1).unwrap().to_owned()
+}
+
+fn set_text_by_reference(fixture: &Fixture, field: &str) {
+    fixture.call("type", json!({"ref": field, "text": "Set by reference"}));
+    let tree = fixture.call("read_ui", json!({})).text;
+    assert!(tree.contains("= \"Set by reference\""));
+}
+
+fn type_and_save(fixture: &Fixture, field: &str) {
+    fixture.call("click", json!({"ref": field}));
+    fixture.call("key", json!({"combo": "cmd+a"}));
+    fixture.call("type", json!({"text": NEW_NOTE}));
+    fixture.call("key", json!({"combo": "cmd+s"}));
     eventually("the note is saved", || {
-        (stage.saved() == NOTE).then_some(())
+        (fixture.saved_text() == NEW_NOTE).then_some(())
     });
+}
 
-    let menus = call("menu", json!({})).text;
-    assert!(
-        menus.contains("\"File\"") && !menus.contains("\"Apple\""),
-        "{menus}"
-    );
+fn check_menus(fixture: &Fixture) {
+    let menus = fixture.call("menu", json!({})).text;
+    assert!(menus.contains("\"File\""), "{menus}");
+    assert!(!menus.contains("\"Apple\""), "{menus}");
+}
 
-    let window = stage.window();
-    let picture = call(
-        "screenshot",
-        json!({"windowId": window["windowId"], "maxWidth": 8192}),
-    )
-    .picture
-    .unwrap();
-    let bytes = base64::engine::general_purpose::STANDARD
-        .decode(picture.base64)
-        .unwrap();
+fn check_screenshot(fixture: &Fixture) {
+    let window = fixture.window();
+    let arguments = json!({"windowId": window["windowId"], "maxWidth": 8192});
+    let picture = fixture.call("screenshot", arguments).picture.unwrap();
+    let bytes = STANDARD.decode(picture.base64).unwrap();
     let picture = image::load_from_memory(&bytes).unwrap().into_luma8();
-    assert_eq!(
-        json!(picture.dimensions()),
-        json!([window["bounds"]["width"], window["bounds"]["height"]])
-    );
-    assert!(
-        picture.iter().any(|&shade| shade < 80) && picture.iter().any(|&shade| shade > 170),
-        "it shows no text"
-    );
 
-    call(
-        "window",
-        json!({"action": "move", "title": window["title"], "x": 120, "y": 90}),
-    );
-    assert_eq!(
-        json!([stage.window()["bounds"]["x"], stage.window()["bounds"]["y"]]),
-        json!([120, 90])
-    );
+    assert_eq!(json!(picture.width()), window["bounds"]["width"]);
+    assert_eq!(json!(picture.height()), window["bounds"]["height"]);
+    let has_dark = picture.iter().any(|&shade| shade < 80);
+    let has_light = picture.iter().any(|&shade| shade > 170);
+    assert!(has_dark && has_light, "it shows no text");
+}
 
-    assert!(
-        stage
-            .call("key", json!({"combo": SWITCH_APPS}))
-            .unwrap_err()
-            .contains("leads out of the app")
-    );
-    stage.broker.decide(Decision::Pause(true));
-    assert!(
-        stage
-            .call("type", json!({"text": "x"}))
-            .unwrap_err()
-            .contains("paused")
-    );
+fn check_moving_the_window(fixture: &Fixture) {
+    let title = &fixture.window()["title"];
+    let arguments = json!({"action": "move", "title": title, "x": 120, "y": 90});
+    fixture.call("window", arguments);
+
+    let bounds = &fixture.window()["bounds"];
+    assert_eq!(bounds["x"], json!(120));
+    assert_eq!(bounds["y"], json!(90));
+}
+
+fn check_refusals(fixture: &Fixture) {
+    let switched = fixture.try_call("key", json!({"combo": SWITCH_APPS}));
+    assert!(switched.unwrap_err().contains("leads out of the app"));
+
+    fixture.broker.decide(Decision::Pause(true));
+    let typed = fixture.try_call("type", json!({"text": "x"}));
+    assert!(typed.unwrap_err().contains("paused"));
 }
