@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The difference between a base and a text.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Delta {
     /// How many bytes at the start of the base are kept.
     head: usize,
+    /// What the text has between the two kept parts.
     middle: String,
-    /// How many at its end.
+    /// How many bytes at the end of the base are kept.
     tail: usize,
 }
 
@@ -23,11 +25,13 @@ impl Delta {
     /// `None` if it was not made for this base.
     pub fn apply(&self, base: &str) -> Option<String> {
         let head = base.get(..self.head)?;
-        let tail = base.get(base.len().checked_sub(self.tail)?..)?;
+        let tail_start = base.len().checked_sub(self.tail)?;
+        let tail = base.get(tail_start..)?;
         Some([head, &self.middle, tail].concat())
     }
 }
 
+/// The length in bytes of the characters before the first pair that differs.
 fn common_length(pairs: impl Iterator<Item = (char, char)>) -> usize {
     let common = pairs.take_while(|(ours, theirs)| ours == theirs);
     common.map(|(character, _)| character.len_utf8()).sum()

@@ -1,14 +1,15 @@
 //! One backup for each command that changed files.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use crate::delta::Delta;
-use crate::replace::clear_drafts;
-use crate::{Error, Refusal, Store, read_versioned, replace_file, write};
+use crate::files::Refusal;
+use crate::replace::{clear_drafts, replace_file};
+use crate::{Error, Store, read_versioned, write};
 
 /// Version 1 holds each step with its two whole texts, as [`Backup`] does. Version 2 is [`Packed`].
 const VERSION: u32 = 2;
@@ -16,8 +17,10 @@ const VERSION: u32 = 2;
 /// Backups hold secrets, so old ones are not kept.
 const BACKUPS_KEPT: usize = 20;
 
+/// All that one command wrote, so that it can be taken back.
 #[derive(Deserialize)]
 pub struct Backup {
+    /// Where it is stored. `None` until it is first saved.
     #[serde(skip)]
     file: Option<PathBuf>,
     pub command: String,
@@ -25,6 +28,7 @@ pub struct Backup {
     pub steps: Vec<Step>,
 }
 
+/// One write of one file, with the whole text before and after it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Step {
     pub path: PathBuf,
@@ -53,17 +57,13 @@ impl Packed {
     fn of(backup: &Backup) -> Self {
         let mut latest: HashMap<&Path, &str> = HashMap::new();
         let mut steps = Vec::new();
-        for Step {
-            path,
-            before,
-            after,
-        } in &backup.steps
-        {
-            let base = latest.insert(path, after).unwrap_or_default();
+        for step in &backup.steps {
+            let base = latest.insert(&step.path, &step.after).unwrap_or_default();
+            let before = step.before.as_deref();
             steps.push(PackedStep {
-                path: path.clone(),
-                before: before.as_ref().map(|before| Delta::between(base, before)),
-                after: Delta::between(before.as_deref().unwrap_or_default(), after),
+                path: step.path.clone(),
+                before: before.map(|before| Delta::between(base, before)),
+                after: Delta::between(before.unwrap_or_default(), &step.after),
             });
         }
         Self {
@@ -75,21 +75,16 @@ impl Packed {
     /// `None` if it is damaged.
     fn unpack(self) -> Option<Backup> {
         let mut backup = Backup::new(&self.command);
-        for PackedStep {
-            path,
-            before,
-            after,
-        } in self.steps
-        {
-            let latest = backup.steps.iter().rfind(|step| step.path == path);
+        for packed in self.steps {
+            let latest = backup.steps.iter().rfind(|step| step.path == packed.path);
             let base = latest.map_or("", |step| &step.after);
-            let before = match before {
+            let before = match packed.before {
                 Some(delta) => Some(delta.apply(base)?),
                 None => None,
             };
-            let after = after.apply(before.as_deref().unwrap_or_default())?;
+            let after = packed.after.apply(before.as_deref().unwrap_or_default())?;
             backup.steps.push(Step {
-                path,
+                path: packed.path,
                 before,
                 after,
             });
@@ -108,22 +103,41 @@ impl Backup {
     }
 }
 
+/// Reads a backup of either version.
+fn parse_backup(version: u32, json: &[u8]) -> serde_json::Result<Backup> {
+    if version == 1 {
+        return serde_json::from_slice(json);
+    }
+    let packed: Packed = serde_json::from_slice(json)?;
+    packed
+        .unpack()
+        .ok_or_else(|| serde::de::Error::custom("a step does not fit the one before it"))
+}
+
+/// A backup's file, such as `backups/7.json`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct BackupFile {
+    /// A count rather than a time, so that a clock which is set back cannot change the order of backups.
+    number: u64,
+    path: PathBuf,
+}
+
+impl BackupFile {
+    /// `None` for a file that is not named by a number.
+    fn at(path: PathBuf) -> Option<Self> {
+        let number = path.file_stem()?.to_str()?.parse().ok()?;
+        Some(Self { number, path })
+    }
+}
+
 impl Store {
     pub fn last_backup(&self) -> Result<Option<Backup>, Error> {
-        let Some((_, file)) = self.backups().pop() else {
+        let Some(last) = self.backups().pop() else {
             return Ok(None);
         };
-        let backup = read_versioned(&file, VERSION, |version, json| {
-            if version == 1 {
-                return serde_json::from_slice(json);
-            }
-            let packed: Packed = serde_json::from_slice(json)?;
-            packed
-                .unpack()
-                .ok_or_else(|| serde::de::Error::custom("a step does not fit the one before it"))
-        })?;
+        let backup = read_versioned(&last.path, VERSION, parse_backup)?;
         Ok(backup.map(|backup| Backup {
-            file: Some(file),
+            file: Some(last.path),
             ..backup
         }))
     }
@@ -131,24 +145,16 @@ impl Store {
     /// A backup with no steps left is deleted.
     pub fn save_backup(&self, backup: &mut Backup) -> Result<(), Error> {
         let _lock = self.lock()?;
-        // A count rather than a time, so that a clock which is set back cannot change their order.
-        let next = self.backups().last().map_or(1, |(number, _)| number + 1);
-        let file = backup
-            .file
-            .take()
-            .unwrap_or_else(|| self.folder.join(format!("backups/{next}.json")));
+        let file = match backup.file.take() {
+            Some(file) => file,
+            None => self.next_backup_path(),
+        };
         if backup.steps.is_empty() {
             return fs::remove_file(&file).map_err(|error| Error::Io(file, error));
         }
         write(&file, VERSION, &Packed::of(backup))?;
         backup.file = Some(file);
-        self.backups()
-            .iter()
-            .rev()
-            .skip(BACKUPS_KEPT)
-            .try_for_each(|(_, old)| {
-                fs::remove_file(old).map_err(|error| Error::Io(old.clone(), error))
-            })
+        self.remove_old_backups()
     }
 
     /// As [`replace_file`]. Under the lock no other command has a draft, so any that is found was left by a kill.
@@ -158,12 +164,13 @@ impl Store {
         old: Option<&str>,
         new: Option<&str>,
     ) -> Result<(), Refusal> {
-        let _lock = self.lock().map_err(std::io::Error::other)?;
+        let _lock = self.lock().map_err(io::Error::other)?;
         clear_drafts(path);
         replace_file(path, old, new)
     }
 
-    /// A draft holds a whole config with its secrets. The backup is written first, so it names the files.
+    /// Removes the drafts that a killed command left, since each holds a whole config with its secrets. The backup is
+    /// written before a draft, so it names the files to look beside.
     pub fn clear_drafts(&self) {
         if let Ok(Some(backup)) = self.last_backup()
             && let Ok(_lock) = self.lock()
@@ -174,14 +181,26 @@ impl Store {
         }
     }
 
-    fn backups(&self) -> Vec<(u64, PathBuf)> {
-        let files = fs::read_dir(self.folder.join("backups"))
-            .into_iter()
+    fn next_backup_path(&self) -> PathBuf {
+        let number = self.backups().last().map_or(1, |last| last.number + 1);
+        self.folder.join(format!("backups/{number}.json"))
+    }
+
+    fn remove_old_backups(&self) -> Result<(), Error> {
+        for old in self.backups().into_iter().rev().skip(BACKUPS_KEPT) {
+            fs::remove_file(&old.path).map_err(|error| Error::Io(old.path, error))?;
+        }
+        Ok(())
+    }
+
+    /// Oldest first.
+    fn backups(&self) -> Vec<BackupFile> {
+        let Ok(entries) = fs::read_dir(self.folder.join("backups")) else {
+            return Vec::new();
+        };
+        let mut backups: Vec<BackupFile> = entries
             .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        let mut backups: Vec<(u64, PathBuf)> = files
-            .filter_map(|file| Some((file.file_stem()?.to_str()?.parse().ok()?, file)))
+            .filter_map(|entry| BackupFile::at(entry.path()))
             .collect();
         backups.sort();
         backups
@@ -193,25 +212,16 @@ fn old_backups_are_pruned_and_the_last_comes_first() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::at(folder.path().into());
     for number in 0..BACKUPS_KEPT + 5 {
-        let steps = vec![Step {
+        let mut backup = Backup::new(&number.to_string());
+        backup.steps.push(Step {
             path: "file".into(),
             before: None,
             after: String::new(),
-        }];
-        store
-            .save_backup(&mut Backup {
-                steps,
-                ..Backup::new(&number.to_string())
-            })
-            .unwrap();
+        });
+        store.save_backup(&mut backup).unwrap();
     }
-    assert_eq!(
-        (
-            store.backups().len(),
-            store.last_backup().unwrap().unwrap().command
-        ),
-        (BACKUPS_KEPT, "24".into())
-    );
+    assert_eq!(store.backups().len(), BACKUPS_KEPT);
+    assert_eq!(store.last_backup().unwrap().unwrap().command, "24");
 }
 
 #[test]
@@ -226,7 +236,7 @@ fn a_backup_holds_a_file_once_however_often_it_is_edited() {
         after: text(edits + 1),
     }));
     store.save_backup(&mut backup).unwrap();
-    assert!(store.backups()[0].1.metadata().unwrap().len() < 110_000);
+    assert!(store.backups()[0].path.metadata().unwrap().len() < 110_000);
     assert_eq!(store.last_backup().unwrap().unwrap().steps, backup.steps);
 }
 
@@ -234,8 +244,6 @@ fn a_backup_holds_a_file_once_however_often_it_is_edited() {
 fn version_2_opens_whole() {
     let store = Store::at(Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/2"));
     let steps = store.last_backup().unwrap().unwrap().steps;
-    assert_eq!(
-        (steps[0].before.as_deref(), &*steps[0].after),
-        (Some("{}"), "{ }")
-    );
+    assert_eq!(steps[0].before.as_deref(), Some("{}"));
+    assert_eq!(steps[0].after, "{ }");
 }

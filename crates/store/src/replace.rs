@@ -1,4 +1,4 @@
-//! The one door through which a user's file is written.
+//! The only code that writes a user's file. The new text goes to a draft beside the file, which then takes its place.
 
 use std::fs;
 use std::io::{self, Write};
@@ -6,49 +6,44 @@ use std::path::Path;
 
 use tempfile::TempPath;
 
+pub use crate::files::Refusal;
 use crate::files::{Current, Files, create_folders};
 
+/// A draft's name is this prefix and so many random letters or digits.
 const DRAFT_PREFIX: &str = ".mcptend-";
 const DRAFT_LETTERS: usize = 6;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Refusal {
-    #[error("it has changed since it was read")]
-    Changed,
-    #[error("it is read-only")]
-    ReadOnly,
-    #[error("it has other hard links, which a safe write would break")]
-    HardLinked,
-    #[error(
-        "another program keeps it open, or its folder is closed to you; close that program and try again"
-    )]
-    InUse,
-    #[error("{0}")]
-    Io(#[from] io::Error),
-}
 
 /// Puts `new` in the place of a file that holds `old`, where `None` is no file. Whatever happens, the path leads to
 /// the old content or the new, whole. A symbolic link, the mode and the owner stay.
 pub fn replace_file(path: &Path, old: Option<&str>, new: Option<&str>) -> Result<(), Refusal> {
-    let Some(old) = old else {
-        let Some(new) = new else { return Ok(()) };
-        create_folders(path.parent().unwrap_or(path), |folder| {
-            fs::create_dir(folder)
-        })?;
-        let created = draft(path, new, Current::give_to_folders_owner)?.persist_noclobber(path);
-        return created.map_err(|error| {
-            if path.exists() {
-                Refusal::Changed
-            } else {
-                error.error.into()
-            }
-        });
-    };
+    match (old, new) {
+        (Some(old), new) => replace_existing(path, old, new),
+        (None, Some(new)) => create(path, new),
+        (None, None) => Ok(()),
+    }
+}
+
+/// Makes a file, and refuses if another program has made it first.
+fn create(path: &Path, text: &str) -> Result<(), Refusal> {
+    let folder = path.parent().unwrap_or(path);
+    create_folders(folder, |folder| fs::create_dir(folder))?;
+    let draft = draft(path, text, Current::give_to_folders_owner)?;
+    match draft.persist_noclobber(path) {
+        Ok(()) => Ok(()),
+        Err(_) if path.exists() => Err(Refusal::Changed),
+        Err(failure) => Err(failure.error.into()),
+    }
+}
+
+/// Replaces a file that holds `old`, or removes it.
+fn replace_existing(path: &Path, old: &str, new: Option<&str>) -> Result<(), Refusal> {
+    // A link stays, and the file that it leads to is replaced.
     let path = &path.canonicalize()?;
     let original = check_replaceable(path)?;
     let draft = draft(path, new.unwrap_or_default(), |draft| {
         Current::copy_permissions(path, &original, draft)
     })?;
+    // This check comes last, to leave another program the least time to write after it.
     if fs::read(path)? != old.as_bytes() {
         return Err(Refusal::Changed);
     }
@@ -58,7 +53,7 @@ pub fn replace_file(path: &Path, old: Option<&str>, new: Option<&str>) -> Result
     }
 }
 
-/// What can be known of a refusal beforehand. It returns the file's metadata.
+/// Refuses a file that is read-only or has other hard links, and otherwise returns its metadata.
 pub fn check_replaceable(path: &Path) -> Result<fs::Metadata, Refusal> {
     let original = fs::metadata(path)?;
     if original.permissions().readonly() {
@@ -73,21 +68,25 @@ pub fn check_replaceable(path: &Path) -> Result<fs::Metadata, Refusal> {
 /// Removes every draft beside a file. The caller knows that none is in use.
 pub(crate) fn clear_drafts(beside: &Path) {
     let file = beside.canonicalize().unwrap_or_else(|_| beside.into());
-    let entries = fs::read_dir(file.parent().unwrap_or(&file));
-    for entry in entries.into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        let letters = name
-            .to_str()
-            .and_then(|name| name.strip_prefix(DRAFT_PREFIX));
-        let is_draft = letters.is_some_and(|letters| {
-            letters.len() == DRAFT_LETTERS && letters.chars().all(|c| c.is_ascii_alphanumeric())
-        });
-        if is_draft {
+    let Ok(entries) = fs::read_dir(file.parent().unwrap_or(&file)) else {
+        return;
+    };
+    for entry in entries.flatten() {
+        if entry.file_name().to_str().is_some_and(is_draft_name) {
             let _ = fs::remove_file(entry.path());
         }
     }
 }
 
+fn is_draft_name(name: &str) -> bool {
+    let Some(letters) = name.strip_prefix(DRAFT_PREFIX) else {
+        return false;
+    };
+    letters.len() == DRAFT_LETTERS && letters.chars().all(|c| c.is_ascii_alphanumeric())
+}
+
+/// Writes `text` to a new file, which is removed again if it is dropped.
+///
 /// `prepare` comes before the text, so that nobody can read it who could not read the original.
 fn draft(
     beside: &Path,
@@ -116,19 +115,15 @@ mod tests {
     #[test]
     fn a_link_and_a_mode_survive() {
         let folder = tempfile::tempdir().unwrap();
-        let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+        let file = folder.path().join("file");
+        let link = folder.path().join("link");
         replace_file(&file, None, Some("old")).unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
         symlink(&file, &link).unwrap();
         replace_file(&link, Some("old"), Some("new")).unwrap();
         assert!(link.is_symlink() && fs::read_to_string(&file).unwrap() == "new");
-        assert_eq!(
-            (
-                file.metadata().unwrap().permissions().mode() & 0o777,
-                folder.path().read_dir().unwrap().count()
-            ),
-            (0o640, 2)
-        );
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 
         assert!(matches!(
             replace_file(&link, Some("old"), Some("newer")),
@@ -146,15 +141,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("file");
         fs::write(&file, "theirs").unwrap();
-        assert!(matches!(
-            Current::swap_in(
-                draft(&file, "ours", |_| Ok(())).unwrap(),
-                &file,
-                "old",
-                "ours"
-            ),
-            Err(Refusal::Changed)
-        ));
+        let ours = draft(&file, "ours", |_| Ok(())).unwrap();
+        let swapped = Current::swap_in(ours, &file, "old", "ours");
+        assert!(matches!(swapped, Err(Refusal::Changed)));
         assert_eq!(fs::read_to_string(&file).unwrap(), "theirs");
     }
 }

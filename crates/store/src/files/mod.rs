@@ -6,8 +6,6 @@ use std::path::Path;
 
 use tempfile::TempPath;
 
-use crate::Refusal;
-
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -17,6 +15,23 @@ mod windows;
 pub(crate) use unix::Unix as Current;
 #[cfg(windows)]
 pub(crate) use windows::Windows as Current;
+
+/// Why a user's file was left as it was.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("it has changed since it was read")]
+    Changed,
+    #[error("it is read-only")]
+    ReadOnly,
+    #[error("it has other hard links, which a safe write would break")]
+    HardLinked,
+    #[error(
+        "another program keeps it open, or its folder is closed to you; close that program and try again"
+    )]
+    InUse,
+    #[error("{0}")]
+    Io(#[from] io::Error),
+}
 
 /// Makes two files or folders change places at one instant, which not every file system can do.
 pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
@@ -38,18 +53,20 @@ pub(crate) fn create_folders(folder: &Path, create: fn(&Path) -> io::Result<()>)
     Ok(())
 }
 
+/// The file operations that each system does in its own way.
 pub(crate) trait Files {
     /// Under `sudo`, what is made in the user's home must be the user's, or their next run could not open it.
     fn give_to_folders_owner(_made: &Path) -> io::Result<()> {
         Ok(())
     }
 
-    /// With any folders above it that are missing.
+    /// Makes a folder that only the user can open, with any folders above it that are missing.
     fn create_private_folder(folder: &Path) -> io::Result<()>;
 
-    /// A file in such a folder, for writing. It is made if it is missing, and keeps its content.
+    /// Opens a file in such a folder for writing. It is made if it is missing, and keeps its content.
     fn open_private(path: &Path) -> io::Result<File>;
 
+    /// How many hard links a file has.
     fn count_links(path: &Path, metadata: &Metadata) -> io::Result<u64>;
 
     /// Gives a draft the owner and the permissions of the file that it will replace.

@@ -1,3 +1,5 @@
+//! Private files and safe replacement on Linux and macOS.
+
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, chown, lchown};
@@ -6,8 +8,7 @@ use std::path::Path;
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use tempfile::TempPath;
 
-use super::Files;
-use crate::Refusal;
+use super::{Files, Refusal, create_folders};
 
 pub(crate) struct Unix;
 
@@ -18,8 +19,10 @@ impl Files for Unix {
         }
         let folder = fs::metadata(made.parent().unwrap_or(made))?;
         let own = fs::symlink_metadata(made)?;
+        let is_roots_in_users_folder = own.uid() == 0 && folder.uid() != 0;
         // A second link may be another name of one of root's own files.
-        if folder.uid() != 0 && own.uid() == 0 && (own.is_dir() || own.nlink() == 1) {
+        let has_one_name = own.is_dir() || own.nlink() == 1;
+        if is_roots_in_users_folder && has_one_name {
             // Some file systems have no owners to change.
             let _ = lchown(made, Some(folder.uid()), Some(folder.gid()));
         }
@@ -27,7 +30,7 @@ impl Files for Unix {
     }
 
     fn create_private_folder(folder: &Path) -> io::Result<()> {
-        super::create_folders(folder, |folder| {
+        create_folders(folder, |folder| {
             DirBuilder::new().mode(0o700).create(folder)
         })
     }
@@ -66,19 +69,21 @@ impl Files for Unix {
         if Self::exchange(&draft, path).is_err() {
             return Self::rename(&draft, path);
         }
-        let mut theirs = fs::read(&draft)?;
-        if theirs == old.as_bytes() {
+        // The draft's path now leads to what the file held.
+        let mut waiting = fs::read(&draft)?;
+        if waiting == old.as_bytes() {
             return Ok(());
         }
         // Whatever else lands while we put theirs back is newer still, and goes back in turn.
-        let mut ours = new.as_bytes().to_vec();
+        let mut last_put = new.as_bytes().to_vec();
         loop {
             Self::exchange(&draft, path)?;
             let displaced = fs::read(&draft)?;
-            if displaced == ours {
+            if displaced == last_put {
                 return Err(Refusal::Changed);
             }
-            (ours, theirs) = (theirs, displaced);
+            last_put = waiting;
+            waiting = displaced;
         }
     }
 }

@@ -1,3 +1,5 @@
+//! Private files and safe replacement on Windows.
+
 #![expect(unsafe_code)]
 
 use std::fs::{self, File, Metadata};
@@ -12,8 +14,7 @@ use windows_sys::Win32::Foundation::{
 use windows_sys::Win32::Security::{DACL_SECURITY_INFORMATION, GetFileSecurityW, SetFileSecurityW};
 use windows_sys::Win32::Storage::FileSystem::CreateDirectoryW;
 
-use super::Files;
-use crate::Refusal;
+use super::{Files, Refusal};
 use crate::owner::{OwnerOnly, succeeded};
 
 /// An agent that reads its config, or a virus scanner, holds it for a moment only.
@@ -27,14 +28,18 @@ impl Files for Windows {
         if folder.is_dir() {
             return Ok(());
         }
-        folder
-            .parent()
-            .map_or(Ok(()), Self::create_private_folder)?;
+        if let Some(parent) = folder.parent() {
+            Self::create_private_folder(parent)?;
+        }
         let owner_only = OwnerOnly::new()?;
         // SAFETY: the path ends in a zero, and the attributes point into `owner_only`, which outlives the call.
         let made =
             succeeded(unsafe { CreateDirectoryW(wide(folder).as_ptr(), &owner_only.attributes()) });
-        made.or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })
+        match made {
+            // Another command has just made it.
+            Err(_) if folder.is_dir() => Ok(()),
+            made => made,
+        }
     }
 
     /// It inherits the folder's permissions.
@@ -47,13 +52,17 @@ impl Files for Windows {
     }
 
     fn count_links(path: &Path, _: &Metadata) -> io::Result<u64> {
-        Ok(winapi_util::file::information(File::open(path)?)?.number_of_links())
+        let information = winapi_util::file::information(File::open(path)?)?;
+        Ok(information.number_of_links())
     }
 
     fn copy_permissions(original: &Path, _: &Metadata, draft: &Path) -> io::Result<()> {
-        let (original, draft, mut size) = (wide(original), wide(draft), 0);
+        let original = wide(original);
+        let draft = wide(draft);
+        let mut size = 0;
         // SAFETY: the paths end in a zero, and the buffer is aligned and at least as long as the system has asked for.
         unsafe {
+            // With no buffer, the call only reports the size that it needs.
             let asked = GetFileSecurityW(
                 original.as_ptr(),
                 DACL_SECURITY_INFORMATION,
@@ -62,12 +71,13 @@ impl Files for Windows {
                 &mut size,
             );
             if size == 0 {
-                // A file system with no permissions has nothing to tell.
-                let has_none = |error: &io::Error| {
-                    is_any(error, [ERROR_NOT_SUPPORTED, ERROR_INVALID_FUNCTION])
+                return match succeeded(asked) {
+                    // A file system with no permissions has nothing to tell.
+                    Err(error) if is_any(&error, [ERROR_NOT_SUPPORTED, ERROR_INVALID_FUNCTION]) => {
+                        Ok(())
+                    }
+                    result => result,
                 };
-                return succeeded(asked)
-                    .or_else(|error| if has_none(&error) { Ok(()) } else { Err(error) });
             }
             let mut buffer = vec![0_u64; (size as usize).div_ceil(8)];
             let descriptor = buffer.as_mut_ptr().cast();
@@ -115,6 +125,7 @@ fn is_any(error: &io::Error, codes: [u32; 2]) -> bool {
         .is_some_and(|code| codes.contains(&(code as u32)))
 }
 
+/// The path in UTF-16, with a zero at its end.
 fn wide(path: &Path) -> Vec<u16> {
     path.as_os_str().encode_wide().chain([0]).collect()
 }
