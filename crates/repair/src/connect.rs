@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use mcptend_checkup::Checkup;
 use mcptend_config::profile::{Role, Scope};
-use mcptend_config::{Document, Format, Hold, Host, Places, Profile, name_key, user_file};
-use mcptend_launch::{Platform, Process, Transport, find_program};
+use mcptend_config::{Document, Entry, Format, Hold, Host, Places, Profile, name_key, user_file};
+use mcptend_launch::{Platform, Transport, find_program};
 use serde_json::{Map, Value as Json, json};
 
-use crate::copy::addition;
-use crate::{Error, Session};
+use crate::Error;
+use crate::destination::{Destination, addition, container_keys, requires_enabled};
+use crate::session::Session;
 
+/// An MCP server that mcptend offers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OwnServer {
     Status,
@@ -30,6 +32,7 @@ pub struct Snippet {
 impl OwnServer {
     pub const ALL: [Self; 2] = [Self::Status, Self::Desktop];
 
+    /// The name of its entry in an agent's file.
     pub fn name(self) -> &'static str {
         match self {
             Self::Status => "mcptend",
@@ -37,70 +40,71 @@ impl OwnServer {
         }
     }
 
-    fn word(self) -> &'static str {
-        if self == Self::Status {
-            "status"
-        } else {
-            "desktop"
+    /// The word after `mcptend serve`.
+    fn subcommand(self) -> &'static str {
+        match self {
+            Self::Status => "status",
+            Self::Desktop => "desktop",
         }
     }
 
     /// The program has its whole path, since agents that start from the desktop have a short `PATH`.
     fn entry(self, agent: &Profile, program: &Path) -> Json {
-        let (schema, program) = (&agent.entry, program.to_string_lossy());
-        let what = self.word();
-        let needs_switch = schema
-            .required
-            .iter()
-            .any(|key| schema.role_of(key) == Some(Role::Enabled));
-        let has_command = schema.key_for(Role::Command).is_some();
-        let fields = [
-            (
-                Role::Type,
-                schema
-                    .word_for(Transport::Stdio)
-                    .filter(|_| schema.types.basis.supports_an_error())
-                    .map(Json::from),
-            ),
-            (Role::Command, Some(json!(program))),
-            (Role::Args, has_command.then(|| json!(["serve", what]))),
-            (
-                Role::CommandLine,
-                (!has_command).then(|| json!([program, "serve", what])),
-            ),
-            (Role::Enabled, needs_switch.then_some(json!(true))),
-        ];
-        let field =
-            |(role, value): (Role, Option<Json>)| Some((schema.key_for(role)?.to_owned(), value?));
-        fields
-            .into_iter()
-            .filter_map(field)
-            .collect::<Map<_, _>>()
-            .into()
+        let schema = &agent.entry;
+        let program = program.to_string_lossy();
+        let mut fields = Map::new();
+        let mut put = |role: Role, value: Json| {
+            if let Some(key) = schema.key_for(role) {
+                fields.insert(key.to_owned(), value);
+            }
+        };
+
+        if schema.types.basis.supports_an_error()
+            && let Some(word) = schema.word_for(Transport::Stdio)
+        {
+            put(Role::Type, json!(word));
+        }
+        let subcommand = self.subcommand();
+        if schema.key_for(Role::Command).is_some() {
+            put(Role::Command, json!(program));
+            put(Role::Args, json!(["serve", subcommand]));
+        } else {
+            put(Role::CommandLine, json!([program, "serve", subcommand]));
+        }
+        if requires_enabled(agent) {
+            put(Role::Enabled, json!(true));
+        }
+        Json::Object(fields)
     }
 
+    /// Whether the entry has this server's arguments, and a program that can be found.
+    fn is_started_by(self, entry: &Entry) -> bool {
+        entry.process().is_some_and(|process| {
+            process.lookup().found().is_some() && process.args == ["serve", self.subcommand()]
+        })
+    }
+
+    /// The agent's own command that adds this server, if it has one.
     fn add_command(self, agent: &Profile, program: &Path, platform: Platform) -> Option<String> {
+        let mut opening = agent.add_command.as_deref()?.replace("{name}", self.name());
         // PowerShell keeps a bare `--` from a script, which is what npm installs.
-        let opening = agent.add_command.as_deref()?.replace("{name}", self.name());
-        let opening = opening.strip_suffix("--").map_or(opening.clone(), |start| {
-            [start, &platform.quote("--")].concat()
-        });
-        Some(format!(
-            "{opening} {} serve {}",
-            platform.quote(&program.to_string_lossy()),
-            self.word()
-        ))
+        if let Some(start) = opening.strip_suffix("--") {
+            opening = format!("{start}{}", platform.quote("--"));
+        }
+        let program = platform.quote(&program.to_string_lossy());
+        Some(format!("{opening} {program} serve {}", self.subcommand()))
     }
 }
 
 /// The name on the `PATH` if it leads to this program, since a link there outlasts a folder with a version in its name.
 pub fn lasting_path(program: PathBuf, host: &Host) -> PathBuf {
-    let on_path = find_program("mcptend", &host.env, &host.cwd).found();
-    on_path
-        .filter(|found| {
-            found.is_absolute() && found.canonicalize().ok() == program.canonicalize().ok()
-        })
-        .unwrap_or(program)
+    if let Some(on_path) = find_program("mcptend", &host.env, &host.cwd).found()
+        && on_path.is_absolute()
+        && on_path.canonicalize().ok() == program.canonicalize().ok()
+    {
+        return on_path;
+    }
+    program
 }
 
 /// `None` for an agent with no file that mcptend can write.
@@ -110,23 +114,15 @@ pub fn snippet(
     servers: &[OwnServer],
     program: &Path,
 ) -> Option<Snippet> {
-    let (path, layer) = user_file(&Places::new(&Arc::new(host.clone()), agent, &host.home))?;
-    let keys = layer.server_keys(agent)[0].split('/').collect();
-    let mut file = Document::parse(
-        &path,
-        layer.format.unwrap_or(Format::of(&path)),
-        String::new(),
-    );
+    let places = Places::new(&Arc::new(host.clone()), agent, &host.home);
+    let (path, layer) = user_file(&places)?;
+    let container = container_keys(layer, agent);
+    let format = layer.format.unwrap_or(Format::of(&path));
+    let mut file = Document::parse(&path, format, String::new());
     for server in servers {
-        file = file
-            .edited(&[addition(
-                &file,
-                &keys,
-                agent,
-                server.name(),
-                server.entry(agent, program),
-            )])
-            .ok()?;
+        let entry = server.entry(agent, program);
+        let edit = addition(&file, &container, agent, server.name(), entry);
+        file = file.edited(&[edit]).ok()?;
     }
     let commands = servers
         .iter()
@@ -155,20 +151,29 @@ pub fn connecting_prompt(program: &Path) -> String {
 pub fn installed_agents(checkup: &Checkup) -> Vec<&'static Profile> {
     let host = Arc::new(checkup.request.host.clone());
     let is_installed = |agent: &&'static Profile| {
-        let places = Places::new(&host, agent, &host.home);
-        let mut own = checkup
-            .files
-            .iter()
-            .map(|(reading, _)| reading)
-            .filter(|reading| reading.agent == *agent);
-        own.any(|reading| reading.layer.scope == Scope::User && !reading.layer.borrowed)
-            || places.is_installed()
+        has_user_file(checkup, agent) || Places::new(&host, agent, &host.home).is_installed()
     };
     Profile::all()
         .iter()
         .filter(|agent| !agent.is_generic())
         .filter(is_installed)
         .collect()
+}
+
+fn has_user_file(checkup: &Checkup, agent: &Profile) -> bool {
+    checkup.files.iter().any(|(reading, _)| {
+        reading.agent == agent && reading.layer.scope == Scope::User && !reading.layer.borrowed
+    })
+}
+
+/// The agent's entry in a file of the user's, under any spelling of the name.
+fn user_entry<'a>(checkup: &'a Checkup, agent: &Profile, name: &str) -> Option<&'a Entry> {
+    let mut entries = checkup.cases.iter().map(|case| &case.entry);
+    entries.find(|entry| {
+        entry.agent == agent
+            && entry.layer.scope == Scope::User
+            && name_key(&entry.name) == name_key(name)
+    })
 }
 
 impl Session<'_> {
@@ -180,65 +185,51 @@ impl Session<'_> {
         program: &Path,
     ) -> Result<bool, Error> {
         let mut all_work = true;
-        for (&agent, &server) in agents
-            .iter()
-            .flat_map(|agent| servers.iter().map(move |server| (agent, server)))
-        {
-            all_work &= match self.add(agent, server, program).await {
-                Err(error @ (Error::NotWritten(..) | Error::Impossible(_))) => {
-                    self.say(&error.to_string());
-                    false
+        for &agent in agents {
+            for &server in servers {
+                match self.add(agent, server, program).await {
+                    Ok(works) => all_work &= works,
+                    Err(error @ (Error::NotWritten(..) | Error::Impossible(_))) => {
+                        self.say(&error.to_string());
+                        all_work = false;
+                    }
+                    Err(error) => return Err(error),
                 }
-                added => added?,
-            };
+            }
         }
         self.finish();
         Ok(all_work)
     }
 
+    /// Offers to add one server to one agent. Returns false if the new entry was tried and is broken.
     async fn add(
         &mut self,
         agent: &'static Profile,
         server: OwnServer,
         program: &Path,
     ) -> Result<bool, Error> {
-        let (name, checkup) = (
-            server.name(),
-            Checkup::examine(self.request.clone(), self.disk())?,
-        );
-        let mut entries = checkup
-            .cases
-            .iter()
-            .map(|case| &case.entry)
-            .filter(|entry| entry.agent == agent);
-        let existing = entries.find(|entry| {
-            entry.layer.scope == Scope::User && name_key(&entry.name) == name_key(name)
-        });
-        let is_right = |process: &Process| {
-            process.lookup().found().is_some() && process.args == ["serve", server.word()]
-        };
-        if let Some(entry) = existing.filter(|entry| entry.process().is_some_and(is_right)) {
-            let is_off = entry.hold == Some(Hold::Off);
-            let but = if is_off {
+        let name = server.name();
+        let checkup = Checkup::examine(self.request.clone(), self.disk())?;
+        let existing = user_entry(&checkup, agent, name);
+        if let Some(entry) = existing
+            && server.is_started_by(entry)
+        {
+            let caveat = if entry.hold == Some(Hold::Off) {
                 format!(", but it is switched off; `mcptend enable {name}` switches it on")
             } else {
                 String::new()
             };
-            self.say(&format!("{} already has {name}{but}.", agent.name));
+            self.say(&format!("{} already has {name}{caveat}.", agent.name));
             return Ok(true);
         }
-        let (file, container, _) =
-            self.destination(agent, existing.filter(|entry| !entry.layer.borrowed), false)?;
-        let (before, after) = self.draft(
-            &file,
-            &[addition(
-                &file,
-                &container,
-                agent,
-                name,
-                server.entry(agent, program),
-            )],
-        )?;
+
+        let replaced = existing.filter(|entry| !entry.layer.borrowed);
+        let Destination {
+            file, container, ..
+        } = self.destination(agent, replaced, false)?;
+        let entry = server.entry(agent, program);
+        let edit = addition(&file, &container, agent, name, entry);
+        let (before, after) = self.draft(&file, &[edit])?;
         self.say(&format!("Adding {name} to {}:", agent.name));
         self.show_diff(&before, &after, checkup.secrets());
         let works = self.try_copy(agent, name, &after).await?;

@@ -1,15 +1,21 @@
+//! `copy`: gives other agents a server that one agent has, and tries each copy before it is written.
+
 use std::sync::Arc;
 
 use mcptend_checkup::{Case, Checkup, Experiments, Request};
 use mcptend_config::profile::Scope;
-use mcptend_config::{Document, Edit, Entry, Format, Hold, Key, Keys, Places, Profile, user_file};
+use mcptend_config::{Document, Edit, Entry, Hold, Key, Profile};
+use mcptend_launch::Transport;
 use mcptend_report::State;
 use mcptend_report::text::{self, count, shape};
 use serde_json::Value as Json;
 
-use crate::translate::Translator;
-use crate::{Error, Session};
+use crate::Error;
+use crate::destination::{Destination, addition, with_name};
+use crate::session::Session;
+use crate::translate::{Translation, Translator};
 
+/// Which server to copy, and where to.
 pub struct Copy<'a> {
     pub name: &'a str,
     pub from: &'static Profile,
@@ -43,28 +49,30 @@ impl Session<'_> {
                 case.entry.name
             )));
         }
-        let (mut all_work, mut refusals) = (true, Vec::new());
-        for (_, &target) in copy
-            .to
-            .iter()
-            .enumerate()
-            .filter(|(index, target)| !copy.to[..*index].contains(target))
-        {
+
+        let mut all_work = true;
+        let mut refusals = Vec::new();
+        for (index, &target) in copy.to.iter().enumerate() {
+            let is_repeated = copy.to[..index].contains(&target);
+            if is_repeated {
+                continue;
+            }
             match self.copy_to(target, case, copy, &everything).await {
+                Ok(works) => all_work &= works,
                 Err(error @ (Error::NotWritten(..) | Error::Impossible(_))) => {
-                    refusals.push(error.to_string())
+                    refusals.push(error.to_string());
                 }
-                works => all_work &= works?,
+                Err(error) => return Err(error),
             }
         }
         self.finish();
-        if refusals.is_empty() {
-            Ok(all_work)
-        } else {
-            Err(Error::Impossible(refusals.join("; ")))
+        if !refusals.is_empty() {
+            return Err(Error::Impossible(refusals.join("; ")));
         }
+        Ok(all_work)
     }
 
+    /// Offers the copy for one agent. Returns false if it was tried and is broken.
     async fn copy_to(
         &mut self,
         target: &'static Profile,
@@ -73,46 +81,36 @@ impl Session<'_> {
         everything: &Checkup,
     ) -> Result<bool, Error> {
         let source = &case.entry;
-        let existing = replaced(
-            &everything.cases_named(copy.name)?,
-            source,
-            target,
-            copy.into_project,
-        );
+        let namesakes = everything.cases_named(copy.name)?;
+        let existing = replaced(&namesakes, source, target, copy.into_project);
         if existing.is_some_and(|existing| existing.is_same_as(source)) {
+            let advice = if copy.into_project {
+                "leave out"
+            } else {
+                "add"
+            };
             return Err(Error::Impossible(format!(
-                "{} would be copied onto itself; name another agent, or {} --project",
+                "{} would be copied onto itself; name another agent, or {advice} --project",
                 source.name,
-                if copy.into_project {
-                    "leave out"
-                } else {
-                    "add"
-                }
             )));
         }
-        let (file, container, is_projects) =
-            self.destination(target, existing, copy.into_project)?;
-        let transport = case
-            .seen
-            .as_ref()
-            .filter(|_| case.works())
-            .and_then(|seen| seen.transport);
-        let (entry, remarks) =
-            Translator::new(source, target, existing, copy.with_secrets && !is_projects)
-                .translate(transport)
+
+        let Destination {
+            file,
+            container,
+            is_project_file,
+        } = self.destination(target, existing, copy.into_project)?;
+        let copies_secrets = copy.with_secrets && !is_project_file;
+        let Translation { entry, remarks } =
+            Translator::new(source, target, existing, copies_secrets)
+                .translate(working_transport(case))
                 .map_err(Error::Impossible)?;
         let edit = match existing {
-            Some(Entry { place, name, .. }) => Edit::Set(
-                place.keys.clone(),
-                named(
-                    entry,
-                    name,
-                    matches!(place.keys.0.last(), Some(Key::Index(_))),
-                ),
-            ),
+            Some(existing) => replacement(existing, entry),
             None => addition(&file, &container, target, &source.name, entry),
         };
         let (before, after) = self.draft(&file, &[edit])?;
+
         self.say(&format!(
             "Copying {} from {} to {}:",
             source.name, source.label, target.name
@@ -123,14 +121,16 @@ impl Session<'_> {
         }
         self.show_diff(&before, &after, everything.secrets());
         let masker = everything.masker();
-        remarks
-            .iter()
-            .for_each(|remark| self.say(&format!("  note: {}", masker.text(remark))));
+        for remark in &remarks {
+            self.say(&format!("  note: {}", masker.text(remark)));
+        }
         let works = self.try_copy(target, &source.name, &after).await?;
         self.offer(&before, after, target)?;
         Ok(works)
     }
 
+    /// Starts a server from a file that is not written yet, as `target` would, and shows how it went. Returns false if
+    /// it is broken.
     pub(crate) async fn try_copy(
         &self,
         target: &'static Profile,
@@ -143,14 +143,11 @@ impl Session<'_> {
             paths: vec![after.path.clone()],
             ..self.request.clone()
         };
-        let report = self
-            .diagnose(
-                request,
-                self.disk().with(Arc::clone(after)),
-                Experiments::OnFailures,
-            )
-            .await?
-            .report(false);
+        let disk = self.disk().with(Arc::clone(after));
+        let checkup = self
+            .diagnose(request, disk, Experiments::OnFailures)
+            .await?;
+        let report = checkup.report(false);
         let probes = report.probes.as_deref().unwrap_or_default();
         for probe in probes {
             let outcome = match probe.state {
@@ -171,66 +168,24 @@ impl Session<'_> {
             ));
         }
         // The report also has the file's other servers, if their entries are wrong.
-        let findings = report
-            .servers
-            .iter()
-            .filter(|row| row.state.is_some())
-            .flat_map(|row| &row.findings);
-        let problems = findings
-            .map(|&index| &report.findings[index])
-            .filter(|finding| finding.is_problem());
-        problems.for_each(|finding| self.console.show(&text::finding(finding, &[])));
+        for row in report.servers.iter().filter(|row| row.state.is_some()) {
+            for &index in &row.findings {
+                let finding = &report.findings[index];
+                if finding.is_problem() {
+                    self.console.show(&text::finding(finding, &[]));
+                }
+            }
+        }
         Ok(probes.iter().all(|probe| probe.state != State::Broken))
     }
+}
 
-    /// The file, the keys of its servers, and whether it is a project's.
-    pub(crate) fn destination(
-        &self,
-        target: &'static Profile,
-        existing: Option<&Entry>,
-        into_project: bool,
-    ) -> Result<(Arc<Document>, Keys, bool), Error> {
-        if let Some(existing) = existing {
-            return Ok((
-                Arc::clone(&existing.file),
-                existing.place.keys.parent(),
-                existing.layer.scope == Scope::Project,
-            ));
-        }
-        let places = Places::new(
-            &Arc::new(self.request.host.clone()),
-            target,
-            &self.request.host.cwd,
-        );
-        let in_project = || {
-            let mut layers = target.files.iter().filter(|layer| {
-                layer.scope == Scope::Project
-                    && !layer.never_read
-                    && !layer.borrowed
-                    && !layer.path[0].contains('*')
-            });
-            layers.find_map(|layer| Some((places.path(&layer.path[0])?, layer)))
-        };
-        let (path, layer) = if into_project {
-            in_project()
-        } else {
-            user_file(&places)
-        }
-        .ok_or_else(|| {
-            Error::Impossible(format!(
-                "{} has no such file that mcptend can write",
-                target.name
-            ))
-        })?;
-        let file = self
-            .disk()
-            .read_as(&path, layer.format.unwrap_or(Format::of(&path)));
-        Ok((
-            file,
-            layer.server_keys(target)[0].split('/').collect(),
-            into_project,
-        ))
+/// The transport over which the server answered, if it works.
+fn working_transport(case: &Case) -> Option<Transport> {
+    if !case.works() {
+        return None;
     }
+    case.seen.as_ref()?.transport
 }
 
 /// The entry of the same name that a copy takes the place of.
@@ -253,48 +208,26 @@ fn replaced<'a>(
             && !entry.layer.borrowed
             && is_within_reach(entry)
     };
-    in_effect(&Vec::from_iter(
-        namesakes.iter().copied().filter(is_replaceable),
-    ))
-    .map(|case| &case.entry)
+    let candidates: Vec<&Case> = namesakes.iter().copied().filter(is_replaceable).collect();
+    in_effect(&candidates).map(|case| &case.entry)
 }
 
+/// The last of the entries that their agent would use in the current folder.
 fn in_effect<'a>(cases: &[&'a Case]) -> Option<&'a Case> {
-    let is_here = |entry: &Entry| {
-        entry.layer.scope != Scope::Local || *entry.places.start == *entry.host().cwd
-    };
-    cases.iter().copied().rfind(|case| {
-        !matches!(case.entry.hold, Some(Hold::Hidden(_) | Hold::Misplaced)) && is_here(&case.entry)
+    cases.iter().copied().rfind(|Case { entry, .. }| {
+        let is_ignored = matches!(entry.hold, Some(Hold::Hidden(_) | Hold::Misplaced));
+        let is_for_another_folder =
+            entry.layer.scope == Scope::Local && *entry.places.start != *entry.host().cwd;
+        !is_ignored && !is_for_another_folder
     })
 }
 
-/// Adds an entry to a map of servers, or to a list of them.
-pub(crate) fn addition(
-    file: &Document,
-    container: &Keys,
-    agent: &Profile,
-    name: &str,
-    entry: Json,
-) -> Edit {
-    match file.root().and_then(|root| root.at(&container.0)) {
-        Some(list) if list.is_list() => Edit::Insert(
-            container.clone(),
-            list.items().len(),
-            vec![named(entry, name, true)],
-        ),
-        Some(map) if map.is_map() => Edit::Set(container.and(name), entry),
-        _ if agent.lists_servers => Edit::set(container.clone(), vec![named(entry, name, true)]),
-        _ => Edit::Set(container.and(name), entry),
+/// Puts `entry` in the place of an existing one, under that one's spelling of the name.
+fn replacement(existing: &Entry, mut entry: Json) -> Edit {
+    let keys = &existing.place.keys;
+    let is_in_list = matches!(keys.0.last(), Some(Key::Index(_)));
+    if is_in_list {
+        entry = with_name(entry, &existing.name);
     }
-}
-
-fn named(entry: Json, name: &str, is_in_list: bool) -> Json {
-    let Json::Object(fields) = entry else {
-        return entry;
-    };
-    is_in_list
-        .then(|| ("name".to_owned(), name.into()))
-        .into_iter()
-        .chain(fields)
-        .collect()
+    Edit::Set(keys.clone(), entry)
 }

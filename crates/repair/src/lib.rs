@@ -3,10 +3,12 @@
 
 mod connect;
 mod copy;
+mod destination;
 mod fix;
 mod merge;
 mod session;
 mod switch;
+mod switch_edits;
 mod translate;
 mod undo;
 
@@ -20,19 +22,22 @@ use mcptend_redact::Clean;
 use mcptend_report::text::{DiffLine, diff};
 pub use session::Session;
 
+/// Why a command could not make its changes.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
     Checkup(#[from] mcptend_checkup::Error),
     #[error(transparent)]
     Store(#[from] mcptend_store::Error),
+    /// A file that was left as it was, and the reason.
     #[error("{} was not changed: {}", Clean::plain(&.0.to_string_lossy()), .1)]
     NotWritten(PathBuf, String),
+    /// Why what was asked for cannot be done.
     #[error("{}", Clean::plain(.0))]
     Impossible(String),
 }
 
-/// The person at the other end.
+/// Shows changes to the user and asks for their consent, in a terminal or a window.
 pub trait Console: Observer {
     /// `text` is whole lines, and safe to print.
     fn show(&self, text: &str);
@@ -59,7 +64,8 @@ pub trait Console: Observer {
 
 /// What to ask before an experiment that the gate lets run only with consent.
 pub fn consent_question(entry: &Entry, action: &Clean) -> Clean {
-    let (server, agent) = (&entry.name, &entry.label);
+    let server = &entry.name;
+    let agent = &entry.label;
     Clean::plain(&format!(
         "A change that may cure {server} in {agent} {action}. Start the server that way, to see whether it helps?"
     ))

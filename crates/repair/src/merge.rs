@@ -1,90 +1,120 @@
 //! Carries one change of a file over to a version that someone else has changed too.
 
+use std::ops::Range;
+use std::time::Duration;
+
 use mcptend_config::{Document, Edit, Keys};
 use serde_json::Value as Json;
 use similar::{DiffTag, TextDiff};
+
+/// After this, the search for the smallest diff settles for a larger one.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Makes the change from `base` to `ours` in `theirs`. `None` if both changed the same thing.
 pub(crate) fn merge(base: &Document, ours: &Document, theirs: &Document) -> Option<Document> {
     if theirs.text == base.text {
         return Some(theirs.with_text(ours.text.to_string()));
     }
-    let by_lines =
-        merge_lines(&base.text, &ours.text, &theirs.text).map(|text| theirs.with_text(text));
-    let data = |file: &Document| file.root().map(|root| root.to_json());
-    let Some(((base, ours), current)) = data(base).zip(data(ours)).zip(data(theirs)) else {
-        return by_lines.filter(|_| theirs.root().is_some());
+    let merged_text = merge_lines(&base.text, &ours.text, &theirs.text);
+    let by_lines = merged_text.map(|text| theirs.with_text(text));
+
+    let their_data = data(theirs)?;
+    let (Some(base_data), Some(our_data)) = (data(base), data(ours)) else {
+        return by_lines;
     };
-    // Lines keep the layout best, but only the data can tell whether they fit together.
     let mut edits = Vec::new();
-    differences(
+    collect_edits(
         &Keys::default(),
-        Some(&base),
-        Some(&ours),
-        Some(&current),
+        Some(&base_data),
+        Some(&our_data),
+        Some(&their_data),
         &mut edits,
     )?;
     let by_data = theirs.edited(&edits).ok()?;
-    Some(
-        by_lines
-            .filter(|merged| data(merged) == data(&by_data))
-            .unwrap_or(by_data),
-    )
+
+    // Lines keep the layout best, but only the data can tell whether they fit together.
+    match by_lines {
+        Some(merged) if data(&merged) == data(&by_data) => Some(merged),
+        _ => Some(by_data),
+    }
 }
 
+/// `None` for a file that does not parse.
+fn data(file: &Document) -> Option<Json> {
+    file.root().map(|root| root.to_json())
+}
+
+/// A run of the base's lines, and the text that takes its place.
+struct Hunk {
+    lines: Range<usize>,
+    text: String,
+}
+
+/// `None` if the two sides changed lines that overlap.
 fn merge_lines(base: &str, ours: &str, theirs: &str) -> Option<String> {
     let lines: Vec<&str> = base.split_inclusive('\n').collect();
-    let mut changes = Vec::new();
-    for changed in [ours, theirs] {
-        let new: Vec<&str> = changed.split_inclusive('\n').collect();
-        let diff = TextDiff::configure()
-            .timeout(std::time::Duration::from_secs(2))
-            .diff_slices(&lines, &new);
-        changes.extend(
-            diff.ops()
-                .iter()
-                .filter(|change| change.tag() != DiffTag::Equal)
-                .map(|change| (change.old_range(), new[change.new_range()].concat())),
-        );
+    let mut all_hunks = hunks(&lines, ours);
+    all_hunks.extend(hunks(&lines, theirs));
+    all_hunks.sort_by_key(|hunk| (hunk.lines.start, hunk.lines.end));
+
+    let mut merged = String::new();
+    let mut copied_to = 0;
+    for hunk in all_hunks {
+        // The range runs backwards if this hunk starts inside the last.
+        let unchanged = lines.get(copied_to..hunk.lines.start)?;
+        merged.push_str(&unchanged.concat());
+        merged.push_str(&hunk.text);
+        copied_to = hunk.lines.end;
     }
-    changes.sort_by_key(|(old, _)| (old.start, old.end));
-    let (mut merged, mut copied_to) = (String::new(), 0);
-    for (old, new) in changes {
-        merged = merged + &lines.get(copied_to..old.start)?.concat() + &new;
-        copied_to = old.end;
-    }
-    Some(merged + &lines[copied_to..].concat())
+    merged.push_str(&lines[copied_to..].concat());
+    Some(merged)
 }
 
-fn differences(
+fn hunks(base: &[&str], changed: &str) -> Vec<Hunk> {
+    let changed: Vec<&str> = changed.split_inclusive('\n').collect();
+    let diff = TextDiff::configure()
+        .timeout(DIFF_TIMEOUT)
+        .diff_slices(base, &changed);
+    diff.ops()
+        .iter()
+        .filter(|operation| operation.tag() != DiffTag::Equal)
+        .map(|operation| Hunk {
+            lines: operation.old_range(),
+            text: changed[operation.new_range()].concat(),
+        })
+        .collect()
+}
+
+/// Collects the edits that make our change to the value at `keys` in their version. A version in which that value is
+/// absent is `None`. It returns `None` if both sides changed the same value in different ways.
+fn collect_edits(
     keys: &Keys,
     base: Option<&Json>,
     ours: Option<&Json>,
     theirs: Option<&Json>,
     edits: &mut Vec<Edit>,
 ) -> Option<()> {
-    match (base, ours, theirs) {
-        _ if base == ours || ours == theirs => {}
-        (Some(Json::Object(base)), Some(Json::Object(ours)), Some(Json::Object(theirs))) => {
-            for key in base
-                .keys()
-                .chain(ours.keys().filter(|key| !base.contains_key(*key)))
-            {
-                differences(
-                    &keys.and(key.as_str()),
-                    base.get(key),
-                    ours.get(key),
-                    theirs.get(key),
-                    edits,
-                )?;
-            }
-        }
-        _ if base != theirs => return None,
-        _ => edits.push(ours.map_or_else(
-            || Edit::Remove(keys.clone()),
-            |value| Edit::Set(keys.clone(), value.clone()),
-        )),
+    if ours == base || ours == theirs {
+        return Some(());
     }
+    if let Some(Json::Object(base)) = base
+        && let Some(Json::Object(ours)) = ours
+        && let Some(Json::Object(theirs)) = theirs
+    {
+        let added = ours.keys().filter(|key| !base.contains_key(*key));
+        for key in base.keys().chain(added) {
+            let inner = keys.and(key.as_str());
+            collect_edits(&inner, base.get(key), ours.get(key), theirs.get(key), edits)?;
+        }
+        return Some(());
+    }
+    if theirs != base {
+        return None;
+    }
+    edits.push(match ours {
+        Some(value) => Edit::Set(keys.clone(), value.clone()),
+        None => Edit::Remove(keys.clone()),
+    });
     Some(())
 }
 

@@ -1,3 +1,5 @@
+//! The steps that every change to a file goes through: draft it, show it, ask, back up and write.
+
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,15 +21,18 @@ const WRITE_ATTEMPTS: usize = 20;
 pub struct Session<'a> {
     pub(crate) request: Request,
     pub(crate) console: &'a dyn Console,
+    /// The longest that a probe waits for a server.
     pub(crate) cap: Duration,
     pub(crate) is_dry_run: bool,
     backup: Backup,
     /// Each changed file as it is now, or would be.
     changed: BTreeMap<PathBuf, Arc<Document>>,
+    /// The names of the agents whose files have changed.
     to_restart: BTreeSet<&'static str>,
 }
 
 impl<'a> Session<'a> {
+    /// `command` is the name under which `undo` shows these changes.
     pub fn new(
         command: &str,
         request: Request,
@@ -55,10 +60,13 @@ impl<'a> Session<'a> {
 
     /// The files as they are; in a dry run, as they would be.
     pub(crate) fn disk(&self) -> Disk {
-        self.changed
-            .values()
-            .filter(|_| self.is_dry_run)
-            .fold(Disk::default(), |disk, file| disk.with(Arc::clone(file)))
+        let mut disk = Disk::default();
+        if self.is_dry_run {
+            for file in self.changed.values() {
+                disk = disk.with(Arc::clone(file));
+            }
+        }
+        disk
     }
 
     pub(crate) async fn diagnose(
@@ -67,16 +75,12 @@ impl<'a> Session<'a> {
         disk: Disk,
         experiments: Experiments<'_>,
     ) -> Result<Checkup, Error> {
-        Ok(Checkup::diagnose(
-            request,
-            disk,
-            Probing {
-                cap: self.cap,
-                experiments,
-                observer: self.console,
-            },
-        )
-        .await?)
+        let probing = Probing {
+            cap: self.cap,
+            experiments,
+            observer: self.console,
+        };
+        Ok(Checkup::diagnose(request, disk, probing).await?)
     }
 
     /// The file as it is now, and with the edits. A file that does not exist counts as empty.
@@ -86,50 +90,30 @@ impl<'a> Session<'a> {
         edits: &[Edit],
     ) -> Result<(Arc<Document>, Arc<Document>), Error> {
         let before = self.disk().read_as(&file.path, file.format);
-        let refuse = |reason: &str| Error::NotWritten(file.path.clone(), reason.into());
-        let edited = match &before.tree {
-            Err(Unreadable::Missing) => before.with_text(String::new()).edited(edits),
-            _ if before.text != file.text
-                && edits.iter().any(|edit| matches!(edit, Edit::Text(_))) =>
-            {
-                return Err(refuse("it has changed since it was read"));
-            }
-            // The edits were made for the file as it was read, so they are made to that and then carried over.
-            _ if before.text != file.text && file.root().is_some() => {
-                let ours = file
-                    .edited(edits)
-                    .map_err(|error| refuse(&error.to_string()))?;
-                Ok(merge(file, &ours, &before)
-                    .ok_or_else(|| refuse("the same entry has changed since it was read"))?)
-            }
-            Ok(_) | Err(Unreadable::Syntax(_)) => before.edited(edits),
-            Err(_) => return Err(refuse("it cannot be read")),
-        };
-        Ok((
-            before,
-            Arc::new(edited.map_err(|error| refuse(&error.to_string()))?),
-        ))
+        let after = apply_edits(file, edits, &before)
+            .map_err(|reason| Error::NotWritten(file.path.clone(), reason))?;
+        Ok((before, Arc::new(after)))
     }
 
+    /// Shows the difference, with `secrets` and those of both files masked.
     pub(crate) fn show_diff(&self, before: &Document, after: &Document, mut secrets: Secrets) {
-        [before, after]
-            .iter()
-            .for_each(|file| file.collect_secrets(&mut secrets));
+        before.collect_secrets(&mut secrets);
+        after.collect_secrets(&mut secrets);
         let masker = secrets.masker();
-        let is_understood = [before, after]
-            .iter()
-            .all(|file| !matches!(file.tree, Err(Unreadable::Syntax(_))));
+        // The secrets of a file that does not parse are unknown, so only the outline of its lines is shown.
+        let has_syntax_error = |file: &Document| matches!(file.tree, Err(Unreadable::Syntax(_)));
+        let shows_outline = has_syntax_error(before) || has_syntax_error(after);
+        let mask = |line: &str| {
+            if shows_outline {
+                outline(line)
+            } else {
+                masker.text(line)
+            }
+        };
+
         let path = Clean::plain(&self.request.host.shorten(&before.path));
-        self.console.show_diff(
-            path,
-            diff_lines(&veiled(before, after), &veiled(after, before), |line| {
-                if is_understood {
-                    masker.text(line)
-                } else {
-                    outline(line)
-                }
-            }),
-        );
+        let lines = diff_lines(&veiled(before, after), &veiled(after, before), mask);
+        self.console.show_diff(path, lines);
     }
 
     /// Asks, and writes. Returns whether the change was made, or would be in a dry run.
@@ -150,14 +134,16 @@ impl<'a> Session<'a> {
         agent: &'static Profile,
         prepare: impl FnOnce(&Self) -> Result<(), mcptend_store::Error>,
     ) -> Result<bool, Error> {
-        if !self.is_dry_run && !self.console.confirm("Make this change?") {
-            return Ok(false);
-        } else if !self.is_dry_run {
+        if !self.is_dry_run {
+            if !self.console.confirm("Make this change?") {
+                return Ok(false);
+            }
             prepare(self)?;
             self.write(before, &after)?;
         }
-        self.to_restart
-            .extend((!agent.is_generic()).then_some(agent.name.as_str()));
+        if !agent.is_generic() {
+            self.to_restart.insert(&agent.name);
+        }
         self.changed.insert(after.path.clone(), after);
         Ok(true)
     }
@@ -185,31 +171,37 @@ impl<'a> Session<'a> {
             after: after.text.to_string(),
         };
         for _ in 0..WRITE_ATTEMPTS {
-            // The backup comes first, so that no moment has a changed file without one.
-            self.backup.steps.push(step.clone());
-            self.request.store.save_backup(&mut self.backup)?;
-            let Err(refusal) =
-                self.request
-                    .store
-                    .replace(path, step.before.as_deref(), Some(&step.after))
-            else {
+            let Some(refusal) = self.try_write(&step)? else {
                 return Ok(());
             };
-            self.backup.steps.pop();
-            self.request.store.save_backup(&mut self.backup)?;
-            let theirs = Disk::default().read_as(path, before.format);
-            match merge(before, after, &theirs).filter(|_| matches!(refusal, Refusal::Changed)) {
-                Some(merged) => {
-                    step.before = Some(theirs.text.to_string());
-                    step.after = merged.text.to_string();
-                }
-                None => return Err(Error::NotWritten(path.clone(), refusal.to_string())),
+            let not_written = || Error::NotWritten(path.clone(), refusal.to_string());
+            if !matches!(refusal, Refusal::Changed) {
+                return Err(not_written());
             }
+            let theirs = Disk::default().read_as(path, before.format);
+            let merged = merge(before, after, &theirs).ok_or_else(not_written)?;
+            step.before = Some(theirs.text.to_string());
+            step.after = merged.text.to_string();
         }
         Err(Error::NotWritten(
             path.clone(),
             "another program keeps rewriting it".into(),
         ))
+    }
+
+    /// Backs up one step and writes it. If the write is refused, the step leaves the backup again.
+    fn try_write(&mut self, step: &Step) -> Result<Option<Refusal>, Error> {
+        let store = &self.request.store;
+        // The backup comes first, so that no moment has a changed file without one.
+        self.backup.steps.push(step.clone());
+        store.save_backup(&mut self.backup)?;
+
+        let written = store.replace(&step.path, step.before.as_deref(), Some(&step.after));
+        if written.is_err() {
+            self.backup.steps.pop();
+            store.save_backup(&mut self.backup)?;
+        }
+        Ok(written.err())
     }
 
     /// Trust lapses when an entry changes, but not through a change that the user has just approved.
@@ -219,58 +211,87 @@ impl<'a> Session<'a> {
         edits: &[Edit],
         disk: &Disk,
     ) -> Result<(), Error> {
+        if self.is_dry_run {
+            return Ok(());
+        }
         let store = &self.request.store;
-        if !self.is_dry_run
-            && store
-                .load::<Trust>()?
-                .entries
-                .contains(&entry.fingerprint())
-            && let Some(edited) = entry
-                .after(edits, disk)
-                .filter(|edited| edited.is_same_as(entry))
+        let trusted = store.load::<Trust>()?.entries;
+        if !trusted.contains(&entry.fingerprint()) {
+            return Ok(());
+        }
+        if let Some(edited) = entry.after(edits, disk)
+            && edited.is_same_as(entry)
         {
-            store.update(|trust: &mut Trust| trust.entries.extend([edited.fingerprint()]))?;
+            store.update(|trust: &mut Trust| {
+                trust.entries.insert(edited.fingerprint());
+            })?;
         }
         Ok(())
     }
 
+    /// A sentence on which agents to restart, with a space after it. It is empty if no agent needs a restart, and
     /// `None` if nothing has been changed.
     pub fn restart_advice(&self) -> Option<String> {
-        let advice = match Vec::from_iter(self.to_restart.iter().copied()).split_last() {
-            None => String::new(),
-            Some((only, [])) => format!("Restart {only} to load the change. "),
-            Some((last, others)) => format!(
+        if self.changed.is_empty() {
+            return None;
+        }
+        let agents: Vec<&str> = self.to_restart.iter().copied().collect();
+        let advice = match agents.as_slice() {
+            [] => String::new(),
+            [only] => format!("Restart {only} to load the change. "),
+            [others @ .., last] => format!(
                 "Restart {} and {last} to load the change. ",
                 others.join(", ")
             ),
         };
-        (!self.changed.is_empty()).then_some(advice)
+        Some(advice)
     }
 
+    /// Says the command's last line.
     pub(crate) fn finish(&self) {
-        let restart = self.restart_advice().unwrap_or_default();
-        match (self.changed.is_empty(), self.is_dry_run) {
-            (true, _) => self.say("Nothing was changed."),
-            (false, true) => self.say("This was a dry run, so nothing was changed."),
-            (false, false) => self.say(&format!("{restart}`mcptend undo` takes it back.")),
+        match self.restart_advice() {
+            None => self.say("Nothing was changed."),
+            Some(_) if self.is_dry_run => self.say("This was a dry run, so nothing was changed."),
+            Some(restart) => self.say(&format!("{restart}`mcptend undo` takes it back.")),
         }
+    }
+}
+
+/// Makes in the `current` version of a file the edits that were made for it `as_read`. An error says why it cannot.
+fn apply_edits(as_read: &Document, edits: &[Edit], current: &Document) -> Result<Document, String> {
+    let edited = |file: &Document| file.edited(edits).map_err(|error| error.to_string());
+    if matches!(current.tree, Err(Unreadable::Missing)) {
+        return edited(&current.with_text(String::new()));
+    }
+    if current.text != as_read.text {
+        // An edit of the text holds offsets, which fit no other version.
+        if edits.iter().any(|edit| matches!(edit, Edit::Text(_))) {
+            return Err("it has changed since it was read".into());
+        }
+        // The edits were made for the file as it was read, so they are made to that and then carried over.
+        if as_read.root().is_some() {
+            let ours = edited(as_read)?;
+            return merge(as_read, &ours, current)
+                .ok_or_else(|| "the same entry has changed since it was read".into());
+        }
+    }
+    match current.tree {
+        Ok(_) | Err(Unreadable::Syntax(_)) => edited(current),
+        Err(_) => Err("it cannot be read".into()),
     }
 }
 
 /// The text of `file`, in which a variable's value shows only if `other` gives that variable another.
 fn veiled(file: &Document, other: &Document) -> String {
-    let mut values: HashMap<&str, HashSet<&str>> = HashMap::new();
+    let mut other_values: HashMap<&str, HashSet<&str>> = HashMap::new();
     for literal in other.literals() {
-        values
-            .entry(&literal.name)
-            .or_default()
-            .insert(other.source(literal.span));
+        let values = other_values.entry(&literal.name).or_default();
+        values.insert(other.source(literal.span));
     }
+    let has_same_count = file.literals().len() == other.literals().len();
     let is_changed = |literal: &Literal| {
-        file.literals().len() == other.literals().len()
-            && values
-                .get(&*literal.name)
-                .is_some_and(|values| !values.contains(file.source(literal.span)))
+        let values = other_values.get(&*literal.name);
+        has_same_count && values.is_some_and(|values| !values.contains(file.source(literal.span)))
     };
     file.veiled(Span::new(0, file.text.len()), is_changed)
 }

@@ -1,310 +1,179 @@
 //! `enable` and `disable`, each in the agent's own way.
-
-use std::sync::Arc;
+//!
+//! Where an agent has no switch, the entry is set aside: it moves from the agent's file to the store, and back.
 
 use mcptend_checkup::Checkup;
-use mcptend_config::profile::{Basis, Condition, Role};
-use mcptend_config::{Disk, Document, Edit, Entry, Hold, Key, Keys, Profile, fill, name_key};
+use mcptend_config::{Disk, Edit, Entry, Hold, Key, Keys, Profile, name_key};
 use mcptend_store::{Aside, SetAside};
-use serde_json::Value as Json;
 
-use crate::copy::addition;
-use crate::{Error, Session};
-
-type Change = (Arc<Document>, Vec<Edit>);
+use crate::Error;
+use crate::destination::addition;
+use crate::session::Session;
+use crate::switch_edits::{self, Change};
 
 impl Session<'_> {
-    /// With `tool`, it switches that tool alone.
+    /// Switches a server in every agent that has it. With `tool`, it switches that tool alone.
     pub fn switch(&mut self, name: &str, tool: Option<&str>, on: bool) -> Result<(), Error> {
         let checkup = Checkup::examine(self.request.clone(), Disk::default())?;
-        let was_set_aside = on && tool.is_none() && self.bring_back(name, &checkup)?;
-        let cases = checkup.cases_named(name).or_else(|unknown| {
-            if was_set_aside {
-                Ok(Vec::new())
-            } else {
-                Err(unknown)
-            }
-        })?;
-        let is_ours = |entry: &&Entry| {
-            !matches!(entry.hold, Some(Hold::Hidden(_) | Hold::Misplaced))
-                && !entry.layer.borrowed
-                && !entry.was_found_by_scan()
+        let mut was_set_aside = false;
+        if on && tool.is_none() {
+            was_set_aside = self.bring_back(name, &checkup)?;
+        }
+        let cases = match checkup.cases_named(name) {
+            Ok(cases) => cases,
+            Err(_) if was_set_aside => Vec::new(),
+            Err(unknown) => return Err(unknown.into()),
         };
+
         let mut refusals = Vec::new();
-        for entry in cases.iter().map(|case| &case.entry).filter(is_ours) {
-            let (agent, disk) = (&entry.label, self.disk());
-            let is_on = tool.map_or(entry.hold != Some(Hold::Off), |tool| {
-                entry.spec.offers_tool(tool)
-            });
-            let subject = tool.map_or(entry.name.clone(), |tool| {
-                format!("{tool} of {}", entry.name)
-            });
-            let changes = match (tool, on) {
-                _ if is_on == on => {
-                    self.say(&format!(
-                        "{subject} is already {} in {agent}.",
-                        if on { "on" } else { "off" }
-                    ));
-                    continue;
-                }
-                (Some(tool), _) => {
-                    tool_switch(entry, tool, on).map(|edits| vec![(Arc::clone(&entry.file), edits)])
-                }
-                (None, true) => switches_on(entry, &disk),
-                (None, false) => switch_off(entry, &disk).map(|change| vec![change]),
-            };
-            match changes {
-                Some(changes) => {
-                    self.say(&format!(
-                        "Switching {subject} {} in {agent}:",
-                        if on { "on" } else { "off" }
-                    ));
-                    for (file, edits) in changes {
-                        if self.propose(&file, &edits, entry.agent, checkup.secrets())?
-                            && file.path == entry.file.path
-                        {
-                            self.carry_trust(entry, &edits, &checkup.disk)?;
-                        }
-                    }
-                }
-                None if tool.is_none() && !on && entry.is_editable() => {
-                    self.set_aside(entry, &checkup)?
-                }
-                None => refusals.push(format!(
-                    "{agent} has no file in which {subject} can be switched; use its own settings"
-                )),
+        for entry in cases.iter().map(|case| &case.entry) {
+            if is_switchable(entry) && !self.switch_entry(entry, tool, on, &checkup)? {
+                refusals.push(format!(
+                    "{} has no file in which {} can be switched; use its own settings",
+                    entry.label,
+                    subject(entry, tool)
+                ));
             }
         }
         self.finish();
-        if refusals.is_empty() {
-            Ok(())
-        } else {
-            Err(Error::Impossible(refusals.join("; ")))
+        if !refusals.is_empty() {
+            return Err(Error::Impossible(refusals.join("; ")));
         }
+        Ok(())
     }
 
-    fn set_aside(&mut self, entry: &Entry, checkup: &Checkup) -> Result<(), Error> {
-        let Entry {
-            name,
-            agent,
-            file,
-            place,
-            ..
-        } = entry;
-        self.say(&format!(
-            "{} has no switch in its file, so {name} would be set aside. `mcptend enable` brings it back.",
-            agent.name
-        ));
-        let container = place
-            .keys
-            .parent()
-            .0
-            .into_iter()
-            .filter_map(|key| {
-                if let Key::Name(name) = key {
-                    Some(name)
-                } else {
-                    None
-                }
-            })
-            .collect();
-        let written = file
-            .root()
-            .and_then(|root| root.at(&place.keys.0))
-            .unwrap_or(&entry.node)
-            .to_json();
-        let aside = Aside {
-            agent: agent.id.clone(),
-            path: file.path.clone(),
-            container,
-            name: name.clone(),
-            entry: written,
+    /// Returns false if there is no way to switch this entry.
+    fn switch_entry(
+        &mut self,
+        entry: &Entry,
+        tool: Option<&str>,
+        on: bool,
+        checkup: &Checkup,
+    ) -> Result<bool, Error> {
+        let agent = &entry.label;
+        let subject = subject(entry, tool);
+        let state = if on { "on" } else { "off" };
+        let is_on = match tool {
+            Some(tool) => entry.spec.offers_tool(tool),
+            None => entry.hold != Some(Hold::Off),
         };
-        let (before, after) = self.draft(file, &[Edit::Remove(place.keys.clone())])?;
+        if is_on == on {
+            self.say(&format!("{subject} is already {state} in {agent}."));
+            return Ok(true);
+        }
+
+        let Some(changes) = changes(entry, tool, on, &self.disk()) else {
+            let can_set_aside = tool.is_none() && !on && entry.is_editable();
+            if can_set_aside {
+                self.set_aside(entry, checkup)?;
+            }
+            return Ok(can_set_aside);
+        };
+        self.say(&format!("Switching {subject} {state} in {agent}:"));
+        for Change { file, edits } in changes {
+            let is_made = self.propose(&file, &edits, entry.agent, checkup.secrets())?;
+            if is_made && file.path == entry.file.path {
+                self.carry_trust(entry, &edits, &checkup.disk)?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Offers to move an entry from its file to the store.
+    fn set_aside(&mut self, entry: &Entry, checkup: &Checkup) -> Result<(), Error> {
+        self.say(&format!(
+            "{} has no switch in its file, so {} would be set aside. `mcptend enable` brings it back.",
+            entry.agent.name, entry.name
+        ));
+        let aside = record_of(entry);
+        let removal = Edit::Remove(entry.place.keys.clone());
+        let (before, after) = self.draft(&entry.file, &[removal])?;
         self.show_diff(&before, &after, checkup.secrets());
+
         // The entry is kept before it is removed. The record outlives its return too, since that can be undone.
         let keep = |session: &Self| {
             session.request.store.update(|kept: &mut SetAside| {
-                kept.entries.retain(|old| {
-                    (&old.path, &old.container, &old.name)
-                        != (&aside.path, &aside.container, &aside.name)
-                });
+                kept.entries.retain(|old| !is_same_place(old, &aside));
                 kept.entries.push(aside);
             })
         };
-        self.offer_then(&before, after, agent, keep).map(drop)
+        self.offer_then(&before, after, entry.agent, keep)?;
+        Ok(())
     }
 
+    /// Offers to put back each entry of this name that is set aside. Returns whether there was one.
     fn bring_back(&mut self, name: &str, checkup: &Checkup) -> Result<bool, Error> {
         let mut is_found = false;
-        for aside in self
-            .request
-            .store
-            .load::<SetAside>()?
-            .entries
-            .iter()
-            .filter(|aside| name_key(&aside.name) == name_key(name))
-        {
-            let Some(agent) = Profile::named(&aside.agent)
-                .filter(|agent| self.request.agent.is_none_or(|wanted| wanted == *agent))
-            else {
+        for aside in self.request.store.load::<SetAside>()?.entries {
+            if name_key(&aside.name) != name_key(name) {
+                continue;
+            }
+            let Some(agent) = Profile::named(&aside.agent) else {
                 continue;
             };
-            if !checkup
-                .cases
-                .iter()
-                .any(|case| case.entry.file.path == aside.path && case.entry.name == aside.name)
-            {
-                let (file, keys) = (
-                    self.disk().read(&aside.path),
-                    aside.container.iter().map(String::as_str).collect(),
-                );
-                self.say(&format!("Bringing {} back in {}:", aside.name, agent.name));
-                self.propose(
-                    &file,
-                    &[addition(
-                        &file,
-                        &keys,
-                        agent,
-                        &aside.name,
-                        aside.entry.clone(),
-                    )],
-                    agent,
-                    checkup.secrets(),
-                )?;
-                is_found = true;
+            let is_wanted = self.request.agent.is_none_or(|wanted| wanted == agent);
+            if !is_wanted || is_in_its_file(&aside, checkup) {
+                continue;
             }
+
+            let file = self.disk().read(&aside.path);
+            let container: Keys = aside.container.iter().map(String::as_str).collect();
+            let edit = addition(&file, &container, agent, &aside.name, aside.entry);
+            self.say(&format!("Bringing {} back in {}:", aside.name, agent.name));
+            self.propose(&file, &[edit], agent, checkup.secrets())?;
+            is_found = true;
         }
         Ok(is_found)
     }
 }
 
-fn switch_off(entry: &Entry, disk: &Disk) -> Option<Change> {
-    let schema = &entry.agent.entry;
-    let has_switch = schema.fields.basis != Basis::Assumed
-        && !schema.has_unconfirmed_switch
-        && entry.is_editable();
-    let field = [(Role::Enabled, false), (Role::Disabled, true)]
-        .into_iter()
-        .find_map(|(role, value)| {
-            Some(Edit::set(
-                entry.keys_for(role).filter(|_| has_switch)?,
-                value,
-            ))
-        });
-    field
-        .map(|edit| (Arc::clone(&entry.file), vec![edit]))
-        .or_else(|| {
-            entry
-                .agent
-                .off
-                .iter()
-                .find_map(|record| written_record(record, entry, disk))
-        })
+/// Whether the entry is one that its agent reads from a file of its own.
+fn is_switchable(entry: &Entry) -> bool {
+    !matches!(entry.hold, Some(Hold::Hidden(_) | Hold::Misplaced))
+        && !entry.layer.borrowed
+        && !entry.was_found_by_scan()
 }
 
-/// The change that makes a condition hold.
-fn written_record(record: &Condition, entry: &Entry, disk: &Disk) -> Option<Change> {
-    let places = &entry.places;
-    let file = disk.read(
-        &places.path(
-            record
-                .file
-                .first()
-                .filter(|_| record.item.is_none() && !record.keys.contains('*'))?,
-        )?,
-    );
-    let names: Vec<String> = record
-        .keys
-        .split('/')
-        .map(|key| places.text(key))
-        .collect::<Option<_>>()?;
-    let keys: Keys = names.iter().map(String::as_str).collect();
-    let edit = match &record.lists {
-        Some(item) => append(&file, keys, fill(item, places)),
-        None => Edit::Set(keys, record.is.clone()?),
-    };
-    Some((file, vec![edit]))
-}
-
-fn append(file: &Document, keys: Keys, item: Json) -> Edit {
-    match file
-        .root()
-        .and_then(|root| root.at(&keys.0))
-        .filter(|list| list.is_list())
-    {
-        Some(list) => Edit::Insert(keys, list.items().len(), vec![item]),
-        None => Edit::set(keys, vec![item]),
+/// How messages name what is switched.
+fn subject(entry: &Entry, tool: Option<&str>) -> String {
+    match tool {
+        Some(tool) => format!("{tool} of {}", entry.name),
+        None => entry.name.clone(),
     }
 }
 
-/// Every switch that is off has to be turned. `None` if one of them is out of reach.
-fn switches_on(entry: &Entry, disk: &Disk) -> Option<Vec<Change>> {
-    let is_off = |role: Role| entry.spec.is_off && entry.spec.field(role).is_some();
-    let fields = [(Role::Enabled, true), (Role::Disabled, false)]
-        .into_iter()
-        .filter(|(role, _)| is_off(*role));
-    let edits: Vec<Edit> = fields
-        .map(|(role, value)| {
-            Some(Edit::set(
-                entry.keys_for(role).filter(|_| entry.is_editable())?,
-                value,
-            ))
-        })
-        .collect::<Option<_>>()?;
-    let mut changes = Vec::from_iter((!edits.is_empty()).then(|| (Arc::clone(&entry.file), edits)));
-    // A project's rejected server is not turned on here: approving it is between the user and the agent.
-    for condition in entry.agent.off.iter() {
-        for record in condition.evidence(&entry.places, disk) {
-            let edit = match (&condition.lists, &condition.omits, &record.value) {
-                _ if condition.item.is_some() => return None,
-                (Some(item), _, Json::Array(items)) => Edit::Remove(
-                    record.keys.and(
-                        items
-                            .iter()
-                            .position(|listed| *listed == fill(item, &entry.places))?,
-                    ),
-                ),
-                (_, Some(item), _) => append(&record.file, record.keys, fill(item, &entry.places)),
-                (.., Json::Bool(flag)) => Edit::set(record.keys, !flag),
-                _ => return None,
-            };
-            changes.push((record.file, vec![edit]));
+fn changes(entry: &Entry, tool: Option<&str>, on: bool, disk: &Disk) -> Option<Vec<Change>> {
+    match tool {
+        Some(tool) => Some(vec![switch_edits::tool(entry, tool, on)?]),
+        None if on => switch_edits::server_on(entry, disk),
+        None => Some(vec![switch_edits::server_off(entry, disk)?]),
+    }
+}
+
+/// What the store needs to put an entry back as it was written.
+fn record_of(entry: &Entry) -> Aside {
+    let keys = &entry.place.keys;
+    let mut container = Vec::new();
+    for key in keys.parent().0 {
+        if let Key::Name(name) = key {
+            container.push(name);
         }
     }
-    (!changes.is_empty()).then_some(changes)
+    let written = entry.file.root().and_then(|root| root.at(&keys.0));
+    Aside {
+        agent: entry.agent.id.clone(),
+        path: entry.file.path.clone(),
+        container,
+        name: entry.name.clone(),
+        entry: written.unwrap_or(&entry.node).to_json(),
+    }
 }
 
-fn tool_switch(entry: &Entry, tool: &str, on: bool) -> Option<Vec<Edit>> {
-    let spec = Some(&entry.spec)
-        .filter(|_| entry.is_editable() && entry.agent.entry.fields.basis != Basis::Assumed)?;
-    let removal = |tools: &[mcptend_config::Written]| {
-        tools
-            .iter()
-            .find(|listed| listed.text == tool)
-            .map(|listed| Edit::Remove(listed.place.keys.clone()))
-    };
-    let addition = |role| Some(append(&entry.file, entry.keys_for(role)?, tool.into()));
-    if !on {
-        // An empty list of allowed tools would allow them all.
-        return addition(Role::DeniedTools)
-            .or_else(|| {
-                removal(
-                    spec.allowed_tools
-                        .as_ref()
-                        .filter(|allowed| allowed.len() > 1)?,
-                )
-            })
-            .map(|edit| vec![edit]);
-    }
-    let is_left_out = spec
-        .allowed_tools
-        .as_ref()
-        .is_some_and(|allowed| removal(allowed).is_none());
-    Some(
-        removal(&spec.denied_tools)
-            .into_iter()
-            .chain(addition(Role::AllowedTools).filter(|_| is_left_out))
-            .collect(),
-    )
+fn is_same_place(one: &Aside, other: &Aside) -> bool {
+    one.path == other.path && one.container == other.container && one.name == other.name
+}
+
+fn is_in_its_file(aside: &Aside, checkup: &Checkup) -> bool {
+    let mut entries = checkup.cases.iter().map(|case| &case.entry);
+    entries.any(|entry| entry.file.path == aside.path && entry.name == aside.name)
 }

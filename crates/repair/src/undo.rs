@@ -8,12 +8,12 @@ use mcptend_config::{Disk, Document};
 use mcptend_redact::Secrets;
 use mcptend_store::{Step, check_replaceable};
 
+use crate::Error;
 use crate::merge::merge;
-use crate::{Error, Session};
+use crate::session::Session;
 
 impl Session<'_> {
-    /// With `forgets`, it only drops
-    /// the last command's backup, so that earlier ones can be reached.
+    /// With `forgets`, it only drops the last command's backup, so that earlier ones can be reached.
     pub fn undo(&self, forgets: bool) -> Result<(), Error> {
         let store = &self.request.store;
         let Some(mut backup) = store.last_backup()? else {
@@ -25,21 +25,18 @@ impl Session<'_> {
         } else {
             reverted(&backup.steps)?
         };
-        self.say(&format!(
-            "{} `mcptend {}`:",
-            if forgets { "Forgetting" } else { "Taking back" },
-            backup.command
-        ));
-        for Reversion { now, then } in &files {
-            self.show_diff(
-                now,
-                &now.with_text(then.clone().unwrap_or_default()),
-                Secrets::default(),
-            );
+        let action = if forgets { "Forgetting" } else { "Taking back" };
+        self.say(&format!("{action} `mcptend {}`:", backup.command));
+        for Reversion { current, restored } in &files {
+            let restored = current.with_text(restored.clone().unwrap_or_default());
+            self.show_diff(current, &restored, Secrets::default());
         }
-        for Reversion { now, .. } in files.iter().filter(|file| file.now.exists()) {
-            check_replaceable(&now.path)
-                .map_err(|refusal| nothing_undone(&now.path, &refusal.to_string()))?;
+
+        for Reversion { current, .. } in &files {
+            if current.exists() {
+                check_replaceable(&current.path)
+                    .map_err(|refusal| nothing_undone(&current.path, &refusal.to_string()))?;
+            }
         }
         if self.is_dry_run || !self.console.confirm("Go ahead?") {
             self.say("Nothing was changed.");
@@ -56,29 +53,36 @@ impl Session<'_> {
     fn revert_all(&self, files: &[Reversion]) -> Result<(), Error> {
         let store = &self.request.store;
         for (index, file) in files.iter().enumerate() {
-            let Err(refusal) = store.replace(&file.now.path, file.text_now(), file.then.as_deref())
+            let path = &file.current.path;
+            let Err(refusal) = store.replace(path, file.current_text(), file.restored.as_deref())
             else {
                 continue;
             };
-            let mut stuck = Vec::new();
-            for done in &files[..index] {
-                if store
-                    .replace(&done.now.path, done.then.as_deref(), done.text_now())
-                    .is_err()
-                {
-                    stuck.push(done.now.path.display().to_string());
-                }
-            }
+            let stuck = self.roll_back(&files[..index]);
             if stuck.is_empty() {
-                return Err(nothing_undone(&file.now.path, &refusal.to_string()));
+                return Err(nothing_undone(path, &refusal.to_string()));
             }
             let reason = format!(
                 "{refusal}. Only {} was taken back; run `mcptend undo` again for the rest",
                 stuck.join(" and ")
             );
-            return Err(Error::NotWritten(file.now.path.clone(), reason));
+            return Err(Error::NotWritten(path.clone(), reason));
         }
         Ok(())
+    }
+
+    /// Gives reverted files the text that they had before. Returns the paths of those that could not be written.
+    fn roll_back(&self, files: &[Reversion]) -> Vec<String> {
+        let store = &self.request.store;
+        let mut stuck = Vec::new();
+        for file in files {
+            let path = &file.current.path;
+            let written = store.replace(path, file.restored.as_deref(), file.current_text());
+            if written.is_err() {
+                stuck.push(path.display().to_string());
+            }
+        }
+        stuck
     }
 }
 
@@ -88,53 +92,63 @@ fn nothing_undone(path: &Path, reason: &str) -> Error {
 
 /// One file as it is, and its text without the command's steps.
 struct Reversion {
-    now: Arc<Document>,
+    current: Arc<Document>,
     /// `None` for a file that the steps created.
-    then: Option<String>,
+    restored: Option<String>,
 }
 
 impl Reversion {
-    fn text_now(&self) -> Option<&str> {
-        self.now.exists().then_some(&self.now.text)
+    /// A file in which no step has been taken back yet.
+    fn new(current: Arc<Document>) -> Self {
+        let restored = current.exists().then(|| current.text.to_string());
+        Self { current, restored }
+    }
+
+    fn current_text(&self) -> Option<&str> {
+        self.current.exists().then_some(&self.current.text)
     }
 
     fn take_back(&mut self, step: &Step) -> Result<(), Error> {
+        let is_as_written = self.restored.as_ref() == Some(&step.after);
         // A step that a kill kept from being written needs no undoing.
-        if self.then.as_ref() == Some(&step.after) || self.then == step.before {
-            self.then = step.before.clone();
+        let was_never_written = self.restored == step.before;
+        if is_as_written || was_never_written {
+            self.restored = step.before.clone();
             return Ok(());
         }
-        let version = |text: &str| self.now.with_text(text.into());
-        let before = step.before.as_deref().unwrap_or_default();
-        let merged = self
-            .then
-            .as_ref()
-            .and_then(|current| merge(&version(&step.after), &version(before), &version(current)));
-        let reason = "what mcptend wrote there has been changed since; `mcptend undo --forget` skips this backup";
-        let merged = merged.ok_or_else(|| Error::NotWritten(step.path.clone(), reason.into()))?;
-        self.then = Some(merged.text.to_string());
+        let Some(merged) = self.merge_reverse_of(step) else {
+            let reason = "what mcptend wrote there has been changed since; `mcptend undo --forget` skips this backup";
+            return Err(Error::NotWritten(step.path.clone(), reason.into()));
+        };
+        self.restored = Some(merged.text.to_string());
         Ok(())
+    }
+
+    /// Takes a step back in a file that has changed since, and keeps those later changes.
+    fn merge_reverse_of(&self, step: &Step) -> Option<Document> {
+        let parse = |text: &str| self.current.with_text(text.into());
+        let theirs = parse(self.restored.as_ref()?);
+        let base = parse(&step.after);
+        let ours = parse(step.before.as_deref().unwrap_or_default());
+        merge(&base, &ours, &theirs)
     }
 }
 
+/// The files that change when the steps are taken back, last step first. Nothing is written yet.
 fn reverted(steps: &[Step]) -> Result<Vec<Reversion>, Error> {
     let disk = Disk::default();
     // By real path, since two agents may link to one file.
     let mut files: BTreeMap<PathBuf, Reversion> = BTreeMap::new();
     for step in steps.iter().rev() {
-        let real_path = step
-            .path
-            .canonicalize()
-            .unwrap_or_else(|_| step.path.clone());
-        let file = files.entry(real_path).or_insert_with(|| {
-            let now = disk.read(&step.path);
-            let then = now.exists().then(|| now.text.to_string());
-            Reversion { now, then }
-        });
+        let path = &step.path;
+        let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let file = files
+            .entry(real_path)
+            .or_insert_with(|| Reversion::new(disk.read(path)));
         file.take_back(step)?;
     }
     let changed = files
         .into_values()
-        .filter(|file| file.text_now() != file.then.as_deref());
+        .filter(|file| file.current_text() != file.restored.as_deref());
     Ok(changed.collect())
 }
