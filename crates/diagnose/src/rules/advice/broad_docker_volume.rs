@@ -1,3 +1,7 @@
+//! A container that is given a whole disk, the home folder or Docker's socket.
+
+use std::path::Path;
+
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
@@ -13,63 +17,59 @@ pub static RULE: Rule = Rule {
     cure: "Mount only the folder that the server needs, read-only if that will do.",
 };
 
+/// Without a slash at the end, so the empty text is the root.
+const BROAD_FOLDERS: [&str; 6] = ["", "~", "$HOME", "${HOME}", "/home", "/Users"];
+
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let Some((invocation, container)) = Invocation::of(entry).and_then(|invocation| {
-        invocation
-            .container()
-            .map(|container| (invocation, container))
-    }) else {
+    let Some(invocation) = Invocation::of(entry) else {
         return Vec::new();
     };
-    let volumes = invocation
-        .values(&container, &["-v", "--volume"])
-        .into_iter()
-        .filter_map(|(index, volume)| {
-            let after_drive = if volume
-                .get(1..3)
-                .is_some_and(|start| start == ":\\" || start == ":/")
-                && volume.matches(':').count() > 1
-            {
-                2
-            } else {
-                0
-            };
-            Some((
-                index,
-                &volume[..after_drive + volume[after_drive..].find(':')?],
-            ))
-        });
-    let mounts = invocation
-        .values(&container, &["--mount"])
-        .into_iter()
-        .filter_map(|(index, mount)| {
-            Some((
-                index,
-                mount
-                    .split(',')
-                    .find_map(|part| part.strip_prefix("source=").or(part.strip_prefix("src=")))?,
-            ))
-        });
-    let is_broad = |source: &str| {
-        let source = source.trim_end_matches(['/', '\\']);
-        ["", "~", "$HOME", "${HOME}", "/home", "/Users"].contains(&source)
-            || entry.host().home == std::path::Path::new(source)
-            || source.ends_with("docker.sock")
-            || source.ends_with(':')
+    let Some(container) = invocation.container() else {
+        return Vec::new();
     };
-    let note = |(index, source)| {
-        RULE.note(
-            format!("the container is given all of {source}"),
-            "mount only the folder that the server needs",
-        )
-        .at(invocation.span(index))
+
+    let mut notes = Vec::new();
+    let mut check_source = |index: usize, source: Option<&str>| {
+        if let Some(source) = source
+            && is_broad(source, &entry.host().home)
+        {
+            let message = format!("the container is given all of {source}");
+            let note = RULE.note(message, "mount only the folder that the server needs");
+            notes.push(note.at(invocation.span(index)));
+        }
     };
-    volumes
-        .chain(mounts)
-        .filter(|(_, source)| is_broad(source))
-        .map(note)
-        .collect()
+    for (index, volume) in invocation.values(&container, &["-v", "--volume"]) {
+        check_source(index, volume_source(volume));
+    }
+    for (index, mount) in invocation.values(&container, &["--mount"]) {
+        check_source(index, mount_source(mount));
+    }
+    notes
+}
+
+/// The host's side of `SOURCE:TARGET`. The colon of a Windows drive, as in `C:\notes:/notes`, does not end it.
+fn volume_source(volume: &str) -> Option<&str> {
+    let has_drive =
+        matches!(volume.get(1..3), Some(":\\" | ":/")) && volume.matches(':').count() > 1;
+    let drive_length = if has_drive { 2 } else { 0 };
+    let end = drive_length + volume[drive_length..].find(':')?;
+    Some(&volume[..end])
+}
+
+/// The host's side of `type=bind,source=SOURCE,target=TARGET`.
+fn mount_source(mount: &str) -> Option<&str> {
+    let mut parts = mount.split(',');
+    parts.find_map(|part| part.strip_prefix("source=").or(part.strip_prefix("src=")))
+}
+
+fn is_broad(source: &str, home: &Path) -> bool {
+    let source = source.trim_end_matches(['/', '\\']);
+    let is_drive = source.ends_with(':');
+    BROAD_FOLDERS.contains(&source)
+        || Path::new(source) == home
+        || source.ends_with("docker.sock")
+        || is_drive
 }
 
 #[cfg(test)]

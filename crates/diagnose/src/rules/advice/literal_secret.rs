@@ -1,5 +1,7 @@
-use mcptend_config::Written;
+//! A credential that is written in an argument, a URL or a header.
+
 use mcptend_config::profile::Role;
+use mcptend_config::{Entry, Written};
 use mcptend_redact::{
     argument_secrets, is_secret_name, url_credentials, url_secrets, vendor_token,
 };
@@ -21,50 +23,57 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
+    let is_editable = entry.layer.adapter.is_none();
+    if !is_editable {
+        return Vec::new();
+    }
     let spec = &entry.spec;
-    let args: Vec<&str> = spec.args.iter().map(|arg| arg.text.as_str()).collect();
-    // A random part of an address is hidden in reports, but may just as well be an id.
-    let is_credential = |text: &str| {
-        url_credentials(text)
-            .into_iter()
-            .any(|secret| is_real_secret(&text[secret]))
-    };
-    let is_in_address = |arg: &str| !url_secrets(arg).is_empty();
-    let in_args = argument_secrets(&args)
-        .into_iter()
-        .filter(|(index, _)| !is_in_address(args[*index]) || is_credential(args[*index]))
-        .find(|(_, secret)| is_real_secret(secret) && vendor_token(secret).is_none())
-        .map(|(index, _)| (&spec.args[index], Role::Args));
-    let in_url = spec
-        .url
-        .iter()
-        .filter(|url| is_credential(&url.text))
-        .map(|url| (url, Role::Url));
-    let in_env = spec
-        .env
-        .iter()
-        .filter(|variable| !is_secret_name(variable.name()) && is_credential(&variable.text))
-        .map(|variable| (variable, Role::Env));
-    let in_headers = spec
-        .headers
-        .iter()
-        .filter(|header| is_secret_name(header.name()) && is_real_secret(&header.text))
-        .map(|header| (header, Role::Headers));
-    let note = |(written, role): (&Written, Role)| {
-        RULE.note(
-            format!("\"{}\" has a credential written in it", written.name()),
-            how_to_move_out(entry, "NAME", role),
-        )
-        .at(written.place.span)
-    };
-    in_args
-        .into_iter()
-        .chain(in_url)
-        .chain(in_env)
-        .chain(in_headers)
-        .filter(|_| entry.layer.adapter.is_none())
-        .map(note)
-        .collect()
+    let mut notes = Vec::new();
+    if let Some(arg) = first_secret_argument(&spec.args) {
+        notes.push(describe(entry, arg, Role::Args));
+    }
+    if let Some(url) = &spec.url
+        && has_url_credential(&url.text)
+    {
+        notes.push(describe(entry, url, Role::Url));
+    }
+    for variable in &spec.env {
+        // `literal-secret-env` covers a variable with a secret's name.
+        if !is_secret_name(variable.name()) && has_url_credential(&variable.text) {
+            notes.push(describe(entry, variable, Role::Env));
+        }
+    }
+    for header in &spec.headers {
+        if is_secret_name(header.name()) && is_real_secret(&header.text) {
+            notes.push(describe(entry, header, Role::Headers));
+        }
+    }
+    notes
+}
+
+fn first_secret_argument(args: &[Written]) -> Option<&Written> {
+    let texts: Vec<&str> = args.iter().map(|arg| arg.text.as_str()).collect();
+    for (index, secret) in argument_secrets(&texts) {
+        let text = texts[index];
+        // A random part of an address is hidden in reports, but may just as well be an id.
+        let may_be_id = !url_secrets(text).is_empty() && !has_url_credential(text);
+        // `secret-arg` covers a vendor's token.
+        if !may_be_id && is_real_secret(secret) && vendor_token(secret).is_none() {
+            return Some(&args[index]);
+        }
+    }
+    None
+}
+
+fn has_url_credential(text: &str) -> bool {
+    let mut credentials = url_credentials(text).into_iter();
+    credentials.any(|range| is_real_secret(&text[range]))
+}
+
+fn describe(entry: &Entry, written: &Written, role: Role) -> Note {
+    let message = format!("\"{}\" has a credential written in it", written.name());
+    let hint = how_to_move_out(entry, "NAME", role);
+    RULE.note(message, hint).at(written.place.span)
 }
 
 #[cfg(test)]

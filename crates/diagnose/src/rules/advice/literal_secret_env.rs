@@ -1,3 +1,5 @@
+//! A variable with a secret's name whose value is written in the file.
+
 use mcptend_config::Written;
 use mcptend_config::profile::Role;
 use mcptend_redact::is_secret_name;
@@ -19,21 +21,20 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let note = |variable: &Written| {
-        RULE.note(
-            format!("the secret {} is written in the file", variable.name()),
-            how_to_move_out(entry, variable.name(), Role::Env),
-        )
-        .at(variable.place.span)
-    };
     let is_editable = entry.layer.adapter.is_none();
-    entry
-        .spec
-        .env
-        .iter()
-        .filter(|variable| is_editable && holds_its_secret(variable))
-        .map(note)
-        .collect()
+    if !is_editable {
+        return Vec::new();
+    }
+    let mut notes = Vec::new();
+    for variable in &entry.spec.env {
+        if holds_its_secret(variable) {
+            let name = variable.name();
+            let message = format!("the secret {name} is written in the file");
+            let hint = how_to_move_out(entry, name, Role::Env);
+            notes.push(RULE.note(message, hint).at(variable.place.span));
+        }
+    }
+    notes
 }
 
 fn holds_its_secret(variable: &Written) -> bool {

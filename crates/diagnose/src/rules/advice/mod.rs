@@ -14,37 +14,38 @@ pub(super) mod secret_value;
 pub(super) mod shell_wrapper;
 pub(super) mod unpinned_package;
 
+const SHORTEST_SECRET: usize = 6;
+
 /// Whether a value under a secret's name is the secret itself, rather than a path, a reference or a placeholder.
 fn is_real_secret(value: &str) -> bool {
     let value = value.trim();
     let bare = value.strip_prefix("Bearer ").unwrap_or(value);
-    let is_variable =
+    let is_variable_name =
         bare.contains('_') && !bare.contains(|c: char| c.is_lowercase() || c.is_numeric());
     let is_open_address = bare.contains("://") && url_secrets(bare).is_empty();
     is_literal(value)
         && !has_reference(value)
-        && bare.len() >= 6
-        && !is_variable
+        && bare.len() >= SHORTEST_SECRET
+        && !is_variable_name
         && !is_open_address
         && !is_common_word(bare)
         && !is_placeholder(value)
         && !describes_itself(bare)
 }
 
+/// The hint on how to replace a secret in a field of this role with the variable `name`, as far as the agent can.
 fn how_to_move_out(entry: &Entry, name: &str, role: Role) -> String {
     let schema = &entry.agent.entry;
-    let by_name = if role == Role::Env {
-        schema.key_for(Role::ForwardedEnv)
-    } else {
-        schema
-            .key_for(Role::HeaderVariables)
-            .filter(|_| role == Role::Headers)
+    let key_for_names = match role {
+        Role::Env => schema.key_for(Role::ForwardedEnv),
+        Role::Headers => schema.key_for(Role::HeaderVariables),
+        _ => None,
     };
-    match (by_name, entry.variable_facts().reference_to(name, role)) {
-        (Some(key), _) => format!("keep it in a variable of your shell, and name that in {key}"),
-        (None, Some(reference)) => {
-            format!("keep it in a variable of your shell, and write {reference} here")
-        }
-        (None, None) => "keep this file out of version control and shared backups".into(),
+    if let Some(key) = key_for_names {
+        return format!("keep it in a variable of your shell, and name that in {key}");
     }
+    if let Some(reference) = entry.variable_facts().reference_to(name, role) {
+        return format!("keep it in a variable of your shell, and write {reference} here");
+    }
+    "keep this file out of version control and shared backups".into()
 }

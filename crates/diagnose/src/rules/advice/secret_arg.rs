@@ -1,3 +1,5 @@
+//! A vendor's token that is written in an argument.
+
 use mcptend_redact::vendor_token;
 
 use super::is_real_secret;
@@ -16,19 +18,16 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let entry = evidence.entry;
-    let found = entry
-        .spec
-        .args
-        .iter()
-        .find(|arg| vendor_token(&arg.text).is_some() && is_real_secret(&arg.text));
-    Vec::from_iter(found.map(|arg| {
-        RULE.note(
-            "an argument holds a real-looking token, which other users can see in the process list",
-            "pass it in a variable instead",
-        )
-        .at(arg.place.span)
-    }))
+    let mut args = evidence.entry.spec.args.iter();
+    let Some(arg) = args.find(|arg| vendor_token(&arg.text).is_some() && is_real_secret(&arg.text))
+    else {
+        return Vec::new();
+    };
+    let note = RULE.note(
+        "an argument holds a real-looking token, which other users can see in the process list",
+        "pass it in a variable instead",
+    );
+    vec![note.at(arg.place.span)]
 }
 
 #[cfg(test)]

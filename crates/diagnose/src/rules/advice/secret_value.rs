@@ -1,4 +1,5 @@
-use mcptend_config::Written;
+//! A vendor's token that is written as a variable's value.
+
 use mcptend_config::profile::Role;
 use mcptend_redact::vendor_token;
 
@@ -21,23 +22,16 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let note = |variable: &Written| {
-        RULE.note(
-            format!(
-                "{} holds a real-looking token in plain text",
-                variable.name()
-            ),
-            how_to_move_out(entry, variable.name(), Role::Env),
-        )
-        .at(variable.place.span)
-    };
-    entry
-        .spec
-        .env
-        .iter()
-        .filter(|variable| vendor_token(&variable.text).is_some() && is_real_secret(&variable.text))
-        .map(note)
-        .collect()
+    let mut notes = Vec::new();
+    for variable in &entry.spec.env {
+        if vendor_token(&variable.text).is_some() && is_real_secret(&variable.text) {
+            let name = variable.name();
+            let message = format!("{name} holds a real-looking token in plain text");
+            let hint = how_to_move_out(entry, name, Role::Env);
+            notes.push(RULE.note(message, hint).at(variable.place.span));
+        }
+    }
+    notes
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! A server that is started through a shell's command line.
+
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
@@ -15,31 +17,30 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let entry = evidence.entry;
-    let Some(invocation) = Invocation::of(entry).filter(Invocation::is_shell) else {
+    let Some(invocation) = Invocation::of(evidence.entry).filter(Invocation::is_shell) else {
         return Vec::new();
     };
-    let runs_text = |arg: &str| {
-        ["/c", "-command", "-encodedcommand"].contains(&arg)
-            || (arg.starts_with('-') && arg.ends_with('c') && arg.len() <= 4)
-    };
     // A script that takes its values as arguments reads none of them anew.
-    let is_fixed = invocation
+    if invocation
         .args()
-        .any(|(_, arg)| arg.ends_with("exec \"$@\""));
-    let found = invocation
-        .args()
-        .find(|(_, arg)| runs_text(&arg.to_lowercase()) && !is_fixed);
-    Vec::from_iter(found.map(|(index, _)| {
-        RULE.note(
-            format!(
-                "the server is started through a {} command line",
-                invocation.program
-            ),
-            "start the program directly",
-        )
-        .at(invocation.span(index))
-    }))
+        .any(|(_, arg)| arg.ends_with("exec \"$@\""))
+    {
+        return Vec::new();
+    }
+    let Some((index, _)) = invocation.args().find(|(_, arg)| is_command_option(arg)) else {
+        return Vec::new();
+    };
+    let shell = &invocation.program;
+    let message = format!("the server is started through a {shell} command line");
+    let note = RULE.note(message, "start the program directly");
+    vec![note.at(invocation.span(index))]
+}
+
+/// Whether an option makes a shell run a text, such as `-c`, `-lc` or PowerShell's `-Command`.
+fn is_command_option(arg: &str) -> bool {
+    let arg = arg.to_lowercase();
+    let is_posix = arg.starts_with('-') && arg.ends_with('c') && arg.len() <= 4;
+    is_posix || ["/c", "-command", "-encodedcommand"].contains(&arg.as_str())
 }
 
 #[cfg(test)]

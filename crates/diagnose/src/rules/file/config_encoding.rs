@@ -1,6 +1,8 @@
+//! A file that is not saved as UTF-8.
+
 use mcptend_config::Unreadable;
 
-use super::loss;
+use super::consequence;
 use crate::rule::Check;
 use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
@@ -20,12 +22,12 @@ fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let Err(Unreadable::NotUtf8 { is_utf16, line }) = reading.file.tree else {
         return Vec::new();
     };
-    let fault = if is_utf16 {
-        format!("the file is saved as UTF-16{}", loss(reading))
+    let message = if is_utf16 {
+        format!("the file is saved as UTF-16{}", consequence(reading))
     } else {
         format!("line {line} has a character that is not saved as UTF-8")
     };
-    vec![RULE.note(fault, "save the file again as UTF-8")]
+    vec![RULE.note(message, "save the file again as UTF-8")]
 }
 
 #[cfg(test)]

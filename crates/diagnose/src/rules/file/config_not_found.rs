@@ -1,3 +1,5 @@
+//! A path on the command line that does not exist.
+
 use crate::rule::Check;
 use crate::{Kind, Note, Rule, Severity};
 

@@ -1,3 +1,5 @@
+//! A file whose top level is not an object.
+
 use mcptend_config::Misfit;
 
 use super::expected_key;
@@ -20,12 +22,10 @@ fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let Some(Misfit::Root(kind)) = reading.misfit else {
         return Vec::new();
     };
+    let key = expected_key(reading);
     vec![RULE.note(
         format!("the file holds {kind} where an object belongs"),
-        format!(
-            "put the servers under \"{}\" in an object",
-            expected_key(reading)
-        ),
+        format!("put the servers under \"{key}\" in an object"),
     )]
 }
 

@@ -1,4 +1,6 @@
-use mcptend_config::{Format, Unreadable};
+//! A file that cannot be opened, or is past a limit on size.
+
+use mcptend_config::{FILE_LIMIT, Format, KEY_LIMIT, SERVERS_LIMIT, Unreadable};
 
 use crate::rule::Check;
 use crate::{FileEvidence, Kind, Note, Rule, Severity};
@@ -15,42 +17,40 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
-    let reading = evidence.reading;
-    let (fault, hint) = match &reading.file.tree {
-        Err(Unreadable::NotAFile) => (
+    let file = &evidence.reading.file;
+    let Err(unreadable) = &file.tree else {
+        return Vec::new();
+    };
+    let (fault, hint) = match unreadable {
+        Unreadable::NotAFile => (
             "it is a folder, a pipe or a device".into(),
             "replace it with an ordinary file",
         ),
-        Err(Unreadable::TooLarge) => (
-            format!(
-                "it is over the limit of {} MiB",
-                mcptend_config::FILE_LIMIT >> 20
-            ),
+        Unreadable::TooLarge => (
+            format!("it is over the limit of {} MiB", FILE_LIMIT >> 20),
             "remove what has made it grow",
         ),
-        Err(Unreadable::TooManyKeys) => (
-            format!(
-                "it has over {} keys at its top level",
-                mcptend_config::KEY_LIMIT
-            ),
+        Unreadable::TooManyKeys => (
+            format!("it has over {KEY_LIMIT} keys at its top level"),
             "remove what has made it grow",
         ),
-        Err(Unreadable::ServersTooLarge) => (
+        Unreadable::ServersTooLarge => (
             format!(
                 "its servers take more than the limit of {} MiB",
-                mcptend_config::SERVERS_LIMIT >> 20
+                SERVERS_LIMIT >> 20
             ),
             "remove what has made an entry grow",
         ),
-        Err(Unreadable::TooComplex) => (
+        Unreadable::TooComplex => (
             "it has more values, levels or copies by alias than mcptend follows in YAML".into(),
             "remove what has made it grow",
         ),
-        Err(Unreadable::Inaccessible(reason)) => (
+        Unreadable::Inaccessible(reason) => (
             reason.clone(),
             "check its owner, its permissions and any link",
         ),
-        Err(Unreadable::Syntax(error)) if reading.file.format == Format::Xml => {
+        // Each of the other formats has its own rule for syntax errors.
+        Unreadable::Syntax(error) if file.format == Format::Xml => {
             (error.message.clone(), "save the agent's settings again")
         }
         _ => return Vec::new(),

@@ -1,6 +1,8 @@
+//! A key that appears twice in one map, so that the later value replaces the earlier.
+
 use std::collections::HashMap;
 
-use mcptend_config::{Node, Reading};
+use mcptend_config::{Document, Member, Node};
 
 use crate::rule::Check;
 use crate::{FileEvidence, Kind, Note, Rule, Severity};
@@ -21,57 +23,55 @@ fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let Some(root) = reading.file.root() else {
         return Vec::new();
     };
-    let is_container = |key: &str| {
-        reading
-            .containers
-            .iter()
-            .any(|keys| keys.0.first() == Some(&key.into()))
+    // At the top level, only the keys that lead to servers matter.
+    let leads_to_servers = |key: &str| {
+        let mut containers = reading.containers.iter();
+        containers.any(|keys| keys.0.first() == Some(&key.into()))
     };
-    let mut notes = repeats(reading, root, &is_container);
+    let mut notes = repeated_keys(&reading.file, root, leads_to_servers);
+
     let mut unvisited: Vec<&Node> = reading
         .containers
         .iter()
         .filter_map(|keys| root.at(&keys.0))
         .collect();
     while let Some(node) = unvisited.pop() {
-        notes.extend(repeats(reading, node, &|_| true));
-        unvisited.extend(
-            node.members()
-                .iter()
-                .map(|member| &member.node)
-                .filter(|inner| inner.is_map()),
-        );
+        notes.extend(repeated_keys(&reading.file, node, |_| true));
+        let children = node.members().iter().map(|member| &member.node);
+        unvisited.extend(children.filter(|child| child.is_map()));
     }
     notes
 }
 
-fn repeats(reading: &Reading, map: &Node, matters: &dyn Fn(&str) -> bool) -> Vec<Note> {
+fn repeated_keys(file: &Document, map: &Node, matters: impl Fn(&str) -> bool) -> Vec<Note> {
     let mut last_seen = HashMap::new();
-    let repeated = map
-        .members()
-        .iter()
-        .enumerate()
-        .filter_map(|(index, member)| Some((last_seen.insert(&member.key, index)?, member)));
-    let note = |(earlier, member): (usize, &mcptend_config::Member)| {
-        let lost = &map.members()[earlier];
-        let message = format!(
-            "\"{}\" appears twice; this one replaces the one on line {}",
-            member.key,
-            reading.file.position(lost.key_span.start).line
-        );
-        // Only the user knows which of two different entries is wanted.
-        let edits = (lost.node.to_json() == member.node.to_json())
-            .then(|| reading.file.removal_of_member(map, earlier))
-            .flatten();
-        RULE.note(message, "remove or rename one of them")
-            .at(member.key_span)
-            .curing(edits)
-            .safe()
+    let mut notes = Vec::new();
+    for (index, member) in map.members().iter().enumerate() {
+        if let Some(earlier) = last_seen.insert(&member.key, index)
+            && matters(&member.key)
+        {
+            notes.push(describe(file, map, earlier, member));
+        }
+    }
+    notes
+}
+
+/// `earlier` is the index of the member of `map` that `later` replaces.
+fn describe(file: &Document, map: &Node, earlier: usize, later: &Member) -> Note {
+    let lost = &map.members()[earlier];
+    let line = file.position(lost.key_span.start).line;
+    let message = format!(
+        "\"{}\" appears twice; this one replaces the one on line {line}",
+        later.key
+    );
+    let note = RULE.note(message, "remove or rename one of them");
+    // Only the user knows which of two different entries is wanted.
+    let edits = if lost.node.to_json() == later.node.to_json() {
+        file.removal_of_member(map, earlier)
+    } else {
+        None
     };
-    repeated
-        .filter(|(_, member)| matters(&member.key))
-        .map(note)
-        .collect()
+    note.at(later.key_span).curing(edits).safe()
 }
 
 #[cfg(test)]

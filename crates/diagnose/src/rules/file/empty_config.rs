@@ -1,3 +1,5 @@
+//! A project's file for servers that lists none.
+
 use mcptend_config::profile::Scope;
 
 use crate::rule::Check;
@@ -16,17 +18,17 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let reading = evidence.reading;
+    let layer = reading.layer;
     let is_empty =
         reading.entries.is_empty() && reading.misfit.is_none() && !reading.containers.is_empty();
-    let is_expected_to_hold_some = reading.layer.scope == Scope::Project
-        && !reading.layer.general
-        && !reading.layer.never_read;
-    Vec::from_iter((is_empty && is_expected_to_hold_some).then(|| {
-        RULE.note(
-            "the file lists no servers",
-            "add a server, or delete the file",
-        )
-    }))
+    let should_hold_some = layer.scope == Scope::Project && !layer.general && !layer.never_read;
+    if !is_empty || !should_hold_some {
+        return Vec::new();
+    }
+    vec![RULE.note(
+        "the file lists no servers",
+        "add a server, or delete the file",
+    )]
 }
 
 #[cfg(test)]

@@ -1,7 +1,10 @@
+//! Servers in a file in which their agent does not look for them.
+
+use mcptend_config::Reading;
 use mcptend_config::profile::Scope;
 
 use crate::rule::Check;
-use crate::{FileEvidence, Kind, Note, Rule, Severity};
+use crate::{FileEvidence, Kind, Machine, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "file-not-read",
@@ -17,36 +20,33 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let FileEvidence { reading, machine } = *evidence;
-    let Some(first) = reading.entries.first().filter(|_| reading.layer.never_read) else {
+    if !reading.layer.never_read {
+        return Vec::new();
+    }
+    let Some(first) = reading.entries.first() else {
         return Vec::new();
     };
-    let own = machine
-        .user_config(&reading.places)
-        .map(|path| reading.places.host.shorten(&path));
-    let in_project = reading
-        .agent
-        .files
-        .iter()
-        .find(|layer| layer.scope == Scope::Project && !layer.never_read)
-        .map(|layer| format!("a project's {}", layer.path[0]));
+    let agent = reading.agent;
+    let message = format!("{} does not read servers from this file", agent.name);
     let hint = format!(
         "move them to {}",
-        own.into_iter()
-            .chain(in_project)
-            .collect::<Vec<_>>()
-            .join(" or ")
+        right_files(machine, reading).join(" or ")
     );
-    vec![
-        RULE.note(
-            format!(
-                "{} does not read servers from this file",
-                reading.agent.name
-            ),
-            hint,
-        )
-        .at(first.place.span)
-        .resting_on(reading.layer.path.basis, reading.agent),
-    ]
+    let note = RULE.note(message, hint).at(first.place.span);
+    vec![note.resting_on(reading.layer.path.basis, agent)]
+}
+
+/// The agent's file for the user's servers, and its file for a project's.
+fn right_files(machine: &dyn Machine, reading: &Reading) -> Vec<String> {
+    let mut files = Vec::new();
+    if let Some(path) = machine.user_config(&reading.places) {
+        files.push(reading.places.host.shorten(&path));
+    }
+    let mut layers = reading.agent.files.iter();
+    if let Some(layer) = layers.find(|layer| layer.scope == Scope::Project && !layer.never_read) {
+        files.push(format!("a project's {}", layer.path[0]));
+    }
+    files
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! A `.mcptend.toml` that cannot be used.
+
 use crate::rule::Check;
 use crate::{Kind, Note, Rule, Severity};
 

@@ -1,6 +1,10 @@
-use mcptend_config::{Edit, Format, Reading, Span, SyntaxExtension};
+//! A JSON file that does not parse, or that uses a syntax extension which its agent rejects.
 
-use super::{json_slips, loss, pasting, syntax_error};
+use mcptend_config::{Edit, Format, Reading, Span, SyntaxError, SyntaxExtension};
+
+use super::slip::Slip;
+use super::syntax::syntax_error;
+use super::{consequence, json_slips, pasting};
 use crate::rule::Check;
 use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
@@ -18,78 +22,77 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let reading = evidence.reading;
-    let file = &reading.file;
-    if let Some(error) = syntax_error(file, &[Format::Json, Format::Json5]) {
-        let slip =
-            pasting::identify(file, error).unwrap_or_else(|| json_slips::identify(file, error));
-        let place = file.position(error.span.start);
-        let message = format!(
-            "the file is not valid JSON at line {}, column {}: {}{}",
-            place.line,
-            place.column,
-            slip.what,
-            loss(reading)
-        );
-        return vec![
-            RULE.note(message, slip.cure)
-                .at(error.span)
-                .curing(slip.edits)
-                .safe(),
-        ];
+    if let Some(error) = syntax_error(&reading.file, &[Format::Json, Format::Json5]) {
+        return vec![describe_error(reading, error)];
     }
-    let rejects = reading
-        .agent
-        .syntax
-        .rejects
-        .iter()
-        .filter(|(_, rejects)| ***rejects && file.root().is_some());
-    rejects
-        .filter_map(|(&extension, fact)| {
-            Some(rejected(reading, extension)?.resting_on(fact.basis, reading.agent))
-        })
-        .collect()
+    if reading.file.root().is_none() {
+        return Vec::new();
+    }
+    let mut notes = Vec::new();
+    for (&extension, is_rejected) in &reading.agent.syntax.rejects {
+        if **is_rejected && let Some(note) = describe_extension(reading, extension) {
+            notes.push(note.resting_on(is_rejected.basis, reading.agent));
+        }
+    }
+    notes
 }
 
-fn rejected(reading: &Reading, extension: SyntaxExtension) -> Option<Note> {
-    let spans: Vec<Span> = reading
-        .file
+fn describe_error(reading: &Reading, error: &SyntaxError) -> Note {
+    let file = &reading.file;
+    let slip = pasting::identify(file, error).unwrap_or_else(|| json_slips::identify(file, error));
+    let position = file.position(error.span.start);
+    let message = format!(
+        "the file is not valid JSON at line {}, column {}: {}{}",
+        position.line,
+        position.column,
+        slip.what,
+        consequence(reading)
+    );
+    RULE.note(message, slip.hint)
+        .at(error.span)
+        .curing(slip.edits)
+        .safe()
+}
+
+/// `None` if the file does not use the extension.
+fn describe_extension(reading: &Reading, extension: SyntaxExtension) -> Option<Note> {
+    let file = &reading.file;
+    let spans: Vec<Span> = file
         .extensions
         .iter()
-        .filter(|(taken, _)| *taken == extension)
+        .filter(|(used, _)| *used == extension)
         .map(|(_, span)| *span)
         .collect();
-    let removal = || Some(spans.iter().map(|span| Edit::text(*span, "")).collect());
-    let (what, hint, edits) = match extension {
-        SyntaxExtension::ByteOrderMark => (
+    let first = *spans.first()?;
+    let removals: Vec<Edit> = spans.iter().map(|span| Edit::text(*span, "")).collect();
+    let slip = match extension {
+        SyntaxExtension::ByteOrderMark => Slip::new(
             "a byte-order mark (BOM) at the start",
             "remove those three invisible bytes",
-            removal(),
-        ),
-        SyntaxExtension::TrailingComma => (
+        )
+        .mended_by(removals),
+        SyntaxExtension::TrailingComma => Slip::new(
             "a trailing comma",
             "remove each comma that comes before a closing bracket",
-            removal(),
-        ),
+        )
+        .mended_by(removals),
         // A comment is the user's own text, so we never delete one.
-        SyntaxExtension::Comment => ("a comment", "remove the comments", None),
-        SyntaxExtension::EmptyFile => (
-            "an empty file",
-            "write {} in it",
-            Some(vec![Edit::text(
-                Span::at(reading.file.text.len()),
-                "\n{}\n",
-            )]),
-        ),
+        SyntaxExtension::Comment => Slip::new("a comment", "remove the comments"),
+        SyntaxExtension::EmptyFile => {
+            let edit = Edit::text(Span::at(file.text.len()), "\n{}\n");
+            Slip::new("an empty file", "write {} in it").mended_by(vec![edit])
+        }
     };
+    let agent = &reading.agent.name;
     let message = format!(
-        "{} does not accept {what} in this JSON{}",
-        reading.agent.name,
-        loss(reading).replace(&reading.agent.name, "it")
+        "{agent} does not accept {} in this JSON{}",
+        slip.what,
+        consequence(reading).replace(agent, "it")
     );
     Some(
-        RULE.note(message, hint)
-            .at(*spans.first()?)
-            .curing(edits)
+        RULE.note(message, slip.hint)
+            .at(first)
+            .curing(slip.edits)
             .safe(),
     )
 }

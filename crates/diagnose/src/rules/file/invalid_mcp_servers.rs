@@ -1,3 +1,5 @@
+//! A key for servers that holds something other than an object.
+
 use mcptend_config::{Misfit, Profile};
 
 use crate::rule::Check;
@@ -20,21 +22,25 @@ fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
         return Vec::new();
     };
     let key = place.keys.name();
+    let message = format!("\"{key}\" must be an object, but is {kind}");
     let mut hint = String::from("give each server a name as its key");
     // Away from its usual place, nothing tells whose file it is.
-    let lister = Profile::all()
-        .iter()
-        .find(|agent| agent.lists_servers && agent.servers.iter().any(|own| *own == key));
-    if let Some(agent) = lister.filter(|_| reading.agent.is_generic() && *kind == "a list") {
+    if reading.agent.is_generic()
+        && *kind == "a list"
+        && let Some(agent) = agent_with_list_at(key)
+    {
         hint += &format!(
             "; if the file is for {}, which reads a list, add --agent {}",
             agent.name, agent.id
         );
     }
-    vec![
-        RULE.note(format!("\"{key}\" must be an object, but is {kind}"), hint)
-            .at(place.span),
-    ]
+    vec![RULE.note(message, hint).at(place.span)]
+}
+
+/// An agent that keeps its servers in a list under this key.
+fn agent_with_list_at(key: &str) -> Option<&'static Profile> {
+    let mut agents = Profile::all().iter();
+    agents.find(|agent| agent.lists_servers && agent.servers.iter().any(|own| *own == key))
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
+//! A TOML file that does not parse.
+
 use mcptend_config::Format;
 
-use super::{syntax_error, unparsable};
+use super::syntax::{syntax_error, unparsable};
 use crate::rule::Check;
 use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
@@ -20,14 +22,13 @@ fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let Some(error) = syntax_error(&reading.file, &[Format::Toml]) else {
         return Vec::new();
     };
-    let hint = match error.message.as_str() {
-        message if message.contains("duplicate") => {
-            "this name is defined twice: remove or rename one"
-        }
-        message if message.contains("escape") || message.contains("unicode") => {
-            "put a Windows path in 'single quotes'"
-        }
-        _ => "correct the text at that place",
+    let says = |word: &str| error.message.contains(word);
+    let hint = if says("duplicate") {
+        "this name is defined twice: remove or rename one"
+    } else if says("escape") || says("unicode") {
+        "put a Windows path in 'single quotes'"
+    } else {
+        "correct the text at that place"
     };
     vec![unparsable(&RULE, reading, error, "TOML", hint)]
 }

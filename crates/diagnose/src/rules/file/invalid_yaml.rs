@@ -1,6 +1,8 @@
+//! A YAML file that does not parse.
+
 use mcptend_config::Format;
 
-use super::{syntax_error, unparsable};
+use super::syntax::{syntax_error, unparsable};
 use crate::rule::Check;
 use crate::{FileEvidence, Kind, Note, Rule, Severity};
 
@@ -20,13 +22,8 @@ fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let Some(error) = syntax_error(&reading.file, &[Format::Yaml]) else {
         return Vec::new();
     };
-    vec![unparsable(
-        &RULE,
-        reading,
-        error,
-        "YAML",
-        "indent with spaces, and quote a value that holds a colon",
-    )]
+    let hint = "indent with spaces, and quote a value that holds a colon";
+    vec![unparsable(&RULE, reading, error, "YAML", hint)]
 }
 
 #[cfg(test)]

@@ -1,122 +1,144 @@
 //! Names the slip behind a JSON parser's complaint, and mends it where there is only one way.
 
-use mcptend_config::{Document, Edit, Node, Span, SyntaxError};
+use mcptend_config::{Document, Edit, Keys, Span, SyntaxError};
 
-pub(super) struct Slip {
-    pub what: String,
-    pub cure: String,
-    pub edits: Option<Vec<Edit>>,
-}
+use super::slip::Slip;
 
 pub(super) fn identify(file: &Document, error: &SyntaxError) -> Slip {
     let at = error.span.start;
-    let (before, after) = file.text.split_at(at);
-    let slip = |what: &str, cure: &str, edits| Slip {
-        what: what.into(),
-        cure: cure.into(),
-        edits,
-    };
-    let replace_all = |wrong: &[char], right: &str| {
-        let edits = after.match_indices(wrong).map(|(start, found)| {
-            Edit::text(Span::new(at + start, at + start + found.len()), right)
-        });
-        Some(edits.collect())
-    };
-    match (after.chars().next(), error.message.as_str()) {
-        (Some('“' | '”'), _) => slip(
-            "it has curly quotes where JSON needs straight ones",
-            "replace them with \"",
-            replace_all(&['“', '”'], "\""),
-        ),
-        (Some('\u{a0}'), _) => slip(
-            "it has non-breaking spaces, as text copied from a web page may",
-            "replace them with ordinary spaces",
-            replace_all(&['\u{a0}'], " "),
-        ),
-        (Some('\''), _) => slip(
-            "it has single quotes where JSON needs double ones",
-            "replace them with \"",
-            None,
-        ),
-        (Some('{'), message) if message.contains("more than one") => slip(
-            "a second object follows the first",
-            "merge its servers into the first object",
-            merge(file, at),
-        ),
-        (_, message) if message.contains("more than one") => slip(
-            "text follows the end of the outermost object",
-            "remove it, or the closing brace that comes too early",
-            None,
-        ),
-        (_, "expected comma") if after.trim_start().starts_with(['"', '{']) => slip(
-            "a comma is missing",
-            "add the comma",
-            Some(vec![Edit::text(Span::at(at), ",")]),
-        ),
-        (Some('\\'), message) if message.contains("escape") => slip(
-            "a single backslash, as in a Windows path, starts an escape",
-            "double each backslash",
-            double_backslashes(before, after),
-        ),
-        (_, message) if message.starts_with("unterminated") => slip(
-            "a bracket or quote that opens here is never closed",
-            "add the closing one",
-            None,
-        ),
-        (_, message) if message.contains("control character") => slip(
-            "a string runs over a line break or holds a tab",
-            "close the string, or write \\n or \\t",
-            None,
-        ),
-        (_, message) if message.contains("depth") => slip(
-            "it is nested more than 512 levels deep",
-            "restore the file from a backup",
-            None,
-        ),
-        (_, message) => slip(message, "correct the text at that place", None),
-    }
+    wrong_character(&file.text, at).unwrap_or_else(|| from_complaint(file, at, &error.message))
 }
 
-/// All of one string's, since `\n` in `C:\new\app` is no line break either.
-fn double_backslashes(before: &str, after: &str) -> Option<Vec<Edit>> {
-    let start = before.rfind('"')? + 1;
-    let string = [&before[start..], &after[..after.find('"')?]].concat();
-    let lone = |(at, _): &(usize, &str)| {
-        !string[..*at].ends_with('\\') && !string[at + 1..].starts_with('\\')
+/// A character at `at` that looks like one which JSON needs.
+fn wrong_character(text: &str, at: usize) -> Option<Slip> {
+    let slip = match text[at..].chars().next()? {
+        '“' | '”' => Slip::new(
+            "it has curly quotes where JSON needs straight ones",
+            "replace them with \"",
+        )
+        .mended_by(replace_from(text, at, &['“', '”'], "\"")),
+        '\u{a0}' => Slip::new(
+            "it has non-breaking spaces, as text copied from a web page may",
+            "replace them with ordinary spaces",
+        )
+        .mended_by(replace_from(text, at, &['\u{a0}'], " ")),
+        '\'' => Slip::new(
+            "it has single quotes where JSON needs double ones",
+            "replace them with \"",
+        ),
+        _ => return None,
     };
-    Some(
-        string
-            .match_indices('\\')
-            .filter(lone)
-            .map(|(at, _)| Edit::text(Span::at(start + at), "\\"))
-            .collect(),
+    Some(slip)
+}
+
+fn from_complaint(file: &Document, at: usize, complaint: &str) -> Slip {
+    let rest = &file.text[at..];
+    if complaint.contains("more than one") {
+        return text_after_the_end(file, at);
+    }
+    if complaint == "expected comma" && rest.trim_start().starts_with(['"', '{']) {
+        let comma = Edit::text(Span::at(at), ",");
+        return Slip::new("a comma is missing", "add the comma").mended_by(vec![comma]);
+    }
+    if complaint.contains("escape") && rest.starts_with('\\') {
+        let slip = Slip::new(
+            "a single backslash, as in a Windows path, starts an escape",
+            "double each backslash",
+        );
+        return slip.mended_by(double_backslashes(&file.text, at));
+    }
+    if complaint.starts_with("unterminated") {
+        return Slip::new(
+            "a bracket or quote that opens here is never closed",
+            "add the closing one",
+        );
+    }
+    if complaint.contains("control character") {
+        return Slip::new(
+            "a string runs over a line break or holds a tab",
+            "close the string, or write \\n or \\t",
+        );
+    }
+    if complaint.contains("depth") {
+        return Slip::new(
+            "it is nested more than 512 levels deep",
+            "restore the file from a backup",
+        );
+    }
+    Slip::new(complaint, "correct the text at that place")
+}
+
+fn text_after_the_end(file: &Document, at: usize) -> Slip {
+    if file.text[at..].starts_with('{') {
+        let slip = Slip::new(
+            "a second object follows the first",
+            "merge its servers into the first object",
+        );
+        return slip.mended_by(merge_objects(file, at));
+    }
+    Slip::new(
+        "text follows the end of the outermost object",
+        "remove it, or the closing brace that comes too early",
     )
 }
 
-/// Only when the two objects share no server, and no comment would be lost.
-fn merge(file: &Document, second_start: usize) -> Option<Vec<Edit>> {
-    let (first, second) = file.text.split_at(second_start);
-    let (kept, pasted) = (file.with_text(first.into()), file.with_text(second.into()));
-    let root = pasted.root().filter(|_| pasted.extensions.is_empty())?;
-    let end = first.trim_end().len()
-        + first[first.trim_end().len()..]
-            .find('\n')
-            .map_or(0, |at| at + 1);
-    let mut edits = vec![Edit::text(Span::new(end, file.text.len()), "")];
-    for container in root.members() {
-        let existing = kept.root()?.get(&container.key);
-        for server in Some(container.node.members())
-            .filter(|_| container.node.is_map() && existing.is_none_or(Node::is_map))?
-        {
-            existing
-                .and_then(|existing| existing.get(&server.key))
-                .is_none()
-                .then_some(())?;
-            edits.push(Edit::Set(
-                [&*container.key, &*server.key].into_iter().collect(),
-                server.node.to_json(),
-            ));
+/// Replaces each of the `wrong` characters from `at` to the end of the text.
+fn replace_from(text: &str, at: usize, wrong: &[char], right: &str) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (offset, found) in text[at..].match_indices(wrong) {
+        let start = at + offset;
+        edits.push(Edit::text(Span::new(start, start + found.len()), right));
+    }
+    edits
+}
+
+/// Doubles every lone backslash of the string around `at`, since `\n` in `C:\new\app` is no line break either.
+fn double_backslashes(text: &str, at: usize) -> Option<Vec<Edit>> {
+    let start = text[..at].rfind('"')? + 1;
+    let end = at + text[at..].find('"')?;
+    let string = &text[start..end];
+    let mut edits = Vec::new();
+    for (offset, _) in string.match_indices('\\') {
+        let is_paired = string[..offset].ends_with('\\') || string[offset + 1..].starts_with('\\');
+        if !is_paired {
+            edits.push(Edit::text(Span::at(start + offset), "\\"));
         }
     }
     Some(edits)
+}
+
+/// Moves the servers of a second object into the first. `None` if the two share a server, or a comment would be lost.
+fn merge_objects(file: &Document, second_start: usize) -> Option<Vec<Edit>> {
+    let (first_text, second_text) = file.text.split_at(second_start);
+    let first = file.with_text(first_text.into());
+    let second = file.with_text(second_text.into());
+    if !second.extensions.is_empty() {
+        return None;
+    }
+
+    let second_span = Span::new(end_of_last_line(first_text), file.text.len());
+    let mut edits = vec![Edit::text(second_span, "")];
+    for container in second.root()?.members() {
+        let existing = first.root()?.get(&container.key);
+        if !container.node.is_map() || existing.is_some_and(|node| !node.is_map()) {
+            return None;
+        }
+        for server in container.node.members() {
+            if existing.is_some_and(|servers| servers.get(&server.key).is_some()) {
+                return None;
+            }
+            let keys = Keys::from_iter([&*container.key, &*server.key]);
+            edits.push(Edit::Set(keys, server.node.to_json()));
+        }
+    }
+    Some(edits)
+}
+
+/// Where the last line that is not blank ends, after its line break if it has one.
+fn end_of_last_line(text: &str) -> usize {
+    let end = text.trim_end().len();
+    match text[end..].find('\n') {
+        Some(line_break) => end + line_break + 1,
+        None => end,
+    }
 }

@@ -1,5 +1,7 @@
+//! A file for servers that lacks the key under which they go.
+
 use mcptend_config::profile::Scope;
-use mcptend_config::{Edit, Format, Misfit, Reading, Span};
+use mcptend_config::{Document, Edit, Format, Misfit, Reading, Span};
 
 use super::{expected_key, wrong_root_key};
 use crate::rule::Check;
@@ -19,45 +21,48 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let reading = evidence.reading;
-    let key = expected_key(reading);
-    let is_blank = reading
-        .file
-        .root()
-        .is_some_and(|root| root.members().is_empty());
     match &reading.misfit {
         Some(Misfit::ForeignKey(place)) if wrong_root_key::lacks_usual_key(reading) => {
-            vec![wrong_root_key::note(&RULE, reading, place)]
+            vec![wrong_root_key::describe(&RULE, reading, place)]
         }
         Some(Misfit::NoKey {
             has_bare_entries: true,
-        }) => vec![
-            RULE.note(
-                format!("the servers are at the top of the file, not under \"{key}\""),
-                format!("move them under \"{key}\""),
-            )
-            .curing(nest(reading, key))
-            .safe(),
-        ],
-        // Agents create their own file empty.
-        Some(Misfit::NoKey { .. }) if is_blank && reading.layer.scope != Scope::Project => {
-            Vec::new()
-        }
-        Some(Misfit::NoKey { .. }) => {
-            vec![RULE.note(
-                format!("the file has no \"{key}\" key"),
-                format!("add \"{key}\", with an entry for each server"),
-            )]
-        }
+        }) => vec![servers_at_the_top(reading)],
+        Some(Misfit::NoKey { .. }) => Vec::from_iter(no_servers(reading)),
         _ => Vec::new(),
     }
 }
 
-fn nest(reading: &Reading, key: &str) -> Option<Vec<Edit>> {
-    let root = reading.file.root().filter(|root| {
-        reading.file.format == Format::Json
-            && root.members().iter().all(|member| member.node.is_map())
-            && !key.contains('/')
-    })?;
+fn servers_at_the_top(reading: &Reading) -> Note {
+    let key = expected_key(reading);
+    let message = format!("the servers are at the top of the file, not under \"{key}\"");
+    let hint = format!("move them under \"{key}\"");
+    RULE.note(message, hint)
+        .curing(nest(&reading.file, key))
+        .safe()
+}
+
+fn no_servers(reading: &Reading) -> Option<Note> {
+    let root = reading.file.root();
+    let is_blank = root.is_some_and(|root| root.members().is_empty());
+    // Agents create their own file empty.
+    if is_blank && reading.layer.scope != Scope::Project {
+        return None;
+    }
+    let key = expected_key(reading);
+    Some(RULE.note(
+        format!("the file has no \"{key}\" key"),
+        format!("add \"{key}\", with an entry for each server"),
+    ))
+}
+
+/// Wraps a JSON file that holds nothing but entries in an object with this key.
+fn nest(file: &Document, key: &str) -> Option<Vec<Edit>> {
+    let root = file.root()?;
+    let holds_only_entries = root.members().iter().all(|member| member.node.is_map());
+    if file.format != Format::Json || !holds_only_entries || key.contains('/') {
+        return None;
+    }
     Some(vec![
         Edit::text(Span::at(root.span.start), format!("{{\"{key}\": ")),
         Edit::text(Span::at(root.span.end), "}"),

@@ -1,3 +1,5 @@
+//! A search that found no config at all.
+
 use crate::rule::Check;
 use crate::{Kind, Note, Rule, Severity};
 

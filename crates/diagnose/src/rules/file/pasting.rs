@@ -2,49 +2,69 @@
 
 use mcptend_config::{Document, Edit, Span, SyntaxError};
 
-use super::json_slips::Slip;
+use super::slip::Slip;
 
 pub(super) fn identify(file: &Document, error: &SyntaxError) -> Option<Slip> {
-    let offset = |part: &str| part.as_ptr() as usize - file.text.as_ptr() as usize;
-    let replaced = |part: &str, text: &str| {
-        Edit::text(Span::new(offset(part), offset(part) + part.len()), text)
-    };
-    let slip = |what: &str, cure: &str, edits: Vec<Edit>| {
-        (!edits.is_empty()).then(|| Slip {
-            what: what.into(),
-            cure: cure.into(),
-            edits: Some(edits),
-        })
-    };
-    let lines = || {
-        file.text
-            .trim_start_matches('\u{feff}')
-            .split_inclusive('\n')
-    };
-    let fences = lines()
-        .filter(|line| line.starts_with("```"))
-        .map(|line| replaced(line, ""));
-    // A parser may notice only on the next line. What is in quotes is the user's own text.
-    let near = lines()
-        .skip(file.position(error.span.start).line.saturating_sub(2))
-        .take(2);
-    let outside_quotes = near.filter_map(|line| line.split(['"', '\'', '#']).next());
-    let spaces = outside_quotes
-        .flat_map(|text| text.matches('\u{a0}'))
-        .map(|space| replaced(space, " "));
-    let from_the_web = "it has non-breaking spaces, as text copied from a web page may";
-    slip(
+    let lines = lines_of(&file.text);
+    let error_line = file.position(error.span.start).line;
+    code_fences(&lines).or_else(|| non_breaking_spaces(&lines, error_line))
+}
+
+/// A line with its line break.
+struct Line<'a> {
+    /// Its offset in the file.
+    start: usize,
+    text: &'a str,
+}
+
+/// A byte-order mark is no part of the first line.
+fn lines_of(file_text: &str) -> Vec<Line<'_>> {
+    let body = file_text.trim_start_matches('\u{feff}');
+    let mut start = file_text.len() - body.len();
+    let mut lines = Vec::new();
+    for text in body.split_inclusive('\n') {
+        lines.push(Line { start, text });
+        start += text.len();
+    }
+    lines
+}
+
+fn code_fences(lines: &[Line<'_>]) -> Option<Slip> {
+    let edits: Vec<Edit> = lines
+        .iter()
+        .filter(|line| line.text.starts_with("```"))
+        .map(|line| Edit::text(Span::new(line.start, line.start + line.text.len()), ""))
+        .collect();
+    if edits.is_empty() {
+        return None;
+    }
+    let slip = Slip::new(
         "it has the ``` lines of a Markdown code block",
         "remove those lines",
-        fences.collect(),
-    )
-    .or_else(|| {
-        slip(
-            from_the_web,
-            "replace them with ordinary spaces",
-            spaces.collect(),
-        )
-    })
+    );
+    Some(slip.mended_by(edits))
+}
+
+/// `error_line` counts from 1.
+fn non_breaking_spaces(lines: &[Line<'_>], error_line: usize) -> Option<Slip> {
+    let mut edits = Vec::new();
+    // A parser may notice only on the next line, so the line before the error counts too.
+    for line in lines.iter().skip(error_line.saturating_sub(2)).take(2) {
+        // What is in quotes or in a comment is the user's own text.
+        let end = line.text.find(['"', '\'', '#']).unwrap_or(line.text.len());
+        for (offset, space) in line.text[..end].match_indices('\u{a0}') {
+            let start = line.start + offset;
+            edits.push(Edit::text(Span::new(start, start + space.len()), " "));
+        }
+    }
+    if edits.is_empty() {
+        return None;
+    }
+    let slip = Slip::new(
+        "it has non-breaking spaces, as text copied from a web page may",
+        "replace them with ordinary spaces",
+    );
+    Some(slip.mended_by(edits))
 }
 
 #[cfg(test)]

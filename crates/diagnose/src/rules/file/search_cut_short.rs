@@ -1,3 +1,5 @@
+//! A search for configs that stopped at its limit.
+
 use mcptend_config::WALK_LIMIT;
 
 use crate::rule::Check;
@@ -14,11 +16,13 @@ pub static RULE: Rule = Rule {
     cure: "Name the config files, or the smaller folders that hold them.",
 };
 
+/// `is_named` tells whether the user named the folder on the command line.
 pub fn search_cut_short(is_named: bool) -> Note {
-    let note = RULE.note(
-        format!("the search for configs stopped after {WALK_LIMIT} files and folders, so some may be missing"),
-        "name the config files, or the smaller folders that hold them",
+    let message = format!(
+        "the search for configs stopped after {WALK_LIMIT} files and folders, so some may be missing"
     );
+    let hint = "name the config files, or the smaller folders that hold them";
+    let note = RULE.note(message, hint);
     // A check must not pass because it did not look.
     if is_named {
         note.graded(Severity::Error)

@@ -1,4 +1,6 @@
-use mcptend_config::{Edit, Entry, Misfit, Place, Reading};
+//! Servers under a key that another agent reads.
+
+use mcptend_config::{Document, Edit, Entry, Keys, Misfit, Place, Reading, SyntaxExtension};
 
 use super::expected_key;
 use crate::rule::Check;
@@ -20,65 +22,63 @@ fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
     let reading = evidence.reading;
     match &reading.misfit {
         Some(Misfit::ForeignKey(place)) if !lacks_usual_key(reading) => {
-            vec![note(&RULE, reading, place)]
+            vec![describe(&RULE, reading, place)]
         }
         _ => Vec::new(),
     }
 }
 
-/// That case has its own id, which scripts written for mcp-server-doctor look for.
+/// Whether `mcpServers` is missing. That case has its own id, which scripts written for mcp-server-doctor look for.
 pub(super) fn lacks_usual_key(reading: &Reading) -> bool {
     reading.containers.is_empty() && expected_key(reading) == "mcpServers"
 }
 
-pub(super) fn note(rule: &'static Rule, reading: &Reading, place: &Place) -> Note {
-    let (found, key) = (
-        reading.file.source(place.span).trim_matches('"'),
-        expected_key(reading),
-    );
+/// `place` is that of the wrong key.
+pub(super) fn describe(rule: &'static Rule, reading: &Reading, place: &Place) -> Note {
+    let found = reading.file.source(place.span).trim_matches('"');
+    let key = expected_key(reading);
     let message = format!(
         "the servers are under \"{found}\", but {} reads \"{}\"",
         reading.agent.name,
         key.replace('/', ".")
     );
-    let is_rename = reading.containers.is_empty() && place.keys.0.len() == 1 && !key.contains('/');
-    let (hint, edits) = if is_rename {
-        (
-            format!("rename \"{found}\" to \"{key}\""),
-            Some(vec![Edit::Rename(place.keys.clone(), key.into())]),
-        )
+    let can_rename = reading.containers.is_empty() && place.keys.0.len() == 1 && !key.contains('/');
+    let note = if can_rename {
+        let rename = Edit::Rename(place.keys.clone(), key.into());
+        rule.note(message, format!("rename \"{found}\" to \"{key}\""))
+            .curing(vec![rename])
     } else {
-        let (used, strays): (Vec<&Entry>, Vec<&Entry>) = reading
-            .entries
-            .iter()
-            .partition(|entry| entry.place.keys.parent() != place.keys);
-        let moved = |entry: &&Entry| {
-            Some(Edit::Set(
-                key.split('/').chain([&*entry.name]).collect(),
-                entry.node.to_json(),
-            ))
-            .filter(|_| used.iter().all(|other| other.name != entry.name))
-        };
-        let has_comments = reading
-            .file
-            .extensions
-            .iter()
-            .any(|(extension, _)| *extension == mcptend_config::SyntaxExtension::Comment)
-            || reading.file.text.contains('#');
-        (
-            format!("move them under \"{key}\""),
-            strays
-                .iter()
-                .map(moved)
-                .chain([(!has_comments).then(|| Edit::Remove(place.keys.clone()))])
-                .collect(),
-        )
+        rule.note(message, format!("move them under \"{key}\""))
+            .curing(move_servers(reading, &place.keys, key))
     };
-    rule.note(message, hint)
-        .at(place.span)
-        .weighing(Weight::Cause)
-        .curing(edits)
-        .safe()
+    note.at(place.span).weighing(Weight::Cause).safe()
+}
+
+/// `None` if a server's name is already taken under the right key, or a comment might be lost.
+fn move_servers(reading: &Reading, from: &Keys, to: &str) -> Option<Vec<Edit>> {
+    if may_have_comments(&reading.file) {
+        return None;
+    }
+    let (misplaced, others): (Vec<&Entry>, Vec<&Entry>) = reading
+        .entries
+        .iter()
+        .partition(|entry| entry.place.keys.parent() == *from);
+    let mut edits = Vec::new();
+    for entry in misplaced {
+        if others.iter().any(|other| other.name == entry.name) {
+            return None;
+        }
+        let keys: Keys = to.split('/').chain([&*entry.name]).collect();
+        edits.push(Edit::Set(keys, entry.node.to_json()));
+    }
+    edits.push(Edit::Remove(from.clone()));
+    Some(edits)
+}
+
+fn may_have_comments(file: &Document) -> bool {
+    let mut extensions = file.extensions.iter();
+    extensions.any(|(extension, _)| *extension == SyntaxExtension::Comment)
+        || file.text.contains('#')
 }
 
 #[cfg(test)]

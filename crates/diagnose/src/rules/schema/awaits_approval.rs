@@ -1,3 +1,5 @@
+//! A server that its agent holds back until the user approves it.
+
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
 
@@ -15,14 +17,15 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let (agent, folder) = (&entry.agent.name, entry.host().shorten(&entry.places.start));
-    let note = || {
-        RULE.note(
-            format!("{agent} will not start it in {folder} until you approve"),
-            format!("start {agent} there and answer its question"),
-        )
-    };
-    Vec::from_iter(entry.awaits_approval.then(note))
+    if !entry.awaits_approval {
+        return Vec::new();
+    }
+    let agent = &entry.agent.name;
+    let folder = entry.host().shorten(&entry.places.start);
+    vec![RULE.note(
+        format!("{agent} will not start it in {folder} until you approve"),
+        format!("start {agent} there and answer its question"),
+    )]
 }
 
 #[cfg(test)]

@@ -1,11 +1,15 @@
+//! A field that was meant to have an effect, and that the agent ignores.
+
+use std::path::Path;
+
 use mcptend_config::profile::Role;
-use mcptend_config::{Edit, Entry, Field, Written};
+use mcptend_config::{Edit, Entry, Field, Node};
 use serde_json::json;
 
 use super::intended_role;
 use crate::changes::{self, rewrite};
 use crate::rule::Check;
-use crate::{Evidence, Kind, Machine, Note, Rule, Severity, Weight};
+use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
 
 pub static RULE: Rule = Rule {
     code: "ignored-field",
@@ -21,90 +25,65 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    let says_something = |field: &&Field| {
-        !field.node.is_null()
-            && field.node.to_json() != json!({})
-            && field.node.to_json() != json!([])
-    };
-    let unknown = entry
-        .spec
-        .fields
-        .iter()
-        .filter(|field| field.role.is_none())
-        .filter(says_something);
-    unknown
-        .filter_map(|field| {
-            Some(
-                explain(machine, entry, field)?
-                    .at(field.place.span)
-                    .resting_on(entry.agent.entry.fields.basis, entry.agent),
-            )
-        })
-        .collect()
+    let entry = evidence.entry;
+    let basis = entry.agent.entry.fields.basis;
+    let mut notes = Vec::new();
+    for field in &entry.spec.fields {
+        if field.role.is_some() || is_empty(&field.node) {
+            continue;
+        }
+        if let Some(note) = describe(evidence, field) {
+            notes.push(note.at(field.place.span).resting_on(basis, entry.agent));
+        }
+    }
+    notes
 }
 
-fn explain(machine: &dyn Machine, entry: &Entry, field: &Field) -> Option<Note> {
-    let (key, agent, schema) = (field.place.keys.name(), entry.agent, &entry.agent.entry);
+fn is_empty(node: &Node) -> bool {
+    node.is_null() || node.to_json() == json!({}) || node.to_json() == json!([])
+}
+
+/// `None` if ignoring the field does no harm, or another rule covers it.
+fn describe(evidence: &Evidence<'_>, field: &Field) -> Option<Note> {
+    let entry = evidence.entry;
+    let agent = entry.agent;
+    let key = field.place.keys.name();
     let role = intended_role(entry, key)?;
+    // Every message opens with this.
     let ignores = format!("{} ignores \"{key}\"", agent.name);
-    let is_relevant = if entry.spec.is_remote() {
+    if matches!(role, Role::Enabled | Role::Disabled) {
+        return ignored_switch(entry, field, role, &ignores);
+    }
+
+    let applies_to_entry = if entry.spec.is_remote() {
         role.is_for_endpoints()
     } else {
         role.is_for_processes()
     };
-    match (
+    let is_command_or_url = matches!(
         role,
-        schema
-            .key_for(role)
-            .filter(|_| entry.spec.field(role).is_none()),
-    ) {
-        (Role::Enabled | Role::Disabled, _) => {
-            let hint = format!(
-                "run `mcptend disable {} --agent {}`, which uses the agent's own switch",
-                entry.host().quote(&entry.name),
-                agent.id
-            );
-            (field.node.flag()? == (role == Role::Disabled)).then(|| {
-                RULE.note(format!("{ignores}, so the server still starts"), hint)
-                    .weighing(Weight::Remark)
-            })
+        Role::Url | Role::HttpUrl | Role::Command | Role::CommandLine
+    );
+    if !applies_to_entry || is_command_or_url {
+        return None;
+    }
+
+    if entry.spec.field(role).is_none()
+        && let Some(better) = agent.entry.key_for(role)
+    {
+        let message = format!("{ignores}; it reads \"{better}\"");
+        let rename = Edit::Rename(field.place.keys.clone(), better.into());
+        let note = RULE.note(message, format!("rename it to \"{better}\""));
+        return Some(
+            note.curing(vec![rename])
+                .safe_if(role.only_reaches_the_server()),
+        );
+    }
+    match role {
+        Role::Args if entry.spec.field(Role::CommandLine).is_some() => {
+            Some(ignored_args(entry, field, &ignores))
         }
-        _ if !is_relevant
-            || matches!(
-                role,
-                Role::Url | Role::HttpUrl | Role::Command | Role::CommandLine
-            ) =>
-        {
-            None
-        }
-        (_, Some(better)) => Some(
-            RULE.note(
-                format!("{ignores}; it reads \"{better}\""),
-                format!("rename it to \"{better}\""),
-            )
-            .curing(vec![Edit::Rename(field.place.keys.clone(), better.into())])
-            .safe_if(role.only_reaches_the_server()),
-        ),
-        (Role::Args, None) if entry.spec.field(Role::CommandLine).is_some() => {
-            let words: Vec<&str> = field
-                .node
-                .items()
-                .iter()
-                .filter_map(|word| word.text())
-                .collect();
-            let edits = changes::append_args(entry, &words)
-                .map(|edits| [edits, vec![Edit::Remove(field.place.keys.clone())]].concat());
-            Some(
-                RULE.note(
-                    format!("{ignores}; the arguments belong in the \"command\" list"),
-                    "move them there",
-                )
-                .curing(edits)
-                .safe(),
-            )
-        }
-        (Role::Cwd, None) => ignored_folder(machine, entry, field, &ignores),
+        Role::Cwd => ignored_folder(evidence, field, &ignores),
         _ => Some(RULE.note(
             format!("{ignores}, so its value never reaches the server"),
             format!("put the value in a field that {} reads", agent.name),
@@ -112,66 +91,85 @@ fn explain(machine: &dyn Machine, entry: &Entry, field: &Field) -> Option<Note> 
     }
 }
 
-/// The paths that were meant to count from the folder can be written out in full.
-fn ignored_folder(
-    machine: &dyn Machine,
-    entry: &Entry,
-    field: &Field,
-    ignores: &str,
-) -> Option<Note> {
-    let process = entry.process()?;
-    let folder = process
-        .cwd
-        .join(entry.host().expand_home(field.node.text()?));
-    if folder == process.cwd || field.node.text()? == "${workspaceFolder}" {
+fn ignored_switch(entry: &Entry, field: &Field, role: Role, ignores: &str) -> Option<Note> {
+    let value = field.node.flag()?;
+    let means_off = if role == Role::Disabled {
+        value
+    } else {
+        !value
+    };
+    if !means_off {
         return None;
     }
-    let is_under_it = |written: &&Written| {
-        !written.text.is_empty()
-            && !machine.exists(&process.cwd.join(&written.text))
-            && machine.exists(&folder.join(&written.text))
+    let hint = format!(
+        "run `mcptend disable {} --agent {}`, which uses the agent's own switch",
+        entry.host().quote(&entry.name),
+        entry.agent.id
+    );
+    let note = RULE.note(format!("{ignores}, so the server still starts"), hint);
+    Some(note.weighing(Weight::Remark))
+}
+
+/// For an agent that takes the program and its arguments in one list.
+fn ignored_args(entry: &Entry, field: &Field, ignores: &str) -> Note {
+    let words: Vec<&str> = field.node.items().iter().filter_map(Node::text).collect();
+    let edits = changes::append_args(entry, &words).map(|edits| and_remove(edits, field));
+    let message = format!("{ignores}; the arguments belong in the \"command\" list");
+    RULE.note(message, "move them there").curing(edits).safe()
+}
+
+fn ignored_folder(evidence: &Evidence<'_>, field: &Field, ignores: &str) -> Option<Note> {
+    let entry = evidence.entry;
+    let cwd = &entry.process()?.cwd;
+    let written = field.node.text()?;
+    let folder = cwd.join(entry.host().expand_home(written));
+    if folder == *cwd || written == "${workspaceFolder}" {
+        return None;
+    }
+    let message = format!(
+        "{ignores}, so the server starts in {} and not in {}",
+        cwd.display(),
+        folder.display()
+    );
+
+    let full_paths = write_paths_in_full(evidence, cwd, &folder);
+    let (hint, edits) = if full_paths.is_empty() {
+        changes::start_in(entry, &folder)
+    } else {
+        let hint = format!("write the paths in full, from {}", folder.display());
+        (hint, Some(full_paths))
     };
-    let words = entry
+    let edits = edits.map(|edits| and_remove(edits, field));
+    Some(RULE.note(message, hint).trying(edits).safe())
+}
+
+/// Rewrites each path of the command line that exists under `folder` and not under `cwd`.
+fn write_paths_in_full(evidence: &Evidence<'_>, cwd: &Path, folder: &Path) -> Vec<Edit> {
+    let Evidence { entry, machine } = *evidence;
+    // A command with no slash is looked up on the `PATH`.
+    let command = entry
         .spec
         .command
         .iter()
-        .filter(|command| command.text.contains('/'))
-        .chain(&entry.spec.args);
-    let mut edits: Vec<Edit> = words
-        .filter(is_under_it)
-        .map(|written| {
-            rewrite(
-                written,
-                folder
-                    .join(written.text.trim_start_matches("./"))
-                    .to_string_lossy(),
-            )
-        })
-        .collect();
-    let message = format!(
-        "{ignores}, so the server starts in {} and not in {}",
-        process.cwd.display(),
-        folder.display()
-    );
-    if !edits.is_empty() {
-        edits.push(Edit::Remove(field.place.keys.clone()));
-        return Some(
-            RULE.note(
-                message,
-                format!("write the paths in full, from {}", folder.display()),
-            )
-            .trying(edits)
-            .safe(),
-        );
+        .filter(|command| command.text.contains('/'));
+    let mut edits = Vec::new();
+    for word in command.chain(&entry.spec.args) {
+        let path = &word.text;
+        if !path.is_empty()
+            && !machine.exists(&cwd.join(path))
+            && machine.exists(&folder.join(path))
+        {
+            let full_path = folder.join(path.trim_start_matches("./"));
+            edits.push(rewrite(word, full_path.to_string_lossy()));
+        }
     }
-    let (hint, edits) = changes::start_in(entry, &folder);
-    Some(
-        RULE.note(message, hint)
-            .trying(
-                edits.map(|edits| [edits, vec![Edit::Remove(field.place.keys.clone())]].concat()),
-            )
-            .safe(),
-    )
+    edits
+}
+
+/// The edits, and then the removal of the ignored field.
+fn and_remove(mut edits: Vec<Edit>, field: &Field) -> Vec<Edit> {
+    edits.push(Edit::Remove(field.place.keys.clone()));
+    edits
 }
 
 #[cfg(test)]

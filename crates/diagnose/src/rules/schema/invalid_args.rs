@@ -1,6 +1,8 @@
+//! Arguments that are not a list of strings.
+
 use mcptend_config::profile::Role;
 
-use super::wrong_types;
+use super::wrong_type::wrong_types;
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
 
@@ -16,8 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    wrong_types(machine, entry, &RULE, |role| role == Role::Args)
+    wrong_types(evidence, &RULE, |role| role == Role::Args)
 }
 
 #[cfg(test)]

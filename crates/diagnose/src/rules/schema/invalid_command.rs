@@ -1,6 +1,8 @@
+//! A command of the wrong type.
+
 use mcptend_config::profile::Role;
 
-use super::wrong_types;
+use super::wrong_type::wrong_types;
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
 
@@ -17,8 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    wrong_types(machine, entry, &RULE, |role| {
+    wrong_types(evidence, &RULE, |role| {
         matches!(role, Role::Command | Role::CommandLine)
     })
 }

@@ -1,6 +1,8 @@
+//! A working folder that is not a string.
+
 use mcptend_config::profile::Role;
 
-use super::wrong_types;
+use super::wrong_type::wrong_types;
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
 
@@ -16,8 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    wrong_types(machine, entry, &RULE, |role| role == Role::Cwd)
+    wrong_types(evidence, &RULE, |role| role == Role::Cwd)
 }
 
 #[cfg(test)]

@@ -1,8 +1,11 @@
+//! A field that is missing or not allowed, or is of the wrong type and has no rule of its own.
+
 use mcptend_config::profile::Role;
-use mcptend_config::{Edit, Flaw};
+use mcptend_config::{Edit, Entry, Flaw, Node, Place};
 use serde_json::json;
 
-use super::{flaws, wrong_types};
+use super::describe_flaws;
+use super::wrong_type::wrong_types;
 use crate::changes::assignment;
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
@@ -19,75 +22,67 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    let has_own_rule = |role| {
-        matches!(
-            role,
-            Role::Command
-                | Role::CommandLine
-                | Role::Args
-                | Role::Env
-                | Role::Cwd
-                | Role::Url
-                | Role::HttpUrl
-        )
-    };
-    let mut notes = wrong_types(machine, entry, &RULE, |role| !has_own_rule(role));
-    notes.extend(flaws(entry, |flaw| match flaw {
-        Flaw::MissingKey(key) => {
-            let value = entry.agent.entry.role_of(key).map(|role| {
-                if role == Role::Args {
-                    json!([])
-                } else {
-                    json!(true)
-                }
-            })?;
-            let is_empty_list = value.is_array();
-            Some(
-                RULE.note(
-                    format!("\"{key}\" is required"),
-                    format!("add {}", assignment(entry, key, value.clone())),
-                )
-                .curing(vec![Edit::Set(entry.place.keys.and(&**key), value)])
-                .safe_if(is_empty_list),
-            )
-        }
-        Flaw::Misplaced(place) => {
-            let (key, kind) = (
-                place.keys.name(),
-                if entry.spec.is_remote() {
-                    "a URL"
-                } else {
-                    "a command"
-                },
-            );
-            let note = match entry
-                .agent
-                .entry
-                .key_for(Role::BearerVariable)
-                .filter(|_| entry.agent.entry.role_of(key) == Some(Role::Forbidden))
-            {
-                Some(better) => RULE.note(
-                    format!("\"{key}\" is not allowed"),
-                    format!("put the token in a variable, and name that in {better}"),
-                ),
-                None => RULE.note(
-                    format!("\"{key}\" is not allowed in an entry with {kind}"),
-                    format!("remove \"{key}\""),
-                ),
-            };
-            let is_empty = entry.node.get(key).is_some_and(|node| {
-                (node.is_map() || node.is_list()) && node.members().len() + node.items().len() == 0
-            });
-            Some(
-                note.at(place.span)
-                    .curing(is_empty.then(|| vec![Edit::Remove(place.keys.clone())]))
-                    .safe(),
-            )
-        }
+    let entry = evidence.entry;
+    let mut notes = wrong_types(evidence, &RULE, |role| !has_own_rule(role));
+    notes.extend(describe_flaws(entry, |flaw| match flaw {
+        Flaw::MissingKey(key) => missing(entry, key),
+        Flaw::Misplaced(place) => Some(not_allowed(entry, place)),
         _ => None,
     }));
     notes
+}
+
+fn has_own_rule(role: Role) -> bool {
+    matches!(
+        role,
+        Role::Command
+            | Role::CommandLine
+            | Role::Args
+            | Role::Env
+            | Role::Cwd
+            | Role::Url
+            | Role::HttpUrl
+    )
+}
+
+fn missing(entry: &Entry, key: &str) -> Option<Note> {
+    let is_args = entry.agent.entry.role_of(key)? == Role::Args;
+    let value = if is_args { json!([]) } else { json!(true) };
+    let hint = format!("add {}", assignment(entry, key, value.clone()));
+    let edit = Edit::Set(entry.place.keys.and(key), value);
+    let note = RULE.note(format!("\"{key}\" is required"), hint);
+    Some(note.curing(vec![edit]).safe_if(is_args))
+}
+
+fn not_allowed(entry: &Entry, place: &Place) -> Note {
+    let schema = &entry.agent.entry;
+    let key = place.keys.name();
+    let note = if schema.role_of(key) == Some(Role::Forbidden)
+        && let Some(better) = schema.key_for(Role::BearerVariable)
+    {
+        RULE.note(
+            format!("\"{key}\" is not allowed"),
+            format!("put the token in a variable, and name that in {better}"),
+        )
+    } else {
+        let kind = if entry.spec.is_remote() {
+            "a URL"
+        } else {
+            "a command"
+        };
+        RULE.note(
+            format!("\"{key}\" is not allowed in an entry with {kind}"),
+            format!("remove \"{key}\""),
+        )
+    };
+    // Only an empty field can be removed with nothing lost.
+    let is_empty = entry.node.get(key).is_some_and(is_empty_collection);
+    let edits = is_empty.then(|| vec![Edit::Remove(place.keys.clone())]);
+    note.at(place.span).curing(edits).safe()
+}
+
+fn is_empty_collection(node: &Node) -> bool {
+    (node.is_map() || node.is_list()) && node.members().is_empty() && node.items().is_empty()
 }
 
 #[cfg(test)]

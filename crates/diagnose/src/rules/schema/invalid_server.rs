@@ -1,6 +1,8 @@
+//! An entry that is not an object.
+
 use mcptend_config::Flaw;
 
-use super::flaws;
+use super::describe_flaws;
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
 
@@ -16,8 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let entry = evidence.entry;
-    flaws(entry, |flaw| {
+    describe_flaws(evidence.entry, |flaw| {
         let Flaw::NotAnObject(kind) = flaw else {
             return None;
         };

@@ -1,4 +1,6 @@
-use mcptend_config::{Edit, Hold};
+//! A name for a server that its agent refuses.
+
+use mcptend_config::{Edit, Entry, Hold};
 
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
@@ -16,32 +18,38 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let (schema, name, agent) = (&entry.agent.entry, &entry.name, &entry.agent.name);
-    let is_refused = |character: char| {
-        schema.name_characters.as_ref().is_some_and(|allowed| {
-            !character.is_ascii_alphanumeric() && !allowed.contains(character)
-        })
+    if matches!(entry.hold, Some(Hold::Off | Hold::Misplaced)) {
+        return Vec::new();
+    }
+    let name = &entry.name;
+    if name.trim().is_empty() {
+        return vec![RULE.note("the server's name is blank", "give it a name")];
+    }
+
+    let agent = &entry.agent.name;
+    let schema = &entry.agent.entry;
+    if schema.reserved_names.contains(name) {
+        let message = format!("{agent} keeps this name for itself, and skips the server");
+        let better = format!("my-{}", name.replace(' ', "-"));
+        return vec![renaming(entry, message, better)];
+    }
+
+    let Some(allowed) = &schema.name_characters else {
+        return Vec::new();
     };
-    let (message, better) = match name.chars().find(|&character| is_refused(character)) {
-        _ if matches!(entry.hold, Some(Hold::Off | Hold::Misplaced)) => return Vec::new(),
-        _ if name.trim().is_empty() => {
-            return vec![RULE.note("the server's name is blank", "give it a name")];
-        }
-        _ if schema.reserved_names.contains(name) => (
-            format!("{agent} keeps this name for itself, and skips the server"),
-            format!("my-{}", name.replace(' ', "-")),
-        ),
-        Some(character) => (
-            format!("{agent} does not allow {character:?} in a server's name"),
-            name.replace(is_refused, "-"),
-        ),
-        None => return Vec::new(),
+    let is_refused =
+        |character: char| !character.is_ascii_alphanumeric() && !allowed.contains(character);
+    let Some(character) = name.chars().find(|&character| is_refused(character)) else {
+        return Vec::new();
     };
-    vec![
-        RULE.note(message, format!("rename it to \"{better}\""))
-            .curing(vec![Edit::Rename(entry.place.keys.clone(), better)])
-            .safe(),
-    ]
+    let message = format!("{agent} does not allow {character:?} in a server's name");
+    vec![renaming(entry, message, name.replace(is_refused, "-"))]
+}
+
+fn renaming(entry: &Entry, message: String, better: String) -> Note {
+    let hint = format!("rename it to \"{better}\"");
+    let edit = Edit::Rename(entry.place.keys.clone(), better);
+    RULE.note(message, hint).curing(vec![edit]).safe()
 }
 
 #[cfg(test)]

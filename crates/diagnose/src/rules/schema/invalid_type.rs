@@ -1,8 +1,10 @@
+//! A `type` that is missing, or that the agent does not know.
+
 use mcptend_config::profile::Role;
-use mcptend_config::{Edit, Flaw};
+use mcptend_config::{Edit, Entry, Flaw};
 use mcptend_launch::Transport;
 
-use super::flaws;
+use super::describe_flaws;
 use crate::changes::assignment;
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
@@ -20,47 +22,40 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    flaws(entry, |flaw| {
-        let (message, span, written) = match flaw {
-            Flaw::MissingType => (
-                format!(
-                    "the entry has no \"type\", which {} needs",
-                    entry.agent.name
-                ),
-                entry.place.span,
-                "",
-            ),
-            Flaw::UnknownType(place, word) => (
-                format!("{} does not know the type \"{word}\"", entry.agent.name),
-                place.span,
-                word.as_str(),
-            ),
-            _ => return None,
-        };
-        let schema = &entry.agent.entry;
-        let word = match entry.endpoint() {
-            None => schema.word_for(Transport::Stdio),
-            Some(endpoint)
-                if written.eq_ignore_ascii_case("sse")
-                    || endpoint.url.expose().ends_with("/sse") =>
-            {
-                schema
-                    .word_for(Transport::Sse)
-                    .or(schema.word_for(Transport::Http))
-            }
-            Some(_) => schema.word_for(Transport::Http),
-        }?;
-        let keys = entry.keys_for(Role::Type)?;
-        Some(
-            RULE.note(
-                message,
-                format!("set {}", assignment(entry, keys.name(), word)),
-            )
-            .at(span)
-            .curing(vec![Edit::set(keys, word)])
-            .safe(),
-        )
+    let agent = &entry.agent.name;
+    describe_flaws(entry, |flaw| match flaw {
+        Flaw::MissingType => {
+            let message = format!("the entry has no \"type\", which {agent} needs");
+            Some(setting_type(entry, "", message)?.at(entry.place.span))
+        }
+        Flaw::UnknownType(place, word) => {
+            let message = format!("{agent} does not know the type \"{word}\"");
+            Some(setting_type(entry, word, message)?.at(place.span))
+        }
+        _ => None,
     })
+}
+
+/// A note whose edit sets the right type in place of the `written` one.
+fn setting_type(entry: &Entry, written: &str, message: String) -> Option<Note> {
+    let word = intended_type(entry, written)?;
+    let keys = entry.keys_for(Role::Type)?;
+    let hint = format!("set {}", assignment(entry, keys.name(), word));
+    let edit = Edit::set(keys, word);
+    Some(RULE.note(message, hint).curing(vec![edit]).safe())
+}
+
+/// The agent's word for the transport that the entry seems to mean.
+fn intended_type(entry: &Entry, written: &str) -> Option<&'static str> {
+    let schema = &entry.agent.entry;
+    let Some(endpoint) = entry.endpoint() else {
+        return schema.word_for(Transport::Stdio);
+    };
+    let means_sse = written.eq_ignore_ascii_case("sse") || endpoint.url.expose().ends_with("/sse");
+    if means_sse && let Some(word) = schema.word_for(Transport::Sse) {
+        return Some(word);
+    }
+    schema.word_for(Transport::Http)
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
+//! A URL that is not a string, or not an HTTP address.
+
 use mcptend_config::profile::Role;
-use mcptend_config::{Hold, Outcome};
+use mcptend_config::{Entry, Hold, Outcome};
 use mcptend_launch::is_this_machine;
 use url::Url;
 
-use super::wrong_types;
+use super::wrong_type::wrong_types;
 use crate::changes::rewrite;
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
@@ -20,36 +22,39 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    let mut notes = wrong_types(machine, entry, &RULE, |role| {
+    let mut notes = wrong_types(evidence, &RULE, |role| {
         matches!(role, Role::Url | Role::HttpUrl)
     });
-    let is_filled = entry
-        .resolved
-        .references
-        .iter()
-        .all(|reference| reference.role != Role::Url || reference.outcome == Outcome::Filled);
-    if let (Some(written), Some(endpoint), None | Some(Hold::Untrusted), true) =
-        (&entry.spec.url, entry.endpoint(), &entry.hold, is_filled)
-        && !Url::parse(endpoint.url.expose())
-            .is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
-    {
-        let is_local = Url::parse(&format!("http://{}", endpoint.url.expose()))
-            .is_ok_and(|url| is_this_machine(&url));
-        let scheme = if is_local { "http://" } else { "https://" };
-        let edits = (!written.text.contains("://"))
-            .then(|| vec![rewrite(written, format!("{scheme}{}", written.text.trim()))]);
-        notes.push(
-            RULE.note(
-                "the URL is not a valid http or https address",
-                format!("write the whole address, starting with {scheme}"),
-            )
-            .at(written.place.span)
-            .trying(edits)
-            .safe(),
-        );
-    }
+    notes.extend(invalid_address(evidence.entry));
     notes
+}
+
+fn invalid_address(entry: &Entry) -> Option<Note> {
+    let written = entry.spec.url.as_ref()?;
+    let address = entry.endpoint()?.url.expose();
+    let is_in_use = matches!(entry.hold, None | Some(Hold::Untrusted));
+    let is_valid = Url::parse(address).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    if !is_in_use || is_valid || has_unfilled_reference(entry) {
+        return None;
+    }
+
+    let is_local = Url::parse(&format!("http://{address}")).is_ok_and(|url| is_this_machine(&url));
+    let scheme = if is_local { "http://" } else { "https://" };
+    let hint = format!("write the whole address, starting with {scheme}");
+    let note = RULE
+        .note("the URL is not a valid http or https address", hint)
+        .at(written.place.span);
+    if written.text.contains("://") {
+        return Some(note);
+    }
+    let edit = rewrite(written, format!("{scheme}{}", written.text.trim()));
+    Some(note.trying(vec![edit]).safe())
+}
+
+/// Whether the URL refers to a variable that was not filled in.
+fn has_unfilled_reference(entry: &Entry) -> bool {
+    let mut references = entry.resolved.references.iter();
+    references.any(|reference| reference.role == Role::Url && reference.outcome != Outcome::Filled)
 }
 
 #[cfg(test)]

@@ -1,7 +1,10 @@
-use mcptend_config::profile::Role;
-use mcptend_config::{Edit, Entry, Flaw};
+//! An entry with no command and no URL that its agent reads.
 
-use super::{flaws, intended_role};
+use mcptend_config::profile::Role;
+use mcptend_config::{Edit, Entry, Field, Flaw};
+use mcptend_launch::Transport;
+
+use super::{describe_flaws, intended_role};
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
 
@@ -21,77 +24,70 @@ const WITHOUT_URLS: &str = r#"add it as a connector in the app, or go through a 
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    flaws(entry, |flaw| {
-        matches!(flaw, Flaw::NoTransport).then(|| explain(entry))
+    describe_flaws(entry, |flaw| match flaw {
+        Flaw::NoTransport => Some(describe(entry)),
+        _ => None,
     })
 }
 
-fn explain(entry: &Entry) -> Note {
-    let (schema, agent) = (&entry.agent.entry, &entry.agent.name);
-    let meant = entry
+fn describe(entry: &Entry) -> Note {
+    let mut unknown_fields = entry
         .spec
         .fields
         .iter()
-        .filter(|field| field.role.is_none())
-        .find_map(
-            |field| match intended_role(entry, field.place.keys.name())? {
-                Role::Url | Role::HttpUrl => Some((field, schema.key_for(Role::Url))),
-                Role::Command | Role::CommandLine => Some((
-                    field,
-                    schema
-                        .key_for(Role::Command)
-                        .or(schema.key_for(Role::CommandLine)),
-                )),
-                _ => None,
-            },
-        );
-    let declared = entry.spec.field(Role::Type).filter(|_| {
-        entry
-            .spec
-            .command
-            .as_ref()
-            .or(entry.spec.url.as_ref())
-            .is_some_and(|target| !target.text.trim().is_empty())
-    });
-    match (meant, declared) {
-        (Some((field, Some(key))), _) => {
-            let found = field.place.keys.name();
-            RULE.note(
-                format!("{agent} reads \"{key}\", not \"{found}\""),
-                format!("rename it to \"{key}\""),
-            )
-            .at(field.place.span)
-            .curing(vec![Edit::Rename(field.place.keys.clone(), key.into())])
-            .safe()
-        }
-        (Some((field, None)), _) => RULE
-            .note(
-                format!(
-                    "the entry has a url, but {agent} starts only local commands from this file"
-                ),
-                WITHOUT_URLS,
-            )
-            .at(field.place.span),
-        (None, Some(field)) => {
-            let (has, transport) = if entry.spec.url.is_some() {
-                ("a URL", mcptend_launch::Transport::Http)
-            } else {
-                ("a command", mcptend_launch::Transport::Stdio)
-            };
-            let word = schema.word_for(transport).unwrap_or_default();
-            RULE.note(
-                format!("the entry has {has}, which does not fit its type"),
-                format!("set the type to \"{word}\""),
-            )
-            .at(field.node.span)
-            .curing(vec![Edit::set(field.place.keys.clone(), word)])
-            .safe()
-        }
-        (None, None) => RULE.note(
-            "the entry has neither a command nor a URL",
-            "add the command that starts the server, or its URL",
-        ),
+        .filter(|field| field.role.is_none());
+    if let Some(note) = unknown_fields.find_map(|field| misnamed_field(entry, field)) {
+        return note;
     }
+    if let Some(note) = unfitting_type(entry) {
+        return note;
+    }
+    RULE.note(
+        "the entry has neither a command nor a URL",
+        "add the command that starts the server, or its URL",
+    )
+}
+
+/// `None` unless the field was meant as the command or the URL.
+fn misnamed_field(entry: &Entry, field: &Field) -> Option<Note> {
+    let agent = &entry.agent.name;
+    let schema = &entry.agent.entry;
+    let found = field.place.keys.name();
+    let key = match intended_role(entry, found)? {
+        Role::Url | Role::HttpUrl => schema.key_for(Role::Url),
+        Role::Command | Role::CommandLine => schema
+            .key_for(Role::Command)
+            .or(schema.key_for(Role::CommandLine)),
+        _ => return None,
+    };
+    let Some(key) = key else {
+        let message =
+            format!("the entry has a url, but {agent} starts only local commands from this file");
+        return Some(RULE.note(message, WITHOUT_URLS).at(field.place.span));
+    };
+    let message = format!("{agent} reads \"{key}\", not \"{found}\"");
+    let rename = Edit::Rename(field.place.keys.clone(), key.into());
+    let note = RULE.note(message, format!("rename it to \"{key}\""));
+    Some(note.at(field.place.span).curing(vec![rename]).safe())
+}
+
+/// For an entry that has a command or a URL, and the type of the other.
+fn unfitting_type(entry: &Entry) -> Option<Note> {
+    let spec = &entry.spec;
+    let field = spec.field(Role::Type)?;
+    let target = spec.command.as_ref().or(spec.url.as_ref())?;
+    if target.text.trim().is_empty() {
+        return None;
+    }
+    let (has, transport) = match spec.url {
+        Some(_) => ("a URL", Transport::Http),
+        None => ("a command", Transport::Stdio),
+    };
+    let word = entry.agent.entry.word_for(transport).unwrap_or_default();
+    let message = format!("the entry has {has}, which does not fit its type");
+    let edit = Edit::set(field.place.keys.clone(), word);
+    let note = RULE.note(message, format!("set the type to \"{word}\""));
+    Some(note.at(field.node.span).curing(vec![edit]).safe())
 }
 
 #[cfg(test)]

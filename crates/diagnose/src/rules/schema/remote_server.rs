@@ -1,3 +1,5 @@
+//! A server behind a URL, which `check` does not contact.
+
 use crate::rule::Check;
 use crate::{Evidence, Kind, Note, Rule, Severity};
 
@@ -13,13 +15,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let entry = evidence.entry;
-    Vec::from_iter(entry.spec.is_remote().then(|| {
-        RULE.note(
-            "it is a remote server, which only `mcptend doctor` contacts",
-            "",
-        )
-    }))
+    if !evidence.entry.spec.is_remote() {
+        return Vec::new();
+    }
+    let message = "it is a remote server, which only `mcptend doctor` contacts";
+    vec![RULE.note(message, "")]
 }
 
 #[cfg(test)]

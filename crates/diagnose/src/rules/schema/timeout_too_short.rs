@@ -1,5 +1,7 @@
-use mcptend_config::Edit;
+//! A start-up limit of zero, or one in milliseconds that was meant as seconds.
+
 use mcptend_config::profile::Role;
+use mcptend_config::{Edit, Entry};
 
 use crate::changes::assignment;
 use crate::rule::Check;
@@ -18,51 +20,45 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let field = entry.spec.field(Role::StartMillis);
-    let is_zero = entry.spec.start_limit.is_some_and(|limit| limit.is_zero());
-    if let Some(field) = entry
-        .spec
-        .field(Role::StartSeconds)
-        .or(field)
-        .filter(|_| is_zero)
-    {
-        let message = format!(
-            "\"{}\" is 0, so {} gives up at once",
-            field.place.keys.name(),
-            entry.agent.name
-        );
-        let note = RULE
-            .note(message, "remove it")
-            .at(field.node.span)
-            .graded(Severity::Error);
-        return vec![
-            note.weighing(Weight::Cause)
-                .curing(vec![Edit::Remove(field.place.keys.clone())])
-                .safe(),
-        ];
+    Vec::from_iter(zero_limit(entry).or_else(|| under_a_second(entry)))
+}
+
+fn zero_limit(entry: &Entry) -> Option<Note> {
+    let spec = &entry.spec;
+    if !spec.start_limit?.is_zero() {
+        return None;
     }
-    let Some((field, millis)) = field.and_then(|field| {
-        Some((
-            field,
-            field
-                .node
-                .number()
-                .filter(|millis| (1.0..1000.0).contains(millis))?,
-        ))
-    }) else {
-        return Vec::new();
-    };
-    let (key, meant) = (field.place.keys.name(), (millis * 1000.0) as u64);
+    let field = spec
+        .field(Role::StartSeconds)
+        .or(spec.field(Role::StartMillis))?;
+    let key = field.place.keys.name();
+    let message = format!("\"{key}\" is 0, so {} gives up at once", entry.agent.name);
+    let note = RULE
+        .note(message, "remove it")
+        .at(field.node.span)
+        .graded(Severity::Error)
+        .weighing(Weight::Cause)
+        .curing(vec![Edit::Remove(field.place.keys.clone())])
+        .safe();
+    Some(note)
+}
+
+fn under_a_second(entry: &Entry) -> Option<Note> {
+    let field = entry.spec.field(Role::StartMillis)?;
+    let millis = field.node.number()?;
+    if !(1.0..1000.0).contains(&millis) {
+        return None;
+    }
+    let key = field.place.keys.name();
+    let meant = (millis * 1000.0) as u64;
     let message = format!(
         "{} counts \"{key}\" in milliseconds, so it waits only {millis} ms for the server",
         entry.agent.name
     );
-    vec![
-        RULE.note(message, format!("set {}", assignment(entry, key, meant)))
-            .at(field.node.span)
-            .curing(vec![Edit::set(field.place.keys.clone(), meant)])
-            .safe(),
-    ]
+    let hint = format!("set {}", assignment(entry, key, meant));
+    let edit = Edit::set(field.place.keys.clone(), meant);
+    let note = RULE.note(message, hint).at(field.node.span);
+    Some(note.curing(vec![edit]).safe())
 }
 
 #[cfg(test)]
