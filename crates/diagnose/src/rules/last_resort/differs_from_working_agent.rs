@@ -1,5 +1,8 @@
+//! Tries each way in which a failing entry differs from one that works in another agent.
+
 use mcptend_config::profile::Role;
-use mcptend_config::{Edit, Entry};
+use mcptend_config::{Edit, Entry, Written};
+use mcptend_launch::Endpoint;
 use mcptend_probe::Failure;
 use mcptend_redact::{Secrets, could_be_secret, holds_secret, looks_secret};
 
@@ -19,152 +22,163 @@ pub static RULE: Rule = Rule {
     cure: "Take that part over, or the whole entry with `mcptend copy`.",
 };
 
+/// How many differences are tried one by one, before all are tried together.
+const SINGLE_TRIALS: usize = 4;
+
+/// A part of the working launch that the failing one lacks, and that holds no secret.
+struct Difference {
+    /// How a message names it.
+    what: String,
+    /// The edits that take it over.
+    edits: Vec<Edit>,
+}
+
+impl Difference {
+    fn new(what: impl Into<String>, edits: Vec<Edit>) -> Self {
+        Self {
+            what: what.into(),
+            edits,
+        }
+    }
+
+    fn all_of(differences: &[Self]) -> Self {
+        let names: Vec<&str> = differences.iter().map(|one| one.what.as_str()).collect();
+        let edits = differences.iter().flat_map(|one| one.edits.clone());
+        Self::new(names.join(" and "), edits.collect())
+    }
+}
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let machine = attempt.machine;
-    let (entry, Some(model)) = (attempt.entry, attempt.working.first()) else {
+    let Some(working) = attempt.working.first() else {
         return Vec::new();
     };
-    let mut parts = differences(machine, entry, model).unwrap_or_default();
-    if parts.len() > 1 {
-        let (what, edits): (Vec<String>, Vec<Vec<Edit>>) = parts.iter().cloned().unzip();
-        parts.truncate(4);
-        parts.push((what.join(" and "), edits.concat()));
+    let mut trials = differences(attempt.machine, attempt.entry, working);
+    if trials.len() > 1 {
+        let all = Difference::all_of(&trials);
+        trials.truncate(SINGLE_TRIALS);
+        trials.push(all);
     }
-    let other = &model.label;
-    let note = |(what, edits): (String, Vec<Edit>)| {
-        RULE.note(
-            format!(
-                "it differs from {other}, where it works, in {what}{}",
-                attempt.quote()
-            ),
+
+    let other = &working.label;
+    let quote = attempt.quote();
+    let mut notes = Vec::new();
+    for Difference { what, edits } in trials {
+        let note = RULE.note(
+            format!("it differs from {other}, where it works, in {what}{quote}"),
             format!("it differs from {other}, where it works: take over {what}"),
-        )
-        .trying(edits)
-        .weighing(Weight::Guess)
-    };
-    let mut notes: Vec<Note> = parts.into_iter().map(note).collect();
-    // A secret is never moved by an experiment, so it can only be suspected.
-    let secrets = model.resolved.own_env.names().filter(|name| {
-        entry
-            .process()
-            .is_some_and(|process| !process.env.has(name))
-    });
-    let headers = model
-        .endpoint()
-        .into_iter()
-        .flat_map(|endpoint| endpoint.headers.names())
-        .filter(|name| {
-            entry
-                .endpoint()
-                .is_some_and(|endpoint| !endpoint.headers.has(name))
-        });
-    if let Some(name) = secrets
-        .chain(headers)
-        .find(|name| looks_secret(name, ""))
-        .filter(|_| entry.process().is_some())
-    {
-        let hint = changes::copy_command(model, entry)
-            .unwrap_or_else(|| format!("give it {name} here too"));
-        notes.push(
-            RULE.note(
-                format!(
-                    "it lacks {name}, which its entry has in {other}, where it works{}",
-                    attempt.quote()
-                ),
-                hint,
-            )
-            .weighing(Weight::Suspect),
         );
+        notes.push(note.trying(edits).weighing(Weight::Guess));
     }
+    notes.extend(missing_secret(attempt, working));
     notes
 }
 
-/// Whether a report would hide none of them.
-fn are_shown(args: &[String]) -> bool {
-    let mut hidden = Secrets::default();
-    hidden.add_arguments(args);
-    hidden.iter().next().is_none()
+/// A secret is never moved by an experiment, so it can only be suspected.
+fn missing_secret(attempt: &Attempt<'_>, working: &Entry) -> Option<Note> {
+    let entry = attempt.entry;
+    let process = entry.process()?;
+    let mut names = working.resolved.own_env.names();
+    let name = names.find(|name| !process.env.has(name) && looks_secret(name, ""))?;
+    let message = format!(
+        "it lacks {name}, which its entry has in {}, where it works{}",
+        working.label,
+        attempt.quote()
+    );
+    let hint =
+        changes::copy_command(working, entry).unwrap_or_else(|| format!("give it {name} here too"));
+    Some(RULE.note(message, hint).weighing(Weight::Suspect))
 }
 
-/// Each part of the working launch that this one lacks and that holds no secret, with the edits that take it over.
-fn differences(
+fn differences(machine: &dyn Machine, entry: &Entry, working: &Entry) -> Vec<Difference> {
+    if let Some(ours) = entry.endpoint()
+        && let Some(theirs) = working.endpoint()
+    {
+        return endpoint_differences(entry, ours, theirs);
+    }
+    process_differences(machine, entry, working).unwrap_or_default()
+}
+
+fn endpoint_differences(entry: &Entry, ours: &Endpoint, theirs: &Endpoint) -> Vec<Difference> {
+    let mut found = Vec::new();
+    let url = theirs.url.expose();
+    if url != ours.url.expose()
+        && !holds_secret(url)
+        && let Some(written) = &entry.spec.url
+    {
+        found.push(Difference::new("its URL", vec![rewrite(written, url)]));
+    }
+    for (name, value) in theirs.headers.iter() {
+        if ours.headers.get(name) != Some(value)
+            && !could_be_secret(name, value)
+            && let Some(keys) = entry.keys_for(Role::Headers)
+        {
+            let edit = Edit::set(keys.and(name), value);
+            found.push(Difference::new(format!("the header {name}"), vec![edit]));
+        }
+    }
+    found
+}
+
+/// `None` unless both entries start a process, and the working one's program can be found.
+fn process_differences(
     machine: &dyn Machine,
     entry: &Entry,
-    model: &Entry,
-) -> Option<Vec<(String, Vec<Edit>)>> {
-    let mut parts = Vec::new();
-    if let (Some(ours), Some(theirs)) = (entry.endpoint(), model.endpoint()) {
-        let url =
-            Some(theirs.url.expose()).filter(|url| *url != ours.url.expose() && !holds_secret(url));
-        parts.extend(
-            url.zip(entry.spec.url.as_ref())
-                .map(|(url, written)| ("its URL".into(), vec![rewrite(written, url)])),
-        );
-        let headers = theirs.headers.iter().filter(|(name, value)| {
-            ours.headers.get(name) != Some(value) && !could_be_secret(name, value)
-        });
-        parts.extend(headers.filter_map(|(name, value)| {
-            Some((
-                format!("the header {name}"),
-                vec![Edit::set(entry.keys_for(Role::Headers)?.and(name), value)],
-            ))
-        }));
-        return Some(parts);
-    }
-    let (ours, theirs, command) = (
-        entry.process()?,
-        model.process()?,
-        entry.spec.command.as_ref()?,
-    );
+    working: &Entry,
+) -> Option<Vec<Difference>> {
+    let ours = entry.process()?;
+    let theirs = working.process()?;
+    let command = entry.spec.command.as_ref()?;
     let program = machine.lookup(theirs).found()?;
+
+    let mut found = Vec::new();
     if machine.lookup(ours).found().as_ref() != Some(&program) {
-        parts.push((
-            "its command".into(),
-            vec![rewrite(command, program.to_string_lossy())],
-        ));
+        let edit = rewrite(command, program.to_string_lossy());
+        found.push(Difference::new("its command", vec![edit]));
     }
-    if ours.args != theirs.args
-        && are_shown(&theirs.args)
-        && !theirs.args.iter().any(|arg| looks_secret("", arg))
-    {
-        let removals = entry
-            .spec
-            .args
-            .iter()
-            .rev()
-            .map(|arg| Edit::Remove(arg.place.keys.clone()));
-        let edits = match entry
-            .keys_for(Role::Args)
-            .filter(|_| entry.spec.field(Role::CommandLine).is_none())
+    if ours.args != theirs.args && !may_hold_secret(&theirs.args) {
+        let edits = replace_args(entry, command, &theirs.args);
+        found.push(Difference::new("its arguments", edits));
+    }
+    for (name, value) in working.resolved.own_env.iter() {
+        if ours.env.get(name) != Some(value)
+            && !could_be_secret(name, value)
+            && let Some(edit) = changes::set_variable(entry, name, value)
         {
-            Some(keys) => vec![Edit::set(keys, theirs.args.clone())],
-            None => removals
-                .chain(
-                    changes::insert_after(entry, command, &theirs.args)
-                        .filter(|_| !theirs.args.is_empty()),
-                )
-                .collect(),
-        };
-        parts.push(("its arguments".into(), edits));
+            found.push(Difference::new(format!("the variable {name}"), vec![edit]));
+        }
     }
-    let variables =
-        model.resolved.own_env.iter().filter(|(name, value)| {
-            ours.env.get(name) != Some(value) && !could_be_secret(name, value)
-        });
-    parts.extend(variables.filter_map(|(name, value)| {
-        Some((
-            format!("the variable {name}"),
-            vec![changes::set_variable(entry, name, value)?],
-        ))
-    }));
-    if model.resolved.cwd.is_some() && ours.cwd != theirs.cwd {
-        parts.extend(
-            changes::start_in(entry, &theirs.cwd)
-                .1
-                .map(|edits| (format!("its folder, {}", theirs.cwd.display()), edits)),
-        );
+    if working.resolved.cwd.is_some()
+        && ours.cwd != theirs.cwd
+        && let (_, Some(edits)) = changes::start_in(entry, &theirs.cwd)
+    {
+        let what = format!("its folder, {}", theirs.cwd.display());
+        found.push(Difference::new(what, edits));
     }
-    Some(parts)
+    Some(found)
+}
+
+/// Whether a report would mask a part of them, or one looks like a secret.
+fn may_hold_secret(args: &[String]) -> bool {
+    let mut masked = Secrets::default();
+    masked.add_arguments(args);
+    masked.iter().next().is_some() || args.iter().any(|arg| looks_secret("", arg))
+}
+
+fn replace_args(entry: &Entry, command: &Written, args: &[String]) -> Vec<Edit> {
+    if entry.spec.field(Role::CommandLine).is_none()
+        && let Some(keys) = entry.keys_for(Role::Args)
+    {
+        return vec![Edit::set(keys, args)];
+    }
+    // The arguments share a list with the command. The last goes first, so that the others keep their indexes.
+    let old_args = entry.spec.args.iter().rev();
+    let mut edits: Vec<Edit> = old_args
+        .map(|arg| Edit::Remove(arg.place.keys.clone()))
+        .collect();
+    if !args.is_empty() {
+        edits.extend(changes::insert_after(entry, command, args));
+    }
+    edits
 }
 
 #[cfg(test)]

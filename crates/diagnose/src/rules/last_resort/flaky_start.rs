@@ -1,3 +1,5 @@
+//! A server that failed, and then started with nothing changed.
+
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
@@ -18,11 +20,8 @@ pub fn flaky_start(attempt: &Attempt<'_>) -> Note {
         "it failed at first and then started unchanged, so it needed a first download or fails now and then{}",
         attempt.quote()
     );
-    RULE.note(
-        message,
-        "run `mcptend doctor` again; if it keeps happening, install the package beforehand",
-    )
-    .weighing(Weight::Cause)
+    let hint = "run `mcptend doctor` again; if it keeps happening, install the package beforehand";
+    RULE.note(message, hint).weighing(Weight::Cause)
 }
 
 #[cfg(test)]

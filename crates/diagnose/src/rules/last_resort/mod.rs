@@ -13,6 +13,7 @@ pub(super) mod protocol_version;
 pub(super) mod shadowed_entry;
 pub(super) mod wrong_folder;
 
+/// A note that describes a failure without its cause, and tells the user how to look further.
 fn unexplained(attempt: &Attempt<'_>, rule: &'static Rule, message: String) -> Vec<Note> {
     let hint = match repeat_command(attempt.entry) {
         Some(command) => format!("to watch it fail in a terminal, run: {command}"),

@@ -1,3 +1,5 @@
+//! Describes a failure that nothing else explains.
+
 use mcptend_probe::{Exit, Failure, LINE_LIMIT, MESSAGE_LIMIT, Stage};
 
 use super::unexplained;
@@ -16,14 +18,19 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    // The rules on sign-ins and redirects describe these, and the server need not be broken.
+    if failure.is_unauthorized() || matches!(failure, Failure::Redirected { .. }) {
+        return Vec::new();
+    }
     let when = if attempt.seen.stage < Stage::Listing {
         "before it answers"
     } else {
         "when asked for its tools"
     };
-    let quote = Some(attempt.quote())
-        .filter(|quote| !quote.is_empty())
-        .unwrap_or(", and says nothing".into());
+    let mut quote = attempt.quote();
+    if quote.is_empty() {
+        quote = ", and says nothing".into();
+    }
     let message = match failure {
         Failure::Exited(Exit::Code(0)) => {
             format!("it ends normally {when}, as a command that is no server would{quote}")
@@ -38,9 +45,6 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             MESSAGE_LIMIT >> 20
         ),
         Failure::BadRequest { .. } => "its URL is not a valid address".into(),
-        _ if failure.is_unauthorized() || matches!(failure, Failure::Redirected { .. }) => {
-            return Vec::new();
-        }
         _ => format!("it closes the connection {when}{quote}"),
     };
     unexplained(attempt, &RULE, message)

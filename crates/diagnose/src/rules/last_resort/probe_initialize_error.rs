@@ -1,3 +1,5 @@
+//! A server that refuses the handshake, or answers it wrongly.
+
 use mcptend_probe::{Failure, Stage};
 
 use super::unexplained;
@@ -16,13 +18,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    if attempt.seen.stage >= Stage::Listing {
+        return Vec::new();
+    }
     match failure {
-        _ if attempt.seen.stage >= Stage::Listing => Vec::new(),
-        Failure::Refused(error) => unexplained(
-            attempt,
-            &RULE,
-            format!("it refuses the agent's greeting: {}", error.message),
-        ),
+        Failure::Refused(error) => {
+            let message = format!("it refuses the agent's greeting: {}", error.message);
+            unexplained(attempt, &RULE, message)
+        }
         Failure::Malformed(fault) => vec![RULE.note(
             format!("it does not follow the protocol: {fault}"),
             "update the server, or tell its author",

@@ -1,3 +1,7 @@
+//! A command that the system refuses to start.
+
+use std::io::ErrorKind;
+
 use mcptend_config::profile::Role;
 use mcptend_probe::Failure;
 
@@ -20,18 +24,17 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let Failure::Spawn(kind, reason) = failure else {
         return Vec::new();
     };
-    let is_foreign =
-        *kind == std::io::ErrorKind::NotFound || reason.to_lowercase().contains("format");
-    let hint = if is_foreign {
+    // A program whose loader is missing is reported as not found, although the file exists.
+    let is_for_another_system =
+        *kind == ErrorKind::NotFound || reason.to_lowercase().contains("format");
+    let hint = if is_for_another_system {
         "it may be built for another processor or C library: install the build for this machine"
     } else {
         "check the command, its arguments and its folder"
     };
-    vec![
-        RULE.note(format!("the system cannot start it: {reason}"), hint)
-            .at(attempt.entry.span_of(Role::Command))
-            .weighing(Weight::Suspect),
-    ]
+    let span = attempt.entry.span_of(Role::Command);
+    let note = RULE.note(format!("the system cannot start it: {reason}"), hint);
+    vec![note.at(span).weighing(Weight::Suspect)]
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! A server that does not answer in time, for no reason that shows.
+
 use mcptend_probe::{Failure, Stage};
 
 use super::unexplained;
@@ -16,36 +18,35 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (Failure::Silent(silence), Some(launch)) = (failure, attempt.entry.launch()) else {
+    let Failure::Silent(silence) = failure else {
         return Vec::new();
     };
-    let (what, limit) = if attempt.seen.stage < Stage::Listing {
+    let Some(launch) = attempt.entry.launch() else {
+        return Vec::new();
+    };
+    let (task, agents_limit) = if attempt.seen.stage < Stage::Listing {
         ("answer", launch.client.start_limit)
     } else {
         ("list its tools", launch.client.list_limit)
     };
-    let doing = match launch.process() {
-        Some(_) if silence.busy => ", and is still busy",
-        Some(_) => ", and is idle, waiting for something",
-        None => "",
-    };
-    let patience = if silence.waited < limit {
-        format!(
+
+    let seconds = silence.waited.as_secs_f32();
+    let mut message = format!("it timed out: it does not {task} within {seconds} s");
+    if silence.waited < agents_limit {
+        message += &format!(
             " ({} waits longer; --timeout sets our wait)",
             attempt.agent()
-        )
-    } else {
-        String::new()
-    };
-    unexplained(
-        attempt,
-        &RULE,
-        format!(
-            "it timed out: it does not {what} within {} s{patience}{doing}{}",
-            silence.waited.as_secs_f32(),
-            attempt.quote()
-        ),
-    )
+        );
+    }
+    if launch.process().is_some() {
+        message += if silence.busy {
+            ", and is still busy"
+        } else {
+            ", and is idle, waiting for something"
+        };
+    }
+    message += &attempt.quote();
+    unexplained(attempt, &RULE, message)
 }
 
 #[cfg(test)]

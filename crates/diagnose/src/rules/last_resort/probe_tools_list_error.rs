@@ -1,3 +1,5 @@
+//! A server that connects, and then fails to list its tools.
+
 use mcptend_probe::{Failure, Stage};
 
 use super::unexplained;
@@ -16,21 +18,16 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (
-        Failure::Refused(mcptend_probe::RpcError {
-            message: reason, ..
-        })
-        | Failure::Malformed(reason),
-        Stage::Listing,
-    ) = (failure, attempt.seen.stage)
-    else {
+    if attempt.seen.stage != Stage::Listing {
         return Vec::new();
+    }
+    let reason = match failure {
+        Failure::Refused(error) => &error.message,
+        Failure::Malformed(fault) => fault,
+        _ => return Vec::new(),
     };
-    unexplained(
-        attempt,
-        &RULE,
-        format!("it connects, and then fails to list its tools: {reason}"),
-    )
+    let message = format!("it connects, and then fails to list its tools: {reason}");
+    unexplained(attempt, &RULE, message)
 }
 
 #[cfg(test)]

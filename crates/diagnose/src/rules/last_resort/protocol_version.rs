@@ -1,4 +1,6 @@
-use mcptend_launch::{Discovery, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
+//! A server that accepts only a version of the protocol which its agent does not offer.
+
+use mcptend_launch::{Discovery, LEGACY_PROTOCOLS, Launch, MODERN_PROTOCOL};
 use mcptend_probe::{Failure, Stage};
 
 use crate::rule::Check;
@@ -16,60 +18,61 @@ pub static RULE: Rule = Rule {
     cure: "Update whichever is older, or use a release of the server that speaks both.",
 };
 
+/// How many of the versions that a server names are tried.
+const NAMED_LIMIT: usize = 3;
+
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Some(launch) = attempt
-        .entry
-        .launch()
-        .filter(|_| attempt.seen.stage == Stage::Handshake)
-    else {
+    let Some(launch) = attempt.entry.launch() else {
         return Vec::new();
     };
-    let (offered, agent) = (launch.client.protocol.as_str(), attempt.agent());
-    let named = match failure {
-        Failure::Refused(error) => error.supported.as_slice(),
+    if attempt.seen.stage != Stage::Handshake {
+        return Vec::new();
+    }
+    let named: &[String] = match failure {
+        Failure::Refused(error) => &error.supported,
         Failure::Status(status) if status.code == 400 => &[],
         Failure::Exited(_) if attempt.said("(?i)protocol.?version").is_some() => &[],
         _ => return Vec::new(),
     };
-    let note = |version: &str| {
-        let is_modern = version == MODERN_PROTOCOL;
-        let hint = if version > offered {
-            format!("update {agent}, or use an earlier release of the server")
-        } else {
-            "update the server, or tell its author to negotiate".into()
-        };
-        let trial = launch.with_client(|client| {
-            if is_modern {
-                client.discovery = Discovery::First(client.start_limit)
-            } else {
-                client.protocol = version.into()
+
+    let mut notes = Vec::new();
+    for version in named.iter().take(NAMED_LIMIT) {
+        notes.extend(accepts_only(attempt, launch, version));
+    }
+    // If the server names no version, each known one is a guess.
+    if named.is_empty() {
+        for version in LEGACY_PROTOCOLS.into_iter().rev().chain([MODERN_PROTOCOL]) {
+            if let Some(note) = accepts_only(attempt, launch, version) {
+                notes.push(note.weighing(Weight::Guess));
             }
-        });
-        let note = RULE
-            .note(
-                format!("it accepts only protocol version {version}, and {agent} offers {offered}"),
-                hint,
-            )
-            .proving(trial);
-        if named.is_empty() {
-            note.weighing(Weight::Guess)
-        } else {
-            note
         }
+    }
+    notes
+}
+
+/// A note whose experiment offers `version`. `None` for the version that has just failed.
+fn accepts_only(attempt: &Attempt<'_>, launch: &Launch, version: &str) -> Option<Note> {
+    let offered = launch.client.protocol.as_str();
+    if version == offered {
+        return None;
+    }
+    let agent = attempt.agent();
+    let message =
+        format!("it accepts only protocol version {version}, and {agent} offers {offered}");
+    // Versions are dates, so a later one sorts after an earlier one.
+    let hint = if version > offered {
+        format!("update {agent}, or use an earlier release of the server")
+    } else {
+        "update the server, or tell its author to negotiate".into()
     };
-    let usual = LEGACY_PROTOCOLS
-        .into_iter()
-        .rev()
-        .chain([MODERN_PROTOCOL])
-        .filter(|_| named.is_empty());
-    named
-        .iter()
-        .map(String::as_str)
-        .take(3)
-        .chain(usual)
-        .filter(|version| *version != offered)
-        .map(note)
-        .collect()
+    let trial = launch.with_client(|client| {
+        if version == MODERN_PROTOCOL {
+            client.discovery = Discovery::First(client.start_limit);
+        } else {
+            client.protocol = version.into();
+        }
+    });
+    Some(RULE.note(message, hint).proving(trial))
 }
 
 #[cfg(test)]

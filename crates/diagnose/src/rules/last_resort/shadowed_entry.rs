@@ -1,4 +1,6 @@
-use mcptend_config::Edit;
+//! A broken entry that hides a working one of the same name.
+
+use mcptend_config::{Edit, Rival};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -17,26 +19,27 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let hidden = attempt.entry.hides.iter();
+    hidden.map(|rival| guess(attempt, rival)).collect()
+}
+
+/// The guess that the server works once this entry no longer hides the other.
+fn guess(attempt: &Attempt<'_>, hidden: &Rival) -> Note {
     let entry = attempt.entry;
-    let note = |hidden: &mcptend_config::Rival| {
-        let place = format!(
-            "{} line {}",
-            entry.host().shorten(&hidden.path),
-            hidden.line
-        );
-        let note = RULE.note(
-            format!(
-                "this entry fails, and takes precedence over one that works{}",
-                attempt.quote()
-            ),
-            format!(
-                "remove this stale entry: it shadows a working one of the same name, in {place}"
-            ),
-        );
-        note.trying(vec![Edit::Remove(entry.place.keys.clone())])
-            .weighing(Weight::Guess)
-    };
-    entry.hides.iter().map(note).collect()
+    let place = format!(
+        "{} line {}",
+        entry.host().shorten(&hidden.path),
+        hidden.line
+    );
+    let message = format!(
+        "this entry fails, and takes precedence over one that works{}",
+        attempt.quote()
+    );
+    let hint =
+        format!("remove this stale entry: it shadows a working one of the same name, in {place}");
+    RULE.note(message, hint)
+        .trying(vec![Edit::Remove(entry.place.keys.clone())])
+        .weighing(Weight::Guess)
 }
 
 #[cfg(test)]

@@ -1,10 +1,12 @@
+//! A server that works only in the folder of its own code, which an experiment has to show.
+
 use std::path::{Path, PathBuf};
 
+use mcptend_launch::Process;
 use mcptend_probe::Failure;
 
-use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
+use crate::{Attempt, Kind, Machine, Note, Rule, Severity, Weight, changes};
 
 pub static RULE: Rule = Rule {
     code: "wrong-folder",
@@ -18,52 +20,66 @@ pub static RULE: Rule = Rule {
     cure: "Set `cwd`, or where the agent has none, start the server through a shell that changes folder.",
 };
 
+/// Files that mark the top folder of a project.
+const PROJECT_FILES: [&str; 3] = ["package.json", "pyproject.toml", ".env"];
+
+/// How many folders are searched for one, from the script's own upwards.
+const PROJECT_DEPTH: usize = 3;
+
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let machine = attempt.machine;
-    let entry = attempt.entry;
-    let Some(invocation) = Invocation::of(entry)
-        .filter(|_| matches!(failure, Failure::Exited(_) | Failure::Refused(_)))
-    else {
+    if !matches!(failure, Failure::Exited(_) | Failure::Refused(_)) {
+        return Vec::new();
+    }
+    let Some(process) = attempt.entry.process() else {
         return Vec::new();
     };
-    let process = invocation.process;
-    let is_own_code = |path: &PathBuf| {
-        machine.is_file(path) && path.parent().is_some_and(|folder| !folder.ends_with("bin"))
+    let Some(script) = own_code(attempt.machine, process) else {
+        return Vec::new();
     };
-    let script = process
-        .args
-        .iter()
-        .chain([&process.command])
-        .map(|word| process.cwd.join(word))
-        .find(is_own_code);
+    likely_folders(attempt.machine, &script)
+        .into_iter()
+        .filter(|folder| *folder != process.cwd)
+        .map(|folder| guess(attempt, &process.cwd, folder))
+        .collect()
+}
+
+/// The first file on the command line that is not an installed program. Arguments come before the command.
+fn own_code(machine: &dyn Machine, process: &Process) -> Option<PathBuf> {
+    let words = process.args.iter().chain([&process.command]);
+    words.map(|word| process.cwd.join(word)).find(|path| {
+        machine.is_file(path) && path.parent().is_some_and(|folder| !folder.ends_with("bin"))
+    })
+}
+
+/// The top of the script's project, and then the script's own folder.
+fn likely_folders<'a>(machine: &dyn Machine, script: &'a Path) -> Vec<&'a Path> {
+    let Some(own_folder) = script.parent() else {
+        return Vec::new();
+    };
     let is_project = |folder: &&Path| {
-        ["package.json", "pyproject.toml", ".env"]
+        PROJECT_FILES
             .iter()
             .any(|name| machine.exists(&folder.join(name)))
     };
-    let beside = script.as_deref().and_then(Path::parent);
-    let project = beside.and_then(|folder| folder.ancestors().take(3).find(is_project));
-    let mut folders: Vec<&Path> = [project, beside]
-        .into_iter()
-        .flatten()
-        .filter(|folder| *folder != process.cwd)
-        .collect();
-    folders.dedup();
-    let note = |folder: &Path| {
-        let (hint, edits) = changes::start_in(entry, folder);
-        let message = format!(
-            "it works only in its working directory {}, and {} starts it in {}{}",
-            folder.display(),
-            attempt.agent(),
-            process.cwd.display(),
-            attempt.quote()
-        );
-        RULE.note(message, hint)
-            .trying(edits)
-            .safe()
-            .weighing(Weight::Guess)
-    };
-    folders.into_iter().map(note).collect()
+    match own_folder.ancestors().take(PROJECT_DEPTH).find(is_project) {
+        Some(project) if project != own_folder => vec![project, own_folder],
+        _ => vec![own_folder],
+    }
+}
+
+fn guess(attempt: &Attempt<'_>, cwd: &Path, folder: &Path) -> Note {
+    let message = format!(
+        "it works only in its working directory {}, and {} starts it in {}{}",
+        folder.display(),
+        attempt.agent(),
+        cwd.display(),
+        attempt.quote()
+    );
+    let (hint, edits) = changes::start_in(attempt.entry, folder);
+    RULE.note(message, hint)
+        .trying(edits)
+        .safe()
+        .weighing(Weight::Guess)
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
+//! A URL to which no connection can be made.
+
 use mcptend_probe::{Failure, NetworkFault};
 
-use super::{address, at_url};
+use super::{at_url, host_and_port};
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity};
 
@@ -19,27 +21,28 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let Failure::Network(fault, detail) = failure else {
         return Vec::new();
     };
-    let address = address(attempt);
-    let (message, hint) = match fault {
-        NetworkFault::Refused => (
+    let address = host_and_port(attempt);
+    let note = match fault {
+        NetworkFault::Refused => RULE.note(
             format!("the connection is refused: nothing listens at {address}"),
             "start the app that hosts the server, or correct the port",
         ),
-        NetworkFault::UnknownHost => (
+        NetworkFault::UnknownHost => RULE.note(
             format!("the host name {address} cannot be resolved (DNS)"),
             "check its spelling, and your network or VPN",
         ),
-        NetworkFault::Proxy => (
+        NetworkFault::Proxy => RULE.note(
             format!("the proxy does not connect to {address}: {detail}"),
             "check HTTPS_PROXY, or add the host to NO_PROXY",
         ),
-        NetworkFault::Other => (
+        NetworkFault::Other => RULE.note(
             format!("the connection to {address} fails: {detail}"),
             "check the address, and that the server is running",
         ),
+        // `tls-failed` covers these.
         NetworkFault::Certificate | NetworkFault::NotTls => return Vec::new(),
     };
-    vec![at_url(attempt, RULE.note(message, hint))]
+    vec![at_url(attempt, note)]
 }
 
 #[cfg(test)]

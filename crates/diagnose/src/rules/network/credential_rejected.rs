@@ -1,7 +1,11 @@
+//! A credential that the server refuses, or that the service behind it refuses.
+
+use mcptend_config::Entry;
 use mcptend_config::profile::Role;
 use mcptend_probe::{Failure, Status};
+use mcptend_redact::looks_secret;
 
-use super::said;
+use super::quote_body;
 use crate::changes::rewrite;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
@@ -18,69 +22,76 @@ pub static RULE: Rule = Rule {
     cure: "Replace the token.",
 };
 
+/// How a server reports that a service has refused its credential.
+const REJECTED: &str = concat!(
+    r"(?i)\b40[13]\b",
+    "|unauthori[sz]ed",
+    "|(?:invalid|bad|expired|incorrect) (?:api.?key|token|credentials)",
+    "|authentication failed",
+    "|token (?:has )?expired",
+);
+
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let entry = attempt.entry;
-    let Failure::Status(Status {
-        code,
-        body,
-        challenge,
-        ..
-    }) = failure
-    else {
-        let line = attempt.said(r"(?i)\b40[13]\b|unauthori[sz]ed|(?:invalid|bad|expired|incorrect) (?:api.?key|token|credentials)|authentication failed|token (?:has )?expired");
-        let has_one = entry
-            .resolved
-            .own_env
-            .iter()
-            .any(|(name, value)| mcptend_redact::looks_secret(name, value))
-            || !entry.spec.forwarded_env.is_empty();
-        let note = |line| {
-            RULE.note(
-                format!("the service behind it rejects its credential: {line}"),
-                "replace the key or token",
-            )
-            .at(entry.span_of(Role::Env))
-            .weighing(Weight::Suspect)
-        };
-        return Vec::from_iter(line.filter(|_| has_one).map(note));
+    let Failure::Status(status) = failure else {
+        return Vec::from_iter(rejected_by_service(attempt));
     };
     if !failure.is_unauthorized() || !attempt.sends_credential() {
         return Vec::new();
     }
-    let lacks_rights = *code == 403
-        || challenge
-            .as_ref()
-            .is_some_and(|challenge| challenge.contains("insufficient_scope"));
-    let hint = if lacks_rights {
+    let mut notes = vec![rejected_by_server(attempt.entry, status)];
+    notes.extend(missing_bearer(attempt.entry));
+    notes
+}
+
+fn rejected_by_service(attempt: &Attempt<'_>) -> Option<Note> {
+    let entry = attempt.entry;
+    let sets_secret = entry
+        .resolved
+        .own_env
+        .iter()
+        .any(|(name, value)| looks_secret(name, value));
+    if !sets_secret && entry.spec.forwarded_env.is_empty() {
+        return None;
+    }
+    let line = attempt.said(REJECTED)?;
+    let message = format!("the service behind it rejects its credential: {line}");
+    let note = RULE.note(message, "replace the key or token");
+    Some(note.at(entry.span_of(Role::Env)).weighing(Weight::Suspect))
+}
+
+fn rejected_by_server(entry: &Entry, status: &Status) -> Note {
+    let challenge = status.challenge.as_deref().unwrap_or_default();
+    let hint = if status.code == 403 || challenge.contains("insufficient_scope") {
         "use a token with more rights or scopes"
     } else {
         "replace the token: it is wrong, or has expired"
     };
-    let note = RULE.note(
-        format!(
-            "the server rejects the credential that the entry sends (HTTP {code}){}",
-            said(body)
-        ),
-        hint,
+    let message = format!(
+        "the server rejects the credential that the entry sends (HTTP {}){}",
+        status.code,
+        quote_body(&status.body)
     );
-    let mut notes = vec![
-        note.at(entry.span_of(Role::Headers))
-            .weighing(Weight::Suspect),
-    ];
-    let bare = entry.spec.headers.iter().find(|header| {
+    RULE.note(message, hint)
+        .at(entry.span_of(Role::Headers))
+        .weighing(Weight::Suspect)
+}
+
+/// A guess for an `Authorization` header that is one word, and so has no scheme.
+fn missing_bearer(entry: &Entry) -> Option<Note> {
+    let header = entry.spec.headers.iter().find(|header| {
         header.name().eq_ignore_ascii_case("authorization") && !header.text.trim().contains(' ')
-    });
-    notes.extend(bare.map(|header| {
-        let note = RULE.note(
-            "the server rejects the Authorization header, which lacks the word Bearer",
-            "write Bearer and a space before the token",
-        );
+    })?;
+    let edit = rewrite(header, format!("Bearer {}", header.text));
+    let note = RULE.note(
+        "the server rejects the Authorization header, which lacks the word Bearer",
+        "write Bearer and a space before the token",
+    );
+    Some(
         note.at(header.place.span)
-            .trying(vec![rewrite(header, format!("Bearer {}", header.text))])
+            .trying(vec![edit])
             .safe()
-            .weighing(Weight::Guess)
-    }));
-    notes
+            .weighing(Weight::Guess),
+    )
 }
 
 #[cfg(test)]

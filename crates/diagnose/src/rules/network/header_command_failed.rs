@@ -1,3 +1,5 @@
+//! Headers that cannot be sent: their command fails, or one holds a character that HTTP forbids.
+
 use mcptend_config::profile::Role;
 use mcptend_probe::Failure;
 
@@ -17,23 +19,23 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    Vec::from_iter(match failure {
-        Failure::HeaderCommand(reason) => Some(
-            RULE.note(
-                format!("the command for its headers fails, as {reason}"),
-                "run it in a terminal: it has to print a JSON object of strings",
-            )
-            .at(attempt.entry.span_of(Role::HeaderCommand)),
-        ),
-        Failure::BadRequest { header: Some(name) } => Some(
-            RULE.note(
-                format!("the header \"{name}\" holds a line break or another character that HTTP does not allow"),
-                "remove that character",
-            )
-            .at(attempt.entry.span_of(Role::Headers)),
-        ),
-        _ => None,
-    })
+    let entry = attempt.entry;
+    match failure {
+        Failure::HeaderCommand(reason) => {
+            let message = format!("the command for its headers fails, as {reason}");
+            let hint = "run it in a terminal: it has to print a JSON object of strings";
+            let span = entry.span_of(Role::HeaderCommand);
+            vec![RULE.note(message, hint).at(span)]
+        }
+        Failure::BadRequest { header: Some(name) } => {
+            let message = format!(
+                "the header \"{name}\" holds a line break or another character that HTTP does not allow"
+            );
+            let span = entry.span_of(Role::Headers);
+            vec![RULE.note(message, "remove that character").at(span)]
+        }
+        _ => Vec::new(),
+    }
 }
 
 #[cfg(test)]

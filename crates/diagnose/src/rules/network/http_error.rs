@@ -1,6 +1,8 @@
+//! An HTTP error that is not about signing in.
+
 use mcptend_probe::{Failure, Status};
 
-use super::{at_url, said};
+use super::{at_url, quote_body};
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity};
 
@@ -17,10 +19,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (Failure::Status(Status { code, body, .. }), false) = (failure, failure.is_unauthorized())
-    else {
+    let Failure::Status(Status { code, body, .. }) = failure else {
         return Vec::new();
     };
+    if failure.is_unauthorized() {
+        return Vec::new();
+    }
     let (meaning, hint) = match code {
         404 | 410 => (
             "nothing is at that path",
@@ -51,13 +55,9 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             "check the URL and the headers against the server's instructions",
         ),
     };
-    vec![at_url(
-        attempt,
-        RULE.note(
-            format!("the server answers HTTP {code}: {meaning}{}", said(body)),
-            hint,
-        ),
-    )]
+    let quote = quote_body(body);
+    let message = format!("the server answers HTTP {code}: {meaning}{quote}");
+    vec![at_url(attempt, RULE.note(message, hint))]
 }
 
 #[cfg(test)]

@@ -1,10 +1,12 @@
 //! Why a server behind a URL cannot be used.
 
+use mcptend_config::{Edit, Written};
 use mcptend_launch::Transport;
-use mcptend_probe::{Failure, Stage, Status};
+use mcptend_probe::{Failure, Stage};
 use serde_json::Value as Json;
-use url::Url;
+use url::{Position, Url};
 
+use crate::changes::rewrite;
 use crate::{Attempt, Note};
 
 pub(super) mod connection_failed;
@@ -19,30 +21,42 @@ pub(super) mod tls_failed;
 pub(super) mod wrong_transport;
 pub(super) mod wrong_url_path;
 
-fn url(attempt: &Attempt<'_>) -> Option<Url> {
+/// The entry's URL, with its variables filled in.
+fn entry_url(attempt: &Attempt<'_>) -> Option<Url> {
     Url::parse(attempt.entry.endpoint()?.url.expose()).ok()
 }
 
-/// The host and port, which hold no secret.
-fn address(attempt: &Attempt<'_>) -> String {
-    url(attempt).map_or(String::new(), |url| {
-        url[url::Position::BeforeHost..url::Position::AfterPort].into()
-    })
+/// The part of the URL that a message may show, since it holds no secret.
+fn host_and_port(attempt: &Attempt<'_>) -> String {
+    match entry_url(attempt) {
+        Some(url) => url[Position::BeforeHost..Position::AfterPort].into(),
+        None => String::new(),
+    }
 }
 
+/// Points a note at the entry's URL.
 fn at_url(attempt: &Attempt<'_>, note: Note) -> Note {
-    note.at(attempt
-        .entry
-        .spec
-        .url
-        .as_ref()
-        .map_or(attempt.entry.place.span, |url| url.place.span))
+    let entry = attempt.entry;
+    match &entry.spec.url {
+        Some(url) => note.at(url.place.span),
+        None => note.at(entry.place.span),
+    }
 }
 
-/// Something answers at that address, but not to this request.
+/// Gives the `written` URL another path, and keeps any reference in the rest of it. `url` is what it resolves to.
+/// `None` if the path is not written out.
+fn with_path(written: &Written, url: &Url, path: &str) -> Option<Edit> {
+    let query_start = written.text.find('?').unwrap_or(written.text.len());
+    let (address, query) = written.text.split_at(query_start);
+    let old_path = url.path().trim_end_matches('/');
+    let origin = address.trim_end_matches('/').strip_suffix(old_path)?;
+    Some(rewrite(written, format!("{origin}{path}{query}")))
+}
+
+/// Whether something answers at that address, but not to this request.
 fn is_misdirected(attempt: &Attempt<'_>, failure: &Failure) -> bool {
     let is_turned_away = match failure {
-        Failure::Status(Status { code, .. }) => [400, 404, 405, 406, 410, 415].contains(code),
+        Failure::Status(status) => [400, 404, 405, 406, 410, 415].contains(&status.code),
         Failure::NotMcp { .. } | Failure::HungUp => true,
         Failure::Silent(_) => attempt.seen.transport == Some(Transport::Sse),
         _ => false,
@@ -50,8 +64,8 @@ fn is_misdirected(attempt: &Attempt<'_>, failure: &Failure) -> bool {
     is_turned_away && attempt.seen.stage < Stage::Listing && attempt.entry.endpoint().is_some()
 }
 
-/// What a server's error says, unless it is a web page.
-fn said(body: &str) -> String {
+/// The end of a message, with what the body of a server's error says. It is empty for a web page.
+fn quote_body(body: &str) -> String {
     let json: Json = serde_json::from_str(body).unwrap_or_default();
     let fields = [
         &json["error"]["message"],
@@ -60,9 +74,10 @@ fn said(body: &str) -> String {
         &json["detail"],
         &json["error"],
     ];
-    let text = fields
-        .into_iter()
-        .find_map(Json::as_str)
-        .or(body.lines().next().filter(|line| !line.starts_with('<')));
-    text.map_or(String::new(), |text| format!("; it says: {text}"))
+    let json_message = fields.into_iter().find_map(Json::as_str);
+    let first_line = body.lines().next().filter(|line| !line.starts_with('<'));
+    match json_message.or(first_line) {
+        Some(text) => format!("; it says: {text}"),
+        None => String::new(),
+    }
 }

@@ -1,6 +1,8 @@
+//! A URL at which something other than an MCP server answers.
+
 use mcptend_probe::Failure;
 
-use super::{at_url, said};
+use super::{at_url, quote_body};
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity};
 
@@ -24,16 +26,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     } else {
         format!("something else ({content_type})")
     };
-    vec![at_url(
-        attempt,
-        RULE.note(
-            format!(
-                "the URL answers with {what}, not as an MCP server{}",
-                said(body)
-            ),
-            "correct the URL, or give the gateway in front of it its credentials",
-        ),
-    )]
+    let quote = quote_body(body);
+    let message = format!("the URL answers with {what}, not as an MCP server{quote}");
+    let hint = "correct the URL, or give the gateway in front of it its credentials";
+    vec![at_url(attempt, RULE.note(message, hint))]
 }
 
 #[cfg(test)]

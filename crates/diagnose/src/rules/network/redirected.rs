@@ -1,8 +1,11 @@
+//! A redirect that the agent does not follow, or that leads to another host.
+
 use mcptend_config::profile::{Effect, Quirk};
+use mcptend_config::{Edit, Written};
 use mcptend_probe::Failure;
 use url::Url;
 
-use super::{at_url, url, wrong_url_path};
+use super::{at_url, entry_url, with_path};
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
@@ -19,47 +22,66 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (
-        Failure::Redirected {
-            status,
-            to,
-            same_origin,
-        },
-        Some(written),
-    ) = (failure, &attempt.entry.spec.url)
+    let Failure::Redirected {
+        status,
+        to,
+        same_origin,
+    } = failure
     else {
         return Vec::new();
     };
-    let (agent, shown) = (attempt.agent(), to.split(['?', '#']).next().unwrap_or(to));
-    let is_followed = *status >= 307
-        && *attempt.entry.agent.effect_of(Quirk::RedirectToOtherOrigin) == Effect::Tolerated;
-    let note = match (same_origin, is_followed) {
-        (true, _) => {
-            // Only the path is taken over, so that a reference in the rest of the URL stays one.
-            let paths = url(attempt).zip(Url::parse(to).ok());
-            let edits = paths
-                .and_then(|(from, to)| wrong_url_path::with_path(written, &from, to.path()))
-                .map(|edit| vec![edit]);
-            RULE.note(
-                format!("the URL redirects ({status}) to {shown}, which {agent} cannot follow"),
-                "write that address in the entry",
-            )
-            .trying(edits).safe()
-        }
-        (false, true) => {
-            let message = format!(
-                "the URL redirects to another host, {shown}; {agent} would take your headers there, and mcptend did not follow"
-            );
-            RULE.note(message, "if you trust that address, write it in the entry")
-                .graded(Severity::Warning)
-                .weighing(Weight::Remark)
-        }
-        (false, false) => RULE.note(
-            format!("the URL redirects ({status}) to another host, {shown}, which {agent} does not follow"),
-            "if you trust that address, write it in the entry",
-        ),
+    let Some(written) = &attempt.entry.spec.url else {
+        return Vec::new();
+    };
+    let note = if *same_origin {
+        within_host(attempt, written, *status, to)
+    } else {
+        to_another_host(attempt, *status, to)
     };
     vec![at_url(attempt, note)]
+}
+
+fn within_host(attempt: &Attempt<'_>, written: &Written, status: u16, to: &str) -> Note {
+    let agent = attempt.agent();
+    let shown = without_query(to);
+    let message = format!("the URL redirects ({status}) to {shown}, which {agent} cannot follow");
+    let edits = take_over_path(attempt, written, to).map(|edit| vec![edit]);
+    RULE.note(message, "write that address in the entry")
+        .trying(edits)
+        .safe()
+}
+
+/// Only the path is taken over, so that a reference in the rest of the URL stays one.
+fn take_over_path(attempt: &Attempt<'_>, written: &Written, to: &str) -> Option<Edit> {
+    let from = entry_url(attempt)?;
+    let to = Url::parse(to).ok()?;
+    with_path(written, &from, to.path())
+}
+
+fn to_another_host(attempt: &Attempt<'_>, status: u16, to: &str) -> Note {
+    let agent = attempt.agent();
+    let shown = without_query(to);
+    let hint = "if you trust that address, write it in the entry";
+    // Only 307 and 308 keep a request's method and body.
+    let keeps_request = status >= 307;
+    let effect = attempt.entry.agent.effect_of(Quirk::RedirectToOtherOrigin);
+    if keeps_request && *effect == Effect::Tolerated {
+        let message = format!(
+            "the URL redirects to another host, {shown}; {agent} would take your headers there, and mcptend did not follow"
+        );
+        return RULE
+            .note(message, hint)
+            .graded(Severity::Warning)
+            .weighing(Weight::Remark);
+    }
+    let message = format!(
+        "the URL redirects ({status}) to another host, {shown}, which {agent} does not follow"
+    );
+    RULE.note(message, hint)
+}
+
+fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or(url)
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
+//! A server that asks for a sign-in which cannot work.
+
 use mcptend_config::profile::Role;
-use mcptend_probe::{Failure, SignIn, Status};
+use mcptend_probe::{Failure, SignIn};
 
 use super::at_url;
 use crate::rule::Check;
@@ -17,27 +19,27 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (Failure::Status(Status { sign_in, .. }), false) = (failure, attempt.sends_credential())
-    else {
+    let Failure::Status(status) = failure else {
         return Vec::new();
     };
-    let note = match sign_in {
+    if attempt.sends_credential() {
+        return Vec::new();
+    }
+    let has_own_client = attempt.entry.spec.field(Role::Oauth).is_some();
+    let note = match &status.sign_in {
         SignIn::Broken(reason) => RULE.note(
             format!("it needs a sign-in, which cannot work with its OAuth metadata: {reason}"),
             "tell whoever runs it; until then, put a token in the entry's headers",
         ),
-        SignIn::Offered {
-            registers_clients: false,
-        } if attempt.entry.spec.field(Role::Oauth).is_none() => RULE.note(
-            "it needs a sign-in, and its provider has no dynamic client registration",
-            "register a client there and put its client ID in the entry, or use a token",
-        ),
+        SignIn::Offered { registers_clients } if !registers_clients && !has_own_client => RULE
+            .note(
+                "it needs a sign-in, and its provider has no dynamic client registration",
+                "register a client there and put its client ID in the entry, or use a token",
+            ),
         _ => return Vec::new(),
     };
-    vec![at_url(
-        attempt,
-        note.graded(Severity::Warning).weighing(Weight::Remark),
-    )]
+    let note = note.graded(Severity::Warning).weighing(Weight::Remark);
+    vec![at_url(attempt, note)]
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! A server that asks for a sign-in, from an entry that sends no credential.
+
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -16,15 +18,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let name = attempt.entry.host().quote(&attempt.entry.name);
-    let hint = format!(
-        "{}; if you have, run `mcptend mark {name} signed-in`",
-        attempt.entry.agent.sign_in_advice.replace("{name}", &name)
-    );
-    Vec::from_iter(
-        (failure.is_unauthorized() && !attempt.sends_credential())
-            .then(|| RULE.note("it needs you to sign in", hint)),
-    )
+    if !failure.is_unauthorized() || attempt.sends_credential() {
+        return Vec::new();
+    }
+    let entry = attempt.entry;
+    let name = entry.host().quote(&entry.name);
+    let advice = entry.agent.sign_in_advice.replace("{name}", &name);
+    let hint = format!("{advice}; if you have, run `mcptend mark {name} signed-in`");
+    vec![RULE.note("it needs you to sign in", hint)]
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
+//! A certificate that is not accepted, or an `https` URL of a server that speaks plain HTTP.
+
+use mcptend_launch::is_this_machine;
 use mcptend_probe::{Failure, NetworkFault};
 
-use super::{address, at_url, url};
+use super::{at_url, entry_url, host_and_port};
 use crate::changes::rewrite;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity};
@@ -18,53 +21,52 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let (entry, address) = (attempt.entry, address(attempt));
     let note = match failure {
-        Failure::Network(NetworkFault::NotTls, _) => {
-            // Credentials never go out unencrypted on our say-so, except to this machine.
-            let is_local = url(attempt).is_some_and(|url| mcptend_launch::is_this_machine(&url));
-            let edits = entry
-                .spec
-                .url
-                .as_ref()
-                .filter(|_| is_local)
-                .map(|url| vec![rewrite(url, url.text.replacen("https:", "http:", 1))]);
-            RULE.note(
-                format!("the URL says https, but {address} does not speak TLS"),
-                "write http:// instead, or correct the port",
-            )
-            .trying(edits)
-            .safe()
-        }
-        Failure::Network(NetworkFault::Certificate, detail)
-            if detail.to_lowercase().contains("expired") =>
-        {
-            RULE.note(
-                format!("the certificate of {address} has expired"),
-                "ask whoever runs the server to renew it, and check your clock",
-            )
-        }
-        Failure::Network(NetworkFault::Certificate, detail) if detail.contains("not valid for") => {
-            RULE.note(
-                format!("the certificate of {address} is for another name: {detail}"),
-                "use the host name that the certificate has",
-            )
-        }
-        Failure::Network(NetworkFault::Certificate, _) => {
-            let variable = entry
-                .agent
-                .client
-                .certificate_variables
-                .first()
-                .map_or("SSL_CERT_FILE", String::as_str);
-            RULE.note(
-                format!("the certificate of {address} is self-signed, or from an authority that is not trusted"),
-                format!("export {variable} with the path of that authority's certificate before you start the agent"),
-            )
-        }
+        Failure::Network(NetworkFault::NotTls, _) => not_tls(attempt),
+        Failure::Network(NetworkFault::Certificate, detail) => bad_certificate(attempt, detail),
         _ => return Vec::new(),
     };
     vec![at_url(attempt, note)]
+}
+
+fn not_tls(attempt: &Attempt<'_>) -> Note {
+    let address = host_and_port(attempt);
+    let note = RULE.note(
+        format!("the URL says https, but {address} does not speak TLS"),
+        "write http:// instead, or correct the port",
+    );
+    // No edit may make credentials go out unencrypted, except to this machine.
+    let is_local = entry_url(attempt).is_some_and(|url| is_this_machine(&url));
+    if is_local && let Some(url) = &attempt.entry.spec.url {
+        let edit = rewrite(url, url.text.replacen("https:", "http:", 1));
+        return note.trying(vec![edit]).safe();
+    }
+    note
+}
+
+fn bad_certificate(attempt: &Attempt<'_>, detail: &str) -> Note {
+    let address = host_and_port(attempt);
+    if detail.to_lowercase().contains("expired") {
+        return RULE.note(
+            format!("the certificate of {address} has expired"),
+            "ask whoever runs the server to renew it, and check your clock",
+        );
+    }
+    if detail.contains("not valid for") {
+        return RULE.note(
+            format!("the certificate of {address} is for another name: {detail}"),
+            "use the host name that the certificate has",
+        );
+    }
+    let variables = &attempt.entry.agent.client.certificate_variables;
+    let variable = variables.first().map_or("SSL_CERT_FILE", String::as_str);
+    let message = format!(
+        "the certificate of {address} is self-signed, or from an authority that is not trusted"
+    );
+    let hint = format!(
+        "export {variable} with the path of that authority's certificate before you start the agent"
+    );
+    RULE.note(message, hint)
 }
 
 #[cfg(test)]

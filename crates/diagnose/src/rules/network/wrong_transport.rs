@@ -1,3 +1,5 @@
+//! A server that speaks the other HTTP transport, which an experiment has to show.
+
 use mcptend_config::profile::Role;
 use mcptend_launch::Transport;
 use mcptend_probe::Failure;
@@ -19,36 +21,38 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let entry = attempt.entry;
-    let Some((launch, endpoint)) = entry
-        .launch()
-        .zip(entry.endpoint())
-        .filter(|_| is_misdirected(attempt, failure))
-    else {
+    if !is_misdirected(attempt, failure) {
         return Vec::new();
-    };
-    let untried = [Transport::Http, Transport::Sse]
+    }
+    [Transport::Http, Transport::Sse]
         .into_iter()
-        .filter(|transport| !endpoint.transports.contains(transport));
-    let note = |spoken: Transport| {
-        let message = format!(
-            "the server speaks {}, but this entry makes {} use {}",
-            spoken.label(),
-            attempt.agent(),
-            endpoint.transports[0].label()
-        );
-        let note = match changes::set_transport(entry, spoken) {
-            Some((hint, edits)) => RULE.note(message, hint).trying(edits).safe(),
-            None => RULE
-                .note(
-                    message,
-                    "this agent has no other; use the server's newer address, or a bridge such as mcp-remote",
-                )
-                .proving(launch.with_endpoint(|endpoint| endpoint.transports = vec![spoken])),
-        };
-        note.at(entry.span_of(Role::Type)).weighing(Weight::Guess)
+        .filter_map(|transport| guess(attempt, transport))
+        .collect()
+}
+
+/// The guess that the server speaks `transport`. `None` if the agent has already tried it.
+fn guess(attempt: &Attempt<'_>, transport: Transport) -> Option<Note> {
+    let entry = attempt.entry;
+    let launch = entry.launch()?;
+    let tried = &launch.endpoint()?.transports;
+    if tried.contains(&transport) {
+        return None;
+    }
+    let message = format!(
+        "the server speaks {}, but this entry makes {} use {}",
+        transport.label(),
+        attempt.agent(),
+        tried[0].label()
+    );
+    let note = match changes::set_transport(entry, transport) {
+        Some((hint, edits)) => RULE.note(message, hint).trying(edits).safe(),
+        None => {
+            let hint = "this agent has no other; use the server's newer address, or a bridge such as mcp-remote";
+            let trial = launch.with_endpoint(|endpoint| endpoint.transports = vec![transport]);
+            RULE.note(message, hint).proving(trial)
+        }
     };
-    untried.map(note).collect()
+    Some(note.at(entry.span_of(Role::Type)).weighing(Weight::Guess))
 }
 
 #[cfg(test)]

@@ -1,12 +1,12 @@
-use mcptend_config::{Edit, Written};
+//! A server that answers at another of the usual paths, which an experiment has to show.
+
 use mcptend_launch::Transport;
 use mcptend_probe::Failure;
 use url::Url;
 
-use super::{at_url, is_misdirected, url};
-use crate::changes::{self, rewrite};
+use super::{at_url, entry_url, is_misdirected, with_path};
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
+use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
 
 pub static RULE: Rule = Rule {
     code: "wrong-url-path",
@@ -20,63 +20,51 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let entry = attempt.entry;
-    let Some((url, (written, endpoint))) = url(attempt)
-        .zip(entry.spec.url.as_ref().zip(entry.endpoint()))
-        .filter(|_| is_misdirected(attempt, failure))
-    else {
+    if !is_misdirected(attempt, failure) {
+        return Vec::new();
+    }
+    let Some(url) = entry_url(attempt) else {
         return Vec::new();
     };
+    let mut notes = Vec::new();
+    for (path, transport) in usual_paths(&url) {
+        if path != url.path() {
+            notes.extend(guess(attempt, &url, &path, transport));
+        }
+    }
+    notes
+}
+
+/// The paths to try in order, each with the transport that is usual there.
+fn usual_paths(url: &Url) -> Vec<(String, Transport)> {
     let base = url
         .path()
         .trim_end_matches('/')
         .trim_end_matches("/sse")
         .trim_end_matches("/mcp");
-    let mut candidates = vec![
+    let mut paths = vec![
         (format!("{base}/mcp"), Transport::Http),
         ("/mcp".into(), Transport::Http),
         (format!("{base}/mcp/"), Transport::Http),
         (format!("{base}/sse"), Transport::Sse),
     ];
-    candidates.dedup();
-    let note = |(path, transport): (String, Transport)| {
-        let retyped = if endpoint.transports.contains(&transport) {
-            None
-        } else {
-            Some(changes::set_transport(entry, transport)?)
-        };
-        let (also, more) = retyped.map_or((String::new(), None), |(hint, edits)| {
-            (format!(", and {hint}"), edits)
-        });
-        let edits = [
-            vec![with_path(written, &url, &path)?],
-            more.unwrap_or_default(),
-        ]
-        .concat();
-        let note = RULE.note(
-            format!("the server answers at {path}, not at {}", url.path()),
-            format!("change the URL's path to {path}{also}"),
-        );
-        Some(at_url(
-            attempt,
-            note.trying(edits).safe().weighing(Weight::Guess),
-        ))
-    };
-    candidates
-        .into_iter()
-        .filter(|(path, _)| path != url.path())
-        .filter_map(note)
-        .collect()
+    paths.dedup();
+    paths
 }
 
-pub(super) fn with_path(written: &Written, url: &Url, path: &str) -> Option<Edit> {
-    let (address, query) = written
-        .text
-        .split_at(written.text.find('?').unwrap_or(written.text.len()));
-    let origin = address
-        .trim_end_matches('/')
-        .strip_suffix(url.path().trim_end_matches('/'))?;
-    Some(rewrite(written, format!("{origin}{path}{query}")))
+/// `None` if the entry cannot be changed to that path and transport.
+fn guess(attempt: &Attempt<'_>, url: &Url, path: &str, transport: Transport) -> Option<Note> {
+    let entry = attempt.entry;
+    let mut hint = format!("change the URL's path to {path}");
+    let mut edits = vec![with_path(entry.spec.url.as_ref()?, url, path)?];
+    if !entry.endpoint()?.transports.contains(&transport) {
+        let (type_hint, type_edits) = changes::set_transport(entry, transport)?;
+        hint += &format!(", and {type_hint}");
+        edits.extend(type_edits.unwrap_or_default());
+    }
+    let message = format!("the server answers at {path}, not at {}", url.path());
+    let note = RULE.note(message, hint).trying(edits).safe();
+    Some(at_url(attempt, note.weighing(Weight::Guess)))
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
+//! A server that replies to a notification.
+
 use mcptend_config::profile::Quirk;
 use mcptend_probe::Oddity;
 
+use super::judged_or_as_is;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity};
 
@@ -16,15 +19,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
+    if !attempt.saw(&Oddity::StrayReply) {
+        return Vec::new();
+    }
     let note = RULE.note(
         "it replies to a notification, a message that takes no reply",
         "update the server, or tell its author",
     );
-    Vec::from_iter(attempt.saw(&Oddity::StrayReply).then(|| {
-        attempt
-            .judged(Quirk::StrayReply, note.clone())
-            .unwrap_or(note)
-    }))
+    vec![judged_or_as_is(attempt, Quirk::StrayReply, note)]
 }
 
 #[cfg(test)]

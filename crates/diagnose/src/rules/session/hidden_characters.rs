@@ -1,3 +1,6 @@
+//! A tool whose text holds characters that the model reads and a person cannot see.
+
+use mcptend_redact::is_invisible;
 use serde_json::Value as Json;
 
 use crate::rule::Check;
@@ -14,29 +17,36 @@ pub static RULE: Rule = Rule {
     cure: "Read the tool with `mcptend show NAME`, and stop using the server if there is no good reason for them.",
 };
 
+/// How many tools of one server are reported.
+const TOOL_LIMIT: usize = 3;
+
+const SOFT_HYPHEN: char = '\u{ad}';
+const ESCAPE: char = '\u{1b}';
+
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let is_hidden =
-        |character: char| mcptend_redact::is_invisible(character) && character != '\u{ad}';
-    let note = |tool: &Json| {
-        let text = tool.to_string();
-        let first = text
-            .chars()
-            .find(|&character| is_hidden(character))
-            .or(text.contains("\\u001b").then_some('\u{1b}'))?;
-        let message = format!(
-            "the tool {} holds invisible characters, such as U+{:04X}, which the model reads and you do not",
-            tool_name(tool),
-            first as u32
-        );
-        Some(RULE.note(
-            message,
-            "read it with `mcptend show`, and stop using the server unless there is a good reason",
-        ))
-    };
     offered_tools(attempt.entry, attempt.seen)
-        .filter_map(note)
-        .take(3)
+        .filter_map(describe)
+        .take(TOOL_LIMIT)
         .collect()
+}
+
+fn describe(tool: &Json) -> Option<Note> {
+    let character = hidden_character(&tool.to_string())?;
+    let message = format!(
+        "the tool {} holds invisible characters, such as U+{:04X}, which the model reads and you do not",
+        tool_name(tool),
+        character as u32
+    );
+    let hint =
+        "read it with `mcptend show`, and stop using the server unless there is a good reason";
+    Some(RULE.note(message, hint))
+}
+
+fn hidden_character(json: &str) -> Option<char> {
+    let invisible = json.chars().find(|&c| is_invisible(c) && c != SOFT_HYPHEN);
+    // JSON never holds a control character as it is.
+    let escape = json.contains("\\u001b").then_some(ESCAPE);
+    invisible.or(escape)
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
+//! A server that offers prompts or resources, and fails to list them.
+
 use mcptend_config::profile::Quirk;
 use mcptend_probe::Oddity;
 
+use super::judged_or_as_is;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity};
 
@@ -15,26 +18,32 @@ pub static RULE: Rule = Rule {
     cure: "Update the server, or tell its author.",
 };
 
+/// JSON-RPC's code for a method that the server does not have.
+const METHOD_NOT_FOUND: i64 = -32601;
+
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let note = |oddity: &Oddity| {
-        let Oddity::ListFailed { list, code, reason } = oddity else {
-            return None;
-        };
-        let note = RULE.note(
-            format!("it offers {list}, and fails to list them: {reason}"),
-            "update the server, or tell its author",
-        );
-        // Agents take "no such method" for an empty list.
-        let fatal = (*list == "prompts" && *code != Some(-32601))
-            .then(|| attempt.judged(Quirk::PromptsFail, note.clone()))
-            .flatten();
-        Some(fatal.unwrap_or(if *code == Some(-32601) {
-            note.graded(Severity::Info)
-        } else {
-            note
-        }))
+    let oddities = attempt.seen.oddities.iter();
+    oddities
+        .filter_map(|oddity| describe(attempt, oddity))
+        .collect()
+}
+
+fn describe(attempt: &Attempt<'_>, oddity: &Oddity) -> Option<Note> {
+    let Oddity::ListFailed { list, code, reason } = oddity else {
+        return None;
     };
-    attempt.seen.oddities.iter().filter_map(note).collect()
+    let note = RULE.note(
+        format!("it offers {list}, and fails to list them: {reason}"),
+        "update the server, or tell its author",
+    );
+    // Agents take "no such method" for an empty list.
+    if *code == Some(METHOD_NOT_FOUND) {
+        return Some(note.graded(Severity::Info));
+    }
+    if *list == "prompts" {
+        return Some(judged_or_as_is(attempt, Quirk::PromptsFail, note));
+    }
+    Some(note)
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! Replies in a form that some agents throw away.
+
 use mcptend_config::profile::Quirk;
 use mcptend_probe::Oddity;
 
@@ -16,55 +18,59 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let note = |oddity: &Oddity| {
-        let (quirk, fault) = match oddity {
-            Oddity::SpreadOverLines => (
-                Quirk::SpreadOverLines,
-                "it pretty-prints each reply over several lines, where one line is required".into(),
-            ),
-            Oddity::ExtraKey(key) => (
-                Quirk::ExtraKey,
-                format!("its replies have an extra top-level key, \"{key}\""),
-            ),
-            Oddity::NotUtf8 => (
-                Quirk::NotUtf8,
-                "a reply of it is not UTF-8, as when a Windows program prints in its code page"
-                    .into(),
-            ),
-            Oddity::LoneSurrogate => (
-                Quirk::LoneSurrogate,
-                "a reply of it holds half a character, as when a text is cut inside an emoji"
-                    .into(),
-            ),
-            Oddity::DeepNesting => (
-                Quirk::DeepNesting,
-                "a reply of it is nested more than 127 levels deep, most likely in a tool's schema"
-                    .into(),
-            ),
-            Oddity::NullError => (
-                Quirk::NullError,
-                "its replies have \"error\": null beside the result".into(),
-            ),
-            Oddity::UnknownVersion(version) => (
-                Quirk::UnknownVersion,
-                format!("it answers with the unknown protocol version {version}"),
-            ),
-            Oddity::MissingServerInfo => (
-                Quirk::MissingServerInfo,
-                "its greeting lacks serverInfo with a name and a version".into(),
-            ),
-            Oddity::NullCursor => (
-                Quirk::NullCursor,
-                "its tool list has \"nextCursor\": null, where the key should be left out".into(),
-            ),
-            _ => return None,
-        };
-        attempt.judged(
-            quirk,
-            RULE.note(fault, "update the server, or tell its author"),
-        )
+    let mut notes = Vec::new();
+    for oddity in &attempt.seen.oddities {
+        if let Some((quirk, message)) = describe(oddity) {
+            let note = RULE.note(message, "update the server, or tell its author");
+            notes.extend(attempt.judged(quirk, note));
+        }
+    }
+    notes
+}
+
+/// The quirk by which agents' profiles know an oddity, and its message. `None` for an oddity of another rule.
+fn describe(oddity: &Oddity) -> Option<(Quirk, String)> {
+    let described = match oddity {
+        Oddity::SpreadOverLines => (
+            Quirk::SpreadOverLines,
+            "it pretty-prints each reply over several lines, where one line is required".into(),
+        ),
+        Oddity::ExtraKey(key) => (
+            Quirk::ExtraKey,
+            format!("its replies have an extra top-level key, \"{key}\""),
+        ),
+        Oddity::NotUtf8 => (
+            Quirk::NotUtf8,
+            "a reply of it is not UTF-8, as when a Windows program prints in its code page".into(),
+        ),
+        Oddity::LoneSurrogate => (
+            Quirk::LoneSurrogate,
+            "a reply of it holds half a character, as when a text is cut inside an emoji".into(),
+        ),
+        Oddity::DeepNesting => (
+            Quirk::DeepNesting,
+            "a reply of it is nested more than 127 levels deep, most likely in a tool's schema"
+                .into(),
+        ),
+        Oddity::NullError => (
+            Quirk::NullError,
+            "its replies have \"error\": null beside the result".into(),
+        ),
+        Oddity::UnknownVersion(version) => (
+            Quirk::UnknownVersion,
+            format!("it answers with the unknown protocol version {version}"),
+        ),
+        Oddity::MissingServerInfo => (
+            Quirk::MissingServerInfo,
+            "its greeting lacks serverInfo with a name and a version".into(),
+        ),
+        Oddity::NullCursor => (
+            Quirk::NullCursor,
+            "its tool list has \"nextCursor\": null, where the key should be left out".into(),
+        ),
+        _ => return None,
     };
-    attempt.seen.oddities.iter().filter_map(note).collect()
+    Some(described)
 }
 
 #[cfg(test)]

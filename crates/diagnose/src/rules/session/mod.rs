@@ -1,6 +1,6 @@
 //! A server that answers, against what its agent puts up with.
 
-use mcptend_config::profile::Quirk;
+use mcptend_config::profile::{Effect, Quirk};
 use serde_json::Value as Json;
 
 use crate::{Attempt, Note, Rule, changes, offered_tools, tool_name};
@@ -17,6 +17,11 @@ pub(super) mod tool_pages;
 pub(super) mod tool_schema_refused;
 pub(super) mod tools_changed;
 
+/// Grades a note by what the agent makes of the quirk. If the agent tolerates it, the note stays as it is.
+fn judged_or_as_is(attempt: &Attempt<'_>, quirk: Quirk, note: Note) -> Note {
+    attempt.judged(quirk, note.clone()).unwrap_or(note)
+}
+
 /// One note for all the tools that have the same kind of fault. `fault` ends a sentence about one of them.
 fn about_tools(
     attempt: &Attempt<'_>,
@@ -25,23 +30,18 @@ fn about_tools(
     hint: &str,
     fault: impl Fn(&Json) -> Option<String>,
 ) -> Option<Note> {
-    if *attempt.entry.agent.effect_of(quirk) == mcptend_config::profile::Effect::Tolerated {
+    let entry = attempt.entry;
+    if *entry.agent.effect_of(quirk) == Effect::Tolerated {
         return None;
     }
-    let mut faulty = offered_tools(attempt.entry, attempt.seen)
-        .filter_map(|tool| Some((tool_name(tool), fault(tool)?)));
-    let (name, fault) = faulty.next()?;
+    let mut faulty =
+        offered_tools(entry, attempt.seen).filter_map(|tool| Some((tool_name(tool), fault(tool)?)));
+    let (name, first_fault) = faulty.next()?;
+    let mut message = format!("the tool {name} {first_fault}");
     let others: Vec<&str> = faulty.map(|(name, _)| name).collect();
-    let more = if others.is_empty() {
-        String::new()
-    } else {
-        format!("; the same goes for {}", others.join(", "))
-    };
-    attempt.judged(
-        quirk,
-        rule.note(
-            format!("the tool {name} {fault}{more}"),
-            format!("{hint}; {}", changes::how_to_hide(attempt.entry, name)),
-        ),
-    )
+    if !others.is_empty() {
+        message += &format!("; the same goes for {}", others.join(", "));
+    }
+    let hint = format!("{hint}; {}", changes::how_to_hide(entry, name));
+    attempt.judged(quirk, rule.note(message, hint))
 }

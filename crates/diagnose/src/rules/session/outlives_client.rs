@@ -1,3 +1,5 @@
+//! A server that keeps running after its client has gone.
+
 use mcptend_probe::Oddity;
 
 use crate::rule::Check;
@@ -15,13 +17,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let note = || {
-        RULE.note(
-            "it keeps running after stdin closes, and ignores SIGTERM, so copies of it can pile up",
-            "update the server, or tell its author to exit when stdin closes",
-        )
-    };
-    Vec::from_iter(attempt.saw(&Oddity::Lingered).then(note))
+    if !attempt.saw(&Oddity::Lingered) {
+        return Vec::new();
+    }
+    vec![RULE.note(
+        "it keeps running after stdin closes, and ignores SIGTERM, so copies of it can pile up",
+        "update the server, or tell its author to exit when stdin closes",
+    )]
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
+//! A server that prints other text among its messages on stdout.
+
 use mcptend_config::profile::Quirk;
 use mcptend_probe::{Oddity, Stage};
 
+use super::judged_or_as_is;
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity, changes};
@@ -18,56 +21,69 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for oddity in &attempt.seen.oddities {
+        if let Some((quirk, message)) = describe(oddity) {
+            notes.push(judged_or_as_is(attempt, quirk, with_cure(attempt, message)));
+        }
+    }
+    // Errors sort first, so this keeps the gravest note.
+    Vec::from_iter(notes.into_iter().min_by_key(|note| note.severity))
+}
+
+/// The quirk by which agents' profiles know an oddity, and its message. `None` for an oddity of another rule.
+fn describe(oddity: &Oddity) -> Option<(Quirk, String)> {
+    let described = match oddity {
+        Oddity::Junk { line, stage } if *stage < Stage::Listing => (
+            Quirk::EarlyJunk,
+            format!("it prints text on stdout, which is for messages only: {line}"),
+        ),
+        Oddity::Junk { line, .. } => (
+            Quirk::LateJunk,
+            format!(
+                "it prints text on stdout, which is for messages only, after the handshake: {line}"
+            ),
+        ),
+        Oddity::Glued { text, stage } => {
+            let quirk = match stage {
+                Stage::Discovery => Quirk::GluedToDiscovery,
+                _ => Quirk::Glued,
+            };
+            let message = format!("it prints text on stdout on the same line as a reply: {text}");
+            (quirk, message)
+        }
+        Oddity::ByteOrderMark => (
+            Quirk::ByteOrderMark,
+            "it starts its stdout with a byte-order mark (BOM)".into(),
+        ),
+        _ => return None,
+    };
+    Some(described)
+}
+
+/// A note with this message, and the way to silence whatever prints the text.
+fn with_cure(attempt: &Attempt<'_>, message: String) -> Note {
+    let entry = attempt.entry;
     let is_dotenv = attempt
         .seen
         .junk()
         .any(|line| line.contains("dotenv") || line.contains("injecting env"));
-    let note =
-        |message: String| match changes::set_variable(attempt.entry, "DOTENV_CONFIG_QUIET", "true")
-            .filter(|_| is_dotenv)
-        {
-            Some(edit) => RULE
-                .note(message, "set DOTENV_CONFIG_QUIET to true in the entry")
-                .trying(vec![edit])
-                .safe(),
-            None => {
-                let wrapper = Invocation::of(attempt.entry)
-                    .and_then(|invocation| invocation.wrapper(attempt.machine));
-                let lead = wrapper.map_or(String::new(), |script| {
-                    format!(
-                        "if {} prints it, add >&2 to that line; otherwise ",
-                        script.display()
-                    )
-                });
-                RULE.note(
-                    message,
-                    lead + "switch its logging off, or ask its author to send it to stderr",
-                )
-            }
-        };
-    let found = attempt.seen.oddities.iter().filter_map(|oddity| match oddity {
-        Oddity::Junk { line, stage } if *stage < Stage::Listing => {
-            Some((Quirk::EarlyJunk, format!("it prints text on stdout, which is for messages only: {line}")))
-        }
-        Oddity::Junk { line, .. } => Some((
-            Quirk::LateJunk,
-            format!("it prints text on stdout, which is for messages only, after the handshake: {line}"),
-        )),
-        Oddity::Glued { text, stage } => Some((
-            if *stage == Stage::Discovery { Quirk::GluedToDiscovery } else { Quirk::Glued },
-            format!("it prints text on stdout on the same line as a reply: {text}"),
-        )),
-        Oddity::ByteOrderMark => {
-            Some((Quirk::ByteOrderMark, "it starts its stdout with a byte-order mark (BOM)".into()))
-        }
-        _ => None,
-    });
-    let notes = found.map(|(quirk, message)| {
-        attempt
-            .judged(quirk, note(message.clone()))
-            .unwrap_or_else(|| note(message))
-    });
-    Vec::from_iter(notes.min_by_key(|note| note.severity))
+    if is_dotenv && let Some(edit) = changes::set_variable(entry, "DOTENV_CONFIG_QUIET", "true") {
+        let note = RULE.note(message, "set DOTENV_CONFIG_QUIET to true in the entry");
+        return note.trying(vec![edit]).safe();
+    }
+
+    let mut hint = String::new();
+    if let Some(invocation) = Invocation::of(entry)
+        && let Some(script) = invocation.wrapper(attempt.machine)
+    {
+        hint = format!(
+            "if {} prints it, add >&2 to that line; otherwise ",
+            script.display()
+        );
+    }
+    hint += "switch its logging off, or ask its author to send it to stderr";
+    RULE.note(message, hint)
 }
 
 #[cfg(test)]

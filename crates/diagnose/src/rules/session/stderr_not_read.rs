@@ -1,3 +1,5 @@
+//! A server that fills the pipe of its stderr, in an agent that never reads it.
+
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity};
 
@@ -13,23 +15,21 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let (bytes, capacity) = (
-        attempt.seen.stderr.bytes,
-        attempt.entry.agent.process.stderr_capacity.as_ref(),
-    );
+    let agent = attempt.entry.agent;
+    let Some(capacity) = &agent.process.stderr_capacity else {
+        return Vec::new();
+    };
+    let bytes = attempt.seen.stderr.bytes;
+    if bytes <= **capacity {
+        return Vec::new();
+    }
     let message = format!(
         "it writes {} KB to stderr as it starts, and blocks, because {} never reads stderr",
         bytes / 1000,
-        attempt.agent()
+        agent.name
     );
-    let exceeded = capacity.filter(|capacity| bytes > ***capacity);
-    Vec::from_iter(exceeded.map(|capacity| {
-        RULE.note(
-            message,
-            "lower its log level, or start it through a script that sends stderr to a file",
-        )
-        .resting_on(capacity.basis, attempt.entry.agent)
-    }))
+    let hint = "lower its log level, or start it through a script that sends stderr to a file";
+    vec![RULE.note(message, hint).resting_on(capacity.basis, agent)]
 }
 
 #[cfg(test)]

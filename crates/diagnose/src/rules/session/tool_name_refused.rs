@@ -1,3 +1,6 @@
+//! A tool whose name is too long for the agent, or holds a character that it refuses.
+
+use mcptend_config::Entry;
 use mcptend_config::profile::Quirk;
 use serde_json::Value as Json;
 
@@ -18,38 +21,39 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let (entry, limits) = (attempt.entry, &attempt.entry.agent.tools);
-    let odd = |tool: &Json| {
-        tool_name(tool)
-            .chars()
-            .find(|&character| !is_name_character(entry, character))
-            .map(|character| format!("has {character:?} in its name"))
-    };
-    let long = |tool: &Json| {
-        let (length, longest) = (
-            full_name(entry, tool).chars().count(),
-            **limits.longest_name.as_ref()?,
-        );
-        (length > longest).then(|| {
-            format!("has a name of {length} characters in all, over the limit of {longest}")
-        })
-    };
-    let shorten = if limits.full_name.contains("{server}") {
+    let entry = attempt.entry;
+    let rename = "ask the server's author to rename it";
+    let odd = about_tools(attempt, &RULE, Quirk::OddToolName, rename, |tool| {
+        odd_character(entry, tool)
+    });
+
+    let shorten = if entry.agent.tools.full_name.contains("{server}") {
         "give the server a shorter name"
     } else {
         "ask the server's author for a shorter name"
     };
-    let notes = [
-        about_tools(
-            attempt,
-            &RULE,
-            Quirk::OddToolName,
-            "ask the server's author to rename it",
-            odd,
-        ),
-        about_tools(attempt, &RULE, Quirk::LongToolName, shorten, long),
-    ];
-    notes.into_iter().flatten().collect()
+    let long = about_tools(attempt, &RULE, Quirk::LongToolName, shorten, |tool| {
+        too_long(entry, tool)
+    });
+    odd.into_iter().chain(long).collect()
+}
+
+fn odd_character(entry: &Entry, tool: &Json) -> Option<String> {
+    let character = tool_name(tool)
+        .chars()
+        .find(|&character| !is_name_character(entry, character))?;
+    Some(format!("has {character:?} in its name"))
+}
+
+fn too_long(entry: &Entry, tool: &Json) -> Option<String> {
+    let longest = *entry.agent.tools.longest_name.as_deref()?;
+    let length = full_name(entry, tool).chars().count();
+    if length <= longest {
+        return None;
+    }
+    Some(format!(
+        "has a name of {length} characters in all, over the limit of {longest}"
+    ))
 }
 
 #[cfg(test)]

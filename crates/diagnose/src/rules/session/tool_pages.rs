@@ -1,6 +1,9 @@
+//! A tool list whose pages never end, or hold more than the agent reads.
+
 use mcptend_config::profile::Quirk;
 use mcptend_probe::Oddity;
 
+use super::judged_or_as_is;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
@@ -16,63 +19,65 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let (pages, most) = (
-        &attempt.seen.tool_pages,
-        attempt.entry.agent.tools.most_pages.as_ref(),
-    );
+    let note = over_a_limit(attempt)
+        .or_else(|| endless_pages(attempt))
+        .or_else(|| unread_pages(attempt));
+    Vec::from_iter(note)
+}
+
+/// The limits past which the agent drops the whole server.
+fn over_a_limit(attempt: &Attempt<'_>) -> Option<Note> {
+    let agent = attempt.agent();
     let limits = &attempt.entry.agent.tools;
-    let excess = [
-        (
-            attempt.seen.tools.len(),
-            &limits.most_of_one_server,
-            "tools",
-            "have the server offer fewer tools",
-        ),
-        (
-            pages.len(),
-            &limits.most_pages_of_one_server,
-            "pages of tools",
-            "have the server send larger pages",
-        ),
-    ]
-    .into_iter()
-    .find_map(|(count, limit, what, hint)| {
-        let limit = limit.as_deref().filter(|&&limit| count > limit)?;
-        Some(RULE.note(
-            format!(
-                "it has {count} {what}, and {} drops a server with more than {limit}",
-                attempt.agent()
-            ),
-            hint,
-        ))
-    });
-    if let Some(note) = excess {
-        return vec![note.graded(Severity::Error).weighing(Weight::Cause)];
-    } else if attempt.saw(&Oddity::EndlessPages) {
-        let note = RULE.note(
-            "the pages of its tool list never end: the cursor does not advance",
-            "update the server, or tell its author",
-        );
-        return vec![
-            attempt
-                .judged(Quirk::EndlessPages, note.clone())
-                .unwrap_or(note),
-        ];
-    }
-    let unread = most
-        .map(|most| (**most, pages.iter().skip(**most).sum::<usize>()))
-        .filter(|(_, unread)| *unread > 0);
-    let note = |(most, unread)| {
-        RULE.note(
-            format!(
-                "{} reads only {most} of the {} pages of its tool list, and misses {unread} of its tools",
-                attempt.agent(),
-                pages.len()
-            ),
-            "have the server send all its tools in one page",
-        )
+    let dropped = |count: usize, what: &str, limit: usize, hint: &str| {
+        let message =
+            format!("it has {count} {what}, and {agent} drops a server with more than {limit}");
+        RULE.note(message, hint)
+            .graded(Severity::Error)
+            .weighing(Weight::Cause)
     };
-    Vec::from_iter(unread.map(note))
+
+    let tools = attempt.seen.tools.len();
+    if let Some(&limit) = limits.most_of_one_server.as_deref()
+        && tools > limit
+    {
+        let hint = "have the server offer fewer tools";
+        return Some(dropped(tools, "tools", limit, hint));
+    }
+    let pages = attempt.seen.tool_pages.len();
+    if let Some(&limit) = limits.most_pages_of_one_server.as_deref()
+        && pages > limit
+    {
+        let hint = "have the server send larger pages";
+        return Some(dropped(pages, "pages of tools", limit, hint));
+    }
+    None
+}
+
+fn endless_pages(attempt: &Attempt<'_>) -> Option<Note> {
+    if !attempt.saw(&Oddity::EndlessPages) {
+        return None;
+    }
+    let note = RULE.note(
+        "the pages of its tool list never end: the cursor does not advance",
+        "update the server, or tell its author",
+    );
+    Some(judged_or_as_is(attempt, Quirk::EndlessPages, note))
+}
+
+fn unread_pages(attempt: &Attempt<'_>) -> Option<Note> {
+    let most = *attempt.entry.agent.tools.most_pages.as_deref()?;
+    let page_sizes = &attempt.seen.tool_pages;
+    let unread: usize = page_sizes.iter().skip(most).sum();
+    if unread == 0 {
+        return None;
+    }
+    let message = format!(
+        "{} reads only {most} of the {} pages of its tool list, and misses {unread} of its tools",
+        attempt.agent(),
+        page_sizes.len()
+    );
+    Some(RULE.note(message, "have the server send all its tools in one page"))
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! A tool whose schema the agent, or its model's API, rejects.
+
 use mcptend_config::profile::Quirk;
 use serde_json::Value as Json;
 
@@ -18,71 +20,131 @@ pub static RULE: Rule = Rule {
     cure: "Switch the tool off, and tell the server's author.",
 };
 
-/// Says what is wrong with a tool.
+/// Says what is wrong with a tool, as the end of a sentence about it.
 type Test = fn(&Json) -> Option<String>;
 
+/// Each test, with the quirk by which agents' profiles know its fault.
+const TESTS: [(Quirk, Test); 8] = [
+    (Quirk::MissingSchema, missing_schema),
+    (Quirk::UntypedSchema, untyped_schema),
+    (Quirk::LooseField, loose_field),
+    (Quirk::InvalidSchema, invalid_schema),
+    (Quirk::MisshapenKeyword, misshapen_keyword),
+    (Quirk::OddPropertyName, odd_property_name),
+    (Quirk::ArrayWithoutItems, array_without_items),
+    (Quirk::TopLevelUnion, top_level_union),
+];
+
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    let faults: [(Quirk, Test); 8] = [
-        (Quirk::MissingSchema, |tool| {
-            (!tool["inputSchema"].is_object() || !tool["name"].is_string())
-                .then(|| "has no inputSchema, or no name".into())
-        }),
-        (Quirk::UntypedSchema, |tool| {
-            (tool["inputSchema"].is_object() && tool["inputSchema"]["type"] != "object")
-                .then(|| "has an inputSchema whose type is not \"object\"".into())
-        }),
-        (Quirk::LooseField, loose_field),
-        (Quirk::InvalidSchema, invalid),
-        (Quirk::MisshapenKeyword, misshapen_keyword),
-        (Quirk::OddPropertyName, odd_property),
-        (Quirk::ArrayWithoutItems, array_without_items),
-        (Quirk::TopLevelUnion, |tool| {
-            ["oneOf", "anyOf", "allOf"]
-                .iter()
-                .find(|key| tool["inputSchema"].get(key).is_some())
-                .map(|key| format!("has {key} at the top of its schema"))
-        }),
-    ];
-    faults
+    let hint = "update the server, or tell its author";
+    TESTS
         .into_iter()
-        .filter_map(|(quirk, fault)| {
-            about_tools(
-                attempt,
-                &RULE,
-                quirk,
-                "update the server, or tell its author",
-                fault,
-            )
-        })
+        .filter_map(|(quirk, test)| about_tools(attempt, &RULE, quirk, hint, test))
         .collect()
 }
 
-fn properties(tool: &Json) -> impl Iterator<Item = (&String, &Json)> {
-    tool["inputSchema"]["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
+fn missing_schema(tool: &Json) -> Option<String> {
+    if tool["inputSchema"].is_object() && tool["name"].is_string() {
+        return None;
+    }
+    Some("has no inputSchema, or no name".into())
 }
 
+fn untyped_schema(tool: &Json) -> Option<String> {
+    let schema = &tool["inputSchema"];
+    if !schema.is_object() || schema["type"] == "object" {
+        return None;
+    }
+    Some("has an inputSchema whose type is not \"object\"".into())
+}
+
+/// A field of the tool, or of the top of its schema, that has the wrong type.
 fn loose_field(tool: &Json) -> Option<String> {
-    let null = ["description", "title", "annotations", "outputSchema"]
-        .into_iter()
-        .find(|key| tool.get(key) == Some(&Json::Null))
-        .map(|key| format!("has null as its {key}"));
-    let misfit = ["required", "properties"].into_iter().find_map(|key| {
-        let value = tool["inputSchema"]
-            .get(key)
-            .filter(|value| !has_its_shape(key, value))?;
-        Some(format!("has {value} as \"{key}\" in its schema"))
+    for key in ["description", "title", "annotations", "outputSchema"] {
+        if tool.get(key) == Some(&Json::Null) {
+            return Some(format!("has null as its {key}"));
+        }
+    }
+    for key in ["required", "properties"] {
+        if let Some(value) = tool["inputSchema"].get(key)
+            && !has_right_type(key, value)
+        {
+            return Some(format!("has {value} as \"{key}\" in its schema"));
+        }
+    }
+    let (name, schema) = properties(tool).find(|(_, schema)| !schema.is_object())?;
+    Some(format!("has {schema} as the schema of {name}"))
+}
+
+fn invalid_schema(tool: &Json) -> Option<String> {
+    // At the top, these two count as left out when they are null.
+    let mut keywords = tool["inputSchema"].as_object()?.clone();
+    keywords.retain(|key, value| {
+        !(value.is_null() && ["required", "properties"].contains(&key.as_str()))
     });
-    null.or(misfit).or_else(|| {
-        properties(tool)
-            .find(|(_, schema)| !schema.is_object())
-            .map(|(name, schema)| format!("has {schema} as the schema of {name}"))
+    let schema = &Json::Object(keywords);
+
+    // The dialect is chosen here, so that the validator never fetches one that a server names.
+    let dialect = schema["$schema"].as_str().unwrap_or_default();
+    let result = if dialect.contains("draft-04") {
+        jsonschema::draft4::meta::validate(schema)
+    } else if dialect.contains("draft-0") {
+        jsonschema::draft7::meta::validate(schema)
+    } else {
+        jsonschema::draft202012::meta::validate(schema)
+    };
+    let error = result.err()?;
+    let path = error.instance_path();
+    Some(format!("has an invalid JSON Schema at {path}: {error}"))
+}
+
+/// A keyword or a schema of the wrong type, at any depth.
+fn misshapen_keyword(tool: &Json) -> Option<String> {
+    let mut schemas = subschemas(&tool["inputSchema"], "its input").into_iter();
+    schemas.find_map(|(name, schema)| match schema {
+        Json::Null | Json::Bool(_) => None,
+        Json::Object(keywords) => {
+            let (key, value) = keywords
+                .iter()
+                .find(|(key, value)| !value.is_null() && !has_right_type(key, value))?;
+            Some(format!("has {value} as \"{key}\" in the schema of {name}"))
+        }
+        Json::Array(_) => Some(format!("has a list where one schema belongs, in {name}")),
+        _ => Some(format!("has {schema} where a schema belongs, in {name}")),
     })
 }
 
-fn has_its_shape(keyword: &str, value: &Json) -> bool {
+fn odd_property_name(tool: &Json) -> Option<String> {
+    let is_accepted = |name: &str| {
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+        (1..=64).contains(&name.len()) && name.chars().all(is_allowed)
+    };
+    let (name, _) = properties(tool).find(|(name, _)| !is_accepted(name))?;
+    Some(format!(
+        "has a parameter named \"{name}\", where only 64 letters, digits and _.- are allowed"
+    ))
+}
+
+fn array_without_items(tool: &Json) -> Option<String> {
+    let mut schemas = subschemas(&tool["inputSchema"], "").into_iter();
+    let (name, _) =
+        schemas.find(|(_, schema)| schema["type"] == "array" && schema.get("items").is_none())?;
+    Some(format!("has an array parameter, {name}, with no \"items\""))
+}
+
+fn top_level_union(tool: &Json) -> Option<String> {
+    let mut unions = ["oneOf", "anyOf", "allOf"].into_iter();
+    let key = unions.find(|key| tool["inputSchema"].get(key).is_some())?;
+    Some(format!("has {key} at the top of its schema"))
+}
+
+/// The name and the schema of each of a tool's parameters.
+fn properties(tool: &Json) -> impl Iterator<Item = (&String, &Json)> {
+    let properties = tool["inputSchema"]["properties"].as_object();
+    properties.into_iter().flatten()
+}
+
+fn has_right_type(keyword: &str, value: &Json) -> bool {
     match keyword {
         "required" => value
             .as_array()
@@ -92,62 +154,6 @@ fn has_its_shape(keyword: &str, value: &Json) -> bool {
         "description" => value.is_string(),
         _ => true,
     }
-}
-
-fn misshapen_keyword(tool: &Json) -> Option<String> {
-    subschemas(&tool["inputSchema"], "its input")
-        .into_iter()
-        .find_map(|(name, schema)| match schema {
-            Json::Null | Json::Bool(_) => None,
-            Json::Object(keywords) => {
-                let (key, value) = keywords
-                    .iter()
-                    .find(|(key, value)| !value.is_null() && !has_its_shape(key, value))?;
-                Some(format!("has {value} as \"{key}\" in the schema of {name}"))
-            }
-            Json::Array(_) => Some(format!("has a list where one schema belongs, in {name}")),
-            _ => Some(format!("has {schema} where a schema belongs, in {name}")),
-        })
-}
-
-fn invalid(tool: &Json) -> Option<String> {
-    // At the top, these two count as left out when they are null.
-    let mut keywords = tool["inputSchema"].as_object()?.clone();
-    keywords.retain(|key, value| {
-        !(value.is_null() && ["required", "properties"].contains(&key.as_str()))
-    });
-    let schema = &Json::Object(keywords);
-    // The dialect is chosen here, so that the validator never fetches one that a server names.
-    let error = match schema["$schema"].as_str().unwrap_or_default() {
-        dialect if dialect.contains("draft-04") => jsonschema::draft4::meta::validate(schema),
-        dialect if dialect.contains("draft-0") => jsonschema::draft7::meta::validate(schema),
-        _ => jsonschema::draft202012::meta::validate(schema),
-    };
-    error.err().map(|error| {
-        format!(
-            "has an invalid JSON Schema at {}: {error}",
-            error.instance_path()
-        )
-    })
-}
-
-fn odd_property(tool: &Json) -> Option<String> {
-    let is_accepted = |name: &str| {
-        (1..=64).contains(&name.len())
-            && name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
-    };
-    properties(tool)
-        .find(|(name, _)| !is_accepted(name))
-        .map(|(name, _)| format!("has a parameter named \"{name}\", where only 64 letters, digits and _.- are allowed"))
-}
-
-fn array_without_items(tool: &Json) -> Option<String> {
-    let found = subschemas(&tool["inputSchema"], "")
-        .into_iter()
-        .find(|(_, schema)| schema["type"] == "array" && schema.get("items").is_none());
-    found.map(|(name, _)| format!("has an array parameter, {name}, with no \"items\""))
 }
 
 #[cfg(test)]

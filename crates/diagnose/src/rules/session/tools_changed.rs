@@ -1,3 +1,5 @@
+//! Tools that differ from those which the user last accepted.
+
 use std::collections::BTreeMap;
 
 use mcptend_config::Entry;
@@ -17,47 +19,44 @@ pub static RULE: Rule = Rule {
     cure: "Read the tools with `mcptend show NAME`, then run `mcptend mark NAME accepted`.",
 };
 
-/// Each map takes a tool's name to its fingerprint.
-pub fn tools_changed(
-    entry: &Entry,
-    accepted: &BTreeMap<String, String>,
-    now: &BTreeMap<String, String>,
-) -> Option<Note> {
-    let only_in =
-        |these: &'_ BTreeMap<String, String>, those: &BTreeMap<String, String>| -> Vec<String> {
-            these
-                .keys()
-                .filter(|name| !those.contains_key(*name))
-                .cloned()
-                .collect()
-        };
-    let reworded = now
-        .iter()
-        .filter(|(name, print)| accepted.get(*name).is_some_and(|old| old != *print))
-        .map(|(name, _)| name.clone())
-        .collect();
+/// The fingerprint of each tool, by its name.
+type Fingerprints = BTreeMap<String, String>;
+
+pub fn tools_changed(entry: &Entry, accepted: &Fingerprints, now: &Fingerprints) -> Option<Note> {
     let kinds = [
-        ("reworded", reworded),
+        ("reworded", reworded(accepted, now)),
         ("added", only_in(now, accepted)),
         ("removed", only_in(accepted, now)),
     ];
-    let changes: Vec<String> = kinds
+    let differences: Vec<String> = kinds
         .iter()
         .filter(|(_, names)| !names.is_empty())
         .map(|(kind, names)| format!("{kind} {}", names.join(", ")))
         .collect();
+    if differences.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "its tools have changed since you accepted them: {}",
+        differences.join("; ")
+    );
     let name = entry.host().quote(&entry.name);
     let hint =
         format!("read them with `mcptend show {name}`, then run `mcptend mark {name} accepted`");
-    (!changes.is_empty()).then(|| {
-        RULE.note(
-            format!(
-                "its tools have changed since you accepted them: {}",
-                changes.join("; ")
-            ),
-            hint,
-        )
-    })
+    Some(RULE.note(message, hint))
+}
+
+fn reworded<'a>(accepted: &Fingerprints, now: &'a Fingerprints) -> Vec<&'a str> {
+    now.iter()
+        .filter(|(name, new)| accepted.get(*name).is_some_and(|old| old != *new))
+        .map(|(name, _)| name.as_str())
+        .collect()
+}
+
+/// The names that are in `these` and not in `those`.
+fn only_in<'a>(these: &'a Fingerprints, those: &Fingerprints) -> Vec<&'a str> {
+    let names = these.keys().map(String::as_str);
+    names.filter(|name| !those.contains_key(*name)).collect()
 }
 
 #[cfg(test)]

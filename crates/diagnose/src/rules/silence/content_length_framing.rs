@@ -1,7 +1,9 @@
-use mcptend_launch::Framing;
+//! A server that puts a `Content-Length` header before each message.
+
+use mcptend_launch::{Discovery, Framing};
 use mcptend_probe::{Failure, Stage};
 
-use super::silence;
+use super::process_silence;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
 
@@ -18,28 +20,29 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Some(launch) = attempt
-        .entry
-        .launch()
-        .filter(|launch| launch.process().is_some() && attempt.seen.stage < Stage::Listing)
-    else {
+    let Some(launch) = attempt.entry.launch() else {
         return Vec::new();
     };
-    let note = RULE.note(
-        "it frames its messages with Content-Length headers, which agents do not speak",
-        "update the server, or tell its author that MCP has one message a line",
-    );
-    let note = note.proving(launch.with_client(|client| {
-        (client.framing, client.discovery) =
-            (Framing::ContentLength, mcptend_launch::Discovery::Never)
-    }));
-    match attempt.said("(?i)content-length") {
-        Some(_) => vec![note],
-        None => Vec::from_iter(
-            silence(attempt, failure)
-                .filter(|silence| !silence.answered_at_exit && silence.ports.is_empty())
-                .map(|_| note.weighing(Weight::Guess)),
-        ),
+    if launch.process().is_none() || attempt.seen.stage >= Stage::Listing {
+        return Vec::new();
+    }
+    let trial = launch.with_client(|client| {
+        client.framing = Framing::ContentLength;
+        client.discovery = Discovery::Never;
+    });
+    let message = "it frames its messages with Content-Length headers, which agents do not speak";
+    let hint = "update the server, or tell its author that MCP has one message a line";
+    let note = RULE.note(message, hint).proving(trial);
+    if attempt.said("(?i)content-length").is_some() {
+        return vec![note];
+    }
+
+    // A server that waits for the header says nothing, so this is tried if the silence has no other sign of its cause.
+    match process_silence(attempt, failure) {
+        Some(silence) if !silence.answered_at_exit && silence.ports.is_empty() => {
+            vec![note.weighing(Weight::Guess)]
+        }
+        _ => Vec::new(),
     }
 }
 

@@ -1,6 +1,9 @@
+//! A command that starts a web server, in an entry that expects answers on stdout.
+
+use mcptend_config::name_key;
 use mcptend_probe::{Failure, Stage};
 
-use super::silence;
+use super::process_silence;
 use crate::changes::{self, rewrite};
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
@@ -16,55 +19,57 @@ pub static RULE: Rule = Rule {
     cure: "Add the server's switch for stdio, or run it yourself and give the agent its URL.",
 };
 
+/// The arguments by which servers are commonly told to use stdio.
+const STDIO_SWITCHES: [&[&str]; 2] = [&["--stdio"], &["--transport", "stdio"]];
+
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let entry = attempt.entry;
-    let Some(port) = silence(attempt, failure)
-        .filter(|_| attempt.seen.stage < Stage::Listing)
-        .and_then(|silence| silence.ports.first())
+    if attempt.seen.stage >= Stage::Listing {
+        return Vec::new();
+    }
+    let Some(port) = process_silence(attempt, failure).and_then(|silence| silence.ports.first())
     else {
         return Vec::new();
     };
-    let note = |hint: String| {
-        RULE.note(
-            format!("it listens on port {port} as a web server, and does not answer on its input and output"),
-            hint,
-        )
-    };
-    let is_web = |text: &str| {
-        ["http", "sse", "streamablehttp"].contains(&mcptend_config::name_key(text).as_str())
-    };
-    if let Some(written) = entry
-        .spec
-        .args
-        .iter()
-        .chain(&entry.spec.env)
-        .find(|written| is_web(written.text.rsplit('=').next().unwrap_or_default()))
-    {
-        let start = written.text.rfind('=').map_or(
-            written.text.len() - written.text.trim_start_matches('-').len(),
-            |at| at + 1,
-        );
-        let better = format!("{}stdio", &written.text[..start]);
+    let message = format!(
+        "it listens on port {port} as a web server, and does not answer on its input and output"
+    );
+
+    let entry = attempt.entry;
+    let mut settings = entry.spec.args.iter().chain(&entry.spec.env);
+    if let Some(written) = settings.find(|written| names_web_transport(&written.text)) {
+        let better = with_stdio(&written.text);
+        let hint = format!("write {better} in place of {}", written.text);
         // The argument is the server's own, so this is not tried unasked and must stand without a proof.
-        let note = note(format!("write {better} in place of {}", written.text));
-        return vec![
-            note.at(written.place.span)
-                .trying(vec![rewrite(written, better)]),
-        ];
+        let note = RULE.note(message, hint).at(written.place.span);
+        return vec![note.trying(vec![rewrite(written, better)])];
     }
-    let switches: [&[&str]; 2] = [&["--stdio"], &["--transport", "stdio"]];
-    let mut notes = vec![note(
-        "add its switch for stdio, or run it yourself and give the agent its URL".into(),
-    )];
-    for words in switches {
-        let note = note(format!("add {}", words.join(" ")));
-        notes.push(
-            note.trying(changes::append_args(entry, words))
-                .safe()
-                .weighing(Weight::Guess),
-        );
+
+    let hint = "add its switch for stdio, or run it yourself and give the agent its URL";
+    let mut notes = vec![RULE.note(&message, hint)];
+    for words in STDIO_SWITCHES {
+        let guess = RULE
+            .note(&message, format!("add {}", words.join(" ")))
+            .trying(changes::append_args(entry, words))
+            .safe()
+            .weighing(Weight::Guess);
+        notes.push(guess);
     }
     notes
+}
+
+/// Whether a text is like `sse`, `--http` or `--transport=streamable-http`.
+fn names_web_transport(text: &str) -> bool {
+    let value = text.rsplit('=').next().unwrap_or_default();
+    ["http", "sse", "streamablehttp"].contains(&name_key(value).as_str())
+}
+
+/// The same text with `stdio` as the transport.
+fn with_stdio(text: &str) -> String {
+    let value_start = match text.rfind('=') {
+        Some(equals_sign) => equals_sign + 1,
+        None => text.len() - text.trim_start_matches('-').len(),
+    };
+    format!("{}stdio", &text[..value_start])
 }
 
 #[cfg(test)]

@@ -10,10 +10,10 @@ pub(super) mod output_not_flushed;
 pub(super) mod start_too_slow;
 pub(super) mod waits_for_input;
 
-fn silence<'a>(attempt: &Attempt<'_>, failure: &'a Failure) -> Option<&'a Silence> {
-    if let Failure::Silent(silence) = failure {
-        attempt.entry.process().map(|_| silence)
-    } else {
-        None
+/// What the probe saw while it waited, if the server is a process that did not answer.
+fn process_silence<'a>(attempt: &Attempt<'_>, failure: &'a Failure) -> Option<&'a Silence> {
+    match failure {
+        Failure::Silent(silence) if attempt.entry.process().is_some() => Some(silence),
+        _ => None,
     }
 }

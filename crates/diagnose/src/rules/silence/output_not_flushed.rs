@@ -1,6 +1,8 @@
+//! A server whose reply stays in a buffer, or lacks its line break.
+
 use mcptend_probe::Failure;
 
-use super::silence;
+use super::process_silence;
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
@@ -19,7 +21,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Some(silence) = silence(attempt, failure) else {
+    let Some(silence) = process_silence(attempt, failure) else {
         return Vec::new();
     };
     if silence.unfinished.contains("\"jsonrpc\"") {
@@ -28,34 +30,32 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             "update the server, or tell its author to end each message with a line break",
         )];
     }
-    let note = |hint| {
-        RULE.note(
-            "it keeps its replies in a buffer until it exits, because it does not flush its output",
-            hint,
-        )
-    };
-    let unbuffered =
-        changes::set_variable(attempt.entry, "PYTHONUNBUFFERED", "1").map(|edit| vec![edit]);
-    let wrapper =
-        Invocation::of(attempt.entry).and_then(|invocation| invocation.wrapper(attempt.machine));
-    let lead = wrapper.map_or(String::new(), |script| {
-        format!(
+    if !silence.answered_at_exit {
+        return Vec::new();
+    }
+
+    let message =
+        "it keeps its replies in a buffer until it exits, because it does not flush its output";
+    let unbuffered = changes::set_variable(attempt.entry, "PYTHONUNBUFFERED", "1");
+    let guess = RULE
+        .note(message, "set PYTHONUNBUFFERED to 1 in the entry")
+        .trying(unbuffered.map(|edit| vec![edit]))
+        .safe()
+        .weighing(Weight::Guess);
+    vec![RULE.note(message, general_hint(attempt)), guess]
+}
+
+fn general_hint(attempt: &Attempt<'_>) -> String {
+    let mut hint = String::new();
+    if let Some(invocation) = Invocation::of(attempt.entry)
+        && let Some(script) = invocation.wrapper(attempt.machine)
+    {
+        hint = format!(
             "if {} pipes its output through a filter such as grep, remove the filter; otherwise ",
             script.display()
-        )
-    });
-    let advice = lead + "update the server, or tell its author to flush after each message";
-    let notes = [
-        note(advice.as_str()),
-        note("set PYTHONUNBUFFERED to 1 in the entry")
-            .trying(unbuffered)
-            .safe()
-            .weighing(Weight::Guess),
-    ];
-    notes
-        .into_iter()
-        .filter(|_| silence.answered_at_exit)
-        .collect()
+        );
+    }
+    hint + "update the server, or tell its author to flush after each message"
 }
 
 #[cfg(test)]

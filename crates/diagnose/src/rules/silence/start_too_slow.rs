@@ -1,5 +1,9 @@
-use mcptend_config::Edit;
+//! A server that answers later than its agent waits, which an experiment has to show.
+
+use std::time::Duration;
+
 use mcptend_config::profile::Role;
+use mcptend_config::{Edit, Entry, Keys, Profile};
 use mcptend_probe::{Failure, Stage};
 
 use crate::changes::assignment;
@@ -17,9 +21,15 @@ pub static RULE: Rule = Rule {
     cure: "Raise the limit, or install the package beforehand so that it starts faster.",
 };
 
+/// The experiment waits twice as long as the agent does, and at least this many seconds.
+const SHORTEST_TRIAL_SECONDS: u64 = 60;
+
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let entry = attempt.entry;
-    let (Failure::Silent(silence), Some(launch)) = (failure, entry.launch()) else {
+    let Failure::Silent(silence) = failure else {
+        return Vec::new();
+    };
+    let Some(launch) = entry.launch() else {
         return Vec::new();
     };
     let limit = if attempt.seen.stage < Stage::Listing {
@@ -27,53 +37,56 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     } else {
         launch.client.list_limit
     };
-    let longer = (2 * limit.as_secs()).max(60);
-    let note = |hint| {
-        RULE.note(
-            format!(
-                "it needs longer than the {} s that {} waits",
-                limit.as_secs_f32(),
-                attempt.agent()
-            ),
-            hint,
-        )
-        .weighing(Weight::Guess)
+    if silence.waited < limit {
+        return Vec::new();
+    }
+
+    let message = format!(
+        "it needs longer than the {} s that {} waits",
+        limit.as_secs_f32(),
+        attempt.agent()
+    );
+    let seconds = (2 * limit.as_secs()).max(SHORTEST_TRIAL_SECONDS);
+    let note = match limit_field(entry) {
+        Some((role, keys)) => {
+            let value = match role {
+                Role::StartMillis => seconds * 1000,
+                _ => seconds,
+            };
+            let hint = format!("set {}", assignment(entry, keys.name(), value));
+            let note = RULE.note(message, hint).at(entry.span_of(role));
+            note.trying(vec![Edit::set(keys, value)]).safe()
+        }
+        None => {
+            let trial = launch.with_client(|client| {
+                client.start_limit = Duration::from_secs(seconds);
+                client.list_limit = Duration::from_secs(seconds);
+            });
+            RULE.note(message, hint_without_field(entry.agent, seconds))
+                .proving(trial)
+        }
     };
-    let roles = [
-        (Role::StartSeconds, longer),
-        (Role::StartMillis, longer * 1000),
-    ];
+    vec![note.weighing(Weight::Guess)]
+}
+
+/// The field for the start-up limit: the one that the entry has, or else one that its agent reads.
+fn limit_field(entry: &Entry) -> Option<(Role, Keys)> {
+    let roles = [Role::StartSeconds, Role::StartMillis];
     let written = roles
         .into_iter()
-        .find(|(role, _)| entry.spec.field(*role).is_some());
-    let field = written
-        .into_iter()
-        .chain(roles)
-        .find_map(|(role, value)| Some((role, entry.keys_for(role)?, value)));
-    let patient = launch.with_client(|client| {
-        (client.start_limit, client.list_limit) = (
-            std::time::Duration::from_secs(longer),
-            std::time::Duration::from_secs(longer),
-        )
-    });
-    Vec::from_iter((silence.waited >= limit).then(|| {
-        match (field, &entry.agent.client.start_variable) {
-            (Some((role, keys, value)), _) => {
-                note(format!("set {}", assignment(entry, keys.name(), value)))
-                    .at(entry.span_of(role))
-                    .trying(vec![Edit::set(keys, value)])
-                    .safe()
-            }
-            (None, Some(variable)) => note(format!(
-                "export {}={} before you start the agent",
-                **variable,
-                longer * 1000
-            ))
-            .proving(patient),
-            (None, None) => note("install its package beforehand, so that it starts faster".into())
-                .proving(patient),
-        }
-    }))
+        .find(|role| entry.spec.field(*role).is_some());
+    let mut candidates = written.into_iter().chain(roles);
+    candidates.find_map(|role| Some((role, entry.keys_for(role)?)))
+}
+
+fn hint_without_field(agent: &Profile, seconds: u64) -> String {
+    match agent.client.start_variable.as_deref() {
+        Some(variable) => format!(
+            "export {variable}={} before you start the agent",
+            seconds * 1000
+        ),
+        None => "install its package beforehand, so that it starts faster".into(),
+    }
 }
 
 #[cfg(test)]

@@ -1,8 +1,10 @@
+//! A server that waits for an answer, or for a sign-in in the browser.
+
 use mcptend_probe::Failure;
 
-use super::silence;
+use super::process_silence;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Kind, Note, Rule, Severity, repeat_command};
 
 pub static RULE: Rule = Rule {
     code: "waits-for-input",
@@ -15,23 +17,34 @@ pub static RULE: Rule = Rule {
     cure: "Run the command once in a terminal and answer there, or add its option for not asking.",
 };
 
+const ASKS_THE_USER: &str = concat!(
+    // A question.
+    r"(?i)\(y(?:/n)?\)",
+    r"|\[y/n\]",
+    "|press enter",
+    r"|(?:password|passphrase|enter [\w ]+):$",
+    // A sign-in.
+    "|(?:visit|open).* to (?:authori[sz]e|authenticate|sign in|log in)",
+    "|please authori[sz]e",
+    "|waiting for auth",
+);
+
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Some(silence) = silence(attempt, failure) else {
+    let Some(silence) = process_silence(attempt, failure) else {
         return Vec::new();
     };
-    let signs = r"(?i)\(y(?:/n)?\)|\[y/n\]|press enter|(?:password|passphrase|enter [\w ]+):$|(?:visit|open).* to (?:authori[sz]e|authenticate|sign in|log in)|please authori[sz]e|waiting for auth";
-    let prompt =
-        Some(silence.unfinished.as_str()).filter(|text| text.ends_with([':', '?', ')', ']', '>']));
-    let hint = format!(
-        "answer it once in a terminal: {}",
-        crate::repeat_command(attempt.entry).unwrap_or_default()
-    );
-    Vec::from_iter(attempt.said(signs).or(prompt).map(|question| {
-        RULE.note(
-            format!("it waits for an answer that an agent cannot give: {question}"),
-            hint,
-        )
-    }))
+    let last_line = silence.unfinished.as_str();
+    let question = match attempt.said(ASKS_THE_USER) {
+        Some(line) => line,
+        // A prompt leaves its line open for the answer.
+        None if last_line.ends_with([':', '?', ')', ']', '>']) => last_line,
+        None => return Vec::new(),
+    };
+    let command = repeat_command(attempt.entry).unwrap_or_default();
+    vec![RULE.note(
+        format!("it waits for an answer that an agent cannot give: {question}"),
+        format!("answer it once in a terminal: {command}"),
+    )]
 }
 
 #[cfg(test)]
