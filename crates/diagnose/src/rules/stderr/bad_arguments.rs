@@ -1,3 +1,5 @@
+//! A server, or its runner, that rejects its arguments.
+
 use mcptend_config::profile::Role;
 use mcptend_probe::Failure;
 use regex_lite::Regex;
@@ -17,25 +19,29 @@ pub static RULE: Rule = Rule {
     cure: "Compare `args` with the server's `--help`.",
 };
 
-const LACKS_VALUE: &str = r"(?i)(?:requires|needs|expected) (?:an?|one) (?:argument|value)|value is required|argument missing";
+/// How parsers of command lines reject an argument.
+const REJECTED: &str = concat!(
+    "(?i)unrecognized (?:arguments?|option)",
+    "|(?:unknown|no such|invalid|bad|unexpected) (?:option|flag|argument|command|choice|transport)",
+    "|arguments are required",
+    "|missing (?:required )?(?:argument|option)",
+    "|required option",
+    "|flag provided but not defined",
+    "|invalid value for",
+);
+const LACKS_VALUE: &str = concat!(
+    "(?i)(?:requires|needs|expected) (?:an?|one) (?:argument|value)",
+    "|value is required",
+    "|argument missing",
+);
 const WRONG_VALUE: &str = r"(?i)\b(?:invalid|unsupported|must be)\b";
+const WRONG_OPTION: &str = "(?i)invalid (?:option|flag|argument)";
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let signs = r"(?i)unrecognized (?:arguments?|option)|(?:unknown|no such|invalid|bad|unexpected) (?:option|flag|argument|command|choice|transport)|arguments are required|missing (?:required )?(?:argument|option)|required option|flag provided but not defined|invalid value for";
     let Some(invocation) = Invocation::of(attempt.entry) else {
         return Vec::new();
     };
-    let names_an_option = |line: &&str| quoted_option(&invocation, line).is_some();
-    let Some(line) = attempt
-        .said(signs)
-        .or_else(|| {
-            attempt
-                .said(LACKS_VALUE)
-                .or(attempt.said(WRONG_VALUE))
-                .filter(names_an_option)
-        })
-        .or_else(|| attempt.said("^(?i)usage:").and(attempt.telling_line()))
-    else {
+    let Some(line) = complaint(attempt, &invocation) else {
         return Vec::new();
     };
     let Some((index, option)) = quoted_option(&invocation, line) else {
@@ -45,45 +51,64 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         );
         return vec![note.at(attempt.entry.span_of(Role::Args))];
     };
+
     // What stands before a package is for its runner.
-    let is_runners = invocation
+    let is_for_runner = invocation
         .package()
-        .is_some_and(|(package, _)| index < package);
-    let (who, owner) = if is_runners {
-        (&*invocation.program, &*invocation.program)
-    } else {
-        ("it", "the server")
-    };
+        .is_some_and(|(package_index, _)| index < package_index);
+    let runner = invocation.program.as_str();
+    let who = if is_for_runner { runner } else { "it" };
+    let owner = if is_for_runner { runner } else { "the server" };
+    let message = format!("{who} rejects its arguments: {line}");
+    // Dropping an option that starts the server may also drop a restriction, so none is tried.
+    let hint = format!(
+        "{}; {owner}'s --help tells what it takes",
+        advice(line, option)
+    );
+    vec![RULE.note(message, hint).at(invocation.span(index))]
+}
+
+/// The line in which the server complains of its arguments.
+fn complaint<'a>(attempt: &'a Attempt<'_>, invocation: &Invocation<'_>) -> Option<&'a str> {
+    if let Some(line) = attempt.said(REJECTED) {
+        return Some(line);
+    }
+    // These words are common in other errors, so they count only beside one of the entry's options.
+    if let Some(line) = attempt.said(LACKS_VALUE).or(attempt.said(WRONG_VALUE))
+        && quoted_option(invocation, line).is_some()
+    {
+        return Some(line);
+    }
+    attempt.said("^(?i)usage:")?;
+    attempt.telling_line()
+}
+
+/// The index and the name of the entry's option that a line names.
+fn quoted_option<'a>(invocation: &Invocation<'a>, line: &str) -> Option<(usize, &'a str)> {
+    let words: Vec<&str> = line
+        .split([' ', '\'', '"', '`', ',', ':', '=', '/'])
+        .collect();
+    for (index, arg) in invocation.args() {
+        let option = arg.split_once('=').map_or(arg, |(option, _)| option);
+        if option.starts_with('-') && option.len() > 1 && words.contains(&option) {
+            return Some((index, option));
+        }
+    }
+    None
+}
+
+fn advice(line: &str, option: &str) -> String {
     let says = |pattern| {
-        Regex::new(pattern)
-            .expect("the pattern is valid")
-            .is_match(line)
+        let pattern = Regex::new(pattern).expect("the pattern is valid");
+        pattern.is_match(line)
     };
-    let cure = if says(LACKS_VALUE) {
+    if says(LACKS_VALUE) {
         format!("put a value after {option}, as an item of its own")
-    } else if says(WRONG_VALUE) && !says("(?i)invalid (?:option|flag|argument)") {
+    } else if says(WRONG_VALUE) && !says(WRONG_OPTION) {
         format!("correct the value of {option}")
     } else {
         format!("remove or correct {option}")
-    };
-    // Dropping an option that starts the server may also drop a restriction, so none is tried.
-    let hint = format!("{cure}; {owner}'s --help tells what it takes");
-    vec![
-        RULE.note(format!("{who} rejects its arguments: {line}"), hint)
-            .at(invocation.span(index)),
-    ]
-}
-
-/// The option of the entry that a line names, without its value.
-fn quoted_option<'a>(invocation: &Invocation<'a>, line: &str) -> Option<(usize, &'a str)> {
-    let is_quoted = |option: &str| {
-        line.split([' ', '\'', '"', '`', ',', ':', '=', '/'])
-            .any(|word| word == option)
-    };
-    let mut options = invocation
-        .args()
-        .filter_map(|(index, arg)| Some((index, arg.split('=').next()?)));
-    options.find(|(_, option)| option.starts_with('-') && option.len() > 1 && is_quoted(option))
+    }
 }
 
 #[cfg(test)]

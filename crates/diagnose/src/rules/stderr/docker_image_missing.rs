@@ -1,3 +1,5 @@
+//! An image that Docker cannot get, or a container whose name is taken.
+
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -14,22 +16,30 @@ pub static RULE: Rule = Rule {
     cure: "Correct or build the image. Leave out `--name`, so that several agents can each run one.",
 };
 
+/// Its group is the container's name.
+const NAME_TAKEN: &str = r#"container name "?/?([\w.-]+)"? is already in use"#;
+const NO_IMAGE: &str = concat!(
+    "pull access denied",
+    "|manifest (?:for .* )?(?:unknown|not found)",
+    "|repository does not exist",
+    "|invalid reference format",
+    "|no matching manifest",
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let taken = attempt
-        .said(r#"container name "?/?([\w.-]+)"? is already in use"#)
-        .map(|name| {
-            RULE.note(
-                format!("a container named {name} already exists"),
-                "leave out --name, so that each start gets its own",
-            )
-        });
-    let missing = attempt.said("pull access denied|manifest (?:for .* )?(?:unknown|not found)|repository does not exist|invalid reference format|no matching manifest");
-    Vec::from_iter(taken.or(missing.map(|line| {
-        RULE.note(
+    if let Some(name) = attempt.said(NAME_TAKEN) {
+        return vec![RULE.note(
+            format!("a container named {name} already exists"),
+            "leave out --name, so that each start gets its own",
+        )];
+    }
+    if let Some(line) = attempt.said(NO_IMAGE) {
+        return vec![RULE.note(
             format!("Docker cannot get the image: {line}"),
             "correct the image's name, build it, or run `docker login`",
-        )
-    })))
+        )];
+    }
+    Vec::new()
 }
 
 #[cfg(test)]

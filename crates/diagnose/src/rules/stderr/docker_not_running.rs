@@ -1,3 +1,5 @@
+//! A Docker daemon that is not running, or that the user may not use.
+
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -14,21 +16,25 @@ pub static RULE: Rule = Rule {
     cure: "Start Docker. On Linux, you may also need to be in the `docker` group.",
 };
 
+const DENIED: &str = "(?i)permission denied while trying to connect to the docker";
+const NOT_RUNNING: &str = concat!(
+    "(?i)cannot connect to (?:the docker daemon|podman)",
+    "|failed to connect to the docker api",
+    "|docker daemon is not running",
+    "|error during connect",
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let denied = attempt
-        .said("(?i)permission denied while trying to connect to the docker")
-        .map(|_| {
-            RULE.note(
-                "you are not allowed to use Docker",
-                "add yourself to the docker group, and sign in to the desktop again",
-            )
-        });
-    let signs = "(?i)cannot connect to (?:the docker daemon|podman)|failed to connect to the docker api|docker daemon is not running|error during connect";
-    Vec::from_iter(
-        denied.or(attempt
-            .said(signs)
-            .map(|_| RULE.note("Docker is not running", "start Docker"))),
-    )
+    if attempt.said(DENIED).is_some() {
+        return vec![RULE.note(
+            "you are not allowed to use Docker",
+            "add yourself to the docker group, and sign in to the desktop again",
+        )];
+    }
+    if attempt.said(NOT_RUNNING).is_some() {
+        return vec![RULE.note("Docker is not running", "start Docker")];
+    }
+    Vec::new()
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Why a process quit, from what it said.
-
-use crate::Attempt;
-use crate::invocation::Invocation;
+//!
+//! These rules look for patterns with `Attempt::said`, which returns the group that matched, or else the whole line.
+//! A long pattern is joined from its alternatives, and a `(?i)` at its start holds for all of them.
 
 pub(super) mod bad_arguments;
 pub(super) mod docker_image_missing;
@@ -21,11 +21,3 @@ pub(super) mod variable_breaks_runtime;
 pub(super) mod variable_not_passed;
 pub(super) mod variable_required;
 pub(super) mod wrong_runtime;
-
-/// The package that the entry's runner fetches.
-fn package<'a>(attempt: &Attempt<'a>) -> Option<(Invocation<'a>, usize, &'a str)> {
-    let invocation = Invocation::of(attempt.entry)?;
-    invocation
-        .package()
-        .map(|(index, package)| (invocation, index, package))
-}

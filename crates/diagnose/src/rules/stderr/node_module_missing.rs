@@ -1,9 +1,11 @@
+//! A module that Node cannot find.
+
 use std::path::Path;
 
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Kind, Machine, Note, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "node-module-missing",
@@ -16,32 +18,39 @@ pub static RULE: Rule = Rule {
     cure: "Run `npm install`, and the build if there is one, in the server's folder.",
 };
 
+/// Its group is the module.
+const NO_MODULE: &str = r#"Cannot find (?:module|package) ['"]([^'"]+)"#;
+/// Each group is the file that asked for the module.
+const IMPORTER: &str = concat!(
+    r"imported from (.+)$",
+    // A line of the stack that `require` prints.
+    r"|^- (.+\.[cm]?js)$",
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let machine = attempt.machine;
-    let Some(module) = attempt.said(r#"Cannot find (?:module|package) ['"]([^'"]+)"#) else {
+    let Some(module) = attempt.said(NO_MODULE) else {
         return Vec::new();
     };
-    let importer = attempt
-        .said(r"imported from (.+)$|^- (.+\.[cm]?js)$")
-        .map(Path::new);
-    let folder = importer
-        .and_then(|file| {
-            file.ancestors().find(|folder| {
-                folder.is_absolute() && machine.is_file(&folder.join("package.json"))
-            })
-        })
-        .map_or("the server's folder".into(), Path::to_string_lossy);
-    let hint = match (
-        Path::new(module).is_absolute() || module.starts_with('.'),
-        importer,
-    ) {
-        (true, Some(_)) => {
-            format!("one of its own files is gone: build or install the server again in {folder}")
-        }
-        (true, None) => "build the server, or correct the path".into(),
-        (false, _) => format!("run `npm install` in {folder}"),
+    let importer = attempt.said(IMPORTER).map(Path::new);
+    let folder = match importer.and_then(|file| package_folder(attempt.machine, file)) {
+        Some(folder) => folder.to_string_lossy(),
+        None => "the server's folder".into(),
+    };
+    let is_own_file = Path::new(module).is_absolute() || module.starts_with('.');
+    let hint = if !is_own_file {
+        format!("run `npm install` in {folder}")
+    } else if importer.is_some() {
+        format!("one of its own files is gone: build or install the server again in {folder}")
+    } else {
+        "build the server, or correct the path".into()
     };
     vec![RULE.note(format!("Node cannot find the module {module}"), hint)]
+}
+
+/// The nearest folder above a file that has a `package.json`.
+fn package_folder<'a>(machine: &dyn Machine, file: &'a Path) -> Option<&'a Path> {
+    file.ancestors()
+        .find(|folder| folder.is_absolute() && machine.is_file(&folder.join("package.json")))
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! A half-written folder in npx's cache.
+
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -14,17 +16,27 @@ pub static RULE: Rule = Rule {
     cure: "Delete that one folder. npx fetches the package again.",
 };
 
+const DAMAGE: &str = concat!(
+    "ENOTEMPTY",
+    "|ERR_MODULE_NOT_FOUND",
+    "|Cannot find (?:module|package)",
+    "|EJSONPARSE",
+    r"|ENOENT.*package\.json",
+);
+/// Its group is a path such as `/home/jo/.npm/_npx/1a2b`, or the same on Windows.
+const CACHE_FOLDER: &str = r#"(?:file://)?((?:[A-Za-z]:)?[/\\][^\s'"]*_npx[/\\]\w+)"#;
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let damage =
-        attempt.said("ENOTEMPTY|ERR_MODULE_NOT_FOUND|Cannot find (?:module|package)|EJSONPARSE|ENOENT.*package\\.json");
-    let folder =
-        damage.and(attempt.said(r#"(?:file://)?((?:[A-Za-z]:)?[/\\][^\s'"]*_npx[/\\]\w+)"#));
-    Vec::from_iter(folder.map(|folder| {
-        RULE.note(
-            format!("npx's cache folder {folder} is half written"),
-            format!("delete {folder}, and npx will fetch the package again"),
-        )
-    }))
+    if attempt.said(DAMAGE).is_none() {
+        return Vec::new();
+    }
+    let Some(folder) = attempt.said(CACHE_FOLDER) else {
+        return Vec::new();
+    };
+    vec![RULE.note(
+        format!("npx's cache folder {folder} is half written"),
+        format!("delete {folder}, and npx will fetch the package again"),
+    )]
 }
 
 #[cfg(test)]

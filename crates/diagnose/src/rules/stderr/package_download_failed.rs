@@ -1,3 +1,5 @@
+//! A package runner that cannot reach its registry, or is not let in.
+
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -14,27 +16,34 @@ pub static RULE: Rule = Rule {
     cure: "Pass those variables on, sign in to the registry, or install the package beforehand.",
 };
 
+const OFFLINE: &str = concat!(
+    "code ENOTCACHED",
+    "|because the network was disabled",
+    "|Network connectivity is disabled",
+);
+const DOWNLOAD_FAILED: &str = concat!(
+    "npm (?:error|ERR!) code ",
+    r"(?:ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN\w+|ENETUNREACH|E40[13]|\w*CERT\w*)",
+    "|Failed to (?:fetch|download)",
+);
+const FAILED_REQUEST: &str = r"(request to \S+ failed.*)";
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let signs = r"npm (?:error|ERR!) code (?:ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN\w+|ENETUNREACH|E40[13]|\w*CERT\w*)|Failed to (?:fetch|download)";
-    if attempt
-        .said("code ENOTCACHED|because the network was disabled|Network connectivity is disabled")
-        .is_some()
-    {
+    if attempt.said(OFFLINE).is_some() {
         return vec![RULE.note(
             "its package is not in the cache, and its runner is set to stay offline",
             "remove the offline setting from the entry, .npmrc or uv.toml, or install the package beforehand",
         )];
     }
-    // npm's code alone does not tell which registry it asked.
-    let request = attempt.said(r"(request to \S+ failed.*)");
-    let note = |line| {
-        let line = request.unwrap_or(line);
-        RULE.note(
-            format!("its package cannot be downloaded: {line}"),
-            "check the network, the proxy and your access to the registry, or install the package beforehand",
-        )
+    let Some(line) = attempt.said(DOWNLOAD_FAILED) else {
+        return Vec::new();
     };
-    Vec::from_iter(attempt.said(signs).map(note))
+    // npm's code alone does not tell which registry it asked.
+    let line = attempt.said(FAILED_REQUEST).unwrap_or(line);
+    vec![RULE.note(
+        format!("its package cannot be downloaded: {line}"),
+        "check the network, the proxy and your access to the registry, or install the package beforehand",
+    )]
 }
 
 #[cfg(test)]

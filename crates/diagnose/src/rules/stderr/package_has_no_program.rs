@@ -1,7 +1,10 @@
+//! A package runner that cannot tell which of a package's programs to start.
+
+use mcptend_config::Edit;
 use mcptend_probe::Failure;
 
-use super::package;
 use crate::changes::{self, rewrite};
+use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity};
 
@@ -16,58 +19,82 @@ pub static RULE: Rule = Rule {
     cure: "Name both: `npx -p PACKAGE PROGRAM`, or `uvx --from PACKAGE PROGRAM`.",
 };
 
+const NO_PROGRAM: &str = concat!(
+    "could not determine executable to run",
+    "|not provided by package",
+    "|does not provide any executables",
+);
+/// Each group is a program that the package has.
+const OFFERED_PROGRAM: &str = concat!(
+    // The only one.
+    r"Use `uvx --from \S+ ([\w.-]+)`",
+    // One of a list.
+    r"|^- ([\w.-]+)$",
+);
+/// Its group is the program that was asked for.
+const ASKED_PROGRAM: &str = "named `([^`]+)`";
+
+/// Stands in the hint for a program that the runner does not name.
+const UNKNOWN_PROGRAM: &str = "PROGRAM, with the name from its instructions; if they name none, it is a library and no server";
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let signs = "could not determine executable to run|not provided by package|does not provide any executables";
-    let Some((invocation, index, package)) = attempt.said(signs).and(package(attempt)) else {
-        return Vec::new();
-    };
-    let (flag, program) = (
-        if invocation.program.starts_with("uv") {
-            "--from"
-        } else {
-            "-p"
-        },
-        attempt.said(r"Use `uvx --from \S+ ([\w.-]+)`|^- ([\w.-]+)$"),
+    Vec::from_iter(describe(attempt))
+}
+
+fn describe(attempt: &Attempt<'_>) -> Option<Note> {
+    attempt.said(NO_PROGRAM)?;
+    let invocation = Invocation::of(attempt.entry)?;
+    let (index, package) = invocation.package()?;
+    let runner = &invocation.program;
+    let flag = package_flag(runner);
+    let program = attempt.said(OFFERED_PROGRAM);
+
+    let message = format!("{runner} cannot tell which program of the package {package} to run");
+    let hint = format!(
+        "write {runner} {flag} {package} {}",
+        program.unwrap_or(UNKNOWN_PROGRAM)
     );
+    let edits = program.and_then(|program| name_program(attempt, &invocation, index, program));
     // Of several programs, only the user knows which is the server.
     let is_only_program = attempt.said("Use `uvx --from").is_some();
-    let names_both = invocation
+    let note = RULE.note(message, hint).at(invocation.span(index));
+    Some(note.trying(edits).safe_if(is_only_program))
+}
+
+/// The option by which a runner takes the package apart from the program.
+fn package_flag(runner: &str) -> &'static str {
+    if runner.starts_with("uv") {
+        "--from"
+    } else {
+        "-p"
+    }
+}
+
+/// The edits that make the runner start `program`.
+fn name_program(
+    attempt: &Attempt<'_>,
+    invocation: &Invocation<'_>,
+    package_index: usize,
+    program: &str,
+) -> Option<Vec<Edit>> {
+    let package = invocation.written(package_index)?;
+    let flag = package_flag(&invocation.program);
+    let has_flag = invocation
         .args()
         .any(|(_, arg)| arg.split('=').next() == Some(flag));
-    let edits = program
-        .zip(invocation.written(index))
-        .and_then(|(program, written)| {
-            if names_both {
-                let wrong = attempt.said("named `([^`]+)`")?;
-                let (at, _) = invocation
-                    .args()
-                    .find(|(at, arg)| *at > index && *arg == wrong)?;
-                return Some(vec![rewrite(invocation.written(at)?, program)]);
-            }
-            Some(vec![
-                changes::insert_after(attempt.entry, written, &[&written.text, program])?,
-                rewrite(written, flag),
-            ])
-        });
-    let hint = format!(
-        "write {} {flag} {package} {}",
-        invocation.program,
-        program.unwrap_or(
-            "PROGRAM, with the name from its instructions; if they name none, it is a library and no server"
-        )
-    );
-    vec![
-        RULE.note(
-            format!(
-                "{} cannot tell which program of the package {package} to run",
-                invocation.program
-            ),
-            hint,
-        )
-        .at(invocation.span(index))
-        .trying(edits)
-        .safe_if(is_only_program),
-    ]
+    if has_flag {
+        // The entry names a program already, and it is the wrong one.
+        let wrong = attempt.said(ASKED_PROGRAM)?;
+        let (index, _) = invocation
+            .args()
+            .find(|(index, arg)| *index > package_index && *arg == wrong)?;
+        return Some(vec![rewrite(invocation.written(index)?, program)]);
+    }
+    // `PACKAGE` becomes `FLAG PACKAGE PROGRAM`.
+    Some(vec![
+        changes::insert_after(attempt.entry, package, &[&package.text, program])?,
+        rewrite(package, flag),
+    ])
 }
 
 #[cfg(test)]

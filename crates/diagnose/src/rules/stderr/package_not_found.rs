@@ -1,6 +1,9 @@
+//! A package, or a version of one, that the registry does not have.
+
+use mcptend_config::{Entry, Span};
 use mcptend_probe::Failure;
 
-use super::package;
+use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity};
 
@@ -16,26 +19,44 @@ pub static RULE: Rule = Rule {
         be malicious.",
 };
 
+const NO_PACKAGE: &str = concat!(
+    r"\bE404\b",
+    "|ERR_PNPM_FETCH_404",
+    "|not found in the (?:package )?registry",
+    "|No matching distribution",
+    "|error: GET .* - 404",
+);
+const NO_VERSION: &str = concat!(
+    r"\bETARGET\b",
+    "|No matching version",
+    "|there is no version of",
+    "|No version matching",
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let no_package = attempt.said(r"\bE404\b|ERR_PNPM_FETCH_404|not found in the (?:package )?registry|No matching distribution|error: GET .* - 404");
-    let no_version =
-        attempt.said(r"\bETARGET\b|No matching version|there is no version of|No version matching");
-    let (name, span) = package(attempt).map_or(
-        ("that it needs", attempt.entry.place.span),
-        |(invocation, index, name)| (name, invocation.span(index)),
-    );
-    let note = match (no_package, no_version) {
-        (_, Some(_)) => RULE.note(
+    let (name, span) =
+        named_package(attempt.entry).unwrap_or(("that it needs", attempt.entry.place.span));
+    let note = if attempt.said(NO_VERSION).is_some() {
+        RULE.note(
             format!("the registry has no such version of the package {name}"),
             "name a version that exists",
-        ),
-        (Some(_), _) => RULE.note(
+        )
+    } else if attempt.said(NO_PACKAGE).is_some() {
+        RULE.note(
             format!("the package {name} does not exist in the registry"),
             "check its spelling and its scope against the server's instructions",
-        ),
-        _ => return Vec::new(),
+        )
+    } else {
+        return Vec::new();
     };
     vec![note.at(span)]
+}
+
+/// The package that the entry's runner fetches, and where it is written.
+fn named_package(entry: &Entry) -> Option<(&str, Span)> {
+    let invocation = Invocation::of(entry)?;
+    let (index, name) = invocation.package()?;
+    Some((name, invocation.span(index)))
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
+//! A file or folder that the server needs, and that is missing or closed to it.
+
 use std::path::Path;
 
 use mcptend_config::profile::Role;
+use mcptend_config::{Entry, Written};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -17,95 +20,118 @@ pub static RULE: Rule = Rule {
     cure: "Create it, correct the path, or mend its permissions.",
 };
 
+const DENIED: &str = concat!(
+    "(?i)EACCES|EPERM|EROFS",
+    "|permission denied",
+    "|access is denied",
+    "|read-only file system",
+    "|operation not permitted",
+);
+const UNUSABLE: &str = concat!(
+    "(?i)ENOENT|ENOTDIR|EISDIR",
+    "|no such file",
+    "|cannot find the (?:file|path)",
+    "|does not exist",
+    "|NoSuchPath",
+    "|cannot access",
+    "|not a (?:valid )?(?:directory|git repo)",
+    "|is a directory",
+    "|unable to open",
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let machine = attempt.machine;
-    let (entry, Some(process)) = (attempt.entry, attempt.entry.process()) else {
+    let Some(process) = attempt.entry.process() else {
         return Vec::new();
     };
-    if let Some(line) = attempt
-        .said("(?i)EACCES|EPERM|EROFS|permission denied|access is denied|read-only file system|operation not permitted")
-    {
-        return vec![RULE.note(
-            format!("it is denied access to something: {line}"),
-            format!("mend the permissions, or use a full path: it starts in {}", process.cwd.display()),
-        )];
+    let cwd = &process.cwd;
+    if let Some(line) = attempt.said(DENIED) {
+        let message = format!("it is denied access to something: {line}");
+        let hint = format!(
+            "mend the permissions, or use a full path: it starts in {}",
+            cwd.display()
+        );
+        return vec![RULE.note(message, hint)];
     }
-    let signs = "(?i)ENOENT|ENOTDIR|EISDIR|no such file|cannot find the (?:file|path)|does not exist|NoSuchPath|cannot access|not a (?:valid )?(?:directory|git repo)|is a directory|unable to open";
-    let Some(line) = attempt.said(signs) else {
+
+    let Some(line) = attempt.said(UNUSABLE) else {
         return Vec::new();
     };
-    let paths = || {
-        entry
-            .spec
-            .args
-            .iter()
-            .chain(&entry.spec.env)
-            .map(|written| (written, value_of(&written.text)))
-    };
-    // Some servers expand a `~` by themselves.
-    let exists = |path: &str| machine.exists(&process.cwd.join(entry.host().expand_home(path)));
-    // Python and JSON double each backslash.
-    let is_said = |path: &str| {
-        attempt.output.contains(path) || attempt.output.contains(&path.replace('\\', r"\\"))
-    };
-    let is_gone = |path: &str| {
-        path.contains(['/', '\\']) && is_said(path) && !path.contains("://") && !exists(path)
-    };
-    let is_refused = |path: &str| {
-        !path.is_empty()
-            && line
-                .split([' ', '\'', '"', ':', ','])
-                .any(|word| word == path)
-            && exists(path)
-    };
-    let advice = |path: &str, usual: &str| {
-        if path.starts_with('~') && !entry.variable_facts().tilde.contains(&Role::Args) {
-            format!(
-                "{usual}; write it in full, since {} does not expand ~",
-                attempt.agent()
-            )
-        } else if path.starts_with(['~', '$']) || Path::new(path).is_absolute() {
-            usual.into()
-        } else {
-            format!(
-                "write the full path: {path} counts from {}, where {} starts it",
-                process.cwd.display(),
-                attempt.agent()
-            )
-        }
-    };
-    vec![
-        if let Some((written, path)) = paths().find(|(_, path)| is_gone(path)) {
-            let message = format!("the path in \"{}\" does not exist: {path}", written.name());
-            RULE.note(message, advice(path, "create it, or correct the path"))
-                .at(written.place.span)
-        } else if let Some((written, path)) = paths().find(|(_, path)| is_refused(path)) {
-            let message = format!(
-                "the path in \"{}\" exists, but is not what it needs: {line}",
-                written.name()
-            );
-            RULE.note(
-                message,
-                advice(path, "name a file or folder of the kind that it asks for"),
-            )
-            .at(written.place.span)
-        } else {
-            RULE.note(
-                format!("a file or folder that it needs is missing: {line}"),
-                format!(
-                    "create it, or use a full path: it starts in {}",
-                    process.cwd.display()
-                ),
-            )
-        },
-    ]
+    if let Some(note) = missing_path(attempt, cwd).or_else(|| refused_path(attempt, cwd, line)) {
+        return vec![note];
+    }
+    let message = format!("a file or folder that it needs is missing: {line}");
+    let hint = format!(
+        "create it, or use a full path: it starts in {}",
+        cwd.display()
+    );
+    vec![RULE.note(message, hint)]
+}
+
+/// A path of the entry that the server mentions, and that does not exist.
+fn missing_path(attempt: &Attempt<'_>, cwd: &Path) -> Option<Note> {
+    let (written, path) = values(attempt.entry).find(|(_, value)| {
+        let is_path = value.contains(['/', '\\']) && !value.contains("://");
+        is_path && is_in_output(attempt, value) && !exists(attempt, cwd, value)
+    })?;
+    let message = format!("the path in \"{}\" does not exist: {path}", written.name());
+    let hint = advice(attempt, cwd, path, "create it, or correct the path");
+    Some(RULE.note(message, hint).at(written.place.span))
+}
+
+/// A path of the entry that exists, and that the server's error names all the same.
+fn refused_path(attempt: &Attempt<'_>, cwd: &Path, line: &str) -> Option<Note> {
+    let words: Vec<&str> = line.split([' ', '\'', '"', ':', ',']).collect();
+    let (written, path) = values(attempt.entry).find(|(_, value)| {
+        !value.is_empty() && words.contains(value) && exists(attempt, cwd, value)
+    })?;
+    let message = format!(
+        "the path in \"{}\" exists, but is not what it needs: {line}",
+        written.name()
+    );
+    let usual = "name a file or folder of the kind that it asks for";
+    let hint = advice(attempt, cwd, path, usual);
+    Some(RULE.note(message, hint).at(written.place.span))
+}
+
+/// Each argument and variable of the entry, with its value.
+fn values(entry: &Entry) -> impl Iterator<Item = (&Written, &str)> {
+    let all = entry.spec.args.iter().chain(&entry.spec.env);
+    all.map(|written| (written, without_option(&written.text)))
 }
 
 /// An argument without any `--option=` in front.
-fn value_of(text: &str) -> &str {
-    text.split_once('=')
-        .filter(|_| text.starts_with('-'))
-        .map_or(text, |(_, value)| value)
+fn without_option(text: &str) -> &str {
+    match text.split_once('=') {
+        Some((_, value)) if text.starts_with('-') => value,
+        _ => text,
+    }
+}
+
+fn exists(attempt: &Attempt<'_>, cwd: &Path, path: &str) -> bool {
+    // Some servers expand a `~` by themselves.
+    let expanded = attempt.entry.host().expand_home(path);
+    attempt.machine.exists(&cwd.join(expanded))
+}
+
+fn is_in_output(attempt: &Attempt<'_>, path: &str) -> bool {
+    // Python and JSON double each backslash.
+    attempt.output.contains(path) || attempt.output.contains(&path.replace('\\', r"\\"))
+}
+
+/// The `usual` hint, unless the way in which the path is written may be the cause.
+fn advice(attempt: &Attempt<'_>, cwd: &Path, path: &str, usual: &str) -> String {
+    let agent = attempt.agent();
+    let expands_tilde = attempt.entry.variable_facts().tilde.contains(&Role::Args);
+    if path.starts_with('~') && !expands_tilde {
+        return format!("{usual}; write it in full, since {agent} does not expand ~");
+    }
+    if path.starts_with(['~', '$']) || Path::new(path).is_absolute() {
+        return usual.into();
+    }
+    format!(
+        "write the full path: {path} counts from {}, where {agent} starts it",
+        cwd.display()
+    )
 }
 
 #[cfg(test)]

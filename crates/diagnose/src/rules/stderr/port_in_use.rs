@@ -1,3 +1,5 @@
+//! A port or a lock that the server needs, and that something else has.
+
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -14,28 +16,35 @@ pub static RULE: Rule = Rule {
     cure: "Give each copy its own port, switch its listener off, or close the other program.",
 };
 
+const PORT_TAKEN: &str = concat!(
+    r"(?i)EADDRINUSE.*\d",
+    "|address already in use",
+    "|port is already allocated",
+    r"|port \d+ is (?:already )?in use",
+);
+const LOCKED: &str = concat!(
+    "(?i)database is locked",
+    "|another instance",
+    "|could not (?:acquire|set|obtain) (?:the )?lock",
+    "|already running",
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let port = attempt
-        .said("(?i)EADDRINUSE.*\\d|address already in use|port is already allocated|port \\d+ is (?:already )?in use");
-    let port = port.map(|line| {
-        RULE.note(
-            format!("a port that it opens is already in use, perhaps by a copy that an agent is running: {line}"),
-            "give it another port, switch its listener off, or close the other program",
-        )
-    });
-    let lock = || {
-        attempt.said(
-            "(?i)database is locked|another instance|could not (?:acquire|set|obtain) (?:the )?lock|already running",
-        )
-    };
-    Vec::from_iter(port.or_else(|| {
-        lock().map(|line| {
-            RULE.note(
-                format!("something that it needs is locked, perhaps by a copy that an agent is running: {line}"),
-                "close the other program, or give each copy its own data",
-            )
-        })
-    }))
+    if let Some(line) = attempt.said(PORT_TAKEN) {
+        let message = format!(
+            "a port that it opens is already in use, perhaps by a copy that an agent is running: {line}"
+        );
+        let hint = "give it another port, switch its listener off, or close the other program";
+        return vec![RULE.note(message, hint)];
+    }
+    if let Some(line) = attempt.said(LOCKED) {
+        let message = format!(
+            "something that it needs is locked, perhaps by a copy that an agent is running: {line}"
+        );
+        let hint = "close the other program, or give each copy its own data";
+        return vec![RULE.note(message, hint)];
+    }
+    Vec::new()
 }
 
 #[cfg(test)]

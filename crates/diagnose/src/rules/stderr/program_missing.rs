@@ -1,7 +1,10 @@
+//! Another program that the server runs, and that is not on its `PATH`.
+
 use std::path::Path;
 
 use mcptend_probe::Failure;
 
+use crate::invocation::find_elsewhere;
 use crate::rule::Check;
 use crate::{Attempt, Kind, Note, Rule, Severity, changes};
 
@@ -16,32 +19,32 @@ pub static RULE: Rule = Rule {
     cure: "Install the program, or put its folder on the entry's `PATH`.",
 };
 
+/// Each group is the program.
+const NOT_FOUND: &str = concat!(
+    r"(\S+): (?:command )?not found$",    // sh and bash
+    r"|command not found: (\S+)",         // zsh
+    r"|env: .?([\w.-]+).?: No such file", // env, as in a script's first line
+    r"|spawn (\S+) ENOENT",               // Node
+    r"|'(\S+)' is not recognized as",     // cmd and PowerShell
+    r"|Bad (git) executable",             // GitPython
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let machine = attempt.machine;
-    let signs = r"(\S+): (?:command )?not found$|command not found: (\S+)|env: .?([\w.-]+).?: No such file|spawn (\S+) ENOENT|'(\S+)' is not recognized as|Bad (git) executable";
-    let Some(program) = attempt
-        .said(signs)
-        .filter(|_| attempt.entry.process().is_some())
-    else {
+    let entry = attempt.entry;
+    if entry.process().is_none() {
+        return Vec::new();
+    }
+    let Some(program) = attempt.said(NOT_FOUND) else {
         return Vec::new();
     };
-    let note = |hint| {
-        RULE.note(
-            format!("it runs {program}, which is not on the PATH that the server gets"),
-            hint,
-        )
+    let message = format!("it runs {program}, which is not on the PATH that the server gets");
+    let found = find_elsewhere(attempt.machine, entry, program);
+    let Some(folder) = found.as_deref().and_then(Path::parent) else {
+        return vec![RULE.note(message, format!("install {program}"))];
     };
-    vec![
-        match crate::invocation::find_elsewhere(machine, attempt.entry, program)
-            .as_deref()
-            .and_then(Path::parent)
-        {
-            Some(folder) => note(format!("put {} on the entry's PATH", folder.display()))
-                .trying(changes::put_first_on_path(attempt.entry, folder).map(|edit| vec![edit]))
-                .safe(),
-            None => note(format!("install {program}")),
-        },
-    ]
+    let hint = format!("put {} on the entry's PATH", folder.display());
+    let edits = changes::put_first_on_path(entry, folder).map(|edit| vec![edit]);
+    vec![RULE.note(message, hint).trying(edits).safe()]
 }
 
 #[cfg(test)]

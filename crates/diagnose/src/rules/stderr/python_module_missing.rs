@@ -1,6 +1,8 @@
+//! A module that the server imports, and that the Python which starts it lacks.
+
 use std::path::{Path, PathBuf};
 
-use mcptend_config::Entry;
+use mcptend_config::{Entry, Written};
 use mcptend_probe::Failure;
 
 use crate::changes::{self, rewrite};
@@ -20,145 +22,167 @@ pub static RULE: Rule = Rule {
     cure: "Make the virtual environment's own `python` the command, or install the module.",
 };
 
+/// The group of each of these is the module.
+const NO_MODULE: &str = r"No module named '?([\w.-]+)";
+const NO_NAME_IN_MODULE: &str = r"cannot import name '\w+' from '([\w.]+)'";
+
+/// How many folders are searched for a virtual environment, from the script's own upwards.
+const SEARCH_DEPTH: usize = 4;
+/// How many virtual environments are tried.
+const ENVIRONMENT_LIMIT: usize = 3;
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let machine = attempt.machine;
-    let entry = attempt.entry;
-    let (absent, unfit) = (
-        attempt.said(r"No module named '?([\w.-]+)"),
-        attempt.said(r"cannot import name '\w+' from '([\w.]+)'"),
-    );
-    let (Some(module), Some(invocation), Some(command)) =
-        (absent.or(unfit), Invocation::of(entry), &entry.spec.command)
-    else {
+    let absent = attempt.said(NO_MODULE);
+    let Some(module) = absent.or(attempt.said(NO_NAME_IN_MODULE)) else {
         return Vec::new();
     };
-    let top = module.split('.').next().unwrap_or(module);
-    // Python names the first part that it lacks, so the package of a dotted name is there.
-    let is_installed = absent.is_none() || top != module;
-    let script = invocation
-        .script()
-        .map(|(_, script)| invocation.process.cwd.join(script));
-    if let Some(note) = hiding_file(attempt, &invocation, script.as_deref(), top)
-        .or_else(|| misspelt(&invocation, module))
-    {
+    let Some(invocation) = Invocation::of(attempt.entry) else {
+        return Vec::new();
+    };
+    let Some(command) = &attempt.entry.spec.command else {
+        return Vec::new();
+    };
+    let package = module.split('.').next().unwrap_or(module);
+    if let Some(note) = hiding_file(attempt, &invocation, package) {
         return vec![note];
     }
-    let message = if is_installed {
-        format!(
-            "the installed version of {top} lacks a part that the server imports{}",
-            attempt.quote()
+    if let Some(note) = misspelt_module(&invocation, module) {
+        return vec![note];
+    }
+
+    // Python names the first part that it lacks, so the package of a dotted name is there.
+    let is_installed = absent.is_none() || package != module;
+    let general = if is_installed {
+        let quote = attempt.quote();
+        RULE.note(
+            format!("the installed version of {package} lacks a part that the server imports{quote}"),
+            "install the server again in a new virtual environment, so that it gets the versions that it needs",
         )
     } else {
-        format!("the Python that starts it has no module {module}")
-    };
-    let direct = machine.lookup(invocation.process).found().filter(|_| {
-        !invocation.is_python() && invocation.package().is_none() && invocation.program != "uv"
-    });
-    let use_it = |python: PathBuf| {
-        let script_first = direct.iter().filter_map(|script| {
-            changes::insert_after(entry, command, &[script.to_string_lossy()])
-        });
-        let note = RULE
-            .note(
-                &message,
-                format!(
-                    "start it with the virtual environment's {}",
-                    python.display()
-                ),
-            )
-            .at(command.place.span);
-        note.trying(Vec::from_iter(
-            script_first.chain([rewrite(command, python.to_string_lossy())]),
-        ))
-        .safe()
-    };
-    let mut notes: Vec<Note> = if invocation.is_python() || direct.is_some() {
-        environments(machine, entry, script.as_ref().or(direct.as_ref()))
-            .map(use_it)
-            .collect()
-    } else {
-        Vec::new()
-    };
-    let hint = if is_installed {
-        "install the server again in a new virtual environment, so that it gets the versions that it needs".into()
-    } else {
-        format!(
-            "install the package that provides {top} for that Python, or correct the module's name"
+        RULE.note(
+            format!("the Python that starts it has no module {module}"),
+            format!("install the package that provides {package} for that Python, or correct the module's name"),
         )
     };
-    notes.push(RULE.note(&message, hint));
+    let mut notes = other_interpreters(attempt, &invocation, command, &general.message);
+    notes.push(general);
     notes
 }
 
+/// The file that the interpreter is told to run.
+fn script_path(invocation: &Invocation<'_>) -> Option<PathBuf> {
+    let (_, script) = invocation.script()?;
+    Some(invocation.process.cwd.join(script))
+}
+
 /// Python looks beside the script, or with `-m` in the working directory, before it looks at what is installed.
-fn hiding_file(
-    attempt: &Attempt<'_>,
-    invocation: &Invocation<'_>,
-    script: Option<&Path>,
-    package: &str,
-) -> Option<Note> {
+fn hiding_file(attempt: &Attempt<'_>, invocation: &Invocation<'_>, package: &str) -> Option<Note> {
     attempt.said("is not a package")?;
-    let file = script
-        .and_then(Path::parent)
-        .unwrap_or(&invocation.process.cwd)
-        .join(format!("{package}.py"));
-    attempt.machine.is_file(&file).then(|| {
-        RULE.note(
-            format!(
-                "Python loads {} in place of the package {package}",
-                file.display()
-            ),
-            "rename that file",
-        )
-    })
+    let script = script_path(invocation);
+    let script_folder = script.as_deref().and_then(Path::parent);
+    let folder = script_folder.unwrap_or(&invocation.process.cwd);
+    let file = folder.join(format!("{package}.py"));
+    if !attempt.machine.is_file(&file) {
+        return None;
+    }
+    let message = format!(
+        "Python loads {} in place of the package {package}",
+        file.display()
+    );
+    Some(RULE.note(message, "rename that file"))
 }
 
 /// `-m` was given the name of the package, whose module has underscores.
-fn misspelt(invocation: &Invocation<'_>, module: &str) -> Option<Note> {
-    let (index, _) = invocation
-        .args()
-        .find(|(_, arg)| *arg == module && module.contains('-'))?;
+fn misspelt_module(invocation: &Invocation<'_>, module: &str) -> Option<Note> {
+    if !module.contains('-') {
+        return None;
+    }
+    let (index, _) = invocation.args().find(|(_, arg)| *arg == module)?;
     let better = module.replace('-', "_");
+    let edits = invocation
+        .written(index)
+        .map(|written| vec![rewrite(written, &better)]);
     let note = RULE.note(
         format!("Python has no module {module}: a module's name has _ for -"),
         format!("write {better}"),
     );
-    Some(
-        note.at(invocation.span(index))
-            .trying(
-                invocation
-                    .written(index)
-                    .map(|written| vec![rewrite(written, &better)]),
-            )
-            .safe(),
-    )
+    Some(note.at(invocation.span(index)).trying(edits).safe())
+}
+
+/// For each virtual environment that may have the module, a note whose edit starts the server with its Python.
+fn other_interpreters(
+    attempt: &Attempt<'_>,
+    invocation: &Invocation<'_>,
+    command: &Written,
+    message: &str,
+) -> Vec<Note> {
+    let entry = attempt.entry;
+    let direct_script = script_as_command(attempt.machine, invocation);
+    if !invocation.is_python() && direct_script.is_none() {
+        return Vec::new();
+    }
+    let script = script_path(invocation).or_else(|| direct_script.clone());
+
+    let mut notes = Vec::new();
+    for python in environment_pythons(attempt.machine, entry, script.as_deref()) {
+        let mut edits = Vec::new();
+        // A script that was the command becomes the interpreter's first argument.
+        if let Some(script) = &direct_script {
+            edits.extend(changes::insert_after(
+                entry,
+                command,
+                &[script.to_string_lossy()],
+            ));
+        }
+        edits.push(rewrite(command, python.to_string_lossy()));
+        let hint = format!(
+            "start it with the virtual environment's {}",
+            python.display()
+        );
+        let note = RULE.note(message, hint).at(command.place.span);
+        notes.push(note.trying(edits).safe());
+    }
+    notes
+}
+
+/// The command's file, if the command is the server itself rather than Python or a runner.
+fn script_as_command(machine: &dyn Machine, invocation: &Invocation<'_>) -> Option<PathBuf> {
+    if invocation.is_python() || invocation.package().is_some() || invocation.program == "uv" {
+        return None;
+    }
+    machine.lookup(invocation.process).found()
 }
 
 /// The interpreters of the virtual environments near the script, and of the terminal's.
-fn environments(
+fn environment_pythons(
     machine: &dyn Machine,
     entry: &Entry,
-    script: Option<&PathBuf>,
-) -> impl Iterator<Item = PathBuf> {
-    let near_script = script
-        .into_iter()
-        .flat_map(|script| script.ancestors().skip(1).take(4));
-    // A folder that the agent merely runs in may be a fresh clone, whose programs nobody has approved.
-    let folders = near_script
-        .chain(entry.resolved.cwd.as_deref())
-        .flat_map(|folder| [".venv", "venv", "env"].map(|name| folder.join(name)));
-    let environments = folders.chain(
-        ["VIRTUAL_ENV", "CONDA_PREFIX"]
-            .iter()
-            .filter_map(|name| entry.host().env.get(name))
-            .map(PathBuf::from),
-    );
+    script: Option<&Path>,
+) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    if let Some(script) = script {
+        folders.extend(script.ancestors().skip(1).take(SEARCH_DEPTH));
+    }
+    // Only a folder that the entry names counts. One that the agent merely runs in may be a fresh clone, whose
+    // programs nobody has approved.
+    folders.extend(entry.resolved.cwd.as_deref());
+
+    let mut environments = Vec::new();
+    for folder in folders {
+        environments.extend([".venv", "venv", "env"].map(|name| folder.join(name)));
+    }
+    for variable in ["VIRTUAL_ENV", "CONDA_PREFIX"] {
+        environments.extend(entry.host().env.get(variable).map(PathBuf::from));
+    }
+
     let mut pythons: Vec<PathBuf> = environments
+        .iter()
         .flat_map(|folder| ["bin/python", "Scripts/python.exe"].map(|python| folder.join(python)))
         .filter(|python| machine.is_file(python))
         .collect();
     pythons.dedup();
-    pythons.into_iter().take(3)
+    pythons.truncate(ENVIRONMENT_LIMIT);
+    pythons
 }
 
 #[cfg(test)]

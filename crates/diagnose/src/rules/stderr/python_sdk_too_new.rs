@@ -1,3 +1,6 @@
+//! A server for version 1 of the Python MCP SDK that got version 2.
+
+use mcptend_config::{Edit, Entry};
 use mcptend_probe::Failure;
 
 use crate::invocation::Invocation;
@@ -15,34 +18,40 @@ pub static RULE: Rule = Rule {
     cure: "Hold the SDK back with `--with \"mcp<2\"`, or update the server.",
 };
 
+/// Errors about the parts of version 1 that version 2 lacks.
+const USES_VERSION_1: &str = concat!(
+    r"No module named .mcp\.server\.fastmcp",
+    "|cannot import name .(McpError|FastMCP). from .mcp",
+    "|'Server' object has no attribute 'list_tools'",
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let signs = r"No module named .mcp\.server\.fastmcp|cannot import name .(McpError|FastMCP). from .mcp|'Server' object has no attribute 'list_tools'";
-    let Some(invocation) = attempt.said(signs).and(Invocation::of(attempt.entry)) else {
+    if attempt.said(USES_VERSION_1).is_none() {
+        return Vec::new();
+    }
+    let Some(invocation) = Invocation::of(attempt.entry) else {
         return Vec::new();
     };
-    let note = |hint| {
-        RULE.note(
-            "it was written for version 1 of the Python MCP SDK, and got version 2",
-            hint,
-        )
+    let message = "it was written for version 1 of the Python MCP SDK, and got version 2";
+    let Some(edit) = pin_sdk(attempt.entry, &invocation) else {
+        let hint = "run `pip install \"mcp<2\"` in its environment, or update the server";
+        return vec![RULE.note(message, hint)];
     };
-    let run = invocation
-        .args()
-        .find(|(_, arg)| *arg == "run")
-        .and_then(|(index, _)| invocation.written(index));
-    let anchor = match invocation.program.as_str() {
-        "uvx" => attempt.entry.spec.command.as_ref(),
-        "uv" => run,
-        _ => None,
+    let hint = "add the arguments --with and mcp<2, or update the server";
+    vec![RULE.note(message, hint).trying(vec![edit]).safe()]
+}
+
+/// Has uv install version 1. `None` for a server that uv does not start.
+fn pin_sdk(entry: &Entry, invocation: &Invocation<'_>) -> Option<Edit> {
+    let before_options = match invocation.program.as_str() {
+        "uvx" => entry.spec.command.as_ref()?,
+        "uv" => {
+            let (index, _) = invocation.args().find(|(_, arg)| *arg == "run")?;
+            invocation.written(index)?
+        }
+        _ => return None,
     };
-    vec![match anchor
-        .and_then(|anchor| changes::insert_after(attempt.entry, anchor, &["--with", "mcp<2"]))
-    {
-        Some(edit) => note("add the arguments --with and mcp<2, or update the server")
-            .trying(vec![edit])
-            .safe(),
-        None => note("run `pip install \"mcp<2\"` in its environment, or update the server"),
-    }]
+    changes::insert_after(entry, before_options, &["--with", "mcp<2"])
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! A database or service that the server needs, and cannot reach.
+
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -14,20 +16,24 @@ pub static RULE: Rule = Rule {
     cure: "Start that service, or correct its address in the entry.",
 };
 
+const UNREACHABLE: &str = concat!(
+    "(?i)ECONNREFUSED|connection refused",
+    "|ENOTFOUND|getaddrinfo|name or service not known",
+    "|ETIMEDOUT|could not connect|fetch failed",
+    "|certificate.verify.failed|SELF_SIGNED",
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let signs = "(?i)ECONNREFUSED|connection refused|ENOTFOUND|getaddrinfo|name or service not known|ETIMEDOUT|could not connect|fetch failed|certificate.verify.failed|SELF_SIGNED";
-    let note = |line| {
-        RULE.note(
-            format!("it cannot reach a service that it needs: {line}"),
-            "start that service, or correct its address or certificate",
-        )
+    if attempt.entry.process().is_none() {
+        return Vec::new();
+    }
+    let Some(line) = attempt.said(UNREACHABLE) else {
+        return Vec::new();
     };
-    Vec::from_iter(
-        attempt
-            .said(signs)
-            .filter(|_| attempt.entry.process().is_some())
-            .map(note),
-    )
+    vec![RULE.note(
+        format!("it cannot reach a service that it needs: {line}"),
+        "start that service, or correct its address or certificate",
+    )]
 }
 
 #[cfg(test)]

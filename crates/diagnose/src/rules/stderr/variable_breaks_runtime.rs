@@ -1,7 +1,10 @@
+//! A variable of Node or Python that keeps it from running the server.
+
 use std::path::Path;
 
 use mcptend_config::{Edit, Entry};
 use mcptend_probe::Failure;
+use mcptend_redact::holds_secret;
 
 use crate::changes::{self, assignment, rewrite};
 use crate::rule::Check;
@@ -19,40 +22,50 @@ pub static RULE: Rule = Rule {
     cure: "Take the variable, or the part of it that is at fault, away from this server.",
 };
 
+/// Each group is the word of `NODE_OPTIONS` that is at fault.
+const BAD_NODE_OPTION: &str = concat!(
+    r"(--?[\w-]+)\S* is not allowed in NODE_OPTIONS",
+    "|Cannot find (?:module|package) '([^']+)'",
+);
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let Some(process) = attempt.entry.process() else {
         return Vec::new();
     };
     let value = |name| process.env.get(name).filter(|value| !value.is_empty());
-    let notes = [
-        value("NODE_OPTIONS").and_then(|options| node_options(attempt, options)),
-        value("PYTHONHOME").and_then(|home| python_home(attempt, home)),
-        value("PYTHONPATH").and_then(|path| python_path(attempt, path)),
-    ];
-    notes.into_iter().flatten().collect()
+    let mut notes = Vec::new();
+    if let Some(options) = value("NODE_OPTIONS") {
+        notes.extend(node_options(attempt, options));
+    }
+    if let Some(home) = value("PYTHONHOME") {
+        notes.extend(python_home(attempt, home));
+    }
+    if let Some(path) = value("PYTHONPATH") {
+        notes.extend(python_path(attempt, path));
+    }
+    notes
 }
 
 /// Only the option at fault goes, since another may be a restriction.
 fn node_options(attempt: &Attempt<'_>, options: &str) -> Option<Note> {
-    let culprit = attempt.said(
-        r"(--?[\w-]+)\S* is not allowed in NODE_OPTIONS|Cannot find (?:module|package) '([^']+)'",
-    )?;
+    let culprit = attempt.said(BAD_NODE_OPTION)?;
+    let has_culprit = |option: &&[&str]| {
+        let mut parts = option.iter().flat_map(|word| word.split('='));
+        parts.any(|part| part == culprit)
+    };
     let words: Vec<&str> = options.split_whitespace().collect();
-    let (bad, kept): (Vec<&[&str]>, Vec<&[&str]>) = words
-        .chunk_by(|_, next| !next.starts_with('-'))
-        .partition(|option| {
-            option
-                .iter()
-                .flat_map(|word| word.split('='))
-                .any(|word| word == culprit)
-        });
+    // An option takes with it the words up to the next option.
+    let options = words.chunk_by(|_, next| !next.starts_with('-'));
+    let (bad, kept): (Vec<&[&str]>, Vec<&[&str]>) = options.partition(has_culprit);
+
     let bad = bad.first()?.join(" ");
+    let kept = kept.concat().join(" ");
     let message = format!("Node stops at {bad} in NODE_OPTIONS{}", attempt.quote());
-    Some(keeping(
+    Some(removing(
         attempt.entry,
         "NODE_OPTIONS",
         &bad,
-        &kept.concat().join(" "),
+        &kept,
         message,
     ))
 }
@@ -61,52 +74,44 @@ fn python_home(attempt: &Attempt<'_>, home: &str) -> Option<Note> {
     attempt.said("No module named 'encodings'")?;
     let message =
         format!("PYTHONHOME sends Python to {home}, which does not hold its standard library");
-    Some(keeping(attempt.entry, "PYTHONHOME", home, "", message))
+    Some(removing(attempt.entry, "PYTHONHOME", home, "", message))
 }
 
 /// The server's own code is often on this path, so it is blamed only on proof.
 fn python_path(attempt: &Attempt<'_>, path: &str) -> Option<Note> {
-    let (line, separator) = (
-        attempt.said("^ImportError: ")?,
-        attempt.entry.host().platform.path_separator().to_string(),
-    );
+    let line = attempt.said("^ImportError: ")?;
+    let separator = attempt.entry.host().platform.path_separator().to_string();
     let (bad, kept): (Vec<&str>, Vec<&str>) = path
         .split(&separator)
         .partition(|folder| Path::new(folder).is_absolute() && line.contains(folder));
+
     let bad = bad.first()?;
+    let kept = kept.join(&separator);
     let message = format!(
         "PYTHONPATH puts the packages in {bad} before the server's own{}",
         attempt.quote()
     );
-    Some(
-        keeping(
-            attempt.entry,
-            "PYTHONPATH",
-            bad,
-            &kept.join(&separator),
-            message,
-        )
-        .weighing(Weight::Guess),
-    )
+    let note = removing(attempt.entry, "PYTHONPATH", bad, &kept, message);
+    Some(note.weighing(Weight::Guess))
 }
 
-/// Leaves only `kept` of a variable. Both runtimes take an empty one for none.
-fn keeping(entry: &Entry, name: &str, bad: &str, kept: &str, message: String) -> Note {
-    let (hint, edit, span) = match entry
+/// A note whose edit takes `bad` out of the variable `name`, and leaves `kept`. Both runtimes treat an empty variable
+/// as one that is not set.
+fn removing(entry: &Entry, name: &str, bad: &str, kept: &str, message: String) -> Note {
+    let own = entry
         .spec
         .env
         .iter()
-        .find(|variable| variable.name() == name)
-    {
-        Some(own) if kept.is_empty() && !entry.environment.passed.has(name) => (
+        .find(|variable| variable.name() == name);
+    let is_inherited = entry.environment.passed.has(name);
+    let (hint, edit) = match own {
+        Some(own) if kept.is_empty() && !is_inherited => (
             format!("remove {name} from the entry"),
             Some(Edit::Remove(own.place.keys.clone())),
-            own.place.span,
         ),
         Some(own) => (
             format!("remove {bad} from {name}"),
             Some(rewrite(own, kept)),
-            own.place.span,
         ),
         None => (
             format!(
@@ -114,14 +119,15 @@ fn keeping(entry: &Entry, name: &str, bad: &str, kept: &str, message: String) ->
                 assignment(entry, name, kept)
             ),
             changes::set_variable(entry, name, kept),
-            entry.place.span,
         ),
     };
+    let span = own.map_or(entry.place.span, |own| own.place.span);
+    let note = RULE.note(message, hint).at(span);
     // What is kept has been expanded, and an edit must not write a secret out.
-    let edit = edit.filter(|_| !mcptend_redact::holds_secret(kept));
-    RULE.note(message, hint)
-        .at(span)
-        .trying(edit.map(|edit| vec![edit]))
+    if holds_secret(kept) {
+        return note;
+    }
+    note.trying(edit.map(|edit| vec![edit]))
 }
 
 #[cfg(test)]

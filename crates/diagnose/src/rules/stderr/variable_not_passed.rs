@@ -1,4 +1,7 @@
-use mcptend_config::name_key;
+//! A variable that the user's shell sets, the agent withholds and the server needs.
+
+use mcptend_config::{Entry, name_key};
+use mcptend_launch::Process;
 use mcptend_probe::Failure;
 use mcptend_redact::{could_be_secret, looks_secret};
 
@@ -17,7 +20,7 @@ pub static RULE: Rule = Rule {
     cure: "Name the variable in the entry: in `env_vars` for Codex, and as a reference in `env` elsewhere.",
 };
 
-/// Variables of the terminal and the desktop, which are tried last.
+/// How the names of the terminal's and the desktop's variables start. These are tried last.
 const SELDOM_NEEDED: [&str; 12] = [
     "LS_",
     "LESS",
@@ -33,109 +36,133 @@ const SELDOM_NEEDED: [&str; 12] = [
     "npm_",
 ];
 
+const MENTIONS_CREDENTIAL: &str =
+    "(?i)credential|auth|token|key|secret|password|log ?in|sign.?in|401|403";
+
+/// How many suspected secrets a message names.
+const SUSPECT_LIMIT: usize = 6;
+
+/// The names of the shell's variables that the server does not get.
+#[derive(Default)]
+struct Withheld {
+    /// Those that could be secrets.
+    secret: Vec<String>,
+    plain: Vec<String>,
+}
+
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let (entry, Some(process)) = (attempt.entry, attempt.entry.process()) else {
+    let Some(process) = attempt.entry.process() else {
         return Vec::new();
     };
-    let is_withheld = |&(name, value): &(&str, &str)| {
-        !entry.resolved.own_env.has(name)
-            && (!process.env.has(name) || (name == "PATH" && process.env.get(name) != Some(value)))
-    };
-    let (secret, plain): (Vec<_>, Vec<_>) = entry
-        .host()
-        .env
-        .iter()
-        .filter(is_withheld)
-        .partition(|(name, value)| could_be_secret(name, value));
-    let names = |variables: &[(&str, &str)]| -> Vec<String> {
-        variables.iter().map(|(name, _)| (*name).into()).collect()
-    };
-    let (secret, mut plain) = (names(&secret), names(&plain));
-    let named: Vec<String> = secret
-        .iter()
-        .chain(&plain)
-        .filter(|name| name.len() > 3 && *name != "PATH" && attempt.mentions(name))
-        .cloned()
-        .collect();
-    let mut notes = Vec::from_iter((!named.is_empty()).then(|| conclude(attempt, &named)));
-    plain.sort_by_key(|name| {
-        (
-            !is_related(attempt, name),
-            SELDOM_NEEDED.iter().any(|start| name.starts_with(start)),
-        )
-    });
-    if !plain.is_empty() {
-        notes.push(Note {
-            change: Some(Change::Search(Search {
-                names: plain,
-                conclude,
-            })),
-            ..RULE.note("", "").weighing(Weight::Guess)
-        });
-    }
-    notes.extend(suspect(attempt, secret));
+    let withheld = withheld(attempt.entry, process);
+    let mut notes = Vec::new();
+    notes.extend(named_by_server(attempt, &withheld));
+    notes.extend(search(attempt, withheld.plain));
+    notes.extend(suspect(attempt, withheld.secret));
     notes
 }
 
+fn withheld(entry: &Entry, process: &Process) -> Withheld {
+    let mut withheld = Withheld::default();
+    for (name, value) in entry.host().env.iter() {
+        let is_other_path = name == "PATH" && process.env.get(name) != Some(value);
+        let is_passed = process.env.has(name) && !is_other_path;
+        if is_passed || entry.resolved.own_env.has(name) {
+            continue;
+        }
+        if could_be_secret(name, value) {
+            withheld.secret.push(name.into());
+        } else {
+            withheld.plain.push(name.into());
+        }
+    }
+    withheld
+}
+
+/// The withheld variables that the server's output names.
+fn named_by_server(attempt: &Attempt<'_>, withheld: &Withheld) -> Option<Note> {
+    let all = withheld.secret.iter().chain(&withheld.plain);
+    let named: Vec<String> = all
+        .filter(|name| name.len() > 3 && *name != "PATH" && attempt.mentions(name))
+        .cloned()
+        .collect();
+    if named.is_empty() {
+        return None;
+    }
+    Some(conclude(attempt, &named))
+}
+
+/// Asks for a search among these variables, the likeliest first. The note gets its text from [`conclude`] afterwards.
+fn search(attempt: &Attempt<'_>, mut names: Vec<String>) -> Option<Note> {
+    if names.is_empty() {
+        return None;
+    }
+    names.sort_by_key(|name| {
+        let is_unrelated = !is_related(attempt.entry, name);
+        let is_seldom_needed = SELDOM_NEEDED.iter().any(|start| name.starts_with(start));
+        (is_unrelated, is_seldom_needed)
+    });
+    let mut note = RULE.note("", "").weighing(Weight::Guess);
+    note.change = Some(Change::Search(Search { names, conclude }));
+    Some(note)
+}
+
+/// The note for the variables that the server needs.
 fn conclude(attempt: &Attempt<'_>, names: &[String]) -> Note {
+    let message = format!(
+        "it fails without {}, which your shell sets and {} does not pass on",
+        names.join(" and "),
+        attempt.agent()
+    );
     let (hint, edits) = changes::pass_variables(attempt.entry, names);
-    RULE.note(
-        format!(
-            "it fails without {}, which your shell sets and {} does not pass on",
-            names.join(" and "),
-            attempt.agent()
-        ),
-        hint,
-    )
-    .trying(edits)
-    .safe()
+    RULE.note(message, hint).trying(edits).safe()
 }
 
 /// Secrets are never searched, so the likeliest are only named.
 fn suspect(attempt: &Attempt<'_>, secrets: Vec<String>) -> Option<Note> {
-    let (related, others): (Vec<String>, Vec<String>) = secrets
-        .into_iter()
-        .partition(|name| is_related(attempt, name));
-    // Of the others, most are withheld only because they are not plainly harmless.
-    let env = &attempt.entry.host().env;
-    let others: Vec<String> = others
-        .into_iter()
-        .filter(|name| looks_secret(name, env.get(name).unwrap_or_default()))
-        .collect();
-    let is_plausible = attempt.telling_line().is_none()
-        || attempt
-            .said("(?i)credential|auth|token|key|secret|password|log ?in|sign.?in|401|403")
-            .is_some();
-    let suspects = Some(if related.is_empty() { others } else { related })
-        .filter(|suspects| is_plausible && !suspects.is_empty())?;
-    let (hint, edits) = changes::pass_variables(attempt.entry, &suspects[..1]);
+    let is_plausible =
+        attempt.telling_line().is_none() || attempt.said(MENTIONS_CREDENTIAL).is_some();
+    let mut suspects = likeliest_secrets(attempt.entry, secrets);
+    if !is_plausible || suspects.is_empty() {
+        return None;
+    }
+    suspects.truncate(SUSPECT_LIMIT);
     let message = format!(
         "it may need a variable that your shell sets and {} withholds: {}{}",
         attempt.agent(),
-        suspects[..suspects.len().min(6)].join(" or "),
+        suspects.join(" or "),
         attempt.quote()
     );
-    Some(
-        RULE.note(message, format!("if so, {hint}"))
-            .weighing(Weight::Suspect)
-            .trying(edits)
-            .safe(),
-    )
+    let (hint, edits) = changes::pass_variables(attempt.entry, &suspects[..1]);
+    let note = RULE.note(message, format!("if so, {hint}"));
+    Some(note.weighing(Weight::Suspect).trying(edits).safe())
+}
+
+/// Those that are named after the server, or else those that look like secrets.
+fn likeliest_secrets(entry: &Entry, secrets: Vec<String>) -> Vec<String> {
+    let (related, mut others): (Vec<String>, Vec<String>) = secrets
+        .into_iter()
+        .partition(|name| is_related(entry, name));
+    if !related.is_empty() {
+        return related;
+    }
+    // Of the others, most are withheld only because they are not plainly harmless.
+    let env = &entry.host().env;
+    others.retain(|name| looks_secret(name, env.get(name).unwrap_or_default()));
+    others
 }
 
 /// Whether the first word of a variable's name is in the server's name or command line.
-fn is_related(attempt: &Attempt<'_>, variable: &str) -> bool {
+fn is_related(entry: &Entry, variable: &str) -> bool {
     let word = name_key(variable.split('_').next().unwrap_or(variable));
-    let spec = &attempt.entry.spec;
-    let texts = spec
-        .command
-        .iter()
-        .chain(&spec.args)
-        .map(|written| written.text.rsplit('/').next().unwrap_or_default());
-    word.len() > 2
-        && texts
-            .chain([attempt.entry.name.as_str()])
-            .any(|text| name_key(text).contains(&word))
+    if word.len() <= 2 {
+        return false;
+    }
+    let command_line = entry.spec.command.iter().chain(&entry.spec.args);
+    let file_names =
+        command_line.map(|written| written.text.rsplit('/').next().unwrap_or_default());
+    let mut texts = file_names.chain([entry.name.as_str()]);
+    texts.any(|text| name_key(text).contains(&word))
 }
 
 #[cfg(test)]

@@ -1,3 +1,8 @@
+//! A Node or Python that is too old, or is not the one that the user's terminal has.
+
+use std::path::PathBuf;
+
+use mcptend_launch::Process;
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
@@ -15,70 +20,97 @@ pub static RULE: Rule = Rule {
     cure: "Put the folder of the right runtime first on the entry's `PATH`.",
 };
 
-const SIGNS: &str = r"(?:TransformStream|ReadableStream|fetch|crypto|File|structuredClone|AbortController) is not defined|Unexpected token '?(?:\?|&&=|\|\|=|\.|with)|EBADENGINE|NODE_MODULE_VERSION|ERR_REQUIRE_ESM|(?i:requires (?:node|python))|UnsupportedClassVersion";
+const UNFIT_RUNTIME: &str = concat!(
+    // A global or a syntax that an old Node lacks.
+    "(?:TransformStream|ReadableStream|fetch|crypto|File|structuredClone|AbortController) is not defined",
+    r"|Unexpected token '?(?:\?|&&=|\|\|=|\.|with)",
+    // A package that was made for another version.
+    "|EBADENGINE|NODE_MODULE_VERSION|ERR_REQUIRE_ESM",
+    "|(?i:requires (?:node|python))",
+    // The same in Java.
+    "|UnsupportedClassVersion",
+);
+/// Its group is the version that uv looked for.
+const NO_INTERPRETER: &str = r"No interpreter found for (?:Python )?(\S+)";
+
+/// Two programs of one name.
+struct Mismatch {
+    /// The one on the server's `PATH`.
+    used: PathBuf,
+    in_terminal: PathBuf,
+}
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let machine = attempt.machine;
-    let entry = attempt.entry;
-    let Some((process, program)) = entry
-        .process()
-        .filter(|_| matches!(failure, Failure::Exited(_)))
-        .and_then(|process| Some((process, machine.lookup(process).found()?)))
-    else {
+    if !matches!(failure, Failure::Exited(_)) {
         return Vec::new();
-    };
-    if let Some(version) = attempt.said(r"No interpreter found for (?:Python )?(\S+)") {
-        return vec![RULE.note(
+    }
+    Vec::from_iter(describe(attempt))
+}
+
+fn describe(attempt: &Attempt<'_>) -> Option<Note> {
+    let process = attempt.entry.process()?;
+    let program = attempt.machine.lookup(process).found()?;
+    if let Some(version) = attempt.said(NO_INTERPRETER) {
+        return Some(RULE.note(
             format!("it asks for Python {version}, which uv cannot find"),
             "ask for a version that `uv python list` shows, or install this one with `uv python install`",
-        )];
+        ));
     }
-    let (sign, header) = (attempt.said(SIGNS), machine.header(&program));
-    let candidates = [
-        header.interpreter(),
-        Some(process.command.as_str()),
-        sign.map(|_| "node"),
-    ];
-    let differing = candidates
-        .into_iter()
-        .flatten()
-        .filter(|name| !name.contains('/'))
-        .find_map(|name| {
-            let [used, usual] = [&process.env, &entry.host().env]
-                .map(|env| machine.find_program(name, env, &process.cwd).found());
-            used.zip(usual)
-                .filter(|(used, usual)| machine.real_path(used) != machine.real_path(usual))
-        });
-    let note = match (differing, sign) {
-        (Some((used, usual)), _) => {
-            let message = format!(
-                "{} runs it with {}, while your terminal has {}{}",
-                attempt.agent(),
-                used.display(),
-                usual.display(),
-                attempt.quote()
-            );
-            let folder = usual.parent().unwrap_or(&usual);
-            let note = RULE
-                .note(
-                    message,
-                    format!("put {} first on the entry's PATH", folder.display()),
-                )
-                .trying(changes::put_first_on_path(entry, folder).map(|edit| vec![edit]))
-                .safe();
-            if sign.is_some() {
-                note
-            } else {
-                note.weighing(Weight::Guess)
-            }
-        }
-        (None, Some(line)) => RULE.note(
-            format!("its runtime is too old, or not the one that it was installed for: {line}"),
-            "install the version of Node or Python that the server asks for",
-        ),
-        (None, None) => return Vec::new(),
-    };
-    vec![note]
+
+    let sign = attempt.said(UNFIT_RUNTIME);
+    let header = attempt.machine.header(&program);
+    let mut runtimes = Vec::from_iter(header.interpreter());
+    runtimes.push(&process.command);
+    if sign.is_some() {
+        runtimes.push("node");
+    }
+    if let Some(mismatch) = runtimes
+        .iter()
+        .find_map(|name| find_mismatch(attempt, process, name))
+    {
+        let note = describe_mismatch(attempt, &mismatch);
+        // With no sign in the output, only an experiment can show that the difference matters.
+        return match sign {
+            Some(_) => Some(note),
+            None => Some(note.weighing(Weight::Guess)),
+        };
+    }
+
+    let line = sign?;
+    Some(RULE.note(
+        format!("its runtime is too old, or not the one that it was installed for: {line}"),
+        "install the version of Node or Python that the server asks for",
+    ))
+}
+
+/// `None` unless the server's `PATH` and the terminal's lead to different programs of this name.
+fn find_mismatch(attempt: &Attempt<'_>, process: &Process, name: &str) -> Option<Mismatch> {
+    if name.contains('/') {
+        return None;
+    }
+    let machine = attempt.machine;
+    let find = |env| machine.find_program(name, env, &process.cwd).found();
+    let used = find(&process.env)?;
+    let in_terminal = find(&attempt.entry.host().env)?;
+    if machine.real_path(&used) == machine.real_path(&in_terminal) {
+        return None;
+    }
+    Some(Mismatch { used, in_terminal })
+}
+
+fn describe_mismatch(attempt: &Attempt<'_>, mismatch: &Mismatch) -> Note {
+    let Mismatch { used, in_terminal } = mismatch;
+    let message = format!(
+        "{} runs it with {}, while your terminal has {}{}",
+        attempt.agent(),
+        used.display(),
+        in_terminal.display(),
+        attempt.quote()
+    );
+    let folder = in_terminal.parent().unwrap_or(in_terminal);
+    let hint = format!("put {} first on the entry's PATH", folder.display());
+    let edits = changes::put_first_on_path(attempt.entry, folder).map(|edit| vec![edit]);
+    RULE.note(message, hint).trying(edits).safe()
 }
 
 #[cfg(test)]
