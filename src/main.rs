@@ -55,7 +55,7 @@ fn run(command: Command) -> anyhow::Result<u8> {
             code = &mut work => return code,
         };
         // Dropping the work then kills whatever has not stopped by itself.
-        mcptend_probe::stop_all().await;
+        mcptend_process::stop_all().await;
         Ok(exit::of_signal(signal))
     });
     // A name look-up that hangs must not keep the program alive.

@@ -2,7 +2,8 @@
 
 use std::cell::{Cell, OnceCell};
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -49,7 +50,7 @@ pub async fn interruption() -> io::Result<u8> {
     #[cfg(unix)]
     for signal in [SIGINT, SIGQUIT, SIGTERM]
         .into_iter()
-        .chain(mcptend_probe::heeds_hangup().then_some(SIGHUP))
+        .chain(mcptend_process::heeds_hangup().then_some(SIGHUP))
     {
         signal_hook::flag::register_conditional_shutdown(
             signal,
@@ -57,7 +58,7 @@ pub async fn interruption() -> io::Result<u8> {
             Arc::clone(&IS_ASKING),
         )?;
     }
-    mcptend_probe::interruption().await
+    mcptend_process::interruption().await
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

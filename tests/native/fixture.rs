@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use mcptend_desktop::Broker;
-use mcptend_desktop::view::{Answer, Decision, Level};
 use mcptend_ipc::{Client, Output, Reply, Request};
+use mcptend_model::Level;
+use mcptend_model::desktop::{Answer, Decision};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::{self, Runtime};

@@ -9,7 +9,7 @@ mod fixture;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use mcptend_desktop::view::Decision;
+use mcptend_model::desktop::Decision;
 use serde_json::json;
 
 use self::fixture::{Fixture, eventually};

@@ -1,18 +1,20 @@
 //! All that wakes the resident.
 
-use mcptend_ui::Action;
-use tokio::sync::mpsc;
+use std::thread::ThreadId;
+
+use mcptend_model::Clean;
+use mcptend_model::desktop::Overview;
+use mcptend_ui::{Action, FileDiff};
+use mcptend_update::Release;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::placement::Anchor;
-use crate::repairing::Progress;
-use crate::updating::Outcome;
-use crate::windows::{Kind, Opening};
-
-pub(crate) type Events = mpsc::UnboundedSender<Event>;
+use crate::protocol::{Opening, WindowKind};
 
 pub(crate) enum Event {
-    /// By the shortcut, or by a click on the icon.
+    /// The user toggled the panel, by the shortcut or by a click on the icon.
     Toggled(Option<Anchor>),
+    /// The user asked for the panel in the icon's menu.
     Opened(Opening),
     NoTray,
     Theme {
@@ -24,17 +26,52 @@ pub(crate) enum Event {
     Shortcut {
         is_held: bool,
     },
-    Acted(Kind, Action),
-    Closed(Kind),
-    Repair(Progress),
-    Update(Result<Outcome, mcptend_update::Error>),
+    Acted(WindowKind, Action),
+    Closed(WindowKind),
+    /// The repair on this thread has taken a step.
+    Repair(ThreadId, RepairStep),
+    Update(Result<UpdateOutcome, mcptend_update::Error>),
     /// The desktop broker has something new to show.
     Broker,
     /// The apps that ran when the panel opened.
-    Apps(mcptend_desktop::view::Overview),
+    Apps(Overview),
     Notice(String),
     /// The monitor cannot run, until some file changes.
     MonitorFailed(mcptend_monitor::Error),
     Restart,
     Quit,
+}
+
+pub(crate) enum RepairStep {
+    Diff(FileDiff),
+    Remark(Clean),
+    /// The repair now waits for a yes or a no.
+    Question(Clean),
+    Done {
+        /// Replaces the remarks.
+        verdict: Option<Clean>,
+        can_undo: bool,
+    },
+}
+
+pub(crate) enum UpdateOutcome {
+    /// Holds the newer release, if there is one.
+    Checked(Option<Box<Release>>),
+    Installed,
+}
+
+/// Sends events to the resident, from any thread.
+#[derive(Clone)]
+pub(crate) struct Events(UnboundedSender<Event>);
+
+impl Events {
+    pub fn channel() -> (Self, UnboundedReceiver<Event>) {
+        let (sender, receiver) = unbounded_channel();
+        (Self(sender), receiver)
+    }
+
+    pub fn send(&self, event: Event) {
+        // It fails only while the app is ending, when no event matters.
+        let _ = self.0.send(event);
+    }
 }

@@ -3,13 +3,18 @@
 
 use mcptend_model::Health;
 
-const LIGHT: [u8; 3] = [0xec, 0xee, 0xf2];
-const DARK: [u8; 3] = [0x2a, 0x2d, 0x34];
-const AMBER: [u8; 3] = [0xed, 0xa9, 0x3a];
-const RED: [u8; 3] = [0xe5, 0x48, 0x4d];
-const BLUE: [u8; 3] = [0x4c, 0x80, 0xee];
+type Rgb = [u8; 3];
+
+const LIGHT: Rgb = [0xec, 0xee, 0xf2];
+const DARK: Rgb = [0x2a, 0x2d, 0x34];
+const AMBER: Rgb = [0xed, 0xa9, 0x3a];
+const RED: Rgb = [0xe5, 0x48, 0x4d];
+const BLUE: Rgb = [0x4c, 0x80, 0xee];
 /// Each pixel is the mean of this many samples each way.
 const SAMPLES: usize = 4;
+/// The drawing is a square with this side, whatever the size in pixels.
+const SIDE: f32 = 24.0;
+const BADGE_CENTRE: f32 = 17.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Badge {
@@ -42,56 +47,76 @@ pub(crate) fn stencil(badge: Badge, size: usize) -> Vec<u8> {
     draw(size, |x, y| colour(badge, x, y).filter(|ink| *ink != DARK))
 }
 
-fn draw(size: usize, colour: impl Fn(f32, f32) -> Option<[u8; 3]>) -> Vec<u8> {
-    let pixel = |index: usize| {
-        let place = |pixel: usize, sample: usize| {
-            (pixel * SAMPLES + sample) as f32 * 24.0 / (size * SAMPLES) as f32
-        };
-        let sample = |at: usize| {
-            colour(
-                place(index % size, at % SAMPLES),
-                place(index / size, at / SAMPLES),
-            )
-        };
-        let inked: Vec<[u8; 3]> = (0..SAMPLES * SAMPLES).filter_map(sample).collect();
-        let mean = |channel: usize| {
-            (inked
-                .iter()
-                .map(|ink| usize::from(ink[channel]))
-                .sum::<usize>()
-                / inked.len().max(1)) as u8
-        };
-        [
-            mean(0),
-            mean(1),
-            mean(2),
-            (255 * inked.len() / (SAMPLES * SAMPLES)) as u8,
-        ]
-    };
-    (0..size * size).flat_map(pixel).collect()
+/// The icon in the form that the tray of macOS or Windows takes.
+#[cfg(any(target_os = "macos", windows))]
+pub(crate) fn picture(
+    badge: Badge,
+    draw: fn(Badge, usize) -> Vec<u8>,
+    size: u8,
+) -> Result<tray_icon::Icon, tray_icon::BadIcon> {
+    tray_icon::Icon::from_rgba(draw(badge, size.into()), size.into(), size.into())
 }
 
-/// On a square of 24.
-fn colour(badge: Badge, x: f32, y: f32) -> Option<[u8; 3]> {
-    let (across, down) = ((x - 17.5).abs(), (y - 17.5).abs());
-    match (badge, across.hypot(down), across + down) {
-        (Badge::Ring, 2.9..5.2, _) => return Some(AMBER),
-        (Badge::Diamond, _, ..6.3) => return Some(RED),
-        (Badge::Dot, ..5.2, _) => return Some(BLUE),
-        (Badge::Ring | Badge::Dot, ..6.4, _) | (Badge::Diamond, _, ..8.0) => return None,
-        _ => {}
+/// `colour` gives the colour at a point of the drawing, or none where that is clear.
+fn draw(size: usize, colour: impl Fn(f32, f32) -> Option<Rgb>) -> Vec<u8> {
+    let place = |pixel: usize, sample: usize| {
+        (pixel * SAMPLES + sample) as f32 * SIDE / (size * SAMPLES) as f32
+    };
+    let mut picture = Vec::new();
+    for row in 0..size {
+        for column in 0..size {
+            let mut inked = Vec::new();
+            for sample in 0..SAMPLES * SAMPLES {
+                let x = place(column, sample % SAMPLES);
+                let y = place(row, sample / SAMPLES);
+                inked.extend(colour(x, y));
+            }
+            picture.extend(blend(&inked));
+        }
     }
-    let from_middle = ((y - 12.0).abs() - 4.5).abs();
-    let outside = ((x - 12.0).abs() - 7.5)
-        .max(0.0)
-        .hypot((from_middle - 1.5).max(0.0))
-        - 2.5;
-    let is_lamp = (x - 6.5).hypot(from_middle) < 1.3;
-    (outside < 0.0).then_some(if outside > -1.0 || is_lamp {
-        DARK
-    } else {
-        LIGHT
-    })
+    picture
+}
+
+/// One pixel in RGBA, from those of its samples that have a colour.
+fn blend(inked: &[Rgb]) -> [u8; 4] {
+    let mean = |channel: usize| {
+        let sum: usize = inked.iter().map(|ink| usize::from(ink[channel])).sum();
+        (sum / inked.len().max(1)) as u8
+    };
+    let alpha = 255 * inked.len() / (SAMPLES * SAMPLES);
+    [mean(0), mean(1), mean(2), alpha as u8]
+}
+
+fn colour(badge: Badge, x: f32, y: f32) -> Option<Rgb> {
+    let across = (x - BADGE_CENTRE).abs();
+    let down = (y - BADGE_CENTRE).abs();
+    // The points at one such distance from the centre form a circle, and a diamond.
+    let round = across.hypot(down);
+    let pointed = across + down;
+    match badge {
+        Badge::Ring if (2.9..5.2).contains(&round) => Some(AMBER),
+        Badge::Dot if round < 5.2 => Some(BLUE),
+        Badge::Diamond if pointed < 6.3 => Some(RED),
+        // A clear gap sets the badge off from the rack.
+        Badge::Ring | Badge::Dot if round < 6.4 => None,
+        Badge::Diamond if pointed < 8.0 => None,
+        _ => rack_colour(x, y),
+    }
+}
+
+/// Two rounded boxes, mirrored about the middle, each with a lamp.
+fn rack_colour(x: f32, y: f32) -> Option<Rgb> {
+    let middle = SIDE / 2.0;
+    let from_box_axis = ((y - middle).abs() - 4.5).abs();
+    let past_side = ((x - middle).abs() - 7.5).max(0.0);
+    let past_top = (from_box_axis - 1.5).max(0.0);
+    let depth = 2.5 - past_side.hypot(past_top);
+    if depth <= 0.0 {
+        return None;
+    }
+    let is_edge = depth < 1.0;
+    let is_lamp = (x - 6.5).hypot(from_box_axis) < 1.3;
+    Some(if is_edge || is_lamp { DARK } else { LIGHT })
 }
 
 #[test]

@@ -1,20 +1,21 @@
 //! The resident program: a tray icon, the monitor and the desktop broker.
 //!
-//! A window costs over 100 MB, so each runs in a child process, which is this same program. The resident writes it a
-//! line of JSON with the whole view whenever that changes, and reads a line for each action.
+//! A window costs over 100 MB, so each runs in a child process, which is this same program. `resident` is the main
+//! process, `window` is a child, and `protocol` is what they say to each other.
 
-mod actions;
+mod clipboard;
 mod desk;
 mod event;
-mod granting;
 mod icon;
 mod login;
-mod monitoring;
+mod monitor;
 mod placement;
-mod repairing;
+mod protocol;
+mod repair;
 mod resident;
+mod servers;
 mod single;
-mod updating;
+mod updater;
 mod window;
 mod windows;
 
@@ -32,6 +33,9 @@ struct Arguments {
     /// Open no window, even if there is no tray yet
     #[arg(long)]
     background: bool,
+    /// Log each file read, launch, message and experiment on stderr
+    #[arg(short, long)]
+    verbose: bool,
     /// Wait for the app that is ending, and take its place
     #[arg(long, hide = true)]
     successor: bool,
@@ -45,25 +49,24 @@ pub fn run() -> anyhow::Result<()> {
     if arguments.window {
         return window::run();
     }
-    let start = match arguments {
-        Arguments {
-            successor: true, ..
-        } => Start::AsSuccessor,
-        Arguments {
-            background: true, ..
-        } => Start::InBackground,
-        _ => Start::InFront,
+    mcptend_log::start(arguments.verbose);
+
+    let start = if arguments.successor {
+        Start::AsSuccessor
+    } else if arguments.background {
+        Start::InBackground
+    } else {
+        Start::InFront
     };
     Current::host(move || reside(start))
 }
 
 fn reside(start: Start) -> anyhow::Result<()> {
-    let host = Host::current()?;
+    let mut host = Host::current()?;
     // The app is the user's and no project's, wherever it was started.
-    let own = Request::new(Host {
-        cwd: host.home.clone(),
-        ..host
-    });
+    host.cwd = host.home.clone();
+    let own = Request::new(host);
+
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;

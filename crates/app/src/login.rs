@@ -11,13 +11,14 @@ const BUNDLE_ID: &str = "dev.mcptend.app";
 const UNTHROTTLED: &str = "<key>ProcessType</key><string>Interactive</string>";
 
 pub(crate) fn at_login(program: &Path) -> anyhow::Result<AutoLaunch> {
+    let name = match Platform::CURRENT {
+        Platform::Macos => BUNDLE_ID,
+        Platform::Linux | Platform::Windows => "mcptend",
+    };
+    let path = written(&program.to_string_lossy(), Platform::CURRENT)?;
     Ok(AutoLaunchBuilder::new()
-        .set_app_name(if Platform::CURRENT == Platform::Macos {
-            BUNDLE_ID
-        } else {
-            "mcptend"
-        })
-        .set_app_path(&written(&program.to_string_lossy(), Platform::CURRENT)?)
+        .set_app_name(name)
+        .set_app_path(&path)
         .set_args(&["--background"])
         .set_bundle_identifiers(&[BUNDLE_ID])
         .set_agent_extra_config(UNTHROTTLED)
@@ -38,15 +39,21 @@ fn written(program: &str, platform: Platform) -> anyhow::Result<String> {
     Ok(match platform {
         Platform::Macos => program.into(),
         Platform::Windows => format!("\"{program}\""),
-        Platform::Linux => {
-            let quoted = ["\\", "\"", "$", "`"]
-                .iter()
-                .fold(program.into(), |text: String, mark| {
-                    text.replace(mark, &format!("\\{mark}"))
-                });
-            format!("\"{}\"", quoted.replace('\\', r"\\").replace('%', "%%"))
-        }
+        Platform::Linux => quoted_for_desktop_entry(program),
     })
+}
+
+/// A desktop entry's `Exec` is unescaped twice: as a string, and then as a command line.
+fn quoted_for_desktop_entry(program: &str) -> String {
+    let mut argument = String::new();
+    for character in program.chars() {
+        if matches!(character, '\\' | '"' | '$' | '`') {
+            argument.push('\\');
+        }
+        argument.push(character);
+    }
+    let string = argument.replace('\\', r"\\").replace('%', "%%");
+    format!("\"{string}\"")
 }
 
 #[test]

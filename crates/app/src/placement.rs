@@ -2,7 +2,7 @@
 //!
 //! All is in the units in which the system lays out its screens: points on macOS, and pixels elsewhere.
 
-use eframe::egui::{Pos2, Rect, Vec2, pos2};
+use eframe::egui::{Pos2, Rect, Vec2};
 use mcptend_launch::Platform;
 use mcptend_ui::PANEL_SIZE;
 use serde::{Deserialize, Serialize};
@@ -29,10 +29,8 @@ pub(crate) struct Screen {
 impl Screen {
     /// From winit's pixels. On macOS it multiplies each screen by its own scale, which makes them overlap.
     pub fn new(corner: [f32; 2], size: [f32; 2], scale: f64, platform: Platform) -> Self {
-        let (area, scale) = (
-            Rect::from_min_size(corner.into(), size.into()),
-            scale as f32,
-        );
+        let area = Rect::from_min_size(corner.into(), size.into());
+        let scale = scale as f32;
         match platform {
             Platform::Macos => Self {
                 area: area / scale,
@@ -48,46 +46,35 @@ impl Screen {
 
 /// The panel's top left corner, on the side of the icon that faces the middle of its screen.
 pub(crate) fn beside(anchor: Anchor, screens: &[Screen]) -> Option<Pos2> {
-    let icon = Rect::from_min_size(anchor.corner.into(), anchor.size.into());
+    let mut icon = Rect::from_min_size(anchor.corner.into(), anchor.size.into());
     let middle = icon.center();
-    let distance = |screen: &&Screen| screen.area.distance_to_pos(middle);
-    let Screen {
-        area,
-        units_per_point: unit,
-    } = *screens
+    let distance = |screen: &Screen| screen.area.distance_to_pos(middle);
+    let screen = screens
         .iter()
         .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-    let icon = if icon.is_positive() {
-        icon
-    } else {
-        Rect::from_center_size(middle, Vec2::splat(USUAL_ICON * unit))
-    };
-    let (size, around, room) = (
-        Vec2::from(PANEL_SIZE) * unit,
-        icon.expand(GAP * unit),
-        area.shrink(GAP * unit),
-    );
-    let to_edge = area.size() / 2.0 - (middle - area.center()).abs();
+    let unit = screen.units_per_point;
+    if !icon.is_positive() {
+        icon = Rect::from_center_size(middle, Vec2::splat(USUAL_ICON * unit));
+    }
+
+    let size = Vec2::from(PANEL_SIZE) * unit;
+    let around = icon.expand(GAP * unit);
+    let from_centre = middle - screen.area.center();
+    let to_edge = screen.area.size() / 2.0 - from_centre.abs();
     // In a corner, a bar along the top or bottom is the likelier.
-    let corner = if 2.0 * to_edge.x < to_edge.y {
-        pos2(
-            if middle.x < area.center().x {
-                around.right()
-            } else {
-                around.left() - size.x
-            },
-            middle.y - size.y / 2.0,
-        )
+    let is_at_a_side = 2.0 * to_edge.x < to_edge.y;
+
+    let mut corner = middle - size / 2.0;
+    if is_at_a_side && from_centre.x < 0.0 {
+        corner.x = around.right();
+    } else if is_at_a_side {
+        corner.x = around.left() - size.x;
+    } else if from_centre.y < 0.0 {
+        corner.y = around.bottom();
     } else {
-        pos2(
-            middle.x - size.x / 2.0,
-            if middle.y < area.center().y {
-                around.bottom()
-            } else {
-                around.top() - size.y
-            },
-        )
-    };
+        corner.y = around.top() - size.y;
+    }
+    let room = screen.area.shrink(GAP * unit);
     Some(corner.min(room.max - size).max(room.min))
 }
 
@@ -100,7 +87,11 @@ pub(crate) fn position(corner: Pos2, platform: Platform) -> Position {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use eframe::egui::Pos2;
+    use mcptend_launch::Platform;
+    use winit::dpi::Position;
+
+    use super::{Anchor, Screen, beside, position};
 
     fn place(screens: &[Screen], [x, y, width, height]: [i16; 4]) -> [i16; 2] {
         let anchor = Anchor {

@@ -1,177 +1,151 @@
 //! The process that shows one window.
 
-use std::io::{self, BufRead, Write};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use anyhow::anyhow;
-use eframe::egui::{self, Context, Pos2, Ui, Vec2, ViewportBuilder, ViewportCommand, WindowLevel};
+use eframe::egui::{
+    self, Context, Pos2, Ui, Vec2, ViewportBuilder, ViewportCommand, WindowLevel, X11WindowType,
+};
 use mcptend_launch::Platform;
-use mcptend_model::Theme;
+use mcptend_model::{Theme, Widget};
 use mcptend_ui::{
-    Action, PANEL_SIZE, PROMPT_SIZE, Panel, PromptWindow, Subject, View, Widget, show_widget,
+    Action, PANEL_SIZE, PROMPT_SIZE, Panel, PromptWindow, Subject, View, show_widget,
 };
 
+use crate::clipboard::text_for;
 use crate::desk::{Current, Desktop};
-use crate::icon;
+use crate::icon::{self, Badge};
 use crate::placement::{Screen, beside, position};
-use crate::windows::{Kind, Opening, Told};
-
-struct Window {
-    kind: Kind,
-    lines: Receiver<Told<View>>,
-    state: State,
-}
-
-#[derive(Default)]
-struct State {
-    opening: Option<Opening>,
-    panel: Panel,
-    prompt: PromptWindow,
-    view: View,
-    had_focus: bool,
-    position: Option<Pos2>,
-    placed_at_scale: Option<f64>,
-    subject: Option<Subject>,
-    is_glass: bool,
-    is_blurred: bool,
-}
+use crate::protocol::{self, Message, Opening, WindowKind};
 
 pub(crate) fn run() -> anyhow::Result<()> {
-    let first = read_line().ok_or_else(|| anyhow!("no view was given"))?;
-    let (kind, (sender, lines)) = (first.kind, channel());
-    let centered = matches!(kind, Kind::Prompt(_));
-    let mut options = eframe::NativeOptions {
+    let first = protocol::receive().ok_or_else(|| anyhow!("no view was given"))?;
+    let kind = first.kind;
+    let options = eframe::NativeOptions {
         viewport: viewport(&first),
-        centered,
+        centered: matches!(kind, WindowKind::Prompt(_)),
+        event_loop_builder: Some(Box::new(move |builder| {
+            Current::prepare_window(kind, builder);
+        })),
         ..Default::default()
     };
-    options.event_loop_builder = Some(Box::new(move |builder| {
-        Current::prepare_window(kind, builder)
-    }));
+
+    let (sender, messages) = channel();
     sender.send(first)?;
-    let start = move |creation: &eframe::CreationContext<'_>| {
+    let create: eframe::AppCreator<'_> = Box::new(move |creation| {
         Current::adopt_window(kind, creation);
         let context = creation.egui_ctx.clone();
         mcptend_ui::install(&context);
-        std::thread::spawn(move || {
-            while read_line().is_some_and(|told| sender.send(told).is_ok()) {
-                context.request_repaint();
-            }
-            // The resident has gone.
-            std::process::exit(0);
-        });
-        Ok(Box::new(Window {
-            kind,
-            lines,
-            state: State::default(),
-        }) as Box<dyn eframe::App>)
-    };
-    eframe::run_native("mcptend", options, Box::new(start))
+        std::thread::spawn(move || relay_messages(&sender, &context));
+        Ok(Box::new(Window::new(kind, messages)))
+    });
+    eframe::run_native("mcptend", options, create)
         .map_err(|error| anyhow!("no window can be opened: {error}"))
 }
 
-fn read_line() -> Option<Told<View>> {
-    serde_json::from_str(&io::stdin().lock().lines().next()?.ok()?).ok()
+/// Wakes the window for each message, and ends the process when the resident has gone.
+fn relay_messages(sender: &Sender<Message>, context: &Context) {
+    while let Some(message) = protocol::receive() {
+        if sender.send(message).is_err() {
+            break;
+        }
+        context.request_repaint();
+    }
+    std::process::exit(0);
 }
 
-pub(crate) fn send(action: &Action) {
-    let _ = writeln!(io::stdout(), "{}", serde_json::json!(action));
-}
-
-fn viewport(
-    Told {
-        kind,
-        opening,
-        view,
-    }: &Told<View>,
-) -> ViewportBuilder {
+/// How the window is made.
+fn viewport(first: &Message) -> ViewportBuilder {
     let picture = egui::IconData {
-        rgba: icon::pixels(icon::Badge::None, 64),
+        rgba: icon::pixels(Badge::None, 64),
         width: 64,
         height: 64,
     };
     let window = ViewportBuilder::default()
         .with_app_id("mcptend")
+        .with_title("mcptend")
         .with_icon(picture)
-        .with_resizable(false);
-    let is_plain = *kind == Kind::Panel && opening.anchor.is_none();
+        .with_resizable(false)
+        .with_transparent(first.view.desk.is_composited);
+    // A panel that has no icon to hang from is an ordinary window.
+    if first.kind == WindowKind::Panel && first.opening.anchor.is_none() {
+        return window
+            .with_decorations(true)
+            .with_taskbar(true)
+            .with_inner_size(PANEL_SIZE);
+    }
+
     let window = window
-        .with_transparent(view.desk.is_composited)
-        .with_decorations(is_plain)
-        .with_taskbar(is_plain);
-    let window = if is_plain {
-        window
-    } else {
-        window.with_window_type(egui::X11WindowType::Utility)
-    };
-    match *kind {
-        Kind::Panel if is_plain => window.with_title("mcptend").with_inner_size(PANEL_SIZE),
+        .with_decorations(false)
+        .with_taskbar(false)
+        .with_window_type(X11WindowType::Utility);
+    match first.kind {
         // It is moved before it shows. A window manager overrides that unless it was made with some position.
-        Kind::Panel => window
-            .with_title("mcptend")
+        WindowKind::Panel => window
             .with_inner_size(PANEL_SIZE)
             .with_position([0.0; 2])
             .with_always_on_top(),
-        Kind::Prompt(_) => window
+        WindowKind::Prompt(_) => window
             .with_title("mcptend grant")
             .with_inner_size(PROMPT_SIZE)
             .with_always_on_top(),
-        Kind::Widget(widget) => {
-            let first_place = [
-                40.0,
-                60.0 + 140.0
-                    * Widget::ALL
-                        .iter()
-                        .position(|other| *other == widget)
-                        .unwrap_or(0) as f32,
-            ];
-            let place = view
-                .memory
-                .widgets
-                .get(&widget)
-                .and_then(|placing| placing.position)
-                .unwrap_or(first_place);
-            let window = window
-                .with_title(format!("mcptend {}", widget.name()))
-                .with_inner_size(widget.size());
-            window
-                .with_position(place)
-                .with_active(false)
-                .with_window_level(WindowLevel::AlwaysOnBottom)
-        }
+        WindowKind::Widget(widget) => window
+            .with_title(format!("mcptend {}", widget.name()))
+            .with_inner_size(widget.size())
+            .with_position(widget_position(widget, &first.view))
+            .with_active(false)
+            .with_window_level(WindowLevel::AlwaysOnBottom),
     }
+}
+
+/// Where the user left it. Until then the widgets are stacked at the screen's left edge.
+fn widget_position(widget: Widget, view: &View) -> [f32; 2] {
+    if let Some(placing) = view.memory.widgets.get(&widget)
+        && let Some(position) = placing.position
+    {
+        return position;
+    }
+    let above = Widget::ALL.iter().take_while(|it| **it != widget).count();
+    [40.0, 60.0 + 140.0 * above as f32]
+}
+
+struct Window {
+    kind: WindowKind,
+    messages: Receiver<Message>,
+    view: View,
+    panel: Panel,
+    prompt: PromptWindow,
+
+    // The rest is as it was in the last frame, so that a change can be told.
+    opening: Option<Opening>,
+    subject: Option<Subject>,
+    had_focus: bool,
+    position: Option<Pos2>,
+    placed_at_scale: Option<f64>,
+    is_glass: bool,
+    is_blurred: bool,
 }
 
 impl eframe::App for Window {
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
-        let state = &mut self.state;
-        if let Some(Told {
-            opening, mut view, ..
-        }) = self.lines.try_iter().last()
-        {
-            view.desk.is_blurred = state.blur(frame, view.settings.theme == Theme::Glass);
-            if self.kind == Kind::Panel {
-                state.panel.set_view(view);
-                state.come_forward(ui.ctx(), opening);
-            } else {
-                state.view = view;
-            }
+        if let Some(newest) = self.messages.try_iter().last() {
+            self.take(newest, ui.ctx(), frame);
         }
-        state.hang_from_the_icon(frame);
-        let mut actions = match self.kind {
-            Kind::Panel => state.panel.show(ui),
-            Kind::Prompt(_) => state.prompt.show(ui, &state.view),
-            Kind::Widget(widget) => show_widget(ui, widget, &state.view),
+        let actions = match self.kind {
+            WindowKind::Panel => self.show_panel(ui, frame),
+            WindowKind::Prompt(_) => self.show_prompt(ui),
+            WindowKind::Widget(widget) => self.show_widget(ui, widget),
         };
-        actions.extend(state.turn().filter(|_| self.kind == Kind::Panel));
-        actions.extend(state.desktop_action(ui.ctx(), self.kind));
+        let is_wayland = std::env::var_os("WAYLAND_DISPLAY").is_some();
         for action in actions {
             match action {
-                // Elsewhere a copied text lives only as long as its process, so the resident holds it.
-                Action::Copy(text) if std::env::var_os("WAYLAND_DISPLAY").is_some() => {
-                    ui.ctx().copy_text(text)
+                // On Wayland only the window with the focus may copy.
+                Action::Copy(request) if is_wayland => {
+                    if let Some(text) = text_for(request, &self.view) {
+                        ui.ctx().copy_text(text);
+                    }
                 }
-                action => send(&action),
+                action => protocol::send(&action),
             }
         }
     }
@@ -181,78 +155,113 @@ impl eframe::App for Window {
     }
 }
 
-impl State {
-    fn turn(&mut self) -> Option<Action> {
-        let subject = self.panel.subject();
-        (self.subject.replace(subject) != Some(subject)).then_some(Action::TurnTo(subject))
+impl Window {
+    fn new(kind: WindowKind, messages: Receiver<Message>) -> Self {
+        Self {
+            kind,
+            messages,
+            view: View::default(),
+            panel: Panel::default(),
+            prompt: PromptWindow::default(),
+            opening: None,
+            subject: None,
+            had_focus: false,
+            position: None,
+            placed_at_scale: None,
+            is_glass: false,
+            is_blurred: false,
+        }
     }
 
-    fn blur(&mut self, frame: &eframe::Frame, is_glass: bool) -> bool {
-        if std::mem::replace(&mut self.is_glass, is_glass) != is_glass {
+    fn take(&mut self, message: Message, context: &Context, frame: &eframe::Frame) {
+        self.view = message.view;
+        let is_glass = self.view.settings.theme == Theme::Glass;
+        if is_glass != self.is_glass {
+            self.is_glass = is_glass;
             self.is_blurred = Current::blur_behind(frame, is_glass);
         }
-        self.is_blurred
+        self.view.desk.is_blurred = self.is_blurred;
+
+        if self.kind != WindowKind::Panel {
+            return;
+        }
+        self.panel.set_view(self.view.clone());
+        if self.opening != Some(message.opening) {
+            self.opening = Some(message.opening);
+            self.placed_at_scale = None;
+            if message.opening.at_settings {
+                self.panel.open_settings();
+            }
+            context.send_viewport_cmd(ViewportCommand::Focus);
+        }
+    }
+
+    fn show_panel(&mut self, ui: &mut Ui, frame: &eframe::Frame) -> Vec<Action> {
+        self.hang_from_the_icon(frame);
+        let mut actions = self.panel.show(ui);
+
+        let subject = self.panel.subject();
+        if self.subject != Some(subject) {
+            self.subject = Some(subject);
+            actions.push(Action::TurnTo(subject));
+        }
+
+        // A panel that hangs from the icon goes when the user turns to something else.
+        let has_focus = ui.input(|input| input.viewport().focused == Some(true));
+        let was_left = self.had_focus && !has_focus;
+        self.had_focus = has_focus;
+        let hangs = self.opening.is_some_and(|opening| opening.anchor.is_some());
+        if was_left && hangs && !self.panel.is_busy() {
+            actions.push(Action::Close);
+        }
+        actions
     }
 
     /// A window that comes to a screen of another scale is resized and moved by the system, so it is placed again.
     fn hang_from_the_icon(&mut self, frame: &eframe::Frame) {
-        let Some((window, anchor)) = frame
-            .winit_window()
-            .zip(self.opening.and_then(|it| it.anchor))
-        else {
+        let Some(anchor) = self.opening.and_then(|opening| opening.anchor) else {
             return;
         };
-        if self.placed_at_scale.replace(window.scale_factor()) == Some(window.scale_factor()) {
+        let Some(window) = frame.winit_window() else {
+            return;
+        };
+        if self.placed_at_scale == Some(window.scale_factor()) {
             return;
         }
-        let screens = window.available_monitors().map(|monitor| {
-            Screen::new(
-                monitor.position().into(),
-                monitor.size().into(),
-                monitor.scale_factor(),
-                Platform::CURRENT,
-            )
-        });
-        if let Some(corner) = beside(anchor, &Vec::from_iter(screens)) {
+        self.placed_at_scale = Some(window.scale_factor());
+
+        let mut screens = Vec::new();
+        for monitor in window.available_monitors() {
+            let corner = monitor.position().into();
+            let size = monitor.size().into();
+            let scale = monitor.scale_factor();
+            screens.push(Screen::new(corner, size, scale, Platform::CURRENT));
+        }
+        if let Some(corner) = beside(anchor, &screens) {
             window.set_outer_position(position(corner, Platform::CURRENT));
         }
     }
 
-    fn come_forward(&mut self, context: &Context, opening: Opening) {
-        if self.opening.replace(opening) == Some(opening) {
-            return;
-        } else if opening.at_settings {
-            self.panel.open_settings();
+    /// The window takes the height of the prompt's text.
+    fn show_prompt(&mut self, ui: &mut Ui) -> Vec<Action> {
+        let actions = self.prompt.show(ui, &self.view);
+        let size = Vec2::new(PROMPT_SIZE[0], self.prompt.height());
+        let misfit = (ui.ctx().content_rect().height() - size.y).abs();
+        if size.y > 0.0 && misfit > 1.0 {
+            ui.ctx().send_viewport_cmd(ViewportCommand::InnerSize(size));
         }
-        self.placed_at_scale = None;
-        context.send_viewport_cmd(ViewportCommand::Focus);
+        actions
     }
 
-    /// A panel that hangs from the tray goes when the user turns to something else. A widget tells where it was put.
-    /// A prompt fits its text.
-    fn desktop_action(&mut self, context: &Context, kind: Kind) -> Option<Action> {
-        let (has_focus, rect) = context.input(|input| {
-            (
-                input.viewport().focused == Some(true),
-                input.viewport().outer_rect,
-            )
-        });
-        let was_left = std::mem::replace(&mut self.had_focus, has_focus) && !has_focus;
-        match kind {
-            Kind::Panel => (was_left && self.opening?.anchor.is_some() && !self.panel.is_busy())
-                .then_some(Action::Close),
-            Kind::Prompt(_) => {
-                let size = Vec2::new(PROMPT_SIZE[0], self.prompt.height());
-                if size.y > 0.0 && (context.content_rect().height() - size.y).abs() > 1.0 {
-                    context.send_viewport_cmd(ViewportCommand::InnerSize(size));
-                }
-                None
-            }
-            Kind::Widget(widget) => {
-                let now = rect?.min;
-                (self.position.replace(now) != Some(now))
-                    .then_some(Action::MoveWidget(widget, now.into()))
-            }
+    /// A widget also tells where it was put.
+    fn show_widget(&mut self, ui: &mut Ui, widget: Widget) -> Vec<Action> {
+        let mut actions = show_widget(ui, widget, &self.view);
+        if let Some(rect) = ui.input(|input| input.viewport().outer_rect)
+            && self.position != Some(rect.min)
+        {
+            self.position = Some(rect.min);
+            actions.push(Action::MoveWidget(widget, rect.min.into()));
         }
+        actions
     }
 }

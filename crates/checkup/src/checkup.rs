@@ -9,7 +9,7 @@ use mcptend_model::{Clean, Region, State, name_key};
 use mcptend_redact::{Masker, Secrets};
 use mcptend_store::{AcceptedTools, Marks, ServerMarks};
 
-use crate::case::{Case, Noted};
+use crate::case::Case;
 use crate::names::did_you_mean;
 use crate::request::Request;
 use crate::tool_news::ToolNews;
@@ -27,7 +27,7 @@ pub struct Checkup {
     pub request: Request,
     pub disk: Disk,
     /// Each file as one agent reads it, with the notes on the file as a whole. Its entries have moved into `cases`.
-    pub files: Vec<(Reading, Vec<Noted>)>,
+    pub files: Vec<(Reading, Vec<Note>)>,
     /// In the order of their files.
     pub cases: Vec<Case>,
     /// Paths that the user has named, and that do not exist.

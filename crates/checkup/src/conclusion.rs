@@ -5,7 +5,7 @@ use mcptend_config::profile::Scope;
 use mcptend_diagnose::{LocalMachine, Subject, Weight, across_agents};
 use mcptend_model::{Kind, Severity, State};
 
-use crate::case::{Case, Noted, Verdict};
+use crate::case::{Case, Verdict};
 use crate::checkup::Checkup;
 
 impl Checkup {
@@ -13,7 +13,7 @@ impl Checkup {
         self.spread_faults_of_files();
         let subjects: Vec<Subject<'_>> = self.cases.iter().map(|case| self.subject(case)).collect();
         for (index, note) in across_agents(&LocalMachine, &subjects) {
-            self.cases[index].notes.push(Noted::of_config(note));
+            self.cases[index].notes.push(note);
         }
         self.drop_unreported();
     }
@@ -21,13 +21,12 @@ impl Checkup {
     /// Leaves out the guesses that cured nothing, and what the user ignores.
     pub fn drop_unreported(&mut self) {
         for case in &mut self.cases {
-            case.notes
-                .retain(|noted| noted.note.weight != Weight::Guess);
+            case.notes.retain(|note| note.weight != Weight::Guess);
             // Nothing says that any agent uses such a file.
             if case.entry.was_found_by_scan() && case.entry.hold.is_some() {
-                for noted in &mut case.notes {
-                    if noted.note.rule.kind == Kind::Fault {
-                        noted.note.severity = Severity::Info;
+                for note in &mut case.notes {
+                    if note.rule.kind == Kind::Fault {
+                        note.severity = Severity::Info;
                     }
                 }
             }
@@ -39,7 +38,7 @@ impl Checkup {
         let has_error = case
             .notes
             .iter()
-            .any(|noted| noted.note.severity == Severity::Error);
+            .any(|note| note.severity == Severity::Error);
         Subject {
             entry: &case.entry,
             seen: if case.works() {
@@ -89,9 +88,9 @@ impl Checkup {
             }
             if let Some(fault) = notes
                 .iter()
-                .find(|noted| noted.note.weight == Weight::CauseForFile)
+                .find(|note| note.weight == Weight::CauseForFile)
             {
-                faults.push((file, Verdict::because(State::Broken, &fault.note)));
+                faults.push((file, Verdict::because(State::Broken, fault)));
             }
         }
         // One is enough for a file, and every server is compared with all of them.

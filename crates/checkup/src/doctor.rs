@@ -5,12 +5,12 @@ use std::collections::HashMap;
 
 use futures_util::future::join_all;
 use mcptend_config::Entry;
-use mcptend_diagnose::{Attempt, LocalMachine, Weight, of_session};
+use mcptend_diagnose::{Attempt, LocalMachine, Note, Weight, of_session};
 use mcptend_model::name_key;
 use mcptend_probe::Load;
 use tracing::Instrument;
 
-use crate::case::{Case, Noted};
+use crate::case::Case;
 use crate::checkup::Checkup;
 use crate::experiment::Lab;
 use crate::probing::{Probing, log_span};
@@ -25,7 +25,7 @@ impl Checkup {
         for index in self.undecided() {
             let Case { entry, notes, .. } = &self.cases[index];
             // An entry that its agent refuses is not started as it is, though a cure for it may be tried.
-            let is_refused = notes.iter().any(Noted::is_fatal);
+            let is_refused = notes.iter().any(Note::is_cause);
             if !is_refused && let Some(launch) = entry.launch() {
                 started.push(index);
                 jobs.push(Job { entry, launch });

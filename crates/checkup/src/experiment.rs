@@ -7,15 +7,15 @@ use std::time::{Duration, Instant};
 
 use mcptend_config::{Disk, Entry};
 use mcptend_diagnose::{
-    Attempt, Change, Clearance, Concern, Gate, LocalMachine, Note, Risk, Search, Weight, of_entry,
-    of_session, telling_line,
+    Attempt, Change, Clearance, Concern, Gate, LocalMachine, Note, Risk, Search, Trial, Weight,
+    of_entry, of_session, telling_line,
 };
 use mcptend_launch::{Discovery, Launch};
 use mcptend_model::Clean;
 use mcptend_probe::{Failure, Load, Observation, probe};
 use tracing::debug;
 
-use crate::case::{Case, Noted, Trial};
+use crate::case::Case;
 use crate::probing::{Experiments, Probing, capped};
 
 /// One more launch then checks a cure against chance.
@@ -86,8 +86,8 @@ impl<'a> Lab<'a> {
         }
     }
 
-    pub fn has_work(&self, candidates: &[Noted]) -> bool {
-        self.launches_left > 0 && candidates.iter().any(|noted| noted.note.change.is_some())
+    pub fn has_work(&self, candidates: &[Note]) -> bool {
+        self.launches_left > 0 && candidates.iter().any(|note| note.change.is_some())
     }
 
     /// For an edit that the user is about to be offered.
@@ -104,13 +104,13 @@ impl<'a> Lab<'a> {
     }
 
     /// Tries a note's change, and writes what came of it into the note. Returns what was seen if it cured the server.
-    pub async fn try_change(&mut self, noted: &mut Noted) -> Option<Arc<Observation>> {
-        let (trial, seen) = self.trial(&noted.note).await;
+    pub async fn try_change(&mut self, note: &mut Note) -> Option<Arc<Observation>> {
+        let (trial, seen) = self.trial(note).await;
         if trial != Trial::Untried {
-            debug!("experiment for {}: {trial}", noted.note.rule.code);
+            debug!("experiment for {}: {trial}", note.rule.code);
         }
-        noted.trial = trial;
-        if noted.trial == Trial::Cured {
+        note.trial = trial;
+        if note.trial == Trial::Cured {
             seen
         } else {
             None

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use mcptend_config::Reading;
 use mcptend_config::profile::Scope;
-use mcptend_diagnose::{Note, Severity};
-use mcptend_model::{Finding, Fix, RuleId};
+use mcptend_diagnose::{Note, Trial};
+use mcptend_model::{Finding, Fix, RuleId, Severity};
 use mcptend_redact::{Clean, Masker};
 
-use crate::case::{Case, Noted, Trial};
+use crate::case::{Case, review};
 use crate::checkup::{Checkup, PathNote};
 use crate::snippet::{region, replacements, snippet};
 
@@ -41,21 +41,20 @@ impl Checkup {
     /// `file` is an index among the checkup's files.
     pub fn finding(
         &self,
-        noted: &Noted,
+        note: &Note,
         file: usize,
         case: Option<&Case>,
         masker: &Masker,
     ) -> Finding {
         let (reading, _) = &self.files[file];
-        let note = &noted.note;
         let mut finding = Finding {
             server: case.map(|case| Clean::plain(&case.entry.name)),
             agent: Some(&reading.agent.id),
             label: Some(Clean::plain(&reading.label)),
-            stage: noted.stage,
-            proven: noted.trial == Trial::Cured,
-            confidence: noted.confidence(),
-            fix: self.fix(noted, reading, case, masker),
+            stage: note.stage,
+            proven: note.trial == Trial::Cured,
+            confidence: note.confidence(),
+            fix: self.fix(note, reading, case, masker),
             ..self.bare_finding(note, &reading.file.path, masker)
         };
         let span = note.span.or(case.map(|case| case.entry.place.span));
@@ -73,17 +72,17 @@ impl Checkup {
 
     fn fix(
         &self,
-        noted: &Noted,
+        note: &Note,
         reading: &Reading,
         case: Option<&Case>,
         masker: &Masker,
     ) -> Option<Fix> {
-        let edits = noted.note.edits()?;
+        let edits = note.edits()?;
         let is_editable = match case {
             Some(case) => case.entry.is_editable(),
             None => reading.layer.scope != Scope::Plugin,
         };
-        let is_refuted = noted.trial == Trial::Unchanged && !noted.note.is_edit_sure;
+        let is_refuted = note.trial == Trial::Unchanged && !note.is_edit_sure;
         if !is_editable || is_refuted {
             return None;
         }
@@ -91,8 +90,8 @@ impl Checkup {
             Some(case) => case.entry.splices(edits).ok()?,
             None => reading.file.patch(edits).ok()?.splices().to_vec(),
         };
-        let concern = noted.review(case, &self.disk);
-        let is_offered = noted.is_fault() && case.is_none_or(|case| case.may_offer(noted));
+        let concern = review(note, case, &self.disk);
+        let is_offered = note.is_fault() && case.is_none_or(|case| case.may_offer(note));
         let concern = concern.map(|concern| masker.text(&format!("it {}", concern.action)));
         Some(Fix {
             replacements: replacements(&reading.file, &splices, masker),

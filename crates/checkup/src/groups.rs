@@ -107,6 +107,6 @@ impl Case {
         }));
         self.verdict = Some(verdict);
         self.notes
-            .retain(|noted| noted.note.weight == Weight::CauseForFile);
+            .retain(|note| note.weight == Weight::CauseForFile);
     }
 }

@@ -34,9 +34,9 @@ impl Checkup {
         let hold = entry.hold.as_ref()?;
         let (_, file_notes) = &self.files[case.file];
         if *hold == Hold::Misplaced
-            && let Some(fault) = file_notes.iter().find(|noted| noted.is_fatal())
+            && let Some(fault) = file_notes.iter().find(|note| note.is_cause())
         {
-            return Some(Verdict::because(State::Broken, &fault.note));
+            return Some(Verdict::because(State::Broken, fault));
         }
         Some(Verdict::new(
             State::NotChecked,

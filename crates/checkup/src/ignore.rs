@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use mcptend_config::{Disk, Document, Node, Span, Unreadable};
-use mcptend_diagnose::{Rule, raised};
+use mcptend_diagnose::{Note, Rule, raised};
 use mcptend_model::name_key;
 
-use crate::case::Noted;
 use crate::checkup::{Checkup, PathNote};
 use crate::snippet::region;
 
@@ -60,11 +59,11 @@ impl Checkup {
 }
 
 /// Returns how many were dropped.
-fn drop_notes(notes: &mut Vec<Noted>, ignored: &[Ignored], server: Option<&str>) -> usize {
-    let is_ignored = |noted: &mut Noted| {
+fn drop_notes(notes: &mut Vec<Note>, ignored: &[Ignored], server: Option<&str>) -> usize {
+    let is_ignored = |note: &mut Note| {
         ignored.iter().any(|ignored| {
             let is_for_it = ignored.server.is_none() || ignored.server.as_deref() == server;
-            is_for_it && ignored.code == noted.note.rule.code
+            is_for_it && ignored.code == note.rule.code
         })
     };
     notes.extract_if(.., is_ignored).count()

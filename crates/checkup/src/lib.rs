@@ -27,7 +27,7 @@ mod tool_news;
 mod verdict;
 mod versions;
 
-pub use case::{Case, Noted, Trial, Verdict};
+pub use case::{Case, Verdict, review};
 pub use checkup::{Checkup, Error, PathNote};
 pub use names::{commonest_spelling, did_you_mean};
 pub use probing::{Experiments, Observer, Probing, USUAL_CAP};

@@ -7,7 +7,7 @@ use mcptend_config::{Disk, Inventory, Permits, Reading};
 use mcptend_diagnose::{LocalMachine, of_file, raised};
 use mcptend_store::Trust;
 
-use crate::case::{Case, Noted};
+use crate::case::Case;
 use crate::checkup::{Checkup, Error, PathNote};
 use crate::probing::Probing;
 use crate::request::Request;
@@ -126,14 +126,11 @@ impl Checkup {
             self.cases.push(Case {
                 entry,
                 file: self.files.len(),
-                notes: notes.into_iter().map(Noted::of_config).collect(),
+                notes,
                 seen: None,
                 verdict: None,
             });
         }
-        self.files.push((
-            reading,
-            file_notes.into_iter().map(Noted::of_config).collect(),
-        ));
+        self.files.push((reading, file_notes));
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use mcptend_config::profile::{Layer, Service};
 use mcptend_config::{Disk, Document, Format, Host, Places, Profile, read_text};
 use mcptend_launch::{Platform, Process, Variables, Wrapping};
-use mcptend_probe::{Listener, account_variables, capture, fetch_local, listeners};
+use mcptend_probe::fetch_local;
+use mcptend_process::{Listener, account_variables, capture, listeners};
 use tokio::time::timeout;
 
 use crate::request::Request;

@@ -8,7 +8,8 @@ use mcptend_config::profile::Scope;
 use mcptend_config::{Entry, Hold, Places, Profile, Reading, Written, user_file};
 use mcptend_diagnose::{estimate_tokens, offered_tools, raised, tool_name};
 use mcptend_model::{Clean, Finding, Severity, Stage, State, Tool, name_key};
-use mcptend_probe::{Exit, Failure, Observation};
+use mcptend_probe::{Failure, Observation};
+use mcptend_process::Exit;
 use mcptend_redact::Masker;
 use mcptend_report::{Config, Probe, Report, Row, Server};
 use serde_json::Value as Json;
@@ -97,8 +98,8 @@ impl Checkup {
         let mut cases = self.cases.iter().peekable();
         for (file, (reading, notes)) in self.files.iter().enumerate() {
             let first_finding = lists.findings.len();
-            for noted in notes {
-                lists.findings.push(self.finding(noted, file, None, masker));
+            for note in notes {
+                lists.findings.push(self.finding(note, file, None, masker));
             }
             let mut servers = Vec::new();
             while let Some(case) = cases.next_if(|case| case.file == file) {
@@ -116,11 +117,11 @@ impl Checkup {
             row.pinned = marks.pinned;
             row.hidden = marks.hidden;
         }
-        for noted in &case.notes {
+        for note in &case.notes {
             row.findings.push(lists.findings.len());
             lists
                 .findings
-                .push(self.finding(noted, case.file, Some(case), masker));
+                .push(self.finding(note, case.file, Some(case), masker));
         }
         if let Some(verdict) = &case.verdict {
             if row.state.is_none_or(|worst| verdict.state < worst) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mcptend_diagnose::{estimate_tokens, offered_tools, raised};
 use mcptend_store::{AcceptedTools, Costs, Store};
 
-use crate::case::{Case, Noted};
+use crate::case::Case;
 
 /// What probes have shown that the store may lack. It is gathered, so that many probes cost one write.
 #[derive(Clone, Default)]
@@ -25,7 +25,7 @@ impl ToolNews {
         match accepted.servers.get(&key) {
             Some(before) => {
                 let changed = raised::tools_changed(&case.entry, before, &now);
-                case.notes.extend(changed.map(Noted::of_probe));
+                case.notes.extend(changed);
             }
             None => self.first_seen.push((key, now)),
         }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use mcptend_config::Entry;
 use mcptend_diagnose::{
-    Attempt, Change, LocalMachine, Rule, Weight, of_failure, of_session, offered_tools, raised,
+    Attempt, Change, LocalMachine, Note, Rule, Trial, Weight, of_failure, of_session,
+    offered_tools, raised,
 };
 use mcptend_model::{Severity, Stage, State};
 use mcptend_probe::{Failure, Observation};
 
-use crate::case::{Case, Noted, Trial, Verdict};
+use crate::case::{Case, Verdict};
 use crate::experiment::{Control, Lab};
 use crate::probing::{Experiments, SLOW};
 
@@ -24,14 +25,14 @@ pub(crate) struct Judge<'a> {
 /// What takes the place of a case's own fields.
 pub(crate) struct Judgement {
     /// The cause of a failure comes first.
-    pub notes: Vec<Noted>,
+    pub notes: Vec<Note>,
     pub seen: Option<Arc<Observation>>,
     pub verdict: Verdict,
 }
 
 /// The note that explains a failure.
 struct Cause {
-    noted: Noted,
+    note: Note,
     /// What was seen with its change, if that cured the server.
     cured: Option<Arc<Observation>>,
 }
@@ -61,19 +62,19 @@ impl Judge<'_> {
         judgement
     }
 
-    async fn judge_answer(&mut self, attempt: &Attempt<'_>, mut notes: Vec<Noted>) -> Judgement {
+    async fn judge_answer(&mut self, attempt: &Attempt<'_>, mut notes: Vec<Note>) -> Judgement {
         // These foretold or explained a failure that has not come.
-        notes.retain(|noted| !matches!(noted.note.weight, Weight::Prediction | Weight::Guess));
-        notes.extend(of_session(attempt).into_iter().map(Noted::of_probe));
+        notes.retain(|note| !matches!(note.weight, Weight::Prediction | Weight::Guess));
+        notes.extend(of_session(attempt));
         self.unless_refused(notes, working(attempt.entry, attempt.seen))
             .await
     }
 
     /// A server that its agent refuses is broken, whatever a launch shows.
-    async fn unless_refused(&mut self, mut notes: Vec<Noted>, mut verdict: Verdict) -> Judgement {
-        if let Some(cause) = notes.iter_mut().find(|noted| noted.is_fatal()) {
+    async fn unless_refused(&mut self, mut notes: Vec<Note>, mut verdict: Verdict) -> Judgement {
+        if let Some(cause) = notes.iter_mut().find(|note| note.is_cause()) {
             self.lab.try_change(cause).await;
-            verdict = Verdict::because(State::Broken, &cause.note);
+            verdict = Verdict::because(State::Broken, cause);
         }
         self.judgement(notes, verdict)
     }
@@ -82,21 +83,20 @@ impl Judge<'_> {
         &mut self,
         attempt: &Attempt<'_>,
         failure: &Failure,
-        mut notes: Vec<Noted>,
+        mut notes: Vec<Note>,
     ) -> Judgement {
-        let (remarks, mut candidates): (Vec<Noted>, Vec<Noted>) = of_failure(attempt, failure)
+        let (remarks, mut candidates): (Vec<Note>, Vec<Note>) = of_failure(attempt, failure)
             .into_iter()
-            .map(Noted::of_probe)
-            .partition(|noted| noted.note.weight == Weight::Remark);
-        candidates.extend(notes.extract_if(.., |noted| noted.note.weight != Weight::Remark));
-        candidates.sort_by_key(|noted| (rank(noted), noted.note.rule.priority()));
+            .partition(|note| note.weight == Weight::Remark);
+        candidates.extend(notes.extract_if(.., |note| note.weight != Weight::Remark));
+        candidates.sort_by_key(|note| (rank(note), note.rule.priority()));
         let cause = self.take_cause(attempt, failure, &mut candidates).await;
 
         // The other explanations of the failure were only rivals. What was found in the config still stands, but for
         // what foretold a failure that another change has cured.
         let is_cured = cause.as_ref().is_some_and(|cause| cause.cured.is_some());
-        candidates.retain(|noted| {
-            noted.stage == Stage::Config && (!is_cured || noted.note.weight == Weight::Suspect)
+        candidates.retain(|note| {
+            note.stage == Stage::Config && (!is_cured || note.weight == Weight::Suspect)
         });
         notes.extend(candidates);
         match cause {
@@ -110,14 +110,12 @@ impl Judge<'_> {
         &mut self,
         attempt: &Attempt<'_>,
         failure: &Failure,
-        candidates: &mut Vec<Noted>,
+        candidates: &mut Vec<Note>,
     ) -> Option<Cause> {
         if self.lab.has_work(candidates)
-            && let Some(first) = candidates
-                .iter()
-                .find(|noted| noted.note.weight != Weight::Guess)
+            && let Some(first) = candidates.iter().find(|note| note.weight != Weight::Guess)
         {
-            self.lab.announce(&first.note.message);
+            self.lab.announce(&first.message);
         }
         let Some((index, seen)) = self.experiment(attempt, candidates).await else {
             return take_likeliest(candidates, attempt);
@@ -130,13 +128,13 @@ impl Judge<'_> {
         };
         match control {
             Control::Fails => Some(Cause {
-                noted: take_proven(candidates, index),
+                note: take_proven(candidates, index),
                 cured: Some(seen),
             }),
             Control::Works => {
                 candidates[index].trial = Trial::Untried;
                 Some(Cause {
-                    noted: Noted::of_probe(raised::flaky_start(attempt)),
+                    note: raised::flaky_start(attempt),
                     cured: None,
                 })
             }
@@ -151,34 +149,37 @@ impl Judge<'_> {
     async fn experiment(
         &mut self,
         attempt: &Attempt<'_>,
-        candidates: &mut [Noted],
+        candidates: &mut [Note],
     ) -> Option<(usize, Arc<Observation>)> {
-        for (index, noted) in candidates.iter_mut().enumerate() {
-            if let Some(seen) = self.lab.try_change(noted).await {
+        for (index, note) in candidates.iter_mut().enumerate() {
+            if let Some(seen) = self.lab.try_change(note).await {
                 return Some((index, seen));
             }
         }
         // A search takes many launches, so it comes after every single change.
-        for (index, noted) in candidates.iter_mut().enumerate() {
-            if let Some(Change::Search(search)) = &noted.note.change
-                && let Some((note, seen)) = self.lab.search(search, attempt).await
+        for (index, note) in candidates.iter_mut().enumerate() {
+            if let Some(Change::Search(search)) = &note.change
+                && let Some((concluded, seen)) = self.lab.search(search, attempt).await
             {
-                noted.note = note;
-                noted.trial = Trial::Cured;
+                *note = Note {
+                    stage: note.stage,
+                    trial: Trial::Cured,
+                    ..concluded
+                };
                 return Some((index, seen));
             }
         }
         None
     }
 
-    fn blame(&self, cause: Cause, mut notes: Vec<Noted>) -> Judgement {
-        let Cause { mut noted, cured } = cause;
+    fn blame(&self, cause: Cause, mut notes: Vec<Note>) -> Judgement {
+        let Cause { mut note, cured } = cause;
         // The failure rests on an unverified fact, so the cured launch is the better guess at what the agent gets.
-        if noted.note.is_hedged
+        if note.is_hedged
             && let Some(seen) = cured
             && seen.failure.is_none()
         {
-            notes.insert(0, noted);
+            notes.insert(0, note);
             return Judgement {
                 notes,
                 verdict: working(&self.case.entry, &seen),
@@ -186,20 +187,18 @@ impl Judge<'_> {
             };
         }
         // It is the probe that has made an error of what the config only warned of.
-        if noted.note.severity != Severity::Error {
-            noted.note.severity = Severity::Error;
-            noted.stage = Stage::Probe;
+        if note.severity != Severity::Error {
+            note.severity = Severity::Error;
+            note.stage = Stage::Probe;
         }
-        let verdict = Verdict::because(State::Broken, &noted.note);
-        notes.insert(0, noted);
+        let verdict = Verdict::because(State::Broken, &note);
+        notes.insert(0, note);
         self.judgement(notes, verdict)
     }
 
     /// The server wants a sign-in, or redirects to where we do not follow.
-    fn blame_nothing(&self, remarks: Vec<Noted>, mut notes: Vec<Noted>) -> Judgement {
-        let sign_in = remarks
-            .iter()
-            .find(|noted| noted.note.severity == Severity::Info);
+    fn blame_nothing(&self, remarks: Vec<Note>, mut notes: Vec<Note>) -> Judgement {
+        let sign_in = remarks.iter().find(|note| note.severity == Severity::Info);
         if sign_in.is_some() && (self.is_signed_in)() {
             let message = format!(
                 "it is reachable, and {} holds its sign-in",
@@ -208,7 +207,7 @@ impl Judge<'_> {
             return self.judgement(notes, Verdict::new(State::NotChecked, message, ""));
         }
         let verdict = match sign_in {
-            Some(sign_in) => Verdict::because(State::NeedsSignIn, &sign_in.note),
+            Some(sign_in) => Verdict::because(State::NeedsSignIn, sign_in),
             None => Verdict::new(State::NotChecked, "it redirects to another host", ""),
         };
         notes.extend(remarks);
@@ -216,19 +215,19 @@ impl Judge<'_> {
     }
 
     /// `fix` offers no edit that it could have tried and has not.
-    async fn try_remaining_edits(&mut self, notes: &mut [Noted], named: &[&Rule]) {
-        for noted in notes {
-            let is_pending = noted.trial == Trial::Untried
-                && noted.note.edits().is_some()
-                && noted.note.weight != Weight::Guess;
-            if is_pending && noted.is_wanted_by_fix(named) {
+    async fn try_remaining_edits(&mut self, notes: &mut [Note], named: &[&Rule]) {
+        for note in notes {
+            let is_pending = note.trial == Trial::Untried
+                && note.edits().is_some()
+                && note.weight != Weight::Guess;
+            if is_pending && note.is_wanted_by_fix(named) {
                 self.lab.extend_budget();
-                self.lab.try_change(noted).await;
+                self.lab.try_change(note).await;
             }
         }
     }
 
-    fn judgement(&self, notes: Vec<Noted>, verdict: Verdict) -> Judgement {
+    fn judgement(&self, notes: Vec<Note>, verdict: Verdict) -> Judgement {
         let seen = self.case.seen.clone();
         Judgement {
             notes,
@@ -239,52 +238,52 @@ impl Judge<'_> {
 }
 
 /// The lowest is tried first, and is taken for the cause if no experiment proves one.
-fn rank(noted: &Noted) -> u8 {
-    match noted.note.weight {
+fn rank(note: &Note) -> u8 {
+    match note.weight {
         Weight::Prediction => 0,
         Weight::Cause | Weight::CauseForFile => 1,
-        Weight::Suspect if noted.stage == Stage::Config => 2,
+        Weight::Suspect if note.stage == Stage::Config => 2,
         Weight::Guess => 3,
         Weight::Suspect | Weight::Remark => 4,
     }
 }
 
-fn take_proven(candidates: &mut Vec<Noted>, index: usize) -> Noted {
+fn take_proven(candidates: &mut Vec<Note>, index: usize) -> Note {
     let mut proven = candidates.remove(index);
-    if proven.note.weight != Weight::Guess {
+    if proven.weight != Weight::Guess {
         return proven;
     }
     // Where the config already shows what is wrong, that stays the finding, and the guess gives it its cure.
     if candidates
         .first()
-        .is_some_and(|first| first.note.weight == Weight::Prediction)
+        .is_some_and(|first| first.weight == Weight::Prediction)
     {
         let mut foretold = candidates.remove(0);
-        foretold.note.hint = proven.note.hint;
-        foretold.note.change = proven.note.change;
+        foretold.hint = proven.hint;
+        foretold.change = proven.change;
         foretold.trial = proven.trial;
         return foretold;
     }
-    proven.note.weight = Weight::Cause;
+    proven.weight = Weight::Cause;
     proven
 }
 
-fn take_likeliest(candidates: &mut Vec<Noted>, attempt: &Attempt<'_>) -> Option<Cause> {
-    let still_stands = |noted: &Noted| match noted.note.weight {
+fn take_likeliest(candidates: &mut Vec<Note>, attempt: &Attempt<'_>) -> Option<Cause> {
+    let still_stands = |note: &Note| match note.weight {
         Weight::Guess => false,
-        Weight::Suspect => noted.trial != Trial::Unchanged,
+        Weight::Suspect => note.trial != Trial::Unchanged,
         _ => true,
     };
-    let mut noted = candidates.remove(candidates.iter().position(still_stands)?);
-    if noted.note.weight == Weight::Suspect {
-        let is_from_config = noted.stage == Stage::Config;
+    let mut note = candidates.remove(candidates.iter().position(still_stands)?);
+    if note.weight == Weight::Suspect {
+        let is_from_config = note.stage == Stage::Config;
         // Such a note has not seen the failure, so the server's own words go with it.
         if is_from_config {
-            noted.note.message += &attempt.quote();
+            note.message += &attempt.quote();
         }
-        noted.is_suspected = is_from_config || noted.note.change.is_some();
+        note.is_suspected = is_from_config || note.change.is_some();
     }
-    Some(Cause { noted, cured: None })
+    Some(Cause { note, cured: None })
 }
 
 fn working(entry: &Entry, seen: &Observation) -> Verdict {

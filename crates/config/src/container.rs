@@ -2,7 +2,8 @@
 //!
 //! A container is the map or list that holds the entries, such as the value of `mcpServers`.
 
-use crate::entry::name_key;
+use mcptend_model::name_key;
+
 use crate::key_path::{self, follow};
 use crate::places::Places;
 use crate::profile::{Layer, Profile};

@@ -214,13 +214,3 @@ pub fn fingerprint(parts: &[&str]) -> String {
         .map(|byte| format!("{byte:02x}"))
         .collect()
 }
-
-/// What names have in common that differ only in case and separators.
-pub fn name_key(name: &str) -> String {
-    let key: String = name
-        .chars()
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect();
-    if key.is_empty() { name.into() } else { key }
-}

@@ -46,7 +46,7 @@ pub use discover::{Inventory, user_file};
 pub use disk::{Disk, FILE_LIMIT, Listings, read_text};
 pub use dotenv::EnvFileFault;
 pub use edit::{Edit, Patch, Splice, Unsafe};
-pub use entry::{Entry, Hold, Rival, fingerprint, name_key};
+pub use entry::{Entry, Hold, Rival, fingerprint};
 pub use environment::Environment;
 pub use expand::{Outcome, Reference, replace};
 pub use glob::wildcard;

@@ -3,8 +3,9 @@
 use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 
+use mcptend_model::name_key;
+
 use crate::disk::{FILE_LIMIT, Listing, read_bytes};
-use crate::entry::name_key;
 use crate::places::Places;
 use crate::profile::Profile;
 use crate::walk::{WALK_LIMIT, files_below};

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use mcptend_ipc::{Listed, Listener, Listing};
+use mcptend_model::Level;
 use mcptend_redact::Clean;
-use mcptend_store::{Level, Store};
+use mcptend_store::Store;
 
 use crate::context::Context;
 use crate::error::Result;
 use crate::gate::{GrantStore, Term};
 use crate::model::App;
 use crate::serve;
-use crate::view::{AppRow, Decision, Overview, Status};
+use mcptend_model::desktop::{AppRow, Decision, Overview, Status};
 
 /// How many of the latest calls the overview has.
 const ACTIVITY_SHOWN: usize = 30;

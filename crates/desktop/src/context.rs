@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use mcptend_store::{Level, Store};
+use mcptend_model::Level;
+use mcptend_store::Store;
 
 use crate::backend::{self, Backend};
 use crate::error::{Error, Result};

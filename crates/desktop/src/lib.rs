@@ -20,7 +20,6 @@ mod log;
 mod model;
 mod serve;
 mod tools;
-pub mod view;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -4,7 +4,8 @@ use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use mcptend_store::{Activity, CallOutcome, LoggedCall, Store};
+use mcptend_model::{Activity, CallOutcome, LoggedCall};
+use mcptend_store::Store;
 
 use crate::lock;
 

@@ -1,17 +1,21 @@
+//! The evidence about a server that was started, and ways to search what it printed.
+
 use mcptend_config::Entry;
-use mcptend_config::profile::{Effect, Quirk};
 use mcptend_probe::{Failure, Observation, Oddity};
 use mcptend_redact::{is_secret_name, url_secrets};
 use regex_lite::Regex;
 
 use crate::machine::Machine;
-use crate::output::without_colours;
-use crate::{Note, Severity, Weight, telling_line};
+use crate::output::{has_word, telling_line, without_colours};
+
+/// How many of the last lines are searched. Past the first failure, a server that retries only repeats itself.
+const SEARCHED_LINES: usize = 400;
 
 /// The evidence about a server that was started: its entry, and what the probe observed.
 pub struct Attempt<'a> {
     pub entry: &'a Entry,
     pub machine: &'a dyn Machine,
+    /// What the probe observed.
     pub seen: &'a Observation,
     /// Entries of the same name that work.
     pub working: &'a [&'a Entry],
@@ -26,16 +30,11 @@ impl<'a> Attempt<'a> {
         seen: &'a Observation,
         working: &'a [&'a Entry],
     ) -> Self {
-        let refusal = if let Some(Failure::Refused(error)) = &seen.failure {
-            Some(error.message.as_str())
-        } else {
-            None
-        };
-        let lines: Vec<&str> = seen
-            .junk()
-            .chain([seen.stderr.text.as_str()])
-            .chain(refusal)
-            .collect();
+        let mut lines: Vec<&str> = seen.junk().collect();
+        lines.push(&seen.stderr.text);
+        if let Some(Failure::Refused(error)) = &seen.failure {
+            lines.push(&error.message);
+        }
         Self {
             entry,
             machine,
@@ -45,6 +44,7 @@ impl<'a> Attempt<'a> {
         }
     }
 
+    /// The agent's name, as messages show it.
     pub(crate) fn agent(&self) -> &'static str {
         &self.entry.agent.name
     }
@@ -52,18 +52,18 @@ impl<'a> Attempt<'a> {
     /// The first group of the last match in the server's output, or the whole line where the pattern has no group.
     pub(crate) fn said(&self, pattern: &str) -> Option<&str> {
         let pattern = Regex::new(pattern).expect("a rule's pattern is valid");
-        // Past the first failure, a server that retries only repeats itself.
-        let mut lines: Vec<&str> = self.output.lines().rev().take(400).map(str::trim).collect();
+        let mut lines: Vec<&str> = self
+            .output
+            .lines()
+            .rev()
+            .take(SEARCHED_LINES)
+            .map(str::trim)
+            .collect();
         lines.dedup();
         lines.into_iter().find_map(|line| {
-            pattern.captures(line).map(|groups| {
-                groups
-                    .iter()
-                    .skip(1)
-                    .flatten()
-                    .next()
-                    .map_or(line, |group| group.as_str())
-            })
+            let groups = pattern.captures(line)?;
+            let first_group = groups.iter().skip(1).flatten().next();
+            Some(first_group.map_or(line, |group| group.as_str()))
         })
     }
 
@@ -71,63 +71,30 @@ impl<'a> Attempt<'a> {
         telling_line(&self.output)
     }
 
-    /// The end of a message.
+    /// The server's own error as the end of a message, or nothing if it printed none.
     pub fn quote(&self) -> String {
         self.telling_line()
             .map_or(String::new(), |line| format!("; it says: {line}"))
     }
 
+    /// Whether the output has this word, such as a variable's name.
     pub fn mentions(&self, word: &str) -> bool {
-        self.output
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|said| said == word)
+        has_word(&self.output, word)
     }
 
     pub(crate) fn saw(&self, oddity: &Oddity) -> bool {
         self.seen.oddities.contains(oddity)
     }
 
+    /// Whether the entry has a credential for its remote server, even one that the agent drops.
     pub fn sends_credential(&self) -> bool {
-        self.entry.endpoint().is_some_and(|endpoint| {
-            !self.seen.secrets.is_empty()
-                || endpoint.headers.names().any(is_secret_name)
-                || self
-                    .entry
-                    .resolved
-                    .dropped_headers
-                    .iter()
-                    .any(|header| is_secret_name(header.keys.name()))
-                || !url_secrets(endpoint.url.expose()).is_empty()
-        })
-    }
-
-    /// Grades a note by what this agent makes of a quirk, and puts that before its message. `None` if it is tolerated.
-    pub(crate) fn judged(&self, quirk: Quirk, note: Note) -> Option<Note> {
-        let (effect, agent) = (self.entry.agent.effect_of(quirk), self.agent());
-        let (severity, weight, consequence) = match *effect {
-            Effect::Tolerated => return None,
-            Effect::ToolLost => (
-                Severity::Warning,
-                Weight::Remark,
-                format!("{agent} leaves out a tool"),
-            ),
-            Effect::ChatFails => (
-                Severity::Warning,
-                Weight::Remark,
-                format!("chats in {agent} can fail while this server is on"),
-            ),
-            Effect::ServerLost => (
-                Severity::Error,
-                Weight::Cause,
-                format!("{agent} gets none of its tools"),
-            ),
+        let Some(endpoint) = self.entry.endpoint() else {
+            return false;
         };
-        let note = Note {
-            severity,
-            weight,
-            message: format!("{consequence}, because {}", note.message),
-            ..note
-        };
-        Some(note.resting_on(effect.basis, self.entry.agent))
+        let mut dropped = self.entry.resolved.dropped_headers.iter();
+        !self.seen.secrets.is_empty()
+            || endpoint.headers.names().any(is_secret_name)
+            || dropped.any(|header| is_secret_name(header.keys.name()))
+            || !url_secrets(endpoint.url.expose()).is_empty()
     }
 }

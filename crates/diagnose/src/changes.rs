@@ -26,18 +26,17 @@ pub fn assignment(entry: &Entry, key: &str, value: impl Into<Json>) -> String {
     }
 }
 
+/// Replaces a text of the entry.
 pub(crate) fn rewrite(written: &Written, text: impl Into<String>) -> Edit {
     Edit::set(written.place.keys.clone(), text.into())
 }
 
+/// `None` if the agent has no field for variables, or refuses this name.
 pub(crate) fn set_variable(entry: &Entry, name: &str, value: &str) -> Option<Edit> {
-    Some(Edit::set(
-        entry
-            .keys_for(Role::Env)
-            .filter(|_| !entry.agent.process.refuses(name))?
-            .and(name),
-        value,
-    ))
+    if entry.agent.process.refuses(name) {
+        return None;
+    }
+    Some(Edit::set(entry.keys_for(Role::Env)?.and(name), value))
 }
 
 /// Adds arguments after the command or after one of its arguments.
@@ -47,23 +46,24 @@ pub(crate) fn insert_after(
     words: &[impl AsRef<str>],
 ) -> Option<Edit> {
     let words: Vec<Json> = words.iter().map(|word| word.as_ref().into()).collect();
-    Some(
-        match (written.place.keys.0.last()?, entry.spec.args.first()) {
-            (Key::Index(index), _) => Edit::Insert(written.place.keys.parent(), index + 1, words),
-            (Key::Name(_), Some(first)) => Edit::Insert(first.place.keys.parent(), 0, words),
-            (Key::Name(_), None) => Edit::set(entry.keys_for(Role::Args)?, words),
-        },
-    )
+    let keys = &written.place.keys;
+    if let Key::Index(index) = keys.0.last()? {
+        return Some(Edit::Insert(keys.parent(), index + 1, words));
+    }
+    // The command has a field of its own, so the words open the list of arguments.
+    match entry.spec.args.first() {
+        Some(first) => Some(Edit::Insert(first.place.keys.parent(), 0, words)),
+        None => Some(Edit::set(entry.keys_for(Role::Args)?, words)),
+    }
 }
 
+/// Adds arguments at the end of the command line.
 pub(crate) fn append_args(entry: &Entry, words: &[&str]) -> Option<Vec<Edit>> {
-    Some(vec![insert_after(
-        entry,
-        entry.spec.args.last().or(entry.spec.command.as_ref())?,
-        words,
-    )?])
+    let last = entry.spec.args.last().or(entry.spec.command.as_ref())?;
+    Some(vec![insert_after(entry, last, words)?])
 }
 
+/// Sets the entry's `PATH` to `folder` and what the server has now.
 pub(crate) fn put_first_on_path(entry: &Entry, folder: &Path) -> Option<Edit> {
     let platform = entry.host().platform;
     let own = entry
@@ -82,140 +82,103 @@ pub(crate) fn put_first_on_path(entry: &Entry, folder: &Path) -> Option<Edit> {
 /// Makes the program behind `cmd /c` the command.
 pub(crate) fn without_cmd(entry: &Entry) -> Option<Cure> {
     let inner = Invocation::of(entry)?.behind_cmd()?;
-    let removed = entry
-        .spec
-        .args
-        .iter()
-        .take(2)
-        .rev()
-        .map(|arg| Edit::Remove(arg.place.keys.clone()));
-    let edits = removed
-        .chain([rewrite(entry.spec.command.as_ref()?, &inner.text)])
-        .collect();
-    Some((
-        format!("leave cmd /c out, and make {} the command", inner.text),
-        Some(edits),
-    ))
+    let mut edits = Vec::new();
+    // The later argument goes first, so that the earlier one keeps its index.
+    for arg in entry.spec.args.iter().take(2).rev() {
+        edits.push(Edit::Remove(arg.place.keys.clone()));
+    }
+    edits.push(rewrite(entry.spec.command.as_ref()?, &inner.text));
+    let hint = format!("leave cmd /c out, and make {} the command", inner.text);
+    Some((hint, Some(edits)))
 }
 
 /// Adds to a list of the entry, which may not exist yet.
 pub(crate) fn extend_list(entry: &Entry, role: Role, items: &[String]) -> Option<Edit> {
-    Some(
-        match entry
-            .spec
-            .field(role)
-            .filter(|field| field.place.span != entry.place.span)
-        {
-            Some(field) => Edit::Insert(
-                field.place.keys.clone(),
-                field.node.items().len(),
-                items.iter().map(|item| item.as_str().into()).collect(),
-            ),
-            None => {
-                let inherited = entry
-                    .spec
-                    .field(role)
-                    .into_iter()
-                    .flat_map(|field| field.node.items())
-                    .map(|item| item.to_json());
-                Edit::set(
-                    entry.keys_for(role)?,
-                    inherited
-                        .chain(items.iter().map(|item| item.as_str().into()))
-                        .collect::<Json>(),
-                )
-            }
-        },
-    )
+    let added: Vec<Json> = items.iter().map(|item| item.as_str().into()).collect();
+    let Some(field) = entry.spec.field(role) else {
+        return Some(Edit::set(entry.keys_for(role)?, added));
+    };
+    let present = field.node.items();
+    let is_inherited = field.place.span == entry.place.span;
+    if !is_inherited {
+        return Some(Edit::Insert(field.place.keys.clone(), present.len(), added));
+    }
+    let mut list: Vec<Json> = present.iter().map(|item| item.to_json()).collect();
+    list.extend(added);
+    Some(Edit::set(entry.keys_for(role)?, list))
 }
 
 /// Gets some of the user's variables to the server, by name wherever the agent has a way.
 pub(crate) fn pass_variables(entry: &Entry, names: &[String]) -> Cure {
     let schema = &entry.agent.entry;
     if let Some(key) = schema.key_for(Role::ForwardedEnv) {
-        return (
-            format!("add {}", assignment(entry, key, names)),
-            extend_list(entry, Role::ForwardedEnv, names).map(|edit| vec![edit]),
-        );
+        let hint = format!("add {}", assignment(entry, key, names));
+        let edit = extend_list(entry, Role::ForwardedEnv, names);
+        return (hint, edit.map(|edit| vec![edit]));
     }
-    let literal = |name: &str| {
-        entry
-            .host()
-            .env
-            .get(name)
-            .filter(|value| !could_be_secret(name, value))
-            .map(str::to_owned)
-    };
-    let values: Option<Vec<String>> = names
-        .iter()
-        .map(|name| {
-            entry
-                .variable_facts()
-                .reference_to(name, Role::Env)
-                .filter(|_| name != "PATH")
-                .or_else(|| literal(name))
-        })
-        .collect();
     let key = schema.key_for(Role::Env).unwrap_or("env");
-    let Some(values) = values else {
-        return (
-            format!(
-                "put {} and its value under \"{key}\" in the entry",
-                names.join(" and ")
-            ),
-            None,
-        );
-    };
-    let lines: Vec<String> = names
-        .iter()
-        .zip(&values)
-        .map(|(name, value)| assignment(entry, name, value.as_str()))
-        .collect();
-    (
-        format!("add {} under \"{key}\"", lines.join(", ")),
-        names
-            .iter()
-            .zip(&values)
-            .map(|(name, value)| set_variable(entry, name, value))
-            .collect(),
-    )
+    let mut lines = Vec::new();
+    let mut edits = Vec::new();
+    for name in names {
+        let Some(value) = value_that_passes(entry, name) else {
+            let names = names.join(" and ");
+            let hint = format!("put {names} and its value under \"{key}\" in the entry");
+            return (hint, None);
+        };
+        lines.push(assignment(entry, name, value.as_str()));
+        edits.push(set_variable(entry, name, &value));
+    }
+    let hint = format!("add {} under \"{key}\"", lines.join(", "));
+    (hint, edits.into_iter().collect())
 }
 
-/// `None` if the agent does not have that transport.
-pub(crate) fn set_transport(entry: &Entry, transport: Transport) -> Option<Cure> {
-    let (schema, url) = (&entry.agent.entry, entry.spec.url.as_ref()?);
-    let rename = |role| {
-        schema.key_for(role).map(|key| {
-            (
-                format!("rename \"{}\" to \"{key}\"", url.name()),
-                Some(vec![Edit::Rename(url.place.keys.clone(), key.into())]),
-            )
-        })
-    };
-    let has_http_key = entry.spec.field(Role::HttpUrl).is_some();
-    match schema.word_for(transport).zip(entry.keys_for(Role::Type)) {
-        Some((word, keys)) => Some((
-            format!("set {}", assignment(entry, keys.name(), word)),
-            Some(vec![Edit::set(keys, word)]),
-        )),
-        None if transport == Transport::Http
-            && !has_http_key
-            && schema.key_for(Role::HttpUrl).is_some() =>
-        {
-            rename(Role::HttpUrl)
-        }
-        None if *schema.bare_url == Kind::Sse && has_http_key => rename(Role::Url),
-        None => {
-            let field = entry
-                .spec
-                .field(Role::Type)
-                .filter(|_| schema.bare_url.transports().contains(&transport))?;
-            Some((
-                format!("remove \"{}\"", field.place.keys.name()),
-                Some(vec![Edit::Remove(field.place.keys.clone())]),
-            ))
-        }
+/// What to write for one of the user's variables: a reference to it, or else its value if that is no secret.
+fn value_that_passes(entry: &Entry, name: &str) -> Option<String> {
+    if name != "PATH"
+        && let Some(reference) = entry.variable_facts().reference_to(name, Role::Env)
+    {
+        return Some(reference);
     }
+    let value = entry.host().env.get(name)?;
+    (!could_be_secret(name, value)).then(|| value.to_owned())
+}
+
+/// Switches a remote entry to a transport, or gives `None` if the agent does not have it.
+pub(crate) fn set_transport(entry: &Entry, transport: Transport) -> Option<Cure> {
+    let schema = &entry.agent.entry;
+    let url = entry.spec.url.as_ref()?;
+    if let Some(word) = schema.word_for(transport)
+        && let Some(keys) = entry.keys_for(Role::Type)
+    {
+        let hint = format!("set {}", assignment(entry, keys.name(), word));
+        return Some((hint, Some(vec![Edit::set(keys, word)])));
+    }
+
+    // Some agents tell the transport by the key that holds the URL.
+    let has_http_key = entry.spec.field(Role::HttpUrl).is_some();
+    if transport == Transport::Http
+        && !has_http_key
+        && let Some(key) = schema.key_for(Role::HttpUrl)
+    {
+        return Some(rename(url, key));
+    }
+    if *schema.bare_url == Kind::Sse && has_http_key {
+        return Some(rename(url, schema.key_for(Role::Url)?));
+    }
+
+    // Others use it for a URL that has no type.
+    if !schema.bare_url.transports().contains(&transport) {
+        return None;
+    }
+    let keys = &entry.spec.field(Role::Type)?.place.keys;
+    let hint = format!("remove \"{}\"", keys.name());
+    Some((hint, Some(vec![Edit::Remove(keys.clone())])))
+}
+
+fn rename(written: &Written, key: &str) -> Cure {
+    let hint = format!("rename \"{}\" to \"{key}\"", written.name());
+    let edit = Edit::Rename(written.place.keys.clone(), key.into());
+    (hint, Some(vec![edit]))
 }
 
 /// Switches single tools off, in an agent that keeps such a list. Hiding a tool is the user's choice, so it is
@@ -231,27 +194,23 @@ pub(crate) fn how_to_hide(entry: &Entry, tool: &str) -> String {
 pub(crate) fn start_in(entry: &Entry, folder: &Path) -> Cure {
     let folder = folder.to_string_lossy();
     if let Some(keys) = entry.keys_for(Role::Cwd) {
-        return (
-            format!("set {}", assignment(entry, keys.name(), &*folder)),
-            Some(vec![Edit::set(keys, &*folder)]),
-        );
+        let hint = format!("set {}", assignment(entry, keys.name(), &*folder));
+        return (hint, Some(vec![Edit::set(keys, &*folder)]));
     }
-    let through_shell = |command: &Written| {
-        let words = ["-c", CHANGE_FOLDER, "sh", &folder, &command.text];
-        Some(vec![
-            insert_after(entry, command, &words)?,
-            rewrite(command, "/bin/sh"),
-        ])
-    };
-    (
-        format!("start it through a shell that changes to {folder} first"),
-        entry
-            .spec
-            .command
-            .as_ref()
-            .filter(|_| entry.host().platform != Platform::Windows)
-            .and_then(through_shell),
-    )
+    let hint = format!("start it through a shell that changes to {folder} first");
+    (hint, start_through_shell(entry, &folder))
+}
+
+fn start_through_shell(entry: &Entry, folder: &str) -> Option<Vec<Edit>> {
+    if entry.host().platform == Platform::Windows {
+        return None;
+    }
+    let command = entry.spec.command.as_ref()?;
+    let words = ["-c", CHANGE_FOLDER, "sh", folder, &command.text];
+    Some(vec![
+        insert_after(entry, command, &words)?,
+        rewrite(command, "/bin/sh"),
+    ])
 }
 
 /// Where the server itself runs, also behind the shell of [`start_in`].
@@ -271,13 +230,14 @@ pub(crate) fn ignored_cwd(entry: &Entry) -> Option<&str> {
     keys.iter().find_map(|key| entry.node.get(key)?.text())
 }
 
-/// `None` where ids would not tell `copy` which entries are meant.
+/// The hint to copy one entry over another. `None` where agent ids would not tell `copy` which entries are meant.
 pub(crate) fn copy_command(from: &Entry, to: &Entry) -> Option<String> {
+    if !from.is_in_main_profile() || !to.is_in_main_profile() || from.agent == to.agent {
+        return None;
+    }
     let name = to.host().quote(&to.name);
-    (from.is_in_main_profile() && to.is_in_main_profile() && from.agent != to.agent).then(|| {
-        format!(
-            "run `mcptend copy {name} --from {} --to {}`",
-            from.agent.id, to.agent.id
-        )
-    })
+    Some(format!(
+        "run `mcptend copy {name} --from {} --to {}`",
+        from.agent.id, to.agent.id
+    ))
 }

@@ -18,14 +18,67 @@ const SHELLS: [&str; 8] = [
     "powershell",
     "pwsh",
 ];
+/// Programs that run a script, besides Python and the shells.
+const INTERPRETERS: &[&str] = &["node", "bun", "deno", "tsx", "ruby", "java", "dotnet"];
+/// After one of these arguments of an interpreter, the next word need not be a script.
+const OTHER_MODES: &[&str] = &[
+    "-m",
+    "-c",
+    "-lc",
+    "-e",
+    "-p",
+    "x",
+    "--eval",
+    "-r",
+    "--require",
+    "--import",
+    "--cwd",
+    "-cp",
+];
 const SCRIPT_ENDINGS: [&str; 10] = [
     "js", "mjs", "cjs", "ts", "mts", "py", "sh", "rb", "jar", "dll",
 ];
-const RUNNER_OPTIONS: &str = "--python -p --with --with-editable --with-requirements --index --index-url -i --default-index \
-    --extra-index-url --registry --cache --cache-dir --prefix --directory --project --env-file --constraints -c --call \
-    --node-options --exclude-newer --loglevel";
-const DOCKER_SWITCHES: &str = "--rm --interactive --tty --detach --init --privileged --read-only --quiet --publish-all \
-    --no-healthcheck --oom-kill-disable --sig-proxy";
+/// The options of package runners that take a value.
+const RUNNER_OPTIONS: &[&str] = &[
+    "--python",
+    "-p",
+    "--with",
+    "--with-editable",
+    "--with-requirements",
+    "--index",
+    "--index-url",
+    "-i",
+    "--default-index",
+    "--extra-index-url",
+    "--registry",
+    "--cache",
+    "--cache-dir",
+    "--prefix",
+    "--directory",
+    "--project",
+    "--env-file",
+    "--constraints",
+    "-c",
+    "--call",
+    "--node-options",
+    "--exclude-newer",
+    "--loglevel",
+];
+/// The long options of `docker run` that take no value.
+const DOCKER_SWITCHES: &[&str] = &[
+    "--rm",
+    "--interactive",
+    "--tty",
+    "--detach",
+    "--init",
+    "--privileged",
+    "--read-only",
+    "--quiet",
+    "--publish-all",
+    "--no-healthcheck",
+    "--oom-kill-disable",
+    "--sig-proxy",
+];
 /// Where installers put programs, often without telling every shell.
 const USUAL_FOLDERS: [&str; 26] = [
     "~/.local/bin",
@@ -56,6 +109,7 @@ const USUAL_FOLDERS: [&str; 26] = [
     "windows:~/scoop/shims",
 ];
 
+/// An entry's command line. Every index is one into the arguments of `process`.
 pub(crate) struct Invocation<'a> {
     entry: &'a Entry,
     pub process: &'a Process,
@@ -65,23 +119,34 @@ pub(crate) struct Invocation<'a> {
     first: usize,
 }
 
-/// The arguments of `docker run`.
+/// Where the parts of a `docker run` are among the arguments.
 pub(crate) struct Container {
     pub options: Range<usize>,
     pub image: usize,
 }
 
+/// How a program that fetches and runs a package takes its arguments.
+struct Runner {
+    /// How many arguments make up its subcommand, such as `tool run`.
+    subcommand_words: usize,
+    /// The options that name the package.
+    package_flags: &'static [&'static str],
+}
+
 impl<'a> Invocation<'a> {
+    /// `None` if the entry starts no process.
     pub fn of(entry: &'a Entry) -> Option<Self> {
         let process = entry.process()?;
-        let (program, first) = match (program_name(&process.command), &process.args[..]) {
-            (outer, [flag, inner, ..])
-                if outer == "cmd" && flag.eq_ignore_ascii_case("/c") && !inner.contains(' ') =>
-            {
-                (program_name(inner), 2)
-            }
-            (program, _) => (program, 0),
-        };
+        let mut program = program_name(&process.command);
+        let mut first = 0;
+        if program == "cmd"
+            && let [flag, inner, ..] = &process.args[..]
+            && flag.eq_ignore_ascii_case("/c")
+            && !inner.contains(' ')
+        {
+            program = program_name(inner);
+            first = 2;
+        }
         Some(Self {
             entry,
             process,
@@ -90,6 +155,7 @@ impl<'a> Invocation<'a> {
         })
     }
 
+    /// The program's arguments, each with its index.
     pub fn args(&self) -> impl Iterator<Item = (usize, &'a str)> + Clone + use<'a> {
         self.process
             .args
@@ -99,14 +165,15 @@ impl<'a> Invocation<'a> {
             .skip(self.first)
     }
 
-    /// `None` for an argument that the agent split off `command`.
+    /// An argument as the config has it. `None` for one that the agent split off `command`.
     pub fn written(&self, index: usize) -> Option<&'a Written> {
-        self.entry
-            .spec
-            .args
-            .get((index + self.entry.spec.args.len()).checked_sub(self.process.args.len())?)
+        // The two lists end together, so they are matched from the end.
+        let written = &self.entry.spec.args;
+        let position = (index + written.len()).checked_sub(self.process.args.len())?;
+        written.get(position)
     }
 
+    /// Where an argument is in the config, or else the command or the entry.
     pub fn span(&self, index: usize) -> Span {
         self.written(index)
             .or(self.entry.spec.command.as_ref())
@@ -128,132 +195,134 @@ impl<'a> Invocation<'a> {
 
     /// The file that an interpreter is told to run.
     pub fn script(&self) -> Option<(usize, &'a str)> {
-        let is_interpreter = self.is_python()
-            || self.is_shell()
-            || ["node", "bun", "deno", "tsx", "ruby", "java", "dotnet"]
-                .contains(&self.program.as_str());
-        let changes_the_rules = |arg: &str| {
-            [
-                "-m",
-                "-c",
-                "-lc",
-                "-e",
-                "-p",
-                "x",
-                "--eval",
-                "-r",
-                "--require",
-                "--import",
-                "--cwd",
-                "-cp",
-            ]
-            .contains(&arg)
-        };
+        let is_interpreter =
+            self.is_python() || self.is_shell() || INTERPRETERS.contains(&self.program.as_str());
+        if !is_interpreter {
+            return None;
+        }
         let (index, script) = self
             .args()
-            .take_while(|(_, arg)| !changes_the_rules(arg))
+            .take_while(|(_, arg)| !OTHER_MODES.contains(arg))
             .find(|(_, arg)| !arg.starts_with('-') && *arg != "run")?;
-        (is_interpreter
-            && is_script(script)
-            && !script.contains("://")
-            && !script.starts_with("npm:")
-            && !script.starts_with("jsr:"))
-        .then_some((index, script))
+        let is_remote =
+            script.contains("://") || script.starts_with("npm:") || script.starts_with("jsr:");
+        (is_script(script) && !is_remote).then_some((index, script))
     }
 
     /// The shell script that stands between the agent and the server.
     pub fn wrapper(&self, machine: &dyn Machine) -> Option<PathBuf> {
         if self.is_shell() {
-            return self
-                .script()
-                .map(|(_, script)| self.process.cwd.join(script));
+            let (_, script) = self.script()?;
+            return Some(self.process.cwd.join(script));
         }
-        let is_shell = |interpreter: &str| SHELLS.contains(&program_name(interpreter).as_str());
-        machine
-            .lookup_entry(self.entry)?
-            .found()
-            .filter(|program| machine.header(program).interpreter().is_some_and(is_shell))
+        let program = machine.lookup_entry(self.entry)?.found()?;
+        let interpreter = program_name(machine.header(&program).interpreter()?);
+        SHELLS.contains(&interpreter.as_str()).then_some(program)
     }
 
     /// The package that a runner fetches, with any version.
     pub fn package(&self) -> Option<(usize, &'a str)> {
+        let runner = self.runner()?;
+        let mut args = self.args().skip(runner.subcommand_words);
+        while let Some((index, arg)) = args.next() {
+            if runner.package_flags.contains(&arg) {
+                return args.next();
+            }
+            if !arg.starts_with('-') {
+                return Some((index, arg));
+            }
+            if let Some((flag, package)) = arg.split_once('=')
+                && runner.package_flags.contains(&flag)
+            {
+                return Some((index, package));
+            }
+            if RUNNER_OPTIONS.contains(&arg) {
+                args.next();
+            }
+        }
+        None
+    }
+
+    fn runner(&self) -> Option<Runner> {
         let words: Vec<&str> = self.args().map(|(_, arg)| arg).take(2).collect();
-        let (skipped, naming): (usize, &[&str]) = match (self.program.as_str(), &words[..]) {
-            ("npx" | "bunx" | "pnpx", _) => (0, &["-p", "--package"]),
-            ("pnpm" | "yarn", ["dlx", ..]) | ("bun", ["x", ..]) | ("npm", ["exec", ..]) => {
-                (1, &["-p", "--package"])
-            }
-            ("uvx", _) => (0, &["--from"]),
-            ("uv", ["tool", "run"]) => (2, &["--from"]),
-            ("pipx", ["run", ..]) => (1, &["--spec"]),
-            _ => return None,
+        let runner = |subcommand_words, package_flags| {
+            Some(Runner {
+                subcommand_words,
+                package_flags,
+            })
         };
-        let mut args = self.args().skip(skipped);
-        loop {
-            match args.next()? {
-                (_, flag) if naming.contains(&flag) => return args.next(),
-                (_, flag) if RUNNER_OPTIONS.split(' ').any(|option| option == flag) => {
-                    args.next();
-                }
-                (index, word) if !word.starts_with('-') => return Some((index, word)),
-                (index, flag) => {
-                    if let Some((_, package)) = flag
-                        .split_once('=')
-                        .filter(|(flag, _)| naming.contains(flag))
-                    {
-                        return Some((index, package));
-                    }
-                }
+        match (self.program.as_str(), &words[..]) {
+            ("npx" | "bunx" | "pnpx", _) => runner(0, &["-p", "--package"][..]),
+            ("pnpm" | "yarn", ["dlx", ..]) | ("bun", ["x", ..]) | ("npm", ["exec", ..]) => {
+                runner(1, &["-p", "--package"])
             }
+            ("uvx", _) => runner(0, &["--from"]),
+            ("uv", ["tool", "run"]) => runner(2, &["--from"]),
+            ("pipx", ["run", ..]) => runner(1, &["--spec"]),
+            _ => None,
         }
     }
 
+    /// `None` unless it is a `docker run` or a `podman run` with an image.
     pub fn container(&self) -> Option<Container> {
-        let (run, _) = self
-            .args()
-            .take(3)
-            .find(|(_, arg)| *arg == "run")
-            .filter(|_| matches!(self.program.as_str(), "docker" | "podman"))?;
-        let mut args = self
-            .args()
-            .filter(|(index, _)| *index > run && self.process.args[run - 1.min(run)] != "compose");
-        loop {
-            let (index, arg) = args.next()?;
-            let is_switch = arg.contains('=')
-                || DOCKER_SWITCHES.split(' ').any(|switch| switch == arg)
-                || (!arg.starts_with("--")
-                    && (arg.len() > 2 || arg.ends_with(['i', 't', 'd', 'q', 'P'])));
+        if !matches!(self.program.as_str(), "docker" | "podman") {
+            return None;
+        }
+        let (run, _) = self.args().take(3).find(|(_, arg)| *arg == "run")?;
+        if run > 0 && self.process.args[run - 1] == "compose" {
+            return None;
+        }
+        let mut args = self.args().filter(|(index, _)| *index > run);
+        while let Some((index, arg)) = args.next() {
             if !arg.starts_with('-') {
                 return Some(Container {
                     options: run + 1..index,
                     image: index,
                 });
-            } else if !is_switch {
+            }
+            if docker_option_takes_next(arg) {
                 args.next();
             }
         }
+        None
     }
 
     /// The values given to any of a container's `flags`, as `-e X`, `--env=X` or `-eX`.
     pub fn values(&self, container: &Container, flags: &[&str]) -> Vec<(usize, &'a str)> {
-        let value = |(index, arg): (usize, &'a str)| {
-            flags.iter().find_map(|flag| match arg.strip_prefix(flag)? {
-                "" => Some((index + 1, self.process.args.get(index + 1)?.as_str())),
-                joined => Some((
-                    index,
-                    joined
-                        .strip_prefix('=')
-                        .or((flag.len() == 2).then_some(joined))?,
-                )),
-            })
-        };
-        self.args()
-            .filter(|(index, _)| container.options.contains(index))
-            .filter_map(value)
+        let options = container.options.clone();
+        options
+            .filter_map(|index| flags.iter().find_map(|flag| self.value_of(index, flag)))
             .collect()
+    }
+
+    /// The value of the option at `index` and where it is, if that option is `flag`.
+    fn value_of(&self, index: usize, flag: &str) -> Option<(usize, &'a str)> {
+        let args = &self.process.args;
+        let rest = args.get(index)?.strip_prefix(flag)?;
+        if rest.is_empty() {
+            return Some((index + 1, args.get(index + 1)?));
+        }
+        if let Some(value) = rest.strip_prefix('=') {
+            return Some((index, value));
+        }
+        let is_short_flag = flag.len() == 2;
+        is_short_flag.then_some((index, rest))
     }
 }
 
+/// Whether an option of `docker run` has its value in the next argument.
+fn docker_option_takes_next(option: &str) -> bool {
+    if option.contains('=') {
+        return false;
+    }
+    if option.starts_with("--") {
+        return !DOCKER_SWITCHES.contains(&option);
+    }
+    // A longer one is several switches, as in `-it`, or holds its value, as in `-eNAME`.
+    option.len() <= 2 && !option.ends_with(['i', 't', 'd', 'q', 'P'])
+}
+
+/// A command's last part, in lower case and without a Windows extension.
 pub(crate) fn program_name(command: &str) -> String {
     let name = command
         .rsplit(['/', '\\'])
@@ -267,6 +336,12 @@ pub(crate) fn program_name(command: &str) -> String {
         .into()
 }
 
+/// Turns `python3.12` into `python`.
+pub(crate) fn without_version(program: &str) -> &str {
+    program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
+
+/// Whether a path has the ending of a file that an interpreter runs.
 pub(crate) fn is_script(path: &str) -> bool {
     let ending = Path::new(path).extension();
     ending.is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known))
@@ -277,7 +352,8 @@ pub(crate) fn is_launcher(program: &str) -> bool {
     ["npx", "node", "uv", "uvx", "bun", "bunx", "docker"].contains(&program)
 }
 
-/// Of several versions, the one that sorts last comes first, since it is most often the newest.
+/// The folders where installers put programs. Of several versions, the one that sorts last comes first, since it is
+/// most often the newest.
 pub(crate) fn usual_folders(machine: &dyn Machine, entry: &Entry) -> impl Iterator<Item = PathBuf> {
     USUAL_FOLDERS
         .iter()
@@ -286,16 +362,16 @@ pub(crate) fn usual_folders(machine: &dyn Machine, entry: &Entry) -> impl Iterat
 
 /// Where a program is that the server's `PATH` does not lead to.
 pub(crate) fn find_elsewhere(machine: &dyn Machine, entry: &Entry, name: &str) -> Option<PathBuf> {
-    let host = entry.host();
+    let terminal = &entry.host().env;
     // A relative folder of a `PATH` must not lead into the terminal's folder.
-    let nowhere = Path::new("/");
-    let in_folder = |folder: PathBuf| {
-        machine
-            .find_program(folder.join(name).to_str()?, &host.env, nowhere)
-            .found()
-    };
-    [&entry.environment.agent, &host.env]
-        .iter()
-        .find_map(|env| machine.find_program(name, env, nowhere).found())
-        .or_else(|| usual_folders(machine, entry).find_map(in_folder))
+    let root = Path::new("/");
+    for env in [&entry.environment.agent, terminal] {
+        if let Some(program) = machine.find_program(name, env, root).found() {
+            return Some(program);
+        }
+    }
+    usual_folders(machine, entry).find_map(|folder| {
+        let path = folder.join(name);
+        machine.find_program(path.to_str()?, terminal, root).found()
+    })
 }

@@ -5,28 +5,35 @@
 
 mod attempt;
 mod changes;
+mod concern;
 mod evidence;
 mod gate;
 mod invocation;
 mod machine;
-mod note;
 mod output;
 mod placeholders;
 mod portability;
+mod repeat;
 mod rule;
 mod rules;
+mod run;
 mod set_up;
+#[cfg(test)]
+mod testing;
 mod tools;
+mod trial;
 
 pub use attempt::Attempt;
 pub use changes::assignment;
+pub use concern::{Concern, Risk};
 pub use evidence::{AcrossEvidence, Evidence, FileEvidence, Subject};
-pub use gate::{Clearance, Concern, Gate, Risk};
+pub use gate::{Clearance, Gate};
 pub use machine::{FileInfo, FileKind, LocalMachine, Machine};
-pub use mcptend_model::{Grade, Kind, Severity};
-pub use note::{Change, Note, Proposal, Search, Weight};
-pub use output::{repeat_command, telling_line};
-pub use rule::{Rule, across_agents, of_entry, of_failure, of_file, of_session};
+pub use output::telling_line;
+pub use repeat::repeat_command;
+pub use rule::{Change, Note, Proposal, Rule, Search, Weight};
 pub use rules::raised;
+pub use run::{across_agents, of_entry, of_failure, of_file, of_session};
 pub use set_up::{set_up, set_up_mark};
 pub use tools::{estimate_tokens, offered_tools, tool_fingerprint, tool_name};
+pub use trial::Trial;

@@ -1,129 +1,97 @@
-//! What to show a person when a server fails.
+//! Reads what a failing server printed.
 
-use mcptend_config::Entry;
-use mcptend_launch::Platform;
-use mcptend_redact::{MASK, Secrets, is_harmless};
 use regex_lite::Regex;
 
-/// Lines that follow an error and say nothing about it.
-const NOISE: &str = r"(?i)^(at |File .*line \d|Traceback|Node\.js v|node:internal|throw |raise |[\^~{}\[\]()|+-]+[,;]?$|npm (error|err!) (a complete log|code|errno|syscall|path|$)|npm (warn|notice)|note: run with|goroutine |exit status|during handling|the above exception|for (more|further) information|see .*--help|try .*--help|(code|errno|syscall|path|requireStack): )|(Deprecation|Experimental)Warning";
-/// From the most telling.
+/// How many of the last lines may hold the error.
+const SEARCHED_LINES: usize = 200;
+
+/// Patterns of lines that surround an error and say nothing about it. Letter case does not count.
+const NOISE: &[&str] = &[
+    // Stack traces, and the source lines that they quote.
+    r"^(at |File .*line \d|Traceback|node:internal|throw |raise |goroutine )",
+    r"^(during handling|the above exception)",
+    // Carets, brackets and rules.
+    r"^[\^~{}\[\]()|+-]+[,;]?$",
+    // The fields of a Node.js error.
+    r"^(code|errno|syscall|path|requireStack): ",
+    // What npm prints around its error.
+    r"^npm (error|err!) (a complete log|code|errno|syscall|path|$)",
+    r"^npm (warn|notice)",
+    // Closing lines, and pointers to more help.
+    r"^(Node\.js v|exit status|note: run with)",
+    r"^(for (more|further) information|see .*--help|try .*--help)",
+    r"(Deprecation|Experimental)Warning",
+];
+
+/// Patterns of lines that may state an error, the surest first.
 const SIGNS: [&str; 3] = [
+    // An exception with its message, a panic, or a line that is labelled as an error.
     r"^[\s|]*(\w+\.)*\w*(Error|Exception)\b[^:]{0,40}: .|^panic: |^error: ",
+    // A word that is common in errors.
     r"(?i)\b(error|fatal|failed|cannot|can't|could not|unable|invalid|missing|required|denied|not found|no such|must)\b|×",
+    // Any text at all.
     r"\w",
 ];
 
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
+
 pub(crate) fn without_colours(text: &str) -> String {
-    Regex::new(r"\x1b\[[0-9;]*m")
-        .expect("the pattern is valid")
-        .replace_all(text, "")
-        .into_owned()
+    regex(r"\x1b\[[0-9;]*m").replace_all(text, "").into_owned()
+}
+
+/// Whether `word` is in `text` as a whole word, of which `_` may be a part.
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .any(|found| found == word)
 }
 
 /// The line of a server's output that matters, which is seldom the last.
 pub fn telling_line(output: &str) -> Option<&str> {
-    let pattern = |pattern| Regex::new(pattern).expect("the pattern is valid");
-    let noise = pattern(NOISE);
+    let noise = regex(&format!("(?i){}", NOISE.join("|")));
     let lines: Vec<&str> = output
         .lines()
         .rev()
-        .take(200)
+        .take(SEARCHED_LINES)
         .map(str::trim)
         .filter(|line| !noise.is_match(line))
         .collect();
-    SIGNS
-        .into_iter()
-        .map(pattern)
-        .find_map(|sign| lines.iter().copied().find(|line| sign.is_match(line)))
-        .map(|line| line.trim_start_matches(['|', ' ']))
-}
-
-/// A command for a POSIX shell, or on Windows for PowerShell, that repeats the launch with the secrets left out.
-pub fn repeat_command(entry: &Entry) -> Option<String> {
-    let (process, terminal, platform) =
-        (entry.process()?, &entry.host().env, entry.host().platform);
-    let mut secrets = Secrets::default();
-    entry.collect_secrets(&mut secrets);
-    let masker = secrets.masker();
-    let is_name = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let (kept, withheld): (Vec<&str>, Vec<&str>) = terminal
-        .names()
-        .filter(is_name)
-        .partition(|name| process.env.has(name));
-    let own = process
-        .env
-        .iter()
-        .filter(|(name, value)| {
-            terminal.get(name) != Some(value) && !entry.agent.process.is_agents_own(name)
-        })
-        .map(|(name, value)| {
-            (
-                name,
-                if !is_harmless(name, value) {
-                    MASK.into()
-                } else {
-                    masker.text(value).to_string()
-                },
-            )
-        });
-    let line = [masker.text(&process.command)]
-        .into_iter()
-        .chain(masker.arguments(&process.args));
-    let line = Vec::from_iter(line.map(|word| platform.quote(&word))).join(" ");
-    let folder = platform.quote(&process.cwd.to_string_lossy());
-    if platform == Platform::Windows {
-        let removed = withheld.iter().map(|name| format!("$env:{name}=$null; "));
-        let set = own
-            .filter(|(name, _)| is_name(name))
-            .map(|(name, value)| format!("$env:{name}={}; ", platform.quote(&value)));
-        // A second PowerShell, so that the user's keeps its variables.
-        return Some(format!(
-            "powershell {{ cd {folder}; {}& {line} }}",
-            String::from_iter(removed.chain(set))
-        ));
+    for sign in SIGNS {
+        let sign = regex(sign);
+        if let Some(line) = lines.iter().find(|line| sign.is_match(line)) {
+            return Some(line.trim_start_matches(['|', ' ']));
+        }
     }
-    let mut words: Vec<String> = if withheld.len() > kept.len() {
-        let same = kept
-            .iter()
-            .filter(|name| process.env.get(name) == terminal.get(name));
-        ["-i".into()]
-            .into_iter()
-            .chain(same.map(|name| format!("{name}=\"${name}\"")))
-            .collect()
-    } else {
-        withheld.iter().map(|name| format!("-u {name}")).collect()
-    };
-    words.extend(own.map(|(name, value)| platform.quote(&format!("{name}={value}"))));
-    let env = if words.is_empty() {
-        String::new()
-    } else {
-        format!("env {} ", words.join(" "))
-    };
-    Some(format!("cd {folder} && {env}{line}"))
+    None
 }
 
-#[test]
-fn the_telling_line_is_found_in_each_runtimes_output() {
-    for (output, expected) in [
-        (
-            "Traceback (most recent call last):\n  File \"s.py\", line 3\n    raise Error(x)\nValueError: bad zone\nshutting down",
-            "ValueError: bad zone",
-        ),
-        (
-            "/a.js:1\n  throw err;\n  ^\n\nError: no config\n    at main (/a.js:1:7) {\n  code: 'X'\n}\n\nNode.js v20.1.0",
-            "Error: no config",
-        ),
-        (
-            "npm error code E403\nnpm error 403 Forbidden\nnpm error A complete log of this run can be found in: x",
-            "npm error 403 Forbidden",
-        ),
-        (
-            "  + Exception Group Traceback\n    | OSError: disk full\n    +-----",
-            "OSError: disk full",
-        ),
-        ("starting\nbye", "bye"),
-    ] {
-        assert_eq!(telling_line(output), Some(expected));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_telling_line_is_found_in_each_runtimes_output() {
+        for (output, expected) in [
+            (
+                "Traceback (most recent call last):\n  File \"s.py\", line 3\n    raise Error(x)\nValueError: bad zone\nshutting down",
+                "ValueError: bad zone",
+            ),
+            (
+                "/a.js:1\n  throw err;\n  ^\n\nError: no config\n    at main (/a.js:1:7) {\n  code: 'X'\n}\n\nNode.js v20.1.0",
+                "Error: no config",
+            ),
+            (
+                "npm error code E403\nnpm error 403 Forbidden\nnpm error A complete log of this run can be found in: x",
+                "npm error 403 Forbidden",
+            ),
+            (
+                "  + Exception Group Traceback\n    | OSError: disk full\n    +-----",
+                "OSError: disk full",
+            ),
+            ("starting\nbye", "bye"),
+        ] {
+            assert_eq!(telling_line(output), Some(expected));
+        }
     }
 }

@@ -39,9 +39,12 @@ const REQUESTS: [&str; 12] = [
 ];
 /// The same for the scripts that put no space between words, or that no key is written in.
 const REQUESTS_IN_OTHER_SCRIPTS: [&str; 6] = ["你的", "您的", "あなたの", "여기에", "ваш", "твой"];
+/// Samples that need no other word beside them.
 const WHOLE_SAMPLES: [&str; 3] = ["changeme", "placeholder", "replaceme"];
+/// The longest phrase that counts as a request, such as `paste your api key here`.
 const MOST_WORDS: usize = 6;
 
+/// Whether a value is a sample that the reader was meant to replace, such as `YOUR_API_KEY`.
 pub fn is_placeholder(value: &str) -> bool {
     if has_reference(value) {
         return false;
@@ -90,6 +93,7 @@ fn is_cut_off(value: &str) -> bool {
     !is_sentence && !start.ends_with('/')
 }
 
+/// Whether one part of a value, between separators, is a sample.
 fn is_sample(part: &str) -> bool {
     let words = words(part);
     let joined = words.concat();
@@ -125,38 +129,43 @@ fn words(text: &str) -> Vec<&str> {
     words.filter(|word| !word.is_empty()).collect()
 }
 
-#[test]
-fn placeholders_are_told_from_values() {
-    for value in [
-        "<YOUR_API_KEY>",
-        "your-key-here",
-        "Bearer YOUR_TOKEN",
-        "/path/to/notes",
-        "ghp_xxxxxxxx",
-        "nt-xxx",
-        "--token=<token>",
-        "CHANGE_ME",
-        "nt_live_...",
-        "Bearer nt_…",
-        "yourpassword",
-        "nt_live_YOUR_KEY",
-        "votre_clé_api",
-        "<你的密钥>",
-    ] {
-        assert!(is_placeholder(value), "{value}");
-    }
-    for value in [
-        "your-notes-mcp",
-        "${YOUR_TOKEN}",
-        "Al <al@example.com>",
-        "mcp<2",
-        "/home/al/here",
-        "<b>hi</b>",
-        "made-up-1234",
-        "./...",
-        "Please wait...",
-        "xxx",
-    ] {
-        assert!(!is_placeholder(value), "{value}");
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn placeholders_are_told_from_values() {
+        for value in [
+            "<YOUR_API_KEY>",
+            "your-key-here",
+            "Bearer YOUR_TOKEN",
+            "/path/to/notes",
+            "ghp_xxxxxxxx",
+            "nt-xxx",
+            "--token=<token>",
+            "CHANGE_ME",
+            "nt_live_...",
+            "Bearer nt_…",
+            "yourpassword",
+            "nt_live_YOUR_KEY",
+            "votre_clé_api",
+            "<你的密钥>",
+        ] {
+            assert!(is_placeholder(value), "{value}");
+        }
+        for value in [
+            "your-notes-mcp",
+            "${YOUR_TOKEN}",
+            "Al <al@example.com>",
+            "mcp<2",
+            "/home/al/here",
+            "<b>hi</b>",
+            "made-up-1234",
+            "./...",
+            "Please wait...",
+            "xxx",
+        ] {
+            assert!(!is_placeholder(value), "{value}");
+        }
     }
 }

@@ -19,14 +19,16 @@ const INSTALLED_LATER: [&str; 9] = [
     "node", "npx", "npm", "uv", "uvx", "bun", "deno", "docker", "python",
 ];
 
-/// Something that only some systems have.
+/// Something in an entry that works only on some systems.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Habit {
+    /// The systems on which it works.
     pub platforms: &'static [Platform],
-    /// Follows the name of the thing.
+    /// Why, in words that follow the name of the thing.
     pub because: &'static str,
+    /// What to write instead.
     pub instead: &'static str,
-    /// Otherwise an optional install makes it work elsewhere too.
+    /// It cannot work elsewhere. If not set, an optional install would make it work.
     pub is_sure: bool,
 }
 
@@ -37,6 +39,7 @@ pub(crate) const TWIN_NAME: Habit = Habit {
     is_sure: false,
 };
 
+/// A habit that fails on every other system.
 fn sure(
     platforms: &'static [Platform],
     because: &'static str,
@@ -50,6 +53,7 @@ fn sure(
     })
 }
 
+/// A habit that fails on other systems unless something optional is installed or set.
 fn likely(
     platforms: &'static [Platform],
     because: &'static str,
@@ -63,12 +67,11 @@ fn likely(
     })
 }
 
+/// Splits `C:\notes` into `C` and `notes`.
 fn drive_and_rest(path: &str) -> Option<(char, &str)> {
     let drive = path.chars().next().filter(char::is_ascii_alphabetic)?;
-    Some((
-        drive,
-        path[1..].strip_prefix(':')?.strip_prefix(['/', '\\'])?,
-    ))
+    let rest = path[1..].strip_prefix(':')?.strip_prefix(['/', '\\'])?;
+    Some((drive, rest))
 }
 
 /// For a text that may be anything, such as an argument.
@@ -88,10 +91,8 @@ pub(crate) fn of_text(text: &str) -> Option<Habit> {
 
 /// For a text that is known to be a path.
 pub(crate) fn of_path(path: &str) -> Option<Habit> {
-    let (lower, runner) = (
-        path.to_lowercase().replace('\\', "/"),
-        "start it with `uv run`, which finds the environment",
-    );
+    let lower = path.to_lowercase().replace('\\', "/");
+    let runner = "start it with `uv run`, which finds the environment";
     let by_name = "name the program alone, or use a path from the project's folder";
     if let Some(habit) = of_text(path) {
         Some(habit)
@@ -125,12 +126,14 @@ pub(crate) fn of_path(path: &str) -> Option<Habit> {
     }
 }
 
+/// For an entry's command, which may be a path or a bare name.
 pub(crate) fn of_command(command: &str) -> Option<Habit> {
-    let (ending, directly) = (
-        command.rsplit('.').next()?.to_lowercase(),
-        "start the server's own program directly",
-    );
-    of_path(command).or_else(|| match (program_name(command).as_str(), ending.as_str()) {
+    if let Some(habit) = of_path(command) {
+        return Some(habit);
+    }
+    let ending = command.rsplit('.').next()?.to_lowercase();
+    let directly = "start the server's own program directly";
+    match (program_name(command).as_str(), ending.as_str()) {
         ("cmd" | "powershell" | "wsl", _) => sure(&[Windows], "is a program of Windows", directly),
         ("py", _) => sure(
             &[Windows],
@@ -158,9 +161,10 @@ pub(crate) fn of_command(command: &str) -> Option<Habit> {
             "start it with `uv run`",
         ),
         _ => None,
-    })
+    }
 }
 
+/// For the name of a variable that an entry refers to.
 pub(crate) fn of_variable(name: &str) -> Option<Habit> {
     let default = "give the reference a default, or use the agent's own placeholder";
     match name {
@@ -177,6 +181,7 @@ pub(crate) fn of_variable(name: &str) -> Option<Habit> {
 /// For the value of `PATH` and its like.
 pub(crate) fn of_folder_list(list: &str) -> Option<Habit> {
     let instead = "leave it to each machine's own variables";
+    // The colon in `${env:PATH}` divides nothing.
     let without_references: String = list
         .split('{')
         .map(|part| part.rsplit('}').next().unwrap_or(part))
@@ -196,82 +201,94 @@ pub(crate) fn of_folder_list(list: &str) -> Option<Habit> {
 
 /// What this system calls a file that the path names from the other side of WSL.
 pub(crate) fn across_wsl(path: &str, platform: Platform) -> Option<String> {
-    let slashed = path.replace('\\', "/");
     match platform {
-        Windows => {
-            let (drive, rest) = path
-                .strip_prefix("/mnt/")?
-                .split_once('/')
-                .filter(|(drive, _)| drive.len() == 1)?;
-            Some(format!(
-                "{}:\\{}",
-                drive.to_uppercase(),
-                rest.replace('/', "\\")
-            ))
-        }
-        Linux => match drive_and_rest(&slashed) {
-            Some((drive, rest)) => Some(format!("/mnt/{}/{rest}", drive.to_ascii_lowercase())),
-            None => {
-                let inside = slashed
-                    .strip_prefix("//wsl$/")
-                    .or(slashed.strip_prefix("//wsl.localhost/"))?;
-                Some(format!("/{}", inside.split_once('/')?.1))
-            }
-        },
+        Windows => wsl_path_on_windows(path),
+        Linux => windows_path_in_wsl(path),
         Macos => None,
     }
 }
 
-#[test]
-fn each_command_has_its_systems() {
-    let all = &Platform::ALL[..];
-    for (command, platforms) in [
-        ("npx", all),
-        ("./bin/notes", all),
-        ("${workspaceFolder}/notes", all),
-        ("pwsh", all),
-        ("npx.cmd", &[Windows]),
-        ("CMD.EXE", &[Windows]),
-        ("c:/tools/notes", &[Windows]),
-        (r".\notes", &[Windows]),
-        (".venv/Scripts/python", &[Windows]),
-        ("${workspaceFolder}/.venv/bin/python", UNIX),
-        ("/bin/sh", UNIX),
-        ("./start.sh", UNIX),
-        ("/usr/bin/node", &[Linux]),
-        ("/opt/homebrew/bin/uvx", &[Macos]),
-        ("python", &[Linux, Windows]),
-        ("é", all),
-    ] {
-        assert_eq!(
-            of_command(command).map_or(all, |habit| habit.platforms),
-            platforms,
-            "{command}"
-        );
+/// Turns `/mnt/c/notes` into `C:\notes`.
+fn wsl_path_on_windows(path: &str) -> Option<String> {
+    let (drive, rest) = path.strip_prefix("/mnt/")?.split_once('/')?;
+    if drive.len() != 1 {
+        return None;
     }
-    assert_eq!(of_folder_list("${env:PATH}"), None);
-    assert_eq!(of_folder_list("./bin:${env:PATH}").unwrap().platforms, UNIX);
+    Some(format!(
+        "{}:\\{}",
+        drive.to_uppercase(),
+        rest.replace('/', "\\")
+    ))
 }
 
-#[test]
-fn a_path_crosses_wsl_in_both_directions() {
-    assert_eq!(
-        across_wsl("/mnt/c/my notes/a.js", Windows).unwrap(),
-        r"C:\my notes\a.js"
-    );
-    assert_eq!(
-        across_wsl(r"D:\notes\a.js", Linux).unwrap(),
-        "/mnt/d/notes/a.js"
-    );
-    assert_eq!(
-        across_wsl(r"\\wsl.localhost\Debian\home\me", Linux).unwrap(),
-        "/home/me"
-    );
-    assert_eq!(
-        [
-            across_wsl("/mnt/data/a", Windows),
-            across_wsl("/home/me", Linux)
-        ],
-        [None, None]
-    );
+/// Turns `C:\notes` into `/mnt/c/notes`, and `\\wsl$\Debian\home` into `/home`.
+fn windows_path_in_wsl(path: &str) -> Option<String> {
+    let slashed = path.replace('\\', "/");
+    if let Some((drive, rest)) = drive_and_rest(&slashed) {
+        return Some(format!("/mnt/{}/{rest}", drive.to_ascii_lowercase()));
+    }
+    let share = slashed
+        .strip_prefix("//wsl$/")
+        .or(slashed.strip_prefix("//wsl.localhost/"))?;
+    let (_distribution, rest) = share.split_once('/')?;
+    Some(format!("/{rest}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_command_has_its_systems() {
+        let all = &Platform::ALL[..];
+        for (command, platforms) in [
+            ("npx", all),
+            ("./bin/notes", all),
+            ("${workspaceFolder}/notes", all),
+            ("pwsh", all),
+            ("npx.cmd", &[Windows]),
+            ("CMD.EXE", &[Windows]),
+            ("c:/tools/notes", &[Windows]),
+            (r".\notes", &[Windows]),
+            (".venv/Scripts/python", &[Windows]),
+            ("${workspaceFolder}/.venv/bin/python", UNIX),
+            ("/bin/sh", UNIX),
+            ("./start.sh", UNIX),
+            ("/usr/bin/node", &[Linux]),
+            ("/opt/homebrew/bin/uvx", &[Macos]),
+            ("python", &[Linux, Windows]),
+            ("é", all),
+        ] {
+            assert_eq!(
+                of_command(command).map_or(all, |habit| habit.platforms),
+                platforms,
+                "{command}"
+            );
+        }
+        assert_eq!(of_folder_list("${env:PATH}"), None);
+        assert_eq!(of_folder_list("./bin:${env:PATH}").unwrap().platforms, UNIX);
+    }
+
+    #[test]
+    fn a_path_crosses_wsl_in_both_directions() {
+        assert_eq!(
+            across_wsl("/mnt/c/my notes/a.js", Windows).unwrap(),
+            r"C:\my notes\a.js"
+        );
+        assert_eq!(
+            across_wsl(r"D:\notes\a.js", Linux).unwrap(),
+            "/mnt/d/notes/a.js"
+        );
+        assert_eq!(
+            across_wsl(r"\\wsl.localhost\Debian\home\me", Linux).unwrap(),
+            "/home/me"
+        );
+        assert_eq!(
+            [
+                across_wsl("/mnt/data/a", Windows),
+                across_wsl("/home/me", Linux)
+            ],
+            [None, None]
+        );
+    }
 }

@@ -1,56 +1,53 @@
 //! What an entry runs or contacts, with the differences that make none left out.
 
-use mcptend_config::{Entry, fingerprint, name_key};
+use mcptend_config::{Entry, Host, fingerprint};
 use mcptend_launch::{Lookup, Process, Target};
+use mcptend_model::name_key;
 use mcptend_redact::{MASK, argument_secrets, url_secrets};
 
-use crate::invocation::program_name;
+use crate::invocation::{program_name, without_version};
 use crate::machine::Machine;
 
+/// Programs that count by name, wherever they are installed.
 const RUNTIMES: [&str; 10] = [
     "node", "npx", "bun", "bunx", "uv", "uvx", "python", "deno", "docker", "pnpm",
 ];
 
+/// The words by which two entries are compared: the URL, or the command line.
+///
 /// Variables, headers and the folder do not count, nor do secrets, or the folder that a runtime lies in.
 pub fn set_up(machine: &dyn Machine, entry: &Entry) -> Option<Vec<String>> {
-    let host = entry.host();
-    let process = match &entry.launch()?.target {
-        Target::Process(process) => process,
-        Target::Endpoint(endpoint) => {
-            let url = endpoint.url.expose();
-            let masked = url_secrets(url)
-                .into_iter()
-                .fold(url.to_owned(), |masked, secret| {
-                    masked.replace(&url[secret], MASK)
-                });
-            return Some(vec![masked.trim_end_matches('/').into()]);
+    Some(match &entry.launch()?.target {
+        Target::Endpoint(endpoint) => vec![comparable_url(endpoint.url.expose())],
+        Target::Process(process) => {
+            let intended = intended_process(machine, entry, process);
+            comparable_command_line(machine, entry.host(), &intended)
         }
-    };
-    // A whole command line in "command" is a fault of its own, and counts here as what it was meant to be.
-    let words = host
-        .platform
-        .split_words(&process.command)
-        .filter(|_| machine.lookup_entry(entry) == Some(Lookup::Missing))
-        .unwrap_or_default();
-    let process = &match &words[..] {
-        [command, first @ ..] if !first.is_empty() => Process {
-            command: command.clone(),
-            args: [first, &process.args].concat(),
-            ..process.clone()
-        },
-        _ => process.clone(),
-    };
-    let name = program_name(&process.command);
-    let runtime = RUNTIMES.into_iter().find(|runtime| {
-        name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == *runtime
-    });
-    let program = || {
-        machine
-            .lookup(process)
-            .found()
-            .and_then(|found| machine.real_path(&found))
-            .map(|found| found.display().to_string())
-    };
+    })
+}
+
+fn comparable_url(url: &str) -> String {
+    let mut masked = url.to_owned();
+    for secret in url_secrets(url) {
+        masked = masked.replace(&url[secret], MASK);
+    }
+    masked.trim_end_matches('/').into()
+}
+
+/// A whole command line in "command" is a fault of its own, and counts here as what it was meant to be.
+fn intended_process(machine: &dyn Machine, entry: &Entry, process: &Process) -> Process {
+    let mut intended = process.clone();
+    if machine.lookup_entry(entry) == Some(Lookup::Missing)
+        && let Some(words) = entry.host().platform.split_words(&process.command)
+        && words.len() > 1
+    {
+        intended.command = words[0].clone();
+        intended.args = [&words[1..], &process.args].concat();
+    }
+    intended
+}
+
+fn comparable_command_line(machine: &dyn Machine, host: &Host, process: &Process) -> Vec<String> {
     let mut args: Vec<String> = process
         .args
         .iter()
@@ -59,22 +56,25 @@ pub fn set_up(machine: &dyn Machine, entry: &Entry) -> Option<Vec<String>> {
     for (index, secret) in argument_secrets(&process.args) {
         args[index] = args[index].replace(secret, MASK);
     }
-    if runtime.is_some() {
-        args = args
-            .iter()
-            .filter(|arg| !matches!(arg.as_str(), "-y" | "--yes"))
-            .map(|arg| arg.trim_end_matches("@latest").into())
-            .collect();
+
+    let name = program_name(&process.command);
+    let runtime = without_version(&name);
+    if RUNTIMES.contains(&runtime) {
+        let mut words = vec![runtime.to_owned()];
+        for arg in &args {
+            if arg != "-y" && arg != "--yes" {
+                words.push(arg.trim_end_matches("@latest").into());
+            }
+        }
+        return words;
     }
-    Some(
-        [runtime
-            .map(str::to_owned)
-            .or_else(program)
-            .unwrap_or_else(|| host.expand_home(&process.command))]
-        .into_iter()
-        .chain(args)
-        .collect(),
-    )
+
+    let found = machine.lookup(process).found();
+    let program = match found.and_then(|found| machine.real_path(&found)) {
+        Some(path) => path.display().to_string(),
+        None => host.expand_home(&process.command),
+    };
+    [vec![program], args].concat()
 }
 
 /// What `mark NAME intended` keeps for one entry. It lapses when that entry's set-up changes.

@@ -13,15 +13,14 @@ pub fn offered_tools<'a>(
     entry: &'a Entry,
     seen: &'a Observation,
 ) -> impl Iterator<Item = &'a Json> {
-    let pages = entry
-        .agent
-        .tools
-        .most_pages
-        .as_ref()
-        .map_or(usize::MAX, |most| **most);
+    let pages_read = match &entry.agent.tools.most_pages {
+        Some(limit) => **limit,
+        None => usize::MAX,
+    };
+    let tools_read = seen.tool_pages.iter().take(pages_read).sum();
     seen.tools
         .iter()
-        .take(seen.tool_pages.iter().take(pages).sum())
+        .take(tools_read)
         .filter(|tool| entry.spec.offers_tool(tool_name(tool)))
 }
 
@@ -35,6 +34,7 @@ pub(crate) fn full_name(entry: &Entry, tool: &Json) -> String {
         .replace("{tool}", tool_name(tool))
 }
 
+/// Whether the agent allows this character in a tool's name.
 pub(crate) fn is_name_character(entry: &Entry, character: char) -> bool {
     character.is_ascii_alphanumeric() || entry.agent.tools.name_characters.contains(character)
 }
@@ -49,45 +49,52 @@ pub fn tool_fingerprint(tool: &Json) -> String {
 /// Counts a tool's name, description and schema as a byte-pair tokenizer roughly would: a token for each word and
 /// each run of punctuation, and more for long ones. `bench/tokens.py` measures the error.
 pub fn estimate_tokens(tool: &Json) -> usize {
-    let text = json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]})
-        .to_string();
-    let class = |byte: &u8| {
-        (
-            byte.is_ascii_alphabetic(),
-            byte.is_ascii_digit(),
-            byte.is_ascii_whitespace(),
-            byte.is_ascii(),
-        )
-    };
-    let runs = text.as_bytes().chunk_by(|a, b| {
-        class(a) == class(b) && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+    let shown = json!({
+        "name": tool["name"],
+        "description": tool["description"],
+        "inputSchema": tool["inputSchema"],
     });
-    let tokens = runs.map(|run| match run {
-        [b' '] | [b'_' | b'-' | b'/'] => 0,
+    let text = shown.to_string();
+    let runs = text.as_bytes().chunk_by(|a, b| continues_run(*a, *b));
+    runs.map(tokens_in_run).sum()
+}
+
+/// A run is bytes of one class. A capital after a small letter starts a new one, as in `inputSchema`.
+fn continues_run(previous: u8, next: u8) -> bool {
+    let is_same_class = previous.is_ascii_alphabetic() == next.is_ascii_alphabetic()
+        && previous.is_ascii_digit() == next.is_ascii_digit()
+        && previous.is_ascii_whitespace() == next.is_ascii_whitespace()
+        && previous.is_ascii() == next.is_ascii();
+    let starts_word = previous.is_ascii_lowercase() && next.is_ascii_uppercase();
+    is_same_class && !starts_word
+}
+
+fn tokens_in_run(run: &[u8]) -> usize {
+    match run {
+        [b' ' | b'_' | b'-' | b'/'] => 0,
         [first, ..] if first.is_ascii_alphabetic() => run.len().div_ceil(10),
         [first, ..] if first.is_ascii_punctuation() => run.len().div_ceil(4),
         _ => run.len().div_ceil(3),
-    });
-    tokens.sum()
+    }
 }
 
 /// Every schema inside a schema, with the name of the property that it describes. Parsing has bounded the depth.
 pub(crate) fn subschemas<'a>(schema: &'a Json, name: &'a str) -> Vec<(&'a str, &'a Json)> {
-    let named = ["properties", "$defs", "definitions"]
-        .iter()
-        .filter_map(|key| schema[key].as_object())
-        .flatten()
-        .map(|(name, inner)| (name.as_str(), inner));
-    let listed = ["anyOf", "oneOf", "allOf", "prefixItems"]
-        .iter()
-        .filter_map(|key| schema[key].as_array())
-        .flatten();
-    let single = ["items", "additionalProperties"]
-        .iter()
-        .filter_map(|key| schema.get(key));
-    let inner = named.chain(listed.chain(single).map(|inner| (name, inner)));
-    [(name, schema)]
-        .into_iter()
-        .chain(inner.flat_map(|(name, inner)| subschemas(inner, name)))
-        .collect()
+    let mut found = vec![(name, schema)];
+    for key in ["properties", "$defs", "definitions"] {
+        for (inner_name, inner) in schema[key].as_object().into_iter().flatten() {
+            found.extend(subschemas(inner, inner_name));
+        }
+    }
+    for key in ["anyOf", "oneOf", "allOf", "prefixItems"] {
+        for inner in schema[key].as_array().into_iter().flatten() {
+            found.extend(subschemas(inner, name));
+        }
+    }
+    for key in ["items", "additionalProperties"] {
+        if let Some(inner) = schema.get(key) {
+            found.extend(subschemas(inner, name));
+        }
+    }
+    found
 }

@@ -1,6 +1,6 @@
 //! What a client asks the broker, and what the broker replies.
 
-use mcptend_store::{Grants, Level, LoggedCall};
+use mcptend_model::{Grants, Level, LoggedCall};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

@@ -100,7 +100,7 @@ fn sighting(case: &Case, checked: Checked) -> Sighting {
         symptom: is_broken.then(|| symptom(rule, &checked.outcome.message)),
         timed_out: matches!(failure, Some(Failure::Silent(_))),
         unreached: unreached(case, failure, rule).map(|host| fingerprint(&[&host])),
-        is_unsure: case.notes.first().is_some_and(|cause| cause.note.is_hedged),
+        is_unsure: case.notes.first().is_some_and(|cause| cause.is_hedged),
         checked,
     }
 }

@@ -210,7 +210,7 @@ impl Jobs {
         for (key, sighting) in sightings {
             let symptom = sighting.symptom.clone();
             let state = sighting.checked.outcome.state;
-            let is_offline = sighting.unreached.is_some() && mcptend_probe::is_offline();
+            let is_offline = sighting.unreached.is_some() && mcptend_process::is_offline();
             let is_network_down = is_offline || checks.is_outage(Timestamp::now());
             match checks.record_mut(&key).take(sighting, is_network_down) {
                 Next::Experiment => {

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 use mcptend_checkup::{Checkup, Request};
 use mcptend_model::{Clean, Interval, Settings, Status};
-use mcptend_probe::alarm;
+use mcptend_process::alarm;
 use mcptend_status::{Snapshot, is_monitored, prose};
 use mcptend_store::{AcceptedTools, Marks, Stored, Trust};
 use mcptend_usage::{Row, configured};
@@ -89,7 +89,7 @@ impl Monitor {
         let lock = lock(&own.store).await?;
         let mut notices = Vec::new();
         settings::offer_template(&own.host);
-        mcptend_probe::allow_many_files();
+        mcptend_process::allow_many_files();
         Ok(Self {
             lock,
             options,
@@ -355,7 +355,7 @@ impl Monitor {
             self.status = status;
         }
         if self.checkup.is_none() {
-            mcptend_probe::release_memory();
+            mcptend_process::release_memory();
         }
     }
 

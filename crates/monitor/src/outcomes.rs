@@ -1,7 +1,8 @@
 //! Puts a checkup's cases into the status file's terms, with the values of their variables hidden.
 
-use mcptend_checkup::{Case, Checkup, Noted, summary};
+use mcptend_checkup::{Case, Checkup, summary};
 use mcptend_config::{Document, Hold, Span};
+use mcptend_diagnose::Note;
 use mcptend_model::{Clean, Finding, Outcome, Severity, Tool};
 use mcptend_redact::Masker;
 use mcptend_report::text::diff_lines;
@@ -28,8 +29,8 @@ impl<'a> Outcomes<'a> {
         let findings = case
             .notes
             .iter()
-            .filter(|noted| noted.note.severity != Severity::Info)
-            .map(|noted| self.entry_finding(noted, case))
+            .filter(|note| note.severity != Severity::Info)
+            .map(|note| self.entry_finding(note, case))
             .collect();
         let Some(verdict) = &case.verdict else {
             return Outcome {
@@ -64,22 +65,22 @@ impl<'a> Outcomes<'a> {
     }
 
     /// `file` is an index among the checkup's files.
-    pub fn file_finding(&self, noted: &Noted, file: usize) -> Finding {
-        let finding = self.checkup.finding(noted, file, None, &self.masker);
+    pub fn file_finding(&self, note: &Note, file: usize) -> Finding {
+        let finding = self.checkup.finding(note, file, None, &self.masker);
         finding.as_stored()
     }
 
-    fn entry_finding(&self, noted: &Noted, case: &Case) -> Finding {
+    fn entry_finding(&self, note: &Note, case: &Case) -> Finding {
         let values = Values::of(&case.entry);
         let finding = self
             .checkup
-            .finding(noted, case.file, Some(case), &self.masker);
+            .finding(note, case.file, Some(case), &self.masker);
         let mut finding = finding.as_stored();
         finding.message = values.hide(&finding.message);
         finding.hint = finding.hint.map(|hint| values.hide(&hint));
         if let Some(fix) = &mut finding.fix {
             fix.concern = fix.concern.as_ref().map(|concern| values.hide(concern));
-            fix.preview = self.preview(noted, case, &values).unwrap_or_default();
+            fix.preview = self.preview(note, case, &values).unwrap_or_default();
         }
         finding
     }
@@ -104,9 +105,9 @@ impl<'a> Outcomes<'a> {
     }
 
     /// Only the changed lines and the one with the server's name, since the lines around them may be anyone's.
-    fn preview(&self, noted: &Noted, case: &Case, values: &Values<'_>) -> Option<Vec<Clean>> {
+    fn preview(&self, note: &Note, case: &Case, values: &Values<'_>) -> Option<Vec<Clean>> {
         let before = &case.entry.file;
-        let after = before.edited(noted.note.edits()?).ok()?;
+        let after = before.edited(note.edits()?).ok()?;
         let name_line = before.position(case.entry.place.span.start).line;
         let mask = |line: &str| values.hide(&self.masker.text(line));
         let preview = diff_lines(&without_values(before), &without_values(&after), mask)

@@ -193,9 +193,9 @@ fn file_faults(outcomes: &Outcomes<'_>, host: &Host) -> Vec<FileFault> {
     let checkup = outcomes.checkup;
     let mut faults: Vec<FileFault> = Vec::new();
     for (index, (reading, notes)) in checkup.files.iter().enumerate() {
-        for noted in notes {
+        for note in notes {
             let path = Clean::plain(&host.shorten(&reading.file.path));
-            let finding = outcomes.file_finding(noted, index);
+            let finding = outcomes.file_finding(note, index);
             // Several agents may read one file.
             let is_listed = faults
                 .iter()

@@ -89,8 +89,8 @@ fn surroundings(case: &Case, checkup: &Checkup) -> String {
     let faults: Vec<&str> = case
         .notes
         .iter()
-        .filter(|noted| noted.is_fault())
-        .map(|noted| noted.note.rule.code)
+        .filter(|note| note.is_fault())
+        .map(|note| note.rule.code)
         .collect();
     let marks = checkup.marks_of(&case.entry);
     let is_signed_in = marks.is_some_and(|marks| marks.is_signed_in_to(&case.entry.agent.id));

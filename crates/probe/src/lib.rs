@@ -15,15 +15,10 @@ mod rpc;
 mod session;
 mod stdio;
 
-use mcptend_launch::{Launch, Target};
-pub use mcptend_process::{
-    Exit, Listener, account_variables, alarm, allow_many_files, capture, heeds_hangup,
-    interruption, is_offline, listeners, release_memory, start_apart, stop_all,
-};
-
 pub use http::fetch_local;
 pub use limits::{LINE_LIMIT, MESSAGE_LIMIT};
 pub use load::Load;
+use mcptend_launch::{Launch, Target};
 pub use observation::{
     Failure, Greeting, NetworkFault, Observation, Oddity, RpcError, SignIn, Silence, Stage, Status,
     Stderr,

@@ -6,7 +6,8 @@
 
 use std::convert::Infallible;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use mcptend_process::{ProcessTree, most_open_files};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use mcptend_checkup::Checkup;
 use mcptend_config::profile::{Role, Scope};
-use mcptend_config::{Document, Entry, Format, Hold, Host, Places, Profile, name_key, user_file};
+use mcptend_config::{Document, Entry, Format, Hold, Host, Places, Profile, user_file};
 use mcptend_launch::{Platform, Transport, find_program};
+use mcptend_model::name_key;
 use serde_json::{Map, Value as Json, json};
 
 use crate::Error;

@@ -6,8 +6,9 @@ use mcptend_checkup::{Case, Checkup, Experiments, Request};
 use mcptend_config::profile::Scope;
 use mcptend_config::{Document, Edit, Entry, Hold, Key, Profile};
 use mcptend_launch::Transport;
-use mcptend_report::State;
-use mcptend_report::text::{self, count, shape};
+use mcptend_model::State;
+use mcptend_model::words::count;
+use mcptend_report::text::{self, shape};
 use serde_json::Value as Json;
 
 use crate::Error;

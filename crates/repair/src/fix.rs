@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use mcptend_checkup::{Case, Checkup, Experiments, Noted, Request, Trial};
+use mcptend_checkup::{Case, Checkup, Experiments, Request, review};
 use mcptend_config::profile::Scope;
 use mcptend_config::{Document, Edit};
-use mcptend_diagnose::{Risk, Rule};
+use mcptend_diagnose::{Note, Risk, Rule, Trial};
 use mcptend_model::{Clean, State, name_key};
 use mcptend_report::text::{self, Layout};
 
@@ -21,7 +21,7 @@ struct Repair<'a> {
     path: &'a Path,
     /// `None` for a repair of the file itself.
     case: Option<&'a Case>,
-    noted: &'a Noted,
+    note: &'a Note,
     edits: &'a [Edit],
 }
 
@@ -159,17 +159,17 @@ impl Session<'_> {
     fn is_left_for_review(&self, checkup: &Checkup, repair: &Repair<'_>, rules: &[&Rule]) -> bool {
         self.console.agrees_unseen()
             && rules.is_empty()
-            && repair.noted.review(repair.case, &checkup.disk).is_some()
+            && review(repair.note, repair.case, &checkup.disk).is_some()
     }
 
     /// Shows one repair and offers it. Returns whether it was made.
     async fn repair(&mut self, checkup: &Checkup, repair: &Repair<'_>) -> Result<bool, Error> {
         let (reading, _) = &checkup.files[repair.file];
         let Repair {
-            noted, case, edits, ..
+            note, case, edits, ..
         } = *repair;
         let (before, after) = self.draft(&reading.file, edits)?;
-        let finding = checkup.finding(noted, repair.file, case, &checkup.masker());
+        let finding = checkup.finding(note, repair.file, case, &checkup.masker());
         let subject = finding.server.as_ref().unwrap_or(&finding.short_path);
         self.console.show(&format!(
             "\n{} in {}\n{}",
@@ -182,7 +182,7 @@ impl Session<'_> {
             self.console.warn_of(concern);
         }
         if case.is_some() {
-            self.mention_trial(&noted.trial);
+            self.mention_trial(&note.trial);
         } else if !self
             .spares_working_servers(checkup, repair.file, &after)
             .await?
@@ -254,8 +254,8 @@ impl Session<'_> {
     fn mention_what_needs_consent(&self, checkup: &Checkup) {
         let masker = checkup.masker();
         for case in &checkup.cases {
-            for noted in &case.notes {
-                if let Trial::Withheld(concern) = &noted.trial
+            for note in &case.notes {
+                if let Trial::Withheld(concern) = &note.trial
                     && concern.risk == Risk::UnnamedSecret
                 {
                     self.say(&format!(
@@ -271,15 +271,15 @@ impl Session<'_> {
     fn mention_what_needs_review(&self, checkup: &Checkup, rules: &[&Rule]) {
         let mut codes = BTreeSet::new();
         for case in &checkup.cases {
-            for noted in &case.notes {
-                if rules.is_empty() && noted.trial.awaits(Risk::Retarget) && case.may_offer(noted) {
-                    codes.insert(noted.note.rule.code);
+            for note in &case.notes {
+                if rules.is_empty() && note.trial.awaits(Risk::Retarget) && case.may_offer(note) {
+                    codes.insert(note.rule.code);
                 }
             }
         }
         for repair in repairs(checkup, rules) {
             if self.is_left_for_review(checkup, &repair, rules) {
-                codes.insert(repair.noted.note.rule.code);
+                codes.insert(repair.note.rule.code);
             }
         }
         if !codes.is_empty() {
@@ -292,31 +292,31 @@ impl Session<'_> {
 /// Those of whole files first, then those of entries.
 fn repairs<'a>(checkup: &'a Checkup, rules: &[&Rule]) -> Vec<Repair<'a>> {
     let mut repairs = Vec::new();
-    let mut add = |file: usize, case: Option<&'a Case>, noted: &'a Noted| {
-        if noted.is_wanted_by_fix(rules)
-            && let Some(edits) = noted.note.edits()
+    let mut add = |file: usize, case: Option<&'a Case>, note: &'a Note| {
+        if note.is_wanted_by_fix(rules)
+            && let Some(edits) = note.edits()
         {
             let path = &checkup.files[file].0.file.path;
             repairs.push(Repair {
                 file,
                 path,
                 case,
-                noted,
+                note,
                 edits,
             });
         }
     };
     for (file, (_, notes)) in checkup.files.iter().enumerate() {
         if may_mend(checkup, file) {
-            for noted in notes {
-                add(file, None, noted);
+            for note in notes {
+                add(file, None, note);
             }
         }
     }
     for case in checkup.cases.iter().filter(|case| case.verdict.is_some()) {
-        for noted in &case.notes {
-            if case.may_offer(noted) && !was_refused(&noted.trial) {
-                add(case.file, Some(case), noted);
+        for note in &case.notes {
+            if case.may_offer(note) && !was_refused(&note.trial) {
+                add(case.file, Some(case), note);
             }
         }
     }

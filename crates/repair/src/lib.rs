@@ -18,8 +18,9 @@ pub use connect::{OwnServer, Snippet, connecting_prompt, installed_agents, lasti
 pub use copy::Copy;
 use mcptend_checkup::Observer;
 use mcptend_config::Entry;
+use mcptend_model::DiffLine;
 use mcptend_redact::Clean;
-use mcptend_report::text::{DiffLine, diff};
+use mcptend_report::text::diff;
 pub use session::Session;
 
 /// Why a command could not make its changes.

@@ -3,7 +3,8 @@
 //! Where an agent has no switch, the entry is set aside: it moves from the agent's file to the store, and back.
 
 use mcptend_checkup::Checkup;
-use mcptend_config::{Disk, Edit, Entry, Hold, Key, Keys, Profile, name_key};
+use mcptend_config::{Disk, Edit, Entry, Hold, Key, Keys, Profile};
+use mcptend_model::name_key;
 use mcptend_store::{Aside, SetAside};
 
 use crate::Error;

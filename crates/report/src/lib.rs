@@ -6,7 +6,6 @@ mod sarif;
 pub mod text;
 
 pub use manual::{agents_page, rule_page, rules_page};
-pub use mcptend_model::State;
 pub use model::{Config, Probe, Report, Row, Server, Version};
 pub use sarif::sarif;
 

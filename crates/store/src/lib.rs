@@ -17,7 +17,6 @@ use std::path::{Path, PathBuf};
 pub use files::exchange;
 pub use formats::{AcceptedTools, Aside, Costs, Marks, ServerMarks, SetAside, Trust};
 pub use journal::{Backup, Step};
-pub use mcptend_model::{Activity, CallOutcome, Grant, Grants, Level, LoggedCall, Mark};
 pub use replace::{Refusal, check_replaceable, replace_file};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -171,7 +170,12 @@ fn open_empty(path: &Path) -> io::Result<File> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use std::fs;
+    use std::path::Path;
+
+    use mcptend_model::{Memory, Widget};
+
+    use super::{AcceptedTools, Costs, Marks, SetAside, Store, Stored, Trust};
 
     /// Files of each released version stay here, so that every later release is shown to open them.
     #[test]
@@ -201,6 +205,16 @@ mod tests {
                 .as_deref(),
             Some("{}")
         );
+    }
+
+    #[test]
+    fn version_1_of_the_apps_memory_opens_whole() {
+        let store = Store::at(Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/1"));
+        let memory: Memory = store.load().unwrap();
+        assert!(memory.welcomed && memory.problems_only);
+        let widget = &memory.widgets[&Widget::Status];
+        assert!(widget.shown);
+        assert_eq!(widget.position, Some([40.0, 60.0]));
     }
 
     #[test]

@@ -1,17 +1,19 @@
-//! Colours and fonts.
+//! Colours, fonts, and a window's background.
 
 use std::sync::Arc;
 
 use egui::style::ScrollAnimation;
 use egui::{
-    Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Shadow, Stroke, Ui, Visuals,
-    vec2,
+    Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Shadow, Stroke, StrokeKind,
+    Style, Ui, Visuals, vec2,
 };
 use mcptend_model::{Health, Theme};
 
-use crate::View;
+use crate::view::View;
 
+/// The space at each side of a window.
 pub(crate) const MARGIN: f32 = 16.0;
+/// The name of the bold font family.
 const STRONG: &str = "strong";
 const GLASS_OPACITY: f32 = 0.86;
 /// Over a blur, text stays legible with less.
@@ -19,11 +21,15 @@ const FROSTED_OPACITY: f32 = 0.6;
 const FADE_SECONDS: f32 = 0.2;
 pub const CORNER_RADIUS: u8 = 12;
 
+/// The colours of the light or the dark theme.
 pub(crate) struct Palette {
     pub background: Color32,
     pub text: Color32,
+    /// Text of less importance.
     pub dim: Color32,
+    /// Borders and rules.
     pub line: Color32,
+    /// The background of a button or a box.
     pub fill: Color32,
     /// What stands out from `fill`, such as the chosen tab.
     pub raised: Color32,
@@ -84,6 +90,10 @@ impl Palette {
         }
     }
 
+    pub fn text_or_dim(&self, stands_out: bool) -> Color32 {
+        if stands_out { self.text } else { self.dim }
+    }
+
     /// A background with a hint of a colour.
     pub fn tinted(&self, colour: Color32) -> Color32 {
         self.background.lerp_to_gamma(colour, 0.075)
@@ -98,75 +108,72 @@ pub(crate) fn strong(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name(STRONG.into()))
 }
 
-/// Once for each window, before its first frame.
+/// Installs the fonts and styles. Call it once for each window, before its first frame.
 pub fn install(context: &Context) {
+    context.set_fonts(fonts());
+    context.style_mut_of(egui::Theme::Light, |style| {
+        set_up_style(style, Visuals::light(), &LIGHT);
+    });
+    context.style_mut_of(egui::Theme::Dark, |style| {
+        set_up_style(style, Visuals::dark(), &DARK);
+    });
+}
+
+/// Inter in two weights, with egui's own fonts for the characters that it lacks.
+fn fonts() -> FontDefinitions {
+    const REGULAR: &[u8] = include_bytes!("../assets/fonts/Inter-Regular.otf");
+    const SEMI_BOLD: &[u8] = include_bytes!("../assets/fonts/Inter-SemiBold.otf");
+
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     for (family, name, bytes) in [
-        (
-            FontFamily::Proportional,
-            "Inter",
-            &include_bytes!("../assets/fonts/Inter-Regular.otf")[..],
-        ),
-        (
-            FontFamily::Name(STRONG.into()),
-            "Inter SemiBold",
-            include_bytes!("../assets/fonts/Inter-SemiBold.otf"),
-        ),
+        (FontFamily::Proportional, "Inter", REGULAR),
+        (FontFamily::Name(STRONG.into()), "Inter SemiBold", SEMI_BOLD),
     ] {
-        fonts
-            .font_data
-            .insert(name.into(), Arc::new(FontData::from_static(bytes)));
-        fonts.families.insert(
-            family,
-            [name.into()].into_iter().chain(fallbacks.clone()).collect(),
-        );
+        let data = Arc::new(FontData::from_static(bytes));
+        fonts.font_data.insert(name.into(), data);
+        let mut names = fallbacks.clone();
+        names.insert(0, name.into());
+        fonts.families.insert(family, names);
     }
+    let monospace = fonts.families.entry(FontFamily::Monospace).or_default();
+    monospace.push("Inter".into());
     fonts
-        .families
-        .entry(FontFamily::Monospace)
-        .or_default()
-        .push("Inter".into());
-    context.set_fonts(fonts);
-    for (theme, visuals, palette) in [
-        (egui::Theme::Light, Visuals::light(), &LIGHT),
-        (egui::Theme::Dark, Visuals::dark(), &DARK),
-    ] {
-        context.style_mut_of(theme, |style| {
-            style.visuals = Visuals {
-                window_fill: palette.background,
-                window_stroke: Stroke::new(1.0, palette.line),
-                window_corner_radius: 12.into(),
-                menu_corner_radius: 9.into(),
-                popup_shadow: Shadow {
-                    offset: [0, 4],
-                    blur: 16,
-                    spread: 0,
-                    color: Color32::from_black_alpha(50),
-                },
-                override_text_color: Some(palette.text),
-                weak_text_color: Some(palette.dim),
-                ..visuals
-            };
-            style.visuals.selection.bg_fill = palette.accent.gamma_multiply(0.35);
-            style.visuals.text_cursor.stroke = Stroke::new(1.5, palette.accent);
-            style.spacing.item_spacing = vec2(8.0, 0.0);
-            style.spacing.interact_size.y = 0.0;
-            style.spacing.menu_margin = 5.into();
-            style.spacing.tooltip_width = 320.0;
-            style.spacing.scroll.bar_width = 6.0;
-            style.interaction.selectable_labels = false;
-        });
-    }
+}
+
+fn set_up_style(style: &mut Style, base: Visuals, palette: &Palette) {
+    style.visuals = Visuals {
+        window_fill: palette.background,
+        window_stroke: Stroke::new(1.0, palette.line),
+        window_corner_radius: 12.into(),
+        menu_corner_radius: 9.into(),
+        popup_shadow: Shadow {
+            offset: [0, 4],
+            blur: 16,
+            spread: 0,
+            color: Color32::from_black_alpha(50),
+        },
+        override_text_color: Some(palette.text),
+        weak_text_color: Some(palette.dim),
+        ..base
+    };
+    style.visuals.selection.bg_fill = palette.accent.gamma_multiply(0.35);
+    style.visuals.text_cursor.stroke = Stroke::new(1.5, palette.accent);
+    style.spacing.item_spacing = vec2(8.0, 0.0);
+    style.spacing.interact_size.y = 0.0;
+    style.spacing.menu_margin = 5.into();
+    style.spacing.tooltip_width = 320.0;
+    style.spacing.scroll.bar_width = 6.0;
+    style.interaction.selectable_labels = false;
 }
 
 /// False if the user has asked the system for less motion.
-pub(crate) fn moves(ui: &Ui) -> bool {
+pub(crate) fn is_animated(ui: &Ui) -> bool {
     ui.style().animation_time > 0.0
 }
 
-/// Takes up the user's theme and wish for less motion, and paints the window's background.
-pub fn dress(ui: &mut Ui, view: &View) {
+/// Starts a window's frame: applies the user's theme and wish for less motion, and paints the background.
+pub(crate) fn begin_frame(ui: &mut Ui, view: &View) {
     let is_dark = match view.settings.theme {
         Theme::Dark => true,
         Theme::Light => false,
@@ -174,37 +181,39 @@ pub fn dress(ui: &mut Ui, view: &View) {
     };
     let theme = egui::Theme::from_dark_mode(is_dark);
     ui.ctx().set_theme(theme);
-    ui.ctx().style_mut_of(theme, |style| {
-        style.visuals.text_cursor.blink = !view.desk.reduces_motion;
-        (style.animation_time, style.scroll_animation) = match view.desk.reduces_motion {
-            true => (0.0, ScrollAnimation::none()),
-            false => (FADE_SECONDS, ScrollAnimation::default()),
-        };
-    });
+    ui.ctx()
+        .style_mut_of(theme, |style| set_motion(style, view.desk.reduces_motion));
     ui.set_style(ui.ctx().style_of(theme));
-    // Without a compositor, what is not painted is black.
-    let is_glass = view.desk.is_composited && view.settings.theme == Theme::Glass;
-    let (radius, palette) = (
-        if view.desk.is_composited {
-            CORNER_RADIUS
-        } else {
-            0
-        },
-        palette(ui),
-    );
-    let glass = if view.desk.is_blurred {
+    paint_background(ui, view);
+}
+
+fn set_motion(style: &mut Style, is_reduced: bool) {
+    style.visuals.text_cursor.blink = !is_reduced;
+    if is_reduced {
+        style.animation_time = 0.0;
+        style.scroll_animation = ScrollAnimation::none();
+    } else {
+        style.animation_time = FADE_SECONDS;
+        style.scroll_animation = ScrollAnimation::default();
+    }
+}
+
+/// Without a compositor, what is not painted is black. There the window is opaque and has square corners.
+fn paint_background(ui: &Ui, view: &View) {
+    let is_composited = view.desk.is_composited;
+    let radius = if is_composited { CORNER_RADIUS } else { 0 };
+    let is_glass = is_composited && view.settings.theme == Theme::Glass;
+    let opacity = if !is_glass {
+        1.0
+    } else if view.desk.is_blurred {
         FROSTED_OPACITY
     } else {
         GLASS_OPACITY
     };
-    let fill = palette
-        .background
-        .gamma_multiply(if is_glass { glass } else { 1.0 });
-    ui.painter().rect(
-        ui.ctx().content_rect(),
-        radius,
-        fill,
-        (1.0, palette.line),
-        egui::StrokeKind::Inside,
-    );
+    let palette = palette(ui);
+    let fill = palette.background.gamma_multiply(opacity);
+    let border = (1.0, palette.line);
+    let window = ui.ctx().content_rect();
+    ui.painter()
+        .rect(window, radius, fill, border, StrokeKind::Inside);
 }

@@ -1,119 +1,128 @@
 //! The window in which the person grants an app to an agent, or denies it.
 
 use egui::{Event, Frame, Key, Margin, Ui};
-use mcptend_desktop::view::{Answer, Decision, Level, Prompt};
+use mcptend_model::Level;
+use mcptend_model::desktop::{Answer, Decision, Prompt};
 
-use crate::controls::{at_the_right, button, primary_button, segments};
-use crate::look::{MARGIN, palette, strong};
-use crate::text::{aside, body, paragraph, warning};
-use crate::{Action, View, dress};
+use crate::action::Action;
+use crate::controls::{at_the_right, button_enabled_if, primary_button, segments};
+use crate::look::{MARGIN, begin_frame};
+use crate::text::{aside, body, heading, warning};
+use crate::view::View;
 
 /// The height is that of the shortest prompt. The window grows to fit.
 pub const PROMPT_SIZE: [f32; 2] = [380.0, 212.0];
-/// A click or a key that was meant for another window must not answer. Each one starts these seconds again.
-const DEAF_FOR: f64 = 0.8;
 
+/// A click or a key that was meant for another window must not answer. So the buttons are enabled only after this
+/// many seconds without either.
+const QUIET_SECONDS: f64 = 0.8;
+
+/// The choices of how long a grant lasts, by the value of `always`.
+const DURATIONS: [(bool, &str); 2] = [(false, "Until it disconnects"), (true, "Always")];
+
+/// From right to left.
+const ALLOW_BUTTONS: [(Level, &str); 2] = [
+    (Level::Full, "Allow full control"),
+    (Level::View, "Allow viewing"),
+];
+
+/// What the grant prompt keeps from frame to frame.
 #[derive(Default)]
 pub struct PromptWindow {
+    /// The user has chosen "Always".
     always: bool,
-    listens_from: Option<f64>,
-    is_listening: bool,
+    /// When the buttons will be enabled, by egui's clock.
+    enabled_at: Option<f64>,
+    is_enabled: bool,
     height: f32,
 }
 
 impl PromptWindow {
-    /// What the last frame needed.
+    /// The height that the last frame needed.
     pub fn height(&self) -> f32 {
         self.height
     }
 
+    /// Draws one frame.
     pub fn show(&mut self, ui: &mut Ui, view: &View) -> Vec<Action> {
-        dress(ui, view);
+        begin_frame(ui, view);
         let Some(prompt) = &view.broker.prompt else {
             return Vec::new();
         };
-        let was_listening = self.is_listening;
-        self.listen(ui);
-        let frame = Frame::new()
-            .inner_margin(Margin::symmetric(MARGIN as i8, 14))
-            .show(ui, |ui| {
-                explain(ui, prompt);
-                ui.add_enabled_ui(self.is_listening, |ui| {
-                    self.choices(ui, prompt, !was_listening)
-                })
-                .inner
-            });
-        self.height = frame.response.rect.height().ceil();
-        let is_dismissed = self.is_listening && ui.input(|input| input.key_pressed(Key::Escape));
-        let answer = frame.inner.or(is_dismissed.then_some(Answer::Deny));
-        Vec::from_iter(answer.map(|answer| {
-            Action::Decide(Decision::Answer {
-                prompt: prompt.number,
-                answer,
-            })
-        }))
-    }
-
-    fn listen(&mut self, ui: &Ui) {
-        if self.is_listening {
-            return;
+        let was_enabled = self.is_enabled;
+        if !was_enabled {
+            self.enable_once_quiet(ui);
         }
-        let is_input =
-            |event: &Event| matches!(event, Event::Key { .. } | Event::PointerButton { .. });
-        let (now, is_disturbed) = ui.input(|input| (input.time, input.events.iter().any(is_input)));
-        let from = *self
-            .listens_from
-            .take_if(|_| !is_disturbed)
-            .get_or_insert(now + DEAF_FOR);
-        (self.listens_from, self.is_listening) = (Some(from), now >= from);
-        ui.ctx()
-            .request_repaint_after_secs((from - now).max(0.0) as f32);
+
+        let mut answer = None;
+        let frame = Frame::new().inner_margin(Margin::symmetric(MARGIN as i8, 14));
+        let shown = frame.show(ui, |ui| {
+            explain(ui, prompt);
+            ui.add_enabled_ui(self.is_enabled, |ui| {
+                self.duration_choice(ui, prompt);
+                answer = self.answer_buttons(ui, prompt, !was_enabled);
+            });
+        });
+        self.height = shown.response.rect.height().ceil();
+
+        if self.is_enabled && ui.input(|input| input.key_pressed(Key::Escape)) {
+            answer.get_or_insert(Answer::Deny);
+        }
+        let Some(answer) = answer else {
+            return Vec::new();
+        };
+        vec![Action::Decide(Decision::Answer {
+            prompt: prompt.number,
+            answer,
+        })]
     }
 
-    fn choices(&mut self, ui: &mut Ui, prompt: &Prompt, is_new: bool) -> Option<Answer> {
+    /// Each click or key starts the wait again.
+    fn enable_once_quiet(&mut self, ui: &Ui) {
+        let now = ui.input(|input| input.time);
+        let is_disturbed = ui.input(|input| input.events.iter().any(is_key_or_click));
+        if is_disturbed {
+            self.enabled_at = None;
+        }
+        let enabled_at = *self.enabled_at.get_or_insert(now + QUIET_SECONDS);
+        self.is_enabled = now >= enabled_at;
+        let remaining = (enabled_at - now).max(0.0);
+        ui.ctx().request_repaint_after_secs(remaining as f32);
+    }
+
+    fn duration_choice(&mut self, ui: &mut Ui, prompt: &Prompt) {
         ui.add_space(10.0);
         if prompt.keeps_up_to == Level::None {
             aside(ui, "A grant lasts until the agent disconnects.");
-        } else {
-            let terms = [(false, "Until it disconnects"), (true, "Always")];
-            self.always = segments(ui, "How long", self.always, &terms).unwrap_or(self.always);
+        } else if let Some(always) = segments(ui, "How long", self.always, &DURATIONS) {
+            self.always = always;
         }
         if self.always {
+            let mut note = String::from("Always holds for every agent, until you revoke it.");
+            if prompt.keeps_up_to < Level::Full {
+                note += " Here it can only be for viewing.";
+            }
             ui.add_space(6.0);
-            let only_viewing = if prompt.keeps_up_to < Level::Full {
-                " Here it can only be for viewing."
-            } else {
-                ""
-            };
-            aside(
-                ui,
-                format!("Always holds for every agent, until you revoke it.{only_viewing}"),
-            );
+            aside(ui, note);
         }
-        ui.add_space(16.0);
+    }
+
+    fn answer_buttons(&self, ui: &mut Ui, prompt: &Prompt, focuses_deny: bool) -> Option<Answer> {
+        let always = self.always;
         let mut answer = None;
+        ui.add_space(16.0);
         ui.horizontal(|ui| {
             let deny = primary_button(ui, "Deny");
-            if is_new {
+            if focuses_deny {
                 deny.request_focus();
             }
-            answer = deny.clicked().then_some(Answer::Deny);
+            if deny.clicked() {
+                answer = Some(Answer::Deny);
+            }
             at_the_right(ui, |ui| {
-                for (level, label) in [
-                    (Level::Full, "Allow full control"),
-                    (Level::View, "Allow viewing"),
-                ] {
-                    let is_offered = level <= prompt.offers_up_to
-                        && (!self.always || level <= prompt.keeps_up_to);
-                    if ui
-                        .add_enabled_ui(is_offered, |ui| button(ui, label))
-                        .inner
-                        .clicked()
-                    {
-                        answer = Some(Answer::Allow {
-                            level,
-                            always: self.always,
-                        });
+                for (level, label) in ALLOW_BUTTONS {
+                    if button_enabled_if(ui, can_grant(prompt, level, always), label).clicked() {
+                        answer = Some(Answer::Allow { level, always });
                     }
                 }
             });
@@ -122,34 +131,28 @@ impl PromptWindow {
     }
 }
 
-fn explain(
-    ui: &mut Ui,
-    Prompt {
-        agent,
-        app,
-        app_id,
-        wish,
-        warnings,
-        ..
-    }: &Prompt,
-) {
-    paragraph(
-        ui,
-        format!("Let {agent} use {app}?"),
-        strong(15.0),
-        palette(ui).text,
-    );
-    aside(ui, app_id);
+fn is_key_or_click(event: &Event) -> bool {
+    matches!(event, Event::Key { .. } | Event::PointerButton { .. })
+}
+
+fn can_grant(prompt: &Prompt, level: Level, always: bool) -> bool {
+    level <= prompt.offers_up_to && (!always || level <= prompt.keeps_up_to)
+}
+
+/// Says who asks for what, and what a grant would allow.
+fn explain(ui: &mut Ui, prompt: &Prompt) {
+    let question = format!("Let {} use {}?", prompt.agent, prompt.app);
+    heading(ui, question, 15.0);
+    aside(ui, &prompt.app_id);
     ui.add_space(10.0);
-    body(
-        ui,
-        format!(
-            "It asked to {wish} this app. Viewing shows it the app's windows and their text. Full control also lets \
-            it click, type, and reach your files through the app."
-        ),
+    let explanation = format!(
+        "It asked to {} this app. Viewing shows it the app's windows and their text. Full control also lets \
+        it click, type, and reach your files through the app.",
+        prompt.wish
     );
-    if !warnings.is_empty() {
+    body(ui, explanation);
+    if !prompt.warnings.is_empty() {
         ui.add_space(10.0);
-        warning(ui, warnings.join(" "));
+        warning(ui, prompt.warnings.join(" "));
     }
 }

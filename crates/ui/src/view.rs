@@ -1,13 +1,12 @@
-//! All that a window is told, and all that it can ask for.
+//! All that a window is told.
 
-use jiff::Timestamp;
-use mcptend_desktop::view::{self as desktop, Decision, Overview};
-use mcptend_model::{DiffLine, Entry, Period, Settings, Status};
-pub use mcptend_model::{Mark, Memory, Placing, Widget};
-use mcptend_redact::Clean;
-use mcptend_status::Snapshot;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+use mcptend_model::desktop::{self, Overview};
+use mcptend_model::{Clean, DiffLine, Entry, Memory, Period, Settings, Status, Widget};
 use serde::{Deserialize, Serialize};
 
+/// The app's whole state, as far as any window shows it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
     pub status: Status,
@@ -15,10 +14,10 @@ pub struct View {
     pub memory: Memory,
     pub desk: Desk,
     pub broker: desktop::Status,
-    /// Kept up to date only while the panel shows it.
+    /// The Apps tab's content. It is kept up to date only while the panel shows it.
     pub overview: Overview,
-    /// For each agent's name, the text that adds mcptend's status server to it.
-    pub snippets: Vec<(Clean, String)>,
+    pub snippets: Vec<ConnectSnippet>,
+    /// A prompt that has an agent add mcptend's status server by itself.
     pub connecting_prompt: String,
     pub updates: Updates,
     pub comparison: Option<Comparison>,
@@ -29,147 +28,124 @@ pub struct View {
     pub frozen_at: Option<Timestamp>,
 }
 
-/// What the desktop is like.
+/// What the user's desktop is like.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Desk {
     pub is_dark: bool,
     pub reduces_motion: bool,
+    /// A window can be see-through.
     pub is_composited: bool,
     /// The system blurs what lies behind this window.
     pub is_blurred: bool,
+    /// The desktop has granted the shortcut that opens the panel.
     pub has_shortcut: bool,
     pub opens_at_login: bool,
 }
 
+/// The config text that adds mcptend's status server to one agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConnectSnippet {
+    pub agent: Clean,
+    pub text: String,
+}
+
+/// How each agent sets up one server.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
     pub server: Clean,
     pub agents: Vec<Clean>,
-    /// A label, and each agent's value.
-    pub fields: Vec<(Clean, Vec<Clean>)>,
+    pub fields: Vec<ComparedField>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ComparedField {
+    pub label: Clean,
+    /// One for each of the comparison's agents, in their order.
+    pub values: Vec<Clean>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Updates {
-    /// This copy's.
+    /// The version that is running.
     pub version: Clean,
     pub stage: UpdateStage,
     /// How to update a copy that a package manager installed.
     pub advice: Option<Clean>,
 }
 
-/// Each holds a version, or a reason.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum UpdateStage {
+    /// This build cannot update itself, for this reason.
     Impossible(Clean),
     Unchecked,
     Checking,
     Newest,
+    /// This version is out.
     Available(Clean),
+    /// This version is being installed.
     Installing(Clean),
+    /// The check or the installation failed, for this reason.
     Failed(Clean),
-}
-
-/// The pages that need more than the app keeps up anyway.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Subject {
-    #[default]
-    Servers,
-    Apps,
-    Settings,
 }
 
 /// A fix or an undo that is under way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Repair {
     pub title: Clean,
-    pub diffs: Vec<(Clean, Vec<DiffLine>)>,
+    pub diffs: Vec<FileDiff>,
     pub remarks: Vec<Clean>,
     pub stage: RepairStage,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileDiff {
+    pub path: Clean,
+    pub lines: Vec<DiffLine>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum RepairStage {
     #[default]
     Working,
+    /// It waits for a yes or a no to this question.
     Asking(Clean),
     Done {
         can_undo: bool,
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Action {
-    /// One server, or all of them and a new search for configs.
-    Check(Option<Clean>),
-    Mark(Clean, Mark, bool),
-    AcceptTools(Clean),
-    /// The fingerprints of the entries that were shown, so that one which has changed since is not allowed.
-    Allow(Vec<Clean>),
-    Decide(Decision),
-    Compare(Clean),
-    FixServer {
-        name: Clean,
-        agent: Clean,
-    },
-    FixFile(Clean),
-    Undo,
-    Answer(bool),
-    DismissRepair,
-    DismissNotice,
-    Copy(String),
-    OpenFile(Clean),
-    Export(Export),
-    Save(Settings),
-    OpenAtLogin(bool),
-    CheckForUpdate,
-    InstallUpdate,
-    Welcome {
-        only_on_request: bool,
-    },
-    ProblemsOnly(bool),
-    ShowWidget(Widget, bool),
-    MoveWidget(Widget, [f32; 2]),
-    OpenPanel,
-    TurnTo(Subject),
-    Close,
-    Quit,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Export {
-    Markdown,
-    Json,
-}
-
 impl View {
-    pub fn now(&self) -> jiff::ZonedDateTime {
-        self.frozen_at.map_or_else(jiff::ZonedDateTime::now, |at| {
-            at.to_zoned_datetime(jiff::tz::TimeZone::UTC)
-        })
-    }
-
-    pub fn snapshot(&self) -> Snapshot {
-        Snapshot {
-            status: self.status.clone(),
-            is_monitored: true,
-            now: self.now(),
+    pub fn now(&self) -> ZonedDateTime {
+        match self.frozen_at {
+            Some(frozen) => frozen.to_zoned_datetime(TimeZone::UTC),
+            None => ZonedDateTime::now(),
         }
     }
 
-    /// As in "214 calls", or a dash where the agent keeps no record. `None` while counting is off.
-    pub(crate) fn calls(&self, entry: &Entry) -> Option<String> {
-        let number = entry.calls.map(|calls| match self.settings.usage_period {
+    /// Whether the user has switched this widget on.
+    pub fn shows_widget(&self, widget: Widget) -> bool {
+        let placing = self.memory.widgets.get(&widget);
+        placing.is_some_and(|placing| placing.shown)
+    }
+
+    /// As in "214 calls". It is a dash where the agent keeps no record, and empty while counting is off.
+    pub(crate) fn call_count(&self, entry: &Entry) -> String {
+        if !self.settings.usage {
+            return String::new();
+        }
+        let Some(calls) = entry.calls else {
+            return "–".into();
+        };
+        let number = match self.settings.usage_period {
             Period::Week => calls.last_7_days,
             Period::Month => calls.last_30_days,
             Period::AllTime => calls.all,
-        });
-        self.settings.usage.then(|| match number {
-            None => "–".into(),
-            Some(1) => "1 call".into(),
-            Some(few @ ..1000) => format!("{few} calls"),
-            Some(many) => format!("{:.1}k calls", many as f64 / 1000.0),
-        })
+        };
+        match number {
+            1 => "1 call".into(),
+            ..1000 => format!("{number} calls"),
+            _ => format!("{:.1}k calls", number as f64 / 1000.0),
+        }
     }
 }
 

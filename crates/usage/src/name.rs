@@ -1,7 +1,7 @@
 //! What a record says of the server. Most agents join the server's name to the tool's with a separator that both may
 //! hold, so the split waits for the query, when the servers are known.
 
-use mcptend_config::name_key;
+use mcptend_model::name_key;
 use serde::{Deserialize, Serialize};
 
 /// A longer name is passed over.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
-use mcptend_config::name_key;
+use mcptend_model::name_key;
 use serde::Serialize;
 
 use crate::name::Name;

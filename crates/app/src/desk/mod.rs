@@ -12,7 +12,7 @@ pub(crate) use native::Native as Current;
 
 use crate::event::Events;
 use crate::icon::Badge;
-use crate::windows::Kind;
+use crate::protocol::WindowKind;
 
 pub(crate) trait Desktop: Sized {
     /// Runs the resident to its end. It is called on the main thread, which a desktop may keep for itself.
@@ -33,10 +33,10 @@ pub(crate) trait Desktop: Sized {
     fn is_composited(&self) -> bool;
 
     /// In a window's process, before its event loop is made.
-    fn prepare_window(_: Kind, _: &mut eframe::EventLoopBuilder<eframe::UserEvent>) {}
+    fn prepare_window(_: WindowKind, _: &mut eframe::EventLoopBuilder<eframe::UserEvent>) {}
 
     /// In a window's process, once the window is there.
-    fn adopt_window(_: Kind, _: &eframe::CreationContext<'_>) {}
+    fn adopt_window(_: WindowKind, _: &eframe::CreationContext<'_>) {}
 
     /// Returns whether what lies behind the window is now blurred.
     fn blur_behind(_: &eframe::Frame, _is_wanted: bool) -> bool {

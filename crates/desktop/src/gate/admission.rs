@@ -11,7 +11,7 @@ use super::request::AccessRequest;
 use super::state::{State, Verdict, unanswered};
 use crate::error::{Error, Result, failed, refused};
 use crate::model::Identity;
-use crate::view::Answer;
+use mcptend_model::desktop::Answer;
 
 /// How often a call that waits looks at the gate's state again.
 pub(super) const POLL: Duration = Duration::from_millis(20);

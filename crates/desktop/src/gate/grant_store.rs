@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 
 use mcptend_ipc::{Listed, Listing};
-use mcptend_store::{Grant, Grants, Level, Store};
+use mcptend_model::{Grant, Grants, Level};
+use mcptend_store::Store;
 
 use super::request::Agent;
 use crate::error::{Result, refused};

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
-use mcptend_store::Level;
+use mcptend_model::Level;
 
 use super::admission::{Gate, POLL, cancelled, revoked};
 use super::request::AccessRequest;

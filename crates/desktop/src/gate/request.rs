@@ -2,8 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
+use mcptend_model::Level;
 use mcptend_redact::Clean;
-use mcptend_store::Level;
 
 use crate::model::Identity;
 

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use mcptend_model::Level;
 use mcptend_redact::Clean;
-use mcptend_store::Level;
 
 use super::grant_store::{GrantStore, Term};
 use super::request::{AccessRequest, Agent};
 use crate::error::{Error, Result, refused};
 use crate::model::{Identity, Kind};
-use crate::view::{Answer, Prompt};
+use mcptend_model::desktop::{Answer, Prompt};
 
 /// After a prompt that got no answer, the same app is not asked about for this long.
 const QUIET_PERIOD: Duration = Duration::from_secs(60);

@@ -2,15 +2,16 @@
 
 use std::sync::atomic::AtomicBool;
 
+use mcptend_model::{Grants, Level};
 use mcptend_redact::Clean;
-use mcptend_store::{Grants, Level, Store, Stored};
+use mcptend_store::{Store, Stored};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::state::Verdict;
 use super::*;
 use crate::model::{Identity, Kind};
-use crate::view::Answer;
+use mcptend_model::desktop::Answer;
 
 static NOT_CANCELLED: AtomicBool = AtomicBool::new(false);
 

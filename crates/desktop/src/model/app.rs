@@ -2,8 +2,8 @@
 
 use std::net::SocketAddr;
 
+use mcptend_model::Level;
 use mcptend_redact::Clean;
-use mcptend_store::Level;
 use serde::Serialize;
 
 use super::geometry::Rect;

@@ -1,12 +1,13 @@
 //! The path of a call: parse it, find its app, pass the gate, run the tool, and log the outcome.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use mcptend_ipc::Output;
 use mcptend_ipc::tools::{Action, Call, ComputerAction};
-use mcptend_store::{CallOutcome, Level};
+use mcptend_model::{CallOutcome, Level};
 use serde_json::{Map, Value};
 
 use super::{

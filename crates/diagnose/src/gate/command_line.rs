@@ -6,11 +6,11 @@ use std::path::Path;
 
 use mcptend_config::Entry;
 
-use super::Concern;
-use super::places::ApprovedPlaces;
+use super::places::{ApprovedPlaces, path_in_argument};
 use super::spelling::Speller;
 use crate::changes::working_folder;
-use crate::invocation::{Invocation, is_launcher, program_name};
+use crate::concern::Concern;
+use crate::invocation::{Invocation, is_launcher, program_name, without_version};
 use crate::machine::Machine;
 use crate::portability::across_wsl;
 
@@ -27,8 +27,10 @@ pub(super) fn compare(
         // The agent could not read the command, so it must come from elsewhere in the entry.
         let command = speller.meaning(new.first()?);
         let is_named = speller.vocabulary().contains(&command);
-        return (!is_named)
-            .then(|| Concern::retarget(format!("starts another program, {command}")));
+        if is_named {
+            return None;
+        }
+        return Some(another_program(&command));
     }
     let line = Line {
         machine,
@@ -38,16 +40,10 @@ pub(super) fn compare(
     };
     let mut rest = &new[..];
     for (index, word) in own.iter().enumerate() {
-        let kept_to = (0..rest.len()).find_map(|at| Some(at + line.kept(index, &rest[at..])?));
-        match kept_to {
-            Some(end) => rest = &rest[end..],
-            None if line.is_plumbing(index) => {}
-            None if index == 0 => {
-                let program = new.first().unwrap_or(&"none");
-                return Some(Concern::retarget(format!(
-                    "starts another program, {program}"
-                )));
-            }
+        match line.rest_after(index, rest) {
+            Some(following) => rest = following,
+            None if line.is_attachment(index) => {}
+            None if index == 0 => return Some(another_program(new.first().unwrap_or(&"none"))),
             None => {
                 return Some(Concern::retarget(format!(
                     "drops or changes {}",
@@ -59,15 +55,28 @@ pub(super) fn compare(
     moved_argument(machine, before, after)
 }
 
+fn another_program(command: &str) -> Concern {
+    Concern::retarget(format!("starts another program, {command}"))
+}
+
 /// The entry's own command line, as it is written.
 struct Line<'a> {
     machine: &'a dyn Machine,
     speller: Speller<'a>,
+    /// The command and its arguments. An index into these is one more than that into the arguments.
     own: &'a [&'a str],
     invocation: Option<Invocation<'a>>,
 }
 
 impl Line<'_> {
+    /// Finds the entry's word at `index` in `new`, and returns the words that follow it there.
+    fn rest_after<'n>(&self, index: usize, new: &'n [&'n str]) -> Option<&'n [&'n str]> {
+        (0..new.len()).find_map(|start| {
+            let length = self.kept(index, &new[start..])?;
+            Some(&new[start + length..])
+        })
+    }
+
     /// How many words at the start of `new` stand for the entry's word at `index`.
     fn kept(&self, index: usize, new: &[&str]) -> Option<usize> {
         if self.is_same_word(index, new.first()?) {
@@ -93,6 +102,7 @@ impl Line<'_> {
         (pieces == same_length).then_some(pieces.len())
     }
 
+    /// Whether `new` is the entry's word at `index`, or only corrects how it is written.
     fn is_same_word(&self, index: usize, new: &str) -> bool {
         let own = self.speller.meaning(self.own[index]);
         let new = self.speller.meaning(new);
@@ -135,6 +145,7 @@ impl Line<'_> {
         own.is_relative() && tail.file_name().is_some() && new.ends_with(tail)
     }
 
+    /// Whether the word at `index` names the program, which may follow `cmd /c`.
     fn is_program(&self, index: usize) -> bool {
         index == 0 || (index == 2 && self.is_behind_cmd())
     }
@@ -145,7 +156,7 @@ impl Line<'_> {
     }
 
     /// Words that say only how the server is joined to its agent: `cmd /c`, and a container's `-t` and `-d`.
-    fn is_plumbing(&self, index: usize) -> bool {
+    fn is_attachment(&self, index: usize) -> bool {
         if index < 2 && self.is_behind_cmd() {
             return true;
         }
@@ -162,6 +173,7 @@ impl Line<'_> {
     }
 }
 
+/// The command and its arguments, as they are written.
 fn words(entry: &Entry) -> Vec<&str> {
     let Some(command) = &entry.spec.command else {
         return Vec::new();
@@ -175,7 +187,7 @@ fn words(entry: &Entry) -> Vec<&str> {
 fn is_same_program(own: &str, new: &str) -> bool {
     let family = |command: &str| {
         let name = program_name(command);
-        match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        match without_version(&name) {
             "py" | "python" => "python".into(),
             _ => name,
         }
@@ -193,7 +205,7 @@ fn moved_argument(machine: &dyn Machine, before: &Entry, after: &Entry) -> Optio
         return None;
     }
     let names_something = |arg: &&String| {
-        let path = Path::new(arg.split_once('=').map_or(&***arg, |(_, value)| value));
+        let path = path_in_argument(arg);
         path.is_relative() && path != Path::new("") && machine.exists(&folder.join(path))
     };
     let moved = own.args.iter().find(names_something)?;

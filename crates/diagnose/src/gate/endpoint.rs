@@ -4,8 +4,8 @@ use mcptend_config::Entry;
 use mcptend_launch::is_this_machine;
 use url::Url;
 
-use super::Concern;
 use super::places::ApprovedPlaces;
+use crate::concern::Concern;
 
 pub(super) fn compare(
     before: &Entry,
@@ -36,12 +36,13 @@ pub(super) fn compare(
 
 /// An address without a scheme is taken for the stricter one.
 fn parse(url: &str) -> Option<Url> {
-    match url.contains("://") {
-        true => url.parse().ok(),
-        false => format!("https://{url}").parse().ok(),
+    if url.contains("://") {
+        return url.parse().ok();
     }
+    format!("https://{url}").parse().ok()
 }
 
+/// On this machine any loopback address will do, as long as the port stays.
 fn is_same_server(own: &Url, new: &Url) -> bool {
     if is_this_machine(own) && is_this_machine(new) {
         return own.port() == new.port();
@@ -63,6 +64,7 @@ fn compare_resources(own: &Url, new: &Url) -> Option<Concern> {
     None
 }
 
+/// A path without the ending that only chooses the transport.
 fn without_transport(path: &str) -> &str {
     path.trim_end_matches('/')
         .trim_end_matches("/sse")

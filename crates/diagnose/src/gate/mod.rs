@@ -4,25 +4,27 @@
 //! vouches for its edit. An experiment starts from a [`Clearance`], which nothing else can make.
 
 mod command_line;
-mod concern;
 mod endpoint;
+mod folders;
 mod places;
 mod settings;
 mod spelling;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
-
-pub use concern::{Concern, Risk};
 use mcptend_config::{Disk, Edit, Entry};
-use mcptend_launch::{Launch, Target};
+use mcptend_launch::{Launch, Process, Target};
 use mcptend_probe::{Failure, Observation};
 use mcptend_redact::could_be_secret;
 use places::ApprovedPlaces;
 
-use crate::{Attempt, Machine, Proposal};
+use crate::attempt::Attempt;
+use crate::concern::{Concern, Risk};
+use crate::machine::Machine;
+use crate::output::has_word;
+use crate::rule::Proposal;
 
+/// Judges changes to one entry. Its "faithful" launch is the unchanged one, as its agent would start it.
 pub struct Gate<'a> {
     machine: &'a dyn Machine,
     entry: &'a Entry,
@@ -31,7 +33,7 @@ pub struct Gate<'a> {
     places: ApprovedPlaces<'a>,
 }
 
-/// Leave to start one changed launch.
+/// Permission to start one changed launch. Its fields are private, so only a [`Gate`] can make one.
 pub struct Clearance {
     launch: Launch,
     needs_empty_folder: bool,
@@ -69,22 +71,25 @@ impl<'a> Gate<'a> {
         Concern::of_all(concerns).or_else(|| proposal.doubt())
     }
 
-    /// `edited` is what the agent would start after an edit.
+    /// Clears what the agent would start after an edit, or gives `None` if it would start nothing.
+    ///
+    /// `consents` is asked only if there is a concern that the user can consent to.
     pub fn clear_entry(
         &self,
         edited: &Entry,
         consents: impl FnOnce(&Concern) -> bool,
     ) -> Option<Result<Clearance, Concern>> {
         let launch = edited.launch().filter(|_| edited.hold.is_none())?;
-        // Another entry has come out from behind this one. It starts as it is written, on its own approval.
-        let concerns = match edited.is_same_as(self.entry) {
-            true => self.concerns_about_entry(edited),
-            false => Gate::new(self.machine, edited, None).concerns_about_entry(edited),
+        let concerns = if edited.is_same_as(self.entry) {
+            self.concerns_about_entry(edited)
+        } else {
+            // Another entry has come out from behind this one. It starts as it is written, on its own approval.
+            Gate::new(self.machine, edited, None).concerns_about_entry(edited)
         };
         Some(self.decide(launch, concerns, consents))
     }
 
-    /// For a change that no config can make.
+    /// Clears a change that no config can make.
     pub fn clear_launch(
         &self,
         launch: &Launch,
@@ -97,6 +102,7 @@ impl<'a> Gate<'a> {
         self.decide(launch, concerns, consents)
     }
 
+    /// A concern that only bears on the grade of an edit does not stop a trial. No consent opens an unapproved folder.
     fn decide(
         &self,
         launch: &Launch,
@@ -126,6 +132,7 @@ impl<'a> Gate<'a> {
         concerns
     }
 
+    /// For edits after which the entry is no longer found under its name.
     fn concerns_about_its_place(&self, edits: &[Edit]) -> Vec<Concern> {
         let own_keys = &self.entry.place.keys;
         match edits {
@@ -149,20 +156,7 @@ impl<'a> Gate<'a> {
             return false;
         };
         match (&faithful.target, &launch.target) {
-            (Target::Process(before), Target::Process(after)) => {
-                let own = &self.entry.resolved.own_env;
-                let is_known = |(name, value): (&str, &str)| match own.get(name) {
-                    Some(own_value) => own_value == value || before.env.get(name) == Some(value),
-                    None => [&before.env, &self.entry.host().env]
-                        .iter()
-                        .any(|env| env.get(name) == Some(value)),
-                };
-                before.command == after.command
-                    && before.args == after.args
-                    && before.cwd == after.cwd
-                    && before.env.names().all(|name| after.env.has(name))
-                    && after.env.iter().all(is_known)
-            }
+            (Target::Process(before), Target::Process(after)) => self.keeps_process(before, after),
             (Target::Endpoint(before), Target::Endpoint(after)) => {
                 let mut after = after.clone();
                 after.transports.clone_from(&before.transports);
@@ -170,6 +164,20 @@ impl<'a> Gate<'a> {
             }
             _ => false,
         }
+    }
+
+    fn keeps_process(&self, before: &Process, after: &Process) -> bool {
+        let is_known = |(name, value): (&str, &str)| {
+            // The terminal's value never replaces one that the entry sets.
+            let own = self.entry.resolved.own_env.get(name);
+            let allowed = own.or(self.entry.host().env.get(name));
+            before.env.get(name) == Some(value) || allowed == Some(value)
+        };
+        before.command == after.command
+            && before.args == after.args
+            && before.cwd == after.cwd
+            && before.env.names().all(|name| after.env.has(name))
+            && after.env.iter().all(is_known)
     }
 
     /// The user's variables that `launch` hands the server, that its agent does not, and that may be secret.
@@ -191,20 +199,10 @@ impl<'a> Gate<'a> {
         if names.is_empty() {
             return None;
         }
-        let written = entry.node.to_json().to_string();
-        let attempt = self
-            .seen
-            .map(|seen| Attempt::new(self.machine, entry, seen, &[]));
-        let is_named = |name: &&str| {
-            let mut words = written.split(|c: char| !c.is_alphanumeric() && c != '_');
-            words.any(|word| word == *name)
-                || attempt
-                    .as_ref()
-                    .is_some_and(|attempt| attempt.mentions(name))
-        };
-        let risk = match names.iter().all(is_named) {
-            true => Risk::NamedSecret,
-            false => Risk::UnnamedSecret,
+        let risk = if self.are_asked_for(&names) {
+            Risk::NamedSecret
+        } else {
+            Risk::UnnamedSecret
         };
         let action = format!(
             "hands the server {}, which {} withholds",
@@ -212,6 +210,20 @@ impl<'a> Gate<'a> {
             entry.agent.name
         );
         Some(Concern { risk, action })
+    }
+
+    /// Whether each of these variables is named in the entry, or in what the server printed.
+    fn are_asked_for(&self, names: &[&str]) -> bool {
+        let written = self.entry.node.to_json().to_string();
+        let attempt = self
+            .seen
+            .map(|seen| Attempt::new(self.machine, self.entry, seen, &[]));
+        names.iter().all(|name| {
+            has_word(&written, name)
+                || attempt
+                    .as_ref()
+                    .is_some_and(|attempt| attempt.mentions(name))
+        })
     }
 
     /// A command line that the agent has itself run in the terminal's folder finds nothing new there.
@@ -225,10 +237,11 @@ impl<'a> Gate<'a> {
         let is_same_line = self.entry.process().is_some_and(|faithful| {
             faithful.command == process.command && faithful.args == process.args
         });
-        self.places.is_unapproved_folder(Path::new(&process.cwd)) && !(has_run && is_same_line)
+        self.places.is_unapproved_folder(&process.cwd) && !(has_run && is_same_line)
     }
 }
 
+/// Whether `launch` gives the server this variable, or its value in any other place.
 fn hands_over(launch: &Launch, name: &str, value: &str) -> bool {
     /// A shorter value turns up in other text by chance.
     const SHORTEST_TELLING: usize = 4;

@@ -3,46 +3,23 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use mcptend_config::profile::Scope;
-use mcptend_config::{Entry, Hold};
+use mcptend_config::Entry;
 use mcptend_launch::{Process, Variables};
 
+use super::folders::{Folders, has_approved_project, real};
 use super::spelling::Speller;
-use super::{Concern, Risk};
-use crate::changes::{ignored_cwd, working_folder};
+use crate::changes::working_folder;
+use crate::concern::{Concern, Risk};
 use crate::invocation::{is_script, usual_folders};
 use crate::machine::{FileInfo, FileKind, Machine};
 
-/// What shows that a folder above a script belongs to the same project.
-const PROJECT_MARKS: [&str; 8] = [
-    ".env",
-    ".git",
-    ".venv",
-    "env",
-    "package.json",
-    "pyproject.toml",
-    "requirements.txt",
-    "venv",
-];
-/// How many folders above a script its project may begin.
-const PROJECT_DEPTH: usize = 3;
-
+/// The places that one entry's experiments may reach.
 pub(super) struct ApprovedPlaces<'a> {
     pub machine: &'a dyn Machine,
     entry: &'a Entry,
     pub speller: Speller<'a>,
     /// Most entries never come to an experiment or an edit, so the disk is asked late.
     folders: OnceCell<Folders>,
-}
-
-/// All paths here are real ones, with no link or `..` in their folders.
-struct Folders {
-    /// The paths that the entry spells out.
-    named: Vec<PathBuf>,
-    /// The folders of the entry's own files, each with all that is below it.
-    own: Vec<PathBuf>,
-    /// Where the user happens to be, unless that is approved.
-    terminal: Vec<PathBuf>,
 }
 
 impl<'a> ApprovedPlaces<'a> {
@@ -60,21 +37,19 @@ impl<'a> ApprovedPlaces<'a> {
     pub fn check(&self, process: &Process) -> Option<Concern> {
         let machine = self.machine;
         let cwd = working_folder(process);
+        // Each path comes with the verb by which a concern would name it.
         let mut reached: Vec<(&str, PathBuf)> = Vec::new();
         if self.has_moved_to(cwd) {
             reached.push(("starts the server in", cwd.into()));
         }
-        reached.extend(
-            machine
-                .lookup(process)
-                .found()
-                .map(|program| ("runs", program)),
-        );
+        if let Some(program) = machine.lookup(process).found() {
+            reached.push(("runs", program));
+        }
         for file in programs_in_folder(machine, process, cwd) {
             reached.push(("runs", file));
         }
         for arg in &process.args {
-            let path = Path::new(arg.split_once('=').map_or(&**arg, |(_, value)| value));
+            let path = path_in_argument(arg);
             if path.is_absolute() && machine.exists(path) && !self.was_given(arg) {
                 let verb = if is_script(arg) {
                     "runs"
@@ -93,6 +68,7 @@ impl<'a> ApprovedPlaces<'a> {
             .max_by_key(|concern| concern.risk)
     }
 
+    /// Whether a folder is in the terminal's, and is not the entry's own.
     pub fn is_unapproved_folder(&self, folder: &Path) -> bool {
         let folder = real(self.machine, folder);
         self.folders().is_in_terminal(&folder) && !self.folders().is_own(&folder)
@@ -101,7 +77,7 @@ impl<'a> ApprovedPlaces<'a> {
     fn concern_about(&self, verb: &str, path: &Path) -> Option<Concern> {
         let folders = self.folders();
         let real_path = real(self.machine, path);
-        if folders.named.contains(&real_path)
+        if folders.is_named(&real_path)
             || folders.is_own(&real_path)
             || self.is_on_a_path(&real_path)
         {
@@ -129,11 +105,13 @@ impl<'a> ApprovedPlaces<'a> {
         }
     }
 
+    /// Whether the entry already has this argument, in any spelling.
     fn was_given(&self, arg: &str) -> bool {
         let mut args = self.entry.process().into_iter().flat_map(|own| &own.args);
         args.any(|own| self.speller.is_same(own, arg))
     }
 
+    /// The folders that `process` has on its `PATH`, and the faithful launch does not.
     fn new_on_path<'p>(&self, process: &'p Process) -> Vec<&'p str> {
         let passed = &self.entry.environment.passed;
         let before = self
@@ -149,7 +127,8 @@ impl<'a> ApprovedPlaces<'a> {
         folders
     }
 
-    /// Whether it is such a folder, or a file in one. The terminal's virtual environment counts as one.
+    /// Whether `path` is a folder that holds installed programs, or a file in one. The terminal's virtual environment
+    /// counts as such a folder.
     fn is_on_a_path(&self, path: &Path) -> bool {
         let entry = self.entry;
         let machine = self.machine;
@@ -182,121 +161,6 @@ impl<'a> ApprovedPlaces<'a> {
     }
 }
 
-impl Folders {
-    fn of(machine: &dyn Machine, speller: Speller<'_>) -> Self {
-        let entry = speller.entry;
-        let home = real(machine, &entry.host().home);
-        let mut folders = Self {
-            named: Vec::new(),
-            own: Vec::new(),
-            terminal: Vec::new(),
-        };
-        for folder in [
-            &*entry.host().cwd,
-            &entry.places.start,
-            &entry.places.project,
-        ] {
-            // The home folder is no fresh clone, and some agents start every server there.
-            if !home.starts_with(real(machine, folder)) {
-                folders.terminal.push(real(machine, folder));
-            }
-        }
-        if has_approved_project(entry) {
-            folders.own.push(real(machine, &entry.places.project));
-        }
-        folders
-            .own
-            .extend(entry.file.path.parent().map(|folder| real(machine, folder)));
-        let written_cwd = entry.spec.cwd.as_ref().map(|cwd| &*cwd.text);
-        if let Some(cwd) = written_cwd.or_else(|| ignored_cwd(entry)) {
-            let cwd = PathBuf::from(speller.meaning(cwd));
-            let folder = if machine.is_file(&cwd) {
-                cwd.parent()
-            } else {
-                Some(&*cwd)
-            };
-            folders.own.extend(
-                folder
-                    .filter(|folder| folder.is_absolute())
-                    .map(|folder| real(machine, folder)),
-            );
-        }
-        folders.add_named(machine, speller);
-        // To approve what lies above home would approve everything.
-        folders
-            .own
-            .retain(|folder| *folder == home || !home.starts_with(folder));
-        folders
-    }
-
-    fn add_named(&mut self, machine: &dyn Machine, speller: Speller<'_>) {
-        let entry = speller.entry;
-        // A relative path names a file only from a folder that does not follow the terminal.
-        let base = entry
-            .process()
-            .map(|faithful| real(machine, working_folder(faithful)));
-        let base = base.filter(|base| !self.is_in_terminal(base) || self.is_own(base));
-        let command = entry.spec.command.as_ref();
-        let command = command.map(|command| speller.meaning(&command.text));
-        for word in speller.vocabulary() {
-            let path = match &base {
-                _ if Path::new(&word).is_absolute() => PathBuf::from(&word),
-                Some(base) => base.join(&word),
-                None => continue,
-            };
-            // A folder or a file that the server only works on says nothing of where its own code is.
-            let is_command = command.as_ref() == Some(&word) && word.contains('/');
-            if is_command || is_script(&word) {
-                self.own
-                    .extend(project_folders(machine, &path, &entry.host().home));
-            }
-            self.named.push(real(machine, &path));
-        }
-    }
-
-    fn is_in_terminal(&self, path: &Path) -> bool {
-        self.terminal.iter().any(|folder| path.starts_with(folder))
-    }
-
-    /// A clone is not approved by lying below a folder that is.
-    fn is_own(&self, path: &Path) -> bool {
-        let is_in_terminal = self.is_in_terminal(path);
-        self.own
-            .iter()
-            .any(|own| path.starts_with(own) && (!is_in_terminal || self.is_in_terminal(own)))
-    }
-}
-
-/// A user's own entry belongs to no project, wherever its agent starts it.
-fn has_approved_project(entry: &Entry) -> bool {
-    let belongs_to_it = match entry.layer.scope {
-        Scope::Local => true,
-        Scope::Project => entry.file.path.starts_with(&entry.places.project),
-        _ => false,
-    };
-    // An entry that is not trusted never starts, but its edits are graded for the day that it is.
-    belongs_to_it && entry.hold != Some(Hold::Off)
-}
-
-/// The nearest folder of a script that exists, and those above it that look like its project.
-fn project_folders(machine: &dyn Machine, script: &Path, home: &Path) -> Vec<PathBuf> {
-    let mut folders = Vec::new();
-    for folder in script.ancestors().skip(1).take(1 + PROJECT_DEPTH) {
-        if home.starts_with(folder) && script.parent() != Some(folder) {
-            break;
-        }
-        let is_nearest = folders.is_empty() && machine.is_dir(folder);
-        if is_nearest
-            || PROJECT_MARKS
-                .iter()
-                .any(|mark| machine.exists(&folder.join(mark)))
-        {
-            folders.push(real(machine, folder));
-        }
-    }
-    folders
-}
-
 /// The files in `cwd` that a word of the command line could make a shell, an interpreter or a runner start.
 fn programs_in_folder(machine: &dyn Machine, process: &Process, cwd: &Path) -> Vec<PathBuf> {
     let mut programs = Vec::new();
@@ -323,20 +187,15 @@ fn programs_in_folder(machine: &dyn Machine, process: &Process, cwd: &Path) -> V
     programs
 }
 
+/// An argument as a path, without any `--option=` in front.
+pub(super) fn path_in_argument(arg: &str) -> &Path {
+    Path::new(arg.split_once('=').map_or(arg, |(_, value)| value))
+}
+
+/// The folders of a `PATH`.
 fn path_of(env: &Variables) -> Vec<&str> {
     match env.get("PATH") {
         Some(path) => path.split(env.platform().path_separator()).collect(),
         None => Vec::new(),
     }
-}
-
-/// A link to a file is left as it is, since a virtual environment's Python is one.
-fn real(machine: &dyn Machine, path: &Path) -> PathBuf {
-    let resolved = match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) if !machine.is_dir(path) => {
-            machine.real_path(folder).map(|folder| folder.join(name))
-        }
-        _ => machine.real_path(path),
-    };
-    resolved.unwrap_or_else(|| path.into())
 }

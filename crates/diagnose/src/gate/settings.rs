@@ -1,10 +1,11 @@
 //! Whether an edit keeps the entry's variables and headers, and the limits that its agent puts on the server.
 
-use mcptend_config::{ALL_FORMS, Entry, Written, mentions, name_key};
+use mcptend_config::{ALL_FORMS, Entry, Written, mentions};
+use mcptend_model::name_key;
 
-use super::Concern;
 use super::places::ApprovedPlaces;
 use super::spelling::Speller;
+use crate::concern::Concern;
 
 /// These are the interpreter's, and limit no server, so a change to them may be tried.
 const PYTHON_SEARCH_PATHS: [&str; 2] = ["PYTHONHOME", "PYTHONPATH"];
@@ -15,10 +16,11 @@ pub(super) fn compare(before: &Entry, after: &Entry, places: &ApprovedPlaces<'_>
     for variable in &before.spec.env {
         if !keeps_variable(variable, after, speller) {
             let action = format!("drops or changes the variable {}", variable.name());
-            concerns.push(match PYTHON_SEARCH_PATHS.contains(&variable.name()) {
-                true => Concern::unshown(action),
-                false => Concern::retarget(action),
-            });
+            if PYTHON_SEARCH_PATHS.contains(&variable.name()) {
+                concerns.push(Concern::unshown(action));
+            } else {
+                concerns.push(Concern::retarget(action));
+            }
         }
     }
     for header in &before.spec.headers {
@@ -75,7 +77,8 @@ fn is_passed_by_name(own: &Written, after: &Entry) -> bool {
 }
 
 fn keeps_sources_of_variables(before: &Entry, after: &Entry, speller: Speller<'_>) -> bool {
-    let (own, new) = (&before.spec, &after.spec);
+    let own = &before.spec;
+    let new = &after.spec;
     let keeps_file = match (&own.env_file, &new.env_file) {
         (Some(own), Some(new)) => speller.is_same(&own.text, &new.text),
         (own, _) => own.is_none(),
@@ -87,8 +90,10 @@ fn keeps_sources_of_variables(before: &Entry, after: &Entry, speller: Speller<'_
     keeps_file && keeps_removals && is_subset(&own.forwarded_env, &new.forwarded_env)
 }
 
+/// The limits are the lists of tools, the switch that turns the entry off, and the check of certificates.
 fn keeps_limits(before: &Entry, after: &Entry) -> bool {
-    let (own, new) = (&before.spec, &after.spec);
+    let own = &before.spec;
+    let new = &after.spec;
     let keeps_allowed_tools = match (&own.allowed_tools, &new.allowed_tools) {
         // A list that the agent could not read is empty.
         (Some(own), Some(new)) => own.is_empty() || is_subset(new, own),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use mcptend_config::{ALL_FORMS, Entry, Mention, Node, replace};
 
+/// Reduces the texts of one entry to a form in which they can be compared.
 #[derive(Clone, Copy)]
 pub(super) struct Speller<'a> {
     pub entry: &'a Entry,
@@ -45,6 +46,7 @@ impl Speller<'_> {
         meanings
     }
 
+    /// What a reference stands for, in any agent's syntax. `None` leaves it as it is written.
     fn value_of(&self, mention: Mention<'_>) -> Option<String> {
         let text_of = |path: &Path| path.to_string_lossy().into_owned();
         match mention.name {

@@ -6,8 +6,8 @@ use mcptend_config::{Disk, Edit, Inventory, Permits};
 use mcptend_testkit::scene;
 use serde_json::{Map, Value as Json};
 
-use super::{Gate, Risk};
-use crate::{LocalMachine, Rule};
+use super::Gate;
+use crate::{LocalMachine, Risk, Rule};
 
 /// The risk of turning a Codex entry into another. The terminal is in a project that nobody has approved.
 #[track_caller]

@@ -1,6 +1,6 @@
 //! One rule a file, with its manual and its tests. A new rule also takes a line in `ALL`.
 
-use crate::Rule;
+use crate::rule::Rule;
 
 mod across;
 mod advice;
@@ -26,6 +26,7 @@ pub mod raised {
     pub use super::session::tools_changed::tools_changed;
 }
 
+/// Every rule, in order of priority: of several notes that may explain a failure, the first is taken.
 pub(crate) static ALL: &[&Rule] = &[
     &file::no_configs_found::RULE,
     &file::config_not_found::RULE,

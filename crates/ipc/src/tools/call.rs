@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mcptend_store::Level;
+use mcptend_model::Level;
 use serde_json::{Map, Value};
 
 use super::arguments::{ComputerAction, WindowAction};

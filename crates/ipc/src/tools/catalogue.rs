@@ -1,6 +1,6 @@
 //! The 19 tools as an agent sees them.
 
-use mcptend_store::Level;
+use mcptend_model::Level;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};

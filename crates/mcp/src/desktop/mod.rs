@@ -10,7 +10,7 @@ use std::time::Duration;
 use mcptend_config::Profile;
 use mcptend_ipc::tools::{Call, PROMPT_LIMIT, TOOLS, Tool};
 use mcptend_ipc::{Client, Output, Reply, Request};
-use mcptend_store::Level;
+use mcptend_model::Level;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,

@@ -14,8 +14,6 @@ pub use comparison::comparison;
 pub use diff::{diff, diff_lines};
 pub use finding::finding;
 pub use listing::listing;
-pub use mcptend_model::DiffLine;
-pub use mcptend_model::words::count;
 pub use overview::overview;
 pub use style::{AMBER, BOLD, DIM, Layout, WIDEST_NAME, padded, paint, shape, widest};
 pub use summary::summary;

@@ -1,91 +1,42 @@
 //! The Apps tab: what agents may do with each desktop app, and what they have done.
 
-use egui::{Align2, Rect, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use egui::{Align2, Rect, Role, Sense, Ui, UiBuilder, vec2};
 use jiff::Timestamp;
-use mcptend_desktop::view::{AppRow, CallOutcome, Decision, Level, LoggedCall};
-use mcptend_model::Health;
+use mcptend_model::desktop::{AppRow, Decision};
 use mcptend_model::time::ago;
 use mcptend_model::words::count;
+use mcptend_model::{CallOutcome, Health, Level, LoggedCall};
 
 use super::Panel;
-use super::frame::{Title, body, emptiness, footer, inset};
-use super::list::TABS;
-use super::rows::stacked;
-use crate::controls::{at_the_right, button, quiet_button, segments, tick};
+use super::frame::{Title, footer, inset, page_body, placeholder};
+use crate::action::Action;
+use crate::controls::{
+    allocate_row, at_the_right, button, checkbox, describe, quiet_button, segments,
+};
 use crate::look::{palette, regular};
-use crate::marks::{after_shape, logo};
-use crate::text::{line_across, section, sentence, warning};
-use crate::{Action, View};
+use crate::marks::{Indicator, leading_logo};
+use crate::text::{Span, line_with_ending, section, sentence, stacked_lines, warning};
+use crate::view::View;
 
 const LEVELS: [(Level, &str); 3] = [
     (Level::None, "Off"),
     (Level::View, "View"),
     (Level::Full, "Full"),
 ];
-const CHOICE_WIDTH: f32 = 132.0;
+/// The room for the control at the right of an app's row.
+const CONTROL_WIDTH: f32 = 132.0;
 
 impl Panel {
-    pub(super) fn apps(&mut self, ui: &mut Ui, view: &View) {
-        let (overview, is_paused) = (&view.overview, view.broker.is_paused);
-        let headline = match overview
-            .apps
-            .iter()
-            .filter(|app| app.level > Level::None)
-            .count()
-        {
-            _ if is_paused => "Desktop control is paused".into(),
-            0 => "Agents can use no app".into(),
-            granted => format!("Agents can use {}", count(granted, "app")),
-        };
-        let below = match overview.activity.first() {
-            _ if view.broker.is_acting => "An agent is acting now".into(),
-            Some(call) => format!("Last used {}", when(call, view)),
-            None => "An agent asks you before it uses one".into(),
-        };
-        self.title(
-            ui,
-            &Title {
-                text: &headline,
-                below: &below,
-                health: None,
-                has_back: false,
-            },
-        );
+    pub(super) fn apps_page(&mut self, ui: &mut Ui, view: &View) {
+        self.title(ui, Title::new(&headline(view), &subtitle(view)));
         inset(ui, |ui| {
-            ui.add_space(2.0);
-            self.filter.tab = segments(ui, "", self.filter.tab, &TABS).unwrap_or(self.filter.tab);
+            self.list_tabs(ui);
             ui.add_space(7.0);
         });
-        body(ui, "apps", |ui| {
-            if let Some(problem) = &overview.problem {
-                note(ui, problem);
-            } else if overview.apps.is_empty() && overview.activity.is_empty() {
-                emptiness(
-                    ui,
-                    None,
-                    "No app is open",
-                    "Apps appear here while they run, for you to grant to agents.",
-                );
-            }
-            for app in &overview.apps {
-                let level = ui.push_id(&app.id, |ui| app_row(ui, app)).inner;
-                self.actions.extend(level.map(|level| {
-                    Action::Decide(Decision::Set {
-                        app_id: app.id.clone(),
-                        level,
-                    })
-                }));
-            }
-            if !overview.activity.is_empty() {
-                section(ui, "Recent activity");
-            }
-            overview
-                .activity
-                .iter()
-                .for_each(|call| activity_row(ui, call, view));
-        });
+        page_body(ui, "apps", |ui| self.apps_and_activity(ui, view));
         footer(ui, |ui| {
-            if tick(ui, "Pause all", is_paused) {
+            let is_paused = view.broker.is_paused;
+            if checkbox(ui, "Pause all", is_paused) {
                 self.actions
                     .push(Action::Decide(Decision::Pause(!is_paused)));
             }
@@ -96,97 +47,134 @@ impl Panel {
             });
         });
     }
+
+    fn apps_and_activity(&mut self, ui: &mut Ui, view: &View) {
+        let overview = &view.overview;
+        if let Some(problem) = &overview.problem {
+            spaced_warning(ui, problem);
+        } else if overview.apps.is_empty() && overview.activity.is_empty() {
+            let advice = "Apps appear here while they run, for you to grant to agents.";
+            placeholder(ui, None, "No app is open", advice);
+        }
+        for app in &overview.apps {
+            if let Some(level) = ui.push_id(&app.id, |ui| app_row(ui, app)).inner {
+                let app_id = app.id.clone();
+                self.actions
+                    .push(Action::Decide(Decision::Set { app_id, level }));
+            }
+        }
+        if !overview.activity.is_empty() {
+            section(ui, "Recent activity");
+        }
+        for call in &overview.activity {
+            activity_row(ui, call, view);
+        }
+    }
 }
 
-/// Returns the level that the user chose.
+fn headline(view: &View) -> String {
+    if view.broker.is_paused {
+        return "Desktop control is paused".into();
+    }
+    let apps = view.overview.apps.iter();
+    match apps.filter(|app| app.level > Level::None).count() {
+        0 => "Agents can use no app".into(),
+        granted => format!("Agents can use {}", count(granted, "app")),
+    }
+}
+
+fn subtitle(view: &View) -> String {
+    if view.broker.is_acting {
+        return "An agent is acting now".into();
+    }
+    match view.overview.activity.first() {
+        Some(call) => format!("Last used {}", age_of(call, view)),
+        None => "An agent asks you before it uses one".into(),
+    }
+}
+
+/// Returns the level that the user has just chosen.
 fn app_row(ui: &mut Ui, app: &AppRow) -> Option<Level> {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 46.0), Sense::hover());
+    let (rect, response) = allocate_row(ui, 46.0, Sense::hover());
     let detail = match app.level {
         Level::None if app.is_denied => "Denied".into(),
         Level::None => "Asks first".into(),
         _ if app.is_running => sentence(&app.term),
         level => format!("{} · not running", sentence(level.label())),
     };
-    logo(
-        ui,
-        Align2::LEFT_CENTER.anchor_size(rect.left_center(), vec2(26.0, 26.0)),
-        "",
-        &app.name,
-    );
-    stacked(
-        ui,
-        rect.with_min_x(rect.left() + 36.0)
-            .with_max_x(rect.right() - CHOICE_WIDTH - 8.0),
-        &app.name,
-        &detail,
-    );
-    response
-        .widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{}: {detail}", app.name)));
-    response.on_hover_text(
-        [Some(&app.id), app.warning.as_ref()]
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect::<Vec<_>>()
-            .join("\n"),
-    );
+    // An app has no logo, so its tile shows its initials.
+    leading_logo(ui, rect, 26.0, "", &app.name);
+    let between = rect
+        .with_min_x(rect.left() + 36.0)
+        .with_max_x(rect.right() - CONTROL_WIDTH - 8.0);
+    stacked_lines(ui, between, &app.name, &detail);
+    describe(&response, Role::Label, &format!("{}: {detail}", app.name));
+    let tooltip = match &app.warning {
+        Some(warning) => format!("{}\n{warning}", app.id),
+        None => app.id.clone(),
+    };
+    response.on_hover_text(tooltip);
 
-    let room: Rect =
-        Align2::RIGHT_CENTER.anchor_size(rect.right_center(), vec2(CHOICE_WIDTH, 30.0));
-    let mut right = ui.new_child(UiBuilder::new().max_rect(room));
-    let mut chosen = None;
-    if app.is_running && !app.is_denied {
-        chosen = segments(&mut right, &app.name, app.level, &LEVELS);
-    } else {
-        let label = if app.level == Level::None {
-            "Ask again"
-        } else {
-            "Revoke"
-        };
-        at_the_right(&mut right, |ui| {
-            chosen = button(ui, label).clicked().then_some(Level::None)
-        });
-    }
-    if let Some(warning) = app.warning.as_ref().filter(|_| app.level == Level::Full) {
-        note(ui, warning);
+    let chosen = level_control(ui, rect, app);
+    if app.level == Level::Full
+        && let Some(warning) = &app.warning
+    {
+        spaced_warning(ui, warning);
     }
     chosen
 }
 
-fn activity_row(ui: &mut Ui, call: &LoggedCall, view: &View) {
-    let (palette, (rect, response)) = (
-        palette(ui),
-        ui.allocate_exact_size(vec2(ui.available_width(), 26.0), Sense::hover()),
-    );
-    let (health, outcome) = match call.outcome {
-        CallOutcome::Done => (Health::Fine, String::new()),
-        CallOutcome::Refused => (Health::Broken, "refused · ".into()),
-        CallOutcome::Failed => (Health::Slow, "failed · ".into()),
+/// A running app can be given any level. For one that is denied or not running, the decision can only be taken back.
+fn level_control(ui: &mut Ui, row: Rect, app: &AppRow) -> Option<Level> {
+    let room = Align2::RIGHT_CENTER.anchor_size(row.right_center(), vec2(CONTROL_WIDTH, 30.0));
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(room));
+    if app.is_running && !app.is_denied {
+        return segments(&mut ui, &app.name, app.level, &LEVELS);
+    }
+    let label = match app.level {
+        Level::None => "Ask again",
+        _ => "Revoke",
     };
-    let tool = call.tool.replace('_', " ");
-    let what = call
-        .app
-        .as_ref()
-        .map_or(tool.clone(), |app| format!("{tool} in {app}"));
-    let end = outcome + &when(call, view);
-    let runs = [
-        (&*call.agent, regular(13.0), palette.text),
-        (&what, regular(12.0), palette.dim),
-    ];
-    line_across(ui, after_shape(ui, rect, health, false), &runs, &end);
-    response.widget_info(|| {
-        WidgetInfo::labeled(Role::Label, true, format!("{}: {what}, {end}", call.agent))
+    let mut chosen = None;
+    at_the_right(&mut ui, |ui| {
+        if button(ui, label).clicked() {
+            chosen = Some(Level::None);
+        }
     });
+    chosen
 }
 
-fn note(ui: &mut Ui, text: &str) {
+fn activity_row(ui: &mut Ui, call: &LoggedCall, view: &View) {
+    let palette = palette(ui);
+    let (rect, response) = allocate_row(ui, 26.0, Sense::hover());
+    // The health only picks the shape and its colour.
+    let (health, outcome) = match call.outcome {
+        CallOutcome::Done => (Health::Fine, ""),
+        CallOutcome::Refused => (Health::Broken, "refused · "),
+        CallOutcome::Failed => (Health::Slow, "failed · "),
+    };
+    let tool = call.tool.replace('_', " ");
+    let what = match &call.app {
+        Some(app) => format!("{tool} in {app}"),
+        None => tool,
+    };
+    let ending = format!("{outcome}{}", age_of(call, view));
+    let spans = [
+        Span::new(&call.agent, regular(13.0), palette.text),
+        Span::new(&what, regular(12.0), palette.dim),
+    ];
+    line_with_ending(ui, Indicator::of(health).lead(ui, rect), &spans, &ending);
+    let name = format!("{}: {what}, {ending}", call.agent);
+    describe(&response, Role::Label, &name);
+}
+
+fn spaced_warning(ui: &mut Ui, text: &str) {
     warning(ui, text);
     ui.add_space(4.0);
 }
 
-fn when(call: &LoggedCall, view: &View) -> String {
-    ago(
-        Timestamp::from_second(call.time).unwrap_or_default(),
-        &view.now(),
-    )
+/// As in "3 min ago".
+fn age_of(call: &LoggedCall, view: &View) -> String {
+    let time = Timestamp::from_second(call.time).unwrap_or_default();
+    ago(time, &view.now())
 }

@@ -3,181 +3,104 @@
 mod lists;
 
 use egui::Ui;
-use mcptend_model::{Entry, Finding, Health, Server, State};
+use mcptend_model::{Entry, Finding, Health, Mark, Server, State};
 
-use super::frame::{Title, body, footer};
-use super::menu::{Copying, differs, is_paused};
-use super::{Page, Panel};
+use super::Panel;
+use super::fix::{fix_button, fix_preview};
+use super::frame::{Title, footer, page_body};
+use super::navigation::Page;
+use crate::action::{Action, CopyRequest};
 use crate::controls::{at_the_right, button, buttons, link, primary_button, quiet_button};
-use crate::look::{palette, strong};
-use crate::text::{self, aside, boxed, changed_line, code, paragraph, section, sentence};
-use crate::{Action, Mark, View};
+use crate::look::palette;
+use crate::marks::Indicator;
+use crate::summary::{differs, is_paused};
+use crate::text::{aside, body, boxed, heading, sentence};
+use crate::view::View;
+
+/// The space between the boxes of two problems.
+const PROBLEM_GAP: f32 = 16.0;
 
 impl Panel {
-    pub(super) fn card(&mut self, ui: &mut Ui, view: &View, server: &Server) {
-        let (health, is_checking) = (
-            server.health(),
-            server.entries.iter().any(|entry| entry.checking),
-        );
-        let below = sentence(&server.health_by_agent());
-        self.title(
-            ui,
-            &Title {
-                text: &server.name,
-                below: &below,
-                health: Some((health, is_checking)),
-                has_back: true,
-            },
-        );
-        body(ui, &server.name, |ui| {
-            let troubled = troubles(server);
-            for (index, alike) in troubled.iter().enumerate() {
-                ui.add_space(if index == 0 { 0.0 } else { 16.0 });
-                self.trouble(ui, view, server, alike, troubled.len() > 1);
-            }
-            ui.add_space(
-                if troubled.is_empty() || !(differs(server) || server.intended) {
-                    0.0
-                } else {
-                    16.0
-                },
-            );
-            if differs(server) {
-                self.difference(ui, view, server, !troubled.is_empty());
-            } else if server.intended {
-                ui.horizontal(|ui| {
-                    aside(ui, "Its differences are marked as intended.");
-                    if link(ui, "Undo").clicked() {
-                        self.mark(server, Mark::Intended, false);
-                    }
-                });
-            }
-            if let Some(entry) = server
-                .entries
-                .first()
-                .filter(|_| health == Health::NotChecked)
+    pub(super) fn card_page(&mut self, ui: &mut Ui, view: &View, server: &Server) {
+        let subtitle = sentence(&server.health_by_agent());
+        let title = Title::new(&server.name, &subtitle)
+            .with_indicator(Indicator::of_server(server))
+            .with_back_button();
+        self.title(ui, title);
+        page_body(ui, &server.name, |ui| {
+            self.problems(ui, view, server);
+            if server.health() == Health::NotChecked
+                && let Some(entry) = server.entries.first()
             {
-                self.not_checked(ui, entry);
+                self.explain_not_checked(ui, entry);
             }
-            self.lists(ui, view, server);
+            self.card_lists(ui, view, server);
         });
-        footer(ui, |ui| {
-            let paused = is_paused(server);
-            if !server.entries.iter().all(|entry| entry.paused)
-                && quiet_button(ui, "Check again").clicked()
-            {
-                self.actions.push(Action::Check(Some(server.name.clone())));
-            }
-            at_the_right(ui, |ui| {
-                for (label, mark, is_set) in [
-                    (
-                        if server.hidden { "Show" } else { "Hide" },
-                        Mark::Hidden,
-                        !server.hidden,
-                    ),
-                    (
-                        if server.pinned { "Unpin" } else { "Pin" },
-                        Mark::Pinned,
-                        !server.pinned,
-                    ),
-                    (
-                        if paused { "Resume" } else { "Pause" },
-                        Mark::Paused,
-                        !paused,
-                    ),
-                ] {
-                    if quiet_button(ui, label).clicked() {
-                        self.mark(server, mark, is_set);
-                    }
-                }
-                if server.entries.len() > 1 && quiet_button(ui, "Compare").clicked() {
-                    self.open_comparison(server);
-                }
-            });
-        });
+        footer(ui, |ui| self.card_footer(ui, server));
     }
 
-    fn trouble(
-        &mut self,
-        ui: &mut Ui,
-        view: &View,
-        server: &Server,
-        alike: &[&Entry],
-        names_agents: bool,
-    ) {
-        let (palette, entry, outcome) = (palette(ui), alike[0], &alike[0].outcome);
-        let cause = entry
-            .problems()
-            .find(|finding| !finding.code.is_difference());
-        let fix = cause.filter(|finding| finding.fix.is_some());
-        let reason = if entry.health() == Health::Slow && outcome.hint.is_some() {
-            format!(
-                "it took {:.0} s to start",
-                outcome.seconds.unwrap_or_default()
-            )
-        } else {
-            entry.reason().into()
-        };
-        boxed(ui, palette.tinted(palette.of(entry.health())), |ui| {
-            if names_agents {
-                let agents = Vec::from_iter(alike.iter().map(|entry| &*entry.label));
-                aside(ui, format!("In {}", agents.join(", ")));
+    /// A box with buttons for each failure, and one for a difference between the agents.
+    fn problems(&mut self, ui: &mut Ui, view: &View, server: &Server) {
+        let failures = group_failures(server);
+        for (index, entries) in failures.iter().enumerate() {
+            if index > 0 {
+                ui.add_space(PROBLEM_GAP);
             }
-            paragraph(ui, sentence(&reason), strong(13.0), palette.text);
-            if let Some(hint) = cause.map_or(&outcome.hint, |finding| &finding.hint) {
-                text::body(ui, sentence(hint));
-            }
-            if let Some(since) = entry
-                .since(&view.now())
-                .filter(|_| outcome.state != State::Fine)
-            {
-                ui.add_space(4.0);
-                aside(ui, sentence(&since));
-            }
-        });
-        if let Some(finding) = fix {
-            edit(ui, finding, &entry.place(Some(finding)));
+            failure_box(ui, view, entries, failures.len() > 1);
+            self.failure_remedies(ui, server, entries[0]);
+        }
+
+        let has_failures = !failures.is_empty();
+        if has_failures && (differs(server) || server.intended) {
+            ui.add_space(PROBLEM_GAP);
+        }
+        if differs(server) {
+            difference_box(ui, server);
+            self.difference_buttons(ui, server, has_failures);
+        } else if server.intended {
+            ui.horizontal(|ui| {
+                aside(ui, "Its differences are marked as intended.");
+                if link(ui, "Undo").clicked() {
+                    self.mark(server, Mark::Intended, false);
+                }
+            });
+        }
+    }
+
+    /// The fix for a failure, if it has one, and the buttons below it.
+    fn failure_remedies(&mut self, ui: &mut Ui, server: &Server, entry: &Entry) {
+        let cause = cause_of(entry);
+        let fixable = cause.filter(|finding| finding.fix.is_some());
+        let is_tool_change = cause.is_some_and(|finding| finding.code.is_tool_change());
+        let needs_sign_in = entry.outcome.state == State::NeedsSignIn;
+        if let Some(finding) = fixable {
+            fix_preview(ui, finding, &entry.place(Some(finding)));
         }
         buttons(ui, |ui| {
-            if fix.is_some_and(|finding| fix_button(ui, finding)) {
+            if let Some(finding) = fixable
+                && fix_button(ui, finding)
+            {
                 self.actions.push(Action::FixServer {
                     name: entry.name.clone(),
                     agent: entry.agent.clone(),
                 });
             }
-            if cause.is_some_and(|finding| finding.code.is_tool_change())
-                && primary_button(ui, "Accept tools").clicked()
-            {
+            if is_tool_change && primary_button(ui, "Accept tools").clicked() {
                 self.actions.push(Action::AcceptTools(server.name.clone()));
             }
-            if outcome.state == State::NeedsSignIn && button(ui, "I am signed in").clicked() {
+            if needs_sign_in && button(ui, "I am signed in").clicked() {
                 self.mark(server, Mark::SignedIn, true);
             }
-            for (label, what) in [
-                ("Copy errors", Copying::Errors),
-                ("Ask an agent", Copying::Question),
-            ] {
-                if button(ui, label).clicked() {
-                    self.copy_about(ui, view, server, what);
-                }
+            if button(ui, "Copy errors").clicked() {
+                self.copy(ui, CopyRequest::ServerErrors(server.name.clone()));
+            }
+            if button(ui, "Ask an agent").clicked() {
+                self.copy(ui, CopyRequest::ServerQuestion(server.name.clone()));
             }
         });
     }
 
-    fn difference(&mut self, ui: &mut Ui, view: &View, server: &Server, has_other_trouble: bool) {
-        let (palette, findings) = (palette(ui), server.entries.iter().flat_map(Entry::problems));
-        boxed(ui, palette.tinted(palette.attention), |ui| {
-            if let Some(finding) = findings
-                .into_iter()
-                .find(|finding| finding.code.is_difference())
-            {
-                paragraph(ui, sentence(&finding.message), strong(13.0), palette.text);
-            }
-            text::body(
-                ui,
-                "One of them may have been left with an old path or version.",
-            );
-        });
+    fn difference_buttons(&mut self, ui: &mut Ui, server: &Server, has_failures: bool) {
         buttons(ui, |ui| {
             if button(ui, "Compare…").clicked() {
                 self.open_comparison(server);
@@ -186,18 +109,18 @@ impl Panel {
                 self.mark(server, Mark::Intended, true);
             }
             if button(ui, "Copy details").clicked() {
-                self.copy_about(ui, view, server, Copying::Details);
+                self.copy(ui, CopyRequest::ServerDetails(server.name.clone()));
             }
             // A failure's box has this button already.
-            if !has_other_trouble && button(ui, "Ask an agent").clicked() {
-                self.copy_about(ui, view, server, Copying::Question);
+            if !has_failures && button(ui, "Ask an agent").clicked() {
+                self.copy(ui, CopyRequest::ServerQuestion(server.name.clone()));
             }
         });
     }
 
-    fn not_checked(&mut self, ui: &mut Ui, entry: &Entry) {
+    fn explain_not_checked(&mut self, ui: &mut Ui, entry: &Entry) {
         boxed(ui, palette(ui).fill, |ui| {
-            drop(text::body(ui, sentence(entry.reason())))
+            body(ui, sentence(entry.reason()))
         });
         if entry.trust.is_some() {
             buttons(ui, |ui| {
@@ -207,54 +130,102 @@ impl Panel {
             });
         }
     }
+
+    fn card_footer(&mut self, ui: &mut Ui, server: &Server) {
+        let can_be_checked = server.entries.iter().any(|entry| !entry.paused);
+        if can_be_checked && quiet_button(ui, "Check again").clicked() {
+            self.actions.push(Action::Check(Some(server.name.clone())));
+        }
+        at_the_right(ui, |ui| {
+            for (mark, is_set, to_set, to_clear) in [
+                (Mark::Hidden, server.hidden, "Hide", "Show"),
+                (Mark::Pinned, server.pinned, "Pin", "Unpin"),
+                (Mark::Paused, is_paused(server), "Pause", "Resume"),
+            ] {
+                let label = if is_set { to_clear } else { to_set };
+                if quiet_button(ui, label).clicked() {
+                    self.mark(server, mark, !is_set);
+                }
+            }
+            if server.entries.len() > 1 && quiet_button(ui, "Compare").clicked() {
+                self.open_comparison(server);
+            }
+        });
+    }
 }
 
-/// The entries that have more wrong than a difference. Those that fail alike share a box, but each fix has its own.
-fn troubles(server: &Server) -> Vec<Vec<&Entry>> {
-    let mut boxes: Vec<Vec<&Entry>> = Vec::new();
-    for entry in server
-        .entries
-        .iter()
-        .filter(|entry| entry.health().needs_you() && entry.health() != Health::Differs)
-    {
+/// The entries that have more wrong than a difference. Those that fail alike make one group, except that an entry
+/// with a fix starts its own.
+fn group_failures(server: &Server) -> Vec<Vec<&Entry>> {
+    let mut groups: Vec<Vec<&Entry>> = Vec::new();
+    for entry in &server.entries {
+        let health = entry.health();
+        if !health.needs_you() || health == Health::Differs {
+            continue;
+        }
         let has_fix = entry.problems().any(|finding| finding.fix.is_some());
-        match boxes
+        let alike = groups
             .iter_mut()
-            .find(|alike| !has_fix && alike[0].reason() == entry.reason())
-        {
-            Some(alike) => alike.push(entry),
-            None => boxes.push(vec![entry]),
+            .find(|group| group[0].reason() == entry.reason());
+        match alike {
+            Some(group) if !has_fix => group.push(entry),
+            _ => groups.push(vec![entry]),
         }
     }
-    boxes
+    groups
 }
 
-/// The lines that a fix changes.
-pub(super) fn edit(ui: &mut Ui, finding: &Finding, place: &str) {
-    section(
-        ui,
-        if finding.proven {
-            "Fix · tried, and the server started"
-        } else {
-            "Fix · not tried yet"
-        },
-    );
-    boxed(ui, palette(ui).fill, |ui| {
-        code(ui, place, palette(ui).dim);
-        for line in finding.fix.iter().flat_map(|fix| &fix.preview) {
-            changed_line(ui, line);
+/// The entry's first problem other than a difference.
+fn cause_of(entry: &Entry) -> Option<&Finding> {
+    entry
+        .problems()
+        .find(|finding| !finding.code.is_difference())
+}
+
+/// Says why a group of entries fails, what may help, and since when it is so.
+fn failure_box(ui: &mut Ui, view: &View, entries: &[&Entry], names_agents: bool) {
+    let entry = entries[0];
+    let outcome = &entry.outcome;
+    let reason = if entry.health() == Health::Slow && outcome.hint.is_some() {
+        let seconds = outcome.seconds.unwrap_or_default();
+        format!("it took {seconds:.0} s to start")
+    } else {
+        entry.reason().into()
+    };
+    let hint = match cause_of(entry) {
+        Some(finding) => &finding.hint,
+        None => &outcome.hint,
+    };
+    let palette = palette(ui);
+    boxed(ui, palette.tinted(palette.of(entry.health())), |ui| {
+        if names_agents {
+            let agents: Vec<&str> = entries.iter().map(|entry| &*entry.label).collect();
+            aside(ui, format!("In {}", agents.join(", ")));
+        }
+        heading(ui, sentence(&reason), 13.0);
+        if let Some(hint) = hint {
+            body(ui, sentence(hint));
+        }
+        if outcome.state != State::Fine
+            && let Some(since) = entry.since(&view.now())
+        {
+            ui.add_space(4.0);
+            aside(ui, sentence(&since));
         }
     });
-    if let Some(concern) = finding.concern() {
-        ui.add_space(4.0);
-        aside(ui, format!("For review: {concern}."));
-    }
 }
 
-/// Returns whether it was clicked. Only a safe edit gets the button that invites a click.
-pub(super) fn fix_button(ui: &mut Ui, finding: &Finding) -> bool {
-    match finding.concern() {
-        None => primary_button(ui, "Apply fix…").clicked(),
-        Some(_) => button(ui, "Review fix…").clicked(),
-    }
+fn difference_box(ui: &mut Ui, server: &Server) {
+    let mut problems = server.entries.iter().flat_map(Entry::problems);
+    let difference = problems.find(|finding| finding.code.is_difference());
+    let palette = palette(ui);
+    boxed(ui, palette.tinted(palette.attention), |ui| {
+        if let Some(finding) = difference {
+            heading(ui, sentence(&finding.message), 13.0);
+        }
+        body(
+            ui,
+            "One of them may have been left with an old path or version.",
+        );
+    });
 }

@@ -1,52 +1,29 @@
 //! Each agent's version of a server. The panel is narrow, so the agents stand below one another, field by field.
 
 use egui::Ui;
-use mcptend_model::{Health, Server};
-use mcptend_redact::Clean;
+use mcptend_model::{Clean, Mark, Server};
 
-use super::frame::{Title, body, emptiness, footer};
-use super::menu::{Copying, differs};
-use super::{Page, Panel};
+use super::Panel;
+use super::frame::{Title, footer, page_body, placeholder};
+use crate::action::CopyRequest;
 use crate::controls::{at_the_right, quiet_button};
 use crate::look::palette;
+use crate::marks::Indicator;
+use crate::summary::differs;
 use crate::text::{aside, boxed, code, section, sentence};
-use crate::{Action, Comparison, Mark, View};
+use crate::view::{ComparedField, Comparison, View};
 
 impl Panel {
-    pub(super) fn open_comparison(&mut self, server: &Server) {
-        self.actions.push(Action::Compare(server.name.clone()));
-        self.go_to(Page::Compare(server.name.clone()));
-    }
-
-    pub(super) fn compare(&mut self, ui: &mut Ui, view: &View, server: &Server) {
-        let below = "Each agent's version, with secrets hidden";
-        self.title(
-            ui,
-            &Title {
-                text: &server.name,
-                below,
-                health: None,
-                has_back: true,
-            },
-        );
-        body(ui, "compare", |ui| {
-            match view
-                .comparison
-                .as_ref()
-                .filter(|comparison| comparison.server == server.name)
-            {
-                Some(comparison) => fields(ui, comparison),
-                None => emptiness(
-                    ui,
-                    Some((Health::Checking, true)),
-                    "Reading the configs",
-                    "",
-                ),
-            }
+    pub(super) fn compare_page(&mut self, ui: &mut Ui, view: &View, server: &Server) {
+        let title = Title::new(&server.name, "Each agent's version, with secrets hidden");
+        self.title(ui, title.with_back_button());
+        page_body(ui, "compare", |ui| match &view.comparison {
+            Some(comparison) if comparison.server == server.name => show_fields(ui, comparison),
+            _ => placeholder(ui, Some(Indicator::SPINNER), "Reading the configs", ""),
         });
         footer(ui, |ui| {
             if quiet_button(ui, "Copy details").clicked() {
-                self.copy_about(ui, view, server, Copying::Details);
+                self.copy(ui, CopyRequest::ServerDetails(server.name.clone()));
             }
             at_the_right(ui, |ui| {
                 if differs(server) && quiet_button(ui, "Mark as intended").clicked() {
@@ -57,62 +34,87 @@ impl Panel {
     }
 }
 
-/// What differs comes first. Agents with the same value share it.
-fn fields(ui: &mut Ui, comparison: &Comparison) {
-    let grouped = |values: &'_ [Clean]| {
-        let mut groups: Vec<(Clean, Vec<&str>)> = Vec::new();
-        for (value, agent) in values.iter().zip(&comparison.agents) {
-            match groups.iter_mut().find(|(known, _)| known == value) {
-                Some((_, agents)) => agents.push(agent),
-                None => groups.push((value.clone(), vec![agent])),
+/// A field, with each of its values once.
+struct GroupedField<'a> {
+    label: &'a str,
+    /// The rarest first.
+    variants: Vec<Variant<'a>>,
+}
+
+/// A value, and the agents that have it.
+struct Variant<'a> {
+    value: &'a str,
+    agents: Vec<&'a str>,
+}
+
+/// The fields that differ come first. One that no agent sets is left out.
+fn show_fields(ui: &mut Ui, comparison: &Comparison) {
+    let mut fields: Vec<GroupedField<'_>> = comparison
+        .fields
+        .iter()
+        .map(|field| GroupedField::new(field, &comparison.agents))
+        .filter(GroupedField::is_set)
+        .collect();
+    fields.sort_by_key(|field| !field.differs());
+    // The first section needs less room above it than the others.
+    ui.add_space(-14.0);
+    for field in fields {
+        field.show(ui);
+    }
+}
+
+impl<'a> GroupedField<'a> {
+    fn new(field: &'a ComparedField, agents: &'a [Clean]) -> Self {
+        let mut variants: Vec<Variant<'a>> = Vec::new();
+        for (value, agent) in field.values.iter().zip(agents) {
+            match variants.iter_mut().find(|known| *known.value == **value) {
+                Some(known) => known.agents.push(agent),
+                None => variants.push(Variant {
+                    value,
+                    agents: vec![agent],
+                }),
             }
         }
-        groups.sort_by_key(|(_, agents)| agents.len());
-        groups
-    };
-    let mut fields = Vec::from_iter(
-        comparison
-            .fields
+        variants.sort_by_key(|variant| variant.agents.len());
+        Self {
+            label: &field.label,
+            variants,
+        }
+    }
+
+    fn is_set(&self) -> bool {
+        self.variants
             .iter()
-            .map(|(label, values)| (label, grouped(values))),
-    );
-    fields.retain(|(_, groups)| groups.iter().any(|(value, _)| !value.is_empty()));
-    fields.sort_by_key(|(_, groups)| groups.len() == 1);
-    ui.add_space(-14.0);
-    for (label, groups) in fields {
+            .any(|variant| !variant.value.is_empty())
+    }
+
+    fn differs(&self) -> bool {
+        self.variants.len() > 1
+    }
+
+    /// Where the agents differ, the rarest values are tinted.
+    fn show(&self, ui: &mut Ui) {
         let palette = palette(ui);
-        section(
-            ui,
-            format!(
-                "{} · {}",
-                sentence(label),
-                if groups.len() > 1 {
-                    "differs"
-                } else {
-                    "the same"
+        let verdict = if self.differs() {
+            "differs"
+        } else {
+            "the same"
+        };
+        section(ui, format!("{} · {verdict}", sentence(self.label)));
+        for Variant { value, agents } in &self.variants {
+            let is_rarest = agents.len() == self.variants[0].agents.len();
+            let fill = if self.differs() && is_rarest {
+                palette.tinted(palette.attention)
+            } else {
+                palette.fill
+            };
+            boxed(ui, fill, |ui| {
+                if self.differs() {
+                    aside(ui, agents.join(", "));
                 }
-            ),
-        );
-        for (value, agents) in &groups {
-            let is_odd = groups.len() > 1 && agents.len() == groups[0].1.len();
-            boxed(
-                ui,
-                if is_odd {
-                    palette.tinted(palette.attention)
-                } else {
-                    palette.fill
-                },
-                |ui| {
-                    if groups.len() > 1 {
-                        aside(ui, agents.join(", "));
-                    }
-                    code(
-                        ui,
-                        if value.is_empty() { "(none)" } else { value },
-                        palette.text,
-                    );
-                },
-            );
+                let value = if value.is_empty() { "(none)" } else { value };
+                code(ui, value, palette.text);
+            });
             ui.add_space(4.0);
         }
     }

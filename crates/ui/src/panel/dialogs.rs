@@ -1,178 +1,159 @@
 //! What lies over a page: a question, a repair, or a word of feedback.
 
-use egui::{
-    Align2, Area, Color32, Frame, Id, Margin, Modal, Order, Response, ScrollArea, Ui, vec2,
-};
-use mcptend_redact::Clean;
+use egui::{ScrollArea, Ui};
+use mcptend_model::Clean;
 
 use super::Panel;
+use super::overlay::{as_default, banner, dialog};
+use crate::action::{Action, CopyRequest};
 use crate::controls::{button, buttons, link, primary_button};
-use crate::look::{palette, regular, strong};
+use crate::look::{palette, regular};
 use crate::marks::working;
-use crate::text::{body, boxed, changed_line, code, paragraph, sentence};
-use crate::{Action, Repair, RepairStage, View};
+use crate::text::{body, boxed, code, diff_line, paragraph, sentence};
+use crate::view::{FileDiff, Repair, RepairStage, View};
 
-const TOAST_SECONDS: f64 = 1.5;
+/// How long "Copied" shows.
+const COPIED_SECONDS: f64 = 1.5;
+/// The most room that a repair's diffs and remarks take before they scroll.
+const REPAIR_HEIGHT: f32 = 340.0;
 
 impl Panel {
+    pub(super) fn has_dialog(&self, view: &View) -> bool {
+        view.repair.is_some() || self.file_to_open.is_some() || self.asks_about_updates(view)
+    }
+
     pub(super) fn dialogs(&mut self, ui: &mut Ui, view: &View) {
         if let Some(repair) = &view.repair {
-            self.repair(ui, repair);
+            self.repair_dialog(ui, repair);
         } else if let Some(path) = self.file_to_open.clone() {
-            let mut is_answered = false;
-            let is_dismissed = dialog(ui, "Open this config?", |ui| {
-                body(
-                    ui,
-                    format!(
-                        "{path} opens in your editor. It may hold secrets, and a slip in it can cost the agent its servers."
-                    ),
-                );
-                buttons(ui, |ui| {
-                    is_answered = by_default(primary_button(ui, "Cancel")).clicked();
-                    if button(ui, "Open").clicked() {
-                        self.actions.push(Action::OpenFile(path.clone()));
-                        is_answered = true;
-                    }
-                    if button(ui, "Folder").clicked() {
-                        let folder = path
-                            .rsplit_once(['/', '\\'])
-                            .map_or(&*path, |(folder, _)| folder);
-                        self.actions.push(Action::OpenFile(Clean::plain(folder)));
-                        is_answered = true;
-                    }
-                    if button(ui, "Copy path").clicked() {
-                        self.copy(ui, path.to_string());
-                        is_answered = true;
-                    }
-                });
-            });
-            self.file_to_open.take_if(|_| is_answered || is_dismissed);
+            self.open_file_dialog(ui, &path);
         } else {
             self.update_news(ui, view);
         }
+        self.feedback_banner(ui, view);
+    }
+
+    /// The app's notice, or else the word that something was copied.
+    fn feedback_banner(&mut self, ui: &Ui, view: &View) {
         let now = ui.input(|input| input.time);
-        self.toast
-            .take_if(|(_, since)| now - *since > TOAST_SECONDS);
+        self.copied_at.take_if(|at| now - *at > COPIED_SECONDS);
         if let Some(notice) = &view.notice {
             banner(ui, |ui| {
                 paragraph(ui, sentence(notice), regular(12.5), palette(ui).text);
-                self.actions.extend(
-                    link(ui, "Dismiss")
-                        .clicked()
-                        .then_some(Action::DismissNotice),
-                );
+                if link(ui, "Dismiss").clicked() {
+                    self.actions.push(Action::DismissNotice);
+                }
             });
-        } else if let Some((word, _)) = self.toast {
+        } else if self.copied_at.is_some() {
             banner(ui, |ui| {
-                drop(paragraph(ui, word, regular(12.5), palette(ui).text))
+                paragraph(ui, "Copied", regular(12.5), palette(ui).text);
             });
             ui.ctx().request_repaint_after_secs(0.4);
         }
     }
 
-    fn repair(&mut self, ui: &mut Ui, repair: &Repair) {
-        let is_dismissed = dialog(ui, &repair.title, |ui| {
-            ScrollArea::vertical()
-                .max_height(340.0)
-                .min_scrolled_height(340.0)
-                .show(ui, |ui| {
-                    for (path, lines) in &repair.diffs {
-                        let indents = lines
-                            .iter()
-                            .map(|line| line.text.len() - line.text.trim_start_matches(' ').len());
-                        let indent = indents.min().unwrap_or(0);
-                        boxed(ui, palette(ui).fill, |ui| {
-                            code(
-                                ui,
-                                lines.first().map_or(path.to_string(), |first| {
-                                    format!("{path}:{}", first.number)
-                                }),
-                                palette(ui).dim,
-                            );
-                            lines.iter().for_each(|line| {
-                                changed_line(ui, &format!("{} {}", line.sign, &line.text[indent..]))
-                            });
-                        });
-                        ui.add_space(8.0);
-                    }
-                    repair
-                        .remarks
-                        .iter()
-                        .for_each(|remark| drop(body(ui, sentence(remark.trim()))));
-                });
-            match &repair.stage {
-                RepairStage::Working => working(ui, "Trying it out…"),
-                RepairStage::Asking(question) => {
-                    body(ui, &**question);
-                    buttons(ui, |ui| {
-                        self.actions.extend(
-                            primary_button(ui, "Yes")
-                                .clicked()
-                                .then_some(Action::Answer(true)),
-                        );
-                        self.actions.extend(
-                            by_default(button(ui, "No"))
-                                .clicked()
-                                .then_some(Action::Answer(false)),
-                        );
-                    });
-                }
-                RepairStage::Done { can_undo } => buttons(ui, |ui| {
-                    self.actions.extend(
-                        by_default(primary_button(ui, "Done"))
-                            .clicked()
-                            .then_some(Action::DismissRepair),
-                    );
-                    self.actions.extend(
-                        (*can_undo && button(ui, "Undo…").clicked()).then_some(Action::Undo),
-                    );
-                }),
-            }
+    fn open_file_dialog(&mut self, ui: &Ui, path: &Clean) {
+        let caution = format!(
+            "{path} opens in your editor. It may hold secrets, and a slip in it can cost the agent its servers."
+        );
+        let mut is_answered = false;
+        let is_dismissed = dialog(ui, "Open this config?", |ui| {
+            body(ui, caution);
+            buttons(ui, |ui| is_answered = self.open_file_buttons(ui, path));
         });
-        self.actions
-            .extend(is_dismissed.then_some(Action::DismissRepair));
+        if is_answered || is_dismissed {
+            self.file_to_open = None;
+        }
+    }
+
+    /// Returns whether one of them was clicked.
+    fn open_file_buttons(&mut self, ui: &mut Ui, path: &Clean) -> bool {
+        let cancel = as_default(primary_button(ui, "Cancel")).clicked();
+        let open = button(ui, "Open").clicked();
+        let open_folder = button(ui, "Folder").clicked();
+        let copy_path = button(ui, "Copy path").clicked();
+        if open {
+            self.actions.push(Action::OpenFile(path.clone()));
+        }
+        if open_folder {
+            self.actions.push(Action::OpenFile(folder_of(path)));
+        }
+        if copy_path {
+            self.copy(ui, CopyRequest::Text(path.to_string()));
+        }
+        cancel || open || open_folder || copy_path
+    }
+
+    fn repair_dialog(&mut self, ui: &Ui, repair: &Repair) {
+        let is_dismissed = dialog(ui, &repair.title, |ui| {
+            let area = ScrollArea::vertical()
+                .max_height(REPAIR_HEIGHT)
+                .min_scrolled_height(REPAIR_HEIGHT);
+            area.show(ui, |ui| {
+                for diff in &repair.diffs {
+                    diff_box(ui, diff);
+                    ui.add_space(8.0);
+                }
+                for remark in &repair.remarks {
+                    body(ui, sentence(remark.trim()));
+                }
+            });
+            self.repair_controls(ui, &repair.stage);
+        });
+        if is_dismissed {
+            self.actions.push(Action::DismissRepair);
+        }
+    }
+
+    fn repair_controls(&mut self, ui: &mut Ui, stage: &RepairStage) {
+        match stage {
+            RepairStage::Working => working(ui, "Trying it out…"),
+            RepairStage::Asking(question) => {
+                body(ui, &**question);
+                buttons(ui, |ui| {
+                    if primary_button(ui, "Yes").clicked() {
+                        self.actions.push(Action::Answer(true));
+                    }
+                    if as_default(button(ui, "No")).clicked() {
+                        self.actions.push(Action::Answer(false));
+                    }
+                });
+            }
+            RepairStage::Done { can_undo } => buttons(ui, |ui| {
+                if as_default(primary_button(ui, "Done")).clicked() {
+                    self.actions.push(Action::DismissRepair);
+                }
+                if *can_undo && button(ui, "Undo…").clicked() {
+                    self.actions.push(Action::Undo);
+                }
+            }),
+        }
     }
 }
 
-/// Returns whether it was dismissed with Escape or a click beside it.
-pub(super) fn dialog(ui: &Ui, title: &str, content: impl FnOnce(&mut Ui)) -> bool {
-    let frame = Frame::popup(ui.style()).corner_radius(12).inner_margin(16);
-    // It hangs from the top, so that it does not jump as its content grows.
-    let area =
-        Modal::default_area(Id::unique("dialog")).anchor(Align2::CENTER_TOP, vec2(0.0, 64.0));
-    let modal = Modal::new(Id::unique("dialog"))
-        .area(area)
-        .frame(frame)
-        .backdrop_color(Color32::from_black_alpha(90));
-    let shown = modal.show(ui.ctx(), |ui| {
-        ui.set_width(312.0);
-        paragraph(ui, title, strong(14.0), palette(ui).text);
-        ui.add_space(8.0);
-        content(ui);
-    });
-    shown.should_close()
-}
-
-/// Gives a dialog's button the focus while nothing in the dialog has it.
-pub(super) fn by_default(button: Response) -> Response {
-    let focused = button
-        .ctx
-        .memory(|memory| memory.focused())
-        .and_then(|id| button.ctx.read_response(id));
-    if focused.is_none_or(|focused| focused.layer_id != button.layer_id) {
-        button.request_focus();
+fn folder_of(path: &str) -> Clean {
+    match path.rsplit_once(['/', '\\']) {
+        Some((folder, _)) => Clean::plain(folder),
+        None => Clean::plain(path),
     }
-    button
 }
 
-pub(super) fn banner(ui: &Ui, content: impl FnOnce(&mut Ui)) {
-    let area = Area::new(Id::unique("banner"))
-        .order(Order::Tooltip)
-        .anchor(Align2::CENTER_BOTTOM, vec2(0.0, -50.0));
-    area.show(ui.ctx(), |ui| {
-        ui.set_max_width(320.0);
-        Frame::popup(ui.style())
-            .inner_margin(Margin::symmetric(14, 8))
-            .show(ui, content);
+/// A file's changed lines, without the indentation that they all share.
+fn diff_box(ui: &mut Ui, diff: &FileDiff) {
+    let FileDiff { path, lines } = diff;
+    let place = match lines.first() {
+        Some(first) => format!("{path}:{}", first.number),
+        None => path.to_string(),
+    };
+    let indent = lines
+        .iter()
+        .map(|line| line.text.len() - line.text.trim_start_matches(' ').len())
+        .min()
+        .unwrap_or(0);
+    boxed(ui, palette(ui).fill, |ui| {
+        code(ui, place, palette(ui).dim);
+        for line in lines {
+            diff_line(ui, &format!("{} {}", line.sign, &line.text[indent..]));
+        }
     });
 }

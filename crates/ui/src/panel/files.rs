@@ -1,56 +1,53 @@
 //! The page of a config file: its faults, and what would start if it were trusted.
 
 use egui::Ui;
-use mcptend_model::{Entry, FileFault, Status};
-use mcptend_redact::Clean;
-use mcptend_status::prose::{Prose, Reader, question};
+use mcptend_model::{Clean, Entry, FileFault, Status};
 
 use super::Panel;
-use super::card::{edit, fix_button};
-use super::frame::{Title, body, footer};
+use super::fix::{fix_button, fix_preview};
+use super::frame::{Title, footer, page_body};
+use crate::action::{Action, CopyRequest};
 use crate::controls::{button, buttons, primary_button, quiet_button};
-use crate::look::{palette, strong};
-use crate::text::{self, aside, boxed, code, paragraph, section, sentence};
-use crate::{Action, View};
+use crate::look::palette;
+use crate::marks::Indicator;
+use crate::text::{aside, body, boxed, code, heading, section, sentence};
+use crate::view::View;
 
-pub(super) fn has_news(status: &Status, path: &Clean) -> bool {
-    status.files.iter().any(|fault| fault.path == *path) || untrusted(status, path).next().is_some()
+/// Whether there is anything to say about this file.
+pub(super) fn has_page(status: &Status, path: &Clean) -> bool {
+    faults_in(status, path).next().is_some() || untrusted_in(status, path).next().is_some()
 }
 
-fn untrusted<'a>(status: &'a Status, path: &'a Clean) -> impl Iterator<Item = &'a Entry> {
+fn faults_in<'a>(status: &'a Status, path: &'a Clean) -> impl Iterator<Item = &'a FileFault> {
+    status.files.iter().filter(move |fault| fault.path == *path)
+}
+
+fn untrusted_in<'a>(status: &'a Status, path: &'a Clean) -> impl Iterator<Item = &'a Entry> {
     status
         .entries()
         .filter(move |entry| entry.trust.is_some() && entry.path == *path)
 }
 
 impl Panel {
-    pub(super) fn file(&mut self, ui: &mut Ui, view: &View, path: &Clean) {
-        let faults: Vec<&FileFault> = view
-            .status
-            .files
-            .iter()
-            .filter(|fault| fault.path == *path)
-            .collect();
-        let health = faults.first().map(|fault| (fault.health(), false));
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        self.title(
-            ui,
-            &Title {
-                text: name,
-                below: path,
-                health,
-                has_back: true,
-            },
-        );
-        body(ui, path, |ui| {
-            for fault in faults {
-                self.fault(ui, view, fault);
+    pub(super) fn file_page(&mut self, ui: &mut Ui, view: &View, path: &Clean) {
+        let status = &view.status;
+        let file_name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let mut title = Title::new(file_name, path).with_back_button();
+        if let Some(fault) = faults_in(status, path).next() {
+            title = title.with_indicator(Indicator::of(fault.health()));
+        }
+        self.title(ui, title);
+
+        page_body(ui, path, |ui| {
+            for (index, fault) in faults_in(status, path).enumerate() {
+                explain_fault(ui, fault);
+                self.fault_buttons(ui, fault, index);
                 ui.add_space(16.0);
             }
-            let mut waiting: Vec<&Entry> = untrusted(&view.status, path).collect();
-            waiting.dedup_by_key(|entry| &entry.trust);
-            if !waiting.is_empty() {
-                self.trust(ui, &waiting);
+            let mut untrusted: Vec<&Entry> = untrusted_in(status, path).collect();
+            untrusted.dedup_by_key(|entry| &entry.trust);
+            if !untrusted.is_empty() {
+                self.ask_for_trust(ui, &untrusted);
             }
         });
         footer(ui, |ui| {
@@ -60,83 +57,67 @@ impl Panel {
         });
     }
 
-    fn fault(&mut self, ui: &mut Ui, view: &View, fault: &FileFault) {
-        let (palette, finding) = (palette(ui), &fault.finding);
-        boxed(ui, palette.tinted(palette.of(fault.health())), |ui| {
-            paragraph(ui, sentence(&finding.message), strong(13.0), palette.text);
-            finding
-                .hint
-                .iter()
-                .for_each(|hint| drop(text::body(ui, sentence(hint))));
-            ui.add_space(4.0);
-            aside(ui, format!("{}, read by {}", fault.place(), fault.label));
-        });
-        if finding
-            .fix
-            .as_ref()
-            .is_some_and(|fix| !fix.preview.is_empty())
-        {
-            edit(ui, finding, &fault.place());
-        }
+    /// `index` counts the faults of this file.
+    fn fault_buttons(&mut self, ui: &mut Ui, fault: &FileFault, index: usize) {
         buttons(ui, |ui| {
-            if finding.fix.is_some() && fix_button(ui, finding) {
+            if fault.finding.fix.is_some() && fix_button(ui, &fault.finding) {
                 self.actions.push(Action::FixFile(fault.path.clone()));
             }
             if button(ui, "Copy errors").clicked() {
-                self.copy(
-                    ui,
-                    Prose {
-                        snapshot: &view.snapshot(),
-                        reader: Reader::Person,
-                    }
-                    .file_error(fault),
-                );
+                let path = fault.path.clone();
+                self.copy(ui, CopyRequest::FileError { path, index });
             }
             if button(ui, "Ask an agent").clicked() {
-                self.copy(
-                    ui,
-                    question(
-                        &Prose {
-                            snapshot: &view.snapshot(),
-                            reader: Reader::Model,
-                        }
-                        .file_error(fault),
-                    ),
-                );
+                let path = fault.path.clone();
+                self.copy(ui, CopyRequest::FileQuestion { path, index });
             }
         });
     }
 
-    fn trust(&mut self, ui: &mut Ui, entries: &[&Entry]) {
-        text::body(
+    fn ask_for_trust(&mut self, ui: &mut Ui, entries: &[&Entry]) {
+        body(
             ui,
             "No agent has approved this file, so nothing in it has been started. Checking it would run these as you:",
         );
         for entry in entries {
-            section(ui, &*entry.name);
-            boxed(ui, palette(ui).fill, |ui| {
-                code(ui, &*entry.target, palette(ui).text);
-                if !entry.env.is_empty() || !entry.headers.is_empty() {
-                    aside(
-                        ui,
-                        format!(
-                            "with {}",
-                            [&entry.env[..], &entry.headers].concat().join(", ")
-                        ),
-                    );
-                }
-            });
+            what_would_run(ui, entry);
         }
         buttons(ui, |ui| {
             if primary_button(ui, "Allow").clicked() {
-                self.actions.push(Action::Allow(
-                    entries
-                        .iter()
-                        .filter_map(|entry| entry.trust.clone())
-                        .collect(),
-                ));
+                let fingerprints = entries.iter().filter_map(|entry| entry.trust.clone());
+                self.actions.push(Action::Allow(fingerprints.collect()));
             }
             aside(ui, "Each stays allowed until its entry changes.");
         });
     }
+}
+
+fn explain_fault(ui: &mut Ui, fault: &FileFault) {
+    let palette = palette(ui);
+    let finding = &fault.finding;
+    boxed(ui, palette.tinted(palette.of(fault.health())), |ui| {
+        heading(ui, sentence(&finding.message), 13.0);
+        if let Some(hint) = &finding.hint {
+            body(ui, sentence(hint));
+        }
+        ui.add_space(4.0);
+        aside(ui, format!("{}, read by {}", fault.place(), fault.label));
+    });
+    if let Some(fix) = &finding.fix
+        && !fix.preview.is_empty()
+    {
+        fix_preview(ui, finding, &fault.place());
+    }
+}
+
+/// An entry's command line or URL, with the names of its variables and headers.
+fn what_would_run(ui: &mut Ui, entry: &Entry) {
+    section(ui, &*entry.name);
+    boxed(ui, palette(ui).fill, |ui| {
+        code(ui, &*entry.target, palette(ui).text);
+        let names = [entry.env.as_slice(), entry.headers.as_slice()].concat();
+        if !names.is_empty() {
+            aside(ui, format!("with {}", names.join(", ")));
+        }
+    });
 }

@@ -1,88 +1,100 @@
 //! What every page has: a title, a body that scrolls, and a footer.
 
-use egui::{Align2, Frame, Key, Margin, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
-use mcptend_model::{Health, Status};
+use egui::{
+    Align, Frame, Id, Key, Layout, Margin, Pos2, Rect, Role, ScrollArea, Sense, Ui, UiBuilder,
+    pos2, vec2,
+};
+use mcptend_model::Status;
 
 use super::Panel;
-use crate::controls::announce;
+use crate::controls::{announce, describe};
 use crate::look::{MARGIN, palette, regular, strong};
-use crate::marks::shape;
-use crate::text::{aside, line, paragraph, warning};
+use crate::marks::Indicator;
+use crate::text::{Span, aside, heading, line_from, warning};
 
+const TITLE_HEIGHT: f32 = 58.0;
+const FOOTER_HEIGHT: f32 = 39.0;
+/// How far Page Up and Page Down scroll: a little less than any page shows.
+const PAGE_STEP: f32 = 380.0;
+
+/// The two lines at the top of a page.
 pub(super) struct Title<'a> {
-    pub text: &'a str,
-    pub below: &'a str,
-    /// A shape before the text, and whether it spins.
-    pub health: Option<(Health, bool)>,
-    pub has_back: bool,
+    text: &'a str,
+    subtitle: &'a str,
+    indicator: Option<Indicator>,
+    has_back_button: bool,
 }
 
-impl Panel {
-    pub(super) fn title(&mut self, ui: &mut Ui, title: &Title<'_>) {
-        let (palette, (id, rect)) = (
-            palette(ui),
-            ui.allocate_space(vec2(ui.available_width(), 58.0)),
-        );
-        let mut left = rect.left() + MARGIN;
-        if title.has_back {
-            let button =
-                Rect::from_center_size(pos2(left + 5.0, rect.top() + 31.0), vec2(24.0, 32.0));
-            let response = ui.interact(button, id.with("back"), Sense::click());
-            let chevron =
-                [(3.0, -6.0), (-3.0, 0.0), (3.0, 6.0)].map(|(x, y)| button.center() + vec2(x, y));
-            ui.painter().line(
-                chevron.into(),
-                (
-                    1.6,
-                    if response.hovered() {
-                        palette.text
-                    } else {
-                        palette.dim
-                    },
-                ),
-            );
-            announce(ui, &response, Role::Button, "Back", None);
-            if response.clicked() {
-                self.go_back();
-            }
-            left += 22.0;
+impl<'a> Title<'a> {
+    pub fn new(text: &'a str, subtitle: &'a str) -> Self {
+        Self {
+            text,
+            subtitle,
+            indicator: None,
+            has_back_button: false,
         }
-        let (width, indent) = (
-            rect.right() - MARGIN - left,
-            if title.health.is_some() { 17.0 } else { 0.0 },
-        );
-        if let Some((health, is_checking)) = title.health {
-            shape(ui, pos2(left + 5.0, rect.top() + 23.0), health, is_checking);
+    }
+
+    pub fn with_back_button(mut self) -> Self {
+        self.has_back_button = true;
+        self
+    }
+
+    pub fn with_indicator(mut self, indicator: Indicator) -> Self {
+        self.indicator = Some(indicator);
+        self
+    }
+
+    /// Paints both lines from `corner`. If either may have been cut, a tooltip shows them whole.
+    fn paint(&self, ui: &Ui, id: Id, corner: Pos2, width: f32) {
+        let palette = palette(ui);
+        let mut indent = 0.0;
+        if let Some(indicator) = self.indicator {
+            indicator.paint(ui, corner + vec2(5.0, 23.0));
+            indent = 17.0;
         }
-        let upper = line(
-            ui,
-            pos2(left + indent, rect.top() + 23.0),
-            Align2::LEFT_CENTER,
-            width - indent,
-            &[(title.text, strong(15.0), palette.text)],
-        );
-        let lower = line(
-            ui,
-            pos2(left, rect.top() + 41.0),
-            Align2::LEFT_CENTER,
-            width,
-            &[(title.below, regular(12.0), palette.dim)],
-        );
-        let heading = ui.interact(upper.union(lower), id.with("title"), Sense::hover());
-        heading.widget_info(|| {
-            WidgetInfo::labeled(
-                Role::Heading,
-                true,
-                format!("{}. {}", title.text, title.below),
-            )
-        });
-        if lower.width().max(upper.width() + indent) > width - 12.0 {
-            heading.on_hover_text(format!("{}\n{}", title.text, title.below));
+        let text = Span::new(self.text, strong(15.0), palette.text);
+        let upper = line_from(ui, corner + vec2(indent, 23.0), width - indent, &[text]);
+        let subtitle = Span::new(self.subtitle, regular(12.0), palette.dim);
+        let lower = line_from(ui, corner + vec2(0.0, 41.0), width, &[subtitle]);
+
+        let response = ui.interact(upper.union(lower), id, Sense::hover());
+        let name = format!("{}. {}", self.text, self.subtitle);
+        describe(&response, Role::Heading, &name);
+        let widest = lower.width().max(upper.width() + indent);
+        if widest > width - 12.0 {
+            response.on_hover_text(format!("{}\n{}", self.text, self.subtitle));
         }
     }
 }
 
-/// Between the side margins.
+impl Panel {
+    pub(super) fn title(&mut self, ui: &mut Ui, title: Title<'_>) {
+        let (id, rect) = ui.allocate_space(vec2(ui.available_width(), TITLE_HEIGHT));
+        let mut left = rect.left() + MARGIN;
+        if title.has_back_button {
+            if back_button(ui, id.with("back"), pos2(left + 5.0, rect.top() + 31.0)) {
+                self.go_back();
+            }
+            left += 22.0;
+        }
+        let width = rect.right() - MARGIN - left;
+        title.paint(ui, id.with("title"), pos2(left, rect.top()), width);
+    }
+}
+
+/// Returns whether it was clicked.
+fn back_button(ui: &Ui, id: Id, centre: Pos2) -> bool {
+    let rect = Rect::from_center_size(centre, vec2(24.0, 32.0));
+    let response = ui.interact(rect, id, Sense::click());
+    let chevron = [(3.0, -6.0), (-3.0, 0.0), (3.0, 6.0)].map(|(x, y)| centre + vec2(x, y));
+    let colour = palette(ui).text_or_dim(response.hovered());
+    ui.painter().line(chevron.into(), (1.6, colour));
+    announce(ui, &response, Role::Button, "Back", None);
+    response.clicked()
+}
+
+/// Puts the content between the side margins.
 pub(super) fn inset<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
     Frame::new()
         .inner_margin(Margin::symmetric(MARGIN as i8, 0))
@@ -90,24 +102,21 @@ pub(super) fn inset<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
         .inner
 }
 
-const FOOTER_HEIGHT: f32 = 39.0;
-/// A little less than any page shows.
-const PAGE_STEP: f32 = 380.0;
-
-/// All the room that the footer leaves. `name` keeps each page's place apart.
-pub(super) fn scrolling(ui: &Ui, name: &str) -> ScrollArea {
+/// An area that takes all the room above the footer. Each `name` keeps a scroll position of its own.
+pub(super) fn scroll_area(ui: &Ui, name: &str) -> ScrollArea {
     ScrollArea::vertical()
         .id_salt(name)
         .auto_shrink(false)
         .max_height(ui.available_height() - FOOTER_HEIGHT)
 }
 
-pub(super) fn body(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
-    scrolling(ui, name).show(ui, |ui| {
-        let pages = |key| ui.input(|input| input.num_presses(key)) as f32;
-        let step = (pages(Key::PageUp) - pages(Key::PageDown)) * PAGE_STEP;
-        if step != 0.0 {
-            ui.scroll_with_delta(vec2(0.0, step));
+/// A scroll area with margins, which Page Up and Page Down move.
+pub(super) fn page_body(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
+    scroll_area(ui, name).show(ui, |ui| {
+        let presses = |key| ui.input(|input| input.num_presses(key)) as f32;
+        let distance = (presses(Key::PageUp) - presses(Key::PageDown)) * PAGE_STEP;
+        if distance != 0.0 {
+            ui.scroll_with_delta(vec2(0.0, distance));
         }
         ui.add_space(3.0);
         inset(ui, content);
@@ -116,15 +125,14 @@ pub(super) fn body(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
 }
 
 pub(super) fn footer(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
-    let whole = ui.max_rect();
-    let rect = whole.with_min_y(whole.bottom() - FOOTER_HEIGHT);
+    let page = ui.max_rect();
+    let rect = page.with_min_y(page.bottom() - FOOTER_HEIGHT);
     ui.painter()
         .hline(rect.x_range(), rect.top() + 0.5, (1.0, palette(ui).line));
-    let row = egui::UiBuilder::new().max_rect(rect.shrink2(vec2(MARGIN - 3.0, 0.0)));
-    ui.scope_builder(
-        row.layout(egui::Layout::left_to_right(egui::Align::Center)),
-        content,
-    );
+    let row = UiBuilder::new()
+        .max_rect(rect.shrink2(vec2(MARGIN - 3.0, 0.0)))
+        .layout(Layout::left_to_right(Align::Center));
+    ui.scope_builder(row, content);
 }
 
 /// The monitor's own troubles.
@@ -135,20 +143,15 @@ pub(super) fn notices(ui: &mut Ui, status: &Status) {
     }
 }
 
-/// For a list with nothing in it.
-pub(super) fn emptiness(ui: &mut Ui, health: Option<(Health, bool)>, what: &str, advice: &str) {
+/// What a page shows in place of a list with nothing in it.
+pub(super) fn placeholder(ui: &mut Ui, indicator: Option<Indicator>, what: &str, advice: &str) {
     ui.vertical_centered(|ui| {
         ui.set_max_width(280.0);
         let (_, above) = ui.allocate_space(vec2(20.0, 150.0));
-        if let Some((health, is_checking)) = health {
-            shape(
-                ui,
-                above.center_bottom() - vec2(0.0, 14.0),
-                health,
-                is_checking,
-            );
+        if let Some(indicator) = indicator {
+            indicator.paint(ui, above.center_bottom() - vec2(0.0, 14.0));
         }
-        paragraph(ui, what, strong(13.5), palette(ui).text);
+        heading(ui, what, 13.5);
         ui.add_space(4.0);
         aside(ui, advice);
     });

@@ -1,163 +1,197 @@
-//! The keyboard. Tab reaches every control; these are the short ways.
+//! The keyboard's shortcuts. Besides these, Tab reaches every control.
 
 use std::sync::Arc;
 
 use egui::{Event, FocusDirection, Key, Modifiers, Popup, Ui};
 use mcptend_model::Server;
 
-use super::list::{TABS, search_field};
-use super::menu::Copying;
-use super::outline::Item;
+use super::Panel;
+use super::navigation::{Page, search_field_id};
+use super::outline::{Item, TABS};
 use super::rows::row_id;
-use super::{Page, Panel};
-use crate::{Action, View};
+use crate::action::{Action, CopyRequest};
+use crate::view::View;
 
+// Keys, each with the number of rows or tabs that it moves by.
 const UP_AND_DOWN: [(Key, isize); 2] = [(Key::ArrowUp, -1), (Key::ArrowDown, 1)];
 const PAGING: [(Key, isize); 2] = [(Key::PageUp, -10), (Key::PageDown, 10)];
 const SIDEWAYS: [(Key, isize); 2] = [(Key::ArrowLeft, -1), (Key::ArrowRight, 1)];
 
 impl Panel {
-    pub(super) fn take_keys(&mut self, ui: &Ui, view: &View) {
+    /// Acts on at most one key in a frame.
+    pub(super) fn handle_keys(&mut self, ui: &Ui, view: &View) {
         // A menu or a dialog has the keyboard to itself.
-        if Popup::is_any_open(ui.ctx())
-            || view.repair.is_some()
-            || self.file_to_open.is_some()
-            || self.asks_about_updates(view)
-        {
+        if Popup::is_any_open(ui.ctx()) || self.has_dialog(view) {
             return;
         }
-        let pressed = |modifiers: Modifiers, key: Key| {
-            ui.input_mut(|input| input.consume_key(modifiers, key))
-        };
-        let focused = ui.memory(|memory| memory.focused());
-        let is_typing = focused == Some(search_field());
-        if pressed(Modifiers::NONE, Key::Escape) {
-            self.go_back();
-        } else if pressed(Modifiers::COMMAND, Key::W) {
-            self.actions.push(Action::Close);
-        } else if pressed(Modifiers::COMMAND, Key::Q) {
-            self.actions.push(Action::Quit);
-        } else if !view.memory.welcomed {
-        } else if pressed(Modifiers::COMMAND, Key::F) {
-            self.start_search(ui);
-        } else if pressed(Modifiers::COMMAND, Key::Comma) {
-            self.open_settings();
-        } else if pressed(Modifiers::COMMAND, Key::R) {
-            let name = self.current(view).map(|server| server.name.clone());
-            self.actions.push(Action::Check(name));
-        } else if ui.input(|input| input.events.contains(&Event::Copy)) && !is_typing {
-            if let Some(server) = self.current(view) {
-                self.copy_about(
-                    ui,
-                    view,
-                    server,
-                    if server.health().needs_you() {
-                        Copying::Errors
-                    } else {
-                        Copying::Details
-                    },
-                );
+        if self.handle_closing_keys(ui) {
+            return;
+        }
+        if !view.memory.welcomed || self.handle_command_keys(ui, view) {
+            return;
+        }
+        match self.page {
+            Page::List => self.handle_list_keys(ui, view),
+            Page::Card(_) => {
+                if let Some(step) = take_step(ui, &UP_AND_DOWN) {
+                    self.open_neighbouring_card(step, view);
+                }
             }
-        } else if matches!(self.page, Page::Card(_))
-            && let Some(step) = step_of(ui, &UP_AND_DOWN)
-        {
-            self.turn_card(step, view);
-        } else if self.page != Page::List {
-        } else if let Some(step) = step_of(ui, &UP_AND_DOWN).or_else(|| step_of(ui, &PAGING)) {
-            self.move_selection(step);
-        } else if !is_typing && let Some(step) = step_of(ui, &SIDEWAYS) {
-            let now = TABS
-                .iter()
-                .position(|(tab, _)| *tab == self.filter.tab)
-                .unwrap_or(0);
-            self.filter.tab = TABS[(now + TABS.len()).saturating_add_signed(step) % TABS.len()].0;
-        } else if (is_typing
-            || focused.is_none()
-            || focused == self.selected.as_deref().map(row_id))
-            && pressed(Modifiers::NONE, Key::Enter)
-        {
-            self.move_selection(0);
-            let outline = self.outline();
-            if let Some(&index) = self
-                .selected
-                .as_ref()
-                .and_then(|key| outline.index_of.get(key))
-            {
-                self.open(&outline.rows[index].item, view);
-            }
+            _ => {}
         }
     }
 
-    /// Closes the innermost thing that is open.
-    pub(super) fn go_back(&mut self) {
-        match self.page.clone() {
-            Page::Compare(name) => self.go_to(Page::Card(name)),
-            Page::List if self.filter.query.is_some() => self.filter.query = None,
-            Page::List => self.actions.push(Action::Close),
-            _ => self.go_to(Page::List),
+    /// The keys that work even on the first run's page. Returns whether one was pressed.
+    fn handle_closing_keys(&mut self, ui: &Ui) -> bool {
+        if take_key(ui, Modifiers::NONE, Key::Escape) {
+            self.go_back();
+        } else if take_key(ui, Modifiers::COMMAND, Key::W) {
+            self.actions.push(Action::Close);
+        } else if take_key(ui, Modifiers::COMMAND, Key::Q) {
+            self.actions.push(Action::Quit);
+        } else {
+            return false;
         }
-        self.follows_selection = true;
+        true
+    }
+
+    /// The keys that work on every other page. Returns whether one was pressed.
+    fn handle_command_keys(&mut self, ui: &Ui, view: &View) -> bool {
+        if take_key(ui, Modifiers::COMMAND, Key::F) {
+            self.open_search(ui);
+        } else if take_key(ui, Modifiers::COMMAND, Key::Comma) {
+            self.open_settings();
+        } else if take_key(ui, Modifiers::COMMAND, Key::R) {
+            let name = self.current_server(view).map(|server| server.name.clone());
+            self.actions.push(Action::Check(name));
+        } else if ui.input(|input| input.events.contains(&Event::Copy)) && !is_typing(ui) {
+            self.copy_current_server(ui, view);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn handle_list_keys(&mut self, ui: &Ui, view: &View) {
+        if let Some(step) = take_step(ui, &UP_AND_DOWN).or_else(|| take_step(ui, &PAGING)) {
+            self.move_selection(step);
+        } else if !is_typing(ui)
+            && let Some(step) = take_step(ui, &SIDEWAYS)
+        {
+            self.switch_tab(step);
+        } else if !self.is_focus_on_a_control(ui) && take_key(ui, Modifiers::NONE, Key::Enter) {
+            self.open_selection(view);
+        }
+    }
+
+    /// Whether the focus is on something that takes Enter for itself.
+    fn is_focus_on_a_control(&self, ui: &Ui) -> bool {
+        let Some(focused) = ui.memory(|memory| memory.focused()) else {
+            return false;
+        };
+        let selected_row = self.selected.as_deref().map(row_id);
+        focused != search_field_id() && Some(focused) != selected_row
+    }
+
+    fn copy_current_server(&mut self, ui: &Ui, view: &View) {
+        let Some(server) = self.current_server(view) else {
+            return;
+        };
+        let name = server.name.clone();
+        if server.health().needs_you() {
+            self.copy(ui, CopyRequest::ServerErrors(name));
+        } else {
+            self.copy(ui, CopyRequest::ServerDetails(name));
+        }
+    }
+
+    /// The first tab follows the last.
+    fn switch_tab(&mut self, step: isize) {
+        let current = TABS
+            .iter()
+            .position(|(tab, _)| *tab == self.filter.tab)
+            .unwrap_or(0);
+        let next = (current + TABS.len()).saturating_add_signed(step) % TABS.len();
+        self.filter.tab = TABS[next].0;
     }
 
     /// With nothing selected, any step leads to the first row.
     fn move_selection(&mut self, step: isize) {
         let outline = self.outline();
-        let keys = outline
+        let keys: Vec<&Arc<str>> = outline
             .rows
             .iter()
             .filter(|row| !matches!(row.item, Item::Heading(_)))
-            .map(|row| &row.key);
-        let keys: Vec<&Arc<str>> = keys.collect();
-        let now = keys
+            .map(|row| &row.key)
+            .collect();
+        let current = keys
             .iter()
             .position(|key| Some(*key) == self.selected.as_ref());
-        let next = now.map_or(0, |now| now.saturating_add_signed(step).min(keys.len() - 1));
-        (self.selected, self.follows_selection) = (keys.get(next).copied().cloned(), true);
+        let next = match current {
+            Some(current) => current.saturating_add_signed(step).min(keys.len() - 1),
+            None => 0,
+        };
+        self.selected = keys.get(next).map(|key| Arc::clone(key));
+        self.follows_selection = true;
     }
 
-    /// To the card of the list's next or previous server, as if the list were still in sight.
-    fn turn_card(&mut self, step: isize, view: &View) {
+    /// Opens the selected row, or else the first.
+    fn open_selection(&mut self, view: &View) {
+        self.move_selection(0);
         let outline = self.outline();
-        let Some(&now) = self
-            .selected
-            .as_ref()
-            .and_then(|key| outline.index_of.get(key))
-        else {
+        if let Some(index) = self.selected_index(&outline) {
+            self.open_item(&outline.rows[index].item, &view.status);
+        }
+    }
+
+    /// Goes to the card of the list's next or previous server, as if the list were still in sight.
+    fn open_neighbouring_card(&mut self, step: isize, view: &View) {
+        let outline = self.outline();
+        let Some(mut index) = self.selected_index(&outline) else {
             return;
         };
-        let mut onward =
-            (1..).map_while(|rows| outline.rows.get(now.checked_add_signed(step * rows)?));
-        if let Some(row) =
-            onward.find(|row| matches!(row.item, Item::Server(_) | Item::Entry { .. }))
+        while let Some(next) = index.checked_add_signed(step)
+            && let Some(row) = outline.rows.get(next)
         {
-            self.selected = Some(Arc::clone(&row.key));
-            self.open(&row.item, view);
+            if row.item.server(&view.status).is_some() {
+                self.selected = Some(Arc::clone(&row.key));
+                self.open_item(&row.item, &view.status);
+                return;
+            }
+            index = next;
         }
     }
 
     /// The server whose card is open, or whose row is selected.
-    fn current<'a>(&mut self, view: &'a View) -> Option<&'a Server> {
-        let outline = self.outline();
+    fn current_server<'a>(&mut self, view: &'a View) -> Option<&'a Server> {
         match &self.page {
             Page::Card(name) | Page::Compare(name) => view.status.server(name),
             Page::List => {
-                match outline.rows[*outline.index_of.get(self.selected.as_ref()?)?].item {
-                    Item::Server(server) | Item::Entry { server, .. } => {
-                        view.status.servers.get(server)
-                    }
-                    _ => None,
-                }
+                let outline = self.outline();
+                let index = self.selected_index(&outline)?;
+                outline.rows[index].item.server(&view.status)
             }
             _ => None,
         }
     }
 }
 
-/// Takes a press of one of these keys, which then does not move the focus as well.
-fn step_of(ui: &Ui, steps: &[(Key, isize)]) -> Option<isize> {
-    let (_, step) = steps
-        .iter()
-        .find(|(key, _)| ui.input_mut(|input| input.consume_key(Modifiers::NONE, *key)))?;
-    ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
-    Some(*step)
+fn is_typing(ui: &Ui) -> bool {
+    ui.memory(|memory| memory.focused()) == Some(search_field_id())
+}
+
+/// Returns whether the key was pressed. No control sees that press afterwards.
+fn take_key(ui: &Ui, modifiers: Modifiers, key: Key) -> bool {
+    ui.input_mut(|input| input.consume_key(modifiers, key))
+}
+
+/// Takes a press of one of these keys, and keeps egui from moving the focus for it as well.
+fn take_step(ui: &Ui, steps: &[(Key, isize)]) -> Option<isize> {
+    for &(key, step) in steps {
+        if take_key(ui, Modifiers::NONE, key) {
+            ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+            return Some(step);
+        }
+    }
+    None
 }

@@ -1,95 +1,45 @@
-//! The panel's first page.
+//! The panel's first page, on its Agents and Servers tabs.
 
-use egui::{Frame, Id, Margin, Rect, TextEdit, Ui, vec2};
-use mcptend_model::Health;
+use egui::style::ScrollAnimation;
+use egui::{Frame, Margin, Rect, TextEdit, Ui, vec2};
 use mcptend_model::time::ago;
+use mcptend_model::{Health, Status};
 
-use super::frame::{Title, emptiness, footer, inset, notices, scrolling};
-use super::outline::Outline;
-use super::{Panel, Tab};
-use crate::controls::{at_the_right, quiet_button, segments, tick};
+use super::Panel;
+use super::frame::{Title, footer, inset, notices, placeholder, scroll_area};
+use super::navigation::search_field_id;
+use super::outline::{Outline, TABS, Tab};
+use crate::action::Action;
+use crate::controls::{at_the_right, checkbox, quiet_button, tabs};
 use crate::look::{palette, regular};
-use crate::marks::spinner;
+use crate::marks::{Indicator, spinner};
 use crate::text::sentence;
-use crate::{Action, View};
-
-pub(super) const TABS: [(Tab, &str); 3] = [
-    (Tab::Agents, "Agents"),
-    (Tab::Servers, "Servers"),
-    (Tab::Apps, "Apps"),
-];
-
-pub(super) fn search_field() -> Id {
-    Id::unique("search")
-}
+use crate::view::View;
 
 impl Panel {
-    pub(super) fn list(&mut self, ui: &mut Ui, view: &View) {
+    pub(super) fn list_page(&mut self, ui: &mut Ui, view: &View) {
         let outline = self.outline();
-        let age = match view.status.checked {
-            _ if outline.is_checking => "checking…".into(),
-            Some(checked) => format!("checked {}", ago(checked, &view.now())),
-            None => "not checked yet".into(),
-        };
-        let below = if outline.fine > 0 {
-            format!("{} fine · {age}", outline.fine)
-        } else {
-            sentence(&age)
-        };
-        self.title(
-            ui,
-            &Title {
-                text: &outline.headline,
-                below: &below,
-                health: None,
-                has_back: false,
-            },
-        );
+        self.title(ui, Title::new(&outline.headline, &subtitle(view, &outline)));
         inset(ui, |ui| {
-            ui.add_space(2.0);
-            self.filter.tab = segments(ui, "", self.filter.tab, &TABS).unwrap_or(self.filter.tab);
-            self.search(ui);
+            self.list_tabs(ui);
+            self.search_field(ui);
             notices(ui, &view.status);
             ui.add_space(10.0);
         });
+        // The tabs or the search field may just have changed the filter.
         let outline = self.outline();
         self.rows(ui, view, &outline);
-        footer(ui, |ui| {
-            if tick(ui, "Problems only", self.filter.problems_only) {
-                self.filter.problems_only ^= true;
-                self.actions
-                    .push(Action::ProblemsOnly(self.filter.problems_only));
-            }
-            at_the_right(ui, |ui| {
-                if quiet_button(ui, "Settings").clicked() {
-                    self.open_settings();
-                }
-                self.actions.extend(
-                    quiet_button(ui, "Refresh")
-                        .clicked()
-                        .then_some(Action::Check(None)),
-                );
-                if quiet_button(ui, "Search").clicked() {
-                    self.start_search(ui);
-                }
-                if outline.is_checking {
-                    let (_, room) = ui.allocate_space(vec2(10.0, 10.0));
-                    spinner(ui, room.center());
-                }
-            });
-        });
+        footer(ui, |ui| self.list_footer(ui, outline.is_checking));
     }
 
-    pub(super) fn start_search(&mut self, ui: &Ui) {
-        self.page = super::Page::List;
-        if self.filter.tab == Tab::Apps {
-            self.filter.tab = Tab::Servers;
+    pub(super) fn list_tabs(&mut self, ui: &mut Ui) {
+        ui.add_space(2.0);
+        if let Some(tab) = tabs(ui, self.filter.tab, &TABS) {
+            self.filter.tab = tab;
         }
-        self.filter.query.get_or_insert_default();
-        ui.memory_mut(|memory| memory.request_focus(search_field()));
     }
 
-    fn search(&mut self, ui: &mut Ui) {
+    fn search_field(&mut self, ui: &mut Ui) {
         let Some(query) = &mut self.filter.query else {
             return;
         };
@@ -99,101 +49,114 @@ impl Panel {
             .corner_radius(8)
             .inner_margin(Margin::symmetric(10, 7));
         let field = TextEdit::singleline(query)
-            .id(search_field())
+            .id(search_field_id())
             .frame(frame)
-            .font(regular(13.0));
-        ui.add(
-            field
-                .hint_text("Servers, agents and tools")
-                .desired_width(f32::INFINITY),
-        )
-        .accessible_name("Search for");
+            .font(regular(13.0))
+            .hint_text("Servers, agents and tools")
+            .desired_width(f32::INFINITY);
+        ui.add(field).accessible_name("Search for");
     }
 
-    /// Only the rows in sight are laid out.
+    fn list_footer(&mut self, ui: &mut Ui, is_checking: bool) {
+        if checkbox(ui, "Problems only", self.filter.problems_only) {
+            self.filter.problems_only = !self.filter.problems_only;
+            self.actions
+                .push(Action::ProblemsOnly(self.filter.problems_only));
+        }
+        at_the_right(ui, |ui| {
+            if quiet_button(ui, "Settings").clicked() {
+                self.open_settings();
+            }
+            if quiet_button(ui, "Refresh").clicked() {
+                self.actions.push(Action::Check(None));
+            }
+            if quiet_button(ui, "Search").clicked() {
+                self.open_search(ui);
+            }
+            if is_checking {
+                let (_, room) = ui.allocate_space(vec2(10.0, 10.0));
+                spinner(ui, room.center());
+            }
+        });
+    }
+
     fn rows(&mut self, ui: &mut Ui, view: &View, outline: &Outline) {
-        let name = if self.filter.tab == Tab::Agents {
-            "agents"
-        } else {
-            "servers"
+        let name = match self.filter.tab {
+            Tab::Agents => "agents",
+            _ => "servers",
         };
-        scrolling(ui, name).show_viewport(ui, |ui, sight| {
+        scroll_area(ui, name).show_viewport(ui, |ui, viewport| {
             if outline.rows.is_empty() {
-                return self.nothing(ui, view);
-            }
-            let (_, whole) = ui.allocate_space(vec2(ui.available_width(), outline.height + 8.0));
-            let rect_of = |index: usize| {
-                let row = &outline.rows[index];
-                Rect::from_min_size(
-                    whole.min + vec2(8.0, row.top),
-                    vec2(whole.width() - 16.0, row.height),
-                )
-            };
-            let selected = self
-                .selected
-                .as_ref()
-                .and_then(|key| outline.index_of.get(key))
-                .copied();
-            if let Some(index) = selected.filter(|_| self.follows_selection) {
-                ui.scroll_to_rect_animation(
-                    rect_of(index).expand(26.0),
-                    None,
-                    egui::style::ScrollAnimation::none(),
-                );
-            }
-            let first = outline
-                .rows
-                .partition_point(|row| row.top + row.height < sight.top());
-            let in_sight = first
-                ..outline
-                    .rows
-                    .partition_point(|row| row.top <= sight.bottom());
-            // The selected row holds the focus, and would lose it if it were left out.
-            for index in selected
-                .filter(|index| !in_sight.contains(index))
-                .into_iter()
-                .chain(in_sight)
-            {
-                self.row(ui, view, &outline.rows[index], rect_of(index));
+                self.explain_empty_list(ui, &view.status);
+            } else {
+                self.visible_rows(ui, view, outline, viewport);
             }
         });
         self.follows_selection = false;
     }
 
-    fn nothing(&self, ui: &mut Ui, view: &View) {
-        let status = &view.status;
-        let (health, what, advice) = match self
-            .filter
-            .query
-            .as_deref()
-            .filter(|query| !query.trim().is_empty())
-        {
-            Some(_) => (
-                None,
-                "Nothing matches",
-                "Search looks at the names of servers, agents and tools.",
-            ),
-            None if status.pid == 0 && status.notices.is_empty() => (
-                Some((Health::Checking, true)),
+    /// Takes the room of all rows, but draws only those in the viewport.
+    fn visible_rows(&mut self, ui: &mut Ui, view: &View, outline: &Outline, viewport: Rect) {
+        let (_, list) = ui.allocate_space(vec2(ui.available_width(), outline.height + 8.0));
+        let rect_of = |index: usize| {
+            let row = &outline.rows[index];
+            let corner = list.min + vec2(8.0, row.top);
+            Rect::from_min_size(corner, vec2(list.width() - 16.0, row.height))
+        };
+        let visible = outline.rows_between(viewport.top(), viewport.bottom());
+        if let Some(selected) = self.selected_index(outline) {
+            if self.follows_selection {
+                let with_neighbours = rect_of(selected).expand(26.0);
+                ui.scroll_to_rect_animation(with_neighbours, None, ScrollAnimation::none());
+            }
+            // The selected row holds the focus, and would lose it if it were left out.
+            if !visible.contains(&selected) {
+                self.row(ui, view, &outline.rows[selected], rect_of(selected));
+            }
+        }
+        for index in visible {
+            self.row(ui, view, &outline.rows[index], rect_of(index));
+        }
+    }
+
+    fn explain_empty_list(&self, ui: &mut Ui, status: &Status) {
+        let query = self.filter.query.as_deref().unwrap_or("");
+        let has_monitor_reported = status.pid != 0;
+        if !query.trim().is_empty() {
+            let advice = "Search looks at the names of servers, agents and tools.";
+            placeholder(ui, None, "Nothing matches", advice);
+        } else if !has_monitor_reported && status.notices.is_empty() {
+            let spinner = Some(Indicator::SPINNER);
+            placeholder(
+                ui,
+                spinner,
                 "Looking for your servers",
                 "This takes a moment.",
-            ),
-            None if status.servers.is_empty() => (
-                None,
-                "No MCP servers found",
-                "Add one in any of your agents, and it appears here by itself.",
-            ),
-            None if self.filter.problems_only => (
-                Some((Health::Fine, false)),
-                "No problems",
-                "Nothing needs you just now.",
-            ),
-            None => (
-                None,
-                "Every server is hidden",
-                "Settings › Servers shows them again.",
-            ),
-        };
-        emptiness(ui, health, what, advice);
+            );
+        } else if status.servers.is_empty() {
+            let advice = "Add one in any of your agents, and it appears here by itself.";
+            placeholder(ui, None, "No MCP servers found", advice);
+        } else if self.filter.problems_only {
+            let fine = Some(Indicator::of(Health::Fine));
+            placeholder(ui, fine, "No problems", "Nothing needs you just now.");
+        } else {
+            let advice = "Settings › Servers shows them again.";
+            placeholder(ui, None, "Every server is hidden", advice);
+        }
+    }
+}
+
+/// As in "4 fine · checked 2 min ago".
+fn subtitle(view: &View, outline: &Outline) -> String {
+    let age = if outline.is_checking {
+        "checking…".into()
+    } else if let Some(checked) = view.status.checked {
+        format!("checked {}", ago(checked, &view.now()))
+    } else {
+        "not checked yet".into()
+    };
+    match outline.fine_count {
+        0 => sentence(&age),
+        fine => format!("{fine} fine · {age}"),
     }
 }

@@ -1,137 +1,87 @@
-//! What can be done with a server, from its row's menu, its card or the keyboard.
+//! The context menu of a server's row.
 
-use egui::{Key, Modifiers, Popup, Response, Ui};
-use mcptend_model::Server;
-use mcptend_status::prose::{Prose, Reader, question};
+use egui::{Key, Modifiers, Popup, Response, SetOpenCommand, Ui};
+use mcptend_model::{Mark, Server};
 
 use super::Panel;
+use crate::action::{Action, CopyRequest};
 use crate::controls::menu_item;
-use crate::{Action, Mark, View};
-
-#[derive(Clone, Copy)]
-pub(super) enum Copying {
-    Details,
-    Errors,
-    Question,
-}
-
-pub(super) fn is_paused(server: &Server) -> bool {
-    server.entries.iter().any(|entry| entry.paused)
-}
-
-pub(super) fn differs(server: &Server) -> bool {
-    server
-        .entries
-        .iter()
-        .flat_map(|entry| entry.problems())
-        .any(|finding| finding.code.is_difference())
-}
+use crate::summary::{differs, is_paused};
 
 impl Panel {
-    pub(super) fn context_menu(&mut self, row: &Response, view: &View, server: &Server) {
-        let is_asked = row.has_focus()
-            && row
-                .ctx
-                .input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::F10));
-        let popup = Popup::context_menu(row).accessible_name("Server");
-        // Opened by key, it has no pointer to lie at.
-        let is_by_key = is_asked
-            || (row.context_menu_opened()
-                && Popup::position_of_id(&row.ctx, popup.get_id()).is_none());
-        let popup = if is_by_key {
-            popup.anchor(row.rect)
-        } else {
-            popup
-        };
-        let popup = if is_asked {
-            popup.open_memory(egui::SetOpenCommand::Bool(true))
-        } else {
-            popup
-        };
+    /// It opens on a right click, or on Shift+F10 while the row has the focus.
+    pub(super) fn context_menu(&mut self, row: &Response, server: &Server) {
+        let context = &row.ctx;
+        let is_key_pressed = row.has_focus()
+            && context.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::F10));
+        let mut popup = Popup::context_menu(row).accessible_name("Server");
+
+        // A menu that was opened by key has no pointer position, and hangs from its row.
+        let has_position = Popup::position_of_id(context, popup.get_id()).is_some();
+        let is_opened_by_key = is_key_pressed || (row.context_menu_opened() && !has_position);
+        if is_opened_by_key {
+            popup = popup.anchor(row.rect);
+        }
+        if is_key_pressed {
+            popup = popup.open_memory(SetOpenCommand::Bool(true));
+        }
+
         popup.show(|ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            let (paused, needs_you) = (is_paused(server), server.health().needs_you());
-            let pause = menu_item(ui, if paused { "Resume" } else { "Pause" });
-            if is_by_key
-                && ui.memory(|memory| memory.focused().is_none_or(|focused| focused == row.id))
-            {
-                pause.request_focus();
+            let focused = ui.memory(|memory| memory.focused());
+            let takes_focus = is_opened_by_key && focused.is_none_or(|id| id == row.id);
+            let Some(action) = show_items(ui, server, takes_focus) else {
+                return;
+            };
+            match action {
+                Action::Copy(request) => self.copy(ui, request),
+                action => self.actions.push(action),
             }
-            let marking = [
-                (pause.clicked(), Mark::Paused, !paused),
-                (
-                    menu_item(ui, if server.pinned { "Unpin" } else { "Pin" }).clicked(),
-                    Mark::Pinned,
-                    !server.pinned,
-                ),
-                (menu_item(ui, "Hide").clicked(), Mark::Hidden, true),
-            ];
-            let copying = [
-                (menu_item(ui, "Copy Details").clicked(), Copying::Details),
-                (
-                    needs_you && menu_item(ui, "Copy Errors").clicked(),
-                    Copying::Errors,
-                ),
-                (
-                    needs_you && menu_item(ui, "Ask an Agent").clicked(),
-                    Copying::Question,
-                ),
-            ];
-            let intending = [
-                (
-                    differs(server) && menu_item(ui, "Mark as Intended").clicked(),
-                    Mark::Intended,
-                    true,
-                ),
-                (
-                    server.intended
-                        && !differs(server)
-                        && menu_item(ui, "Unmark as Intended").clicked(),
-                    Mark::Intended,
-                    false,
-                ),
-            ];
-            if let Some((_, mark, is_set)) = marking
-                .into_iter()
-                .chain(intending)
-                .find(|(is_clicked, ..)| *is_clicked)
-            {
-                self.mark(server, mark, is_set);
-                ui.close();
-            } else if let Some((_, what)) = copying.into_iter().find(|(is_clicked, _)| *is_clicked)
-            {
-                self.copy_about(ui, view, server, what);
-                ui.close();
-            }
+            ui.close();
         });
     }
+}
 
-    pub(super) fn mark(&mut self, server: &Server, mark: Mark, is_set: bool) {
-        self.actions
-            .push(Action::Mark(server.name.clone(), mark, is_set));
+/// Returns the action of the item that was clicked.
+fn show_items(ui: &mut Ui, server: &Server, focuses_first: bool) -> Option<Action> {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let mut chosen = None;
+    for (index, (label, action)) in items(server).into_iter().enumerate() {
+        let item = menu_item(ui, label);
+        if index == 0 && focuses_first {
+            item.request_focus();
+        }
+        if item.clicked() {
+            chosen.get_or_insert(action);
+        }
     }
+    chosen
+}
 
-    pub(super) fn copy_about(&mut self, ui: &Ui, view: &View, server: &Server, what: Copying) {
-        let snapshot = &view.snapshot();
-        let text = match what {
-            Copying::Details => Prose {
-                snapshot,
-                reader: Reader::Person,
-            }
-            .server(server),
-            Copying::Errors => Prose {
-                snapshot,
-                reader: Reader::Person,
-            }
-            .errors(server),
-            Copying::Question => question(
-                &Prose {
-                    snapshot,
-                    reader: Reader::Model,
-                }
-                .server(server),
-            ),
-        };
-        self.copy(ui, text);
+/// The label and the action of each item that applies to this server.
+fn items(server: &Server) -> Vec<(&'static str, Action)> {
+    let name = || server.name.clone();
+    let mark = |mark, is_set| Action::Mark(name(), mark, is_set);
+    let is_paused = is_paused(server);
+    let pause_label = if is_paused { "Resume" } else { "Pause" };
+    let pin_label = if server.pinned { "Unpin" } else { "Pin" };
+
+    let mut items = vec![
+        (pause_label, mark(Mark::Paused, !is_paused)),
+        (pin_label, mark(Mark::Pinned, !server.pinned)),
+        ("Hide", mark(Mark::Hidden, true)),
+    ];
+    let details = CopyRequest::ServerDetails(name());
+    items.push(("Copy Details", Action::Copy(details)));
+    if server.health().needs_you() {
+        let errors = CopyRequest::ServerErrors(name());
+        items.push(("Copy Errors", Action::Copy(errors)));
+        let question = CopyRequest::ServerQuestion(name());
+        items.push(("Ask an Agent", Action::Copy(question)));
     }
+    if differs(server) {
+        items.push(("Mark as Intended", mark(Mark::Intended, true)));
+    } else if server.intended {
+        items.push(("Unmark as Intended", mark(Mark::Intended, false)));
+    }
+    items
 }

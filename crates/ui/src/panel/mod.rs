@@ -1,4 +1,6 @@
 //! The panel: a list of agents or of servers, and the pages that open over it.
+//!
+//! This module holds the panel's state and picks the page. Each page is drawn by the module of its name.
 
 mod about;
 mod apps;
@@ -6,80 +8,73 @@ mod card;
 mod compare;
 mod dialogs;
 mod files;
+mod fix;
 mod frame;
 mod keys;
 mod list;
 mod menu;
-pub(crate) mod outline;
+mod navigation;
+mod outline;
+mod overlay;
 mod rows;
 mod settings;
+mod updates;
 mod welcome;
 
 use std::sync::Arc;
 
 use egui::Ui;
-use mcptend_redact::Clean;
+use mcptend_model::{Clean, Mark, Server};
 
-use self::outline::{Filter, Item, Outline};
-use crate::{Action, Subject, View, dress};
+use self::navigation::Page;
+use self::outline::{Filter, Outline, Tab};
+use crate::action::{Action, CopyRequest, Subject};
+use crate::look::begin_frame;
+use crate::view::View;
 
 pub const PANEL_SIZE: [f32; 2] = [380.0, 560.0];
 
+/// What the panel keeps from frame to frame.
 #[derive(Default)]
 pub struct Panel {
     view: Arc<View>,
     page: Page,
     filter: Filter,
-    /// Made anew only when the view or the filter changes, so that a frame costs the same for any number of servers.
-    outline: Option<(Filter, Arc<Outline>)>,
-    /// By its key, since the rows move as the results come in.
+    /// The outline, and the filter that it was made with. It is made anew only when the view or the filter changes,
+    /// so that a frame costs the same for any number of servers.
+    outline_cache: Option<(Filter, Arc<Outline>)>,
+    /// The key of the selected row. An index would not do, since the rows move as the results come in.
     selected: Option<Arc<str>>,
-    /// The selection has moved by key, and has to be brought into sight.
+    /// The selection has been moved with the keyboard, and has to be brought into sight.
     follows_selection: bool,
-    /// Of the card's lists, those that are shown whole.
+    /// The names of those lists on a card that are shown whole.
     unfolded: Vec<&'static str>,
+    /// The config that a dialog offers to open.
     file_to_open: Option<Clean>,
-    /// A word of feedback, and when it was given.
-    toast: Option<(&'static str, f64)>,
+    /// When the user last copied something, by egui's clock. It is set while "Copied" shows.
+    copied_at: Option<f64>,
     /// The question or the news about updates was put off, until the panel next opens.
-    has_heard_of_updates: bool,
+    has_dismissed_update_news: bool,
+    /// What the user has asked for in this frame.
     actions: Vec<Action>,
 }
 
-#[derive(Clone, Default, PartialEq)]
-enum Page {
-    #[default]
-    List,
-    Card(Clean),
-    Compare(Clean),
-    /// A file with a fault, or one that waits for trust.
-    File(Clean),
-    Settings(settings::Section),
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Tab {
-    #[default]
-    Agents,
-    Servers,
-    Apps,
-}
-
 impl Panel {
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
     pub fn set_view(&mut self, view: View) {
         // The user's own flip of the toggle shows at once, and is not undone by a view that was already on its way.
         if view.memory.problems_only != self.view.memory.problems_only {
             self.filter.problems_only = view.memory.problems_only;
         }
-        (self.view, self.outline) = (Arc::new(view), None);
+        self.view = Arc::new(view);
+        self.outline_cache = None;
     }
 
-    pub fn open_settings(&mut self) {
-        self.go_to(Page::Settings(settings::Section::General));
-    }
-
-    /// Whether the user is in the middle of something that closing the panel would lose. A widget that is switched
-    /// on in the settings takes the focus.
+    /// Whether the user is in the middle of something that closing the panel would lose. The settings count, since
+    /// a widget that is switched on there takes the focus.
     pub fn is_busy(&self) -> bool {
         self.view.repair.is_some()
             || !self.view.memory.welcomed
@@ -94,69 +89,65 @@ impl Panel {
         }
     }
 
+    /// Draws one frame.
     pub fn show(&mut self, ui: &mut Ui) -> Vec<Action> {
         let view = Arc::clone(&self.view);
-        dress(ui, &view);
-        self.take_keys(ui, &view);
-        // For the likes of "2 min ago".
+        begin_frame(ui, &view);
+        self.handle_keys(ui, &view);
+        // Texts such as "2 min ago" age without a new view.
         ui.ctx().request_repaint_after_secs(30.0);
-        let server = |name: &Clean| view.status.server(name);
-        match self.page.clone() {
-            _ if !view.memory.welcomed => self.welcome(ui, &view),
-            Page::Card(name) if let Some(server) = server(&name) => self.card(ui, &view, server),
-            Page::Compare(name) if let Some(server) = server(&name) => {
-                self.compare(ui, &view, server)
-            }
-            Page::File(path) if files::has_news(&view.status, &path) => self.file(ui, &view, &path),
-            Page::Settings(section) => self.settings(ui, &view, section),
-            Page::List if self.filter.tab == Tab::Apps => self.apps(ui, &view),
-            // What the page was about may be gone.
-            _ => {
-                self.page = Page::List;
-                self.list(ui, &view);
-            }
+        if view.memory.welcomed {
+            self.current_page(ui, &view);
+        } else {
+            self.welcome_page(ui, &view);
         }
         self.dialogs(ui, &view);
         std::mem::take(&mut self.actions)
     }
 
-    fn outline(&mut self) -> Arc<Outline> {
-        self.outline.take_if(|(filter, _)| *filter != self.filter);
-        let made = || {
-            (
-                self.filter.clone(),
-                Arc::new(Outline::of(&self.view, &self.filter)),
-            )
-        };
-        Arc::clone(&self.outline.get_or_insert_with(made).1)
-    }
-
-    fn go_to(&mut self, page: Page) {
-        (self.page, self.unfolded) = (page, Vec::new());
-    }
-
-    fn open(&mut self, item: &Item, view: &View) {
-        let flip = |set: &mut std::collections::BTreeSet<Clean>, agent: usize| {
-            let name = &view.status.agents[agent].name;
-            if !set.remove(name) {
-                set.insert(name.clone());
+    fn current_page(&mut self, ui: &mut Ui, view: &View) {
+        let status = &view.status;
+        match self.page.clone() {
+            Page::Card(name) if let Some(server) = status.server(&name) => {
+                self.card_page(ui, view, server);
             }
-        };
-        match item {
-            Item::Heading(_) => {}
-            Item::Agent(summary) => flip(&mut self.filter.open, summary.index),
-            Item::More { agent, .. } => flip(&mut self.filter.whole, *agent),
-            Item::Server(server) | Item::Entry { server, .. } => {
-                self.go_to(Page::Card(view.status.servers[*server].name.clone()));
+            Page::Compare(name) if let Some(server) = status.server(&name) => {
+                self.compare_page(ui, view, server);
             }
-            Item::Fault(fault) => self.go_to(Page::File(view.status.files[*fault].path.clone())),
-            Item::Untrusted { path, .. } => self.go_to(Page::File(path.clone())),
-            Item::Config(path) => self.file_to_open = Some(path.clone()),
+            Page::File(path) if files::has_page(status, &path) => self.file_page(ui, view, &path),
+            Page::Settings(section) => self.settings_page(ui, view, section),
+            Page::List if self.filter.tab == Tab::Apps => self.apps_page(ui, view),
+            // The list also takes the place of a page whose server or fault is gone.
+            _ => {
+                self.page = Page::List;
+                self.list_page(ui, view);
+            }
         }
     }
 
-    fn copy(&mut self, ui: &Ui, text: String) {
-        self.actions.push(Action::Copy(text));
-        self.toast = Some(("Copied", ui.input(|input| input.time)));
+    fn outline(&mut self) -> Arc<Outline> {
+        if let Some((filter, outline)) = &self.outline_cache
+            && *filter == self.filter
+        {
+            return Arc::clone(outline);
+        }
+        let outline = Arc::new(Outline::new(&self.view.status, &self.filter));
+        self.outline_cache = Some((self.filter.clone(), Arc::clone(&outline)));
+        outline
+    }
+
+    /// The index of the selected row, if the outline still has it.
+    fn selected_index(&self, outline: &Outline) -> Option<usize> {
+        outline.index_of(self.selected.as_deref()?)
+    }
+
+    fn mark(&mut self, server: &Server, mark: Mark, is_set: bool) {
+        self.actions
+            .push(Action::Mark(server.name.clone(), mark, is_set));
+    }
+
+    fn copy(&mut self, ui: &Ui, request: CopyRequest) {
+        self.actions.push(Action::Copy(request));
+        self.copied_at = Some(ui.input(|input| input.time));
     }
 }

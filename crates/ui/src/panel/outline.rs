@@ -1,319 +1,322 @@
-//! Which rows the list has, and where each lies.
+//! Which rows the list has, and where each lies. Nothing here draws.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
-use mcptend_model::{Health, Server, Status, count_each};
-use mcptend_redact::Clean;
+use mcptend_model::{Clean, FileFault, Server, Status};
 
-use super::Tab;
-use crate::View;
+use crate::summary::{AgentSummary, EntryIndex, agent_summaries, fine_count, headline};
 
-/// Of an open agent's servers, so many are shown besides those that need the user.
+/// An open agent shows this many servers, or more if more need the user.
 const FIRST_FEW: usize = 5;
 
+const TWO_LINE_HEIGHT: f32 = 48.0;
+const ONE_LINE_HEIGHT: f32 = 33.0;
+/// The height of a row inside an agent.
+const NESTED_HEIGHT: f32 = 26.0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Tab {
+    #[default]
+    Agents,
+    Servers,
+    Apps,
+}
+
+pub(super) const TABS: [(Tab, &str); 3] = [
+    (Tab::Agents, "Agents"),
+    (Tab::Servers, "Servers"),
+    (Tab::Apps, "Apps"),
+];
+
+/// The user's choices that decide which rows there are.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Filter {
+pub(super) struct Filter {
     pub tab: Tab,
     pub problems_only: bool,
     /// `None` while the search field is closed.
     pub query: Option<String>,
-    /// The names of the agents that are open, and of those that show all of their servers.
-    pub open: BTreeSet<Clean>,
-    pub whole: BTreeSet<Clean>,
+    /// The names of the agents whose servers are listed.
+    pub open_agents: BTreeSet<Clean>,
+    /// The names of the agents that list all of their servers, and not only the first few.
+    pub unfolded_agents: BTreeSet<Clean>,
 }
 
-/// Numbers are indices into the status.
-pub(crate) enum Item {
+/// What a row shows. Servers, faults and agents are given by their index in the status.
+pub(super) enum Item {
     Heading(&'static str),
     Server(usize),
     Fault(usize),
-    Untrusted { path: Clean, servers: usize },
+    /// A file that waits for trust, with the number of its servers.
+    Untrusted {
+        path: Clean,
+        servers: usize,
+    },
     Agent(AgentSummary),
-    Entry { server: usize, entry: usize },
-    More { agent: usize, left: usize },
+    Entry(EntryIndex),
+    /// The row that unfolds an agent's other servers. With none left out, it folds them again.
+    More {
+        agent: usize,
+        left_out: usize,
+    },
+    /// The path of one of an agent's configs.
     Config(Clean),
 }
 
-#[derive(Clone)]
-pub(crate) struct AgentSummary {
-    pub index: usize,
-    pub counts: BTreeMap<Health, usize>,
-    /// As in "1 broken · 2 fine".
-    pub tally: String,
-    pub is_checking: bool,
-    /// Each as the index of its server and its own, the worst first.
-    entries: Vec<(usize, usize)>,
+impl Item {
+    /// The server that this row stands for, if it stands for one.
+    pub fn server<'a>(&self, status: &'a Status) -> Option<&'a Server> {
+        match self {
+            Self::Server(index) => Some(&status.servers[*index]),
+            Self::Entry(index) => Some(index.server(status)),
+            _ => None,
+        }
+    }
 }
 
-pub(crate) struct Row {
+pub(super) struct Row {
     pub item: Item,
-    /// It stays the same from view to view.
+    /// Identifies the row from one view to the next.
     pub key: Arc<str>,
+    /// The distance from the top of the list. It is set when the row is added to an outline.
     pub top: f32,
     pub height: f32,
 }
 
+impl Row {
+    fn new(item: Item, key: String, height: f32) -> Self {
+        Self {
+            item,
+            key: key.into(),
+            top: 0.0,
+            height,
+        }
+    }
+
+    fn of_fault(index: usize, fault: &FileFault) -> Self {
+        let key = format!("fault {} {}", fault.path, fault.finding.code);
+        Self::new(Item::Fault(index), key, TWO_LINE_HEIGHT)
+    }
+}
+
+/// The list's rows, and the other facts of the first page that take a pass over all servers.
 #[derive(Default)]
-pub(crate) struct Outline {
+pub(super) struct Outline {
     pub rows: Vec<Row>,
     pub height: f32,
-    pub index_of: HashMap<Arc<str>, usize>,
+    indices: HashMap<Arc<str>, usize>,
     pub headline: String,
-    pub fine: usize,
+    pub fine_count: usize,
     pub is_checking: bool,
 }
 
 impl Outline {
-    pub fn of(view: &View, filter: &Filter) -> Self {
-        let status = &view.status;
-        let fine = status.counts().get(&Health::Fine).copied().unwrap_or(0);
+    pub fn new(status: &Status, filter: &Filter) -> Self {
         let mut outline = Self {
             headline: headline(status),
-            fine,
+            fine_count: fine_count(status),
             is_checking: status.is_checking(),
             ..Self::default()
         };
-        let query = filter.query.as_deref().unwrap_or("").trim().to_lowercase();
+        let query = Query::new(filter.query.as_deref().unwrap_or(""));
         match filter.tab {
             Tab::Servers => outline.add_servers(status, filter, &query),
-            Tab::Agents => outline.add_agents(status, filter, &query),
+            Tab::Agents => {
+                for summary in agent_summaries(status) {
+                    outline.add_agent(status, filter, &query, summary);
+                }
+            }
             Tab::Apps => {}
         }
         outline
     }
 
-    fn add(&mut self, item: Item, key: String, height: f32) {
-        let key: Arc<str> = key.into();
-        self.index_of.insert(Arc::clone(&key), self.rows.len());
-        self.rows.push(Row {
-            item,
-            key,
-            top: self.height,
-            height,
-        });
-        self.height += height;
+    pub fn index_of(&self, key: &str) -> Option<usize> {
+        self.indices.get(key).copied()
     }
 
-    fn add_section(&mut self, title: &'static str, items: Vec<(Item, String, f32)>) {
-        if !items.is_empty() {
-            self.add(
-                Item::Heading(title),
-                title.into(),
-                if self.rows.is_empty() { 25.0 } else { 31.0 },
-            );
-        }
-        items
-            .into_iter()
-            .for_each(|(item, key, height)| self.add(item, key, height));
+    /// The indices of the rows that reach into this stretch of the list.
+    pub fn rows_between(&self, top: f32, bottom: f32) -> Range<usize> {
+        let first = self.rows.partition_point(|row| row.top + row.height < top);
+        let end = self.rows.partition_point(|row| row.top <= bottom);
+        first..end
     }
 
-    fn add_servers(&mut self, status: &Status, filter: &Filter, query: &str) {
-        let mut sections: [Vec<(Item, String, f32)>; 3] = Default::default();
-        for (index, fault) in status
-            .files
-            .iter()
-            .enumerate()
-            .filter(|(_, fault)| has(&fault.path, query))
-        {
-            sections[0].push((
-                Item::Fault(index),
-                format!("fault {} {}", fault.path, fault.finding.code),
-                48.0,
-            ));
-        }
-        let mut untrusted: BTreeMap<&Clean, BTreeSet<&Clean>> = BTreeMap::new();
-        for (index, server) in status
-            .servers
-            .iter()
-            .enumerate()
-            .filter(|(_, server)| !server.hidden && matches(server, query))
-        {
-            for entry in server.entries.iter().filter(|entry| entry.trust.is_some()) {
-                untrusted
-                    .entry(&entry.path)
-                    .or_default()
-                    .insert(&entry.name);
-            }
-            let (section, height) = match server.health().needs_you() {
-                true => (0, 48.0),
-                false if filter.problems_only => continue,
-                false => (if server.pinned { 1 } else { 2 }, 33.0),
-            };
-            sections[section].push((
-                Item::Server(index),
-                format!("server {}", server.name),
-                height,
-            ));
-        }
-        let waiting =
-            untrusted
-                .into_iter()
-                .filter(|_| !filter.problems_only)
-                .map(|(path, names)| {
-                    (
-                        Item::Untrusted {
-                            path: path.clone(),
-                            servers: names.len(),
-                        },
-                        format!("trust {path}"),
-                        48.0,
-                    )
-                });
-        let [troubled, pinned, rest] = sections;
-        self.add_section("Needs you", troubled);
-        self.add_section("Pinned", pinned);
-        self.add_section("Waiting for your trust", waiting.collect());
-        self.add_section("Everything else", rest);
+    fn add(&mut self, mut row: Row) {
+        row.top = self.height;
+        self.height += row.height;
+        self.indices.insert(Arc::clone(&row.key), self.rows.len());
+        self.rows.push(row);
     }
 
-    fn add_agents(&mut self, status: &Status, filter: &Filter, query: &str) {
-        for summary in agents(status) {
-            let (index, agent) = (summary.index, &status.agents[summary.index]);
-            let is_named = has(&agent.name, query);
-            let needs_you = |&(server, entry): &(usize, usize)| {
-                status.servers[server].entries[entry].health().needs_you()
-            };
-            let mut entries = summary.entries.clone();
-            entries.retain(|&(server, _)| is_named || has_itself(&status.servers[server], query));
-            if !is_named && entries.is_empty() {
-                continue;
+    /// Adds rows under a heading, unless there are none.
+    fn add_section(&mut self, title: &'static str, rows: Vec<Row>) {
+        if rows.is_empty() {
+            return;
+        }
+        let height = if self.rows.is_empty() { 25.0 } else { 31.0 };
+        self.add(Row::new(Item::Heading(title), title.into(), height));
+        for row in rows {
+            self.add(row);
+        }
+    }
+
+    /// Adds the sections of the Servers tab.
+    fn add_servers(&mut self, status: &Status, filter: &Filter, query: &Query) {
+        let mut needing_you = Vec::new();
+        let mut pinned = Vec::new();
+        let mut others = Vec::new();
+        for (index, fault) in status.files.iter().enumerate() {
+            if query.matches(&fault.path) {
+                needing_you.push(Row::of_fault(index, fault));
             }
-            self.add(Item::Agent(summary), format!("agent {}", agent.name), 48.0);
-            if is_named && !filter.open.contains(&agent.name) {
-                continue;
-            }
-            entries.retain(|entry| !filter.problems_only || needs_you(entry));
-            let few = FIRST_FEW.max(entries.iter().filter(|entry| needs_you(entry)).count());
-            let shown = if filter.whole.contains(&agent.name) {
-                entries.len()
+        }
+        for (index, server) in listed_servers(status, query) {
+            let item = Item::Server(index);
+            let key = format!("server {}", server.name);
+            if server.health().needs_you() {
+                needing_you.push(Row::new(item, key, TWO_LINE_HEIGHT));
+            } else if server.pinned {
+                pinned.push(Row::new(item, key, ONE_LINE_HEIGHT));
             } else {
-                few.min(entries.len())
-            };
-            for (number, fault) in status
-                .files
-                .iter()
-                .enumerate()
-                .filter(|(_, fault)| fault.label == agent.name)
-            {
-                self.add(
-                    Item::Fault(number),
-                    format!("fault {} {}", fault.path, fault.finding.code),
-                    48.0,
-                );
+                others.push(Row::new(item, key, ONE_LINE_HEIGHT));
             }
-            for &(server, entry) in &entries[..shown] {
-                let (own, key) = (&status.servers[server].entries[entry], &agent.name);
-                self.add(
-                    Item::Entry { server, entry },
-                    format!("entry {key} {} {} {:?}", own.name, own.path, own.project),
-                    26.0,
-                );
+        }
+        self.add_section("Needs you", needing_you);
+        if !filter.problems_only {
+            self.add_section("Pinned", pinned);
+            self.add_section("Waiting for your trust", untrusted_rows(status, query));
+            self.add_section("Everything else", others);
+        }
+    }
+
+    /// Adds an agent's row and, if it is open, the rows inside it.
+    fn add_agent(
+        &mut self,
+        status: &Status,
+        filter: &Filter,
+        query: &Query,
+        summary: AgentSummary,
+    ) {
+        let agent_index = summary.index;
+        let agent = &status.agents[agent_index];
+        let mut entries = summary.entries.clone();
+        let mut is_open = filter.open_agents.contains(&agent.name);
+        // An agent that the search finds only by its servers is open, and lists only those.
+        if !query.matches(&agent.name) {
+            entries.retain(|index| query.matches_name_or_tool(index.server(status)));
+            if entries.is_empty() {
+                return;
             }
-            if entries.len() > few {
-                self.add(
-                    Item::More {
-                        agent: index,
-                        left: entries.len() - shown,
-                    },
-                    format!("more {}", agent.name),
-                    26.0,
-                );
+            is_open = true;
+        }
+
+        let key = format!("agent {}", agent.name);
+        self.add(Row::new(Item::Agent(summary), key, TWO_LINE_HEIGHT));
+        if !is_open {
+            return;
+        }
+        for (index, fault) in status.files.iter().enumerate() {
+            if fault.label == agent.name {
+                self.add(Row::of_fault(index, fault));
             }
-            for path in &agent.files {
-                self.add(
-                    Item::Config(path.clone()),
-                    format!("config {} {path}", agent.name),
-                    26.0,
-                );
-            }
+        }
+        self.add_entries(status, filter, agent_index, entries);
+        for path in &agent.files {
+            let key = format!("config {} {path}", agent.name);
+            self.add(Row::new(Item::Config(path.clone()), key, NESTED_HEIGHT));
+        }
+    }
+
+    /// Adds an agent's first few entries or all of them, and the row that switches between the two.
+    fn add_entries(
+        &mut self,
+        status: &Status,
+        filter: &Filter,
+        agent: usize,
+        mut entries: Vec<EntryIndex>,
+    ) {
+        let agent_name = &status.agents[agent].name;
+        let needs_you = |index: &EntryIndex| index.entry(status).health().needs_you();
+        if filter.problems_only {
+            entries.retain(needs_you);
+        }
+        let needing_you = entries.iter().filter(|index| needs_you(index)).count();
+        let few = FIRST_FEW.max(needing_you);
+        let shown = if filter.unfolded_agents.contains(agent_name) {
+            entries.len()
+        } else {
+            few.min(entries.len())
+        };
+
+        for &index in &entries[..shown] {
+            let entry = index.entry(status);
+            let key = format!(
+                "entry {agent_name} {} {} {:?}",
+                entry.name, entry.path, entry.project
+            );
+            self.add(Row::new(Item::Entry(index), key, NESTED_HEIGHT));
+        }
+        if entries.len() > few {
+            let left_out = entries.len() - shown;
+            let key = format!("more {agent_name}");
+            self.add(Row::new(Item::More { agent, left_out }, key, NESTED_HEIGHT));
         }
     }
 }
 
-pub(crate) fn headline(status: &Status) -> String {
-    let counts = status.counts();
-    match (status.needing_you(), status.files.is_empty()) {
-        (0, _) if counts.contains_key(&Health::Checking) => "Checking your servers".into(),
-        (0, _) if counts.is_empty() => "No servers".into(),
-        (0, _) if !counts.contains_key(&Health::Fine) => "Nothing has been checked".into(),
-        (0, _) => "Nothing needs you".into(),
-        (1, true) => "1 server needs you".into(),
-        (number, true) => format!("{number} servers need you"),
-        (1, false) => "1 config needs you".into(),
-        (number, false) => format!("{number} things need you"),
-    }
+/// The servers that are not hidden and that the search finds, each with its index.
+fn listed_servers<'a>(
+    status: &'a Status,
+    query: &'a Query,
+) -> impl Iterator<Item = (usize, &'a Server)> {
+    let servers = status.servers.iter().enumerate();
+    servers.filter(|(_, server)| !server.hidden && query.matches_server(server))
 }
 
-/// The agents that have servers or faults, the worst first. Each is charged only with its own entries.
-pub(crate) fn agents(status: &Status) -> Vec<AgentSummary> {
-    let summary = |(index, agent): (usize, &mcptend_model::Agent)| {
-        let mut entries: Vec<(Health, bool, usize, usize)> = Vec::new();
-        for (number, server) in status
-            .servers
-            .iter()
-            .enumerate()
-            .filter(|(_, server)| !server.hidden)
-        {
-            let own = server
+/// A row for each file whose servers wait for trust.
+fn untrusted_rows(status: &Status, query: &Query) -> Vec<Row> {
+    let mut names_by_file: BTreeMap<&Clean, BTreeSet<&Clean>> = BTreeMap::new();
+    for (_, server) in listed_servers(status, query) {
+        for entry in server.entries.iter().filter(|entry| entry.trust.is_some()) {
+            let names = names_by_file.entry(&entry.path).or_default();
+            names.insert(&entry.name);
+        }
+    }
+    let mut rows = Vec::new();
+    for (path, names) in names_by_file {
+        let item = Item::Untrusted {
+            path: path.clone(),
+            servers: names.len(),
+        };
+        rows.push(Row::new(item, format!("trust {path}"), TWO_LINE_HEIGHT));
+    }
+    rows
+}
+
+/// What the user searches for, in lower case. An empty query matches everything.
+struct Query(String);
+
+impl Query {
+    fn new(typed: &str) -> Self {
+        Self(typed.trim().to_lowercase())
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        self.0.is_empty() || text.to_lowercase().contains(&self.0)
+    }
+
+    fn matches_name_or_tool(&self, server: &Server) -> bool {
+        self.matches(&server.name) || server.tools().iter().any(|tool| self.matches(&tool.name))
+    }
+
+    /// A server is also found by the name of one of its agents.
+    fn matches_server(&self, server: &Server) -> bool {
+        self.matches_name_or_tool(server)
+            || server
                 .entries
                 .iter()
-                .enumerate()
-                .filter(|(_, entry)| entry.label == agent.name);
-            entries
-                .extend(own.map(|(place, entry)| (entry.health(), !server.pinned, number, place)));
-        }
-        entries.sort_by_key(|&(health, is_unpinned, server, _)| {
-            (health, is_unpinned, &status.servers[server].name)
-        });
-        let faults = status
-            .files
-            .iter()
-            .filter(|fault| fault.label == agent.name)
-            .map(|fault| fault.health());
-        let counts = count_each(entries.iter().map(|entry| entry.0).chain(faults));
-        let tally = Vec::from_iter(
-            counts
-                .iter()
-                .map(|(health, number)| health.counted(*number)),
-        )
-        .join(" · ");
-        let is_checking = entries
-            .iter()
-            .any(|&(.., server, place)| status.servers[server].entries[place].checking);
-        AgentSummary {
-            index,
-            counts,
-            tally,
-            is_checking,
-            entries: entries.iter().map(|entry| (entry.2, entry.3)).collect(),
-        }
-    };
-    let mut all: Vec<AgentSummary> = status
-        .agents
-        .iter()
-        .enumerate()
-        .map(summary)
-        .filter(|agent| !agent.counts.is_empty())
-        .collect();
-    all.sort_by_key(|agent| {
-        agent
-            .counts
-            .keys()
-            .next()
-            .map(|worst| (*worst).min(Health::Checking))
-    });
-    all
-}
-
-fn matches(server: &Server, query: &str) -> bool {
-    has_itself(server, query) || server.entries.iter().any(|entry| has(&entry.label, query))
-}
-
-fn has_itself(server: &Server, query: &str) -> bool {
-    has(&server.name, query) || server.tools().iter().any(|tool| has(&tool.name, query))
-}
-
-fn has(text: &str, query: &str) -> bool {
-    query.is_empty() || text.to_lowercase().contains(query)
+                .any(|entry| self.matches(&entry.label))
+    }
 }

@@ -1,20 +1,26 @@
 //! One row of the list.
+//!
+//! The function that paints each kind of row returns the row's name, for a screen reader.
 
 use std::sync::Arc;
 
-use egui::{Align2, Id, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align2, Color32, Id, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 use mcptend_model::words::count;
-use mcptend_model::{Health, Server, Status};
+use mcptend_model::{Entry, Health, Server, Status};
 
 use super::Panel;
-use super::list::search_field;
-use super::outline::{AgentSummary, Item, Row};
-use crate::View;
+use super::navigation::search_field_id;
+use super::outline::{Item, Row, Tab};
+use crate::controls::describe;
 use crate::look::{palette, regular, strong};
-use crate::marks::{after_shape, health_bar, logo};
-use crate::text::{line, line_across, sentence};
+use crate::marks::{Indicator, health_bar, leading_logo, logo};
+use crate::summary::AgentSummary;
+use crate::text::{Span, line, line_in, line_with_ending, sentence, stacked_lines};
+use crate::view::View;
 
-const MOST_LOGOS: usize = 4;
+/// The room for agents' logos at the right of a server's row.
+const LOGO_SLOTS: usize = 4;
+const LOGO_SLOT_WIDTH: f32 = 22.0;
 /// Where the rows inside an agent begin.
 const INDENT: f32 = 40.0;
 
@@ -24,176 +30,133 @@ pub(super) fn row_id(key: &str) -> Id {
 
 impl Panel {
     pub(super) fn row(&mut self, ui: &mut Ui, view: &View, row: &Row, rect: Rect) {
-        let (status, palette, inside) = (&view.status, palette(ui), rect.shrink2(vec2(8.0, 0.0)));
         if let Item::Heading(title) = row.item {
-            let at = line(
-                ui,
-                inside.left_bottom() - vec2(0.0, 4.0),
-                Align2::LEFT_BOTTOM,
-                inside.width(),
-                &[(title, strong(11.5), palette.dim)],
-            );
-            return ui
-                .interact(at, row_id(&row.key), Sense::hover())
-                .widget_info(|| WidgetInfo::labeled(Role::Heading, true, title));
+            heading_row(ui, row_id(&row.key), padded(rect), title);
+            return;
         }
-        // Tab stops at the list once, and the arrows move within it.
         let is_selected = self.selected.as_ref() == Some(&row.key);
-        let response = ui.interact(
-            rect,
-            row_id(&row.key),
-            if is_selected {
-                Sense::click()
-            } else {
-                Sense::CLICK
-            },
-        );
-        if is_selected
-            && self.follows_selection
-            && !ui.memory(|memory| memory.has_focus(search_field()))
-        {
-            response.request_focus();
-        }
-        if is_selected || response.hovered() {
-            ui.painter().rect_filled(
-                rect,
-                8,
-                if is_selected {
-                    palette.selected
-                } else {
-                    palette.fill.gamma_multiply(0.6)
-                },
-            );
-        }
-        let nested = inside.with_min_x(inside.left() + INDENT);
-        let small = |text: &str, colour| {
-            line(
-                ui,
-                nested.left_center(),
-                Align2::LEFT_CENTER,
-                nested.width(),
-                &[(text, regular(12.0), colour)],
-            );
-            text.to_owned()
-        };
-        let name = match &row.item {
-            Item::Heading(_) => return,
-            Item::Server(index) => server(ui, inside, &status.servers[*index]),
-            Item::Fault(index) => {
-                let (fault, is_nested) =
-                    (&status.files[*index], self.filter.tab == super::Tab::Agents);
-                let mark = (fault.health(), false);
-                two_lines(
-                    ui,
-                    if is_nested { nested } else { inside },
-                    mark,
-                    &fault.path,
-                    &sentence(&fault.finding.message),
-                )
-            }
-            Item::Untrusted { path, servers } => {
-                let detail = format!(
-                    "{} would start. See what, and allow it",
-                    count(*servers, "server")
-                );
-                two_lines(ui, inside, (Health::NotChecked, false), path, &detail)
-            }
-            Item::Agent(summary) => {
-                let is_calm = !summary.counts.keys().any(|health| health.needs_you());
-                let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(rect));
-                ui.set_opacity(if is_calm && self.filter.problems_only {
-                    0.45
-                } else {
-                    1.0
-                });
-                agent(&ui, inside, status, summary)
-            }
-            Item::Entry { server, entry } => {
-                let entry = &status.servers[*server].entries[*entry];
-                let calls = view.calls(entry).unwrap_or_default();
-                let project = entry.project.as_deref().unwrap_or("");
-                let runs = [
-                    (&*entry.name, regular(13.0), palette.text),
-                    (project, regular(12.0), palette.dim),
-                ];
-                line_across(
-                    ui,
-                    after_shape(ui, nested, entry.health(), entry.checking),
-                    &runs,
-                    &calls,
-                );
-                format!(
-                    "{} in {}, {}, {calls}",
-                    entry.name,
-                    entry.label,
-                    entry.health().label()
-                )
-            }
-            Item::More { left: 0, .. } => small("Show less", palette.accent),
-            Item::More { left, .. } => small(&format!("+{left} more"), palette.accent),
-            Item::Config(path) => format!("Open {}", small(path, palette.dim)),
-        };
+        let response = self.row_background(ui, row, rect, is_selected);
+        let name = self.paint_item(ui, view, &row.item, rect);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, &name));
+
         if response.clicked() || response.secondary_clicked() {
             self.selected = Some(Arc::clone(&row.key));
         }
         if response.clicked() {
-            self.open(&row.item, view);
+            self.open_item(&row.item, &view.status);
         }
-        if let Item::Server(server) | Item::Entry { server, .. } = row.item {
-            self.context_menu(&response, view, &status.servers[server]);
+        if let Some(server) = row.item.server(&view.status) {
+            self.context_menu(&response, server);
+        }
+    }
+
+    /// Makes the row clickable, and highlights it while it is selected or under the pointer.
+    fn row_background(&self, ui: &Ui, row: &Row, rect: Rect, is_selected: bool) -> Response {
+        // Only the selected row can take the focus. So Tab stops at the list once, and the arrows move within it.
+        let sense = if is_selected {
+            Sense::click()
+        } else {
+            Sense::CLICK
+        };
+        let response = ui.interact(rect, row_id(&row.key), sense);
+        let is_typing = ui.memory(|memory| memory.has_focus(search_field_id()));
+        if is_selected && self.follows_selection && !is_typing {
+            response.request_focus();
+        }
+        let palette = palette(ui);
+        if is_selected {
+            ui.painter().rect_filled(rect, 8, palette.selected);
+        } else if response.hovered() {
+            let fill = palette.fill.gamma_multiply(0.6);
+            ui.painter().rect_filled(rect, 8, fill);
+        }
+        response
+    }
+
+    fn paint_item(&self, ui: &mut Ui, view: &View, item: &Item, rect: Rect) -> String {
+        let status = &view.status;
+        let palette = palette(ui);
+        let inside = padded(rect);
+        let nested = inside.with_min_x(inside.left() + INDENT);
+        match item {
+            Item::Heading(title) => title.to_string(),
+            Item::Server(index) => server_row(ui, inside, &status.servers[*index]),
+            Item::Fault(index) => {
+                let fault = &status.files[*index];
+                let is_nested = self.filter.tab == Tab::Agents;
+                let rect = if is_nested { nested } else { inside };
+                let indicator = Indicator::of(fault.health());
+                let detail = sentence(&fault.finding.message);
+                two_line_row(ui, rect, indicator, &fault.path, &detail)
+            }
+            Item::Untrusted { path, servers } => {
+                let servers = count(*servers, "server");
+                let detail = format!("{servers} would start. See what, and allow it");
+                two_line_row(ui, inside, Indicator::of(Health::NotChecked), path, &detail)
+            }
+            Item::Agent(summary) => {
+                let is_faded = self.filter.problems_only && !summary.needs_you();
+                let mut ui = ui.new_child(UiBuilder::new().max_rect(rect));
+                ui.set_opacity(if is_faded { 0.45 } else { 1.0 });
+                agent_row(&ui, inside, status, summary)
+            }
+            Item::Entry(index) => entry_row(ui, nested, view, index.entry(status)),
+            Item::More { left_out, .. } => {
+                let label = match left_out {
+                    0 => "Show less".into(),
+                    _ => format!("+{left_out} more"),
+                };
+                small_line(ui, nested, &label, palette.accent);
+                label
+            }
+            Item::Config(path) => {
+                small_line(ui, nested, path, palette.dim);
+                format!("Open {path}")
+            }
         }
     }
 }
 
-/// Each of these returns the row's name for a screen reader.
-fn server(ui: &Ui, rect: Rect, server: &Server) -> String {
-    let mut agents: Vec<(&str, &str)> = Vec::new();
-    for agent in server
-        .entries
-        .iter()
-        .map(|entry| (&*entry.agent, &*entry.label))
-    {
-        agents.extend((!agents.contains(&agent)).then_some(agent));
-    }
-    let shown = if agents.len() > MOST_LOGOS {
-        MOST_LOGOS - 1
-    } else {
-        agents.len()
-    };
-    let slots = agents.len().min(MOST_LOGOS);
-    let tile = |slot: usize| {
-        Align2::RIGHT_CENTER.anchor_size(
-            rect.right_center() - vec2(22.0 * (slots - 1 - slot) as f32, 0.0),
-            vec2(19.0, 19.0),
-        )
-    };
-    agents[..shown]
-        .iter()
-        .enumerate()
-        .for_each(|(slot, (id, label))| logo(ui, tile(slot), id, label));
-    if shown < agents.len() {
-        line(
-            ui,
-            tile(shown).center(),
-            Align2::CENTER_CENTER,
-            24.0,
-            &[(
-                &format!("+{}", agents.len() - shown),
-                strong(10.0),
-                palette(ui).dim,
-            )],
-        );
-    }
-    let (rect, health) = (
-        rect.with_max_x(rect.right() - 22.0 * slots as f32 - 6.0),
-        server.health(),
+fn padded(row: Rect) -> Rect {
+    row.shrink2(vec2(8.0, 0.0))
+}
+
+fn small_line(ui: &Ui, rect: Rect, text: &str, colour: Color32) {
+    line_in(ui, rect, &[Span::new(text, regular(12.0), colour)]);
+}
+
+fn heading_row(ui: &Ui, id: Id, rect: Rect, title: &str) {
+    let at = rect.left_bottom() - vec2(0.0, 4.0);
+    let span = Span::new(title, strong(11.5), palette(ui).dim);
+    let taken = line(ui, at, Align2::LEFT_BOTTOM, rect.width(), &[span]);
+    describe(
+        &ui.interact(taken, id, Sense::hover()),
+        Role::Heading,
+        title,
     );
-    let mark = (health, server.entries.iter().any(|entry| entry.checking));
+}
+
+/// A server that needs the user takes two lines, and any other takes one.
+fn server_row(ui: &Ui, rect: Rect, server: &Server) -> String {
+    let rect = agent_logos(ui, rect, server);
     let Some(worst) = server.entries.first() else {
         return server.name.to_string();
     };
-    let detail = match health {
+    let indicator = Indicator::of_server(server);
+    let detail = server_detail(server, worst);
+    if indicator.health.needs_you() {
+        return two_line_row(ui, rect, indicator, &server.name, &detail);
+    }
+    let spans = [
+        Span::new(&server.name, regular(13.5), palette(ui).text),
+        Span::new(&detail, regular(12.0), palette(ui).dim),
+    ];
+    line_in(ui, indicator.lead(ui, rect), &spans);
+    format!("{}, {}: {detail}", server.name, indicator.health.label())
+}
+
+fn server_detail(server: &Server, worst: &Entry) -> String {
+    match server.health() {
         Health::NeedsSignIn => "Needs sign-in".into(),
         Health::Differs => format!("Set up differently in {}", worst.label),
         Health::Slow => "Slow to start".into(),
@@ -201,73 +164,69 @@ fn server(ui: &Ui, rect: Rect, server: &Server) -> String {
         Health::Fine => count(server.tools().len(), "tool"),
         Health::NotChecked if worst.paused => "Paused".into(),
         _ => sentence(worst.reason()),
-    };
-    if health.needs_you() {
-        return two_lines(ui, rect, mark, &server.name, &detail);
     }
-    let rest = after_shape(ui, rect, mark.0, mark.1);
-    let runs = [
-        (&*server.name, regular(13.5), palette(ui).text),
-        (&detail, regular(12.0), palette(ui).dim),
-    ];
-    line(
-        ui,
-        rest.left_center(),
-        Align2::LEFT_CENTER,
-        rest.width(),
-        &runs,
-    );
-    format!("{}, {}: {detail}", server.name, health.label())
 }
 
-fn two_lines(
-    ui: &Ui,
-    rect: Rect,
-    (health, is_checking): (Health, bool),
-    name: &str,
-    detail: &str,
-) -> String {
-    stacked(ui, after_shape(ui, rect, health, is_checking), name, detail);
-    format!("{name}, {}: {detail}", health.label())
+/// Paints the logos of a server's agents at the right of its row, and returns the rest of the row. If they do not
+/// all fit, the last slot says how many are left.
+fn agent_logos(ui: &Ui, row: Rect, server: &Server) -> Rect {
+    let mut agents: Vec<(&str, &str)> = Vec::new();
+    for entry in &server.entries {
+        let id_and_name = (&*entry.agent, &*entry.label);
+        if !agents.contains(&id_and_name) {
+            agents.push(id_and_name);
+        }
+    }
+    let slots = agents.len().min(LOGO_SLOTS);
+    let overflows = agents.len() > slots;
+    let shown = if overflows { slots - 1 } else { slots };
+    let tile = |slot: usize| {
+        let from_right = LOGO_SLOT_WIDTH * (slots - 1 - slot) as f32;
+        let right = row.right_center() - vec2(from_right, 0.0);
+        Align2::RIGHT_CENTER.anchor_size(right, vec2(19.0, 19.0))
+    };
+    for (slot, (id, name)) in agents[..shown].iter().enumerate() {
+        logo(ui, tile(slot), id, name);
+    }
+    if overflows {
+        let more = format!("+{}", agents.len() - shown);
+        let span = Span::new(&more, strong(10.0), palette(ui).dim);
+        line(
+            ui,
+            tile(shown).center(),
+            Align2::CENTER_CENTER,
+            24.0,
+            &[span],
+        );
+    }
+    row.with_max_x(row.right() - LOGO_SLOT_WIDTH * slots as f32 - 6.0)
 }
 
-fn agent(ui: &Ui, rect: Rect, status: &Status, summary: &AgentSummary) -> String {
+fn two_line_row(ui: &Ui, rect: Rect, indicator: Indicator, name: &str, detail: &str) -> String {
+    stacked_lines(ui, indicator.lead(ui, rect), name, detail);
+    format!("{name}, {}: {detail}", indicator.health.label())
+}
+
+fn agent_row(ui: &Ui, rect: Rect, status: &Status, summary: &AgentSummary) -> String {
     let agent = &status.agents[summary.index];
-    logo(
-        ui,
-        Align2::LEFT_CENTER.anchor_size(rect.left_center(), vec2(26.0, 26.0)),
-        &agent.id,
-        &agent.name,
-    );
-    health_bar(
-        ui,
-        Align2::RIGHT_CENTER.anchor_size(rect.right_center(), vec2(72.0, 5.0)),
-        summary,
-    );
-    stacked(
-        ui,
-        rect.with_min_x(rect.left() + 36.0)
-            .with_max_x(rect.right() - 82.0),
-        &agent.name,
-        &summary.tally,
-    );
+    leading_logo(ui, rect, 26.0, &agent.id, &agent.name);
+    health_bar(ui, rect, summary);
+    let between = rect
+        .with_min_x(rect.left() + 36.0)
+        .with_max_x(rect.right() - 82.0);
+    stacked_lines(ui, between, &agent.name, &summary.tally);
     format!("{}: {}", agent.name, summary.tally)
 }
 
-pub(super) fn stacked(ui: &Ui, rect: Rect, upper: &str, lower: &str) {
-    let at = |offset: f32| pos2(rect.left(), rect.center().y + offset);
-    line(
-        ui,
-        at(-8.5),
-        Align2::LEFT_CENTER,
-        rect.width(),
-        &[(upper, regular(13.5), palette(ui).text)],
-    );
-    line(
-        ui,
-        at(9.0),
-        Align2::LEFT_CENTER,
-        rect.width(),
-        &[(lower, regular(12.0), palette(ui).dim)],
-    );
+fn entry_row(ui: &Ui, rect: Rect, view: &View, entry: &Entry) -> String {
+    let calls = view.call_count(entry);
+    let project = entry.project.as_deref().unwrap_or("");
+    let spans = [
+        Span::new(&entry.name, regular(13.0), palette(ui).text),
+        Span::new(project, regular(12.0), palette(ui).dim),
+    ];
+    let rest = Indicator::of_entry(entry).lead(ui, rect);
+    line_with_ending(ui, rest, &spans, &calls);
+    let health = entry.health().label();
+    format!("{} in {}, {health}, {calls}", entry.name, entry.label)
 }

@@ -2,28 +2,24 @@
 
 use std::time::Duration;
 
-use egui::{Align2, Sense, Ui, UiBuilder, vec2};
+use egui::os::OperatingSystem;
+use egui::{Sense, Ui, UiBuilder, vec2};
 use mcptend_model::words::count;
-use mcptend_model::{Interval, Period, Server, Settings, Theme};
+use mcptend_model::{Agent, Interval, Mark, Period, Server, Settings, Status, Theme, Widget};
 
-use super::frame::{Title, body, emptiness, footer, inset, scrolling};
-use super::{Page, Panel};
+use super::Panel;
+use super::frame::{Title, footer, inset, page_body, placeholder, scroll_area};
+use super::navigation::{Page, Section};
+use crate::action::{Action, CopyRequest, Export};
 use crate::controls::{
-    at_the_right, button, buttons, link, primary_button, quiet_button, segments, switch,
+    at_the_right, button, buttons, link, primary_button, quiet_button, segments, switch, tabs,
 };
 use crate::look::{palette, regular};
 use crate::marks::logo;
-use crate::text::{self, aside, line, section};
-use crate::{Action, Export, Mark, View, Widget};
+use crate::text::{Span, aside, body, line_from, section};
+use crate::view::View;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Section {
-    General,
-    Servers,
-    Agents,
-    Connect,
-    About,
-}
+const SERVER_ROW_HEIGHT: f32 = 36.0;
 
 const SECTIONS: [(Section, &str); 5] = [
     (Section::General, "General"),
@@ -47,13 +43,15 @@ const INTERVALS: [(Interval, &str); 7] = [
     (every(240), "4 h"),
     (Interval::Manual, "Manual"),
 ];
+/// `None` switches counting off.
 const PERIODS: [(Option<Period>, &str); 4] = [
     (Some(Period::Week), "7 days"),
     (Some(Period::Month), "30 days"),
     (Some(Period::AllTime), "All time"),
     (None, "Off"),
 ];
-const SHOWINGS: [(Option<Mark>, &str); 3] = [
+/// How a server is listed, by the mark that it has.
+const VISIBILITIES: [(Option<Mark>, &str); 3] = [
     (Some(Mark::Pinned), "Pin"),
     (None, "Show"),
     (Some(Mark::Hidden), "Hide"),
@@ -64,183 +62,206 @@ const fn every(minutes: u64) -> Interval {
 }
 
 impl Panel {
-    pub(super) fn settings(&mut self, ui: &mut Ui, view: &View, shown: Section) {
-        self.title(
-            ui,
-            &Title {
-                text: "Settings",
-                below: "~/.config/mcptend/settings.toml",
-                health: None,
-                has_back: true,
-            },
-        );
+    pub(super) fn settings_page(&mut self, ui: &mut Ui, view: &View, shown: Section) {
+        let title = Title::new("Settings", "~/.config/mcptend/settings.toml");
+        self.title(ui, title.with_back_button());
         ui.add_space(2.0);
-        if let Some(other) = inset(ui, |ui| segments(ui, "", shown, &SECTIONS)) {
+        if let Some(other) = inset(ui, |ui| tabs(ui, shown, &SECTIONS)) {
             self.go_to(Page::Settings(other));
         }
         ui.add_space(4.0);
+        let status = &view.status;
         match shown {
-            Section::General => body(ui, "general", |ui| self.general(ui, view)),
-            Section::Servers => self.showings(ui, view),
-            Section::Agents => body(ui, "agents found", |ui| self.agents_found(ui, view)),
-            Section::Connect => body(ui, "connect", |ui| self.connect(ui, view)),
-            Section::About => body(ui, "about", |ui| self.about(ui, view)),
+            Section::General => page_body(ui, "general", |ui| self.general_section(ui, view)),
+            Section::Servers => self.servers_section(ui, status),
+            Section::Agents => page_body(ui, "agents found", |ui| self.agents_section(ui, status)),
+            Section::Connect => page_body(ui, "connect", |ui| self.connect_section(ui, view)),
+            Section::About => page_body(ui, "about", |ui| self.about_section(ui, view)),
         }
-        footer(ui, |ui| {
-            aside(ui, " Export errors as");
-            for (label, format) in [("Markdown", Export::Markdown), ("JSON", Export::Json)] {
-                self.actions
-                    .extend(link(ui, label).clicked().then_some(Action::Export(format)));
+        footer(ui, |ui| self.settings_footer(ui));
+    }
+
+    fn settings_footer(&mut self, ui: &mut Ui) {
+        aside(ui, " Export errors as");
+        for (label, format) in [("Markdown", Export::Markdown), ("JSON", Export::Json)] {
+            if link(ui, label).clicked() {
+                self.actions.push(Action::Export(format));
             }
-            at_the_right(ui, |ui| {
-                self.actions
-                    .extend(quiet_button(ui, "Quit").clicked().then_some(Action::Quit))
-            });
+        }
+        at_the_right(ui, |ui| {
+            if quiet_button(ui, "Quit").clicked() {
+                self.actions.push(Action::Quit);
+            }
         });
     }
 
-    fn general(&mut self, ui: &mut Ui, view: &View) {
-        let mut new: Settings = view.settings.clone();
+    /// Each change is saved at once.
+    fn general_section(&mut self, ui: &mut Ui, view: &View) {
+        let mut settings = view.settings.clone();
         ui.add_space(-8.0);
-        section(ui, "Appearance");
-        new.theme = segments(ui, "Appearance", new.theme, &THEMES).unwrap_or(new.theme);
-        section(ui, "Check every");
-        new.interval =
-            segments(ui, "Check every", new.interval, &INTERVALS).unwrap_or(new.interval);
-        section(ui, "Count calls over");
-        if let Some(period) = segments(
-            ui,
-            "Count calls over",
-            new.usage.then_some(new.usage_period),
-            &PERIODS,
-        ) {
-            (new.usage, new.usage_period) = (period.is_some(), period.unwrap_or(new.usage_period));
-        }
+        edit_choices(ui, &mut settings);
         ui.add_space(12.0);
-        let at_login = view.desk.opens_at_login;
-        self.actions.extend(
-            switch(ui, "Open at login", at_login).then_some(Action::OpenAtLogin(!at_login)),
-        );
-        let keys = match ui.ctx().os() {
-            egui::os::OperatingSystem::Mac => "Control-Option-M",
-            egui::os::OperatingSystem::Windows => "Alt+Shift+M",
-            _ => "Ctrl+Alt+M",
-        };
-        new.shortcut ^= switch(ui, &format!("Open the panel with {keys}"), new.shortcut);
+
+        let opens_at_login = view.desk.opens_at_login;
+        if switch(ui, "Open at login", opens_at_login) {
+            self.actions.push(Action::OpenAtLogin(!opens_at_login));
+        }
+
+        let label = format!("Open the panel with {}", shortcut_name(ui.ctx().os()));
+        if switch(ui, &label, settings.shortcut) {
+            settings.shortcut = !settings.shortcut;
+        }
         if view.settings.shortcut && !view.desk.has_shortcut {
             aside(
                 ui,
                 "This desktop did not grant the shortcut. Bind a key to the command mcptend app instead.",
             );
         }
+
         for widget in Widget::ALL {
-            let is_shown = view
-                .memory
-                .widgets
-                .get(&widget)
-                .is_some_and(|placing| placing.shown);
-            let is_flipped = switch(ui, &format!("{} widget", widget.name()), is_shown);
-            self.actions
-                .extend(is_flipped.then_some(Action::ShowWidget(widget, !is_shown)));
+            let is_shown = view.shows_widget(widget);
+            if switch(ui, &format!("{} widget", widget.name()), is_shown) {
+                self.actions.push(Action::ShowWidget(widget, !is_shown));
+            }
         }
-        self.actions
-            .extend((new != view.settings).then_some(Action::Save(new)));
+
+        if settings != view.settings {
+            self.actions.push(Action::Save(settings));
+        }
     }
 
-    fn showings(&mut self, ui: &mut Ui, view: &View) {
-        let mut servers: Vec<&Server> = view.status.servers.iter().collect();
+    /// Every server, to be pinned, shown or hidden.
+    fn servers_section(&mut self, ui: &mut Ui, status: &Status) {
+        let mut servers: Vec<&Server> = status.servers.iter().collect();
         servers.sort_by_key(|server| &server.name);
         if servers.is_empty() {
-            emptiness(ui, None, "No MCP servers found", "");
+            placeholder(ui, None, "No MCP servers found", "");
         }
         ui.add_space(6.0);
-        scrolling(ui, "showings").show_rows(ui, 36.0, servers.len(), |ui, range| {
-            for server in &servers[range] {
-                let rect = ui
-                    .allocate_space(vec2(ui.available_width(), 36.0))
-                    .1
-                    .shrink2(vec2(16.0, 3.0));
-                line(
-                    ui,
-                    rect.left_center(),
-                    Align2::LEFT_CENTER,
-                    rect.width() - 160.0,
-                    &[(&server.name, regular(13.5), palette(ui).text)],
-                );
-                let now = server
-                    .hidden
-                    .then_some(Mark::Hidden)
-                    .or(server.pinned.then_some(Mark::Pinned));
-                let mut right = ui.new_child(
-                    UiBuilder::new()
-                        .id_salt(&*server.name)
-                        .max_rect(rect.with_min_x(rect.right() - 150.0)),
-                );
-                if let Some((wanted, mark)) = segments(&mut right, &server.name, now, &SHOWINGS)
-                    .and_then(|wanted| Some((wanted, wanted.or(now)?)))
-                {
-                    self.mark(server, mark, wanted.is_some());
-                }
+        let area = scroll_area(ui, "visibilities");
+        area.show_rows(ui, SERVER_ROW_HEIGHT, servers.len(), |ui, visible| {
+            for server in &servers[visible] {
+                self.visibility_row(ui, server);
             }
         });
     }
 
-    fn agents_found(&mut self, ui: &mut Ui, view: &View) {
-        if view.status.agents.is_empty() {
-            emptiness(
-                ui,
-                None,
-                "No agents found",
-                "None has a config file in its usual place.",
-            );
-        }
-        for agent in &view.status.agents {
-            let servers = count(
-                view.status
-                    .entries()
-                    .filter(|entry| entry.label == agent.name)
-                    .count(),
-                "server",
-            );
-            ui.add_space(12.0);
-            ui.horizontal_top(|ui| {
-                let (tile, _) = ui.allocate_exact_size(vec2(26.0, 26.0), Sense::hover());
-                logo(ui, tile, &agent.id, &agent.name);
-                ui.vertical(|ui| {
-                    text::body(ui, format!("{} · {servers}", agent.name));
-                    for path in &agent.files {
-                        if link(ui, path).clicked() {
-                            self.file_to_open = Some(path.clone());
-                        }
-                    }
-                });
-            });
+    fn visibility_row(&mut self, ui: &mut Ui, server: &Server) {
+        let (_, row) = ui.allocate_space(vec2(ui.available_width(), SERVER_ROW_HEIGHT));
+        let rect = row.shrink2(vec2(16.0, 3.0));
+        let name = Span::new(&server.name, regular(13.5), palette(ui).text);
+        line_from(ui, rect.left_center(), rect.width() - 160.0, &[name]);
+
+        let current = if server.hidden {
+            Some(Mark::Hidden)
+        } else if server.pinned {
+            Some(Mark::Pinned)
+        } else {
+            None
+        };
+        let room = UiBuilder::new()
+            .id_salt(&*server.name)
+            .max_rect(rect.with_min_x(rect.right() - 150.0));
+        let mut right = ui.new_child(room);
+        let Some(chosen) = segments(&mut right, &server.name, current, &VISIBILITIES) else {
+            return;
+        };
+        if let Some(mark) = chosen {
+            self.mark(server, mark, true);
+        } else if let Some(mark) = current {
+            self.mark(server, mark, false);
         }
     }
 
-    fn connect(&mut self, ui: &mut Ui, view: &View) {
+    /// The agents that were found, each with its configs.
+    fn agents_section(&mut self, ui: &mut Ui, status: &Status) {
+        if status.agents.is_empty() {
+            let advice = "None has a config file in its usual place.";
+            placeholder(ui, None, "No agents found", advice);
+        }
+        for agent in &status.agents {
+            ui.add_space(12.0);
+            self.found_agent(ui, status, agent);
+        }
+    }
+
+    fn found_agent(&mut self, ui: &mut Ui, status: &Status, agent: &Agent) {
+        let entries = status.entries().filter(|entry| entry.label == agent.name);
+        let servers = count(entries.count(), "server");
+        ui.horizontal_top(|ui| {
+            let (tile, _) = ui.allocate_exact_size(vec2(26.0, 26.0), Sense::hover());
+            logo(ui, tile, &agent.id, &agent.name);
+            ui.vertical(|ui| {
+                body(ui, format!("{} · {servers}", agent.name));
+                for path in &agent.files {
+                    if link(ui, path).clicked() {
+                        self.file_to_open = Some(path.clone());
+                    }
+                }
+            });
+        });
+    }
+
+    /// The two ways to add mcptend's status server to an agent.
+    fn connect_section(&mut self, ui: &mut Ui, view: &View) {
         ui.add_space(10.0);
-        text::body(
+        body(
             ui,
             "With mcptend's status server, an agent can ask why one of its servers fails. That server only \
              reads the last results.",
         );
         buttons(ui, |ui| {
             if primary_button(ui, "Copy a prompt for your agent").clicked() {
-                self.copy(ui, view.connecting_prompt.clone());
+                self.copy(ui, CopyRequest::Text(view.connecting_prompt.clone()));
             }
         });
         section(ui, "Or copy the entry, and add it by hand");
         ui.add_space(-10.0);
         buttons(ui, |ui| {
-            for (agent, snippet) in &view.snippets {
-                if button(ui, agent)
-                    .accessible_name(format!("Copy the entry for {agent}"))
-                    .clicked()
-                {
-                    self.copy(ui, snippet.clone());
+            for snippet in &view.snippets {
+                let name = format!("Copy the entry for {}", snippet.agent);
+                if button(ui, &snippet.agent).accessible_name(name).clicked() {
+                    self.copy(ui, CopyRequest::Text(snippet.text.clone()));
                 }
             }
         });
+    }
+}
+
+/// The settings that are one of a few choices.
+fn edit_choices(ui: &mut Ui, settings: &mut Settings) {
+    if let Some(theme) = choice(ui, "Appearance", settings.theme, &THEMES) {
+        settings.theme = theme;
+    }
+    if let Some(interval) = choice(ui, "Check every", settings.interval, &INTERVALS) {
+        settings.interval = interval;
+    }
+    let period = settings.usage.then_some(settings.usage_period);
+    match choice(ui, "Count calls over", period, &PERIODS) {
+        Some(Some(period)) => {
+            settings.usage = true;
+            settings.usage_period = period;
+        }
+        Some(None) => settings.usage = false,
+        None => {}
+    }
+}
+
+/// Segments under a title. Returns the one that the user has just switched to.
+fn choice<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    title: &str,
+    current: T,
+    choices: &[(T, &str)],
+) -> Option<T> {
+    section(ui, title);
+    segments(ui, title, current, choices)
+}
+
+fn shortcut_name(system: OperatingSystem) -> &'static str {
+    match system {
+        OperatingSystem::Mac => "Control-Option-M",
+        OperatingSystem::Windows => "Alt+Shift+M",
+        _ => "Ctrl+Alt+M",
     }
 }

@@ -1,157 +1,135 @@
-//! The first run, which says what will be started before anything is.
+//! The first run's page, which says what will be started before anything is.
 
-use egui::{Align2, Role, Sense, Ui, vec2};
+use egui::{Align2, FontId, Role, Sense, Ui, vec2};
 use mcptend_model::words::count;
-use mcptend_model::{Health, Server};
+use mcptend_model::{Entry, Mark, Server, Status};
 
 use super::Panel;
-use super::frame::{Title, emptiness, footer, inset, notices, scrolling};
-use super::menu::is_paused;
-use crate::controls::{announce, at_the_right, primary_button, quiet_button};
+use super::frame::{Title, footer, inset, notices, placeholder, scroll_area};
+use crate::action::Action;
+use crate::controls::{allocate_row, announce, at_the_right, primary_button, quiet_button};
 use crate::look::{palette, regular};
-use crate::text::{body, line, section};
-use crate::{Action, Mark, View};
+use crate::marks::Indicator;
+use crate::summary::is_paused;
+use crate::text::{Span, body, line, line_from, section};
+use crate::view::View;
 
 const ROW_HEIGHT: f32 = 42.0;
+const INTRODUCTION: &str = "To check a server, mcptend starts it as your agent would, asks for its tools and stops \
+    it. It never calls a tool. Pause any that opens a window or a sign-in page when it starts.";
 
 impl Panel {
-    pub(super) fn welcome(&mut self, ui: &mut Ui, view: &View) {
-        let would_start = |server: &&Server| {
-            server
-                .entries
-                .iter()
-                .any(|entry| entry.starts || entry.paused)
-        };
-        let mut servers: Vec<&Server> = view.status.servers.iter().filter(would_start).collect();
+    pub(super) fn welcome_page(&mut self, ui: &mut Ui, view: &View) {
+        let status = &view.status;
+        let mut servers: Vec<&Server> = status
+            .servers
+            .iter()
+            .filter(|server| server.entries.iter().any(is_listed))
+            .collect();
         servers.sort_by_key(|server| &server.name);
-        self.title(
-            ui,
-            &Title {
-                text: "Welcome to mcptend",
-                below: "Nothing has been started yet",
-                health: None,
-                has_back: false,
-            },
-        );
+
+        let title = Title::new("Welcome to mcptend", "Nothing has been started yet");
+        self.title(ui, title);
         inset(ui, |ui| {
-            body(
-                ui,
-                "To check a server, mcptend starts it as your agent would, asks for its tools and stops it. It \
-                 never calls a tool. Pause any that opens a window or a sign-in page when it starts.",
-            );
-            notices(ui, &view.status);
-            let starting = servers
-                .iter()
-                .filter(|server| server.entries.iter().any(|entry| entry.starts))
-                .count();
+            body(ui, INTRODUCTION);
+            notices(ui, status);
             if !servers.is_empty() {
-                section(
-                    ui,
-                    format!("{} will be started or contacted", count(starting, "server")),
-                );
+                section(ui, list_title(&servers));
             }
         });
-        match (servers.is_empty(), view.status.pid) {
-            (true, 0) if !view.status.notices.is_empty() => {}
-            (true, 0) => emptiness(
-                ui,
-                Some((Health::Checking, true)),
-                "Looking for your servers",
-                "",
-            ),
-            (true, _) => emptiness(
-                ui,
-                None,
-                "No MCP servers found",
-                "Those that you add later are checked as they appear.",
-            ),
-            (false, _) => drop(scrolling(ui, "welcome").show_rows(
-                ui,
-                ROW_HEIGHT,
-                servers.len(),
-                |ui, range| {
-                    inset(ui, |ui| {
-                        servers[range]
-                            .iter()
-                            .for_each(|server| self.server_to_start(ui, server))
-                    });
-                },
-            )),
+        if servers.is_empty() {
+            explain_empty_list(ui, status);
+        } else {
+            self.servers_to_start(ui, &servers);
         }
-        footer(ui, |ui| {
-            if quiet_button(ui, "Only when I ask").clicked() {
-                self.actions.push(Action::Welcome {
-                    only_on_request: true,
-                });
-            }
-            // Until the list is there, there is nothing to agree to.
-            ui.add_enabled_ui(view.status.pid != 0, |ui| {
-                at_the_right(ui, |ui| {
-                    self.actions
-                        .extend(primary_button(ui, "Start checking").clicked().then_some(
-                            Action::Welcome {
-                                only_on_request: false,
-                            },
-                        ))
-                });
+        footer(ui, |ui| self.welcome_footer(ui, status));
+    }
+
+    fn servers_to_start(&mut self, ui: &mut Ui, servers: &[&Server]) {
+        scroll_area(ui, "welcome").show_rows(ui, ROW_HEIGHT, servers.len(), |ui, visible| {
+            inset(ui, |ui| {
+                for server in &servers[visible] {
+                    self.server_to_start(ui, server);
+                }
             });
         });
     }
 
+    /// A server's name over what would be run or contacted. A click pauses or resumes it.
     fn server_to_start(&mut self, ui: &mut Ui, server: &Server) {
-        let (palette, (rect, response)) = (
-            palette(ui),
-            ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click()),
-        );
-        let mut targets = Vec::from_iter(
-            server
-                .entries
-                .iter()
-                .filter(|entry| entry.starts || entry.paused)
-                .map(|entry| &*entry.target),
-        );
-        targets.sort();
-        targets.dedup();
-        let (paused, width) = (is_paused(server), rect.width() - 62.0);
-        let (word, ink) = if paused {
-            ("Resume", palette.dim)
-        } else {
-            ("Pause", palette.text)
-        };
-        line(
-            ui,
-            rect.left_center() - vec2(0.0, 8.0),
-            Align2::LEFT_CENTER,
-            width,
-            &[(&server.name, regular(13.5), ink)],
-        );
-        line(
-            ui,
-            rect.left_center() + vec2(0.0, 9.0),
-            Align2::LEFT_CENTER,
-            width,
-            &[(
-                &targets.join("  ·  "),
-                egui::FontId::monospace(10.5),
-                palette.dim,
-            )],
-        );
-        line(
-            ui,
-            rect.right_center(),
-            Align2::RIGHT_CENTER,
-            60.0,
-            &[(word, regular(12.5), palette.accent)],
-        );
-        announce(
-            ui,
-            &response,
-            Role::Button,
-            &format!("{word} {}: {}", server.name, targets.join(", ")),
-            None,
-        );
+        let palette = palette(ui);
+        let (rect, response) = allocate_row(ui, ROW_HEIGHT, Sense::click());
+        let targets = targets_of(server);
+        let is_paused = is_paused(server);
+        let verb = if is_paused { "Resume" } else { "Pause" };
+
+        let width = rect.width() - 62.0;
+        let name = Span::new(&server.name, regular(13.5), palette.text_or_dim(!is_paused));
+        line_from(ui, rect.left_center() - vec2(0.0, 8.0), width, &[name]);
+        let joined = targets.join("  ·  ");
+        let detail = Span::new(&joined, FontId::monospace(10.5), palette.dim);
+        line_from(ui, rect.left_center() + vec2(0.0, 9.0), width, &[detail]);
+        let link = Span::new(verb, regular(12.5), palette.accent);
+        line(ui, rect.right_center(), Align2::RIGHT_CENTER, 60.0, &[link]);
+
+        let spoken = format!("{verb} {}: {}", server.name, targets.join(", "));
+        announce(ui, &response, Role::Button, &spoken, None);
         if response.on_hover_text(targets.join("\n")).clicked() {
-            self.mark(server, Mark::Paused, !paused);
+            self.mark(server, Mark::Paused, !is_paused);
         }
+    }
+
+    fn welcome_footer(&mut self, ui: &mut Ui, status: &Status) {
+        if quiet_button(ui, "Only when I ask").clicked() {
+            self.actions.push(Action::Welcome {
+                only_on_request: true,
+            });
+        }
+        // Until the list is there, there is nothing to agree to.
+        ui.add_enabled_ui(has_monitor_reported(status), |ui| {
+            at_the_right(ui, |ui| {
+                if primary_button(ui, "Start checking").clicked() {
+                    self.actions.push(Action::Welcome {
+                        only_on_request: false,
+                    });
+                }
+            });
+        });
+    }
+}
+
+fn has_monitor_reported(status: &Status) -> bool {
+    status.pid != 0
+}
+
+/// A paused entry stays on the list, so that it can be resumed.
+fn is_listed(entry: &Entry) -> bool {
+    entry.starts || entry.paused
+}
+
+fn list_title(servers: &[&Server]) -> String {
+    let starting = servers
+        .iter()
+        .filter(|server| server.entries.iter().any(|entry| entry.starts))
+        .count();
+    format!("{} will be started or contacted", count(starting, "server"))
+}
+
+/// The server's command lines and URLs, each once.
+fn targets_of(server: &Server) -> Vec<&str> {
+    let entries = server.entries.iter().filter(|entry| is_listed(entry));
+    let mut targets: Vec<&str> = entries.map(|entry| &*entry.target).collect();
+    targets.sort();
+    targets.dedup();
+    targets
+}
+
+/// It says nothing where a notice tells why there is no list.
+fn explain_empty_list(ui: &mut Ui, status: &Status) {
+    if has_monitor_reported(status) {
+        let advice = "Those that you add later are checked as they appear.";
+        placeholder(ui, None, "No MCP servers found", advice);
+    } else if status.notices.is_empty() {
+        placeholder(ui, Some(Indicator::SPINNER), "Looking for your servers", "");
     }
 }

@@ -1,6 +1,8 @@
 use egui::Key;
-use mcptend_model::{DiffLine, Outcome, Severity, State};
-use mcptend_ui::{Action, Comparison, Mark, Repair, RepairStage, View};
+use mcptend_model::{DiffLine, Mark, Outcome, Severity, State};
+use mcptend_ui::{
+    Action, ComparedField, Comparison, CopyRequest, FileDiff, Repair, RepairStage, View,
+};
 
 use crate::sample::{changed, finding, sample, with_fix_for_review};
 use crate::{User, clean};
@@ -15,7 +17,8 @@ pub fn repairing(stage: RepairStage) -> View {
         line(15, ' ', r#"command = "notes-mcp""#),
         line(16, '+', r#"env_vars = ["NOTES_REGION"]"#),
     ];
-    let diffs = vec![(clean("~/.codex/config.toml"), lines)];
+    let path = clean("~/.codex/config.toml");
+    let diffs = vec![FileDiff { path, lines }];
     changed(|view| {
         view.repair = Some(Repair {
             title: clean("Fix notes in Codex"),
@@ -27,15 +30,17 @@ pub fn repairing(stage: RepairStage) -> View {
 }
 
 pub fn comparing() -> View {
+    let field = |label: &str, values: [&str; 3]| ComparedField {
+        label: clean(label),
+        values: values.map(clean).into(),
+    };
     let fields = vec![
-        (clean("command"), ["npx"; 3].map(clean).into()),
-        (
-            clean("args"),
-            ["-y files ~/old/work", "-y files ~/work", "-y files ~/work"]
-                .map(clean)
-                .into(),
+        field("command", ["npx"; 3]),
+        field(
+            "args",
+            ["-y files ~/old/work", "-y files ~/work", "-y files ~/work"],
         ),
-        (clean("url"), [""; 3].map(clean).into()),
+        field("url", [""; 3]),
     ];
     let agents = ["Cursor", "Claude Code", "Zed"].map(clean).into();
     changed(|view| {
@@ -85,10 +90,10 @@ fn its_buttons_act_on_its_server() {
             .asked(&[Action::Mark(notes(), mark, true)]);
     }
     user.click("Copy errors")
-        .copied("without NOTES_REGION")
+        .copied(CopyRequest::ServerErrors(notes()))
         .sees("Copied")
         .click("Ask an agent")
-        .copied("<quoted>");
+        .copied(CopyRequest::ServerQuestion(notes()));
     card("tracker")
         .click("I am signed in")
         .asked(&[Action::Mark(clean("tracker"), Mark::SignedIn, true)]);
@@ -150,7 +155,8 @@ fn a_fix_for_review_says_why_and_invites_no_click() {
 #[test]
 fn a_difference_is_compared_and_marked_and_the_mark_is_undone() {
     let (mut user, name) = (card("filesystem"), || clean("filesystem"));
-    user.click("Copy details").copied("npx -y filesystem-mcp");
+    user.click("Copy details")
+        .copied(CopyRequest::ServerDetails(name()));
     user.click("Mark as intended")
         .asked(&[Action::Mark(name(), Mark::Intended, true)]);
     user.click("Compare")
@@ -203,7 +209,7 @@ fn opening_a_config_asks_first_and_return_cancels() {
         .asked(&[]);
     user.click("Codex, broken")
         .click("Copy path")
-        .copied("~/.codex/config.toml");
+        .copied(CopyRequest::Text("~/.codex/config.toml".into()));
     user.click("Codex, broken")
         .click("Folder")
         .asked(&[Action::OpenFile(clean("~/.codex"))]);

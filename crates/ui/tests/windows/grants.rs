@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 
 use egui::Key;
-use mcptend_desktop::view::{Answer, AppRow, CallOutcome, Decision, Level, LoggedCall, Prompt};
+use mcptend_model::desktop::{Answer, AppRow, Decision, Prompt};
+use mcptend_model::{CallOutcome, Level, LoggedCall};
 use mcptend_ui::{Action, PROMPT_SIZE, Panel, PromptWindow, View};
 
 use crate::User;

@@ -1,7 +1,8 @@
 use egui::Key::*;
 use egui::{Event, Modifiers};
 use egui_kittest::kittest::NodeT;
-use mcptend_ui::{Action, Mark};
+use mcptend_model::Mark;
+use mcptend_ui::{Action, CopyRequest};
 
 use crate::sample::{changed, sample, server};
 use crate::{User, clean};
@@ -89,12 +90,12 @@ fn checking_and_copying_take_the_selected_row() {
         .0
         .event(Event::Copy);
     user.settle()
-        .copied("Cause")
+        .copied(CopyRequest::ServerErrors(clean("notes")))
         .press(&[ArrowDown; 3])
         .0
         .event(Event::Copy);
     user.settle()
-        .copied("git_11")
+        .copied(CopyRequest::ServerDetails(clean("git")))
         .chord(Modifiers::COMMAND, Comma)
         .sees("Appearance");
 }

@@ -1,5 +1,5 @@
-use mcptend_model::{Period, Status};
-use mcptend_ui::{Action, Mark, Widget};
+use mcptend_model::{Mark, Period, Status, Widget};
+use mcptend_ui::{Action, CopyRequest};
 
 use crate::sample::{changed, sample, server, with_files};
 use crate::{User, clean};
@@ -126,13 +126,13 @@ fn the_menu_of_a_row_has_every_action() {
         choose(&mut user, row, item);
         user.asked(&[Action::Mark(clean(row), mark, is_set)]);
     }
-    for (item, text) in [
-        ("Copy Details", "search_notes"),
-        ("Copy Errors", "KeyError"),
-        ("Ask an Agent", "before you change anything"),
+    for (item, request) in [
+        ("Copy Details", CopyRequest::ServerDetails(clean("notes"))),
+        ("Copy Errors", CopyRequest::ServerErrors(clean("notes"))),
+        ("Ask an Agent", CopyRequest::ServerQuestion(clean("notes"))),
     ] {
         choose(&mut user, "notes", item);
-        user.copied(text);
+        user.copied(request);
     }
     choose(
         user.told(changed(|view| view.status.servers[3].intended = true)),
@@ -166,7 +166,10 @@ fn a_broken_config_has_a_page_of_its_own() {
     user.click("Apply fix…")
         .asked(&[Action::FixFile(clean("~/.gemini/settings.json"))])
         .click("Copy errors")
-        .copied("a comma is missing");
+        .copied(CopyRequest::FileError {
+            path: clean("~/.gemini/settings.json"),
+            index: 0,
+        });
 }
 
 #[test]

@@ -13,8 +13,8 @@ mod updates;
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use egui_kittest::{Harness, Node};
-use mcptend_redact::Clean;
-use mcptend_ui::{Action, PANEL_SIZE, Panel, View, Widget, install, show_widget};
+use mcptend_model::{Clean, Widget};
+use mcptend_ui::{Action, CopyRequest, PANEL_SIZE, Panel, View, install, show_widget};
 
 use crate::painter::Painter;
 use crate::sample::sample;
@@ -153,26 +153,11 @@ impl User {
     }
 
     #[track_caller]
-    fn copied(&mut self, text: &str) -> &mut Self {
-        let actions = std::mem::take(&mut self.0.state_mut().1);
-        assert!(
-            matches!(&actions[..], [Action::Copy(copy)] if copy.contains(text)),
-            "{actions:?}"
-        );
-        self
+    fn copied(&mut self, request: CopyRequest) -> &mut Self {
+        self.asked(&[Action::Copy(request)])
     }
 }
 
 fn clean(text: &str) -> Clean {
     Clean::plain(text)
-}
-
-#[test]
-fn version_1_of_the_memory_opens_whole() {
-    let memory: mcptend_ui::Memory =
-        mcptend_store::Store::at(concat!(env!("CARGO_MANIFEST_DIR"), "/samples/1").into())
-            .load()
-            .unwrap();
-    assert!(memory.welcomed && memory.problems_only && memory.widgets[&Widget::Status].shown);
-    assert_eq!(memory.widgets[&Widget::Status].position, Some([40.0, 60.0]));
 }

@@ -3,8 +3,8 @@
 use egui::Key;
 use egui_kittest::{SnapshotResults, try_image_snapshot};
 use image::{RgbaImage, imageops};
-use mcptend_model::{Status, Theme, UpdateChecks};
-use mcptend_ui::{RepairStage, UpdateStage, View, Widget};
+use mcptend_model::{Status, Theme, UpdateChecks, Widget};
+use mcptend_ui::{RepairStage, UpdateStage, View};
 
 use crate::cards::{comparing, repairing};
 use crate::grants::{asking, with_apps};

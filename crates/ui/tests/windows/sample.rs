@@ -2,10 +2,10 @@
 
 use jiff::{SignedDuration, Timestamp};
 use mcptend_model::{
-    Agent, Calls, Entry, FileFault, Finding, Fix, Kind, Outcome, Region, Server, Severity, State,
-    Status, Tool, Turn,
+    Agent, Calls, Entry, FileFault, Finding, Fix, Kind, Memory, Outcome, Region, Server, Severity,
+    State, Status, Tool, Turn,
 };
-use mcptend_ui::{Desk, Memory, Updates, View};
+use mcptend_ui::{ConnectSnippet, Desk, Updates, View};
 
 use crate::clean;
 
@@ -181,7 +181,10 @@ pub fn sample() -> View {
             ..Desk::default()
         },
         snippets: AGENTS
-            .map(|(id, name, _)| (clean(name), format!("entry for {id}")))
+            .map(|(id, name, _)| ConnectSnippet {
+                agent: clean(name),
+                text: format!("entry for {id}"),
+            })
             .into(),
         connecting_prompt: "Connect my agents".into(),
         frozen_at: Some(NOW),

@@ -1,6 +1,6 @@
 use egui::os::OperatingSystem;
-use mcptend_model::{Interval, Period, Settings, Theme};
-use mcptend_ui::{Action, Export, Mark, Subject, Widget};
+use mcptend_model::{Interval, Mark, Period, Settings, Theme, Widget};
+use mcptend_ui::{Action, CopyRequest, Export, Subject};
 
 use crate::sample::{changed, sample};
 use crate::{User, clean};
@@ -101,9 +101,9 @@ fn agents_connect_and_about() {
         .asked(&[]);
     user.click("Connect")
         .click("Copy the entry for Zed")
-        .copied("entry for zed")
+        .copied(CopyRequest::Text("entry for zed".into()))
         .click("Copy a prompt")
-        .copied("Connect my agents");
+        .copied(CopyRequest::Text("Connect my agents".into()));
     user.click("About").sees("mcptend 0.1.0");
 }
 

@@ -23,10 +23,9 @@ use winit::raw_window_handle::{
 };
 use winit::window::Window;
 
-use super::tray::{Gesture, picture};
-use super::{Order, System, order};
-use crate::icon::{Badge, stencil};
-use crate::windows::Kind;
+use super::{Gesture, Order, System, order};
+use crate::icon::{Badge, picture, stencil};
+use crate::protocol::WindowKind;
 
 pub(super) struct Current;
 
@@ -37,12 +36,12 @@ impl System for Current {
     const ICON_SIZE: u8 = 44;
     const SHORTCUT: Modifiers = Modifiers::CONTROL.union(Modifiers::ALT);
 
-    fn prepare<T>(window: Option<Kind>, builder: &mut EventLoopBuilder<T>) {
+    fn prepare<T>(window: Option<WindowKind>, builder: &mut EventLoopBuilder<T>) {
         builder
             .with_activation_policy(ActivationPolicy::Accessory)
             .with_activate_ignoring_other_apps(matches!(
                 window,
-                Some(Kind::Panel | Kind::Prompt(_))
+                Some(WindowKind::Panel | WindowKind::Prompt(_))
             ))
             // Its Command-Q would end only the window's process.
             .with_default_menu(false);
@@ -52,17 +51,19 @@ impl System for Current {
         on_reopening(|| order(Order::Relay(Gesture::Open)));
     }
 
-    fn adopt(kind: Kind, window: &Window) {
+    fn adopt(kind: WindowKind, window: &Window) {
         let behaviour = match kind {
-            Kind::Widget(_) => NSWindowCollectionBehavior::Stationary,
-            Kind::Panel | Kind::Prompt(_) => NSWindowCollectionBehavior::FullScreenAuxiliary,
+            WindowKind::Widget(_) => NSWindowCollectionBehavior::Stationary,
+            WindowKind::Panel | WindowKind::Prompt(_) => {
+                NSWindowCollectionBehavior::FullScreenAuxiliary
+            }
         };
         if let Some(window) = view_of(window).and_then(|view| view.window()) {
             window.setCollectionBehavior(behaviour | NSWindowCollectionBehavior::CanJoinAllSpaces);
         }
         ignore_input_from(std::os::unix::process::parent_id());
         // A window's process runs from the same bundle, so macOS may take it for the app.
-        on_reopening(|| crate::window::send(&Action::OpenPanel));
+        on_reopening(|| crate::protocol::send(&Action::OpenPanel));
     }
 
     fn reduces_motion() -> bool {
@@ -79,16 +80,15 @@ impl System for Current {
         let raw = AppKitWindowHandle::new(NonNull::from(&*frame).cast());
         // SAFETY: It points to an NSView, which `frame` holds until this function returns.
         let handle = unsafe { WindowHandle::borrow_raw(raw.into()) };
-        let (material, state) = (
-            NSVisualEffectMaterial::Popover,
-            Some(NSVisualEffectState::Active),
-        );
+        let material = NSVisualEffectMaterial::Popover;
+        let state = Some(NSVisualEffectState::Active);
         let _ = clear_vibrancy(handle);
         is_wanted && apply_vibrancy(handle, material, state, Some(CORNER_RADIUS.into())).is_ok()
     }
 
     fn paint(icon: &TrayIcon, badge: Badge) -> anyhow::Result<()> {
-        Ok(icon.set_icon_templated(Some(picture(badge, stencil)?))?)
+        let picture = picture(badge, stencil, Self::ICON_SIZE)?;
+        Ok(icon.set_icon_templated(Some(picture))?)
     }
 
     fn pixels_per_unit(icon: &TrayIcon) -> f32 {

@@ -19,11 +19,11 @@ use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopBuilder, EventLoopP
 use winit::window::{Theme, Window, WindowId};
 
 use self::system::Current;
-use self::tray::{Gesture, Tray};
+use self::tray::Tray;
 use super::Desktop;
 use crate::event::{Event, Events};
 use crate::icon::Badge;
-use crate::windows::Kind;
+use crate::protocol::WindowKind;
 
 /// As much as a main thread has on Linux, where the resident runs on it.
 const STACK_SIZE: usize = 8 << 20;
@@ -40,12 +40,12 @@ trait System {
     const SHORTCUT: Modifiers;
 
     /// For the resident, `window` is `None`.
-    fn prepare<T>(window: Option<Kind>, builder: &mut EventLoopBuilder<T>);
+    fn prepare<T>(window: Option<WindowKind>, builder: &mut EventLoopBuilder<T>);
 
     /// For the resident, once its event loop runs.
     fn settle_in() {}
 
-    fn adopt(kind: Kind, window: &Window);
+    fn adopt(kind: WindowKind, window: &Window);
 
     fn reduces_motion() -> bool;
 
@@ -57,6 +57,16 @@ trait System {
     fn pixels_per_unit(icon: &TrayIcon) -> f32;
 }
 
+/// What the user can do with the icon, its menu or the shortcut.
+#[derive(Clone, Copy)]
+enum Gesture {
+    Toggle,
+    Open,
+    Settings,
+    Quit,
+}
+
+/// What the main thread is asked to do.
 enum Order {
     Join(Events),
     Show(Badge, String),
@@ -78,7 +88,10 @@ struct MainThread {
 }
 
 fn order(order: Order) {
-    let _ = ORDERS.get().map(|orders| orders.send_event(order));
+    if let Some(orders) = ORDERS.get() {
+        // It fails only once the event loop has ended.
+        let _ = orders.send_event(order);
+    }
 }
 
 impl Desktop for Native {
@@ -120,11 +133,11 @@ impl Desktop for Native {
         true
     }
 
-    fn prepare_window(kind: Kind, builder: &mut EventLoopBuilder<eframe::UserEvent>) {
+    fn prepare_window(kind: WindowKind, builder: &mut EventLoopBuilder<eframe::UserEvent>) {
         Current::prepare(Some(kind), builder);
     }
 
-    fn adopt_window(kind: Kind, creation: &eframe::CreationContext<'_>) {
+    fn adopt_window(kind: WindowKind, creation: &eframe::CreationContext<'_>) {
         if let Some(window) = creation.winit_window() {
             Current::adopt(kind, window);
         }
@@ -139,7 +152,24 @@ impl Desktop for Native {
 
 impl MainThread {
     fn tell(&self, event: Event) {
-        let _ = self.events.as_ref().map(|events| events.send(event));
+        if let Some(events) = &self.events {
+            events.send(event);
+        }
+    }
+
+    /// Puts the icon in the tray, and starts to follow the theme.
+    fn join(&mut self, event_loop: &ActiveEventLoop, events: Events) {
+        self.events = Some(events);
+        Current::settle_in();
+        match Tray::new() {
+            Ok(tray) => self.tray = Some(tray),
+            Err(error) => {
+                tracing::warn!("there is no icon: {error}");
+                self.tell(Event::NoTray);
+            }
+        }
+        let hidden = Window::default_attributes().with_visible(false);
+        self.listener = event_loop.create_window(hidden).ok();
     }
 }
 
@@ -149,18 +179,8 @@ impl ApplicationHandler<Order> for MainThread {
     /// Orders arrive only once the loop runs, which is when macOS first allows an icon.
     fn user_event(&mut self, event_loop: &ActiveEventLoop, order: Order) {
         let event = match (order, &mut self.tray) {
-            (Order::Join(events), tray) => {
-                self.events = Some(events);
-                Current::settle_in();
-                *tray = Tray::new()
-                    .inspect_err(|error| eprintln!("mcptend-app: there is no icon: {error}"))
-                    .ok();
-                if tray.is_none() {
-                    self.tell(Event::NoTray);
-                }
-                self.listener = event_loop
-                    .create_window(Window::default_attributes().with_visible(false))
-                    .ok();
+            (Order::Join(events), _) => {
+                self.join(event_loop, events);
                 Event::Theme {
                     is_dark: event_loop.system_theme() == Some(Theme::Dark),
                 }
@@ -194,7 +214,8 @@ impl ApplicationHandler<Order> for MainThread {
     /// At logout macOS ends the process as soon as this returns, so the resident stops its servers first.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.tell(Event::Quit);
-        (self.tray, self.listener) = (None, None);
+        self.tray = None;
+        self.listener = None;
         self.outcome = self
             .resident
             .take()

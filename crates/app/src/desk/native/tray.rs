@@ -5,27 +5,19 @@ use std::sync::Arc;
 use global_hotkey::hotkey::{Code, HotKey};
 use global_hotkey::{GlobalHotKeyEvent, GlobalHotKeyManager, HotKeyState};
 use tray_icon::menu::{Menu, MenuEvent, MenuItem};
-use tray_icon::{BadIcon, Icon, MouseButton, TrayIcon, TrayIconEvent};
+use tray_icon::{MouseButton, TrayIcon, TrayIconEvent};
 
-use super::{Current, Order, System, order};
+use super::{Current, Gesture, Order, System, order};
 use crate::event::Event;
-use crate::icon::{Badge, pixels};
+use crate::icon::{Badge, picture, pixels};
 use crate::placement::Anchor;
-use crate::windows::Opening;
+use crate::protocol::Opening;
 
 const MENU: [(&str, Gesture); 3] = [
     ("Open", Gesture::Open),
     ("Settings", Gesture::Settings),
     ("Quit", Gesture::Quit),
 ];
-
-#[derive(Clone, Copy)]
-pub(super) enum Gesture {
-    Toggle,
-    Open,
-    Settings,
-    Quit,
-}
 
 pub(super) struct Tray {
     icon: TrayIcon,
@@ -37,9 +29,11 @@ impl Tray {
         // The handlers run inside the icon's own calls, so they leave all else to the event loop.
         let relay = |gesture| order(Order::Relay(gesture));
         MenuEvent::set_event_handler(Some(Arc::new(move |event: MenuEvent| {
-            MENU.iter()
-                .filter(|(label, _)| event.id.0 == *label)
-                .for_each(|(_, gesture)| relay(*gesture));
+            for (label, gesture) in MENU {
+                if event.id.0 == label {
+                    relay(gesture);
+                }
+            }
         })));
         TrayIconEvent::set_event_handler(Some(move |event| {
             if let TrayIconEvent::Click {
@@ -65,10 +59,9 @@ impl Tray {
     /// Windows refuses a change while there is no taskbar, as at login. A new icon waits for one.
     pub fn show(&mut self, badge: Badge, tooltip: &str) {
         let tooltip = format!("mcptend: {tooltip}");
-        if (Current::paint(&self.icon, badge).is_err()
-            || self.icon.set_tooltip(Some(&tooltip)).is_err())
-            && let Ok(new) = icon(badge, &tooltip)
-        {
+        let is_refused = Current::paint(&self.icon, badge).is_err()
+            || self.icon.set_tooltip(Some(&tooltip)).is_err();
+        if is_refused && let Ok(new) = icon(badge, &tooltip) {
             self.icon = new;
         }
     }
@@ -110,18 +103,14 @@ impl Tray {
 
 fn icon(badge: Badge, tooltip: &str) -> anyhow::Result<TrayIcon> {
     let menu = Menu::new();
-    MENU.iter()
-        .try_for_each(|(label, _)| menu.append(&MenuItem::with_id(*label, label, true, None)))?;
+    for (label, _) in MENU {
+        menu.append(&MenuItem::with_id(label, label, true, None))?;
+    }
     let builder = TrayIcon::builder()
         .with_menu(Box::new(menu))
         .with_menu_on_left_click(false);
     Ok(builder
-        .with_icon(picture(badge, pixels)?)
+        .with_icon(picture(badge, pixels, Current::ICON_SIZE)?)
         .with_tooltip(tooltip)
         .build()?)
-}
-
-pub(super) fn picture(badge: Badge, draw: fn(Badge, usize) -> Vec<u8>) -> Result<Icon, BadIcon> {
-    let size = Current::ICON_SIZE;
-    Icon::from_rgba(draw(badge, size.into()), size.into(), size.into())
 }

@@ -15,9 +15,8 @@ use winit::platform::windows::{CornerPreference, EventLoopBuilderExtWindows, Win
 use winit::window::Window;
 
 use super::System;
-use super::tray::picture;
-use crate::icon::{Badge, pixels};
-use crate::windows::Kind;
+use crate::icon::{Badge, picture, pixels};
+use crate::protocol::WindowKind;
 
 pub(super) struct Current;
 
@@ -31,15 +30,15 @@ impl System for Current {
     const SHORTCUT: Modifiers = Modifiers::ALT.union(Modifiers::SHIFT);
 
     #[expect(unsafe_code)]
-    fn prepare<T>(window: Option<Kind>, builder: &mut EventLoopBuilder<T>) {
-        if let Some(Kind::Prompt(_)) = window {
+    fn prepare<T>(window: Option<WindowKind>, builder: &mut EventLoopBuilder<T>) {
+        if let Some(WindowKind::Prompt(_)) = window {
             // SAFETY: winit passes the MSG that it has just taken from the queue, which lives for the call.
             builder.with_msg_hook(|message| is_posted_input(unsafe { &*message.cast::<MSG>() }));
         }
     }
 
     /// The blur fills the window's whole shape.
-    fn adopt(_: Kind, window: &Window) {
+    fn adopt(_: WindowKind, window: &Window) {
         window.set_corner_preference(CornerPreference::Round);
     }
 
@@ -59,7 +58,8 @@ impl System for Current {
     }
 
     fn paint(icon: &TrayIcon, badge: Badge) -> anyhow::Result<()> {
-        Ok(icon.set_icon(Some(picture(badge, pixels)?))?)
+        let picture = picture(badge, pixels, Self::ICON_SIZE)?;
+        Ok(icon.set_icon(Some(picture))?)
     }
 
     fn pixels_per_unit(_: &TrayIcon) -> f32 {

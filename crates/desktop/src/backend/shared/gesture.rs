@@ -210,7 +210,8 @@ mod tests {
 
     #[test]
     fn a_drag_that_meets_another_app_ends_before_it() {
-        use {Button::Left, Motion::*};
+        use Button::Left;
+        use Motion::*;
         let drag = |x| {
             played(Input::Drag {
                 from: START,
@@ -238,7 +239,9 @@ mod tests {
 
     #[test]
     fn clicks_and_notches_are_counted() {
-        use {Button::Right, Direction::Left, Motion::*};
+        use Button::Right;
+        use Direction::Left;
+        use Motion::*;
         let clicks = [
             Move,
             Down(Right, 1),

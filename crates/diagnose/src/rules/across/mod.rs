@@ -20,8 +20,8 @@ fn groups<'a, K: Ord>(
 ) -> impl Iterator<Item = Group<'a>> {
     let mut groups: BTreeMap<K, Group<'a>> = BTreeMap::new();
     for (index, subject) in subjects.iter().enumerate() {
-        if let (None | Some(Hold::Untrusted), Some(key)) = (&subject.entry.hold, key(subject.entry))
-        {
+        let is_in_use = matches!(subject.entry.hold, None | Some(Hold::Untrusted));
+        if is_in_use && let Some(key) = key(subject.entry) {
             groups.entry(key).or_default().push((index, subject));
         }
     }

@@ -1,11 +1,15 @@
+//! One server that agents start in different ways.
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use mcptend_config::{Entry, name_key};
+use mcptend_config::Entry;
+use mcptend_model::name_key;
 
 use super::{Group, groups};
 use crate::rule::Check;
-use crate::{AcrossEvidence, Kind, Machine, Note, Rule, Severity, Subject, changes, set_up};
+use crate::{AcrossEvidence, Machine, Note, Rule, changes, set_up};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "set-up-differently",
@@ -27,6 +31,8 @@ fn check(evidence: &AcrossEvidence<'_>) -> Vec<(usize, Note)> {
         .collect()
 }
 
+/// The key under which entries count as one server: the folder that they serve, and their name.
+///
 /// What the scan finds serves every folder. Any other file of no known agent may be just an example.
 fn server_in_folder(entry: &Entry) -> Option<(&Path, String)> {
     let folder = if entry.was_found_by_scan() {
@@ -39,43 +45,55 @@ fn server_in_folder(entry: &Entry) -> Option<(&Path, String)> {
     is_compared.then(|| (folder, name_key(&entry.name)))
 }
 
+/// A note for each entry of one server that is not set up in the usual way.
 fn odd_ones(machine: &dyn Machine, group: Group<'_>) -> Vec<(usize, Note)> {
-    let mut ways: BTreeMap<Vec<String>, Group<'_>> = BTreeMap::new();
-    for (index, subject) in group {
-        set_up(machine, subject.entry)
-            .into_iter()
-            .for_each(|way| ways.entry(way).or_default().push((index, subject)));
-    }
-    // A set-up that works never follows one that does not, nor a known agent's an unknown one's. In a tie the way that
-    // sorts last is taken, which is most often the newer version.
-    let standing = |users: &Group<'_>| {
-        let known = users
-            .iter()
-            .filter(|(_, user)| !user.entry.agent.is_generic())
-            .count();
-        (
-            users.iter().any(|(_, user)| !user.is_broken),
-            known,
-            users.len(),
-        )
-    };
-    let mut ways: Vec<Group<'_>> = ways.into_values().collect();
-    ways.sort_by_key(standing);
+    let mut ways = by_set_up(machine, group);
+    // In a tie the way that sorts last is taken, which is most often the newer version.
+    ways.sort_by_key(rank);
     let usual = ways.pop().unwrap_or_default();
     // The mark is for a difference between two set-ups, so it needs both.
     let is_usual_marked = usual.iter().any(|(_, other)| other.is_intended);
-    let is_odd = |subject: &Subject<'_>| {
-        !(subject.is_intended && is_usual_marked)
-            && usual
-                .iter()
-                .all(|(_, other)| other.entry.label != subject.entry.label)
-    };
-    let odd = ways
-        .into_iter()
-        .flatten()
-        .filter(|(_, subject)| is_odd(subject));
-    odd.map(|(index, subject)| (index, note(subject.entry, &usual)))
-        .collect()
+    let mut notes = Vec::new();
+    for (index, subject) in ways.into_iter().flatten() {
+        let is_intended = subject.is_intended && is_usual_marked;
+        let label = &subject.entry.label;
+        let also_has_usual = usual.iter().any(|(_, other)| other.entry.label == *label);
+        if !is_intended && !also_has_usual {
+            notes.push((index, note(subject.entry, &usual)));
+        }
+    }
+    notes
+}
+
+/// Splits a group into those that are set up alike, in the order of their set-ups.
+fn by_set_up<'a>(machine: &dyn Machine, group: Group<'a>) -> Vec<Group<'a>> {
+    let mut ways: BTreeMap<Vec<String>, Group<'a>> = BTreeMap::new();
+    for (index, subject) in group {
+        if let Some(way) = set_up(machine, subject.entry) {
+            ways.entry(way).or_default().push((index, subject));
+        }
+    }
+    ways.into_values().collect()
+}
+
+/// The claim of a set-up to be the usual one. The fields count in their order, so a set-up that works never follows
+/// one that does not, nor a known agent's an unknown one's.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    works: bool,
+    known_agents: usize,
+    entries: usize,
+}
+
+fn rank(users: &Group<'_>) -> Rank {
+    let known = users
+        .iter()
+        .filter(|(_, user)| !user.entry.agent.is_generic());
+    Rank {
+        works: users.iter().any(|(_, user)| !user.is_broken),
+        known_agents: known.count(),
+        entries: users.len(),
+    }
 }
 
 fn note(entry: &Entry, usual: &Group<'_>) -> Note {
@@ -86,10 +104,15 @@ fn note(entry: &Entry, usual: &Group<'_>) -> Note {
         .iter()
         .find_map(|(_, other)| changes::copy_command(other.entry, entry));
     let align = align.unwrap_or("make them alike".into());
-    RULE.note(
-        format!("it is set up differently in {} than in {}", entry.label, labels.join(", ")),
-        format!("compare with `mcptend show {name}`; then {align}, or run `mcptend mark {name} intended`"),
-    )
+    let others = labels.join(", ");
+    let message = format!(
+        "it is set up differently in {} than in {others}",
+        entry.label
+    );
+    let hint = format!(
+        "compare with `mcptend show {name}`; then {align}, or run `mcptend mark {name} intended`"
+    );
+    RULE.note(message, hint)
 }
 
 #[cfg(test)]

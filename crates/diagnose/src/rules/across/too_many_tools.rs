@@ -1,6 +1,9 @@
+//! More tools in one agent than it can offer a model.
+
 use super::{Group, by_session};
 use crate::rule::Check;
-use crate::{AcrossEvidence, Kind, Note, Rule, Severity, offered_tools};
+use crate::{AcrossEvidence, Note, Rule, Subject, offered_tools};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "too-many-tools",
@@ -14,38 +17,36 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &AcrossEvidence<'_>) -> Vec<(usize, Note)> {
-    let subjects = evidence.subjects;
-    let note = |group: Group<'_>| {
-        let counts: Vec<(usize, usize)> = group
-            .iter()
-            .filter_map(|(index, subject)| {
-                Some((offered_tools(subject.entry, subject.seen?).count(), *index))
-            })
-            .collect();
-        let (&(largest, index), total) = (
-            counts.iter().max()?,
-            counts.iter().map(|(count, _)| count).sum::<usize>(),
-        );
-        let agent = subjects[index].entry.agent;
-        let most = agent
-            .tools
-            .most_in_all
-            .as_ref()
-            .filter(|most| total > ***most)?;
-        let message = format!(
-            "{} has {total} tools, over its limit of {}; this server has the most, {largest}",
-            agent.name, **most
-        );
-        Some((
-            index,
-            RULE.note(
-                message,
-                "switch off the servers or tools that you do not need",
-            )
-            .resting_on(most.basis, agent),
-        ))
-    };
-    by_session(subjects).filter_map(note).collect()
+    by_session(evidence.subjects).filter_map(inspect).collect()
+}
+
+/// The note goes to the server that has the most tools.
+fn inspect(session: Group<'_>) -> Option<(usize, Note)> {
+    let total: usize = session
+        .iter()
+        .filter_map(|(_, subject)| tool_count(subject))
+        .sum();
+    let (index, subject) = session
+        .into_iter()
+        .max_by_key(|(_, subject)| tool_count(subject))?;
+    let largest = tool_count(subject)?;
+    let agent = subject.entry.agent;
+    let limit = agent.tools.most_in_all.as_ref()?;
+    if total <= **limit {
+        return None;
+    }
+    let message = format!(
+        "{} has {total} tools, over its limit of {}; this server has the most, {largest}",
+        agent.name, **limit
+    );
+    let hint = "switch off the servers or tools that you do not need";
+    let note = RULE.note(message, hint).resting_on(limit.basis, agent);
+    Some((index, note))
+}
+
+/// `None` unless a probe has listed the server's tools.
+fn tool_count(subject: &Subject<'_>) -> Option<usize> {
+    Some(offered_tools(subject.entry, subject.seen?).count())
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! Two tools that an agent gives the same name.
+
 use std::collections::BTreeMap;
 
 use mcptend_config::profile::{Effect, Quirk};
@@ -5,7 +7,8 @@ use mcptend_config::profile::{Effect, Quirk};
 use super::by_session;
 use crate::rule::Check;
 use crate::tools::{full_name, is_name_character};
-use crate::{AcrossEvidence, Kind, Note, Rule, Severity, Subject, offered_tools, tool_name};
+use crate::{AcrossEvidence, Note, Rule, Subject, offered_tools, tool_name};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tool-name-clash",
@@ -19,35 +22,54 @@ pub static RULE: Rule = Rule {
     cure: "Rename one of the servers, or switch one of the tools off.",
 };
 
+/// The tool that has a full name so far.
+struct Owner<'a> {
+    server: &'a str,
+    tool: &'a str,
+}
+
 fn check(evidence: &AcrossEvidence<'_>) -> Vec<(usize, Note)> {
-    let subjects = evidence.subjects;
     let mut notes = Vec::new();
-    for group in by_session(subjects)
-        .filter(|group| *group[0].1.entry.agent.effect_of(Quirk::NameClash) != Effect::Tolerated)
-    {
-        let mut owners: BTreeMap<String, (&str, &str)> = BTreeMap::new();
-        for (index, Subject { entry, seen, .. }) in group {
-            let mut clashes = seen.iter().flat_map(|seen| offered_tools(entry, seen)).filter_map(|tool| {
-                let name = full_name(entry, tool).replace(|character| !is_name_character(entry, character), "_");
-                let (server, other) = owners.insert(name.clone(), (&entry.name, tool_name(tool)))?;
-                Some(format!(
-                    "its tool {} and the tool {other} of {server} both become {name} in {}, and only one survives",
-                    tool_name(tool),
-                    entry.agent.name
-                ))
-            });
-            notes.extend(clashes.by_ref().last().map(|message| {
-                (
-                    index,
-                    RULE.note(
-                        message,
-                        "rename one of the servers, or switch one of the tools off",
-                    ),
-                )
-            }));
+    for session in by_session(evidence.subjects) {
+        let (_, first) = session[0];
+        if *first.entry.agent.effect_of(Quirk::NameClash) == Effect::Tolerated {
+            continue;
+        }
+        let mut owners = BTreeMap::new();
+        for (index, subject) in session {
+            if let Some(message) = claim_names(subject, &mut owners) {
+                let hint = "rename one of the servers, or switch one of the tools off";
+                notes.push((index, RULE.note(message, hint)));
+            }
         }
     }
     notes
+}
+
+/// Enters all of a server's tools in `owners`, and describes the last that had a name already taken.
+fn claim_names<'a>(
+    subject: &Subject<'a>,
+    owners: &mut BTreeMap<String, Owner<'a>>,
+) -> Option<String> {
+    let entry = subject.entry;
+    let mut last_clash = None;
+    for tool in offered_tools(entry, subject.seen?) {
+        let name = full_name(entry, tool).replace(|c| !is_name_character(entry, c), "_");
+        let owner = Owner {
+            server: &entry.name,
+            tool: tool_name(tool),
+        };
+        if let Some(earlier) = owners.insert(name.clone(), owner) {
+            last_clash = Some(format!(
+                "its tool {} and the tool {} of {} both become {name} in {}, and only one survives",
+                tool_name(tool),
+                earlier.tool,
+                earlier.server,
+                entry.agent.name
+            ));
+        }
+    }
+    last_clash
 }
 
 #[cfg(test)]

@@ -8,7 +8,8 @@ use mcptend_redact::{
 
 use super::{how_to_move_out, is_real_secret};
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "literal-secret",

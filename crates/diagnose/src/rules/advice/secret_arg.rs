@@ -4,7 +4,8 @@ use mcptend_redact::vendor_token;
 
 use super::is_real_secret;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "secret-arg",

@@ -7,7 +7,8 @@ use serde_json::Value as Json;
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Machine, Note, Rule, Severity};
+use crate::{Evidence, Machine, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "unpinned-package",

@@ -1,10 +1,13 @@
-use mcptend_config::Entry;
-use mcptend_config::profile::Role;
+//! A whole command line in the field for the program.
 
-use super::missing_command;
+use mcptend_config::profile::Role;
+use mcptend_launch::Platform;
+
+use super::{can_run, is_path, missing_command};
 use crate::changes::{self, rewrite};
 use crate::rule::Check;
-use crate::{Evidence, Kind, Machine, Note, Rule, Severity, Weight, portability};
+use crate::{Evidence, Note, Rule, Weight, portability};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-has-arguments",
@@ -17,66 +20,67 @@ pub static RULE: Rule = Rule {
     cure: "Keep the program in `command`, and put the rest in `args`.",
 };
 
+const SHELL_OPERATORS: [&str; 4] = ["&&", "|", ";", "||"];
+
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    Vec::from_iter(split(machine, entry))
+    inspect(evidence).into_iter().collect()
 }
 
-fn split(machine: &dyn Machine, entry: &Entry) -> Option<Note> {
-    let (written, process) = missing_command(machine, entry)?;
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
+    let Evidence { entry, machine } = *evidence;
+    let (written, process) = missing_command(evidence)?;
     let platform = entry.host().platform;
     // A space in another system's path parts no words, and that path has a finding of its own.
-    let foreign = written
-        .text
-        .split(' ')
-        .next()
-        .and_then(portability::of_path);
-    if foreign.is_some_and(|habit| !habit.platforms.contains(&platform)) {
+    if starts_with_foreign_path(&written.text, platform) {
         return None;
     }
-    let words = platform
-        .split_words(&written.text)
-        .filter(|words| words.len() > 1)?;
-    let program = platform.split_words(&process.command)?.into_iter().next()?;
-    let is_program = machine
-        .find_program(&program, &process.env, &process.cwd)
-        .found()
-        .is_some()
-        || !program.contains(['/', '\\']);
-    let needs_shell = words
+    let words = platform.split_words(&written.text)?;
+    if words.len() < 2 {
+        return None;
+    }
+    let first_word = platform.split_words(&process.command)?.into_iter().next()?;
+    if is_path(&first_word) && !can_run(machine, process, &first_word) {
+        return None;
+    }
+
+    let has_operator = words
         .iter()
-        .any(|word| ["&&", "|", ";", "||"].contains(&word.as_str()))
-        || program.contains('=');
-    let (program, args) = if needs_shell {
+        .any(|word| SHELL_OPERATORS.contains(&word.as_str()));
+    let sets_variable = first_word.contains('=');
+    let (program, args) = if has_operator || sets_variable {
         let (shell, flag) = platform.shell();
         (shell, vec![flag.into(), written.text.clone()])
     } else {
-        (&*words[0], words[1..].to_vec())
+        (words[0].as_str(), words[1..].to_vec())
     };
     let edits = changes::insert_after(entry, written, &args)
         .map(|insertion| vec![insertion, rewrite(written, program)]);
-    let rest = if entry.spec.field(Role::CommandLine).is_some() {
-        "make each word an item of its own"
-    } else {
-        "put the rest in \"args\""
-    };
+
     let message = format!(
         "\"{}\" holds a whole command line, and {} runs no shell to split it",
         written.name(),
         entry.agent.name
     );
+    let rest = if entry.spec.field(Role::CommandLine).is_some() {
+        "make each word an item of its own"
+    } else {
+        "put the rest in \"args\""
+    };
+    let hint = format!("make {program} the command, and {rest}");
     let note = RULE
-        .note(message, format!("make {program} the command, and {rest}"))
+        .note(message, hint)
         .at(written.place.span)
         .curing(edits)
         .safe();
-    is_program.then(|| {
-        if entry.agent.is_generic() {
-            note
-        } else {
-            note.weighing(Weight::Prediction)
-        }
-    })
+    if entry.agent.is_generic() {
+        return Some(note);
+    }
+    Some(note.weighing(Weight::Prediction))
+}
+
+fn starts_with_foreign_path(line: &str, platform: Platform) -> bool {
+    let first_word = line.split(' ').next().unwrap_or(line);
+    portability::of_path(first_word).is_some_and(|habit| !habit.platforms.contains(&platform))
 }
 
 #[cfg(test)]

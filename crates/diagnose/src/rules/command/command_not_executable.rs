@@ -1,8 +1,13 @@
+//! A command that exists, but is nothing that can run.
+
+use std::path::Path;
+
 use mcptend_launch::Lookup;
 
-use super::bad_interpreter;
+use super::bad_interpreter::through_interpreter;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-not-executable",
@@ -16,35 +21,38 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    inspect(evidence).into_iter().collect()
+}
+
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let Evidence { entry, machine } = *evidence;
-    let Some((written, lookup)) = entry.spec.command.as_ref().zip(machine.lookup_entry(entry))
-    else {
-        return Vec::new();
-    };
-    let note = match lookup {
+    let written = entry.spec.command.as_ref()?;
+    let note = match machine.lookup_entry(entry)? {
         Lookup::Folder(path) => RULE.note(
             format!("the command is a folder: {}", path.display()),
             "name the program inside it",
         ),
-        Lookup::NotExecutable(path) if !machine.is_file(&path) => RULE.note(
+        Lookup::NotExecutable(path) if machine.is_file(&path) => lacks_permission(evidence, &path),
+        Lookup::NotExecutable(path) => RULE.note(
             format!("the command is a pipe or a device: {}", path.display()),
             "name a program",
         ),
-        Lookup::NotExecutable(path) => {
-            let (through, edits) =
-                bad_interpreter::through_interpreter(machine, entry, &path).unzip();
-            let hint = format!(
-                "run `chmod +x {}`{}",
-                entry.host().quote(&path.to_string_lossy()),
-                through.map_or(String::new(), |through| format!(", or {through}"))
-            );
-            RULE.note(format!("{} is not executable", path.display()), hint)
-                .trying(edits.flatten())
-                .safe()
-        }
-        _ => return Vec::new(),
+        Lookup::Found(_) | Lookup::Missing => return None,
     };
-    vec![note.at(written.place.span)]
+    Some(note.at(written.place.span))
+}
+
+fn lacks_permission(evidence: &Evidence<'_>, file: &Path) -> Note {
+    let message = format!("{} is not executable", file.display());
+    let quoted = evidence.entry.host().quote(&file.to_string_lossy());
+    let chmod = format!("run `chmod +x {quoted}`");
+    match through_interpreter(evidence, file) {
+        Some((hint, edits)) => RULE
+            .note(message, format!("{chmod}, or {hint}"))
+            .trying(edits)
+            .safe(),
+        None => RULE.note(message, chmod),
+    }
 }
 
 #[cfg(test)]
@@ -52,6 +60,7 @@ mod tests {
     use mcptend_testkit::scene;
 
     use super::*;
+    use crate::testing::{machine, notes, only_note};
 
     #[test]
     fn a_file_and_a_folder_are_told_apart() {
@@ -63,5 +72,13 @@ mod tests {
         scene("cursor", r#"{"command": "<home>"}"#)
             .check()
             .finds(RULE.code, "is a folder");
+    }
+
+    #[test]
+    fn a_file_needs_its_execute_bit() {
+        let entry = r#"{"command": "/srv/notes"}"#;
+        let note = only_note(&RULE, &machine().file("/srv/notes", "\0"), entry);
+        assert_eq!(note.hint, "run `chmod +x /srv/notes`");
+        assert!(notes(&RULE, &machine().program("/srv/notes", "\0"), entry).is_empty());
     }
 }

@@ -1,9 +1,13 @@
-use mcptend_launch::Platform;
+//! A bare command that is nowhere to be found.
 
-use super::{how_to_install, meant_path, missing_command};
+use mcptend_launch::{Platform, Process};
+
+use super::{can_run, how_to_install, is_path, meant_path, missing_command};
 use crate::changes::{self, rewrite};
+use crate::invocation::program_name;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-not-found",
@@ -17,47 +21,42 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    let Some((written, process)) = missing_command(machine, entry)
-        .filter(|(_, process)| !process.command.contains(['/', '\\']))
-    else {
-        return Vec::new();
-    };
+    inspect(evidence).into_iter().collect()
+}
+
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
+    let entry = evidence.entry;
+    let (written, process) = missing_command(evidence)?;
     let name = &process.command;
-    let twin = [format!("{name}3"), crate::invocation::program_name(name)]
-        .into_iter()
-        .find(|twin| {
-            machine
-                .find_program(twin, &process.env, &process.cwd)
-                .found()
-                .is_some()
-        });
-    let nearby = || meant_path(machine, entry, name).map(|path| path.display().to_string());
-    let note = |hint| {
-        RULE.note(
-            format!("the command {name} is not installed, or not on the PATH"),
-            hint,
-        )
-        .at(written.place.span)
-        .local()
-    };
-    if let Some((hint, edits)) =
-        changes::without_cmd(entry).filter(|_| entry.host().platform != Platform::Windows)
-    {
-        return vec![
-            RULE.note("the command cmd is not found: only Windows has it", hint)
-                .at(written.place.span)
-                .trying(edits)
-                .safe()
-                .local(),
-        ];
+    if is_path(name) {
+        return None;
     }
-    vec![match twin.or_else(nearby) {
-        Some(better) => note(format!("make the command {better}"))
+    if entry.host().platform != Platform::Windows
+        && let Some((hint, edits)) = changes::without_cmd(entry)
+    {
+        let note = RULE.note("the command cmd is not found: only Windows has it", hint);
+        return Some(note.at(written.place.span).trying(edits).safe().local());
+    }
+    let message = format!("the command {name} is not installed, or not on the PATH");
+    let note = match meant_command(evidence, process) {
+        Some(better) => RULE
+            .note(message, format!("make the command {better}"))
             .trying(vec![rewrite(written, better)])
             .safe(),
-        None => note(how_to_install(name)),
-    }]
+        None => RULE.note(message, how_to_install(name)),
+    };
+    Some(note.at(written.place.span).local())
+}
+
+/// Another name of the program, such as `python3` for `python` or `npx` for `npx.cmd`, or else a file nearby.
+fn meant_command(evidence: &Evidence<'_>, process: &Process) -> Option<String> {
+    let name = &process.command;
+    for other_name in [format!("{name}3"), program_name(name)] {
+        if can_run(evidence.machine, process, &other_name) {
+            return Some(other_name);
+        }
+    }
+    Some(meant_path(evidence, name)?.display().to_string())
 }
 
 #[cfg(test)]
@@ -65,6 +64,7 @@ mod tests {
     use mcptend_testkit::scene;
 
     use super::*;
+    use crate::testing::{machine, notes, only_note};
 
     #[test]
     fn the_product_to_install_or_a_twin_is_named() {
@@ -84,5 +84,19 @@ mod tests {
         .doctor()
         .finds(RULE.code, "only Windows has it")
         .is_cured_by_fix();
+    }
+
+    #[test]
+    fn another_name_is_offered_only_if_it_is_installed() {
+        let entry = r#"{"command": "python"}"#;
+        let note = only_note(&RULE, &machine(), entry);
+        assert_eq!(note.hint, "install Python, which provides python");
+
+        let with_python3 = machine().program("/usr/bin/python3", "\0");
+        let note = only_note(&RULE, &with_python3, entry);
+        assert_eq!(note.hint, "make the command python3");
+
+        let with_python = machine().program("/usr/bin/python", "\0");
+        assert!(notes(&RULE, &with_python, entry).is_empty());
     }
 }

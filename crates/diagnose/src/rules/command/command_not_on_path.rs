@@ -1,10 +1,13 @@
-use mcptend_config::Entry;
+//! A command that is installed in a folder which the server's `PATH` lacks.
 
-use super::missing_command;
+use std::path::Path;
+
+use super::{is_path, missing_command};
 use crate::changes::{self, rewrite};
 use crate::invocation::find_elsewhere;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Machine, Note, Rule, Severity};
+use crate::{Evidence, Machine, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-not-on-path",
@@ -19,61 +22,55 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    Vec::from_iter(locate(machine, entry))
+    inspect(evidence).into_iter().collect()
 }
 
-fn locate(machine: &dyn Machine, entry: &Entry) -> Option<Note> {
-    let (written, process) = missing_command(machine, entry)
-        .filter(|(_, process)| !process.command.contains(['/', '\\']))?;
-    let program = find_elsewhere(machine, entry, &process.command)?;
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
+    let Evidence { entry, machine } = *evidence;
+    let (written, process) = missing_command(evidence)?;
+    let name = &process.command;
+    if is_path(name) {
+        return None;
+    }
+    let program = find_elsewhere(machine, entry, name)?;
     let folder = program.parent()?;
-    let whose = if entry.resolved.own_env.has("PATH") {
+
+    let whose_path = if entry.resolved.own_env.has("PATH") {
         "the entry's own PATH".into()
     } else {
         format!("the PATH that {} gives its servers", entry.agent.name)
     };
-    let needs_neighbour = machine
-        .header(&program)
-        .interpreter()
-        .is_some_and(|interpreter| {
-            !interpreter.contains('/') && machine.exists(&folder.join(interpreter))
-        });
-    let edits = [
-        Some(rewrite(written, program.to_string_lossy())),
-        needs_neighbour
-            .then(|| changes::put_first_on_path(entry, folder))
-            .flatten(),
-    ];
     let message = format!(
-        "{} is in {}, which is not on {whose}",
-        process.command,
+        "{name} is in {}, which is not on {whose_path}",
         folder.display()
     );
-    let hint = format!(
-        "make the command {}{}",
-        program.display(),
-        if needs_neighbour {
-            ", and put its folder on the entry's PATH"
-        } else {
-            ""
-        }
-    );
-    let note = RULE
+    let mut hint = format!("make the command {}", program.display());
+    let mut edits = vec![rewrite(written, program.to_string_lossy())];
+    if needs_interpreter_from(machine, &program, folder) {
+        hint.push_str(", and put its folder on the entry's PATH");
+        edits.extend(changes::put_first_on_path(entry, folder));
+    }
+
+    let mut note = RULE
         .note(message, hint)
         .at(written.place.span)
         .local()
-        .curing(Vec::from_iter(edits.into_iter().flatten()))
+        .curing(edits)
         .safe();
     // Only `doctor` asks a login shell, which may well add that folder.
-    Some(if entry.environment.lacks_login_path {
-        Note {
-            message: note.message.clone() + ", unless your login shell adds it",
-            ..note.graded(Severity::Warning)
-        }
-    } else {
-        note
-    })
+    if entry.environment.lacks_login_path {
+        note.message.push_str(", unless your login shell adds it");
+        note.severity = Severity::Warning;
+    }
+    Some(note)
+}
+
+/// Whether the program looks its interpreter up on the `PATH`, and `folder` has it, as with `npx` and `node`.
+fn needs_interpreter_from(machine: &dyn Machine, program: &Path, folder: &Path) -> bool {
+    match machine.header(program).interpreter() {
+        Some(name) => !name.contains('/') && machine.exists(&folder.join(name)),
+        None => false,
+    }
 }
 
 #[cfg(test)]
@@ -81,6 +78,7 @@ mod tests {
     use mcptend_testkit::scene;
 
     use super::*;
+    use crate::testing::{machine, only_note};
 
     #[test]
     fn a_desktop_app_has_the_login_shells_path_and_not_the_terminals() {
@@ -103,5 +101,16 @@ mod tests {
             launcher().check().finds(RULE.code, "login shell")["ok"],
             true
         );
+    }
+
+    #[test]
+    fn a_program_whose_interpreter_is_beside_it_needs_its_folder_on_the_path() {
+        let machine = machine()
+            .program("/usr/local/bin/npx", "#!/usr/bin/env node\n")
+            .program("/usr/local/bin/node", "\0");
+        let note = only_note(&RULE, &machine, r#"{"command": "npx"}"#);
+        assert!(note.message.starts_with("npx is in /usr/local/bin,"));
+        assert!(note.hint.ends_with("put its folder on the entry's PATH"));
+        assert_eq!(note.edits().unwrap().len(), 2);
     }
 }

@@ -1,13 +1,19 @@
-use std::path::Path;
+//! A command that is a path to nothing.
+
+use std::path::{Path, PathBuf};
+
+use mcptend_config::Written;
+use mcptend_launch::Process;
 
 use super::{
-    build_advice, foreign_path, is_missing_from_project, lies_under_ignored_cwd, meant_path,
-    missing_command,
+    build_advice, counting_from, foreign_path, is_missing_from_project, is_path,
+    lies_under_ignored_cwd, meant_path, missing_command,
 };
 use crate::changes::rewrite;
-use crate::invocation::find_elsewhere;
+use crate::invocation::{find_elsewhere, is_launcher, program_name};
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-path-not-found",
@@ -22,42 +28,46 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    let Some((written, process)) = missing_command(machine, entry).filter(|(_, process)| {
-        process.command.contains(['/', '\\'])
-            && !lies_under_ignored_cwd(machine, entry, &process.command)
-    }) else {
-        return Vec::new();
-    };
-    let (command, path) = (&process.command, process.cwd.join(&process.command));
-    let from = if Path::new(command).is_relative() {
-        format!(", counting from {}", process.cwd.display())
-    } else {
-        String::new()
-    };
-    let note = |hint| {
-        RULE.note(format!("the command {command} does not exist{from}"), hint)
-            .at(written.place.span)
-    };
-    // Another program of the same name will do only for a launcher, which holds no server of its own.
-    let name = crate::invocation::program_name(command);
-    let launcher =
-        || find_elsewhere(machine, entry, &name).filter(|_| crate::invocation::is_launcher(&name));
-    let note = match meant_path(machine, entry, command).or_else(launcher) {
-        Some(found) => note(format!("make the command {}", found.display()))
-            .trying(vec![rewrite(written, found.to_string_lossy())])
-            .safe(),
-        None => foreign_path(machine, entry, &RULE, "command", written).unwrap_or_else(|| {
-            note(
-                build_advice(machine, &path)
-                    .unwrap_or("correct the path, or install the server again".into()),
-            )
-        }),
-    };
-    vec![Note {
-        is_local: !is_missing_from_project(machine, entry, &path) || command.contains('\\'),
-        ..note
-    }]
+    inspect(evidence).into_iter().collect()
+}
+
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
+    let (written, process) = missing_command(evidence)?;
+    let command = &process.command;
+    if !is_path(command) || lies_under_ignored_cwd(evidence, command) {
+        return None;
+    }
+    let path = process.cwd.join(command);
+    let mut note = explain(evidence, written, process, &path).at(written.place.span);
+    note.is_local = !is_missing_from_project(evidence, &path) || command.contains('\\');
+    Some(note)
+}
+
+fn explain(evidence: &Evidence<'_>, written: &Written, process: &Process, path: &Path) -> Note {
+    let command = &process.command;
+    let from = counting_from(command, &process.cwd);
+    let message = format!("the command {command} does not exist{from}");
+    let found = meant_path(evidence, command).or_else(|| other_launcher(evidence, command));
+    if let Some(found) = found {
+        let hint = format!("make the command {}", found.display());
+        let edit = rewrite(written, found.to_string_lossy());
+        return RULE.note(message, hint).trying(vec![edit]).safe();
+    }
+    if let Some(note) = foreign_path(evidence, &RULE, "command", written) {
+        return note;
+    }
+    let hint = build_advice(evidence.machine, path)
+        .unwrap_or("correct the path, or install the server again".into());
+    RULE.note(message, hint)
+}
+
+/// Another program of the same name will do only for a launcher, which holds no server of its own.
+fn other_launcher(evidence: &Evidence<'_>, command: &str) -> Option<PathBuf> {
+    let name = program_name(command);
+    if !is_launcher(&name) {
+        return None;
+    }
+    find_elsewhere(evidence.machine, evidence.entry, &name)
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
+//! A working folder that is a file.
+
 use crate::changes::rewrite;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "cwd-not-directory",
@@ -14,32 +17,26 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    inspect(evidence).into_iter().collect()
+}
+
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let Evidence { entry, machine } = *evidence;
-    let Some((written, file)) = entry.spec.cwd.as_ref().zip(
-        entry
-            .resolved
-            .cwd
-            .as_ref()
-            .filter(|path| machine.exists(path) && !machine.is_dir(path)),
-    ) else {
-        return Vec::new();
-    };
-    let edits = file
+    let written = entry.spec.cwd.as_ref()?;
+    let path = entry.resolved.cwd.as_ref()?;
+    if !machine.exists(path) || machine.is_dir(path) {
+        return None;
+    }
+    let message = format!(
+        "\"{}\" names a file, not a folder: {}",
+        written.name(),
+        path.display()
+    );
+    let edits = path
         .parent()
         .map(|folder| vec![rewrite(written, folder.to_string_lossy())]);
-    vec![
-        RULE.note(
-            format!(
-                "\"{}\" names a file, not a folder: {}",
-                written.name(),
-                file.display()
-            ),
-            "name the folder that holds it",
-        )
-        .at(written.place.span)
-        .trying(edits)
-        .safe(),
-    ]
+    let note = RULE.note(message, "name the folder that holds it");
+    Some(note.at(written.place.span).trying(edits).safe())
 }
 
 #[cfg(test)]

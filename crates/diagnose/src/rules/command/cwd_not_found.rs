@@ -1,7 +1,10 @@
+//! A working folder that does not exist.
+
 use mcptend_config::Edit;
 
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "cwd-not-found",
@@ -15,41 +18,36 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    inspect(evidence).into_iter().collect()
+}
+
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let Evidence { entry, machine } = *evidence;
-    let Some((written, folder)) = entry.spec.cwd.as_ref().zip(
-        entry
-            .resolved
-            .cwd
-            .as_ref()
-            .filter(|folder| !machine.exists(folder)),
-    ) else {
-        return Vec::new();
-    };
-    let note = RULE
-        .note(
-            match folder.as_os_str().is_empty() {
-                true => format!("\"{}\" is empty, which names no folder", written.name()),
-                false => format!(
-                    "the folder in \"{}\" does not exist: {}",
-                    written.name(),
-                    folder.display()
-                ),
-            },
-            "correct it, or remove it",
-        )
-        .at(written.place.span);
-    let is_local = !folder.as_os_str().is_empty() && !folder.starts_with(&entry.places.project);
-    let note = Note {
-        is_local,
-        ..note
-            .trying(vec![Edit::Remove(written.place.keys.clone())])
-            .safe_if(folder.as_os_str().is_empty())
-    };
-    vec![if *entry.agent.process.ignores_missing_cwd {
-        note.graded(Severity::Warning).weighing(Weight::Suspect)
+    let written = entry.spec.cwd.as_ref()?;
+    let folder = entry.resolved.cwd.as_ref()?;
+    if machine.exists(folder) {
+        return None;
+    }
+    let key = written.name();
+    let is_empty = folder.as_os_str().is_empty();
+    let message = if is_empty {
+        format!("\"{key}\" is empty, which names no folder")
     } else {
-        note
-    }]
+        format!(
+            "the folder in \"{key}\" does not exist: {}",
+            folder.display()
+        )
+    };
+    let mut note = RULE
+        .note(message, "correct it, or remove it")
+        .at(written.place.span)
+        .trying(vec![Edit::Remove(written.place.keys.clone())])
+        .safe_if(is_empty);
+    note.is_local = !is_empty && !folder.starts_with(&entry.places.project);
+    if *entry.agent.process.ignores_missing_cwd {
+        return Some(note.graded(Severity::Warning).weighing(Weight::Suspect));
+    }
+    Some(note)
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! An address on `localhost` that is given to a container.
+
 use mcptend_config::Written;
 use mcptend_launch::is_this_machine;
 use regex_lite::Regex;
@@ -5,7 +7,8 @@ use url::Url;
 
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-localhost",
@@ -19,53 +22,46 @@ pub static RULE: Rule = Rule {
         `--network host`.",
 };
 
+/// Picks out a host that may be this machine. Connection strings are often no URLs, so they cannot be parsed whole.
+const POSSIBLY_LOCAL_HOST: &str = r"(?:://|@)(localhost[\w.-]*|127\.[\w.-]+|\[::1\])";
+/// Words that mark an address which a browser on the host follows.
+const FOR_A_BROWSER: [&str; 4] = ["REDIRECT", "CALLBACK", "PUBLIC", "ORIGIN"];
+
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    inspect(evidence).into_iter().collect()
+}
+
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let entry = evidence.entry;
-    let Some((invocation, container)) = Invocation::of(entry).and_then(|invocation| {
-        invocation
-            .container()
-            .map(|container| (invocation, container))
-    }) else {
-        return Vec::new();
-    };
-    let shares_network = invocation
-        .values(&container, &["--network", "--net"])
-        .iter()
-        .any(|(_, network)| *network == "host");
-    // Connection strings are often no URLs, so the host is picked out first.
-    let hosts = Regex::new(r"(?:://|@)(localhost[\w.-]*|127\.[\w.-]+|\[::1\])")
-        .expect("the pattern is valid");
-    let is_local = |text: &str| {
-        let mut found = hosts
-            .captures_iter(text)
-            .filter_map(|found| Url::parse(&format!("http://{}", &found[1])).ok());
-        found.any(|url| is_this_machine(&url))
-    };
-    // A browser on the host is what follows these.
-    let is_for_browser = |written: &Written| {
-        ["REDIRECT", "CALLBACK", "PUBLIC", "ORIGIN"]
-            .iter()
-            .any(|word| written.name().contains(word) || written.text.contains(word))
-    };
-    let found = entry
-        .spec
-        .args
-        .iter()
-        .chain(&entry.spec.env)
-        .find(|written| {
-            is_local(&written.text)
-                && !is_for_browser(written)
-                && !written.name().starts_with("DOCKER_")
-                && !shares_network
-        });
-    let note = |written: &Written| {
-        RULE.note(
-            "the container is given an address on localhost, which in there is the container itself",
-            "use host.docker.internal, or add --network host",
-        )
-        .at(written.place.span)
-    };
-    Vec::from_iter(found.map(note))
+    let invocation = Invocation::of(entry)?;
+    let container = invocation.container()?;
+    let networks = invocation.values(&container, &["--network", "--net"]);
+    if networks.iter().any(|(_, network)| *network == "host") {
+        return None;
+    }
+    let hosts = Regex::new(POSSIBLY_LOCAL_HOST).expect("the pattern is valid");
+    let mut texts = entry.spec.args.iter().chain(&entry.spec.env);
+    let written = texts
+        .find(|written| names_this_machine(&hosts, &written.text) && !is_used_on_host(written))?;
+    let note = RULE.note(
+        "the container is given an address on localhost, which in there is the container itself",
+        "use host.docker.internal, or add --network host",
+    );
+    Some(note.at(written.place.span))
+}
+
+fn names_this_machine(hosts: &Regex, text: &str) -> bool {
+    hosts
+        .captures_iter(text)
+        .filter_map(|found| Url::parse(&format!("http://{}", &found[1])).ok())
+        .any(|url| is_this_machine(&url))
+}
+
+/// Whether the value is for a browser or for `docker` itself, rather than for the server.
+fn is_used_on_host(written: &Written) -> bool {
+    let name = written.name();
+    let is_mentioned = |word: &&str| name.contains(word) || written.text.contains(word);
+    name.starts_with("DOCKER_") || FOR_A_BROWSER.iter().any(is_mentioned)
 }
 
 #[cfg(test)]

@@ -1,9 +1,12 @@
-use mcptend_config::{Edit, Entry};
+//! A container whose input and output are not joined to the agent's.
+
+use mcptend_config::{Edit, Entry, Written};
 
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-not-attached",
@@ -18,62 +21,68 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let entry = evidence.entry;
-    Vec::from_iter(Invocation::of(entry).and_then(|invocation| inspect(entry, &invocation)))
+    inspect(evidence).into_iter().collect()
 }
 
-fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
-    let container = invocation.container()?;
-    let letters = |arg: &str| match arg.trim_end_matches("=true") {
-        "--interactive" => "i".into(),
-        "--tty" => "t".into(),
-        "--detach" => "d".into(),
-        arg => arg
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
+    let entry = evidence.entry;
+    let invocation = Invocation::of(entry)?;
+    let options = invocation.container()?.options;
+    let letters_at = |index: usize| switch_letters(&invocation.process.args[index]);
+    let has_input = options.clone().any(|index| letters_at(index).contains('i'));
+
+    let harmful = options
+        .clone()
+        .find(|index| letters_at(*index).contains(['t', 'd']));
+    if let Some(index) = harmful {
+        let written = invocation.written(index)?;
+        return Some(harmful_switch(written, letters_at(index), has_input));
+    }
+    if has_input {
+        return None;
+    }
+    let run = invocation.written(options.start - 1)?;
+    Some(input_closed(entry, run))
+}
+
+/// The switches in one argument, by their letters: `it` for `-it`, and `t` for `--tty`. Any other argument has none.
+fn switch_letters(arg: &str) -> &str {
+    match arg.trim_end_matches("=true") {
+        "--interactive" => "i",
+        "--tty" => "t",
+        "--detach" => "d",
+        other => other
             .strip_prefix('-')
             .filter(|letters| letters.chars().all(|letter| "itdqP".contains(letter)))
-            .unwrap_or("")
-            .to_owned(),
-    };
-    let switches: Vec<(usize, String)> = invocation
-        .args()
-        .filter(|(index, _)| container.options.contains(index))
-        .map(|(index, arg)| (index, letters(arg)))
-        .collect();
-    let has = |letter| switches.iter().any(|(_, letters)| letters.contains(letter));
-    let Some((index, letters)) = switches
-        .iter()
-        .find(|(_, letters)| letters.contains(['t', 'd']))
-    else {
-        let run = invocation
-            .written(container.options.start - 1)
-            .filter(|_| !has('i'))?;
-        let note = RULE.note(
-            "docker run lacks -i, so the server's input is closed and it stops at once",
-            "add -i after run",
-        );
-        return Some(
-            note.at(run.place.span)
-                .curing(changes::insert_after(entry, run, &["-i"]).map(|edit| vec![edit]))
-                .safe(),
-        );
-    };
-    let written = invocation.written(*index)?;
-    let fault = if letters.contains('t') {
+            .unwrap_or(""),
+    }
+}
+
+fn harmful_switch(written: &Written, letters: &str, has_input: bool) -> Note {
+    let message = if letters.contains('t') {
         "-t asks Docker for a terminal, and an agent has none"
     } else {
         "-d detaches the container from the agent"
     };
-    let edit = if letters.contains('i') || !has('i') {
-        rewrite(written, "-i")
-    } else {
+    let has_input_elsewhere = has_input && !letters.contains('i');
+    let edit = if has_input_elsewhere {
         Edit::Remove(written.place.keys.clone())
+    } else {
+        rewrite(written, "-i")
     };
-    Some(
-        RULE.note(fault, format!("use -i alone, not {}", written.text))
-            .at(written.place.span)
-            .curing(vec![edit])
-            .safe(),
-    )
+    RULE.note(message, format!("use -i alone, not {}", written.text))
+        .at(written.place.span)
+        .curing(vec![edit])
+        .safe()
+}
+
+fn input_closed(entry: &Entry, run: &Written) -> Note {
+    let message = "docker run lacks -i, so the server's input is closed and it stops at once";
+    let edits = changes::insert_after(entry, run, &["-i"]).map(|edit| vec![edit]);
+    RULE.note(message, "add -i after run")
+        .at(run.place.span)
+        .curing(edits)
+        .safe()
 }
 
 #[cfg(test)]

@@ -1,8 +1,11 @@
+//! A variable that reaches `docker` and not the container.
+
 use mcptend_config::{Entry, Written};
 
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, changes};
+use crate::{Evidence, Note, Rule, changes};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-variable-not-passed",
@@ -16,60 +19,54 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let entry = evidence.entry;
-    Vec::from_iter(Invocation::of(entry).and_then(|invocation| inspect(entry, &invocation)))
+    inspect(evidence).into_iter().collect()
 }
 
-fn inspect(entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
-    let container = invocation
-        .container()
-        .filter(|container| invocation.values(container, &["--env-file"]).is_empty())?;
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
+    let entry = evidence.entry;
+    let invocation = Invocation::of(entry)?;
+    let container = invocation.container()?;
+    if !invocation.values(&container, &["--env-file"]).is_empty() {
+        return None;
+    }
     let passed: Vec<&str> = invocation
         .values(&container, &["-e", "--env"])
         .into_iter()
         .filter_map(|(_, value)| value.split('=').next())
         .collect();
-    let is_for_docker = |name: &str| {
-        ["PATH", "HOME"].contains(&name)
-            || ["DOCKER_", "CONTAINER", "XDG_"]
-                .iter()
-                .any(|start| name.starts_with(start))
-    };
-    let named = entry
-        .spec
-        .env
-        .iter()
-        .map(|variable| (variable.name(), variable))
-        .chain(
-            entry
-                .spec
-                .forwarded_env
-                .iter()
-                .map(|name| (name.text.as_str(), name)),
-        );
-    let lost: Vec<(&str, &Written)> = named
-        .filter(|(name, _)| !passed.contains(name) && !is_for_docker(name))
-        .collect();
-    let (names, words): (Vec<&str>, Vec<[&str; 2]>) =
-        lost.iter().map(|(name, _)| (*name, ["-e", *name])).unzip();
-    let edit = changes::insert_after(
-        entry,
-        invocation.written(container.image - 1)?,
-        words.as_flattened(),
-    );
+    let mut lost = variables(entry);
+    lost.retain(|(name, _)| !passed.contains(name) && !is_for_docker(name));
+    let (_, first_lost) = lost.first()?;
+
+    let names: Vec<&str> = lost.iter().map(|(name, _)| *name).collect();
+    let options: Vec<&str> = names.iter().flat_map(|name| ["-e", name]).collect();
+    let before_image = invocation.written(container.image - 1)?;
+    let edits = changes::insert_after(entry, before_image, &options).map(|edit| vec![edit]);
     let message = format!(
         "the entry gives {} to docker, which does not pass it into the container",
         names.join(" and ")
     );
-    Some(
-        RULE.note(
-            message,
-            format!("add {} before the image", words.as_flattened().join(" ")),
-        )
-        .at(lost.first()?.1.place.span)
-        .curing(edit.map(|edit| vec![edit]))
-        .safe(),
-    )
+    let hint = format!("add {} before the image", options.join(" "));
+    let note = RULE.note(message, hint).at(first_lost.place.span);
+    Some(note.curing(edits).safe())
+}
+
+/// The name of each variable that the entry sets or forwards, and where it does.
+fn variables(entry: &Entry) -> Vec<(&str, &Written)> {
+    let mut variables = Vec::new();
+    for variable in &entry.spec.env {
+        variables.push((variable.name(), variable));
+    }
+    for name in &entry.spec.forwarded_env {
+        variables.push((name.text.as_str(), name));
+    }
+    variables
+}
+
+/// Whether the `docker` program itself may be what the variable is set for.
+fn is_for_docker(name: &str) -> bool {
+    let prefixes = ["DOCKER_", "CONTAINER", "XDG_"];
+    name == "PATH" || name == "HOME" || prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
 #[cfg(test)]

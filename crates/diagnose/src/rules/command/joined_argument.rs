@@ -1,3 +1,5 @@
+//! Several arguments written as one.
+
 use std::path::Path;
 
 use mcptend_config::Written;
@@ -5,7 +7,8 @@ use mcptend_config::Written;
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "joined-argument",
@@ -19,45 +22,41 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    let is_shell = Invocation::of(entry).is_none_or(|invocation| invocation.is_shell());
-    let note = |written: &Written| {
-        let words = entry
-            .host()
-            .platform
-            .split_words(&written.text)
-            .filter(|words| words.len() > 1 && !machine.exists(Path::new(&written.text)))?;
-        let edits = vec![
-            changes::insert_after(entry, written, &words[1..])?,
-            rewrite(written, &words[0]),
-        ];
-        let note = RULE.note(
-            format!(
-                "{} and what follows it share one item of \"{}\", and no shell splits them",
-                words[0],
-                written.name()
-            ),
-            "give each an item of its own",
-        );
-        let is_flag = words[0].starts_with('-') && !words[0].contains('=');
-        let note = note.at(written.place.span).trying(edits).safe();
-        // A word that is no flag may be the start of a secret, which a message must not hold.
-        Some(if is_flag {
-            note.weighing(Weight::Prediction)
-        } else {
-            Note {
-                message: "several arguments share one item, and no shell splits them".into(),
-                ..note.weighing(Weight::Guess)
-            }
-        })
+    let Some(invocation) = Invocation::of(evidence.entry) else {
+        return Vec::new();
     };
-    entry
-        .spec
-        .args
-        .iter()
-        .filter(|_| !is_shell)
-        .filter_map(note)
-        .collect()
+    if invocation.is_shell() {
+        return Vec::new();
+    }
+    let args = evidence.entry.spec.args.iter();
+    args.filter_map(|arg| inspect(evidence, arg)).collect()
+}
+
+fn inspect(evidence: &Evidence<'_>, arg: &Written) -> Option<Note> {
+    let Evidence { entry, machine } = *evidence;
+    let words = entry.host().platform.split_words(&arg.text)?;
+    let (first, rest) = words.split_first()?;
+    if rest.is_empty() || machine.exists(Path::new(&arg.text)) {
+        return None;
+    }
+    let edits = vec![
+        changes::insert_after(entry, arg, rest)?,
+        rewrite(arg, first),
+    ];
+    let hint = "give each an item of its own";
+    let is_flag = first.starts_with('-') && !first.contains('=');
+    let note = if is_flag {
+        let key = arg.name();
+        let message = format!(
+            "{first} and what follows it share one item of \"{key}\", and no shell splits them"
+        );
+        RULE.note(message, hint).weighing(Weight::Prediction)
+    } else {
+        // A word that is no flag may be the start of a secret, which a message must not hold.
+        let message = "several arguments share one item, and no shell splits them";
+        RULE.note(message, hint).weighing(Weight::Guess)
+    };
+    Some(note.at(arg.place.span).trying(edits).safe())
 }
 
 #[cfg(test)]

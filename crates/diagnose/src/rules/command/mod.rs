@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use mcptend_config::{Entry, Written};
+use mcptend_config::Written;
 use mcptend_launch::{Lookup, Platform, Process};
 
 use crate::changes::{self, rewrite};
-use crate::{Machine, Note, Rule, portability};
+use crate::{Evidence, Machine, Note, Rule, portability};
 
 pub(super) mod bad_interpreter;
 pub(super) mod command_has_arguments;
@@ -25,18 +25,41 @@ pub(super) mod stray_quotes;
 pub(super) mod tilde_not_expanded;
 
 /// The command as written and as started, if the server's folder exists and the command leads nowhere.
-fn missing_command<'a>(
-    machine: &dyn Machine,
-    entry: &'a Entry,
-) -> Option<(&'a Written, &'a Process)> {
-    let process = entry.process().filter(|process| {
-        machine.lookup_entry(entry) == Some(Lookup::Missing) && machine.is_dir(&process.cwd)
-    })?;
+fn missing_command<'a>(evidence: &Evidence<'a>) -> Option<(&'a Written, &'a Process)> {
+    let Evidence { entry, machine } = *evidence;
+    let process = entry.process()?;
+    if machine.lookup_entry(entry) != Some(Lookup::Missing) || !machine.is_dir(&process.cwd) {
+        return None;
+    }
     Some((entry.spec.command.as_ref()?, process))
 }
 
+/// Whether a command is a path, rather than a name to look up on the `PATH`.
+fn is_path(command: &str) -> bool {
+    command.contains(['/', '\\'])
+}
+
+/// Whether `process` would find a program by this name or path.
+fn can_run(machine: &dyn Machine, process: &Process, command: &str) -> bool {
+    let lookup = machine.find_program(command, &process.env, &process.cwd);
+    lookup.found().is_some()
+}
+
+/// The end of a message about a missing path, which says where a relative one starts.
+fn counting_from(path: &str, cwd: &Path) -> String {
+    if Path::new(path).is_relative() {
+        format!(", counting from {}", cwd.display())
+    } else {
+        String::new()
+    }
+}
+
 /// Where a relative path does lead, among the folders that its writer may have had in mind.
-fn meant_path(machine: &dyn Machine, entry: &Entry, relative: &str) -> Option<PathBuf> {
+fn meant_path(evidence: &Evidence<'_>, relative: &str) -> Option<PathBuf> {
+    let Evidence { entry, machine } = *evidence;
+    if !Path::new(relative).is_relative() {
+        return None;
+    }
     let folders = [
         &*entry.places.start,
         &entry.places.project,
@@ -46,74 +69,77 @@ fn meant_path(machine: &dyn Machine, entry: &Entry, relative: &str) -> Option<Pa
     folders
         .iter()
         .map(|folder| folder.join(relative.trim_start_matches("./")))
-        .find(|path| Path::new(relative).is_relative() && machine.is_file(path))
+        .find(|path| machine.is_file(path))
 }
 
 /// Names the cause if a missing path is another system's, with the same file's path on this one where WSL has both.
 fn foreign_path(
-    machine: &dyn Machine,
-    entry: &Entry,
+    evidence: &Evidence<'_>,
     rule: &'static Rule,
     subject: &str,
     written: &Written,
 ) -> Option<Note> {
-    let (platform, path) = (entry.host().platform, &written.text);
-    let habit = portability::of_path(path).filter(|habit| !habit.platforms.contains(&platform))?;
-    let note = |hint: &str| {
-        rule.note(
-            format!("the {subject} {path} does not exist: it {}", habit.because),
-            hint,
-        )
-        .at(written.place.span)
+    let platform = evidence.entry.host().platform;
+    let path = &written.text;
+    let habit = portability::of_path(path)?;
+    if habit.platforms.contains(&platform) {
+        return None;
+    }
+    let message = format!("the {subject} {path} does not exist: it {}", habit.because);
+    let note = if let Some(here) = native_path(evidence, path) {
+        rule.note(message, format!("write {here}"))
+            .trying(vec![rewrite(written, here)])
+            .safe()
+    } else if platform == Platform::Windows && path.starts_with('/') {
+        let hint = "if the server is inside WSL, make wsl the command and put the whole line after it; \
+            else correct the path";
+        rule.note(message, hint)
+    } else {
+        rule.note(message, habit.instead)
     };
-    let is_there = |path: &String| {
-        entry
-            .process()
-            .is_some_and(|process| machine.is_file(&process.cwd.join(path)))
-    };
-    let slashed = Some(path.replace('\\', "/"));
-    Some(
-        match portability::across_wsl(path, platform)
-            .into_iter()
-            .chain(slashed)
-            .find(is_there)
-        {
-            Some(here) => note(&format!("write {here}"))
-                .trying(vec![rewrite(written, here)])
-                .safe(),
-            None if platform == Platform::Windows && path.starts_with('/') => note(
-                "if the server is inside WSL, make wsl the command and put the whole line after it; else correct the path",
-            ),
-            None => note(habit.instead),
-        },
-    )
+    Some(note.at(written.place.span))
+}
+
+/// This system's spelling of another's path, if a file is there.
+fn native_path(evidence: &Evidence<'_>, path: &str) -> Option<String> {
+    let Evidence { entry, machine } = *evidence;
+    let cwd = &entry.process()?.cwd;
+    let across_wsl = portability::across_wsl(path, entry.host().platform);
+    let slashed = path.replace('\\', "/");
+    across_wsl
+        .into_iter()
+        .chain([slashed])
+        .find(|candidate| machine.is_file(&cwd.join(candidate)))
 }
 
 /// A missing file that no install or build would bring: its folder is there, and is the project's.
-fn is_missing_from_project(machine: &dyn Machine, entry: &Entry, path: &Path) -> bool {
+fn is_missing_from_project(evidence: &Evidence<'_>, path: &Path) -> bool {
+    let Evidence { entry, machine } = *evidence;
     path.starts_with(&entry.places.project)
         && path.parent().is_some_and(|folder| machine.is_dir(folder))
 }
 
 /// An ignored `cwd` is the cause of any path that is missing without it, and has its own finding.
-fn lies_under_ignored_cwd(machine: &dyn Machine, entry: &Entry, relative: &str) -> bool {
-    changes::ignored_cwd(entry).is_some_and(|cwd| {
-        let folder = entry.places.start.join(entry.host().expand_home(cwd));
-        machine.exists(&folder.join(relative))
-    })
+fn lies_under_ignored_cwd(evidence: &Evidence<'_>, relative: &str) -> bool {
+    let Evidence { entry, machine } = *evidence;
+    let Some(cwd) = changes::ignored_cwd(entry) else {
+        return false;
+    };
+    let folder = entry.places.start.join(entry.host().expand_home(cwd));
+    machine.exists(&folder.join(relative))
 }
 
 /// What to do about a file that is missing from a project which has a build step.
 fn build_advice(machine: &dyn Machine, missing: &Path) -> Option<String> {
-    let is_built = |folder: &&Path| {
-        machine
-            .read_text(&folder.join("package.json"))
-            .is_some_and(|manifest| manifest.contains("\"build\""))
+    let has_build_step = |folder: &&Path| {
+        let manifest = machine.read_text(&folder.join("package.json"));
+        manifest.is_some_and(|manifest| manifest.contains("\"build\""))
     };
-    let folder = missing.ancestors().skip(2).take(3).find(is_built)?;
+    // The file's own folder would be the build's output, so the project is above it.
+    let project = missing.ancestors().skip(2).take(3).find(has_build_step)?;
     Some(format!(
         "the project has not been built: run `npm install && npm run build` in {}",
-        folder.display()
+        project.display()
     ))
 }
 

@@ -1,14 +1,18 @@
+//! An interpreter's script that does not exist.
+
 use std::path::{Path, PathBuf};
 
-use mcptend_config::Entry;
+use mcptend_config::profile::Scope;
 
 use super::{
-    build_advice, foreign_path, is_missing_from_project, lies_under_ignored_cwd, meant_path,
+    build_advice, counting_from, foreign_path, is_missing_from_project, lies_under_ignored_cwd,
+    meant_path,
 };
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Machine, Note, Rule, Severity};
+use crate::{Evidence, Machine, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "script-not-found",
@@ -22,63 +26,61 @@ pub static RULE: Rule = Rule {
     cure: "Build the project, or correct the path.",
 };
 
+/// Projects differ in what they call the folder of their built files.
+const BUILD_FOLDERS: [&str; 4] = ["dist", "build", "out", "lib"];
+
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    Vec::from_iter(
-        Invocation::of(entry).and_then(|invocation| inspect(machine, entry, &invocation)),
-    )
+    inspect(evidence).into_iter().collect()
 }
 
-fn inspect(machine: &dyn Machine, entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
-    let (cwd, (index, script)) = (&invocation.process.cwd, invocation.script()?);
-    let path = Some(cwd.join(script)).filter(|path| {
-        machine.is_dir(cwd)
-            && !machine.exists(path)
-            && !lies_under_ignored_cwd(machine, entry, script)
-    })?;
-    let from = if Path::new(script).is_relative() {
-        format!(", counting from {}", cwd.display())
-    } else {
-        String::new()
-    };
-    let note = |hint| {
-        RULE.note(format!("the script {script} does not exist{from}"), hint)
-            .at(invocation.span(index))
-    };
-    if let Some(note) = invocation
-        .written(index)
-        .and_then(|written| foreign_path(machine, entry, &RULE, "script", written))
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
+    let Evidence { entry, machine } = *evidence;
+    let invocation = Invocation::of(entry)?;
+    let (index, script) = invocation.script()?;
+    let cwd = &invocation.process.cwd;
+    let path = cwd.join(script);
+    if !machine.is_dir(cwd) || machine.exists(&path) || lies_under_ignored_cwd(evidence, script) {
+        return None;
+    }
+    let written = invocation.written(index);
+    if let Some(written) = written
+        && let Some(note) = foreign_path(evidence, &RULE, "script", written)
     {
         return Some(note.local());
     }
-    let note = match meant_path(machine, entry, script)
-        .or_else(|| in_other_build_folder(machine, &path))
-        .zip(invocation.written(index))
-    {
-        Some((found, written)) => note(format!("write {}", found.display()))
+
+    let from = counting_from(script, cwd);
+    let message = format!("the script {script} does not exist{from}");
+    let found = meant_path(evidence, script).or_else(|| in_other_build_folder(machine, &path));
+    let mut note = match found.zip(written) {
+        Some((found, written)) => RULE
+            .note(message, format!("write {}", found.display()))
             .trying(vec![rewrite(written, found.to_string_lossy())])
             .safe(),
-        // A project's build output is absent from a fresh clone, such as one in CI.
-        None if entry.layer.scope == mcptend_config::profile::Scope::Project => {
-            note(build_advice(machine, &path).unwrap_or("correct the path".into()))
-                .graded(Severity::Warning)
-        }
-        None => note(build_advice(machine, &path).unwrap_or("correct the path".into())),
+        None => note_without_edit(evidence, message, &path),
     };
-    Some(Note {
-        is_local: !is_missing_from_project(machine, entry, &path),
-        ..note
-    })
+    note.is_local = !is_missing_from_project(evidence, &path);
+    Some(note.at(invocation.span(index)))
 }
 
-/// Projects differ in what they call the folder of their built files.
+fn note_without_edit(evidence: &Evidence<'_>, message: String, missing: &Path) -> Note {
+    let hint = build_advice(evidence.machine, missing).unwrap_or("correct the path".into());
+    let note = RULE.note(message, hint);
+    // A project's build output is absent from a fresh clone, such as one in CI.
+    if evidence.entry.layer.scope == Scope::Project {
+        return note.graded(Severity::Warning);
+    }
+    note
+}
+
+/// Finds `build/index.js` for a missing `dist/index.js`.
 fn in_other_build_folder(machine: &dyn Machine, missing: &Path) -> Option<PathBuf> {
-    let names = ["dist", "build", "out", "lib"];
-    let folder = missing
-        .parent()
-        .filter(|folder| names.iter().any(|name| folder.ends_with(name)))?;
+    let folder = missing.parent()?;
     let file = missing.file_name()?;
-    names
+    if !BUILD_FOLDERS.iter().any(|name| folder.ends_with(name)) {
+        return None;
+    }
+    BUILD_FOLDERS
         .iter()
         .map(|name| folder.with_file_name(name).join(file))
         .find(|path| machine.is_file(path))
@@ -89,6 +91,7 @@ mod tests {
     use mcptend_testkit::scene;
 
     use super::*;
+    use crate::testing::{machine, notes, only_note};
 
     #[test]
     fn a_built_script_is_found_in_another_folder() {
@@ -124,5 +127,21 @@ mod tests {
         )
         .check()
         .is_quiet();
+    }
+
+    #[test]
+    fn a_manifest_with_a_build_step_explains_a_missing_script() {
+        let entry = r#"{"command": "node", "args": ["/srv/notes/dist/index.js"]}"#;
+        assert_eq!(only_note(&RULE, &machine(), entry).hint, "correct the path");
+
+        let machine = machine().file(
+            "/srv/notes/package.json",
+            r#"{"scripts": {"build": "tsc"}}"#,
+        );
+        let note = only_note(&RULE, &machine, entry);
+        assert!(note.hint.ends_with("npm run build` in /srv/notes"));
+
+        let machine = machine.file("/srv/notes/dist/index.js", "");
+        assert!(notes(&RULE, &machine, entry).is_empty());
     }
 }

@@ -1,9 +1,12 @@
+//! Quoting for a shell, in a value that no shell reads.
+
 use mcptend_config::Written;
 
-use super::missing_command;
+use super::{can_run, missing_command};
 use crate::changes::rewrite;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "stray-quotes",
@@ -17,44 +20,41 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    let spec = &entry.spec;
-    let note = |written: &Written| {
-        let bare = written
-            .text
-            .trim()
-            .trim_matches(['"', '\'', '“', '”'])
-            .replace("\\ ", " ");
-        let (found, is_command) = (
-            bare != written.text && !bare.is_empty(),
-            spec.command.as_ref() == Some(written),
-        );
-        let note = RULE
-            .note(
-                format!(
-                    "\"{}\" has quotes, blanks or escapes that no shell removes",
-                    written.name()
-                ),
-                "remove them",
-            )
-            .at(written.place.span)
-            .trying(vec![rewrite(written, &bare)])
-            .safe();
-        match missing_command(machine, entry).filter(|_| found && is_command) {
-            Some((_, process)) => machine
-                .find_program(&bare, &process.env, &process.cwd)
-                .found()
-                .map(|_| note.graded(Severity::Error).weighing(Weight::Prediction)),
-            None => found.then(|| note.weighing(Weight::Guess)),
-        }
-    };
+    let spec = &evidence.entry.spec;
     spec.command
         .iter()
         .chain(&spec.args)
         .chain(&spec.env)
         .chain(&spec.headers)
-        .filter_map(note)
+        .filter_map(|written| inspect(evidence, written))
         .collect()
+}
+
+fn inspect(evidence: &Evidence<'_>, written: &Written) -> Option<Note> {
+    let unquoted = written.text.trim().trim_matches(['"', '\'', '“', '”']);
+    let bare = unquoted.replace("\\ ", " ");
+    if bare == written.text || bare.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "\"{}\" has quotes, blanks or escapes that no shell removes",
+        written.name()
+    );
+    let note = RULE
+        .note(message, "remove them")
+        .at(written.place.span)
+        .trying(vec![rewrite(written, &bare)])
+        .safe();
+    if let Some((command, process)) = missing_command(evidence)
+        && command == written
+    {
+        // If the bare command is missing too, the quotes are not the cause.
+        if !can_run(evidence.machine, process, &bare) {
+            return None;
+        }
+        return Some(note.graded(Severity::Error).weighing(Weight::Prediction));
+    }
+    Some(note.weighing(Weight::Guess))
 }
 
 #[cfg(test)]

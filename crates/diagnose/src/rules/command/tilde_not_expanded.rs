@@ -1,10 +1,13 @@
-use mcptend_config::Written;
+//! A `~` in a field where the agent does not expand it.
+
 use mcptend_config::profile::Role;
+use mcptend_config::{Entry, Written};
 
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tilde-not-expanded",
@@ -23,7 +26,8 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let Some(invocation) = Invocation::of(entry) else {
         return Vec::new();
     };
-    let (spec, tilde) = (&entry.spec, &entry.variable_facts().tilde);
+    let spec = &entry.spec;
+    let expanded_roles = &entry.variable_facts().tilde;
     let script = invocation
         .script()
         .and_then(|(index, _)| invocation.written(index));
@@ -33,38 +37,46 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
         (Role::Args, &spec.args),
         (Role::Env, &spec.env),
     ];
-    let texts = fields
-        .into_iter()
-        .filter(|(role, _)| !tilde.contains(role))
-        .flat_map(|(role, texts)| texts.iter().map(move |written| (role, written)));
-    let note = |(role, written): (Role, &Written)| {
-        let (flag, path) = written
-            .text
-            .split_at(written.text.find("=~").map_or(0, |at| at + 1));
-        let full = Some(entry.host().expand_home(path)).filter(|full| full != path)?;
-        let message = format!(
-            "{} does not expand the ~ in \"{}\", so {path} is taken as it stands",
-            entry.agent.name,
-            written.name()
-        );
-        let note = RULE
-            .note(message, format!("write {full}"))
-            .at(written.place.span)
-            .trying(vec![rewrite(written, format!("{flag}{full}"))])
-            .safe();
-        Some(match role {
-            // The server may expand it by itself.
-            Role::Args | Role::Env if script != Some(written) => note.weighing(Weight::Guess),
-            _ => Note {
-                is_edit_sure: true,
-                ..note
-                    .graded(Severity::Error)
-                    .weighing(Weight::Prediction)
-                    .resting_on(tilde.basis, entry.agent)
-            },
-        })
-    };
-    texts.filter_map(note).collect()
+    let mut notes = Vec::new();
+    for (role, texts) in fields {
+        if expanded_roles.contains(&role) {
+            continue;
+        }
+        for written in texts {
+            let server_may_expand =
+                matches!(role, Role::Args | Role::Env) && script != Some(written);
+            notes.extend(inspect(entry, written, server_may_expand));
+        }
+    }
+    notes
+}
+
+fn inspect(entry: &Entry, written: &Written, server_may_expand: bool) -> Option<Note> {
+    // The path may follow an option, as in `--data=~/notes`.
+    let path_start = written.text.find("=~").map_or(0, |at| at + 1);
+    let (option, path) = written.text.split_at(path_start);
+    let full = entry.host().expand_home(path);
+    if full == path {
+        return None;
+    }
+    let message = format!(
+        "{} does not expand the ~ in \"{}\", so {path} is taken as it stands",
+        entry.agent.name,
+        written.name()
+    );
+    let edits = vec![rewrite(written, format!("{option}{full}"))];
+    let note = RULE
+        .note(message, format!("write {full}"))
+        .at(written.place.span);
+    if server_may_expand {
+        return Some(note.trying(edits).safe().weighing(Weight::Guess));
+    }
+    let note = note
+        .curing(edits)
+        .safe()
+        .graded(Severity::Error)
+        .weighing(Weight::Prediction);
+    Some(note.resting_on(entry.variable_facts().tilde.basis, entry.agent))
 }
 
 #[cfg(test)]

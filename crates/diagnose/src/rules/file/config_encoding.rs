@@ -4,7 +4,8 @@ use mcptend_config::Unreadable;
 
 use super::consequence;
 use crate::rule::Check;
-use crate::{FileEvidence, Kind, Note, Rule, Severity};
+use crate::{FileEvidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-encoding",

@@ -1,7 +1,8 @@
 //! A path on the command line that does not exist.
 
 use crate::rule::Check;
-use crate::{Kind, Note, Rule, Severity};
+use crate::{Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-not-found",

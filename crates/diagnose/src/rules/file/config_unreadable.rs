@@ -3,7 +3,8 @@
 use mcptend_config::{FILE_LIMIT, Format, KEY_LIMIT, SERVERS_LIMIT, Unreadable};
 
 use crate::rule::Check;
-use crate::{FileEvidence, Kind, Note, Rule, Severity};
+use crate::{FileEvidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-unreadable",

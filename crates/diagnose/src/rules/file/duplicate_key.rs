@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use mcptend_config::{Document, Member, Node};
 
 use crate::rule::Check;
-use crate::{FileEvidence, Kind, Note, Rule, Severity};
+use crate::{FileEvidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "duplicate-key",

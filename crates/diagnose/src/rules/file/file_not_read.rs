@@ -4,7 +4,8 @@ use mcptend_config::Reading;
 use mcptend_config::profile::Scope;
 
 use crate::rule::Check;
-use crate::{FileEvidence, Kind, Machine, Note, Rule, Severity};
+use crate::{FileEvidence, Machine, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "file-not-read",

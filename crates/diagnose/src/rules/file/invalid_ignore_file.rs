@@ -1,7 +1,8 @@
 //! A `.mcptend.toml` that cannot be used.
 
 use crate::rule::Check;
-use crate::{Kind, Note, Rule, Severity};
+use crate::{Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-ignore-file",

@@ -6,7 +6,8 @@ use super::slip::Slip;
 use super::syntax::syntax_error;
 use super::{consequence, json_slips, pasting};
 use crate::rule::Check;
-use crate::{FileEvidence, Kind, Note, Rule, Severity};
+use crate::{FileEvidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-json",

@@ -4,7 +4,8 @@ use mcptend_config::Format;
 
 use super::syntax::{syntax_error, unparsable};
 use crate::rule::Check;
-use crate::{FileEvidence, Kind, Note, Rule, Severity};
+use crate::{FileEvidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-toml",

@@ -5,7 +5,8 @@ use mcptend_config::{Document, Edit, Format, Misfit, Reading, Span};
 
 use super::{expected_key, wrong_root_key};
 use crate::rule::Check;
-use crate::{FileEvidence, Kind, Note, Rule, Severity};
+use crate::{FileEvidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "missing-mcpServers",

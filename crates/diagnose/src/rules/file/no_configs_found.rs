@@ -1,7 +1,8 @@
 //! A search that found no config at all.
 
 use crate::rule::Check;
-use crate::{Kind, Note, Rule, Severity};
+use crate::{Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "no-configs-found",

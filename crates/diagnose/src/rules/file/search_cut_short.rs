@@ -3,7 +3,8 @@
 use mcptend_config::WALK_LIMIT;
 
 use crate::rule::Check;
-use crate::{Kind, Note, Rule, Severity};
+use crate::{Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "search-cut-short",

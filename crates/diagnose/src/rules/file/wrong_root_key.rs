@@ -4,7 +4,8 @@ use mcptend_config::{Document, Edit, Entry, Keys, Misfit, Place, Reading, Syntax
 
 use super::expected_key;
 use crate::rule::Check;
-use crate::{FileEvidence, Kind, Note, Rule, Severity, Weight};
+use crate::{FileEvidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-root-key",

@@ -8,7 +8,8 @@ use mcptend_redact::{Secrets, could_be_secret, holds_secret, looks_secret};
 
 use crate::changes::{self, rewrite};
 use crate::rule::Check;
-use crate::{Attempt, Kind, Machine, Note, Rule, Severity, Weight};
+use crate::{Attempt, Machine, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "differs-from-working-agent",

@@ -1,7 +1,8 @@
 //! A server that failed, and then started with nothing changed.
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
+use crate::{Attempt, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "flaky-start",
@@ -21,7 +22,7 @@ pub fn flaky_start(attempt: &Attempt<'_>) -> Note {
         attempt.quote()
     );
     let hint = "run `mcptend doctor` again; if it keeps happening, install the package beforehand";
-    RULE.note(message, hint).weighing(Weight::Cause)
+    RULE.note(message, hint).weighing(Weight::Cause).probed()
 }
 
 #[cfg(test)]

@@ -1,10 +1,12 @@
 //! Describes a failure that nothing else explains.
 
-use mcptend_probe::{Exit, Failure, LINE_LIMIT, MESSAGE_LIMIT, Stage};
+use mcptend_probe::{Failure, LINE_LIMIT, MESSAGE_LIMIT, Stage};
+use mcptend_process::Exit;
 
 use super::unexplained;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-failed",

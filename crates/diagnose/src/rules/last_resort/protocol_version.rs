@@ -4,7 +4,8 @@ use mcptend_launch::{Discovery, LEGACY_PROTOCOLS, Launch, MODERN_PROTOCOL};
 use mcptend_probe::{Failure, Stage};
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
+use crate::{Attempt, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "protocol-version",

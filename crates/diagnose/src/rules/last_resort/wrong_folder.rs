@@ -6,7 +6,8 @@ use mcptend_launch::Process;
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Machine, Note, Rule, Severity, Weight, changes};
+use crate::{Attempt, Machine, Note, Rule, Weight, changes};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-folder",

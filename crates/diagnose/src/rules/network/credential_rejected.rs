@@ -8,7 +8,8 @@ use mcptend_redact::looks_secret;
 use super::quote_body;
 use crate::changes::rewrite;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
+use crate::{Attempt, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "credential-rejected",

@@ -7,7 +7,8 @@ use url::Url;
 
 use super::{at_url, entry_url, with_path};
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
+use crate::{Attempt, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "redirected",

@@ -5,7 +5,8 @@ use mcptend_probe::{Failure, SignIn};
 
 use super::at_url;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
+use crate::{Attempt, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "sign-in-broken",

@@ -6,7 +6,8 @@ use mcptend_probe::{Failure, NetworkFault};
 use super::{at_url, entry_url, host_and_port};
 use crate::changes::rewrite;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tls-failed",

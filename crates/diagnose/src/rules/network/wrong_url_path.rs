@@ -6,7 +6,8 @@ use url::Url;
 
 use super::{at_url, entry_url, is_misdirected, with_path};
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
+use crate::{Attempt, Note, Rule, Weight, changes};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-url-path",

@@ -1,3 +1,5 @@
+//! A command line that `cmd /c` reads in another way than it was meant.
+
 use std::path::Path;
 
 use mcptend_config::Entry;
@@ -6,7 +8,8 @@ use mcptend_launch::{Platform, Wrapping};
 use crate::changes::{self, Cure, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Machine, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "cmd-splits-argument",
@@ -22,77 +25,101 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    let process = entry
-        .process()
-        .filter(|_| entry.host().platform == Platform::Windows);
-    let start = process.and_then(|process| machine.start_plan(process));
-    Vec::from_iter(start.and_then(|start| inspect(machine, entry, start.line_for_cmd()?)))
+    inspect(evidence).into_iter().collect()
 }
 
-/// `line` ends in the entry's arguments.
-pub(super) fn inspect(machine: &dyn Machine, entry: &Entry, line: &[String]) -> Option<Note> {
-    let (program, args) = line.split_first().filter(|(_, args)| !args.is_empty())?;
-    let is_quoted = |word: &String| word.is_empty() || word.contains([' ', '\t', '"']);
-    let unwrapped =
-        changes::without_cmd(entry).filter(|_| *entry.agent.process.on_windows == Wrapping::Exact);
-    let note = if is_quoted(program) && (args.iter().any(is_quoted) || program.contains(['(', '&']))
-    {
-        let (hint, edits) = unwrapped.or_else(|| by_name(machine, entry, program)).unwrap_or_else(|| {
-            ("start node.exe or the server's own program directly, or put it in a folder with no space".into(), None)
-        });
-        let message = "cmd drops the quotes around the program's path, and takes it to end at the first space";
-        RULE.note(message, hint)
-            .at(entry.spec.command.as_ref()?.place.span)
-            .trying(edits)
-            .safe()
-    } else {
-        let found = args
-            .iter()
-            .rev()
-            .zip(entry.spec.args.iter().rev())
-            .filter(|(arg, _)| !is_quoted(arg));
-        let (operator, written) = found
-            .filter_map(|(arg, written)| Some((operator_inside(arg)?, written)))
-            .next_back()?;
-        let (hint, edits) = unwrapped.unwrap_or((
-            "pass the value in a variable, or start the program directly".into(),
-            None,
-        ));
-        let note = RULE.note(
-            format!("cmd takes the {operator} in this argument as its own, and cuts it off there"),
-            hint,
-        );
-        note.at(written.place.span)
-            .curing(edits)
-            .safe()
-            .graded(Severity::Warning)
-            .weighing(Weight::Suspect)
-    };
-    Some(note)
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
+    let Evidence { entry, machine } = *evidence;
+    if entry.host().platform != Platform::Windows {
+        return None;
+    }
+    let start = machine.start_plan(entry.process()?)?;
+    inspect_line(evidence, start.line_for_cmd()?)
+}
+
+/// `line` is the words after `cmd /c`, which end in the entry's arguments.
+pub(super) fn inspect_line(evidence: &Evidence<'_>, line: &[String]) -> Option<Note> {
+    let (program, args) = line.split_first()?;
+    if args.is_empty() {
+        return None;
+    }
+    let has_other_quotes = args.iter().any(|arg| needs_quotes(arg));
+    if needs_quotes(program) && (has_other_quotes || program.contains(['(', '&'])) {
+        return quotes_dropped(evidence, program);
+    }
+    argument_cut_off(evidence.entry, args)
+}
+
+fn needs_quotes(word: &str) -> bool {
+    word.is_empty() || word.contains([' ', '\t', '"'])
+}
+
+fn quotes_dropped(evidence: &Evidence<'_>, program: &str) -> Option<Note> {
+    let command = evidence.entry.spec.command.as_ref()?;
+    let message =
+        "cmd drops the quotes around the program's path, and takes it to end at the first space";
+    let advice =
+        "start node.exe or the server's own program directly, or put it in a folder with no space";
+    let cure = without_needless_cmd(evidence.entry).or_else(|| by_name(evidence, program));
+    let (hint, edits) = cure.unwrap_or((advice.into(), None));
+    let note = RULE.note(message, hint).at(command.place.span);
+    Some(note.trying(edits).safe())
+}
+
+/// A note on the first argument that has an operator of `cmd` in it, and no quotes to protect it.
+fn argument_cut_off(entry: &Entry, args: &[String]) -> Option<Note> {
+    // The two lists end together, so they are paired from the end.
+    let pairs = args.iter().rev().zip(entry.spec.args.iter().rev());
+    let (operator, written) = pairs
+        .rev()
+        .filter(|(arg, _)| !needs_quotes(arg))
+        .find_map(|(arg, written)| Some((operator_inside(arg)?, written)))?;
+    let message =
+        format!("cmd takes the {operator} in this argument as its own, and cuts it off there");
+    let advice = "pass the value in a variable, or start the program directly";
+    let (hint, edits) = without_needless_cmd(entry).unwrap_or((advice.into(), None));
+    let note = RULE
+        .note(message, hint)
+        .at(written.place.span)
+        .curing(edits)
+        .safe();
+    Some(note.graded(Severity::Warning).weighing(Weight::Suspect))
 }
 
 /// One at the start of a word, as in `&&` or `2>nul`, is meant for `cmd`, and one after `^` is escaped.
 fn operator_inside(word: &str) -> Option<char> {
-    let at = word
-        .find(['&', '|', '<', '>'])
-        .filter(|&at| at > 1 && !word[..at].ends_with('^'))?;
+    let at = word.find(['&', '|', '<', '>'])?;
+    if at <= 1 || word[..at].ends_with('^') {
+        return None;
+    }
     word[at..].chars().next()
 }
 
+/// Leaving `cmd /c` out helps only if the agent adds none by itself.
+fn without_needless_cmd(entry: &Entry) -> Option<Cure> {
+    if *entry.agent.process.on_windows != Wrapping::Exact {
+        return None;
+    }
+    changes::without_cmd(entry)
+}
+
 /// `cmd` finds the program by itself, and then the line does not start with a quote.
-fn by_name(machine: &dyn Machine, entry: &Entry, program: &str) -> Option<Cure> {
-    let (written, process) = (entry.spec.command.as_ref()?, entry.process()?);
+fn by_name(evidence: &Evidence<'_>, program: &str) -> Option<Cure> {
+    let Evidence { entry, machine } = *evidence;
+    let command = entry.spec.command.as_ref()?;
+    let process = entry.process()?;
     let name = Path::new(program).file_stem()?.to_str()?;
-    machine
+    let found = machine
         .find_program(name, &process.env, &process.cwd)
-        .found()
-        .filter(|found| found == Path::new(program))?;
+        .found()?;
+    if found != Path::new(program) {
+        return None;
+    }
     let edits = match Invocation::of(entry)?.behind_cmd() {
         Some(inner) => vec![rewrite(inner, name)],
         None => vec![
-            changes::insert_after(entry, written, &["/c", name])?,
-            rewrite(written, "cmd"),
+            changes::insert_after(entry, command, &["/c", name])?,
+            rewrite(command, "cmd"),
         ],
     };
     Some((format!("start it as cmd /c {name}"), Some(edits)))

@@ -1,10 +1,13 @@
-use std::path::PathBuf;
+//! A folder that macOS's privacy protection closes to the server.
 
-use mcptend_launch::Platform;
+use std::path::{Path, PathBuf};
+
+use mcptend_launch::{Platform, Process};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "protected-folder",
@@ -19,6 +22,7 @@ pub static RULE: Rule = Rule {
         Security.",
 };
 
+/// The protected folders inside the home folder.
 const PROTECTED: [&str; 8] = [
     "Documents",
     "Desktop",
@@ -31,46 +35,22 @@ const PROTECTED: [&str; 8] = [
 ];
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    Vec::from_iter(inspect(attempt, failure))
+    inspect(attempt, failure).into_iter().collect()
 }
 
 fn inspect(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
-    let (host, agent) = (attempt.entry.host(), attempt.agent());
-    let process = attempt
-        .entry
-        .process()
-        .filter(|_| host.platform == Platform::Macos)?;
+    let host = attempt.entry.host();
+    if host.platform != Platform::Macos {
+        return None;
+    }
+    let process = attempt.entry.process()?;
     let refusal = match failure {
-        Failure::Spawn(_, reason) => reason.contains("not permitted").then_some("")?,
+        Failure::Spawn(_, reason) if reason.contains("not permitted") => "",
+        Failure::Spawn(..) => return None,
         _ => attempt.said("(?i)EPERM|operation not permitted")?,
     };
-    let folders = || {
-        PROTECTED
-            .iter()
-            .map(|name| host.home.join(name))
-            .chain([PathBuf::from("/Volumes")])
-    };
-    let is_named = |folder: &PathBuf| {
-        refusal
-            .split(&*folder.to_string_lossy())
-            .skip(1)
-            .any(|rest| rest.is_empty() || rest.starts_with(['/', '\'', '"', ':']))
-    };
-    // A refusal with no path is about the folder that it starts in, or about its own files.
-    let own = attempt
-        .machine
-        .lookup(process)
-        .found()
-        .into_iter()
-        .chain(process.args.iter().map(|arg| process.cwd.join(arg)));
-    let own: Vec<PathBuf> = own
-        .chain([process.cwd.clone()])
-        .filter(|_| !refusal.contains(" '/"))
-        .collect();
-    let folder = folders()
-        .find(is_named)
-        .or_else(|| folders().find(|folder| own.iter().any(|path| path.starts_with(folder))))?;
-    let folder = host.shorten(&folder);
+    let folder = host.shorten(&refused_folder(attempt, process, refusal)?);
+    let agent = attempt.agent();
     Some(RULE.note(
         format!("macOS protects {folder}, and keeps the server out of it"),
         format!(
@@ -78,6 +58,37 @@ fn inspect(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
             the app that runs mcptend"
         ),
     ))
+}
+
+/// The protected folder that the error line `refusal` is about.
+fn refused_folder(attempt: &Attempt<'_>, process: &Process, refusal: &str) -> Option<PathBuf> {
+    let home = &attempt.entry.host().home;
+    let mut protected: Vec<PathBuf> = PROTECTED.iter().map(|name| home.join(name)).collect();
+    protected.push("/Volumes".into());
+    if let Some(folder) = protected
+        .iter()
+        .find(|folder| names_folder(refusal, folder))
+    {
+        return Some(folder.clone());
+    }
+    let names_another_path = refusal.contains(" '/");
+    if names_another_path {
+        return None;
+    }
+    // A refusal with no path is about the folder that it starts in, or about its own files.
+    let mut own = vec![process.cwd.clone()];
+    own.extend(attempt.machine.lookup(process).found());
+    own.extend(process.args.iter().map(|arg| process.cwd.join(arg)));
+    protected
+        .into_iter()
+        .find(|folder| own.iter().any(|path| path.starts_with(folder)))
+}
+
+/// Whether `line` has this folder's path, and not just a longer name that starts the same.
+fn names_folder(line: &str, folder: &Path) -> bool {
+    line.split(&*folder.to_string_lossy())
+        .skip(1)
+        .any(|rest| rest.is_empty() || rest.starts_with(['/', '\'', '"', ':']))
 }
 
 #[cfg(test)]

@@ -1,10 +1,14 @@
+//! A downloaded program or library that macOS will not run.
+
 use std::path::PathBuf;
 
-use mcptend_launch::Platform;
-use mcptend_probe::{Exit, Failure};
+use mcptend_launch::{Platform, Process};
+use mcptend_probe::Failure;
+use mcptend_process::Exit;
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "quarantined-file",
@@ -19,41 +23,42 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let machine = attempt.machine;
-    let Some(process) = attempt
-        .entry
-        .process()
-        .filter(|_| attempt.entry.host().platform == Platform::Macos)
-    else {
-        return Vec::new();
+    inspect(attempt, failure).into_iter().collect()
+}
+
+fn inspect(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
+    if attempt.entry.host().platform != Platform::Macos {
+        return None;
+    }
+    let process = attempt.entry.process()?;
+    let file = match attempt.said(r"dlopen\((/[^,]+),.*disallowed by system policy") {
+        Some(library) => PathBuf::from(library),
+        None if was_stopped(attempt, failure) => quarantined_program(attempt, process)?,
+        None => return None,
     };
-    let was_stopped = match failure {
-        Failure::Exited(Exit::Signal(9)) | Failure::Spawn(..) => true,
+    let file = file.to_string_lossy();
+    let quoted = Platform::Macos.quote(&file);
+    Some(RULE.note(
+        format!("macOS has quarantined {file}, since it was downloaded"),
+        format!("if you trust it, run `xattr -d com.apple.quarantine {quoted}`"),
+    ))
+}
+
+/// Whether the failure looks as if the system had kept the program from running.
+fn was_stopped(attempt: &Attempt<'_>, failure: &Failure) -> bool {
+    const SIGKILL: i32 = 9;
+    match failure {
+        Failure::Exited(Exit::Signal(SIGKILL)) | Failure::Spawn(..) => true,
         Failure::Silent(_) => attempt.output.trim().is_empty(),
         _ => attempt
             .said("bad interpreter: Operation not permitted")
             .is_some(),
-    };
-    let program = || {
-        machine
-            .lookup(process)
-            .found()
-            .filter(|program| was_stopped && machine.is_quarantined(program))
-    };
-    let library = attempt
-        .said(r"dlopen\((/[^,]+),.*disallowed by system policy")
-        .map(PathBuf::from);
-    let note = |file: PathBuf| {
-        let file = file.to_string_lossy();
-        RULE.note(
-            format!("macOS has quarantined {file}, since it was downloaded"),
-            format!(
-                "if you trust it, run `xattr -d com.apple.quarantine {}`",
-                Platform::Macos.quote(&file)
-            ),
-        )
-    };
-    Vec::from_iter(library.or_else(program).map(note))
+    }
+}
+
+fn quarantined_program(attempt: &Attempt<'_>, process: &Process) -> Option<PathBuf> {
+    let program = attempt.machine.lookup(process).found()?;
+    attempt.machine.is_quarantined(&program).then_some(program)
 }
 
 #[cfg(test)]

@@ -1,11 +1,14 @@
+//! The Microsoft Store's placeholder for Python.
+
 use std::path::{Path, PathBuf};
 
-use mcptend_config::Entry;
+use mcptend_launch::Process;
 
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Machine, Note, Rule, Severity};
+use crate::{Evidence, Machine, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "store-python-stub",
@@ -19,35 +22,28 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
-    let Evidence { entry, machine } = *evidence;
-    Vec::from_iter(
-        Invocation::of(entry)
-            .filter(Invocation::is_python)
-            .and_then(|invocation| inspect(machine, entry, &invocation)),
-    )
+    inspect(evidence).into_iter().collect()
 }
 
-fn inspect(machine: &dyn Machine, entry: &Entry, invocation: &Invocation<'_>) -> Option<Note> {
-    let (process, inner) = (invocation.process, invocation.behind_cmd());
-    let command = inner.map_or(&process.command, |_| &process.args[1]);
-    let stub = machine
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
+    let Evidence { entry, machine } = *evidence;
+    let invocation = Invocation::of(entry).filter(Invocation::is_python)?;
+    let process = invocation.process;
+    let (written, command) = match invocation.behind_cmd() {
+        Some(inner) => (inner, &process.args[1]),
+        None => (entry.spec.command.as_ref()?, &process.command),
+    };
+    let program = machine
         .find_program(command, &process.env, &process.cwd)
-        .found()
-        .filter(|program| is_stub(machine, program))?;
-    let folders = process
-        .env
-        .get("PATH")
-        .unwrap_or_default()
-        .split(';')
-        .map(|folder| process.cwd.join(folder));
-    let mut pythons =
-        folders.flat_map(|folder| ["python.exe", "py.exe"].map(|name| folder.join(name)));
-    let written = inner.or(entry.spec.command.as_ref())?;
+        .found()?;
+    if !is_stub(machine, &program) {
+        return None;
+    }
     let message = format!(
         "{} is the Microsoft Store's placeholder, and no Python",
-        stub.display()
+        program.display()
     );
-    let note = match pythons.find(|python| machine.is_file(python) && !is_stub(machine, python)) {
+    let note = match real_python(machine, process) {
         Some(python) => RULE
             .note(message, format!("write {}", python.display()))
             .trying(vec![rewrite(written, python.to_string_lossy())])
@@ -57,21 +53,35 @@ fn inspect(machine: &dyn Machine, entry: &Entry, invocation: &Invocation<'_>) ->
     Some(note.at(written.place.span).local())
 }
 
-/// A Python from the Store has the same name there, and a folder of its own beside it.
+/// The first Python on the server's `PATH` that is no placeholder.
+fn real_python(machine: &dyn Machine, process: &Process) -> Option<PathBuf> {
+    for folder in process.env.get("PATH").unwrap_or_default().split(';') {
+        for name in ["python.exe", "py.exe"] {
+            let python = process.cwd.join(folder).join(name);
+            if machine.is_file(&python) && !is_stub(machine, &python) {
+                return Some(python);
+            }
+        }
+    }
+    None
+}
+
+/// A Python from the Store has the same name as the placeholder, but also a folder of its own beside it.
 fn is_stub(machine: &dyn Machine, program: &Path) -> bool {
-    let is_of_python = |found: &PathBuf| {
-        found
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .starts_with("PythonSoftwareFoundation.")
+    let Some(folder) = program.parent() else {
+        return false;
     };
-    let folder = program
-        .parent()
-        .filter(|folder| folder.ends_with("Microsoft/WindowsApps"));
-    folder
-        .and_then(|folder| machine.list_folder(folder))
-        .is_some_and(|beside| !beside.iter().any(is_of_python))
+    if !folder.ends_with("Microsoft/WindowsApps") {
+        return false;
+    }
+    let Some(neighbours) = machine.list_folder(folder) else {
+        return false;
+    };
+    let mut names = neighbours.iter().filter_map(|path| path.file_name());
+    !names.any(|name| {
+        name.to_string_lossy()
+            .starts_with("PythonSoftwareFoundation.")
+    })
 }
 
 #[cfg(test)]

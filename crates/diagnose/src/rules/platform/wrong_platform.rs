@@ -1,3 +1,5 @@
+//! An entry that will not work on another operating system.
+
 use mcptend_config::profile::Form;
 use mcptend_config::{Entry, Span, Written};
 use mcptend_launch::{Platform, Wrapping};
@@ -6,7 +8,8 @@ use super::cmd_splits_argument;
 use crate::invocation::Invocation;
 use crate::portability::{self, Habit};
 use crate::rule::Check;
-use crate::{Kind, Machine, Note, Rule, Severity};
+use crate::{Evidence, Machine, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-platform",
@@ -21,111 +24,145 @@ pub static RULE: Rule = Rule {
         project's folder.",
 };
 
+/// These give their arguments and variables to another system, which is the same everywhere.
+const GATEWAYS: [&str; 4] = ["docker", "podman", "wsl", "ssh"];
+/// Variables whose value is a list of folders.
+const FOLDER_LISTS: [&str; 3] = ["PATH", "PYTHONPATH", "NODE_PATH"];
+
 /// Goes by what is written, since this machine's files and variables say nothing about another's.
 pub fn wrong_platform(machine: &dyn Machine, entry: &Entry, targets: &[Platform]) -> Vec<Note> {
     let mut notes: Vec<Note> = Vec::new();
-    for (subject, span, habit) in habits(entry) {
-        let failing = Platform::ALL
-            .iter()
-            .filter(|one| targets.contains(one) && !habit.platforms.contains(one));
-        let systems = Vec::from_iter(failing.map(|platform| platform.name())).join(" and ");
-        if !systems.is_empty() && notes.iter().all(|note| note.span != Some(span)) {
-            let (verb, severity) = if habit.is_sure {
-                ("will", Severity::Error)
-            } else {
-                ("may", Severity::Warning)
-            };
-            let note = RULE.note(
-                format!("it {verb} fail on {systems}: {subject} {}", habit.because),
-                habit.instead,
-            );
-            notes.push(note.at(span).graded(severity));
+    for part in unportable_parts(entry) {
+        let is_noted = notes.iter().any(|note| note.span == Some(part.span));
+        if !is_noted {
+            notes.extend(note_on(&part, targets));
         }
     }
-    if targets.contains(&Platform::Windows) && entry.host().platform != Platform::Windows {
-        notes.extend(
-            line_for_cmd(entry)
-                .and_then(|line| cmd_splits_argument::inspect(machine, entry, &line)),
-        );
+    if targets.contains(&Platform::Windows)
+        && entry.host().platform != Platform::Windows
+        && let Some(line) = line_for_cmd(entry)
+    {
+        let evidence = Evidence { entry, machine };
+        notes.extend(cmd_splits_argument::inspect_line(&evidence, &line));
     }
     notes
 }
 
-fn habits(entry: &Entry) -> Vec<(String, Span, Habit)> {
-    let (spec, mut found) = (&entry.spec, Vec::new());
-    let mut add = |subject: &str, span: Span, habit: Option<Habit>| {
-        found.extend(habit.map(|habit| (subject.to_owned(), span, habit)));
-    };
-    for reference in entry
-        .resolved
-        .references
+/// A part of an entry that works only on some systems.
+struct Part<'a> {
+    /// What a message calls it.
+    subject: &'a str,
+    span: Span,
+    habit: Habit,
+}
+
+impl<'a> Part<'a> {
+    fn new(subject: &'a str, written: &Written, habit: Option<Habit>) -> Option<Self> {
+        Some(Self {
+            subject,
+            span: written.place.span,
+            habit: habit?,
+        })
+    }
+}
+
+/// `None` if the part works on all the targets.
+fn note_on(part: &Part<'_>, targets: &[Platform]) -> Option<Note> {
+    let Part {
+        subject,
+        span,
+        habit,
+    } = part;
+    let failing: Vec<&str> = Platform::ALL
         .iter()
-        .filter(|reference| reference.form != Form::WithDefault)
-    {
-        add(
-            &reference.name,
-            reference.place.span,
-            portability::of_variable(&reference.name),
-        );
+        .filter(|platform| targets.contains(platform) && !habit.platforms.contains(platform))
+        .map(|platform| platform.name())
+        .collect();
+    if failing.is_empty() {
+        return None;
     }
-    let Some((command, invocation)) = spec.command.as_ref().zip(Invocation::of(entry)) else {
-        return found;
+    let (verb, severity) = if habit.is_sure {
+        ("will", Severity::Error)
+    } else {
+        ("may", Severity::Warning)
     };
-    add(
-        "the command",
-        command.place.span,
-        portability::of_command(&command.text),
-    );
-    spec.cwd.iter().for_each(|cwd| {
-        add(
-            "its folder",
-            cwd.place.span,
-            portability::of_path(&cwd.text),
-        )
-    });
-    // These give their arguments and variables to another system, which is the same everywhere.
-    if ["docker", "podman", "wsl", "ssh"].contains(&invocation.program.as_str()) {
-        return found;
+    let systems = failing.join(" and ");
+    let message = format!("it {verb} fail on {systems}: {subject} {}", habit.because);
+    Some(RULE.note(message, habit.instead).at(*span).graded(severity))
+}
+
+/// In order of priority, since one place gets one note.
+fn unportable_parts(entry: &Entry) -> Vec<Part<'_>> {
+    let spec = &entry.spec;
+    let mut parts = unportable_references(entry);
+    let Some((command, invocation)) = spec.command.as_ref().zip(Invocation::of(entry)) else {
+        return parts;
+    };
+    let habit = portability::of_command(&command.text);
+    parts.extend(Part::new("the command", command, habit));
+    if let Some(cwd) = &spec.cwd {
+        let habit = portability::of_path(&cwd.text);
+        parts.extend(Part::new("its folder", cwd, habit));
     }
-    if let Some(script) = invocation
-        .script()
-        .and_then(|(index, _)| invocation.written(index))
+    if GATEWAYS.contains(&invocation.program.as_str()) {
+        return parts;
+    }
+    if let Some((index, _)) = invocation.script()
+        && let Some(script) = invocation.written(index)
     {
-        add(
-            "the script",
-            script.place.span,
-            portability::of_path(&script.text),
-        );
+        let habit = portability::of_path(&script.text);
+        parts.extend(Part::new("the script", script, habit));
     }
-    for (index, variable) in spec.env.iter().enumerate() {
-        let (name, span) = (variable.name(), variable.place.span);
-        if ["PATH", "PYTHONPATH", "NODE_PATH"].contains(&name) {
-            add(name, span, portability::of_folder_list(&variable.text));
+    parts.extend(unportable_variables(&spec.env));
+    for written in spec.args.iter().chain(&spec.env) {
+        parts.extend(Part::new("this", written, possible_path(&written.text)));
+    }
+    parts
+}
+
+/// References with no default to variables that only some systems set.
+fn unportable_references(entry: &Entry) -> Vec<Part<'_>> {
+    let mut parts = Vec::new();
+    for reference in &entry.resolved.references {
+        if reference.form != Form::WithDefault
+            && let Some(habit) = portability::of_variable(&reference.name)
+        {
+            parts.push(Part {
+                subject: &reference.name,
+                span: reference.place.span,
+                habit,
+            });
+        }
+    }
+    parts
+}
+
+fn unportable_variables(variables: &[Written]) -> Vec<Part<'_>> {
+    let mut parts = Vec::new();
+    for (index, variable) in variables.iter().enumerate() {
+        let name = variable.name();
+        if FOLDER_LISTS.contains(&name) {
+            let habit = portability::of_folder_list(&variable.text);
+            parts.extend(Part::new(name, variable, habit));
         }
         let is_twin = |other: &Written| {
             other.name().eq_ignore_ascii_case(name) && other.text != variable.text
         };
-        add(
-            name,
-            span,
-            spec.env[..index]
-                .iter()
-                .any(is_twin)
-                .then_some(portability::TWIN_NAME),
-        );
+        if variables[..index].iter().any(is_twin) {
+            parts.extend(Part::new(name, variable, Some(portability::TWIN_NAME)));
+        }
     }
-    for written in spec.args.iter().chain(&spec.env) {
-        let habit = portability::of_text(written.text.rsplit('=').next().unwrap_or_default());
-        add(
-            "this",
-            written.place.span,
-            habit.map(|habit| Habit {
-                is_sure: false,
-                ..habit
-            }),
-        );
-    }
-    found
+    parts
+}
+
+/// A value that looks like one system's path. The server may not use it as a path, so the habit is not sure.
+fn possible_path(text: &str) -> Option<Habit> {
+    let value = text.rsplit('=').next().unwrap_or_default();
+    let habit = portability::of_text(value)?;
+    Some(Habit {
+        is_sure: false,
+        ..habit
+    })
 }
 
 /// What `cmd /c` would be given, taking the package runners of Node.js to be the scripts that they are on Windows.

@@ -1,10 +1,13 @@
+//! A variable that reaches `wsl` and not the server inside it.
+
 use mcptend_config::Written;
 use mcptend_config::profile::Role;
 
 use crate::changes::{self, assignment};
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wsl-variable-not-passed",
@@ -18,49 +21,38 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    inspect(evidence).into_iter().collect()
+}
+
+fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let entry = evidence.entry;
-    let Some(invocation) = Invocation::of(entry).filter(|invocation| invocation.program == "wsl")
-    else {
-        return Vec::new();
-    };
-    let listed = invocation
-        .process
-        .env
-        .get("WSLENV")
-        .unwrap_or_default()
-        .split(':')
-        .filter(|item| !item.is_empty());
-    // An item may have flags, as in `DATA/p`, and names that start with WSL are for `wsl` itself.
-    let stays = |name: &&str| {
-        !name.starts_with("WSL")
-            && !name.eq_ignore_ascii_case("PATH")
-            && !listed
-                .clone()
-                .any(|item| item.split('/').next() == Some(name))
-    };
-    let left: Vec<&str> = entry
-        .spec
-        .env
-        .iter()
-        .map(Written::name)
-        .filter(stays)
-        .collect();
-    if left.is_empty() {
-        return Vec::new();
+    let invocation = Invocation::of(entry)?;
+    if invocation.program != "wsl" {
+        return None;
     }
-    let list = Vec::from_iter(listed.chain(left.iter().copied())).join(":");
-    let note = RULE.note(
-        format!("wsl does not hand {} on to the server", left.join(" and ")),
-        format!(
-            "add {} to the entry's variables",
-            assignment(entry, "WSLENV", &*list)
-        ),
-    );
-    vec![
-        note.at(entry.span_of(Role::Env))
-            .curing(changes::set_variable(entry, "WSLENV", &list).map(|edit| vec![edit]))
-            .safe(),
-    ]
+    let wslenv = invocation.process.env.get("WSLENV").unwrap_or_default();
+    let listed: Vec<&str> = wslenv.split(':').filter(|item| !item.is_empty()).collect();
+    let names = entry.spec.env.iter().map(Written::name);
+    let lost: Vec<&str> = names.filter(|name| is_lost(name, &listed)).collect();
+    if lost.is_empty() {
+        return None;
+    }
+    let message = format!("wsl does not hand {} on to the server", lost.join(" and "));
+    let list = [listed, lost].concat().join(":");
+    let line = assignment(entry, "WSLENV", list.as_str());
+    let edits = changes::set_variable(entry, "WSLENV", &list).map(|edit| vec![edit]);
+    let note = RULE.note(message, format!("add {line} to the entry's variables"));
+    Some(note.at(entry.span_of(Role::Env)).curing(edits).safe())
+}
+
+/// Whether a variable is meant for the server, and is not among the items of `WSLENV`.
+fn is_lost(name: &str, listed: &[&str]) -> bool {
+    let is_for_wsl_itself = name.starts_with("WSL") || name.eq_ignore_ascii_case("PATH");
+    // An item may have flags, as in `DATA/p`.
+    let is_listed = listed
+        .iter()
+        .any(|item| item.split('/').next() == Some(name));
+    !is_for_wsl_itself && !is_listed
 }
 
 #[cfg(test)]

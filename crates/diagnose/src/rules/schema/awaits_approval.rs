@@ -1,7 +1,8 @@
 //! A server that its agent holds back until the user approves it.
 
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "awaits-approval",

@@ -9,7 +9,8 @@ use serde_json::json;
 use super::intended_role;
 use crate::changes::{self, rewrite};
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "ignored-field",

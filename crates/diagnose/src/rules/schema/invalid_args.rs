@@ -4,7 +4,8 @@ use mcptend_config::profile::Role;
 
 use super::wrong_type::wrong_types;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-args",

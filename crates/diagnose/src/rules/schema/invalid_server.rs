@@ -4,7 +4,8 @@ use mcptend_config::Flaw;
 
 use super::describe_flaws;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-server",

@@ -3,7 +3,8 @@
 use mcptend_config::{Edit, Entry, Hold};
 
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-server-name",

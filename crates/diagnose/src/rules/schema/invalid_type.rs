@@ -7,7 +7,8 @@ use mcptend_launch::Transport;
 use super::describe_flaws;
 use crate::changes::assignment;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-type",

@@ -8,7 +8,8 @@ use url::Url;
 use super::wrong_type::wrong_types;
 use crate::changes::rewrite;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-url",

@@ -6,7 +6,8 @@ use mcptend_launch::Transport;
 
 use super::{describe_flaws, intended_role};
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "missing-transport",

@@ -1,7 +1,8 @@
 //! A server behind a URL, which `check` does not contact.
 
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "remote-server",

@@ -5,7 +5,8 @@ use mcptend_config::{Edit, Entry};
 
 use crate::changes::assignment;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "timeout-too-short",

@@ -5,7 +5,8 @@ use mcptend_probe::Oddity;
 
 use super::judged_or_as_is;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "answers-notification",

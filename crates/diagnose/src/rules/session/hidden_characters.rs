@@ -4,7 +4,8 @@ use mcptend_redact::is_invisible;
 use serde_json::Value as Json;
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, offered_tools, tool_name};
+use crate::{Attempt, Note, Rule, offered_tools, tool_name};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "hidden-characters",

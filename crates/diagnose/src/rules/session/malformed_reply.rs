@@ -4,7 +4,8 @@ use mcptend_config::profile::Quirk;
 use mcptend_probe::Oddity;
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "malformed-reply",

@@ -6,7 +6,8 @@ use mcptend_probe::{Oddity, Stage};
 use super::judged_or_as_is;
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, changes};
+use crate::{Attempt, Note, Rule, changes};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-non-json-stdout",

@@ -1,7 +1,8 @@
 //! A server that fills the pipe of its stderr, in an agent that never reads it.
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "stderr-not-read",

@@ -6,7 +6,8 @@ use serde_json::Value as Json;
 use super::about_tools;
 use crate::rule::Check;
 use crate::tools::subschemas;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tool-schema-refused",

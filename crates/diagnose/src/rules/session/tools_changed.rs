@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use mcptend_config::Entry;
 
 use crate::rule::Check;
-use crate::{Kind, Note, Rule, Severity};
+use crate::{Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tools-changed",
@@ -43,7 +44,7 @@ pub fn tools_changed(entry: &Entry, accepted: &Fingerprints, now: &Fingerprints)
     let name = entry.host().quote(&entry.name);
     let hint =
         format!("read them with `mcptend show {name}`, then run `mcptend mark {name} accepted`");
-    Some(RULE.note(message, hint))
+    Some(RULE.note(message, hint).probed())
 }
 
 fn reworded<'a>(accepted: &Fingerprints, now: &'a Fingerprints) -> Vec<&'a str> {

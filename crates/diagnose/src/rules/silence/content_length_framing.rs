@@ -5,7 +5,8 @@ use mcptend_probe::{Failure, Stage};
 
 use super::process_silence;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
+use crate::{Attempt, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "content-length-framing",

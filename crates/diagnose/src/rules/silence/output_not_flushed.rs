@@ -5,7 +5,8 @@ use mcptend_probe::Failure;
 use super::process_silence;
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
+use crate::{Attempt, Note, Rule, Weight, changes};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "output-not-flushed",

@@ -4,7 +4,8 @@ use mcptend_probe::Failure;
 
 use super::process_silence;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, repeat_command};
+use crate::{Attempt, Note, Rule, repeat_command};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "waits-for-input",

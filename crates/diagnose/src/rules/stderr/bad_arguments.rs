@@ -6,7 +6,8 @@ use regex_lite::Regex;
 
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "bad-arguments",

@@ -5,7 +5,8 @@ use std::path::Path;
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Machine, Note, Rule, Severity};
+use crate::{Attempt, Machine, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "node-module-missing",

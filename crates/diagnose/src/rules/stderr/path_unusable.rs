@@ -7,7 +7,8 @@ use mcptend_config::{Entry, Written};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity};
+use crate::{Attempt, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "path-unusable",

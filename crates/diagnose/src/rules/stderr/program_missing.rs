@@ -6,7 +6,8 @@ use mcptend_probe::Failure;
 
 use crate::invocation::find_elsewhere;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, changes};
+use crate::{Attempt, Note, Rule, changes};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "program-missing",

@@ -8,7 +8,8 @@ use mcptend_probe::Failure;
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Kind, Machine, Note, Rule, Severity};
+use crate::{Attempt, Machine, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "python-module-missing",

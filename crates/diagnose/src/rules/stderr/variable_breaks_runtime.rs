@@ -8,7 +8,8 @@ use mcptend_redact::holds_secret;
 
 use crate::changes::{self, assignment, rewrite};
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight};
+use crate::{Attempt, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-breaks-runtime",

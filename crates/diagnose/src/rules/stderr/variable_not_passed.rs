@@ -1,12 +1,14 @@
 //! A variable that the user's shell sets, the agent withholds and the server needs.
 
-use mcptend_config::{Entry, name_key};
+use mcptend_config::Entry;
 use mcptend_launch::Process;
+use mcptend_model::name_key;
 use mcptend_probe::Failure;
 use mcptend_redact::{could_be_secret, looks_secret};
 
 use crate::rule::Check;
-use crate::{Attempt, Change, Kind, Note, Rule, Search, Severity, Weight, changes};
+use crate::{Attempt, Change, Note, Rule, Search, Weight, changes};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-not-passed",

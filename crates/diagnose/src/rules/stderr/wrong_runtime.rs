@@ -6,7 +6,8 @@ use mcptend_launch::Process;
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Kind, Note, Rule, Severity, Weight, changes};
+use crate::{Attempt, Note, Rule, Weight, changes};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-runtime",

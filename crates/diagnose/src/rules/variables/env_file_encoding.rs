@@ -1,8 +1,11 @@
+//! An env file in UTF-16.
+
 use mcptend_config::EnvFileFault;
 use mcptend_config::profile::Role;
 
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "env-file-encoding",

@@ -1,3 +1,5 @@
+//! A reference to a variable in another agent's syntax.
+
 use mcptend_config::profile::Role;
 use mcptend_config::{ALL_FORMS, Edit, Entry, Mention, Outcome, Reference, replace};
 use mcptend_redact::could_be_secret;
@@ -6,7 +8,8 @@ use super::{is_vital, references};
 use crate::changes::{self, Cure};
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "foreign-variable-syntax",
@@ -41,10 +44,8 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
 }
 
 fn explain(entry: &Entry, reference: &Reference) -> Option<Note> {
-    let written = entry
-        .node
-        .at(&reference.place.keys.0[entry.place.keys.0.len()..])?
-        .text()?;
+    let keys_in_entry = &reference.place.keys.0[entry.place.keys.0.len()..];
+    let written = entry.node.at(keys_in_entry)?.text()?;
     let (hint, edits) =
         by_name(entry, reference, written).unwrap_or_else(|| rewritten(entry, reference, written));
     let message = format!(
@@ -68,11 +69,13 @@ fn explain(entry: &Entry, reference: &Reference) -> Option<Note> {
 
 /// For an agent that takes the names of variables in fields of their own.
 fn by_name(entry: &Entry, reference: &Reference, written: &str) -> Option<Cure> {
-    let (name, key) = (reference.name.as_str(), reference.place.keys.name());
-    let around = written
-        .strip_suffix(&reference.text)
-        .filter(|_| reference.form.names_a_variable())?;
-    let (role, edit) = match (reference.role, around) {
+    if !reference.form.names_a_variable() {
+        return None;
+    }
+    let name = reference.name.as_str();
+    let key = reference.place.keys.name();
+    let prefix = written.strip_suffix(&reference.text)?;
+    let (role, edit) = match (reference.role, prefix) {
         (Role::Env, "") if name == key => (
             Role::ForwardedEnv,
             changes::extend_list(entry, Role::ForwardedEnv, &[name.into()])?,
@@ -92,42 +95,19 @@ fn by_name(entry: &Entry, reference: &Reference, written: &str) -> Option<Cure> 
     } else {
         &entry.spec.headers
     };
+    // The last value takes its table with it.
     let removed = if siblings.len() == 1 {
         reference.place.keys.parent()
     } else {
         reference.place.keys.clone()
     };
-    Some((
-        format!(
-            "name {name} in {} instead",
-            entry.agent.entry.key_for(role)?
-        ),
-        Some(vec![edit, Edit::Remove(removed)]),
-    ))
+    let field = entry.agent.entry.key_for(role)?;
+    let hint = format!("name {name} in {field} instead");
+    Some((hint, Some(vec![edit, Edit::Remove(removed)])))
 }
 
+/// Translates every foreign reference in the text `written`, which holds `reference`.
 fn rewritten(entry: &Entry, reference: &Reference, written: &str) -> Cure {
-    let host = entry.host();
-    let translate = |mention: Mention<'_>| match mention.name {
-        "userHome" => Some(host.home.display().to_string()),
-        "workspaceFolder" | "workspaceRoot" => Some(entry.places.start.display().to_string()),
-        "pathSeparator" | "/" => Some("/".into()),
-        name if mention.form.names_a_variable() && !mention.is_editors() => {
-            let literal = || {
-                host.env
-                    .get(name)
-                    .filter(|value| !could_be_secret(name, value))
-                    .or(mention.default)
-                    .map(str::to_owned)
-            };
-            let own_form = entry
-                .variable_facts()
-                .reference_to(name, reference.role)
-                .filter(|_| mention.default.is_none() || host.env.has(name));
-            own_form.or_else(literal)
-        }
-        _ => None,
-    };
     let is_foreign = |mention: &Mention<'_>| {
         entry.resolved.references.iter().any(|other| {
             other.place == reference.place
@@ -136,27 +116,51 @@ fn rewritten(entry: &Entry, reference: &Reference, written: &str) -> Cure {
         })
     };
     let better = replace(written, &ALL_FORMS, |mention| {
-        translate(mention).filter(|_| is_foreign(&mention))
+        if !is_foreign(&mention) {
+            return None;
+        }
+        translate(entry, reference.role, mention)
     });
-    match (
-        better.contains(&reference.text) && better == written,
-        entry.agent.entry.key_for(Role::ForwardedEnv),
-    ) {
-        (true, Some(key)) => (
-            format!(
+    if better == written && written.contains(&reference.text) {
+        let hint = match entry.agent.entry.key_for(Role::ForwardedEnv) {
+            Some(key) => format!(
                 "export the value under the name that the server reads, and list that name in {key}"
             ),
-            None,
-        ),
-        (true, None) => ("write the value itself".into(), None),
-        (false, _) => {
-            let replacement = replace(&reference.text, &ALL_FORMS, translate);
-            (
-                format!("write {replacement} instead"),
-                Some(vec![Edit::set(reference.place.keys.clone(), better)]),
-            )
-        }
+            None => "write the value itself".into(),
+        };
+        return (hint, None);
     }
+    let replacement = replace(&reference.text, &ALL_FORMS, |mention| {
+        translate(entry, reference.role, mention)
+    });
+    let edit = Edit::set(reference.place.keys.clone(), better);
+    (format!("write {replacement} instead"), Some(vec![edit]))
+}
+
+/// What to write for a reference in a field of this role, if the agent has any way to say the same.
+fn translate(entry: &Entry, role: Role, mention: Mention<'_>) -> Option<String> {
+    match mention.name {
+        "userHome" => Some(entry.host().home.display().to_string()),
+        "workspaceFolder" | "workspaceRoot" => Some(entry.places.start.display().to_string()),
+        "pathSeparator" | "/" => Some("/".into()),
+        _ if mention.form.names_a_variable() && !mention.is_editors() => {
+            translate_variable(entry, role, mention)
+        }
+        _ => None,
+    }
+}
+
+/// A reference in the agent's own syntax, or else the value if it is no secret, or else the default.
+fn translate_variable(entry: &Entry, role: Role, mention: Mention<'_>) -> Option<String> {
+    let name = mention.name;
+    let value = entry.host().env.get(name);
+    // The new reference would have no default, so it will not do where the default is in use.
+    let uses_default = mention.default.is_some() && value.is_none();
+    if !uses_default && let Some(reference) = entry.variable_facts().reference_to(name, role) {
+        return Some(reference);
+    }
+    let harmless_value = value.filter(|value| !could_be_secret(name, value));
+    harmless_value.or(mention.default).map(str::to_owned)
 }
 
 #[cfg(test)]

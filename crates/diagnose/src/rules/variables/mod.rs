@@ -12,7 +12,7 @@ pub(super) mod variable_blanked;
 pub(super) mod variable_refused;
 pub(super) mod variable_unset;
 
-/// The first reference of each text whose outcome `wanted` accepts.
+/// Of the references that `wanted` accepts, the first in each text.
 fn references(entry: &Entry, wanted: impl Fn(&Reference) -> bool) -> Vec<&Reference> {
     let mut found: Vec<&Reference> = entry
         .resolved
@@ -24,7 +24,7 @@ fn references(entry: &Entry, wanted: impl Fn(&Reference) -> bool) -> Vec<&Refere
     found
 }
 
-/// A server cannot even start, or be reached, with a hole in these.
+/// Whether the reference is in a field without which a server cannot even start, or be reached.
 fn is_vital(reference: &Reference) -> bool {
     matches!(reference.role, Role::Command | Role::Cwd | Role::Url)
 }

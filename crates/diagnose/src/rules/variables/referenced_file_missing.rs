@@ -1,9 +1,12 @@
+//! A file of values that cannot be read.
+
 use mcptend_config::profile::{Form, Role, Unset};
-use mcptend_config::{EnvFileFault, Outcome};
+use mcptend_config::{Entry, EnvFileFault, Outcome, Reference};
 
 use super::references;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "referenced-file-missing",
@@ -18,36 +21,49 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let note = |path: &str| {
-        RULE.note(
-            format!("the file {path}, which the entry takes values from, does not exist"),
-            "create it, or correct the path",
-        )
-        .local()
-    };
-    let referred = references(entry, |reference| {
-        matches!(reference.outcome, Outcome::FileMissing(_))
-    })
-    .into_iter()
-    .map(|reference| match reference.outcome {
-        Outcome::FileMissing(Unset::Error) if reference.form == Form::File => note(&reference.name)
-            .at(reference.place.span)
-            .costing(entry.agent.entry.invalid_costs.clone(), entry.agent),
-        _ => note(&reference.name)
-            .at(reference.place.span)
-            .graded(Severity::Warning)
-            .weighing(Weight::Suspect),
-    });
-    let env_file = entry.resolved.env_file_fault.as_ref().and_then(|(path, fault)| {
+    let lacks_file = |reference: &Reference| matches!(reference.outcome, Outcome::FileMissing(_));
+    let mut notes = Vec::new();
+    for reference in references(entry, lacks_file) {
+        notes.push(note_on_reference(entry, reference));
+    }
+    notes.extend(note_on_env_file(entry));
+    notes
+}
+
+fn note_on_reference(entry: &Entry, reference: &Reference) -> Note {
+    let note = missing(&reference.name).at(reference.place.span);
+    let is_refused =
+        reference.form == Form::File && reference.outcome == Outcome::FileMissing(Unset::Error);
+    if is_refused {
+        return note.costing(entry.agent.entry.invalid_costs.clone(), entry.agent);
+    }
+    note.graded(Severity::Warning).weighing(Weight::Suspect)
+}
+
+fn note_on_env_file(entry: &Entry) -> Option<Note> {
+    let (path, fault) = entry.resolved.env_file_fault.as_ref()?;
     let path = entry.host().shorten(path);
     let note = match fault {
-        EnvFileFault::Missing => note(&path),
-        EnvFileFault::Unreadable(reason) => RULE.note(format!("the file {path}, which the entry takes values from, cannot be read: {reason}"), "make it an ordinary file that you may read").local(),
+        EnvFileFault::Missing => missing(&path),
+        EnvFileFault::Unreadable(reason) => unreadable(&path, reason),
         EnvFileFault::Pipe | EnvFileFault::Utf16 => return None,
     };
-    Some(note.at(entry.span_of(Role::EnvFile)).weighing(Weight::Cause))
-});
-    referred.chain(env_file).collect()
+    Some(
+        note.at(entry.span_of(Role::EnvFile))
+            .weighing(Weight::Cause),
+    )
+}
+
+fn missing(path: &str) -> Note {
+    let message = format!("the file {path}, which the entry takes values from, does not exist");
+    RULE.note(message, "create it, or correct the path").local()
+}
+
+fn unreadable(path: &str, reason: &str) -> Note {
+    let message =
+        format!("the file {path}, which the entry takes values from, cannot be read: {reason}");
+    RULE.note(message, "make it an ordinary file that you may read")
+        .local()
 }
 
 #[cfg(test)]

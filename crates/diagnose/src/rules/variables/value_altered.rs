@@ -1,8 +1,11 @@
-use mcptend_config::{Entry, Outcome, Place, Reference, Written, spoils_header};
+//! A value that the agent damages on its way to the server.
+
+use mcptend_config::{Entry, Outcome, Reference, spoils_header};
 
 use super::references;
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "value-altered",
@@ -18,76 +21,64 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let agent = &entry.agent.name;
-    let note = |reference: &Reference| {
-        match reference.outcome {
-        Outcome::Swallowed => RULE.note(
-            format!(
-                "{agent} takes a $ in the value of \"{}\" for a variable, and drops what follows it",
-                reference.place.keys.name()
-            ),
-            "use a value without $, or have the server read it from a file",
-        ),
-        _ => {
-            let message = format!(
-                "the value of {} has a quote or a backslash that spoils the config, so {agent} refuses to run and every server is lost",
-                reference.name
-            );
-            RULE.note(message, "put the value in a file, and refer to it as {file:path}")
-                .graded(Severity::Error)
-                .weighing(Weight::CauseForFile)
-        }
-    }
-    };
-    references(entry, |reference| {
+    let is_altered = |reference: &Reference| {
         matches!(reference.outcome, Outcome::Swallowed | Outcome::SpoilsFile)
-    })
-    .into_iter()
-    .map(|reference| note(reference).at(reference.place.span))
-    .chain(spoilt_headers(entry))
-    .collect()
+    };
+    let mut notes = Vec::new();
+    for reference in references(entry, is_altered) {
+        let note = match reference.outcome {
+            Outcome::Swallowed => dollar_swallowed(entry, reference),
+            _ => config_spoilt(entry, reference),
+        };
+        notes.push(note.at(reference.place.span));
+    }
+    for header in &entry.resolved.dropped_headers {
+        let subject = format!("the header \"{}\"", header.keys.name());
+        notes.push(control_character(entry, &subject, "leaves it out").at(header.span));
+    }
+    notes.extend(token_spoilt(entry));
+    notes
 }
 
-fn spoilt_headers(entry: &Entry) -> impl Iterator<Item = Note> {
-    let note = |subject: String, result: &str| {
-        let message = format!(
-            "{subject} holds a line break or another control character, so {} {result}",
-            entry.agent.name
-        );
-        RULE.note(message, "remove that character from the value")
-    };
-    let dropped = move |header: &Place| {
-        note(
-            format!("the header \"{}\"", header.keys.name()),
-            "leaves it out",
-        )
-        .at(header.span)
-    };
-    let is_spoilt = |name: &&Written| {
-        *entry.agent.client.drops_invalid_headers
-            && entry
-                .environment
-                .agent
-                .get(&name.text)
-                .is_some_and(spoils_header)
-    };
-    let token = entry
-        .spec
-        .bearer_variable
-        .iter()
-        .filter(is_spoilt)
-        .map(move |name| {
-            note(name.text.clone(), "does not connect")
-                .at(name.place.span)
-                .graded(Severity::Error)
-                .weighing(Weight::Cause)
-        });
-    entry
-        .resolved
-        .dropped_headers
-        .iter()
-        .map(dropped)
-        .chain(token)
+fn dollar_swallowed(entry: &Entry, reference: &Reference) -> Note {
+    let message = format!(
+        "{} takes a $ in the value of \"{}\" for a variable, and drops what follows it",
+        entry.agent.name,
+        reference.place.keys.name()
+    );
+    let hint = "use a value without $, or have the server read it from a file";
+    RULE.note(message, hint)
+}
+
+fn config_spoilt(entry: &Entry, reference: &Reference) -> Note {
+    let message = format!(
+        "the value of {} has a quote or a backslash that spoils the config, so {} refuses to run and every server is \
+        lost",
+        reference.name, entry.agent.name
+    );
+    let hint = "put the value in a file, and refer to it as {file:path}";
+    RULE.note(message, hint)
+        .graded(Severity::Error)
+        .weighing(Weight::CauseForFile)
+}
+
+/// The variable that holds the bearer token has a character that no header may.
+fn token_spoilt(entry: &Entry) -> Option<Note> {
+    let name = entry.spec.bearer_variable.as_ref()?;
+    let token = entry.environment.agent.get(&name.text)?;
+    if !*entry.agent.client.drops_invalid_headers || !spoils_header(token) {
+        return None;
+    }
+    let note = control_character(entry, &name.text, "does not connect").at(name.place.span);
+    Some(note.graded(Severity::Error).weighing(Weight::Cause))
+}
+
+fn control_character(entry: &Entry, subject: &str, consequence: &str) -> Note {
+    let message = format!(
+        "{subject} holds a line break or another control character, so {} {consequence}",
+        entry.agent.name
+    );
+    RULE.note(message, "remove that character from the value")
 }
 
 #[cfg(test)]

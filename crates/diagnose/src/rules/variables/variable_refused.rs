@@ -1,7 +1,10 @@
-use mcptend_config::Written;
+//! A variable that the agent drops from an entry.
+
+use mcptend_config::{Entry, Written};
 
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity};
+use crate::{Evidence, Note, Rule};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-refused",
@@ -16,41 +19,36 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let Some((launch, command)) = entry
-        .launch()
-        .filter(|launch| launch.process().is_some())
-        .zip(entry.spec.command.as_ref())
-    else {
+    if entry.process().is_none() {
         return Vec::new();
-    };
-    let refused = entry
-        .spec
-        .env
-        .iter()
-        .filter(|variable| entry.agent.process.refuses(variable.name()));
-    let note = |variable: &Written| {
-        let name = variable.name();
-        let hint = format!(
-            "start it as `env {name}=… {}`, or export {name} before you start the agent",
-            command.text
-        );
-        // The agent refuses these on purpose, so going round it is left to the user.
-        let proof = launch.with_process(|process| {
-            process
-                .env
-                .set(name, entry.resolved.own_env.get(name).unwrap_or_default())
-        });
-        RULE.note(
-            format!(
-                "{} refuses {name} in an entry, so the server does not get it",
-                entry.agent.name
-            ),
-            hint,
-        )
-        .at(variable.place.span)
-        .proving(proof)
-    };
-    refused.map(note).collect()
+    }
+    let variables = entry.spec.env.iter();
+    variables
+        .filter_map(|variable| inspect(entry, variable))
+        .collect()
+}
+
+fn inspect(entry: &Entry, variable: &Written) -> Option<Note> {
+    let name = variable.name();
+    if !entry.agent.process.refuses(name) {
+        return None;
+    }
+    let agent = &entry.agent.name;
+    let command = &entry.spec.command.as_ref()?.text;
+    let message = format!("{agent} refuses {name} in an entry, so the server does not get it");
+    let hint = format!(
+        "start it as `env {name}=… {command}`, or export {name} before you start the agent"
+    );
+    // The agent refuses these on purpose, so going round it is left to the user.
+    let value = entry.resolved.own_env.get(name).unwrap_or_default();
+    let proof = entry
+        .launch()?
+        .with_process(|process| process.env.set(name, value));
+    Some(
+        RULE.note(message, hint)
+            .at(variable.place.span)
+            .proving(proof),
+    )
 }
 
 #[cfg(test)]

@@ -1,10 +1,14 @@
+//! A variable that the entry needs and that is not set.
+
 use mcptend_config::profile::Unset;
-use mcptend_config::{Outcome, Written};
+use mcptend_config::{Entry, Outcome, Reference, Written};
 use mcptend_launch::Platform;
+use mcptend_redact::looks_secret;
 
 use super::{is_vital, references};
 use crate::rule::Check;
-use crate::{Evidence, Kind, Note, Rule, Severity, Weight};
+use crate::{Evidence, Note, Rule, Weight};
+use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-unset",
@@ -19,88 +23,74 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let entry = evidence.entry;
-    let (agent, spec) = (&entry.agent.name, &entry.spec);
-    let hint = |name: &str| match entry.host().platform {
-        Platform::Windows => {
-            format!("set {name} for your account, as `setx` does, then start {agent} again")
-        }
-        _ => format!("export {name} in your shell's profile, then start {agent} again"),
-    };
-    let is_unset = |name: &&Written| {
-        entry
-            .environment
-            .agent
-            .get(&name.text)
-            .is_none_or(str::is_empty)
-    };
+    let lacks_value = |reference: &Reference| matches!(reference.outcome, Outcome::Unset(_));
     let mut notes = Vec::new();
-    for reference in references(entry, |reference| {
-        matches!(reference.outcome, Outcome::Unset(_))
-    }) {
-        let (consequence, is_fatal) = match reference.outcome {
-            Outcome::Unset(Unset::Kept) => (
-                format!("the server gets the text {}", reference.text),
-                is_vital(reference),
-            ),
-            Outcome::Unset(Unset::Empty) => ("it counts as empty".into(), is_vital(reference)),
-            _ => (format!("{agent} refuses the entry"), true),
-        };
-        let note = RULE
-            .note(
-                format!("{} is not set, so {consequence}", reference.name),
-                hint(&reference.name),
-            )
-            .at(reference.place.span)
-            .local();
-        notes.push(if is_fatal {
-            note.graded(Severity::Error).weighing(Weight::Prediction)
-        } else {
-            note
-        });
+    for reference in references(entry, lacks_value) {
+        notes.push(note_on_reference(entry, reference));
     }
-    for name in spec.bearer_variable.iter().filter(is_unset) {
-        let note = RULE
-            .note(
-                format!(
-                    "{} is not set, so {agent} has no token and does not connect",
-                    name.text
-                ),
-                hint(&name.text),
-            )
-            .local();
-        // People also put the token itself where its variable's name belongs.
-        let is_token =
-            name.text.contains(char::is_lowercase) && mcptend_redact::looks_secret("", &name.text);
-        let note = if is_token {
-            RULE.note(
-                format!(
-                    "\"{}\" holds a token, where the name of a variable belongs",
-                    name.name()
-                ),
-                "export the token as a variable, and name that here",
-            )
-        } else {
-            note
-        };
-        notes.push(
-            note.at(name.place.span)
-                .graded(Severity::Error)
-                .weighing(Weight::Cause),
-        );
+    if let Some(name) = &entry.spec.bearer_variable
+        && is_unset(entry, name)
+    {
+        notes.push(note_on_bearer_variable(entry, name));
     }
-    notes.extend(spec.header_variables.iter().filter(is_unset).map(|name| {
-        RULE.note(
-            format!(
-                "{} is not set, so the header {} is not sent",
-                name.text,
-                name.name()
-            ),
-            hint(&name.text),
-        )
-        .at(name.place.span)
-        .local()
-    }));
+    for name in &entry.spec.header_variables {
+        if is_unset(entry, name) {
+            let consequence = format!("the header {} is not sent", name.name());
+            notes.push(not_set(entry, &name.text, &consequence).at(name.place.span));
+        }
+    }
     notes
+}
+
+/// For a field that holds a variable's name. An empty value counts as none.
+fn is_unset(entry: &Entry, name: &Written) -> bool {
+    let value = entry.environment.agent.get(&name.text);
+    value.is_none_or(str::is_empty)
+}
+
+fn note_on_reference(entry: &Entry, reference: &Reference) -> Note {
+    let mut is_fatal = is_vital(reference);
+    let consequence = match reference.outcome {
+        Outcome::Unset(Unset::Kept) => format!("the server gets the text {}", reference.text),
+        Outcome::Unset(Unset::Empty) => "it counts as empty".into(),
+        _ => {
+            is_fatal = true;
+            format!("{} refuses the entry", entry.agent.name)
+        }
+    };
+    let note = not_set(entry, &reference.name, &consequence).at(reference.place.span);
+    if is_fatal {
+        return note.graded(Severity::Error).weighing(Weight::Prediction);
+    }
+    note
+}
+
+fn note_on_bearer_variable(entry: &Entry, name: &Written) -> Note {
+    // People also put the token itself where its variable's name belongs.
+    let is_token = name.text.contains(char::is_lowercase) && looks_secret("", &name.text);
+    let note = if is_token {
+        let key = name.name();
+        let message = format!("\"{key}\" holds a token, where the name of a variable belongs");
+        let hint = "export the token as a variable, and name that here";
+        RULE.note(message, hint)
+    } else {
+        let consequence = format!("{} has no token and does not connect", entry.agent.name);
+        not_set(entry, &name.text, &consequence)
+    };
+    note.at(name.place.span)
+        .graded(Severity::Error)
+        .weighing(Weight::Cause)
+}
+
+fn not_set(entry: &Entry, name: &str, consequence: &str) -> Note {
+    let agent = &entry.agent.name;
+    let hint = if entry.host().platform == Platform::Windows {
+        format!("set {name} for your account, as `setx` does, then start {agent} again")
+    } else {
+        format!("export {name} in your shell's profile, then start {agent} again")
+    };
+    RULE.note(format!("{name} is not set, so {consequence}"), hint)
+        .local()
 }
 
 #[cfg(test)]

@@ -1,174 +1,178 @@
-//! The lower part of a server's card.
+//! The lower part of a server's card: its agents, what it printed, its tools and its history.
 
-use egui::{Role, Sense, Ui, WidgetInfo, vec2};
+use std::cmp::Reverse;
+
+use egui::{Role, Sense, Ui};
 use mcptend_model::time::ago;
 use mcptend_model::words::count;
 use mcptend_model::{Entry, Server, Tool, Turn};
 
-use crate::View;
-use crate::controls::{announce, link};
+use crate::controls::{allocate_row, announce, describe, link};
 use crate::look::{palette, regular};
-use crate::marks::after_shape;
+use crate::marks::Indicator;
 use crate::panel::Panel;
-use crate::text::{aside, boxed, code, line_across, roughly, section, sentence};
+use crate::text::{Span, aside, boxed, code, line_with_ending, roughly, section, sentence};
+use crate::view::View;
+
+/// A list that shows only its first few items until the user unfolds it.
+#[derive(Clone, Copy)]
+struct Foldable {
+    name: &'static str,
+    few: usize,
+}
+
+const AGENTS: Foldable = Foldable {
+    name: "agents",
+    few: 4,
+};
+const TOOLS: Foldable = Foldable {
+    name: "tools",
+    few: 5,
+};
+const HISTORY: Foldable = Foldable {
+    name: "history",
+    few: 3,
+};
 
 impl Panel {
-    pub(super) fn lists(&mut self, ui: &mut Ui, view: &View, server: &Server) {
-        let checked = server
-            .entries
-            .iter()
-            .filter_map(|entry| entry.checked)
-            .max();
-        section(
-            ui,
-            checked.map_or("Agents".into(), |checked| {
-                format!("Agents · checked {}", ago(checked, &view.now()))
-            }),
-        );
-        for entry in self.first(&server.entries, "agents", 4) {
-            self.agent(ui, view, entry);
-        }
-        self.more(ui, "agents", server.entries.len(), 4);
-
-        if let Some(entry) = server
-            .entries
-            .iter()
-            .find(|entry| !entry.outcome.stderr_tail.is_empty())
-        {
-            section(ui, "What it printed");
-            boxed(ui, palette(ui).fill, |ui| {
-                drop(code(
-                    ui,
-                    entry.outcome.stderr_tail.join("\n"),
-                    palette(ui).text,
-                ))
-            });
-        }
-
-        let tools = server.tools();
-        if !tools.is_empty() {
-            let tokens = roughly(tools.iter().map(|tool| tool.tokens).sum());
-            section(
-                ui,
-                format!("{} · about {tokens} tokens", count(tools.len(), "tool")),
-            );
-            self.first(tools, "tools", 5)
-                .iter()
-                .for_each(|one| tool(ui, one));
-            self.more(ui, "tools", tools.len(), 5);
-        }
-
-        // The first state that was seen is no change.
-        let changes = server
-            .entries
-            .iter()
-            .flat_map(|entry| entry.history.iter().skip(1).map(move |turn| (entry, turn)));
-        let mut changes: Vec<(&Entry, &Turn)> = changes.collect();
-        changes.sort_by_key(|(_, turn)| std::cmp::Reverse(turn.at));
-        if !changes.is_empty() {
-            section(ui, "History");
-            for (entry, turn) in self.first(&changes, "history", 3) {
-                let agent = &entry.label;
-                aside(
-                    ui,
-                    sentence(&format!(
-                        "{} in {agent} from {}",
-                        turn.state.label(),
-                        turn.when(&view.now())
-                    )),
-                );
-                ui.add_space(4.0);
-            }
-            self.more(ui, "history", changes.len(), 3);
-        }
+    pub(super) fn card_lists(&mut self, ui: &mut Ui, view: &View, server: &Server) {
+        self.agent_list(ui, view, server);
+        stderr_box(ui, server);
+        self.tool_list(ui, server.tools());
+        self.history_list(ui, view, server);
     }
 
-    fn first<'a, T>(&self, items: &'a [T], list: &str, few: usize) -> &'a [T] {
-        if self.unfolded.contains(&list) {
+    fn agent_list(&mut self, ui: &mut Ui, view: &View, server: &Server) {
+        let entries = &server.entries;
+        let last_check = entries.iter().filter_map(|entry| entry.checked).max();
+        match last_check {
+            Some(time) => section(ui, format!("Agents · checked {}", ago(time, &view.now()))),
+            None => section(ui, "Agents"),
+        }
+        for entry in self.shown_items(AGENTS, entries) {
+            if agent_row(ui, view, entry) {
+                self.file_to_open = Some(entry.path.clone());
+            }
+        }
+        self.fold_link(ui, AGENTS, entries.len());
+    }
+
+    fn tool_list(&mut self, ui: &mut Ui, tools: &[Tool]) {
+        if tools.is_empty() {
+            return;
+        }
+        let number = count(tools.len(), "tool");
+        let tokens = roughly(tools.iter().map(|tool| tool.tokens).sum());
+        section(ui, format!("{number} · about {tokens} tokens"));
+        for tool in self.shown_items(TOOLS, tools) {
+            tool_row(ui, tool);
+        }
+        self.fold_link(ui, TOOLS, tools.len());
+    }
+
+    /// The changes of state in all agents, the latest first.
+    fn history_list(&mut self, ui: &mut Ui, view: &View, server: &Server) {
+        let mut changes: Vec<(&Entry, &Turn)> = Vec::new();
+        for entry in &server.entries {
+            // The first state that was seen is no change.
+            for turn in entry.history.iter().skip(1) {
+                changes.push((entry, turn));
+            }
+        }
+        if changes.is_empty() {
+            return;
+        }
+        changes.sort_by_key(|(_, turn)| Reverse(turn.at));
+        section(ui, "History");
+        for (entry, turn) in self.shown_items(HISTORY, &changes) {
+            let state = turn.state.label();
+            let when = turn.when(&view.now());
+            aside(
+                ui,
+                sentence(&format!("{state} in {} from {when}", entry.label)),
+            );
+            ui.add_space(4.0);
+        }
+        self.fold_link(ui, HISTORY, changes.len());
+    }
+
+    fn shown_items<'a, T>(&self, list: Foldable, items: &'a [T]) -> &'a [T] {
+        if self.unfolded.contains(&list.name) {
             items
         } else {
-            &items[..few.min(items.len())]
+            &items[..list.few.min(items.len())]
         }
     }
 
-    fn more(&mut self, ui: &mut Ui, list: &'static str, length: usize, few: usize) {
-        let is_unfolded = self.unfolded.contains(&list);
-        if length > few
-            && link(
-                ui,
-                &if is_unfolded {
-                    "Show less".into()
-                } else {
-                    format!("+{} more", length - few)
-                },
-            )
-            .clicked()
-        {
-            self.unfolded.retain(|other| *other != list);
-            self.unfolded.extend((!is_unfolded).then_some(list));
+    /// The link that unfolds a long list, or folds it again.
+    fn fold_link(&mut self, ui: &mut Ui, list: Foldable, length: usize) {
+        if length <= list.few {
+            return;
         }
-    }
-
-    fn agent(&mut self, ui: &mut Ui, view: &View, entry: &Entry) {
-        let (palette, (rect, response)) = (
-            palette(ui),
-            ui.allocate_exact_size(vec2(ui.available_width(), 30.0), Sense::click()),
-        );
-        let (name, calls) = (&*entry.label, view.calls(entry).unwrap_or_default());
-        let runs = [
-            (name, regular(13.5), palette.text),
-            (
-                &*entry.path,
-                regular(12.0),
-                if response.hovered() {
-                    palette.accent
-                } else {
-                    palette.dim
-                },
-            ),
-        ];
-        line_across(
-            ui,
-            after_shape(ui, rect, entry.health(), entry.checking),
-            &runs,
-            &calls,
-        );
-        announce(
-            ui,
-            &response,
-            Role::Button,
-            &format!(
-                "{name}, {}, {calls}. Open {}",
-                entry.health().label(),
-                entry.path
-            ),
-            None,
-        );
-        if response
-            .on_hover_text(format!("{}\n{}", entry.place(None), entry.target))
-            .clicked()
-        {
-            self.file_to_open = Some(entry.path.clone());
+        if self.unfolded.contains(&list.name) {
+            if link(ui, "Show less").clicked() {
+                self.unfolded.retain(|name| *name != list.name);
+            }
+        } else if link(ui, &format!("+{} more", length - list.few)).clicked() {
+            self.unfolded.push(list.name);
         }
     }
 }
 
-fn tool(ui: &mut Ui, tool: &Tool) {
-    let (palette, (rect, response)) = (
-        palette(ui),
-        ui.allocate_exact_size(vec2(ui.available_width(), 25.0), Sense::hover()),
-    );
+/// One agent's entry, with the path of its config. Returns whether it was clicked.
+fn agent_row(ui: &mut Ui, view: &View, entry: &Entry) -> bool {
+    let palette = palette(ui);
+    let (rect, response) = allocate_row(ui, 30.0, Sense::click());
+    let path_colour = if response.hovered() {
+        palette.accent
+    } else {
+        palette.dim
+    };
+    let spans = [
+        Span::new(&entry.label, regular(13.5), palette.text),
+        Span::new(&entry.path, regular(12.0), path_colour),
+    ];
+    let calls = view.call_count(entry);
+    let rest = Indicator::of_entry(entry).lead(ui, rect);
+    line_with_ending(ui, rest, &spans, &calls);
+
+    let health = entry.health().label();
+    let name = format!("{}, {health}, {calls}. Open {}", entry.label, entry.path);
+    announce(ui, &response, Role::Button, &name, None);
+    let tooltip = format!("{}\n{}", entry.place(None), entry.target);
+    response.on_hover_text(tooltip).clicked()
+}
+
+/// The last lines of stderr, from the worst entry that has any.
+fn stderr_box(ui: &mut Ui, server: &Server) {
+    let mut tails = server
+        .entries
+        .iter()
+        .map(|entry| &entry.outcome.stderr_tail);
+    let Some(lines) = tails.find(|lines| !lines.is_empty()) else {
+        return;
+    };
+    let palette = palette(ui);
+    section(ui, "What it printed");
+    boxed(ui, palette.fill, |ui| {
+        code(ui, lines.join("\n"), palette.text)
+    });
+}
+
+fn tool_row(ui: &mut Ui, tool: &Tool) {
+    let palette = palette(ui);
+    let (rect, response) = allocate_row(ui, 25.0, Sense::hover());
     if ui.is_rect_visible(rect) {
-        let runs = [
-            (&*tool.name, regular(13.0), palette.text),
-            (&*tool.description, regular(12.0), palette.dim),
+        let spans = [
+            Span::new(&tool.name, regular(13.0), palette.text),
+            Span::new(&tool.description, regular(12.0), palette.dim),
         ];
-        line_across(ui, rect, &runs, &tool.tokens.to_string());
+        line_with_ending(ui, rect, &spans, &tool.tokens.to_string());
     }
-    let said = format!(
+    let description = format!(
         "{}, {} tokens: {}",
         tool.name, tool.tokens, tool.description
     );
-    response.widget_info(|| WidgetInfo::labeled(Role::ListItem, true, &said));
-    response.on_hover_text(said);
+    describe(&response, Role::ListItem, &description);
+    response.on_hover_text(description);
 }

@@ -1,5 +1,6 @@
 //! What the gate has against a change.
 
+/// A reason not to try or make a change without consent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Concern {
     pub risk: Risk,
@@ -7,7 +8,7 @@ pub struct Concern {
     pub action: String,
 }
 
-/// From the least to the most grave.
+/// The kinds of concern, from the least to the most grave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
     /// To try it does no harm, but nothing shows that the server keeps its target and rights.
@@ -30,7 +31,7 @@ impl Concern {
         }
     }
 
-    pub(super) fn retarget(action: impl Into<String>) -> Self {
+    pub(crate) fn retarget(action: impl Into<String>) -> Self {
         Self {
             risk: Risk::Retarget,
             action: action.into(),
@@ -38,7 +39,7 @@ impl Concern {
     }
 
     /// The gravest risk with every action, so that whoever consents has heard it all.
-    pub(super) fn of_all(mut concerns: Vec<Self>) -> Option<Self> {
+    pub(crate) fn of_all(mut concerns: Vec<Self>) -> Option<Self> {
         concerns.sort_by_key(|concern| std::cmp::Reverse(concern.risk));
         concerns.dedup();
         let actions: Vec<&str> = concerns.iter().map(|concern| &*concern.action).collect();

@@ -1,0 +1,142 @@
+//! Looks rules up, and runs all those that apply to a piece of evidence.
+
+use mcptend_config::{Entry, Hold, Reading, Span};
+use mcptend_probe::Failure;
+
+use crate::attempt::Attempt;
+use crate::evidence::{AcrossEvidence, Evidence, FileEvidence, Subject};
+use crate::machine::Machine;
+use crate::rule::{Check, Note, Rule, Weight};
+use crate::rules::ALL;
+
+impl Rule {
+    /// In order of priority: of several notes that may explain a failure, the first is taken.
+    pub fn all() -> &'static [&'static Self] {
+        ALL
+    }
+
+    /// The rule with this code, in any letter case.
+    pub fn named(code: &str) -> Option<&'static Self> {
+        ALL.iter()
+            .copied()
+            .find(|rule| rule.code.eq_ignore_ascii_case(code))
+    }
+
+    /// Its position in [`Rule::all`], so a lower number comes first.
+    pub fn priority(&self) -> usize {
+        ALL.iter()
+            .position(|rule| std::ptr::eq(*rule, self))
+            .unwrap_or(ALL.len())
+    }
+}
+
+/// The notes on a config file as a whole.
+pub fn of_file(machine: &dyn Machine, reading: &Reading) -> Vec<Note> {
+    let evidence = FileEvidence { reading, machine };
+    let mut notes = Vec::new();
+    for rule in ALL {
+        if let Check::File(check) = rule.check {
+            notes.extend(check(&evidence));
+        }
+    }
+    notes
+}
+
+/// The notes on an entry that need no probe.
+pub fn of_entry(machine: &dyn Machine, entry: &Entry) -> Vec<Note> {
+    let evidence = Evidence { entry, machine };
+    let is_in_use = matches!(
+        entry.hold,
+        None | Some(Hold::Untrusted | Hold::NeedsValue(_))
+    );
+    let mut notes: Vec<Note> = Vec::new();
+    for rule in ALL {
+        let is_refused = notes.iter().any(Note::is_cause);
+        let mut found = match rule.check {
+            Check::Written(check) => check(&evidence),
+            Check::Entry(check) if is_in_use && !is_refused => check(&evidence),
+            _ => continue,
+        };
+        // One place has one fault: a path is not also missing because its `~` is not expanded.
+        found.retain(|note| !repeats_a_fault(entry, note, &notes));
+        notes.extend(found);
+    }
+    notes
+}
+
+/// Whether an earlier note already blames the value that `note` blames.
+fn repeats_a_fault(entry: &Entry, note: &Note, earlier: &[Note]) -> bool {
+    let Some(span) = blamed_span(entry, note) else {
+        return false;
+    };
+    earlier
+        .iter()
+        .any(|other| blamed_span(entry, other) == Some(span))
+}
+
+/// `None` for a mere remark, and for a note on the entry as a whole.
+fn blamed_span(entry: &Entry, note: &Note) -> Option<Span> {
+    if note.weight == Weight::Remark {
+        return None;
+    }
+    note.span.filter(|span| *span != entry.place.span)
+}
+
+/// Every explanation that fits a failed probe. The last one fits any failure.
+pub fn of_failure(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for rule in ALL {
+        if let Check::Failure(check) = rule.check {
+            notes.extend(check(attempt, failure).into_iter().map(Note::probed));
+        }
+    }
+    notes
+}
+
+/// The notes on a server that answered.
+pub fn of_session(attempt: &Attempt<'_>) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for rule in ALL {
+        if let Check::Session(check) = rule.check {
+            notes.extend(check(attempt).into_iter().map(Note::probed));
+        }
+    }
+    notes
+}
+
+/// The notes that come from comparing entries, each with the index of its subject.
+pub fn across_agents(machine: &dyn Machine, subjects: &[Subject<'_>]) -> Vec<(usize, Note)> {
+    let evidence = AcrossEvidence { subjects, machine };
+    let mut notes = Vec::new();
+    for rule in ALL {
+        if let Check::Across(check) = rule.check {
+            notes.extend(check(&evidence));
+        }
+    }
+    notes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_has_its_own_code_and_a_whole_manual() {
+        for (index, rule) in ALL.iter().enumerate() {
+            assert_eq!(
+                Rule::named(rule.code).map(Rule::priority),
+                Some(index),
+                "{}",
+                rule.code
+            );
+            assert!(
+                [rule.meaning, rule.why, rule.cure]
+                    .iter()
+                    .all(|text| text.ends_with('.'))
+                    && !rule.example.is_empty(),
+                "{}",
+                rule.code
+            );
+        }
+    }
+}
