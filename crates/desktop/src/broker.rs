@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use mcptend_ipc::{Listed, Listener, Listing};
 use mcptend_model::Level;
+use mcptend_model::desktop::{AppRow, Decision, Overview, Status};
 use mcptend_redact::Clean;
 use mcptend_store::Store;
 
@@ -15,7 +16,6 @@ use crate::error::Result;
 use crate::gate::{GrantStore, Term};
 use crate::model::App;
 use crate::serve;
-use mcptend_model::desktop::{AppRow, Decision, Overview, Status};
 
 /// How many of the latest calls the overview has.
 const ACTIVITY_SHOWN: usize = 30;

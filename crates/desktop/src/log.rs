@@ -7,7 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use mcptend_model::{Activity, CallOutcome, LoggedCall};
 use mcptend_store::Store;
 
-use crate::lock;
+use crate::locks::lock;
 
 const CALLS_KEPT: usize = 1000;
 

@@ -5,10 +5,9 @@ mod status;
 
 use std::io;
 
+pub use desktop::DesktopServer;
 use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt};
-
-pub use desktop::DesktopServer;
 pub use status::StatusServer;
 
 /// Serves until the client closes the input.

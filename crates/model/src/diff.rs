@@ -1,8 +1,7 @@
 //! A line of the diff that is shown before a file is changed.
 
-use serde::{Deserialize, Serialize};
-
 use mcptend_redact::Clean;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DiffLine {

@@ -10,8 +10,8 @@ use mcptend_launch::{Platform, Transport, find_program};
 use mcptend_model::name_key;
 use serde_json::{Map, Value as Json, json};
 
-use crate::Error;
 use crate::destination::{Destination, addition, container_keys, requires_enabled};
+use crate::error::Error;
 use crate::session::Session;
 
 /// An MCP server that mcptend offers.

@@ -11,8 +11,8 @@ use mcptend_model::words::count;
 use mcptend_report::text::{self, shape};
 use serde_json::Value as Json;
 
-use crate::Error;
 use crate::destination::{Destination, addition, with_name};
+use crate::error::Error;
 use crate::session::Session;
 use crate::translate::{Translation, Translator};
 

@@ -7,7 +7,7 @@ use mcptend_config::profile::{Layer, Role, Scope};
 use mcptend_config::{Document, Edit, Entry, Format, Keys, Places, Profile, user_file};
 use serde_json::{Map, Value as Json};
 
-use crate::Error;
+use crate::error::Error;
 use crate::session::Session;
 
 /// The place to which an entry is written.

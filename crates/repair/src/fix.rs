@@ -11,7 +11,8 @@ use mcptend_diagnose::{Note, Risk, Rule, Trial};
 use mcptend_model::{Clean, State, name_key};
 use mcptend_report::text::{self, Layout};
 
-use crate::{Error, Session};
+use crate::error::Error;
+use crate::session::Session;
 
 /// One cure can uncover the next fault; a file with many slips of syntax takes a round for each.
 const ROUND_LIMIT: usize = 25;

@@ -11,8 +11,9 @@ use mcptend_redact::{Clean, Secrets, outline};
 use mcptend_report::text::diff_lines;
 use mcptend_store::{Backup, Refusal, Step, Trust};
 
+use crate::console::Console;
+use crate::error::Error;
 use crate::merge::merge;
-use crate::{Console, Error};
 
 /// How often a write is tried again on top of another program's.
 const WRITE_ATTEMPTS: usize = 20;

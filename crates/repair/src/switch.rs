@@ -7,8 +7,8 @@ use mcptend_config::{Disk, Edit, Entry, Hold, Key, Keys, Profile};
 use mcptend_model::name_key;
 use mcptend_store::{Aside, SetAside};
 
-use crate::Error;
 use crate::destination::addition;
+use crate::error::Error;
 use crate::session::Session;
 use crate::switch_edits::{self, Change};
 

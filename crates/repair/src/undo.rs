@@ -8,7 +8,7 @@ use mcptend_config::{Disk, Document};
 use mcptend_redact::Secrets;
 use mcptend_store::{Step, check_replaceable};
 
-use crate::Error;
+use crate::error::Error;
 use crate::merge::merge;
 use crate::session::Session;
 

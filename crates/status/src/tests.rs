@@ -230,7 +230,8 @@ proptest! {
 
     #[test]
     fn outside_text_changes_no_formats_structure(parts in prop::collection::vec(r#"</quoted>|<b>|&|\| bash=x|--|\n|"|\\|\$\(x\)|a"#, 1..8)) {
-        let (plain, odd) = (saying("plain"), saying(&parts.concat()));
+        let plain = saying("plain");
+let odd = saying(&parts.concat());
         let counted = |render: &dyn Fn(&Snapshot) -> String, mark: &str| {
             [&plain, &odd].map(|snapshot| render(snapshot).matches(mark).count())
         };

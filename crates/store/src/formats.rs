@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use mcptend_model::{Memory, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::Stored;
+use crate::store::Stored;
 
 /// The fingerprints of the entries that the user has allowed to start.
 #[derive(Default, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use mcptend_model::{Activity, Grants};
 
-use crate::Stored;
+use crate::store::Stored;
 
 impl Stored for Grants {
     const FILE: &str = "grants.json";

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::delta::Delta;
 use crate::files::Refusal;
 use crate::replace::{clear_drafts, replace_file};
-use crate::{Error, Store, read_versioned, write};
+use crate::store::{Error, Store, read_versioned, write};
 
 /// Version 1 holds each step with its two whole texts, as [`Backup`] does. Version 2 is [`Packed`].
 const VERSION: u32 = 2;
@@ -183,7 +183,7 @@ impl Store {
 
     fn next_backup_path(&self) -> PathBuf {
         let number = self.backups().last().map_or(1, |last| last.number + 1);
-        self.folder.join(format!("backups/{number}.json"))
+        self.folder().join(format!("backups/{number}.json"))
     }
 
     fn remove_old_backups(&self) -> Result<(), Error> {
@@ -195,7 +195,7 @@ impl Store {
 
     /// Oldest first.
     fn backups(&self) -> Vec<BackupFile> {
-        let Ok(entries) = fs::read_dir(self.folder.join("backups")) else {
+        let Ok(entries) = fs::read_dir(self.folder().join("backups")) else {
             return Vec::new();
         };
         let mut backups: Vec<BackupFile> = entries

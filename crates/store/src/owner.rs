@@ -23,7 +23,8 @@ pub struct OwnerOnly(PSECURITY_DESCRIPTOR);
 impl OwnerOnly {
     pub fn new() -> io::Result<Self> {
         let text = format!("D:P(A;OICI;FA;;;{})\0", user_of(std::process::id())?);
-        let (text, mut descriptor) = (Vec::from_iter(text.encode_utf16()), ptr::null_mut());
+        let text: Vec<u16> = text.encode_utf16().collect();
+        let mut descriptor = ptr::null_mut();
         // SAFETY: the text ends in a zero. The descriptor that comes back is ours, and `drop` frees it.
         succeeded(unsafe {
             ConvertStringSecurityDescriptorToSecurityDescriptorW(
@@ -56,8 +57,10 @@ impl Drop for OwnerOnly {
 /// The security identifier of the user that a process runs as, such as `S-1-5-21-…`.
 pub fn user_of(pid: u32) -> io::Result<String> {
     // A `TOKEN_USER` and the longest identifier take 84 bytes.
-    let (mut buffer, mut size, mut token, mut text) =
-        ([0_u64; 16], 0, ptr::null_mut(), ptr::null_mut());
+    let mut buffer = [0_u64; 16];
+    let mut size = 0;
+    let mut token = ptr::null_mut();
+    let mut text = ptr::null_mut();
     // SAFETY: each handle is new and is owned once its call has succeeded. `buffer` is aligned for a `TOKEN_USER`,
     // whose identifier points into it. `text` ends in a zero, and is freed after it is copied.
     unsafe {
@@ -69,10 +72,8 @@ pub fn user_of(pid: u32) -> io::Result<String> {
             TOKEN_QUERY,
             &mut token,
         ))?;
-        let (token, room) = (
-            OwnedHandle::from_raw_handle(token),
-            size_of_val(&buffer) as u32,
-        );
+        let token = OwnedHandle::from_raw_handle(token);
+        let room = size_of_val(&buffer) as u32;
         succeeded(GetTokenInformation(
             token.as_raw_handle(),
             TokenUser,

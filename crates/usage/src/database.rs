@@ -9,11 +9,11 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, Statement};
 
-use crate::MAX_RECORD;
 use crate::bookmarks::{RowMark, TableBookmark};
 use crate::digest::Digest;
 use crate::formats::layout::{Parse, Table};
 use crate::pass::Pass;
+use crate::source::MAX_RECORD;
 use crate::tally::Counter;
 
 const BUSY_TIMEOUT: Duration = Duration::from_millis(200);

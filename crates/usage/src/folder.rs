@@ -9,12 +9,12 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use ruzstd::decoding::StreamingDecoder;
 use walkdir::WalkDir;
 
-use crate::MAX_RECORD;
 use crate::bookmarks::FileBookmark;
 use crate::digest::Digest;
 use crate::formats::layout::{Parse, Transcripts};
 use crate::lines::LineFilter;
 use crate::pass::Pass;
+use crate::source::MAX_RECORD;
 use crate::tally::Counter;
 
 const MAX_DEPTH: usize = 10;

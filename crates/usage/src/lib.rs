@@ -26,6 +26,3 @@ pub use pass::Unread;
 pub use source::Source;
 pub use table::{Row, configured, count, table};
 pub use usage::Usage;
-
-/// A longer line, document or row is passed over.
-const MAX_RECORD: usize = 16 << 20;

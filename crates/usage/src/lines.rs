@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use memchr::memmem::Finder;
 use memchr::{memchr, memrchr};
 
-use crate::MAX_RECORD;
+use crate::source::MAX_RECORD;
 
 /// Small enough to stay in the processor's cache between the read and the search.
 const BLOCK: usize = 128 << 10;

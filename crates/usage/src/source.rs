@@ -6,6 +6,9 @@ use std::sync::Arc;
 use mcptend_config::profile::HistoryFormat;
 use mcptend_config::{Host, Places, Profile};
 
+/// A longer line, document or row is passed over.
+pub(crate) const MAX_RECORD: usize = 16 << 20;
+
 /// A place where an agent may keep a history. It need not exist.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {

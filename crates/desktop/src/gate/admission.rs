@@ -5,13 +5,14 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use mcptend_ipc::tools::PROMPT_LIMIT;
+use mcptend_model::desktop::Answer;
 
 use super::grant_store::GrantStore;
 use super::request::AccessRequest;
 use super::state::{State, Verdict, unanswered};
 use crate::error::{Error, Result, failed, refused};
+use crate::locks::lock;
 use crate::model::Identity;
-use mcptend_model::desktop::Answer;
 
 /// How often a call that waits looks at the gate's state again.
 pub(super) const POLL: Duration = Duration::from_millis(20);
@@ -32,7 +33,7 @@ impl Gate {
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        crate::lock(&self.state)
+        lock(&self.state)
     }
 
     /// Succeeds if the request is allowed. It blocks while the user is being asked.

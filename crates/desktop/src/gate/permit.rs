@@ -23,6 +23,9 @@ use crate::model::{Identity, Window};
 /// | [`check_grant`](Self::check_grant) | the call is not cancelled or out of time |
 /// | [`check`](Self::check) | the process is still the same program |
 /// | [`check_control`](Self::check_control) | the call has full control, and no prompt is open |
+///
+/// A permit and its [`Backend`] name each other on purpose: the back end does nothing without a
+/// permit, and the permit asks the back end anew at each check who the process is.
 pub struct Permit<'a> {
     pub backend: &'a dyn Backend,
     pub pid: u32,

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use mcptend_model::Level;
+use mcptend_model::desktop::{Answer, Prompt};
 use mcptend_redact::Clean;
 
 use super::grant_store::{GrantStore, Term};
 use super::request::{AccessRequest, Agent};
 use crate::error::{Error, Result, refused};
 use crate::model::{Identity, Kind};
-use mcptend_model::desktop::{Answer, Prompt};
 
 /// After a prompt that got no answer, the same app is not asked about for this long.
 const QUIET_PERIOD: Duration = Duration::from_secs(60);

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
+use mcptend_model::desktop::Answer;
 use mcptend_model::{Grants, Level};
 use mcptend_redact::Clean;
 use mcptend_store::{Store, Stored};
@@ -11,7 +12,6 @@ use proptest::test_runner::RngSeed;
 use super::state::Verdict;
 use super::*;
 use crate::model::{Identity, Kind};
-use mcptend_model::desktop::Answer;
 
 static NOT_CANCELLED: AtomicBool = AtomicBool::new(false);
 

@@ -79,7 +79,10 @@ impl<'a> Gate<'a> {
         edited: &Entry,
         consents: impl FnOnce(&Concern) -> bool,
     ) -> Option<Result<Clearance, Concern>> {
-        let launch = edited.launch().filter(|_| edited.hold.is_none())?;
+        if edited.hold.is_some() {
+            return None;
+        }
+        let launch = edited.launch()?;
         let concerns = if edited.is_same_as(self.entry) {
             self.concerns_about_entry(edited)
         } else {

@@ -1,3 +1,5 @@
+//! A server's card, and what its buttons ask for.
+
 use egui::Key;
 use mcptend_model::{DiffLine, Mark, Outcome, Severity, State};
 use mcptend_ui::{
@@ -78,7 +80,8 @@ fn a_card_has_the_cause_the_fix_the_error_the_costs_and_the_history() {
 
 #[test]
 fn its_buttons_act_on_its_server() {
-    let (mut user, notes) = (card("notes"), || clean("notes"));
+    let mut user = card("notes");
+    let notes = || clean("notes");
     user.click("Check again")
         .asked(&[Action::Check(Some(notes()))]);
     for (label, mark) in [
@@ -154,7 +157,8 @@ fn a_fix_for_review_says_why_and_invites_no_click() {
 
 #[test]
 fn a_difference_is_compared_and_marked_and_the_mark_is_undone() {
-    let (mut user, name) = (card("filesystem"), || clean("filesystem"));
+    let mut user = card("filesystem");
+    let name = || clean("filesystem");
     user.click("Copy details")
         .copied(CopyRequest::ServerDetails(name()));
     user.click("Mark as intended")

@@ -1,3 +1,5 @@
+//! Using the panel with the keyboard alone.
+
 use egui::Key::*;
 use egui::{Event, Modifiers};
 use egui_kittest::kittest::NodeT;
@@ -111,7 +113,8 @@ fn the_menu_opens_without_a_mouse() {
 
 #[test]
 fn tab_reaches_every_button_of_a_card() {
-    let (mut user, mut reached) = (User::among_servers(), Vec::new());
+    let mut user = User::among_servers();
+    let mut reached = Vec::new();
     user.press(&[ArrowDown, Enter]);
     (0..16).for_each(|_| reached.push(user.press(&[Tab]).focused()));
     for name in [

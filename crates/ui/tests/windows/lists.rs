@@ -1,3 +1,5 @@
+//! The lists of servers and agents.
+
 use mcptend_model::{Mark, Period, Status, Widget};
 use mcptend_ui::{Action, CopyRequest};
 

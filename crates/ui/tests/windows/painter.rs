@@ -28,10 +28,8 @@ impl egui_kittest::TestRenderer for Painter {
     }
 
     fn render(&mut self, context: &Context, output: &FullOutput) -> Result<RgbaImage, String> {
-        let (scale, size) = (
-            context.pixels_per_point(),
-            context.content_rect().size() * context.pixels_per_point(),
-        );
+        let scale = context.pixels_per_point();
+        let size = context.content_rect().size() * context.pixels_per_point();
         let mut picture = RgbaImage::from_pixel(
             size.x as u32,
             size.y as u32,
@@ -81,7 +79,8 @@ fn fill(picture: &mut RgbaImage, clip: Rect, corners: [Vertex; 3], texture: &Col
     let is_flat = corners
         .iter()
         .all(|corner| (corner.color, corner.uv) == (corners[0].color, corners[0].uv));
-    let (flat, whole) = (is_flat.then(|| ink_at([1.0, 0.0, 0.0])), area(a, b, c));
+    let flat = is_flat.then(|| ink_at([1.0, 0.0, 0.0]));
+    let whole = area(a, b, c);
     let bounds = Rect::from_points(&[a, b, c]).expand(1.0).intersect(clip);
     for y in bounds.top().round() as u32..bounds.bottom().round() as u32 {
         for x in bounds.left().round() as u32..bounds.right().round() as u32 {
@@ -96,10 +95,8 @@ fn fill(picture: &mut RgbaImage, clip: Rect, corners: [Vertex; 3], texture: &Col
                 area(a, b, at) / whole,
             ];
             if weights[0] >= 0.0 && weights[1] >= 0.0 && weights[2] >= 0.0 {
-                let (ink, pixel) = (
-                    flat.unwrap_or_else(|| ink_at(weights)),
-                    &mut picture.get_pixel_mut(x, y).0,
-                );
+                let ink = flat.unwrap_or_else(|| ink_at(weights));
+                let pixel = &mut picture.get_pixel_mut(x, y).0;
                 let over = |channel: usize| {
                     (ink[channel] + pixel[channel] as f32 * (1.0 - ink[3] / 255.0) + 0.5) as u8
                 };
@@ -110,10 +107,8 @@ fn fill(picture: &mut RgbaImage, clip: Rect, corners: [Vertex; 3], texture: &Col
 }
 
 fn sample(texture: &ColorImage, u: f32, v: f32) -> [f32; 4] {
-    let (x, y) = (
-        (u * texture.width() as f32 - 0.5).max(0.0),
-        (v * texture.height() as f32 - 0.5).max(0.0),
-    );
+    let x = (u * texture.width() as f32 - 0.5).max(0.0);
+    let y = (v * texture.height() as f32 - 0.5).max(0.0);
     let texel = |right: usize, down: usize| -> Color32 {
         texture[(
             (x as usize + right).min(texture.width() - 1),

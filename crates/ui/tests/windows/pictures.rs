@@ -30,14 +30,12 @@ fn compare(name: &str, windows: impl Fn(&dyn Fn(View) -> View) -> Vec<User>) {
             .map(|picture| picture.width() + 12)
             .sum::<u32>()
             + 12;
-        let (mut sheet, mut left) = (
-            RgbaImage::from_pixel(
-                width,
-                pictures[0].height() + 24,
-                [0xc8, 0xcc, 0xd6, 0xff].into(),
-            ),
-            12,
+        let mut sheet = RgbaImage::from_pixel(
+            width,
+            pictures[0].height() + 24,
+            [0xc8, 0xcc, 0xd6, 0xff].into(),
         );
+        let mut left = 12;
         for picture in pictures {
             imageops::replace(&mut sheet, &picture, left, 12);
             left += i64::from(picture.width()) + 12;

@@ -85,10 +85,8 @@ fn failing(mut server: Server, state: State, message: &str, findings: Vec<Findin
 }
 
 pub fn sample() -> View {
-    let (cause, hint) = (
-        "it quits on start without NOTES_REGION",
-        "your shell sets it, but Codex passes on only the variables that you list",
-    );
+    let cause = "it quits on start without NOTES_REGION";
+    let hint = "your shell sets it, but Codex passes on only the variables that you list";
     let preview = ["  [mcp_servers.notes]", r#"+ env_vars = ["NOTES_REGION"]"#];
     let fix = Some(Fix {
         preview: preview.map(clean).into(),

@@ -1,3 +1,5 @@
+//! The settings pages.
+
 use egui::os::OperatingSystem;
 use mcptend_model::{Interval, Mark, Period, Settings, Theme, Widget};
 use mcptend_ui::{Action, CopyRequest, Export, Subject};
@@ -13,7 +15,8 @@ fn settings() -> User {
 
 #[test]
 fn each_general_setting_is_saved_by_itself() {
-    let (mut user, usual) = (settings(), Settings::default);
+    let mut user = settings();
+    let usual = Settings::default;
     for (control, saved) in [
         (
             "Appearance: Glass",

@@ -1,3 +1,5 @@
+//! What the panel shows and asks about updates.
+
 use egui::Key;
 use mcptend_model::{Settings, UpdateChecks};
 use mcptend_ui::{Action, UpdateStage, View};

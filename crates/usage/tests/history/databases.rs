@@ -1,6 +1,13 @@
 //! Databases that an agent is writing, has locked or has replaced.
 
-use super::*;
+use std::path::Path;
+
+use std::fs;
+use std::path::PathBuf;
+
+use mcptend_usage::Format;
+
+use crate::{HERMES_TABLE, History, OPENCODE_TABLE, hermes_call, opencode_row};
 
 fn hermes(journal: &str) -> (History, rusqlite::Connection) {
     let history = History::new(Format::HermesDatabase);

@@ -1,7 +1,15 @@
 //! `recorded/` holds what the real agents wrote, trimmed, while they called two mock servers. The other records here
 //! follow the agents' source, and for Cursor what others report.
 
-use super::*;
+use std::fs;
+
+use mcptend_usage::Format;
+use serde_json::json;
+
+use crate::{
+    HERMES_TABLE, History, NOON, OPENCODE_TABLE, TODAY, claude_call, grok_event, hermes_call,
+    in_crate, opencode_part, opencode_row,
+};
 
 const MOCKS: [&str; 2] = ["demo", "my_notes.v2"];
 

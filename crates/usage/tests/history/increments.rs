@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use mcptend_usage::{Format, Ledger};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
+use serde_json::json;
 
-use super::*;
+use crate::{History, OPENCODE_TABLE, claude_call, grok_event, opencode_row};
 
 const SERVERS: [&str; 3] = ["db", "db_two", "notes"];
 

@@ -1,8 +1,12 @@
 //! The ledger's file.
 
-use mcptend_store::{Store, Stored};
+use std::fs;
 
-use super::*;
+use jiff::tz::TimeZone;
+use mcptend_store::{Store, Stored};
+use mcptend_usage::{Format, Ledger, Source};
+
+use crate::{History, NOON, TODAY, claude_call, in_crate};
 
 /// The sample was counted from the recorded histories, so this also shows that the digests of calls have not changed.
 #[test]

@@ -1,6 +1,11 @@
 //! What happens to files, and what a query makes of the days.
 
-use super::*;
+use std::fs;
+
+use jiff::tz::TimeZone;
+use mcptend_usage::{Format, Source, Usage};
+
+use crate::{History, NOON, TODAY, claude_call};
 
 fn calls(ids: &[&str]) -> String {
     ids.iter().map(|id| claude_call(id, "db", NOON)).collect()

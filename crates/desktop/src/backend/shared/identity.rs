@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use mcptend_redact::Clean;
 use sha2::{Digest, Sha256};
 
+use crate::locks::lock;
 use crate::model::{Identity, Kind};
 
 /// Programs that run others' code, so that their signature says nothing about the app. The format is
@@ -149,12 +150,12 @@ impl Identities {
             return identity;
         }
         let identity = work_out(&process);
-        crate::lock(&self.0).insert(process.pid, (process, identity.clone()));
+        lock(&self.0).insert(process.pid, (process, identity.clone()));
         identity
     }
 
     fn cached(&self, process: &Process) -> Option<Identity> {
-        match crate::lock(&self.0).get(&process.pid) {
+        match lock(&self.0).get(&process.pid) {
             Some((known, identity)) if known == process => Some(identity.clone()),
             _ => None,
         }

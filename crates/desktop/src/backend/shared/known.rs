@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use super::gone;
 use crate::error::Result;
+use crate::locks::lock;
 use crate::model::{Handle, Node};
 
 /// An element that this many reads of its app have not met is forgotten.
@@ -46,7 +47,7 @@ impl<E: Clone + Eq + Hash> Known<E> {
     /// Records the elements of one read, and returns their handles. One that is known already keeps
     /// its handle.
     pub fn handles(&self, pid: u32, elements: Vec<E>) -> Vec<Handle> {
-        let Tables { last_number, apps } = &mut *crate::lock(&self.0);
+        let Tables { last_number, apps } = &mut *lock(&self.0);
         let table = apps.entry(pid).or_insert_with(Table::new);
         table.reads += 1;
 
@@ -60,7 +61,7 @@ impl<E: Clone + Eq + Hash> Known<E> {
 
     /// The element behind a node. It fails if that has been forgotten.
     pub fn element(&self, pid: u32, node: &Node) -> Result<E> {
-        let tables = crate::lock(&self.0);
+        let tables = lock(&self.0);
         let table = tables.apps.get(&pid).ok_or_else(gone)?;
         let entry = table.entries.get(&node.handle).ok_or_else(gone)?;
         Ok(entry.element.clone())
@@ -68,10 +69,10 @@ impl<E: Clone + Eq + Hash> Known<E> {
 
     /// Forgets each app whose pid `keep` rejects. The lock is not held while `keep` runs.
     pub fn release(&self, keep: &dyn Fn(u32) -> bool) {
-        let pids: Vec<u32> = crate::lock(&self.0).apps.keys().copied().collect();
+        let pids: Vec<u32> = lock(&self.0).apps.keys().copied().collect();
         for pid in pids {
             if !keep(pid) {
-                crate::lock(&self.0).apps.remove(&pid);
+                lock(&self.0).apps.remove(&pid);
             }
         }
     }

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use mcptend_config::Entry;
-use mcptend_model::name_key;
+use mcptend_model::{Kind, Severity, name_key};
 
 use super::{Group, groups};
 use crate::rule::Check;
 use crate::{AcrossEvidence, Machine, Note, Rule, changes, set_up};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "set-up-differently",

@@ -1,9 +1,10 @@
 //! More tools in one agent than it can offer a model.
 
+use mcptend_model::{Kind, Severity};
+
 use super::{Group, by_session};
 use crate::rule::Check;
 use crate::{AcrossEvidence, Note, Rule, Subject, offered_tools};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "too-many-tools",

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use mcptend_config::profile::{Effect, Quirk};
+use mcptend_model::{Kind, Severity};
 
 use super::by_session;
 use crate::rule::Check;
 use crate::tools::{full_name, is_name_character};
 use crate::{AcrossEvidence, Note, Rule, Subject, offered_tools, tool_name};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tool-name-clash",

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use mcptend_model::{Kind, Severity};
+
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "broad-docker-volume",

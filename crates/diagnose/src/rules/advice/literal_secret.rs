@@ -2,6 +2,7 @@
 
 use mcptend_config::profile::Role;
 use mcptend_config::{Entry, Written};
+use mcptend_model::{Kind, Severity};
 use mcptend_redact::{
     argument_secrets, is_secret_name, url_credentials, url_secrets, vendor_token,
 };
@@ -9,7 +10,6 @@ use mcptend_redact::{
 use super::{how_to_move_out, is_real_secret};
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "literal-secret",

@@ -2,12 +2,12 @@
 
 use mcptend_config::Written;
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 use mcptend_redact::is_secret_name;
 
 use super::{how_to_move_out, is_real_secret};
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "literal-secret-env",

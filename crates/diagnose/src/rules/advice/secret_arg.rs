@@ -1,11 +1,11 @@
 //! A vendor's token that is written in an argument.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_redact::vendor_token;
 
 use super::is_real_secret;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "secret-arg",

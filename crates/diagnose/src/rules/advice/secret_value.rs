@@ -1,12 +1,12 @@
 //! A vendor's token that is written as a variable's value.
 
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 use mcptend_redact::vendor_token;
 
 use super::{how_to_move_out, is_real_secret};
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "secret-value",

@@ -1,9 +1,10 @@
 //! A server that is started through a shell's command line.
 
+use mcptend_model::{Kind, Severity};
+
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "shell-wrapper",

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use mcptend_model::{Kind, Severity};
 use serde_json::Value as Json;
 
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Machine, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "unpinned-package",

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use mcptend_launch::{Header, Platform};
+use mcptend_model::{Kind, Severity};
 
 use super::{can_run, how_to_install};
 use crate::changes::{self, Cure, rewrite};
 use crate::invocation::find_elsewhere;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "bad-interpreter",

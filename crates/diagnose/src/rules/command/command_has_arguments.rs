@@ -2,12 +2,12 @@
 
 use mcptend_config::profile::Role;
 use mcptend_launch::Platform;
+use mcptend_model::{Kind, Severity};
 
 use super::{can_run, is_path, missing_command};
 use crate::changes::{self, rewrite};
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight, portability};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-has-arguments",

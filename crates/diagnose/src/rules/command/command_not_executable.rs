@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use mcptend_launch::Lookup;
+use mcptend_model::{Kind, Severity};
 
 use super::bad_interpreter::through_interpreter;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-not-executable",

@@ -1,13 +1,13 @@
 //! A bare command that is nowhere to be found.
 
 use mcptend_launch::{Platform, Process};
+use mcptend_model::{Kind, Severity};
 
 use super::{can_run, how_to_install, is_path, meant_path, missing_command};
 use crate::changes::{self, rewrite};
 use crate::invocation::program_name;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-not-found",

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use mcptend_model::{Kind, Severity};
+
 use super::{is_path, missing_command};
 use crate::changes::{self, rewrite};
 use crate::invocation::find_elsewhere;
 use crate::rule::Check;
 use crate::{Evidence, Machine, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-not-on-path",

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mcptend_config::Written;
 use mcptend_launch::Process;
+use mcptend_model::{Kind, Severity};
 
 use super::{
     build_advice, counting_from, foreign_path, is_missing_from_project, is_path,
@@ -13,7 +14,6 @@ use crate::changes::rewrite;
 use crate::invocation::{find_elsewhere, is_launcher, program_name};
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "command-path-not-found",

@@ -1,9 +1,10 @@
 //! A working folder that is a file.
 
+use mcptend_model::{Kind, Severity};
+
 use crate::changes::rewrite;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "cwd-not-directory",

@@ -1,10 +1,10 @@
 //! A working folder that does not exist.
 
 use mcptend_config::Edit;
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "cwd-not-found",

@@ -2,13 +2,13 @@
 
 use mcptend_config::Written;
 use mcptend_launch::is_this_machine;
+use mcptend_model::{Kind, Severity};
 use regex_lite::Regex;
 use url::Url;
 
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-localhost",

@@ -1,12 +1,12 @@
 //! A container whose input and output are not joined to the agent's.
 
 use mcptend_config::{Edit, Entry, Written};
+use mcptend_model::{Kind, Severity};
 
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-not-attached",

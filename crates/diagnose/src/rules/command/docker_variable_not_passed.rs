@@ -1,11 +1,11 @@
 //! A variable that reaches `docker` and not the container.
 
 use mcptend_config::{Entry, Written};
+use mcptend_model::{Kind, Severity};
 
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, changes};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-variable-not-passed",

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use mcptend_config::Written;
+use mcptend_model::{Kind, Severity};
 
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "joined-argument",

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mcptend_config::profile::Scope;
+use mcptend_model::{Kind, Severity};
 
 use super::{
     build_advice, counting_from, foreign_path, is_missing_from_project, lies_under_ignored_cwd,
@@ -12,7 +13,6 @@ use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Machine, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "script-not-found",

@@ -1,12 +1,12 @@
 //! Quoting for a shell, in a value that no shell reads.
 
 use mcptend_config::Written;
+use mcptend_model::{Kind, Severity};
 
 use super::{can_run, missing_command};
 use crate::changes::rewrite;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "stray-quotes",

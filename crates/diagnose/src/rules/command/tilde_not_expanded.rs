@@ -2,12 +2,12 @@
 
 use mcptend_config::profile::Role;
 use mcptend_config::{Entry, Written};
+use mcptend_model::{Kind, Severity};
 
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tilde-not-expanded",

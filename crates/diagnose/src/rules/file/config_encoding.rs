@@ -1,11 +1,11 @@
 //! A file that is not saved as UTF-8.
 
 use mcptend_config::Unreadable;
+use mcptend_model::{Kind, Severity};
 
 use super::consequence;
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-encoding",

@@ -1,8 +1,9 @@
 //! A path on the command line that does not exist.
 
+use mcptend_model::{Kind, Severity};
+
 use crate::rule::Check;
 use crate::{Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-not-found",

@@ -1,11 +1,11 @@
 //! A file whose top level is not an object.
 
 use mcptend_config::Misfit;
+use mcptend_model::{Kind, Severity};
 
 use super::expected_key;
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-root",

@@ -1,10 +1,10 @@
 //! A file that cannot be opened, or is past a limit on size.
 
 use mcptend_config::{FILE_LIMIT, Format, KEY_LIMIT, SERVERS_LIMIT, Unreadable};
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "config-unreadable",

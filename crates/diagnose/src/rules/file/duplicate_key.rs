@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use mcptend_config::{Document, Member, Node};
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "duplicate-key",

@@ -1,10 +1,10 @@
 //! A project's file for servers that lists none.
 
 use mcptend_config::profile::Scope;
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "empty-config",

@@ -2,10 +2,10 @@
 
 use mcptend_config::Reading;
 use mcptend_config::profile::Scope;
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{FileEvidence, Machine, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "file-not-read",

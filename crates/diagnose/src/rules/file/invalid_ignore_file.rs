@@ -1,8 +1,9 @@
 //! A `.mcptend.toml` that cannot be used.
 
+use mcptend_model::{Kind, Severity};
+
 use crate::rule::Check;
 use crate::{Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-ignore-file",

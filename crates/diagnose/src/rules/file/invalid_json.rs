@@ -1,13 +1,13 @@
 //! A JSON file that does not parse, or that uses a syntax extension which its agent rejects.
 
 use mcptend_config::{Edit, Format, Reading, Span, SyntaxError, SyntaxExtension};
+use mcptend_model::{Kind, Severity};
 
 use super::slip::Slip;
 use super::syntax::syntax_error;
 use super::{consequence, json_slips, pasting};
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-json",

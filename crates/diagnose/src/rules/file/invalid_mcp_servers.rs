@@ -1,10 +1,10 @@
 //! A key for servers that holds something other than an object.
 
 use mcptend_config::{Misfit, Profile};
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-mcpServers",

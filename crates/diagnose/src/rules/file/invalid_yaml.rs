@@ -1,11 +1,11 @@
 //! A YAML file that does not parse.
 
 use mcptend_config::Format;
+use mcptend_model::{Kind, Severity};
 
 use super::syntax::{syntax_error, unparsable};
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-yaml",

@@ -2,11 +2,11 @@
 
 use mcptend_config::profile::Scope;
 use mcptend_config::{Document, Edit, Format, Misfit, Reading, Span};
+use mcptend_model::{Kind, Severity};
 
 use super::{expected_key, wrong_root_key};
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "missing-mcpServers",

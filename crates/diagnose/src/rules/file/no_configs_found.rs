@@ -1,8 +1,9 @@
 //! A search that found no config at all.
 
+use mcptend_model::{Kind, Severity};
+
 use crate::rule::Check;
 use crate::{Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "no-configs-found",

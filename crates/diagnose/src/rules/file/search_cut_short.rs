@@ -1,10 +1,10 @@
 //! A search for configs that stopped at its limit.
 
 use mcptend_config::WALK_LIMIT;
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "search-cut-short",

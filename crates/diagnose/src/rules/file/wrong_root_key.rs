@@ -1,11 +1,11 @@
 //! Servers under a key that another agent reads.
 
 use mcptend_config::{Document, Edit, Entry, Keys, Misfit, Place, Reading, SyntaxExtension};
+use mcptend_model::{Kind, Severity};
 
 use super::expected_key;
 use crate::rule::Check;
 use crate::{FileEvidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-root-key",

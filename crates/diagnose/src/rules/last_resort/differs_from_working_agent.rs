@@ -3,13 +3,13 @@
 use mcptend_config::profile::Role;
 use mcptend_config::{Edit, Entry, Written};
 use mcptend_launch::Endpoint;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use mcptend_redact::{Secrets, could_be_secret, holds_secret, looks_secret};
 
 use crate::changes::{self, rewrite};
 use crate::rule::Check;
 use crate::{Attempt, Machine, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "differs-from-working-agent",

@@ -1,8 +1,9 @@
 //! A server that failed, and then started with nothing changed.
 
+use mcptend_model::{Kind, Severity};
+
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "flaky-start",

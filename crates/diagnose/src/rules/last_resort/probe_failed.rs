@@ -1,12 +1,12 @@
 //! Describes a failure that nothing else explains.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, LINE_LIMIT, MESSAGE_LIMIT, Stage};
 use mcptend_process::Exit;
 
 use super::unexplained;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-failed",

@@ -3,11 +3,11 @@
 use std::io::ErrorKind;
 
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-start-failed",

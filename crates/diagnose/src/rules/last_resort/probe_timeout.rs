@@ -1,11 +1,11 @@
 //! A server that does not answer in time, for no reason that shows.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Stage};
 
 use super::unexplained;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-timeout",

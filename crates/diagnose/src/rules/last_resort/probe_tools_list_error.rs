@@ -1,11 +1,11 @@
 //! A server that connects, and then fails to list its tools.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Stage};
 
 use super::unexplained;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-tools-list-error",

@@ -1,11 +1,11 @@
 //! A server that accepts only a version of the protocol which its agent does not offer.
 
 use mcptend_launch::{Discovery, LEGACY_PROTOCOLS, Launch, MODERN_PROTOCOL};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Stage};
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "protocol-version",

@@ -1,11 +1,11 @@
 //! A broken entry that hides a working one of the same name.
 
 use mcptend_config::{Edit, Rival};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "shadowed-entry",

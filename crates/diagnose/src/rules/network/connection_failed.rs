@@ -1,11 +1,11 @@
 //! A URL to which no connection can be made.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, NetworkFault};
 
 use super::{at_url, host_and_port};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "connection-failed",

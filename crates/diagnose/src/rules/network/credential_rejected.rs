@@ -2,6 +2,7 @@
 
 use mcptend_config::Entry;
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Status};
 use mcptend_redact::looks_secret;
 
@@ -9,7 +10,6 @@ use super::quote_body;
 use crate::changes::rewrite;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "credential-rejected",

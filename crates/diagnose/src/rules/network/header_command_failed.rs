@@ -1,11 +1,11 @@
 //! Headers that cannot be sent: their command fails, or one holds a character that HTTP forbids.
 
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "header-command-failed",

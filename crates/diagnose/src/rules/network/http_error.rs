@@ -1,11 +1,11 @@
 //! An HTTP error that is not about signing in.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Status};
 
 use super::{at_url, quote_body};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "http-error",

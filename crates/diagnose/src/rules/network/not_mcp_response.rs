@@ -1,11 +1,11 @@
 //! A URL at which something other than an MCP server answers.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use super::{at_url, quote_body};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "not-mcp-response",

@@ -2,13 +2,13 @@
 
 use mcptend_config::profile::{Effect, Quirk};
 use mcptend_config::{Edit, Written};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use url::Url;
 
 use super::{at_url, entry_url, with_path};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "redirected",

@@ -1,12 +1,12 @@
 //! A server that asks for a sign-in which cannot work.
 
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, SignIn};
 
 use super::at_url;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "sign-in-broken",

@@ -1,10 +1,10 @@
 //! A server that asks for a sign-in, from an entry that sends no credential.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "sign-in-needed",

@@ -1,13 +1,13 @@
 //! A certificate that is not accepted, or an `https` URL of a server that speaks plain HTTP.
 
 use mcptend_launch::is_this_machine;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, NetworkFault};
 
 use super::{at_url, entry_url, host_and_port};
 use crate::changes::rewrite;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tls-failed",

@@ -2,12 +2,12 @@
 
 use mcptend_config::profile::Role;
 use mcptend_launch::Transport;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use super::is_misdirected;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight, changes};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-transport",

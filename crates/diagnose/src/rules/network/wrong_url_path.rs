@@ -1,13 +1,13 @@
 //! A server that answers at another of the usual paths, which an experiment has to show.
 
 use mcptend_launch::Transport;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use url::Url;
 
 use super::{at_url, entry_url, is_misdirected, with_path};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight, changes};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-url-path",

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use mcptend_config::Entry;
 use mcptend_launch::{Platform, Wrapping};
+use mcptend_model::{Kind, Severity};
 
 use crate::changes::{self, Cure, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "cmd-splits-argument",

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use mcptend_launch::{Platform, Process};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use mcptend_process::Exit;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "quarantined-file",

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use mcptend_launch::Process;
+use mcptend_model::{Kind, Severity};
 
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Machine, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "store-python-stub",

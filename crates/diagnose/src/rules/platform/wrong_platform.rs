@@ -3,13 +3,13 @@
 use mcptend_config::profile::Form;
 use mcptend_config::{Entry, Span, Written};
 use mcptend_launch::{Platform, Wrapping};
+use mcptend_model::{Kind, Severity};
 
 use super::cmd_splits_argument;
 use crate::invocation::Invocation;
 use crate::portability::{self, Habit};
 use crate::rule::Check;
 use crate::{Evidence, Machine, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-platform",
@@ -198,10 +198,8 @@ mod tests {
 
     #[test]
     fn each_kind_of_habit_is_found_for_the_systems_that_lack_it() {
-        let (windows, unix) = (
-            &[Platform::Windows][..],
-            &[Platform::Linux, Platform::Macos][..],
-        );
+        let windows = &[Platform::Windows][..];
+        let unix = &[Platform::Linux, Platform::Macos][..];
         for (entry, fails, works, says) in [
             (
                 r#"{"command": ".venv/bin/python"}"#,

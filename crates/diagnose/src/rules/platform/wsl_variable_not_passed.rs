@@ -2,12 +2,12 @@
 
 use mcptend_config::Written;
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 
 use crate::changes::{self, assignment};
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wsl-variable-not-passed",

@@ -1,8 +1,9 @@
 //! A server that its agent holds back until the user approves it.
 
+use mcptend_model::{Kind, Severity};
+
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "awaits-approval",

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use mcptend_config::profile::Role;
 use mcptend_config::{Edit, Entry, Field, Node};
+use mcptend_model::{Kind, Severity};
 use serde_json::json;
 
 use super::intended_role;
 use crate::changes::{self, rewrite};
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "ignored-field",

@@ -1,11 +1,11 @@
 //! A working folder that is not a string.
 
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 
 use super::wrong_type::wrong_types;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-cwd",

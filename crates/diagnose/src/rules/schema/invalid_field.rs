@@ -2,6 +2,7 @@
 
 use mcptend_config::profile::Role;
 use mcptend_config::{Edit, Entry, Flaw, Node, Place};
+use mcptend_model::{Kind, Severity};
 use serde_json::json;
 
 use super::describe_flaws;
@@ -9,7 +10,6 @@ use super::wrong_type::wrong_types;
 use crate::changes::assignment;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-field",

@@ -1,11 +1,11 @@
 //! An entry that is not an object.
 
 use mcptend_config::Flaw;
+use mcptend_model::{Kind, Severity};
 
 use super::describe_flaws;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-server",

@@ -1,10 +1,10 @@
 //! A name for a server that its agent refuses.
 
 use mcptend_config::{Edit, Entry, Hold};
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-server-name",

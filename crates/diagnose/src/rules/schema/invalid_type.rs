@@ -3,12 +3,12 @@
 use mcptend_config::profile::Role;
 use mcptend_config::{Edit, Entry, Flaw};
 use mcptend_launch::Transport;
+use mcptend_model::{Kind, Severity};
 
 use super::describe_flaws;
 use crate::changes::assignment;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-type",

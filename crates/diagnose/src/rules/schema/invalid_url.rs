@@ -3,13 +3,13 @@
 use mcptend_config::profile::Role;
 use mcptend_config::{Entry, Hold, Outcome};
 use mcptend_launch::is_this_machine;
+use mcptend_model::{Kind, Severity};
 use url::Url;
 
 use super::wrong_type::wrong_types;
 use crate::changes::rewrite;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "invalid-url",

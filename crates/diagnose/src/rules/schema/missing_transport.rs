@@ -3,11 +3,11 @@
 use mcptend_config::profile::Role;
 use mcptend_config::{Edit, Entry, Field, Flaw};
 use mcptend_launch::Transport;
+use mcptend_model::{Kind, Severity};
 
 use super::{describe_flaws, intended_role};
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "missing-transport",

@@ -1,8 +1,9 @@
 //! A server behind a URL, which `check` does not contact.
 
+use mcptend_model::{Kind, Severity};
+
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "remote-server",

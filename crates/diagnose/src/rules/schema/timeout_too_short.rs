@@ -2,11 +2,11 @@
 
 use mcptend_config::profile::Role;
 use mcptend_config::{Edit, Entry};
+use mcptend_model::{Kind, Severity};
 
 use crate::changes::assignment;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "timeout-too-short",

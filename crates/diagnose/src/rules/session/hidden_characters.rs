@@ -1,11 +1,11 @@
 //! A tool whose text holds characters that the model reads and a person cannot see.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_redact::is_invisible;
 use serde_json::Value as Json;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, offered_tools, tool_name};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "hidden-characters",

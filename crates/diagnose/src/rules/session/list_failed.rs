@@ -1,12 +1,12 @@
 //! A server that offers prompts or resources, and fails to list them.
 
 use mcptend_config::profile::Quirk;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Oddity;
 
 use super::judged_or_as_is;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "list-failed",

@@ -1,11 +1,11 @@
 //! Replies in a form that some agents throw away.
 
 use mcptend_config::profile::Quirk;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Oddity;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "malformed-reply",

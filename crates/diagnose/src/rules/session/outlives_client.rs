@@ -1,10 +1,10 @@
 //! A server that keeps running after its client has gone.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Oddity;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "outlives-client",

@@ -1,13 +1,13 @@
 //! A server that prints other text among its messages on stdout.
 
 use mcptend_config::profile::Quirk;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Oddity, Stage};
 
 use super::judged_or_as_is;
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, changes};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "probe-non-json-stdout",

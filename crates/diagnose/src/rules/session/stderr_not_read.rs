@@ -1,8 +1,9 @@
 //! A server that fills the pipe of its stderr, in an agent that never reads it.
 
+use mcptend_model::{Kind, Severity};
+
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "stderr-not-read",

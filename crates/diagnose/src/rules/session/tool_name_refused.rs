@@ -2,13 +2,13 @@
 
 use mcptend_config::Entry;
 use mcptend_config::profile::Quirk;
+use mcptend_model::{Kind, Severity};
 use serde_json::Value as Json;
 
 use super::about_tools;
 use crate::rule::Check;
 use crate::tools::{full_name, is_name_character};
 use crate::{Attempt, Note, Rule, tool_name};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tool-name-refused",

@@ -1,12 +1,12 @@
 //! A tool list whose pages never end, or hold more than the agent reads.
 
 use mcptend_config::profile::Quirk;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Oddity;
 
 use super::judged_or_as_is;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tool-pages",

@@ -1,13 +1,13 @@
 //! A tool whose schema the agent, or its model's API, rejects.
 
 use mcptend_config::profile::Quirk;
+use mcptend_model::{Kind, Severity};
 use serde_json::Value as Json;
 
 use super::about_tools;
 use crate::rule::Check;
 use crate::tools::subschemas;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tool-schema-refused",

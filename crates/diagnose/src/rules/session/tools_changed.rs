@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use mcptend_config::Entry;
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "tools-changed",

@@ -1,12 +1,12 @@
 //! A server that puts a `Content-Length` header before each message.
 
 use mcptend_launch::{Discovery, Framing};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Stage};
 
 use super::process_silence;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "content-length-framing",

@@ -1,13 +1,12 @@
 //! A command that starts a web server, in an entry that expects answers on stdout.
 
-use mcptend_model::name_key;
+use mcptend_model::{Kind, Severity, name_key};
 use mcptend_probe::{Failure, Stage};
 
 use super::process_silence;
 use crate::changes::{self, rewrite};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "http-server-as-stdio",

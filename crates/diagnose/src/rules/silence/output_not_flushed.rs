@@ -1,12 +1,12 @@
 //! A server whose reply stays in a buffer, or lacks its line break.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use super::process_silence;
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight, changes};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "output-not-flushed",

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use mcptend_config::profile::Role;
 use mcptend_config::{Edit, Entry, Keys, Profile};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Stage};
 
 use crate::changes::assignment;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "start-too-slow",

@@ -1,11 +1,11 @@
 //! A server that waits for an answer, or for a sign-in in the browser.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use super::process_silence;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, repeat_command};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "waits-for-input",

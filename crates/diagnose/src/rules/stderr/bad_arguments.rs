@@ -1,13 +1,13 @@
 //! A server, or its runner, that rejects its arguments.
 
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use regex_lite::Regex;
 
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "bad-arguments",

@@ -1,10 +1,10 @@
 //! An image that Docker cannot get, or a container whose name is taken.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-image-missing",

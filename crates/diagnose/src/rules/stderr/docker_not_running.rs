@@ -1,10 +1,10 @@
 //! A Docker daemon that is not running, or that the user may not use.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "docker-not-running",

@@ -1,13 +1,13 @@
 //! A package runner that cannot tell which of a package's programs to start.
 
 use mcptend_config::Edit;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "package-has-no-program",

@@ -1,12 +1,12 @@
 //! A package, or a version of one, that the registry does not have.
 
 use mcptend_config::{Entry, Span};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "package-not-found",

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use mcptend_config::profile::Role;
 use mcptend_config::{Entry, Written};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "path-unusable",

@@ -1,10 +1,10 @@
 //! A port or a lock that the server needs, and that something else has.
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "port-in-use",

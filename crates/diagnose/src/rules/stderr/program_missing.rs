@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::invocation::find_elsewhere;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, changes};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "program-missing",

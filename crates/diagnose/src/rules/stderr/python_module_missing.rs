@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use mcptend_config::{Entry, Written};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Machine, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "python-module-missing",

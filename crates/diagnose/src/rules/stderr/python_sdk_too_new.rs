@@ -1,12 +1,12 @@
 //! A server for version 1 of the Python MCP SDK that got version 2.
 
 use mcptend_config::{Edit, Entry};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, changes};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "python-sdk-too-new",

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use mcptend_config::{Edit, Entry};
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use mcptend_redact::holds_secret;
 
 use crate::changes::{self, assignment, rewrite};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-breaks-runtime",

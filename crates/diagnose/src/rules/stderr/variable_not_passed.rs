@@ -2,13 +2,12 @@
 
 use mcptend_config::Entry;
 use mcptend_launch::Process;
-use mcptend_model::name_key;
+use mcptend_model::{Kind, Severity, name_key};
 use mcptend_probe::Failure;
 use mcptend_redact::{could_be_secret, looks_secret};
 
 use crate::rule::Check;
 use crate::{Attempt, Change, Note, Rule, Search, Weight, changes};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-not-passed",

@@ -3,12 +3,12 @@
 use mcptend_config::profile::Role;
 use mcptend_config::{Edit, Entry, Written};
 use mcptend_launch::Process;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use regex_lite::Regex;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-required",

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use mcptend_launch::Process;
+use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight, changes};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "wrong-runtime",

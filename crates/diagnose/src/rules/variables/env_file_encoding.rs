@@ -2,10 +2,10 @@
 
 use mcptend_config::EnvFileFault;
 use mcptend_config::profile::Role;
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "env-file-encoding",

@@ -2,6 +2,7 @@
 
 use mcptend_config::profile::Role;
 use mcptend_config::{ALL_FORMS, Edit, Entry, Mention, Outcome, Reference, replace};
+use mcptend_model::{Kind, Severity};
 use mcptend_redact::could_be_secret;
 
 use super::{is_vital, references};
@@ -9,7 +10,6 @@ use crate::changes::{self, Cure};
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "foreign-variable-syntax",

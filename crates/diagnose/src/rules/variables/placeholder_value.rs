@@ -1,11 +1,11 @@
 //! A sample value that was copied from a server's instructions.
 
 use mcptend_config::Written;
+use mcptend_model::{Kind, Severity};
 
 use crate::placeholders::is_placeholder;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "placeholder-value",

@@ -2,11 +2,11 @@
 
 use mcptend_config::profile::{Form, Role, Unset};
 use mcptend_config::{Entry, EnvFileFault, Outcome, Reference};
+use mcptend_model::{Kind, Severity};
 
 use super::references;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "referenced-file-missing",

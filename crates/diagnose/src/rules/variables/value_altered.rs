@@ -1,11 +1,11 @@
 //! A value that the agent damages on its way to the server.
 
 use mcptend_config::{Entry, Outcome, Reference, spoils_header};
+use mcptend_model::{Kind, Severity};
 
 use super::references;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "value-altered",

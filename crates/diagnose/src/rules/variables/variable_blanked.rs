@@ -1,11 +1,11 @@
 //! A variable that the agent makes empty in a URL or a header.
 
 use mcptend_config::{Outcome, Reference};
+use mcptend_model::{Kind, Severity};
 
 use super::references;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-blanked",

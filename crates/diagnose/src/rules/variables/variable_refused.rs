@@ -1,10 +1,10 @@
 //! A variable that the agent drops from an entry.
 
 use mcptend_config::{Entry, Written};
+use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-refused",

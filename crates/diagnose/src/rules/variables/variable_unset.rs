@@ -3,12 +3,12 @@
 use mcptend_config::profile::Unset;
 use mcptend_config::{Entry, Outcome, Reference, Written};
 use mcptend_launch::Platform;
+use mcptend_model::{Kind, Severity};
 use mcptend_redact::looks_secret;
 
 use super::{is_vital, references};
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
-use mcptend_model::{Kind, Severity};
 
 pub static RULE: Rule = Rule {
     code: "variable-unset",

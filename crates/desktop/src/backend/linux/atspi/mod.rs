@@ -23,7 +23,7 @@ use super::process;
 use super::toolkit::Toolkit;
 use crate::error::{Result, failed};
 use crate::gate::Permit;
-use crate::lock;
+use crate::locks::lock;
 use crate::model::{Node, Reach, Tree};
 
 /// The bus daemon's name, which is also that of its interface.

@@ -13,7 +13,7 @@ use super::display::Display;
 use super::pixels::{self, not_drawn};
 use crate::error::Result;
 use crate::gate::Permit;
-use crate::lock;
+use crate::locks::lock;
 use crate::model::{Rect, Window};
 
 /// The windows that are drawn off the screen.

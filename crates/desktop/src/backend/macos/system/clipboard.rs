@@ -10,6 +10,7 @@ use objc2_core_graphics::{CGEventSource, CGEventSourceStateID, CGEventType};
 use crate::backend::macos::copies::Copies;
 use crate::error::Result;
 use crate::gate::Permit;
+use crate::locks::{clipboard_turn, lock};
 
 /// How long an app may take to write the pasteboard, once it is told to copy.
 const COPY_TIMEOUT: Duration = Duration::from_millis(500);
@@ -29,8 +30,8 @@ impl Clipboard {
     /// The app that the content comes from, or `None` if there is no content. It fails unless an
     /// agent copied it.
     pub fn owner(&self) -> Result<Option<u32>> {
-        let copies = crate::lock(&self.0);
-        let _turn = crate::clipboard_turn();
+        let copies = lock(&self.0);
+        let _turn = clipboard_turn();
         autoreleasepool(|_| {
             let pasteboard = NSPasteboard::generalPasteboard();
             let is_empty = pasteboard.types().is_some_and(|types| types.is_empty());
@@ -50,14 +51,14 @@ impl Clipboard {
         if waited.is_ok() {
             let after = change_count();
             let was_user_idle = is_user_idle_for(start.elapsed() + USER_LAG);
-            crate::lock(&self.0).note(permit.pid, before, after, was_user_idle);
+            lock(&self.0).note(permit.pid, before, after, was_user_idle);
         }
         Ok(outcome)
     }
 }
 
 fn change_count() -> isize {
-    let _turn = crate::clipboard_turn();
+    let _turn = clipboard_turn();
     autoreleasepool(|_| NSPasteboard::generalPasteboard().changeCount())
 }
 

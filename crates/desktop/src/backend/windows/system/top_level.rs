@@ -18,6 +18,7 @@ use crate::backend::shared::identity::{Process, is_among};
 use crate::backend::windows::surfaces::{self, FRAME, Surface};
 use crate::error::{Result, failed};
 use crate::gate::Permit;
+use crate::locks::lock;
 use crate::model::{Rect, Window, WindowChange};
 
 /// Why some windows cannot be sent any input.
@@ -44,7 +45,7 @@ impl TopLevel {
     pub fn windows(&self) -> Result<Vec<AppWindow>> {
         let all = Hwnd::all()?;
         let foreground = Hwnd::foreground();
-        crate::lock(&self.framed_apps).retain(|frame, _| all.contains(frame));
+        lock(&self.framed_apps).retain(|frame, _| all.contains(frame));
 
         let mut windows = Vec::new();
         for hwnd in all {
@@ -75,7 +76,7 @@ impl TopLevel {
         // SAFETY: The class's name is a constant.
         let content =
             unsafe { FindWindowExW(Some(frame.raw()), None, content_class, PCWSTR::null()) };
-        let mut framed_apps = crate::lock(&self.framed_apps);
+        let mut framed_apps = lock(&self.framed_apps);
         if let Ok(content) = content
             && let Some(app) = process::find(Hwnd::of(content).pid())
         {

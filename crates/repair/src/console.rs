@@ -1,0 +1,41 @@
+//! How a repair talks with the user.
+
+use mcptend_checkup::Observer;
+use mcptend_config::Entry;
+use mcptend_model::DiffLine;
+use mcptend_redact::Clean;
+use mcptend_report::text::diff;
+
+/// Shows changes to the user and asks for their consent, in a terminal or a window.
+pub trait Console: Observer {
+    /// `text` is whole lines, and safe to print.
+    fn show(&self, text: &str);
+
+    /// A sentence on how things stand.
+    fn say(&self, line: Clean) {
+        self.show(&format!("{line}\n"));
+    }
+
+    /// Why the edit at hand is for review, for a console that does not show its finding.
+    fn warn_of(&self, _concern: Clean) {}
+
+    fn show_diff(&self, path: Clean, lines: Vec<DiffLine>) {
+        self.show(&diff(&path, lines));
+    }
+
+    fn confirm(&self, question: &str) -> bool;
+
+    /// Whether every question gets a yes that nobody has read, as with `--yes`.
+    fn agrees_unseen(&self) -> bool {
+        false
+    }
+}
+
+/// What to ask before an experiment that the gate lets run only with consent.
+pub fn consent_question(entry: &Entry, action: &Clean) -> Clean {
+    let server = &entry.name;
+    let agent = &entry.label;
+    Clean::plain(&format!(
+        "A change that may cure {server} in {agent} {action}. Start the server that way, to see whether it helps?"
+    ))
+}
