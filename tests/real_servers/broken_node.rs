@@ -124,14 +124,14 @@ fn node_options_preload_a_module_that_is_gone() {
         "variable-breaks-runtime",
         "--require dotenv/config in NODE_OPTIONS",
     )
-    .is_cured_by_fix();
+    .is_cured_on_review("variable-breaks-runtime");
 }
 
 #[test]
 fn node_options_hold_a_flag_that_node_lacks() {
     with("cursor", r#"{"command": "mcp-server-memory", "env": {"NODE_OPTIONS": "--no-warnings --max-heap=512"}}"#)
         .blames("variable-breaks-runtime", "--max-heap=512 in NODE_OPTIONS")
-        .is_proven();
+        .is_cured_on_review("variable-breaks-runtime");
 }
 
 #[test]

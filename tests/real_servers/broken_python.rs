@@ -140,7 +140,7 @@ fn pythonhome_is_left_over_from_another_python() {
         r#"{"command": "mcp-server-time", "env": {"PYTHONHOME": "<home>/miniconda"}}"#,
     )
     .blames("variable-breaks-runtime", "PYTHONHOME")
-    .is_cured_by_fix();
+    .is_cured_on_review("variable-breaks-runtime");
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn uvx_is_given_the_wrong_program() {
         r#"{"command": "uvx", "args": ["--from", "mcp-server-time==2026.10.19", "mcp-time"]}"#,
     )
     .blames("package-has-no-program", "==2026.10.19 mcp-server-time")
-    .is_proven();
+    .is_cured_on_review("package-has-no-program");
 }
 
 #[test]

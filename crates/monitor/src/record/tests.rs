@@ -169,8 +169,11 @@ fn version_1_opens_whole() {
         mcptend_store::Store::at(concat!(env!("CARGO_MANIFEST_DIR"), "/samples/1").into())
             .load()
             .unwrap();
-    let stored: serde_json::Value =
+    let mut stored: serde_json::Value =
         serde_json::from_str(include_str!("../../samples/1/checks.json")).unwrap();
+    // The one field that has been added since.
+    let outcome = &mut stored["records"]["0123"]["result"]["outcome"];
+    outcome["findings"][0]["confidence"] = "certain".into();
     assert_eq!(serde_json::json!(checks.records), stored["records"]);
     assert!(checks.checked.is_some());
 }
