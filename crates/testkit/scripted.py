@@ -125,11 +125,15 @@ def serve_http(
     oauth: str | None = None,
     moved: tuple[int, str] | None = None,
     answer: tuple[int, str, str] | None = None,
+    refuses: dict[str, tuple[int, str, str]] | None = None,
     tls: bool = False,
     port: int = 0,
     **options: Any,
 ) -> None:
-    """Serves /mcp and prints its port. It wants the headers in `needs`, and redirects /old as `moved` says."""
+    """Serves /mcp and prints its port. It wants the headers in `needs`, and redirects /old as `moved` says.
+
+    `answer` is its response to every request, and `refuses` has one for single methods.
+    """
     brain = Brain(**options)
     # One for each event stream, or a client that has left would take the next one's reply.
     outboxes: dict[str, queue.Queue[Json]] = {}
@@ -167,6 +171,8 @@ def serve_http(
         def speak(self, _: str, body: bytes) -> None:
             if self.command != "POST":
                 self.respond(405)
+            elif refusal := (refuses or {}).get(json.loads(body).get("method")):
+                self.respond(*refusal)
             elif reply := brain.reply(json.loads(body)):
                 self.respond(200, "application/json", json.dumps(reply))
             else:

@@ -25,6 +25,8 @@ impl Blames for Scene {
         let message = first["message"].as_str().unwrap_or_default();
         let hint = first["hint"].as_str().unwrap_or_default();
         println!("{code}: {message}\n  = {hint}");
+        // What follows a colon may be the server's own words.
+        let message = message.split(": ").next().unwrap_or_default();
         assert!(!hint.is_empty(), "it does not say what to do");
         assert_eq!(
             JARGON

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use mcptend_config::{Disk, Entry};
 use mcptend_diagnose::{
-    Attempt, Change, Clearance, Concern, Gate, LocalMachine, Note, Risk, Search, Trial, Weight,
-    of_entry, of_session, telling_line,
+    Attempt, Change, Clearance, Concern, Gate, LocalMachine, Note, Risk, Search, ServerError,
+    Trial, Weight, of_entry, of_session,
 };
 use mcptend_launch::{Discovery, Launch};
 use mcptend_model::Clean;
@@ -360,6 +360,6 @@ fn symptom(seen: &Observation) -> impl PartialEq {
         _ => None,
     };
     // Numbers are left out, since times and process ids differ on every start.
-    let error = telling_line(&seen.stderr.text).map(|line| line.replace(char::is_numeric, ""));
+    let error = ServerError::of(seen).map(|error| error.to_string().replace(char::is_numeric, ""));
     (seen.stage, kind_of_failure, http_status, error)
 }

@@ -12,7 +12,7 @@ use crate::case::{Case, review};
 use crate::checkup::{Checkup, PathNote};
 use crate::snippet::{region, replacements, snippet};
 
-pub(crate) const LONGEST_TEXT: usize = 600;
+pub(crate) const LONGEST_TEXT: usize = 1000;
 
 impl Checkup {
     pub(crate) fn bare_finding(&self, note: &Note, path: &Path, masker: &Masker) -> Finding {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mcptend_config::Entry;
 use mcptend_diagnose::{
-    Attempt, Change, LocalMachine, Note, Rule, Trial, Weight, of_failure, of_session,
+    Attempt, Change, LocalMachine, Note, Rule, Trial, Weight, may_explain, of_failure, of_session,
     offered_tools, raised,
 };
 use mcptend_model::{Severity, Stage, State};
@@ -89,7 +89,7 @@ impl Judge<'_> {
             .into_iter()
             .partition(|note| note.weight == Weight::Remark);
         candidates.extend(notes.extract_if(.., |note| note.weight != Weight::Remark));
-        candidates.sort_by_key(|note| (rank(note), note.rule.priority()));
+        candidates.sort_by_key(|note| (rank(note), note.support, note.rule.priority()));
         let cause = self.take_cause(attempt, failure, &mut candidates).await;
 
         // The other explanations of the failure were only rivals. What was found in the config still stands, but for
@@ -271,7 +271,11 @@ fn take_proven(candidates: &mut Vec<Note>, index: usize) -> Note {
 fn take_likeliest(candidates: &mut Vec<Note>, attempt: &Attempt<'_>) -> Option<Cause> {
     let still_stands = |note: &Note| match note.weight {
         Weight::Guess => false,
-        Weight::Suspect => note.trial != Trial::Unchanged,
+        Weight::Suspect => match note.trial {
+            Trial::Unchanged => false,
+            Trial::Changed => true,
+            _ => note.stage == Stage::Probe || may_explain(note, attempt),
+        },
         _ => true,
     };
     let mut note = candidates.remove(candidates.iter().position(still_stands)?);
@@ -281,7 +285,7 @@ fn take_likeliest(candidates: &mut Vec<Note>, attempt: &Attempt<'_>) -> Option<C
         if is_from_config {
             note.message += &attempt.quote();
         }
-        note.is_suspected = is_from_config || note.change.is_some();
+        note.is_suspected |= is_from_config || note.change.is_some();
     }
     Some(Cause { note, cured: None })
 }

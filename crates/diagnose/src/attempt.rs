@@ -1,15 +1,14 @@
 //! The evidence about a server that was started, and ways to search what it printed.
 
+use std::cell::OnceCell;
+
 use mcptend_config::Entry;
-use mcptend_probe::{Failure, Observation, Oddity};
+use mcptend_probe::{Observation, Oddity};
 use mcptend_redact::{is_secret_name, url_secrets};
-use regex_lite::Regex;
 
 use crate::machine::Machine;
-use crate::output::{has_word, telling_line, without_colours};
-
-/// How many of the last lines are searched. Past the first failure, a server that retries only repeats itself.
-const SEARCHED_LINES: usize = 400;
+use crate::output::{ServerError, has_word, without_colours};
+use crate::pattern::last_match;
 
 /// The evidence about a server that was started: its entry, and what the probe observed.
 pub struct Attempt<'a> {
@@ -19,8 +18,9 @@ pub struct Attempt<'a> {
     pub seen: &'a Observation,
     /// Entries of the same name that work.
     pub working: &'a [&'a Entry],
-    /// All that the server said outside the protocol, and any error that it replied with.
-    pub(crate) output: String,
+    // Most servers work, so their output is read only when a rule asks.
+    output: OnceCell<String>,
+    error: OnceCell<Option<ServerError>>,
 }
 
 impl<'a> Attempt<'a> {
@@ -30,17 +30,13 @@ impl<'a> Attempt<'a> {
         seen: &'a Observation,
         working: &'a [&'a Entry],
     ) -> Self {
-        let mut lines: Vec<&str> = seen.junk().collect();
-        lines.push(&seen.stderr.text);
-        if let Some(Failure::Refused(error)) = &seen.failure {
-            lines.push(&error.message);
-        }
         Self {
             entry,
             machine,
             seen,
             working,
-            output: without_colours(&lines.join("\n")),
+            output: OnceCell::new(),
+            error: OnceCell::new(),
         }
     }
 
@@ -49,37 +45,42 @@ impl<'a> Attempt<'a> {
         &self.entry.agent.name
     }
 
-    /// The first group of the last match in the server's output, or the whole line where the pattern has no group.
+    /// The error that ended the server.
+    pub fn error(&self) -> Option<&ServerError> {
+        self.error
+            .get_or_init(|| ServerError::of(self.seen))
+            .as_ref()
+    }
+
+    /// As [`ServerError::capture`], if there is an error.
     pub(crate) fn said(&self, pattern: &str) -> Option<&str> {
-        let pattern = Regex::new(pattern).expect("a rule's pattern is valid");
-        let mut lines: Vec<&str> = self
-            .output
-            .lines()
-            .rev()
-            .take(SEARCHED_LINES)
-            .map(str::trim)
-            .collect();
-        lines.dedup();
-        lines.into_iter().find_map(|line| {
-            let groups = pattern.captures(line)?;
-            let first_group = groups.iter().skip(1).flatten().next();
-            Some(first_group.map_or(line, |group| group.as_str()))
+        self.error()?.capture(pattern)
+    }
+
+    /// All that the server printed outside the protocol, with its notices and its stack traces.
+    pub(crate) fn output(&self) -> &str {
+        self.output.get_or_init(|| {
+            let mut lines: Vec<&str> = self.seen.junk().collect();
+            lines.push(&self.seen.stderr.text);
+            without_colours(&lines.join("\n"))
         })
     }
 
-    pub(crate) fn telling_line(&self) -> Option<&str> {
-        telling_line(&self.output)
+    /// As [`Attempt::said`], in all the output. This is for the details of a cause, and not for finding one.
+    pub(crate) fn printed(&self, pattern: &str) -> Option<&str> {
+        last_match(pattern, self.output().lines().map(str::trim))
     }
 
     /// The server's own error as the end of a message, or nothing if it printed none.
     pub fn quote(&self) -> String {
-        self.telling_line()
-            .map_or(String::new(), |line| format!("; it says: {line}"))
+        self.error()
+            .map_or(String::new(), |error| format!("; it says: {error}"))
     }
 
-    /// Whether the output has this word, such as a variable's name.
+    /// Whether the server's error has this word, such as a variable's name.
     pub fn mentions(&self, word: &str) -> bool {
-        has_word(&self.output, word)
+        self.error()
+            .is_some_and(|error| error.lines.iter().any(|line| has_word(line, word)))
     }
 
     pub(crate) fn saw(&self, oddity: &Oddity) -> bool {

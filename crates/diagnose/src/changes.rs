@@ -63,6 +63,31 @@ pub(crate) fn append_args(entry: &Entry, words: &[&str]) -> Option<Vec<Edit>> {
     Some(vec![insert_after(entry, last, words)?])
 }
 
+/// Gives uv one more option for what it runs. `None` for a server that uv does not start.
+pub(crate) fn with_uv_option(
+    entry: &Entry,
+    invocation: &Invocation<'_>,
+    option: &str,
+    value: &str,
+) -> Option<Edit> {
+    // Only `--with` may be given twice.
+    let mut given = invocation.args().filter(|(_, arg)| *arg == option);
+    if option != "--with"
+        && let Some((index, _)) = given.next()
+    {
+        return Some(rewrite(invocation.written(index + 1)?, value));
+    }
+    let before_options = match invocation.program.as_str() {
+        "uvx" => entry.spec.command.as_ref()?,
+        "uv" => {
+            let (index, _) = invocation.args().find(|(_, arg)| *arg == "run")?;
+            invocation.written(index)?
+        }
+        _ => return None,
+    };
+    insert_after(entry, before_options, &[option, value])
+}
+
 /// Sets the entry's `PATH` to `folder` and what the server has now.
 pub(crate) fn put_first_on_path(entry: &Entry, folder: &Path) -> Option<Edit> {
     let platform = entry.host().platform;

@@ -186,7 +186,7 @@ impl<'a> Invocation<'a> {
     }
 
     pub fn is_shell(&self) -> bool {
-        SHELLS.contains(&self.program.as_str())
+        is_shell(&self.program)
     }
 
     pub fn is_python(&self) -> bool {
@@ -235,6 +235,23 @@ impl<'a> Invocation<'a> {
                 && runner.package_flags.contains(&flag)
             {
                 return Some((index, package));
+            }
+            if RUNNER_OPTIONS.contains(&arg) {
+                args.next();
+            }
+        }
+        None
+    }
+
+    /// What `uv run` is told to run.
+    pub fn uv_program(&self) -> Option<(usize, &'a str)> {
+        if self.program != "uv" {
+            return None;
+        }
+        let mut args = self.args().skip_while(|(_, arg)| *arg != "run").skip(1);
+        while let Some((index, arg)) = args.next() {
+            if !arg.starts_with('-') {
+                return Some((index, arg));
             }
             if RUNNER_OPTIONS.contains(&arg) {
                 args.next();
@@ -334,6 +351,10 @@ pub(crate) fn program_name(command: &str) -> String {
         .find_map(|ending| name.strip_suffix(ending))
         .unwrap_or(&name)
         .into()
+}
+
+pub(crate) fn is_shell(program: &str) -> bool {
+    SHELLS.contains(&program)
 }
 
 /// Turns `python3.12` into `python`.

@@ -3,6 +3,7 @@
 //! A rule does no I/O: it reads its [`Evidence`] and asks a [`Machine`]. Its text is unmasked, and it puts what it
 //! quotes at the end, since a report shortens a message only after masking it.
 
+mod address;
 mod attempt;
 mod changes;
 mod concern;
@@ -11,6 +12,7 @@ mod gate;
 mod invocation;
 mod machine;
 mod output;
+mod pattern;
 mod placeholders;
 mod portability;
 mod repeat;
@@ -18,10 +20,12 @@ mod rule;
 mod rules;
 mod run;
 mod set_up;
+mod setting;
 #[cfg(test)]
 mod testing;
 mod tools;
 mod trial;
+mod twins;
 
 pub use attempt::Attempt;
 pub use changes::assignment;
@@ -29,11 +33,11 @@ pub use concern::{Concern, Risk};
 pub use evidence::{AcrossEvidence, Evidence, FileEvidence, Subject};
 pub use gate::{Clearance, Gate};
 pub use machine::{FileInfo, FileKind, LocalMachine, Machine};
-pub use output::telling_line;
+pub use output::{Ending, ServerError};
 pub use repeat::repeat_command;
-pub use rule::{Change, Note, Proposal, Rule, Search, Weight};
+pub use rule::{Change, Note, Proposal, Rule, Search, Support, Weight};
 pub use rules::raised;
-pub use run::{across_agents, of_entry, of_failure, of_file, of_session};
+pub use run::{across_agents, may_explain, of_entry, of_failure, of_file, of_session};
 pub use set_up::{set_up, set_up_mark};
 pub use tools::{estimate_tokens, offered_tools, tool_fingerprint, tool_name};
 pub use trial::Trial;

@@ -9,6 +9,7 @@ use mcptend_probe::Failure;
 use crate::attempt::Attempt;
 use crate::concern::Concern;
 use crate::evidence::{AcrossEvidence, Evidence, FileEvidence};
+use crate::output::ServerError;
 use crate::trial::Trial;
 
 /// One kind of finding: its check, and the manual that `mcptend explain` prints.
@@ -39,6 +40,8 @@ pub(crate) enum Check {
     Entry(fn(&Evidence<'_>) -> Vec<Note>),
     /// For a server whose probe failed.
     Failure(fn(&Attempt<'_>, &Failure) -> Vec<Note>),
+    /// For a server that failed, and said why.
+    Error(fn(&Attempt<'_>, &ServerError) -> Vec<Note>),
     /// For a server that answered.
     Session(fn(&Attempt<'_>) -> Vec<Note>),
     /// For all entries together. Each note comes with the index of its subject.
@@ -65,6 +68,7 @@ impl Rule {
             is_hedged: false,
             is_edit_sure: false,
             is_local: false,
+            support: Support::Stated,
             stage: Stage::Config,
             trial: Trial::Untried,
             is_suspected: false,
@@ -77,7 +81,7 @@ impl Rule {
         }
         let is_error = self.severity == Severity::Error;
         match self.check {
-            Check::Failure(_) => Weight::Cause,
+            Check::Failure(_) | Check::Error(_) => Weight::Cause,
             Check::Session(_) | Check::Written(_) if is_error => Weight::Cause,
             Check::File(_) if is_error => Weight::CauseForFile,
             Check::Entry(_) if is_error => Weight::Prediction,
@@ -102,6 +106,17 @@ pub enum Weight {
     Cause,
     /// The agent gets none of the file's servers.
     CauseForFile,
+}
+
+/// How well the evidence bears out an explanation of a failure, from the best. Of rival causes, the best is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Support {
+    /// The entry or the machine agrees with the server's error.
+    Confirmed,
+    /// The error, or the way in which the server failed, says so.
+    Stated,
+    /// The error is of a kind that has several causes.
+    Loose,
 }
 
 /// What a note proposes to try, or to write to the config.
@@ -144,6 +159,7 @@ pub struct Note {
     pub rule: &'static Rule,
     pub severity: Severity,
     pub weight: Weight,
+    pub support: Support,
     /// The cause, in a plain sentence.
     pub message: String,
     /// What to do, which is also what `change` does.
@@ -176,6 +192,10 @@ impl Note {
 
     pub fn weighing(self, weight: Weight) -> Self {
         Self { weight, ..self }
+    }
+
+    pub(crate) fn supported(self, support: Support) -> Self {
+        Self { support, ..self }
     }
 
     pub fn graded(self, severity: Severity) -> Self {
@@ -329,7 +349,10 @@ impl Note {
 impl Attempt<'_> {
     /// Grades a note by what this agent makes of a quirk, and puts that before its message. `None` if it is tolerated.
     pub(crate) fn judged(&self, quirk: Quirk, note: Note) -> Option<Note> {
-        let effect = self.entry.agent.effect_of(quirk);
+        self.with_effect(self.entry.agent.effect_of(quirk), note)
+    }
+
+    pub(crate) fn with_effect(&self, effect: Fact<Effect>, note: Note) -> Option<Note> {
         let agent = self.agent();
         let (severity, weight, consequence) = match *effect {
             Effect::Tolerated => return None,

@@ -86,11 +86,40 @@ fn blamed_span(entry: &Entry, note: &Note) -> Option<Span> {
 pub fn of_failure(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let mut notes = Vec::new();
     for rule in ALL {
-        if let Check::Failure(check) = rule.check {
-            notes.extend(check(attempt, failure).into_iter().map(Note::probed));
+        match (&rule.check, attempt.error()) {
+            (Check::Failure(check), _) => notes.extend(check(attempt, failure)),
+            (Check::Error(check), Some(error)) => {
+                for mut note in check(attempt, error) {
+                    // A server that hangs has outlived its error.
+                    note.is_suspected = matches!(failure, Failure::Silent(_));
+                    if matches!(failure, Failure::Refused(_)) {
+                        note.message += &format!(" (in reply to {})", attempt.seen.step);
+                    }
+                    notes.push(note);
+                }
+            }
+            _ => {}
         }
     }
-    notes
+    notes.into_iter().map(Note::probed).collect()
+}
+
+/// Whether a fault in the config may be what the server's error is about. Without an error, any may be.
+pub fn may_explain(note: &Note, attempt: &Attempt<'_>) -> bool {
+    let Some(error) = attempt.error().filter(|error| error.tells_something()) else {
+        return true;
+    };
+    let Some(span) = note.span else {
+        return true;
+    };
+    let blamed = attempt.entry.file.source(span);
+    let words = blamed.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let is_mentioned = words
+        .filter(|word| word.len() > 3)
+        .any(|word| attempt.mentions(word));
+    // Such an error may follow from any value that is absent or wrong.
+    let is_about_settings = error.matches(r"(?i)credential|auth|token|key|secret|password|\b40[13]\b|config|missing|required|invalid|no such|not (?:set|found)");
+    is_mentioned || is_about_settings
 }
 
 /// The notes on a server that answered.

@@ -5,10 +5,14 @@ use std::sync::Arc;
 
 use mcptend_config::{Disk, Document, Format, Host, Inventory, Permits, Profile};
 use mcptend_launch::{Platform, Variables};
+use mcptend_probe::{Failure, Observation};
+use mcptend_process::Exit;
 
+use crate::attempt::Attempt;
 use crate::evidence::Evidence;
 use crate::machine::MemoryMachine;
 use crate::rule::{Check, Note, Rule};
+use crate::run::of_failure;
 
 const HOME: &str = "/home/someone";
 const PROJECT: &str = "/home/someone/project";
@@ -34,6 +38,26 @@ pub(crate) fn only_note(rule: &Rule, machine: &MemoryMachine, entry: &str) -> No
     let mut found = notes(rule, machine, entry);
     assert_eq!(found.len(), 1, "the number of notes on {entry}");
     found.remove(0)
+}
+
+/// The code and the message of each explanation for a server that prints this and quits.
+pub(crate) fn explanations(stderr: &str) -> Vec<(&'static str, String)> {
+    let inventory = inventory_with(
+        r#"{"command": "notes", "args": ["--zone", "north"], "env": {"NOTES_KEY": "x"}}"#,
+    );
+    let entry = inventory.entries().next().expect("the entry is valid JSON");
+    let failure = Failure::Exited(Exit::Code(1));
+    let mut seen = Observation {
+        failure: Some(failure.clone()),
+        ..Observation::default()
+    };
+    seen.stderr.text = stderr.into();
+    let machine = machine();
+    let notes = of_failure(&Attempt::new(&machine, entry, &seen, &[]), &failure);
+    notes
+        .into_iter()
+        .map(|note| (note.rule.code, note.message))
+        .collect()
 }
 
 fn inventory_with(entry: &str) -> Inventory {

@@ -131,6 +131,15 @@ impl Finding {
         self.fix.as_ref()?.concern.as_ref()
     }
 
+    /// What to say beside a finding that is less than certain.
+    pub fn doubt(&self) -> Option<&'static str> {
+        match self.confidence {
+            Confidence::Certain => None,
+            Confidence::Likely => Some("likely"),
+            Confidence::Possible => Some("possible"),
+        }
+    }
+
     /// The words that go before its hint.
     pub fn hint_label(&self) -> &'static str {
         match (self.proven, self.fix.is_some()) {

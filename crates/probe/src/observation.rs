@@ -16,6 +16,8 @@ const ODDITY_LIMIT: usize = 32;
 pub struct Observation {
     /// The last stage reached.
     pub stage: Stage,
+    /// The method of the last request or notification that was sent, such as `initialize`.
+    pub step: String,
     pub failure: Option<Failure>,
     pub transport: Option<Transport>,
     /// Until the tools were listed, or the probe failed.
@@ -31,6 +33,12 @@ pub struct Observation {
     /// Counted as `resources` is.
     pub prompts: Option<usize>,
     pub oddities: Vec<Oddity>,
+    /// The id and any error of the last reply that answered no request.
+    pub stray_reply: Option<String>,
+    /// Whether a stream of HTTP+SSE was opened, and never named the address for messages.
+    pub lacks_endpoint_event: bool,
+    /// The path that such a stream has named.
+    pub message_path: Option<String>,
     pub stderr: Stderr,
     /// Values that a header command printed.
     pub secrets: Vec<Secret>,
@@ -116,6 +124,8 @@ pub struct Silence {
     pub busy: bool,
     /// What it wrote after its last line end.
     pub unfinished: String,
+    /// Whether it is known not to have read the request.
+    pub left_input_unread: bool,
     /// Whether its reply came out once its input was closed.
     pub answered_at_exit: bool,
 }
@@ -125,6 +135,8 @@ pub struct Silence {
 pub struct RpcError {
     pub code: i64,
     pub message: String,
+    /// Its `data`, as text.
+    pub data: Option<String>,
     /// The protocol revisions that the server named.
     pub supported: Vec<String>,
 }
@@ -146,6 +158,8 @@ pub enum NetworkFault {
 pub struct Status {
     pub code: u16,
     pub body: String,
+    /// Those of its headers that tell who answers and why, with their names in lower case.
+    pub headers: Vec<(&'static str, String)>,
     /// The `WWW-Authenticate` header.
     pub challenge: Option<String>,
     pub sign_in: SignIn,
@@ -251,6 +265,11 @@ impl Observation {
 }
 
 impl Status {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.headers.iter().find(|(own, _)| *own == name)?;
+        Some(value)
+    }
+
     pub(crate) fn is_unauthorized(&self) -> bool {
         matches!(self.code, 401 | 403)
     }

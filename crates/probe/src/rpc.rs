@@ -23,7 +23,13 @@ pub(crate) fn rpc_error(error: &Value) -> RpcError {
         Some(message) => excerpt(message.as_bytes()),
         None => excerpt(error.to_string().as_bytes()),
     };
+    let data = match &error["data"] {
+        Value::Null => String::new(),
+        Value::String(text) => excerpt(text.as_bytes()),
+        other => excerpt(other.to_string().as_bytes()),
+    };
     RpcError {
+        data: (!data.is_empty()).then_some(data),
         code: error["code"].as_i64().unwrap_or(0),
         message,
         supported: strings(&error["data"]["supported"]),

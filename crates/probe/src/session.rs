@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use mcptend_launch::{Client, Discovery, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
+use mcptend_process::excerpt;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
@@ -91,11 +92,12 @@ impl<'a, C: Channel> Session<'a, C> {
         self.seen.stage = Stage::Handshake;
         let initialized = self.initialize().await;
         // This also covers a slow server that read both openings and settled on the first.
-        if matches!(initialized, Err(Failure::Refused(_)))
-            && discovery != Discovery::Never
-            && let Ok(Some(greeting)) = self.discover().await
-        {
-            return Ok(greeting);
+        if matches!(initialized, Err(Failure::Refused(_))) && discovery != Discovery::Never {
+            let refused_step = self.seen.step.clone();
+            if let Ok(Some(greeting)) = self.discover().await {
+                return Ok(greeting);
+            }
+            self.seen.step = refused_step;
         }
         initialized
     }
@@ -131,6 +133,20 @@ impl<'a, C: Channel> Session<'a, C> {
         };
         if !result["capabilities"].is_object() {
             return Err(lacks("capabilities"));
+        }
+        for name in ["tools", "prompts", "resources"] {
+            let capability = &result["capabilities"][name];
+            if !capability.is_object() && !capability.is_null() {
+                let kind = if capability.is_array() {
+                    "an array"
+                } else {
+                    "a plain value"
+                };
+                let fault = format!(
+                    "its greeting has {kind} as capabilities.{name}, where an object belongs"
+                );
+                return Err(Failure::Malformed(fault));
+            }
         }
         if !LEGACY_PROTOCOLS.contains(&protocol) && protocol != OLDEST_PROTOCOL {
             self.seen.note(Oddity::UnknownVersion(protocol.into()));
@@ -266,13 +282,19 @@ impl<'a, C: Channel> Session<'a, C> {
                 Some(replied_to) if replied_to < id => {}
                 // Only one request has been sent, so this is its reply whatever its id.
                 _ if self.seen.stage == Stage::Discovery => return self.result_of(message),
-                _ => self.seen.note(Oddity::StrayReply),
+                _ => {
+                    self.seen.note(Oddity::StrayReply);
+                    self.seen.stray_reply = Some(describe_stray(&message));
+                }
             }
         }
     }
 
     async fn send(&mut self, message: &Value) -> Result<(), Failure> {
         log_sent(message);
+        if let Some(method) = message["method"].as_str() {
+            self.seen.step = method.into();
+        }
         self.channel.send(message).await
     }
 
@@ -346,6 +368,14 @@ fn numeric_id(reply: &Value) -> Option<u64> {
     match &reply["id"] {
         Value::String(id) => id.parse().ok(),
         id => id.as_u64(),
+    }
+}
+
+fn describe_stray(reply: &Value) -> String {
+    let id = excerpt(reply["id"].to_string().as_bytes());
+    match &reply["error"] {
+        Value::Null => format!("the id {id}"),
+        error => format!("the id {id} and the error: {}", rpc_error(error).message),
     }
 }
 

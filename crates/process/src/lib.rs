@@ -19,8 +19,8 @@ pub use excerpt::excerpt;
 pub use exit::Exit;
 pub use interruption::{heeds_hangup, interruption};
 pub use machine::{
-    account_variables, alarm, allow_many_files, is_offline, listeners, most_open_files,
-    release_memory, start_apart,
+    account_variables, alarm, allow_many_files, has_unread_input, is_offline, listeners,
+    listening_addresses, may_write, most_open_files, release_memory, start_apart,
 };
 pub use stderr::StderrRecorder;
 pub use system::Listener;

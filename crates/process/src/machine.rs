@@ -47,3 +47,18 @@ pub fn account_variables() -> Vec<(String, String)> {
 pub fn listeners(port: u16) -> Option<Vec<Listener>> {
     CURRENT.listeners(port)
 }
+
+/// The addresses on which anything on this machine accepts TCP connections.
+pub fn listening_addresses() -> Vec<std::net::SocketAddr> {
+    CURRENT.listening_addresses()
+}
+
+/// Whether something that was written to a child is known to lie unread.
+pub fn has_unread_input(input: &tokio::process::ChildStdin) -> bool {
+    CURRENT.has_unread_input(input)
+}
+
+/// False only where the system says that this user may not write there.
+pub fn may_write(path: &std::path::Path) -> bool {
+    CURRENT.may_write(path)
+}

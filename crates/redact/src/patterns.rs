@@ -64,7 +64,8 @@ fn assigned_secret<'a>(before: &str, name: &str, after: &'a str) -> Option<&'a s
         "=" => (rest, Syntax::Assignment),
         ":" if !rest.starts_with("//") => (rest, Syntax::Prose),
         // As in `["--token", "abc"]`.
-        "," if is_flag => (rest, Syntax::Assignment),
+        "," if is_flag && after_quotes != after => (rest, Syntax::Assignment),
+        "," if is_flag => (rest, Syntax::Prose),
         _ if is_flag && after_quotes.starts_with(' ') => (after_quotes, Syntax::Prose),
         _ => return None,
     };

@@ -43,6 +43,8 @@ pub struct Secrets {
     values: BTreeSet<String>,
     /// Those of them that are credentials, which are also hidden in pieces.
     credentials: BTreeSet<String>,
+    /// The names of variables, which a report shows in any case.
+    names: BTreeSet<String>,
 }
 
 impl Secrets {
@@ -81,6 +83,7 @@ impl Secrets {
 
     /// Adds a variable of an entry, unless it is plainly harmless.
     pub fn add_variable(&mut self, name: &str, value: &str) {
+        self.names.insert(name.into());
         self.add_field(name, value);
         if !is_harmless(name, value) {
             self.add_suspect(value);
@@ -139,8 +142,8 @@ impl Secrets {
         let uncommon_values = self
             .values
             .iter()
-            .filter(|value| !value.split(' ').all(is_common_word));
-        Masker::new(uncommon_values, self.credentials.iter())
+            .filter(|value| !value.split(' ').all(is_common_word) && !self.names.contains(*value));
+        Masker::new(uncommon_values, self.credentials.difference(&self.names))
     }
 
     fn add_credential(&mut self, value: &str) {

@@ -260,7 +260,13 @@ impl Prose<'_> {
         };
         let place = self.quoted(place);
         let message = self.quoted(&finding.message);
-        let mut lines = vec![format!("{label} ({}) at {place}: {message}", finding.code)];
+        let doubt = finding
+            .doubt()
+            .map_or(String::new(), |doubt| format!(", {doubt}"));
+        let mut lines = vec![format!(
+            "{label} ({}{doubt}) at {place}: {message}",
+            finding.code
+        )];
         if let Some(hint) = &finding.hint {
             lines.push(format!(
                 "{}: {}",

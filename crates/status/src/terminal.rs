@@ -97,7 +97,10 @@ fn cause(entry: &Entry) -> String {
 }
 
 fn finding(finding: &Finding, place: &str) -> String {
-    let code = paint(DIM, format!("[{}]", finding.code));
+    let doubt = finding
+        .doubt()
+        .map_or(String::new(), |doubt| format!(" ({doubt})"));
+    let code = paint(DIM, format!("[{}]{doubt}", finding.code));
     let mut text = format!(
         "  {} {code}\n    --> {place}\n",
         paint(BOLD, &finding.message)

@@ -66,6 +66,8 @@ pub enum Quirk {
     /// A null description, `true` as a property's schema, or a `required` or `properties` of the wrong type at the top.
     LooseField,
     InvalidSchema,
+    /// An `outputSchema` whose type is not `object`, or that refers to a part which it lacks.
+    BadOutputSchema,
     /// A keyword that gives a schema its structure has a value of another type, such as `required: true`.
     MisshapenKeyword,
     OddPropertyName,

@@ -117,6 +117,8 @@ pub struct ProcessFacts {
     /// The folders of the agent's `PATH`, with `{terminal}`, `{login}` (a login shell's) and `{desktop}` (the
     /// system's). It is the terminal's if left out.
     pub path: Option<Fact<Texts>>,
+    /// Those folders of `path` that the agent has been seen with only now and then.
+    pub unsure_path: Vec<String>,
     /// Whether the entry's `PATH` goes after the inherited one, rather than replacing it.
     pub appends_path: Fact<bool>,
     /// Candidates for the folder that a server starts in.

@@ -5,6 +5,8 @@
 use std::path::Path;
 
 use mcptend_config::Entry;
+use mcptend_launch::Lookup;
+use mcptend_model::name_key;
 
 use super::places::{ApprovedPlaces, path_in_argument};
 use super::spelling::Speller;
@@ -40,6 +42,9 @@ pub(super) fn compare(
     };
     let mut rest = &new[..];
     for (index, word) in own.iter().enumerate() {
+        if index == 0 && line.starts_with_a_label() && new.first() == own.get(1) {
+            continue;
+        }
         match line.rest_after(index, rest) {
             Some(following) => rest = following,
             None if line.is_attachment(index) => {}
@@ -106,7 +111,13 @@ impl Line<'_> {
     fn is_same_word(&self, index: usize, new: &str) -> bool {
         let own = self.speller.meaning(self.own[index]);
         let new = self.speller.meaning(new);
-        if own == new {
+        if own == new || (index > 0 && self.speller.only_corrects(&own, &new)) {
+            return true;
+        }
+        let real_path = |word: &str| self.machine.real_path(Path::new(word));
+        if Path::new(&own).is_absolute()
+            && real_path(&own).is_some_and(|real| real == Path::new(&new))
+        {
             return true;
         }
         let platform = self.speller.entry.host().platform;
@@ -143,6 +154,20 @@ impl Line<'_> {
         }
         let tail = own.strip_prefix(".").unwrap_or(own);
         own.is_relative() && tail.file_name().is_some() && new.ends_with(tail)
+    }
+
+    /// Whether the command is no program, and only repeats the server's name. Any other word there may be a sandbox
+    /// that is not installed.
+    fn starts_with_a_label(&self) -> bool {
+        let entry = self.speller.entry;
+        let label = name_key(self.own[0]);
+        let package = self.own.iter().skip(2).find(|word| !word.starts_with('-'));
+        let mut package_words = package
+            .into_iter()
+            .flat_map(|package| package.split(['@', '/', '-', '_']));
+        let is_name =
+            name_key(&entry.name) == label || package_words.any(|word| name_key(word) == label);
+        is_name && self.machine.lookup_entry(entry) == Some(Lookup::Missing)
     }
 
     /// Whether the word at `index` names the program, which may follow `cmd /c`.

@@ -47,7 +47,9 @@ fn is_same_server(own: &Url, new: &Url) -> bool {
     if is_this_machine(own) && is_this_machine(new) {
         return own.port() == new.port();
     }
-    own.origin() == new.origin()
+    let only_gains_tls =
+        new.scheme() == "https" && own.host() == new.host() && own.port() == new.port();
+    own.origin() == new.origin() || only_gains_tls
 }
 
 /// A query or a part of the path may choose a project, or make the server read-only.

@@ -92,6 +92,8 @@ impl Folders {
                     .extend(project_folders(machine, &path, &entry.host().home));
             }
             self.named.push(real(machine, &path));
+            // To name a link is to name what it leads to.
+            self.named.extend(machine.real_path(&path));
         }
     }
 

@@ -56,7 +56,7 @@ impl<'a> Gate<'a> {
             machine,
             entry,
             seen,
-            places: ApprovedPlaces::of(machine, entry),
+            places: ApprovedPlaces::of(machine, entry, seen.map_or("", |seen| &seen.stderr.text)),
         }
     }
 
@@ -215,7 +215,7 @@ impl<'a> Gate<'a> {
         Some(Concern { risk, action })
     }
 
-    /// Whether each of these variables is named in the entry, or in what the server printed.
+    /// Whether each of these variables is named in the entry, or in the server's error.
     fn are_asked_for(&self, names: &[&str]) -> bool {
         let written = self.entry.node.to_json().to_string();
         let attempt = self

@@ -23,12 +23,16 @@ pub(super) struct ApprovedPlaces<'a> {
 }
 
 impl<'a> ApprovedPlaces<'a> {
-    pub fn of(machine: &'a dyn Machine, entry: &'a Entry) -> Self {
+    pub fn of(machine: &'a dyn Machine, entry: &'a Entry, stderr: &'a str) -> Self {
         let workspace = has_approved_project(entry).then_some(&*entry.places.start);
         Self {
             machine,
             entry,
-            speller: Speller { entry, workspace },
+            speller: Speller {
+                entry,
+                workspace,
+                stderr,
+            },
             folders: OnceCell::new(),
         }
     }

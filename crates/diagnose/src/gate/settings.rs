@@ -5,6 +5,7 @@ use mcptend_model::name_key;
 
 use super::places::ApprovedPlaces;
 use super::spelling::Speller;
+use crate::address::bare_token;
 use crate::concern::Concern;
 
 /// These are the interpreter's, and limit no server, so a change to them may be tried.
@@ -47,7 +48,7 @@ fn keeps_variable(own: &Written, after: &Entry, speller: Speller<'_>) -> bool {
         // These are lists, which may grow. The places judge each new folder of a `PATH`.
         "PATH" => new.text.ends_with(&own.text) || speller.is_same(&own.text, &new.text),
         "WSLENV" => new.text.starts_with(own.text.trim_matches(':')),
-        _ => speller.is_same(&own.text, &new.text),
+        _ => speller.is_same(&own.text, &new.text) || speller.only_corrects(&own.text, &new.text),
     };
     let is_it = |new: &Written| name_key(new.name()) == name_key(own.name()) && has_its_value(new);
     after.spec.env.iter().any(is_it) || is_passed_by_name(own, after)
@@ -55,8 +56,8 @@ fn keeps_variable(own: &Written, after: &Entry, speller: Speller<'_>) -> bool {
 
 fn keeps_header(own: &Written, after: &Entry, speller: Speller<'_>) -> bool {
     let is_it = |new: &Written| {
-        let token = new.text.strip_prefix("Bearer ").unwrap_or(&new.text);
-        let has_its_value = speller.is_same(&own.text, &new.text) || own.text == token;
+        let has_its_value =
+            speller.is_same(&own.text, &new.text) || bare_token(&own.text) == bare_token(&new.text);
         new.name() == own.name() && has_its_value
     };
     after.spec.headers.iter().any(is_it) || is_passed_by_name(own, after)

@@ -4,12 +4,17 @@ use std::path::Path;
 
 use mcptend_config::{ALL_FORMS, Entry, Mention, Node, replace};
 
+use crate::address::with_scheme;
+use crate::output::has_word;
+
 /// Reduces the texts of one entry to a form in which they can be compared.
 #[derive(Clone, Copy)]
 pub(super) struct Speller<'a> {
     pub entry: &'a Entry,
     /// What `${workspaceFolder}` stands for. Outside an approved project it is wherever the user happens to be.
     pub workspace: Option<&'a Path>,
+    /// What the server printed when it was started as its entry has it.
+    pub stderr: &'a str,
 }
 
 impl Speller<'_> {
@@ -26,6 +31,19 @@ impl Speller<'_> {
 
     pub fn is_same(&self, first: &str, second: &str) -> bool {
         first == second || self.meaning(first) == self.meaning(second)
+    }
+
+    /// Whether a value has only gained its scheme, or the capitals in which the server has spelt it.
+    pub fn only_corrects(&self, own: &str, new: &str) -> bool {
+        let (own, new) = match (own.split_once('='), new.split_once('=')) {
+            (Some((own_option, own)), Some((new_option, new))) if own_option == new_option => {
+                (own, new)
+            }
+            _ => (own, new),
+        };
+        let is_word = own.chars().all(|character| character.is_ascii_alphabetic());
+        let is_recased = is_word && own.eq_ignore_ascii_case(new) && has_word(self.stderr, new);
+        is_recased || with_scheme(own).is_some_and(|url| url == new)
     }
 
     /// The meaning of every text in the entry, and of each of their words. It does not go by the agent's schema, so it

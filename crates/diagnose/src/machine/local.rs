@@ -2,10 +2,12 @@
 
 #![expect(clippy::disallowed_methods, reason = "all of the crate's I/O is here")]
 
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use mcptend_config::{Entry, Places};
 use mcptend_launch::{Header, Lookup, Process, Start, Variables, is_executable};
+use mcptend_process::Listener;
 
 use super::{FileInfo, FileKind, Machine};
 
@@ -60,6 +62,18 @@ impl Machine for LocalMachine {
 
     fn glob(&self, places: &Places, template: &str) -> Vec<PathBuf> {
         places.paths(template)
+    }
+
+    fn may_write(&self, path: &Path) -> bool {
+        mcptend_process::may_write(path)
+    }
+
+    fn listening_addresses(&self) -> Vec<SocketAddr> {
+        mcptend_process::listening_addresses()
+    }
+
+    fn listener(&self, port: u16) -> Option<Listener> {
+        mcptend_process::listeners(port)?.into_iter().next()
     }
 
     fn user_config(&self, places: &Places) -> Option<PathBuf> {

@@ -1,10 +1,12 @@
 //! A made-up machine for tests.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use mcptend_config::Places;
 use mcptend_launch::{Header, Lookup, Process, Start, Variables};
+use mcptend_process::Listener;
 
 use super::{FileInfo, FileKind, Machine};
 
@@ -129,6 +131,18 @@ impl Machine for MemoryMachine {
 
     fn glob(&self, places: &Places, template: &str) -> Vec<PathBuf> {
         places.path(template).into_iter().collect()
+    }
+
+    fn may_write(&self, path: &Path) -> bool {
+        self.exists(path)
+    }
+
+    fn listening_addresses(&self) -> Vec<SocketAddr> {
+        Vec::new()
+    }
+
+    fn listener(&self, _: u16) -> Option<Listener> {
+        None
     }
 
     fn user_config(&self, _: &Places) -> Option<PathBuf> {

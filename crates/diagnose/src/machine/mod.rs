@@ -7,12 +7,14 @@ mod local;
 #[cfg(test)]
 mod memory;
 
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use local::LocalMachine;
 use mcptend_config::{Entry, Places};
 use mcptend_launch::{Header, Lookup, Process, Start, Variables};
+use mcptend_process::Listener;
 #[cfg(test)]
 pub(crate) use memory::MemoryMachine;
 
@@ -47,6 +49,15 @@ pub trait Machine: Sync {
 
     /// The file in which an agent keeps the user's own servers.
     fn user_config(&self, places: &Places) -> Option<PathBuf>;
+
+    /// Whether the user may change a file, or add to a folder.
+    fn may_write(&self, path: &Path) -> bool;
+
+    /// The addresses on which anything accepts TCP connections.
+    fn listening_addresses(&self) -> Vec<SocketAddr>;
+
+    /// The process that listens on a port, if it is this user's.
+    fn listener(&self, port: u16) -> Option<Listener>;
 
     fn exists(&self, path: &Path) -> bool {
         self.file_info(path).is_some()

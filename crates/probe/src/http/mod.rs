@@ -78,33 +78,47 @@ async fn add_sign_in(seen: &mut Observation, endpoint: &Endpoint, http: &Http, l
     }
 }
 
-/// Tries the first transport, and the next if the server seems to speak another. Where that gets no
-/// further, the first failure is the one that counts.
+/// Tries the first transport, and the next if the server seems to speak another. Of two failures, the one that got
+/// further counts, and else the first.
 async fn try_transports(
     transports: &[Transport],
     http: &Http,
     client: &Client,
     started: Instant,
 ) -> Observation {
-    let mut first_attempt = None;
+    let mut earlier: Option<Try> = None;
     for &transport in transports {
-        let seen = try_transport(transport, http, client, started).await;
-        let Some(failure) = &seen.failure else {
-            return seen;
+        let latest = try_transport(transport, http, client, started).await;
+        let Some(failure) = &latest.seen.failure else {
+            return latest.seen;
         };
-        let has_reached_the_server = seen.stage >= Stage::Listing || failure.is_unauthorized();
-        if has_reached_the_server {
-            return seen;
+        if latest.seen.stage >= Stage::Listing {
+            return latest.seen;
         }
-        if let Some(first_attempt) = first_attempt {
-            return first_attempt;
+        if let Some(earlier) = earlier {
+            let found_nothing = matches!(&earlier.seen.failure, Some(Failure::Status(status)) if matches!(status.code, 404 | 405));
+            let only_stream_opened = found_nothing && latest.seen.lacks_endpoint_event;
+            let got_further =
+                latest.was_understood || only_stream_opened || failure.is_unauthorized();
+            return if got_further && !earlier.was_understood {
+                latest.seen
+            } else {
+                earlier.seen
+            };
         }
-        if !suggests_another_transport(failure) {
-            return seen;
+        if failure.is_unauthorized() || !suggests_another_transport(failure) {
+            return latest.seen;
         }
-        first_attempt = Some(seen);
+        earlier = Some(latest);
     }
-    first_attempt.unwrap_or_default()
+    earlier.map(|earlier| earlier.seen).unwrap_or_default()
+}
+
+/// What came of one transport.
+struct Try {
+    seen: Observation,
+    /// Whether the server has shown that it speaks this transport.
+    was_understood: bool,
 }
 
 fn suggests_another_transport(failure: &Failure) -> bool {
@@ -120,18 +134,27 @@ async fn try_transport(
     http: &Http,
     client: &Client,
     started: Instant,
-) -> Observation {
-    let mut seen = if transport == Transport::Sse {
+) -> Try {
+    let mut tried = if transport == Transport::Sse {
         let mut channel = Sse::new(http.clone());
-        run_session(&mut channel, client, Discovery::Never, started).await
+        let mut seen = run_session(&mut channel, client, Discovery::Never, started).await;
+        seen.message_path = channel.message_path();
+        seen.lacks_endpoint_event = channel.is_open() && !channel.has_announced;
+        Try {
+            seen,
+            was_understood: channel.has_announced,
+        }
     } else {
         let mut channel = Streamable::new(http.clone(), client.sends_protocol_header);
         let seen = run_session(&mut channel, client, client.discovery, started).await;
         channel.end_session().await;
-        seen
+        Try {
+            was_understood: seen.step == "notifications/initialized",
+            seen,
+        }
     };
-    seen.transport = Some(transport);
-    seen
+    tried.seen.transport = Some(transport);
+    tried
 }
 
 async fn run_session(

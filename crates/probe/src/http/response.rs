@@ -16,6 +16,18 @@ pub(super) const JSON: &str = "application/json";
 /// A body that only explains a failure is not worth waiting for.
 const ERROR_BODY_TIMEOUT: Duration = Duration::from_millis(500);
 
+/// The headers that tell who has turned a request down, and why. No other is kept, since it may hold a cookie.
+const TELLING_HEADERS: [&str; 8] = [
+    "allow",
+    "cf-mitigated",
+    "retry-after",
+    "server",
+    "x-amzn-errortype",
+    "x-amzn-waf-action",
+    "x-deny-reason",
+    "x-vercel-mitigated",
+];
+
 /// Words in the text of an error, and the fault that each shows. The first match wins.
 const FAULT_WORDS: [(&str, NetworkFault); 5] = [
     ("tunnel", NetworkFault::Proxy),
@@ -42,10 +54,21 @@ pub(super) async fn require_success(response: Response) -> Result<Response, Fail
     }
     Err(Failure::Status(Status {
         code: response.status().as_u16(),
+        headers: telling_headers(&response),
         challenge: header(&response, WWW_AUTHENTICATE).map(str::to_owned),
         body: error_body(response).await,
         sign_in: SignIn::Unknown,
     }))
+}
+
+fn telling_headers(response: &Response) -> Vec<(&'static str, String)> {
+    let mut found = Vec::new();
+    for name in TELLING_HEADERS {
+        if let Some(value) = response.headers().get(name) {
+            found.push((name, excerpt(value.as_bytes())));
+        }
+    }
+    found
 }
 
 /// The failure for a response of a type that the transport does not use.

@@ -15,11 +15,25 @@ pub(super) struct Sse {
     http: Http,
     /// `None` until the first message is sent.
     events: Option<Events>,
+    /// Whether the server has named an address for posts, which shows that it speaks this transport.
+    pub has_announced: bool,
 }
 
 impl Sse {
     pub fn new(http: Http) -> Self {
-        Self { http, events: None }
+        Self {
+            http,
+            events: None,
+            has_announced: false,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.events.is_some()
+    }
+
+    pub fn message_path(&self) -> Option<String> {
+        self.has_announced.then(|| self.http.url.path().into())
     }
 
     /// Opens the stream, and points the client at the address for posts.
@@ -31,14 +45,20 @@ impl Sse {
                 break event.data.unwrap_or_default();
             }
         };
+        self.has_announced = true;
         match self.http.url.join(announced.trim()) {
             // The posts carry the entry's headers, which must reach no other origin.
             Ok(url) if url.origin() == self.http.url.origin() => {
                 self.http.url = url;
                 Ok(())
             }
-            _ => Err(Failure::Malformed(
-                "it asks for messages to be sent to another host".into(),
+            Ok(url) => Err(Failure::Malformed(format!(
+                "its endpoint event asks for messages at another origin, {}, which agents refuse; behind a proxy, \
+                it must be told its public address",
+                url.origin().ascii_serialization()
+            ))),
+            Err(_) => Err(Failure::Malformed(
+                "its endpoint event holds no address".into(),
             )),
         }
     }

@@ -5,7 +5,7 @@ mod decoder;
 use std::time::{Duration, Instant};
 
 use mcptend_launch::{Client, Discovery, Framing, Process, Transport};
-use mcptend_process::{Child, StderrRecorder};
+use mcptend_process::{Child, StderrRecorder, has_unread_input};
 use serde_json::Value;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStdin, ChildStdout};
@@ -27,7 +27,9 @@ const LATE_REPLY_ATTEMPTS: usize = 10;
 pub(crate) async fn probe(process: &Process, client: &Client, load: &Load) -> Observation {
     let first = run(process, client, client.discovery, load).await;
     let has_quit = matches!(first.failure, Some(Failure::Exited(_) | Failure::HungUp));
-    if first.stage != Stage::Discovery || !has_quit {
+    // A server may answer `server/discover` with an error first, and quit only then.
+    let was_asked_to_discover = matches!(client.discovery, Discovery::First(_));
+    if !has_quit || !was_asked_to_discover || first.stage > Stage::Handshake {
         return first;
     }
     // Some older servers quit on a first request that they do not know, so agents start them again.
@@ -134,6 +136,7 @@ impl Pipes {
         let server = self.child.tree();
         silence.ports = server.listening_ports();
         silence.busy = server.is_busy();
+        silence.left_input_unread = self.stdin.as_ref().is_some_and(has_unread_input);
         silence.unfinished = self.decoder.unfinished();
         self.close_input();
         silence.answered_at_exit = self.answers_at_exit(!silence.busy).await;

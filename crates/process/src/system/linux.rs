@@ -104,6 +104,16 @@ impl System for Linux {
             .collect()
     }
 
+    fn listening_addresses(&self) -> Vec<std::net::SocketAddr> {
+        listening_sockets()
+            .map(|socket| socket.local_address)
+            .collect()
+    }
+
+    fn has_unread_input(&self, input: &tokio::process::ChildStdin) -> bool {
+        rustix::io::ioctl_fionread(input).is_ok_and(|bytes| bytes > 0)
+    }
+
     /// A shell starts the program and exits. We adopt no orphans for that moment, so the program
     /// does not become our child.
     fn start_apart(&self, command: &mut std::process::Command) -> io::Result<()> {
@@ -207,8 +217,11 @@ fn own_listener(socket: &TcpNetEntry) -> Option<Listener> {
     if holder.uid().ok()? != process::getuid().as_raw() {
         return None;
     }
-    let folder = holder.cwd().ok()?;
-    Some(Listener { folder })
+    Some(Listener {
+        folder: holder.cwd().ok()?,
+        pid: holder.pid.try_into().ok()?,
+        program: holder.stat().ok()?.comm,
+    })
 }
 
 fn has_default_ipv6_route() -> bool {

@@ -62,6 +62,10 @@ impl System for Macos {
         ports::listeners(port)
     }
 
+    fn listening_addresses(&self) -> Vec<std::net::SocketAddr> {
+        ports::addresses()
+    }
+
     fn allow_many_files(&self) {
         let mut limit = getrlimit(Resource::Nofile);
         let wanted = MOST_FILES.min(limit.maximum.unwrap_or(MOST_FILES));

@@ -53,6 +53,9 @@ impl From<Signal> for rustix::process::Signal {
 pub struct Listener {
     /// Its working folder.
     pub folder: PathBuf,
+    pub pid: u32,
+    /// The name of its program.
+    pub program: String,
 }
 
 /// Each `pid` is a running child of ours, and stands for its descendants too. The methods from
@@ -76,6 +79,13 @@ pub(crate) trait System {
     }
 
     fn listeners(&self, port: u16) -> Option<Vec<Listener>>;
+
+    fn listening_addresses(&self) -> Vec<std::net::SocketAddr>;
+
+    /// Only Linux tells the writing end of a pipe.
+    fn has_unread_input(&self, _input: &tokio::process::ChildStdin) -> bool {
+        false
+    }
 
     fn start_apart(&self, command: &mut std::process::Command) -> io::Result<()> {
         let mut child = command.spawn()?;
@@ -104,6 +114,16 @@ pub(crate) trait System {
     #[cfg(not(unix))]
     fn most_open_files(&self) -> usize {
         UNLIMITED_FILES
+    }
+
+    #[cfg(unix)]
+    fn may_write(&self, path: &std::path::Path) -> bool {
+        rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
+    }
+
+    #[cfg(not(unix))]
+    fn may_write(&self, _path: &std::path::Path) -> bool {
+        true
     }
 
     fn account_variables(&self) -> Vec<(String, String)> {

@@ -1,6 +1,7 @@
 //! Who listens on which TCP port, for macOS and Windows.
 
 use std::collections::BTreeSet;
+use std::net::SocketAddr;
 
 use listeners::{Protocol, SocketState};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, UpdateKind};
@@ -8,7 +9,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, UpdateKind};
 use super::Listener;
 
 struct ListeningSocket {
-    port: u16,
+    address: SocketAddr,
     pid: u32,
 }
 
@@ -18,10 +19,15 @@ fn listening_sockets() -> Option<Vec<ListeningSocket>> {
         .into_iter()
         .filter(|socket| socket.protocol == Protocol::TCP && socket.state == SocketState::Listen)
         .map(|socket| ListeningSocket {
-            port: socket.socket.port(),
+            address: socket.socket,
             pid: socket.process.pid,
         });
     Some(sockets.collect())
+}
+
+pub(super) fn addresses() -> Vec<SocketAddr> {
+    let sockets = listening_sockets().unwrap_or_default();
+    sockets.iter().map(|socket| socket.address).collect()
 }
 
 /// The ports on which any of these processes listens, in ascending order.
@@ -30,7 +36,7 @@ pub(super) fn held_by(pids: &BTreeSet<u32>) -> Vec<u16> {
         .unwrap_or_default()
         .iter()
         .filter(|socket| pids.contains(&socket.pid))
-        .map(|socket| socket.port)
+        .map(|socket| socket.address.port())
         .collect();
     ports.into_iter().collect()
 }
@@ -39,7 +45,7 @@ pub(super) fn held_by(pids: &BTreeSet<u32>) -> Vec<u16> {
 pub(super) fn listeners(port: u16) -> Option<Vec<Listener>> {
     let holders: Vec<Pid> = listening_sockets()?
         .iter()
-        .filter(|socket| socket.port == port)
+        .filter(|socket| socket.address.port() == port)
         .map(|socket| Pid::from_u32(socket.pid))
         .collect();
     let myself = Pid::from_u32(std::process::id());
@@ -52,8 +58,11 @@ pub(super) fn listeners(port: u16) -> Option<Vec<Listener>> {
         if holder.user_id() != Some(user) {
             return None;
         }
-        let folder = holder.cwd()?.into();
-        listeners.push(Listener { folder });
+        listeners.push(Listener {
+            folder: holder.cwd()?.into(),
+            pid: pid.as_u32(),
+            program: holder.name().to_string_lossy().into_owned(),
+        });
     }
     Some(listeners)
 }
@@ -73,6 +82,7 @@ fn read_users_and_folders(pids: BTreeSet<Pid>) -> Option<sysinfo::System> {
 fn a_port_leads_to_its_holder_and_back() {
     let socket = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = socket.local_addr().unwrap().port();
+    assert!(addresses().contains(&socket.local_addr().unwrap()));
     assert!(held_by(&[std::process::id()].into()).contains(&port));
     assert_eq!(
         listeners(port).unwrap()[0].folder.canonicalize().ok(),

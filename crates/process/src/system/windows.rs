@@ -87,6 +87,10 @@ impl System for Windows {
         ports::listeners(port)
     }
 
+    fn listening_addresses(&self) -> Vec<std::net::SocketAddr> {
+        ports::addresses()
+    }
+
     fn account_variables(&self) -> Vec<(String, String)> {
         let block = account_block().unwrap_or_default();
         block

@@ -1,7 +1,7 @@
 //! One finding, as a compiler would print it.
 
 use anstyle::Style;
-use mcptend_model::{Confidence, Finding, Severity, Snippet};
+use mcptend_model::{Finding, Severity, Snippet};
 use unicode_width::UnicodeWidthChar;
 
 use super::style::{AMBER, BLUE, BOLD, GREEN, RED, paint};
@@ -14,8 +14,8 @@ pub fn finding(finding: &Finding, alike: &[&Finding]) -> String {
         Severity::Info => (BLUE, "note"),
     };
     let mut title = paint(style.bold(), format!("{word}[{}]", finding.code));
-    if finding.confidence == Confidence::Possible {
-        title += " (suspected)";
+    if let Some(doubt) = finding.doubt() {
+        title += &format!(" ({doubt})");
     }
     let number = finding
         .line()

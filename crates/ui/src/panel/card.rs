@@ -20,6 +20,8 @@ use crate::view::View;
 /// The space between the boxes of two problems.
 const PROBLEM_GAP: f32 = 16.0;
 
+const LONGEST_HEADLINE: usize = 160;
+
 impl Panel {
     pub(super) fn card_page(&mut self, ui: &mut Ui, view: &View, server: &Server) {
         let subtitle = sentence(&server.health_by_agent());
@@ -202,7 +204,17 @@ fn failure_box(ui: &mut Ui, view: &View, entries: &[&Entry], names_agents: bool)
             let agents: Vec<&str> = entries.iter().map(|entry| &*entry.label).collect();
             aside(ui, format!("In {}", agents.join(", ")));
         }
-        heading(ui, sentence(&reason), 13.0);
+        // A long reason ends in the server's own error, which is no headline.
+        match reason.split_once(": ") {
+            Some((headline, error)) if reason.len() > LONGEST_HEADLINE => {
+                heading(ui, sentence(&format!("{headline}:")), 13.0);
+                aside(ui, error);
+            }
+            _ => heading(ui, sentence(&reason), 13.0),
+        }
+        if let Some(doubt) = cause_of(entry).and_then(Finding::doubt) {
+            aside(ui, format!("This cause is {doubt}, and not proven."));
+        }
         if let Some(hint) = hint {
             body(ui, sentence(hint));
         }

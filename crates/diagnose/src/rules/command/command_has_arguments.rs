@@ -109,6 +109,6 @@ mod tests {
             .is_quiet();
         scene("cursor", r#"{"command": "<python> <server>"}"#)
             .doctor()
-            .is_quiet();
+            .has_state("fine");
     }
 }

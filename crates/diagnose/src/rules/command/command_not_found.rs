@@ -1,11 +1,12 @@
 //! A bare command that is nowhere to be found.
 
+use mcptend_config::Edit;
 use mcptend_launch::{Platform, Process};
 use mcptend_model::{Kind, Severity};
 
 use super::{can_run, how_to_install, is_path, meant_path, missing_command};
 use crate::changes::{self, rewrite};
-use crate::invocation::program_name;
+use crate::invocation::{is_launcher, program_name};
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
 
@@ -38,6 +39,26 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
         return Some(note.at(written.place.span).trying(edits).safe().local());
     }
     let message = format!("the command {name} is not installed, or not on the PATH");
+    if let Some(first) = entry.spec.args.first()
+        && is_launcher(&program_name(&first.text))
+        && can_run(evidence.machine, process, &first.text)
+    {
+        let hint = format!(
+            "if the first argument, {}, is the real command, move it there",
+            first.text
+        );
+        let edits = vec![
+            Edit::Remove(first.place.keys.clone()),
+            rewrite(written, &first.text),
+        ];
+        return Some(
+            RULE.note(message, hint)
+                .at(written.place.span)
+                .trying(edits)
+                .safe()
+                .local(),
+        );
+    }
     let note = match meant_command(evidence, process) {
         Some(better) => RULE
             .note(message, format!("make the command {better}"))
@@ -84,6 +105,21 @@ mod tests {
         .doctor()
         .finds(RULE.code, "only Windows has it")
         .is_cured_by_fix();
+    }
+
+    #[test]
+    fn a_label_before_the_command_is_dropped_and_a_sandbox_is_not() {
+        let with = |command: &str| {
+            scene(
+                "codex",
+                &format!(r#"{{"command": "{command}", "args": ["<home>/npx", "papers-mcp@1.0"]}}"#),
+            )
+            .file("~/npx", "#!/bin/sh\nexec <server>\n")
+            .doctor()
+            .finds(RULE.code, "first argument")
+        };
+        with("papers").is_cured_by_fix();
+        with("jail").is_cured_on_review(RULE.code);
     }
 
     #[test]

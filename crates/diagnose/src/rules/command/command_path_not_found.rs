@@ -13,6 +13,7 @@ use super::{
 use crate::changes::rewrite;
 use crate::invocation::{find_elsewhere, is_launcher, program_name};
 use crate::rule::Check;
+use crate::twins::{at_other_depth, twin_path};
 use crate::{Evidence, Note, Rule};
 
 pub static RULE: Rule = Rule {
@@ -55,6 +56,14 @@ fn explain(evidence: &Evidence<'_>, written: &Written, process: &Process, path: 
     }
     if let Some(note) = foreign_path(evidence, &RULE, "command", written) {
         return note;
+    }
+    if let Some(twin) =
+        twin_path(evidence.machine, path).or_else(|| at_other_depth(evidence.machine, path))
+    {
+        let hint = format!("did you mean {}?", twin.display());
+        return RULE
+            .note(message, hint)
+            .trying(vec![rewrite(written, twin.to_string_lossy())]);
     }
     let hint = build_advice(evidence.machine, path)
         .unwrap_or("correct the path, or install the server again".into());

@@ -3,7 +3,9 @@
 use mcptend_config::Edit;
 use mcptend_model::{Kind, Severity};
 
+use crate::changes::rewrite;
 use crate::rule::Check;
+use crate::twins::twin_path;
 use crate::{Evidence, Note, Rule, Weight};
 
 pub static RULE: Rule = Rule {
@@ -38,10 +40,20 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
             folder.display()
         )
     };
+    let (hint, edit) = match twin_path(machine, folder) {
+        Some(twin) => (
+            format!("did you mean {}?", twin.display()),
+            rewrite(written, twin.to_string_lossy()),
+        ),
+        None => (
+            "correct it, or remove it".into(),
+            Edit::Remove(written.place.keys.clone()),
+        ),
+    };
     let mut note = RULE
-        .note(message, "correct it, or remove it")
+        .note(message, hint)
         .at(written.place.span)
-        .trying(vec![Edit::Remove(written.place.keys.clone())])
+        .trying(vec![edit])
         .safe_if(is_empty);
     note.is_local = !is_empty && !folder.starts_with(&entry.places.project);
     if *entry.agent.process.ignores_missing_cwd {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use mcptend_config::Written;
+use mcptend_config::{Edit, Written};
 use mcptend_model::{Kind, Severity};
+use mcptend_redact::could_be_secret;
 
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
@@ -21,6 +22,8 @@ pub static RULE: Rule = Rule {
     cure: "Give each argument an item of its own.",
 };
 
+const HINT: &str = "give each argument an item of its own";
+
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let Some(invocation) = Invocation::of(evidence.entry) else {
         return Vec::new();
@@ -29,7 +32,23 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
         return Vec::new();
     }
     let args = evidence.entry.spec.args.iter();
-    args.filter_map(|arg| inspect(evidence, arg)).collect()
+    let mut notes: Vec<Note> = args.filter_map(|arg| inspect(evidence, arg)).collect();
+    // The last goes first, so that the others keep their indexes.
+    let all_edits: Vec<Edit> = notes
+        .iter()
+        .rev()
+        .filter_map(Note::edits)
+        .flatten()
+        .cloned()
+        .collect();
+    if notes.len() > 1 {
+        let together = RULE.note(
+            "several items hold more than one argument each, and no shell splits them",
+            HINT,
+        );
+        notes.push(together.trying(all_edits).safe().weighing(Weight::Guess));
+    }
+    notes
 }
 
 fn inspect(evidence: &Evidence<'_>, arg: &Written) -> Option<Note> {
@@ -43,18 +62,23 @@ fn inspect(evidence: &Evidence<'_>, arg: &Written) -> Option<Note> {
         changes::insert_after(entry, arg, rest)?,
         rewrite(arg, first),
     ];
-    let hint = "give each an item of its own";
+
     let is_flag = first.starts_with('-') && !first.contains('=');
     let note = if is_flag {
         let key = arg.name();
-        let message = format!(
-            "{first} and what follows it share one item of \"{key}\", and no shell splits them"
-        );
-        RULE.note(message, hint).weighing(Weight::Prediction)
+        // What follows a flag may be a secret.
+        let is_secret = rest.iter().any(|word| could_be_secret(first, word));
+        let subject = if is_secret {
+            format!("{first} and what follows it")
+        } else {
+            format!("the words \"{}\"", arg.text)
+        };
+        let message = format!("{subject} share one item of \"{key}\", and no shell splits them");
+        RULE.note(message, HINT).weighing(Weight::Prediction)
     } else {
         // A word that is no flag may be the start of a secret, which a message must not hold.
         let message = "several arguments share one item, and no shell splits them";
-        RULE.note(message, hint).weighing(Weight::Guess)
+        RULE.note(message, HINT).weighing(Weight::Guess)
     };
     Some(note.at(arg.place.span).trying(edits).safe())
 }
@@ -64,6 +88,18 @@ mod tests {
     use mcptend_testkit::scene;
 
     use super::*;
+
+    #[test]
+    fn several_items_are_split_together() {
+        scene(
+            "codex",
+            r#"{"command": "<server>", "args": ["notes serve", "--zone north"]}"#,
+        )
+        .server("assert len(sys.argv) == 5; serve()")
+        .doctor()
+        .is_proven()
+        .is_cured_by_fix();
+    }
 
     #[test]
     fn it_is_reported_only_if_the_server_minds() {

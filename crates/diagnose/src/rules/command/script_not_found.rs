@@ -12,6 +12,7 @@ use super::{
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::rule::Check;
+use crate::twins::{at_other_depth, twin_path};
 use crate::{Evidence, Machine, Note, Rule};
 
 pub static RULE: Rule = Rule {
@@ -51,7 +52,10 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
 
     let from = counting_from(script, cwd);
     let message = format!("the script {script} does not exist{from}");
-    let found = meant_path(evidence, script).or_else(|| in_other_build_folder(machine, &path));
+    let found = meant_path(evidence, script)
+        .or_else(|| in_other_build_folder(machine, &path))
+        .or_else(|| twin_path(machine, &path))
+        .or_else(|| at_other_depth(machine, &path));
     let mut note = match found.zip(written) {
         Some((found, written)) => RULE
             .note(message, format!("write {}", found.display()))

@@ -11,13 +11,24 @@ pub(super) mod probe_timeout;
 pub(super) mod probe_tools_list_error;
 pub(super) mod protocol_version;
 pub(super) mod shadowed_entry;
+pub(super) mod started_through_link;
 pub(super) mod wrong_folder;
+
+const PROGRAMMING_ERROR: &str = concat!(
+    r"\b(?:NameError|AttributeError|ReferenceError|NullPointerException|NullReferenceException)\b",
+    "|Cannot read properties of|is not a function|nil pointer dereference|entered unreachable code",
+);
 
 /// A note that describes a failure without its cause, and tells the user how to look further.
 fn unexplained(attempt: &Attempt<'_>, rule: &'static Rule, message: String) -> Vec<Note> {
-    let hint = match repeat_command(attempt.entry) {
+    let mut hint = match repeat_command(attempt.entry) {
         Some(command) => format!("to watch it fail in a terminal, run: {command}"),
         None => "check the server's own logs, or ask whoever runs it".into(),
     };
+    if attempt.said(PROGRAMMING_ERROR).is_some() {
+        hint = format!(
+            "such an error is often a bug in the server, which another release may lack; {hint}"
+        );
+    }
     vec![rule.note(message, hint).weighing(Weight::Suspect)]
 }

@@ -5,6 +5,7 @@ use mcptend_probe::{Failure, LINE_LIMIT, MESSAGE_LIMIT, Stage};
 use mcptend_process::Exit;
 
 use super::unexplained;
+use crate::output::records;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
 
@@ -14,7 +15,7 @@ pub static RULE: Rule = Rule {
     kind: Kind::Fault,
     check: Check::Failure(check),
     meaning: "The server fails, and neither a rule nor an experiment explains why.",
-    why: "The finding quotes the most telling line of its output, and gives a command that repeats the launch.",
+    why: "The finding quotes its own error whole, and gives a command that repeats the launch.",
     example: "it quits with exit code 1; it says: ValueError: unknown zone",
     cure: "Run that command in a terminal, and act on what the server says.",
 };
@@ -24,21 +25,33 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     if failure.is_unauthorized() || matches!(failure, Failure::Redirected { .. }) {
         return Vec::new();
     }
-    let when = if attempt.seen.stage < Stage::Listing {
-        "before it answers"
+    let is_greeted =
+        attempt.seen.stage >= Stage::Listing || attempt.seen.step.starts_with("notifications/");
+    let when = if is_greeted {
+        "after it answers initialize, and before it lists its tools"
     } else {
-        "when asked for its tools"
+        "before it answers"
     };
     let mut quote = attempt.quote();
     if quote.is_empty() {
-        quote = ", and says nothing".into();
+        quote = last_line(attempt);
     }
     let message = match failure {
-        Failure::Exited(Exit::Code(0)) => {
-            format!("it ends normally {when}, as a command that is no server would{quote}")
+        Failure::Exited(Exit::Code(0)) if !is_greeted && attempt.error().is_none() => {
+            format!(
+                "it ends normally {when}, as a command that is no server would, or a script that never runs its server{quote}"
+            )
         }
-        Failure::Exited(Exit::Signal(9)) => {
-            format!("it is killed (signal 9) {when}, perhaps for lack of memory{quote}")
+        Failure::Exited(exit @ (Exit::Signal(9) | Exit::Code(137))) => {
+            format!("it is killed ({exit}) {when}, perhaps for lack of memory{quote}")
+        }
+        Failure::Exited(exit @ (Exit::Signal(4) | Exit::Code(132))) => {
+            format!(
+                "it crashes on an illegal instruction ({exit}) {when}, as a build for a newer processor would{quote}"
+            )
+        }
+        Failure::Exited(exit @ (Exit::Signal(11) | Exit::Code(139))) => {
+            format!("it crashes with a segmentation fault ({exit}) {when}{quote}")
         }
         Failure::Exited(exit @ Exit::Signal(_)) => format!("it crashes with {exit} {when}{quote}"),
         Failure::Exited(exit) => format!("it quits with {exit} {when}{quote}"),
@@ -50,6 +63,14 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         _ => format!("it closes the connection {when}{quote}"),
     };
     unexplained(attempt, &RULE, message)
+}
+
+/// With no error to quote, this at least shows how far it came.
+fn last_line(attempt: &Attempt<'_>) -> String {
+    match records(attempt.output()).last() {
+        Some(record) => format!(", and prints no error; its last line is: {}", record.text()),
+        None => ", and says nothing".into(),
+    }
 }
 
 #[cfg(test)]

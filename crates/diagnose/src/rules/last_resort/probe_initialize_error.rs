@@ -24,7 +24,12 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     }
     match failure {
         Failure::Refused(error) => {
-            let message = format!("it refuses the agent's greeting: {}", error.message);
+            let step = &attempt.seen.step;
+            let message = format!(
+                "it refuses the agent's greeting ({step}) with error {}{}",
+                error.code,
+                attempt.quote()
+            );
             unexplained(attempt, &RULE, message)
         }
         Failure::Malformed(fault) => vec![RULE.note(

@@ -28,7 +28,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let (task, agents_limit) = if attempt.seen.stage < Stage::Listing {
         ("answer", launch.client.start_limit)
     } else {
-        ("list its tools", launch.client.list_limit)
+        ("list its tools (tools/list)", launch.client.list_limit)
     };
 
     let seconds = silence.waited.as_secs_f32();
@@ -39,9 +39,20 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             attempt.agent()
         );
     }
-    if launch.process().is_some() {
+    if let Some(stray) = &attempt.seen.stray_reply {
+        message += &format!("; it sends a reply that matches no request, with {stray}");
+    } else if attempt.seen.lacks_endpoint_event {
+        message += "; its event stream opens and brings no endpoint event, as when a proxy buffers the stream";
+    } else if launch.process().is_none() {
+        message += &format!(
+            "; the connection is made, and no reply to {} comes",
+            attempt.seen.step
+        );
+    } else {
         message += if silence.busy {
             ", and is still busy"
+        } else if silence.left_input_unread {
+            ", and is idle and has not read its input, as when it waits for something or is not in stdio mode"
         } else {
             ", and is idle, waiting for something"
         };
@@ -55,6 +66,15 @@ mod tests {
     use mcptend_testkit::scene;
 
     use super::*;
+
+    #[test]
+    fn a_reply_with_another_id_is_named() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("serve(write=lambda reply: json.dumps(reply | {'id': 'one'}) + '\\n')")
+            .impatient()
+            .doctor()
+            .finds(RULE.code, "the id \"one\"");
+    }
 
     #[test]
     fn waiting_is_told_from_working() {

@@ -23,11 +23,11 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return Vec::new();
     }
     let reason = match failure {
-        Failure::Refused(error) => &error.message,
-        Failure::Malformed(fault) => fault,
+        Failure::Refused(error) => format!("error {}{}", error.code, attempt.quote()),
+        Failure::Malformed(fault) => fault.clone(),
         _ => return Vec::new(),
     };
-    let message = format!("it connects, and then fails to list its tools: {reason}");
+    let message = format!("it connects, and then fails to list its tools (tools/list): {reason}");
     unexplained(attempt, &RULE, message)
 }
 
@@ -46,7 +46,7 @@ mod tests {
         scene("codex", r#"{"command": "<server>"}"#)
             .server("serve(capabilities={}, errors={'tools/list': 'none'})")
             .doctor()
-            .is_quiet()
+            .finds("no-tools", "declares no tools")
             .has_state("fine");
     }
 }

@@ -26,7 +26,8 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let Some(launch) = attempt.entry.launch() else {
         return Vec::new();
     };
-    if attempt.seen.stage != Stage::Handshake {
+    // Once it has answered `initialize`, it has agreed on a version.
+    if attempt.seen.stage != Stage::Handshake || attempt.seen.step.starts_with("notifications/") {
         return Vec::new();
     }
     let named: &[String] = match failure {

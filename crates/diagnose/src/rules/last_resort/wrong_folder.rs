@@ -22,7 +22,13 @@ pub static RULE: Rule = Rule {
 };
 
 /// Files that mark the top folder of a project.
-const PROJECT_FILES: [&str; 3] = ["package.json", "pyproject.toml", ".env"];
+const PROJECT_FILES: [&str; 5] = [
+    "package.json",
+    "pyproject.toml",
+    "Gemfile",
+    "go.mod",
+    ".env",
+];
 
 /// How many folders are searched for one, from the script's own upwards.
 const PROJECT_DEPTH: usize = 3;

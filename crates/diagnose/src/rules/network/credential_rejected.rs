@@ -6,8 +6,10 @@ use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Status};
 use mcptend_redact::looks_secret;
 
-use super::quote_body;
+use super::answer::{quote_body, words_of};
+use crate::address::bare_token;
 use crate::changes::rewrite;
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
 
@@ -28,7 +30,7 @@ const REJECTED: &str = concat!(
     r"(?i)\b40[13]\b",
     "|unauthori[sz]ed",
     "|(?:invalid|bad|expired|incorrect) (?:api.?key|token|credentials)",
-    "|authentication failed",
+    "|authentication failed|invalid_(?:auth|grant|client)",
     "|token (?:has )?expired",
 );
 
@@ -40,7 +42,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return Vec::new();
     }
     let mut notes = vec![rejected_by_server(attempt.entry, status)];
-    notes.extend(missing_bearer(attempt.entry));
+    notes.extend(other_scheme(attempt.entry));
     notes
 }
 
@@ -54,42 +56,98 @@ fn rejected_by_service(attempt: &Attempt<'_>) -> Option<Note> {
     if !sets_secret && entry.spec.forwarded_env.is_empty() {
         return None;
     }
-    let line = attempt.said(REJECTED)?;
-    let message = format!("the service behind it rejects its credential: {line}");
+    let error = attempt.error().filter(|error| error.matches(REJECTED))?;
+    let message = format!("the service behind it rejects its credential: {error}");
     let note = RULE.note(message, "replace the key or token");
     Some(note.at(entry.span_of(Role::Env)).weighing(Weight::Suspect))
 }
 
 fn rejected_by_server(entry: &Entry, status: &Status) -> Note {
     let challenge = status.challenge.as_deref().unwrap_or_default();
-    let hint = if status.code == 403 || challenge.contains("insufficient_scope") {
-        "use a token with more rights or scopes"
-    } else {
-        "replace the token: it is wrong, or has expired"
-    };
-    let message = format!(
-        "the server rejects the credential that the entry sends (HTTP {}){}",
+    let mut message = format!(
+        "the server does not accept what the entry sends as its credential (HTTP {}){}",
         status.code,
         quote_body(&status.body)
     );
-    RULE.note(message, hint)
+    if challenge.contains("error") {
+        message += &format!(" ({challenge})");
+    }
+    RULE.note(message, advice(entry, status))
         .at(entry.span_of(Role::Headers))
         .weighing(Weight::Suspect)
 }
 
-/// A guess for an `Authorization` header that is one word, and so has no scheme.
-fn missing_bearer(entry: &Entry) -> Option<Note> {
-    let header = entry.spec.headers.iter().find(|header| {
-        header.name().eq_ignore_ascii_case("authorization") && !header.text.trim().contains(' ')
-    })?;
-    let edit = rewrite(header, format!("Bearer {}", header.text));
-    let note = RULE.note(
-        "the server rejects the Authorization header, which lacks the word Bearer",
-        "write Bearer and a space before the token",
+/// The form in which a credential is sent comes first, since a good one is refused for that too.
+fn advice(entry: &Entry, status: &Status) -> String {
+    let challenge = status.challenge.as_deref().unwrap_or_default();
+    let words = words_of(&status.body);
+    let Some(endpoint) = entry.endpoint() else {
+        return String::new();
+    };
+    let is_sent = |header: &str| {
+        endpoint
+            .headers
+            .names()
+            .any(|name| name.eq_ignore_ascii_case(header))
+    };
+    let authorization = endpoint
+        .headers
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case("authorization"));
+    let authorization = authorization.map_or("", |(_, value)| value);
+    let query = endpoint
+        .url
+        .expose()
+        .split_once('?')
+        .map_or("", |(_, query)| query);
+    let named_headers = pattern!(r"(?i)\b(?:x-[\w-]+|authorization(?: header))").find_iter(&words);
+    let mut wanted = named_headers.map(|name| name.as_str().trim_end_matches(" header"));
+    let saw_none = pattern!(
+        r"(?i)\b(?:no|missing|without)\b.{0,20}(?:token|key|header|credential)|(?:token|key|header) (?:is )?(?:missing|required)"
     );
+
+    if query.contains('+') {
+        "a + in the URL's query is read as a space: percent-encode it as %2B".into()
+    } else if pattern!("(?i)^(?:bearer +){2}").is_match(authorization) {
+        "the Authorization header has the word Bearer twice: remove one".into()
+    } else if let Some(header) = wanted.find(|header| !is_sent(header)) {
+        format!("it asks for the header {header}, which the entry does not send")
+    } else if challenge.starts_with("Basic") && !authorization.starts_with("Basic") {
+        "it, or a proxy in front of it, asks for Basic authentication, which the entry does not send".into()
+    } else if saw_none.is_match(&words) && !words.contains("invalid") {
+        "it sees no credential: it wants another header or scheme, or a proxy drops the Authorization header on the way".into()
+    } else if challenge.contains("insufficient_scope")
+        || pattern!("(?i)scope|permission").is_match(&words)
+    {
+        "use a token with more rights or scopes".into()
+    } else if status.code == 403 {
+        "check that the token is meant for this server, and what it may do".into()
+    } else if pattern!("(?i)expired|revoked|invalid").is_match(&format!("{words}{challenge}")) {
+        "replace the token, or check that it is of the kind that this server takes".into()
+    } else {
+        "it does not say why: check whether the token is still valid, and in which header the server wants it".into()
+    }
+}
+
+/// A guess for an `Authorization` header that has no scheme, or another than `Bearer`.
+fn other_scheme(entry: &Entry) -> Option<Note> {
+    let mut headers = entry.spec.headers.iter();
+    let header = headers.find(|header| header.name().eq_ignore_ascii_case("authorization"))?;
+    let token = bare_token(&header.text);
+    let better = format!("Bearer {token}");
+    if better == header.text || token.contains(' ') {
+        return None;
+    }
+    let fault = if token == header.text {
+        "lacks the word Bearer"
+    } else {
+        "does not start with the one word Bearer, spelt with a capital"
+    };
+    let message = format!("the server rejects the Authorization header, which {fault}");
+    let note = RULE.note(message, "write Bearer and a space before the token");
     Some(
         note.at(header.place.span)
-            .trying(vec![edit])
+            .trying(vec![rewrite(header, better)])
             .safe()
             .weighing(Weight::Guess),
     )
@@ -114,9 +172,12 @@ mod tests {
             .doctor()
         };
         sending("Bearer ${env:OLD}")
-            .finds(RULE.code, "expired")
+            .finds(RULE.code, "still valid")
             .has_state("broken")
             .hides("made-up-5678");
+        sending("bearer ${env:T}")
+            .finds(RULE.code, "capital")
+            .is_cured_by_fix();
         sending("${env:T}")
             .finds(RULE.code, "lacks the word Bearer")
             .is_proven()

@@ -1,9 +1,11 @@
 //! An HTTP error that is not about signing in.
 
+use mcptend_config::{Edit, Written};
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::{Failure, Status};
+use mcptend_probe::{Failure, Stage};
 
-use super::{at_url, quote_body};
+use super::answer::quote_body;
+use super::at_url;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
 
@@ -20,11 +22,54 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
-    let Failure::Status(Status { code, body, .. }) = failure else {
+    let Failure::Status(status) = failure else {
         return Vec::new();
     };
     if failure.is_unauthorized() {
         return Vec::new();
+    }
+    let code = status.code;
+    let step = &attempt.seen.step;
+    let quote = quote_body(&status.body);
+    if let Some(header) = blamed_header(attempt, code, &quote) {
+        let name = header.name();
+        let message = format!(
+            "the server answers HTTP {code} to the header {name} that the entry sets{quote}"
+        );
+        let note = RULE.note(
+            message,
+            format!("correct or remove {name}; the agent sends the protocol's own headers itself"),
+        );
+        return vec![
+            note.at(header.place.span)
+                .trying(vec![Edit::Remove(header.place.keys.clone())]),
+        ];
+    }
+    if let Some(path) = &attempt.seen.message_path {
+        let message = format!(
+            "its event stream announces {path} for messages, and {step} gets HTTP {code} there{quote}"
+        );
+        let hint = if code == 404 && !quote.to_lowercase().contains("session") {
+            "if it is mounted under a prefix or behind a proxy, it must announce the whole path: tell whoever runs it"
+        } else {
+            "update the server, or tell whoever runs it"
+        };
+        return vec![at_url(attempt, RULE.note(message, hint))];
+    }
+    // The address is right, since the server has answered there.
+    if attempt.seen.stage >= Stage::Listing || step.starts_with("notifications/") {
+        let message = format!(
+            "the server accepts initialize, and then answers {step} with HTTP {code}{quote}"
+        );
+        let omits_header = *attempt.entry.agent.client.omits_protocol_header;
+        let hint = if omits_header && quote.to_lowercase().contains("version") {
+            "this agent sends no MCP-Protocol-Version header, and the server insists on it: update either of them"
+        } else if quote.to_lowercase().contains("session") {
+            "it may lose its sessions, as behind a proxy that drops Mcp-Session-Id, or a load balancer without sticky sessions: tell whoever runs it"
+        } else {
+            "update the server, or tell whoever runs it"
+        };
+        return vec![at_url(attempt, RULE.note(message, hint))];
     }
     let (meaning, hint) = match code {
         404 | 410 => (
@@ -47,18 +92,45 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             "it is limiting your requests",
             "wait, or check your plan's quota",
         ),
+        502 | 504 => (
+            "a proxy or gateway in front of it gets no answer from the server behind",
+            "start that server or correct the proxy's upstream, or tell whoever runs it",
+        ),
         500.. => (
             "the fault is on its side",
             "try again later, or tell whoever runs it",
+        ),
+        _ if !quote.is_empty() => (
+            "it does not accept the request",
+            "act on what it says, or tell whoever runs it",
         ),
         _ => (
             "it does not accept the request",
             "check the URL and the headers against the server's instructions",
         ),
     };
-    let quote = quote_body(body);
-    let message = format!("the server answers HTTP {code}: {meaning}{quote}");
+    let mut message = format!("the server answers {step} with HTTP {code}: {meaning}{quote}");
+    for name in ["allow", "retry-after"] {
+        if let Some(value) = status.header(name) {
+            message += &format!(" ({name}: {value})");
+        }
+    }
     vec![at_url(attempt, RULE.note(message, hint))]
+}
+
+/// A header of the entry that the answer names, or that its status is about.
+fn blamed_header<'a>(attempt: &Attempt<'a>, code: u16, quote: &str) -> Option<&'a Written> {
+    let words = quote.to_lowercase();
+    attempt.entry.spec.headers.iter().find(|header| {
+        let name = header.name().to_lowercase();
+        let is_its_status = matches!(
+            (code, name.as_str()),
+            (406, "accept") | (415, "content-type")
+        );
+        let is_named = (name.contains('-') && words.contains(&name))
+            || words.contains(&format!("{name} header"));
+        is_its_status || (code < 500 && is_named)
+    })
 }
 
 #[cfg(test)]
@@ -66,6 +138,26 @@ mod tests {
     use mcptend_testkit::scene;
 
     use super::*;
+
+    #[test]
+    fn a_refusal_after_the_greeting_is_not_about_the_address_or_the_version() {
+        scene("gemini", r#"{"httpUrl": "<url>"}"#)
+            .http("serve_http(refuses={'notifications/initialized': (400, 'text/plain', 'no version')})")
+            .doctor()
+            .finds(RULE.code, "answers notifications/initialized with HTTP 400")
+            .finds(RULE.code, "MCP-Protocol-Version");
+    }
+
+    #[test]
+    fn a_header_of_the_entry_is_pointed_at() {
+        scene(
+            "cursor",
+            r#"{"url": "<url>", "headers": {"Accept": "text/plain"}}"#,
+        )
+        .http("serve_http(answer=(406, 'text/plain', ''))")
+        .doctor()
+        .finds(RULE.code, "the header Accept");
+    }
 
     #[test]
     fn the_servers_own_words_are_quoted() {

@@ -3,18 +3,19 @@
 use mcptend_config::{Edit, Written};
 use mcptend_launch::Transport;
 use mcptend_probe::{Failure, Stage};
-use serde_json::Value as Json;
 use url::{Position, Url};
 
 use crate::changes::rewrite;
 use crate::{Attempt, Note};
 
+mod answer;
 pub(super) mod connection_failed;
 pub(super) mod credential_rejected;
 pub(super) mod header_command_failed;
 pub(super) mod http_error;
 pub(super) mod not_mcp_response;
 pub(super) mod redirected;
+pub(super) mod request_blocked;
 pub(super) mod sign_in_broken;
 pub(super) mod sign_in_needed;
 pub(super) mod tls_failed;
@@ -57,27 +58,11 @@ fn with_path(written: &Written, url: &Url, path: &str) -> Option<Edit> {
 fn is_misdirected(attempt: &Attempt<'_>, failure: &Failure) -> bool {
     let is_turned_away = match failure {
         Failure::Status(status) => [400, 404, 405, 406, 410, 415].contains(&status.code),
-        Failure::NotMcp { .. } | Failure::HungUp => true,
+        Failure::NotMcp { .. } | Failure::HungUp | Failure::Redirected { .. } => true,
         Failure::Silent(_) => attempt.seen.transport == Some(Transport::Sse),
         _ => false,
     };
-    is_turned_away && attempt.seen.stage < Stage::Listing && attempt.entry.endpoint().is_some()
-}
-
-/// The end of a message, with what the body of a server's error says. It is empty for a web page.
-fn quote_body(body: &str) -> String {
-    let json: Json = serde_json::from_str(body).unwrap_or_default();
-    let fields = [
-        &json["error"]["message"],
-        &json["error_description"],
-        &json["message"],
-        &json["detail"],
-        &json["error"],
-    ];
-    let json_message = fields.into_iter().find_map(Json::as_str);
-    let first_line = body.lines().next().filter(|line| !line.starts_with('<'));
-    match json_message.or(first_line) {
-        Some(text) => format!("; it says: {text}"),
-        None => String::new(),
-    }
+    let has_answered =
+        attempt.seen.stage >= Stage::Listing || attempt.seen.step.starts_with("notifications/");
+    is_turned_away && !has_answered && attempt.entry.endpoint().is_some()
 }

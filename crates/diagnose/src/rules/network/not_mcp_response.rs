@@ -3,7 +3,8 @@
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
-use super::{at_url, quote_body};
+use super::answer::quote_body;
+use super::at_url;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
 
@@ -22,13 +23,28 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let Failure::NotMcp { content_type, body } = failure else {
         return Vec::new();
     };
+    if body.contains("\"jsonrpc\"") {
+        let message = format!(
+            "its reply has the Content-Type \"{content_type}\" or is no valid JSON; agents take only application/json and text/event-stream"
+        );
+        return vec![at_url(
+            attempt,
+            RULE.note(
+                message,
+                "update the server, or mend the proxy in front of it",
+            ),
+        )];
+    }
     let what = if content_type.contains("html") {
         "a web page (HTML)".into()
+    } else if body.is_empty() {
+        "an empty body".into()
     } else {
         format!("something else ({content_type})")
     };
     let quote = quote_body(body);
-    let message = format!("the URL answers with {what}, not as an MCP server{quote}");
+    let step = &attempt.seen.step;
+    let message = format!("the URL answers {step} with {what}, not as an MCP server{quote}");
     let hint = "correct the URL, or give the gateway in front of it its credentials";
     vec![at_url(attempt, RULE.note(message, hint))]
 }

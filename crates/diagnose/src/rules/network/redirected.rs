@@ -7,6 +7,7 @@ use mcptend_probe::Failure;
 use url::Url;
 
 use super::{at_url, entry_url, with_path};
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
 
@@ -34,7 +35,12 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let Some(written) = &attempt.entry.spec.url else {
         return Vec::new();
     };
-    let note = if *same_origin {
+    let note = if pattern!("(?i)log.?in|sign.?in|/sso|/o?auth").is_match(without_query(to)) {
+        RULE.note(
+            format!("a gateway in front of the server redirects ({status}) to its login page, {}", without_query(to)),
+            "give the gateway its credentials in the entry's headers, or have it let the MCP path through",
+        )
+    } else if *same_origin {
         within_host(attempt, written, *status, to)
     } else {
         to_another_host(attempt, *status, to)
@@ -63,6 +69,10 @@ fn to_another_host(attempt: &Attempt<'_>, status: u16, to: &str) -> Note {
     let agent = attempt.agent();
     let shown = without_query(to);
     let hint = "if you trust that address, write it in the entry";
+    if to.starts_with("http:") && entry_url(attempt).is_some_and(|url| url.scheme() == "https") {
+        let message = format!("the URL redirects ({status}) from https to plain http, {shown}");
+        return RULE.note(message, "keep https and take over its path; the proxy in front of it should send X-Forwarded-Proto");
+    }
     // Only 307 and 308 keep a request's method and body.
     let keeps_request = status >= 307;
     let effect = attempt.entry.agent.effect_of(Quirk::RedirectToOtherOrigin);

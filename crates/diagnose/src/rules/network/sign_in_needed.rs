@@ -1,8 +1,9 @@
 //! A server that asks for a sign-in, from an entry that sends no credential.
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
+use mcptend_probe::{Failure, SignIn};
 
+use super::answer::quote_body;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
 
@@ -26,7 +27,12 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let name = entry.host().quote(&entry.name);
     let advice = entry.agent.sign_in_advice.replace("{name}", &name);
     let hint = format!("{advice}; if you have, run `mcptend mark {name} signed-in`");
-    vec![RULE.note("it needs you to sign in", hint)]
+    // Without a sign-in on offer, the server's own words tell which key it wants.
+    let quote = match failure {
+        Failure::Status(status) if status.sign_in == SignIn::Unknown => quote_body(&status.body),
+        _ => String::new(),
+    };
+    vec![RULE.note(format!("it needs you to sign in{quote}"), hint)]
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use mcptend_probe::{Failure, NetworkFault};
 use super::{at_url, entry_url, host_and_port};
 use crate::changes::rewrite;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::{Attempt, Note, Rule, Weight};
 
 pub static RULE: Rule = Rule {
     code: "tls-failed",
@@ -25,9 +25,31 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let note = match failure {
         Failure::Network(NetworkFault::NotTls, _) => not_tls(attempt),
         Failure::Network(NetworkFault::Certificate, detail) => bad_certificate(attempt, detail),
+        Failure::Status(status) if status.code == 400 && status.body.contains("HTTPS") => {
+            return Vec::from_iter(wants_tls(attempt));
+        }
+        // A port that speaks TLS drops a plain request, or answers it with bytes that are no HTTP.
+        Failure::Network(NetworkFault::Other, _) => {
+            return Vec::from_iter(wants_tls(attempt).map(|note| note.weighing(Weight::Guess)));
+        }
         _ => return Vec::new(),
     };
     vec![at_url(attempt, note)]
+}
+
+fn wants_tls(attempt: &Attempt<'_>) -> Option<Note> {
+    let url = attempt.entry.spec.url.as_ref()?;
+    let rest = url.text.strip_prefix("http://")?;
+    let message = format!(
+        "the URL says plain http, but {} speaks TLS",
+        host_and_port(attempt)
+    );
+    let note = RULE.note(message, "write https:// instead");
+    Some(at_url(
+        attempt,
+        note.trying(vec![rewrite(url, format!("https://{rest}"))])
+            .safe(),
+    ))
 }
 
 fn not_tls(attempt: &Attempt<'_>) -> Note {
@@ -75,6 +97,20 @@ mod tests {
     use mcptend_testkit::scene;
 
     use super::*;
+
+    #[test]
+    #[ignore = "needs openssl"]
+    fn https_is_tried_where_a_plain_request_is_dropped() {
+        scene(
+            "claude-code",
+            r#"{"type": "http", "url": "http://localhost:<port>/mcp"}"#,
+        )
+        .http("serve_http(tls=True)")
+        .env("NODE_EXTRA_CA_CERTS", "<home>/authority.pem")
+        .doctor()
+        .finds(RULE.code, "write https://")
+        .is_cured_by_fix();
+    }
 
     #[test]
     #[ignore = "needs openssl"]

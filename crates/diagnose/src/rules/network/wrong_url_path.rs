@@ -6,6 +6,7 @@ use mcptend_probe::Failure;
 use url::Url;
 
 use super::{at_url, entry_url, is_misdirected, with_path};
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight, changes};
 
@@ -28,12 +29,27 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return Vec::new();
     };
     let mut notes = Vec::new();
-    for (path, transport) in usual_paths(&url) {
-        if path != url.path() {
+    for (path, transport) in named_path(failure).into_iter().chain(usual_paths(&url)) {
+        // A redirect names its own target, unless it only adds or drops a slash.
+        let differs_by_slash = path.trim_end_matches('/') == url.path().trim_end_matches('/');
+        if path != url.path()
+            && (differs_by_slash || !matches!(failure, Failure::Redirected { .. }))
+        {
             notes.extend(guess(attempt, &url, &path, transport));
         }
     }
     notes
+}
+
+/// A path that the answer itself points to.
+fn named_path(failure: &Failure) -> Option<(String, Transport)> {
+    let body = match failure {
+        Failure::Status(status) => &status.body,
+        Failure::NotMcp { body, .. } => body,
+        _ => return None,
+    };
+    let path = &pattern!(r#"[\s"'`]((?:/[\w.-]+)*/mcp(?:/[\w.-]+)*)"#).captures(body)?[1];
+    Some((path.trim_end_matches('.').into(), Transport::Http))
 }
 
 /// The paths to try in order, each with the transport that is usual there.
@@ -48,6 +64,10 @@ fn usual_paths(url: &Url) -> Vec<(String, Transport)> {
         ("/mcp".into(), Transport::Http),
         (format!("{base}/mcp/"), Transport::Http),
         (format!("{base}/sse"), Transport::Sse),
+        // An app that serves `/mcp` is often mounted at `/mcp` again.
+        (format!("{base}/mcp/mcp"), Transport::Http),
+        (format!("{base}/api/mcp"), Transport::Http),
+        (format!("{base}/"), Transport::Http),
     ];
     paths.dedup();
     paths
@@ -63,7 +83,13 @@ fn guess(attempt: &Attempt<'_>, url: &Url, path: &str, transport: Transport) -> 
         hint += &format!(", and {type_hint}");
         edits.extend(type_edits.unwrap_or_default());
     }
-    let message = format!("the server answers at {path}, not at {}", url.path());
+    let mut message = format!("the server answers at {path}, not at {}", url.path());
+    if let Some(Failure::Redirected { status, .. }) = &attempt.seen.failure {
+        message += &format!(", which redirects ({status})");
+    }
+    if path.trim_end_matches('/') == url.path().trim_end_matches('/') {
+        message += "; the slash at the end matters";
+    }
     let note = RULE.note(message, hint).trying(edits).safe();
     Some(at_url(attempt, note.weighing(Weight::Guess)))
 }

@@ -47,7 +47,7 @@ fn inspect(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
     let refusal = match failure {
         Failure::Spawn(_, reason) if reason.contains("not permitted") => "",
         Failure::Spawn(..) => return None,
-        _ => attempt.said("(?i)EPERM|operation not permitted")?,
+        _ => attempt.said(r"(?i)\bEPERM\b|operation not permitted")?,
     };
     let folder = host.shorten(&refused_folder(attempt, process, refusal)?);
     let agent = attempt.agent();

@@ -49,7 +49,7 @@ fn was_stopped(attempt: &Attempt<'_>, failure: &Failure) -> bool {
     const SIGKILL: i32 = 9;
     match failure {
         Failure::Exited(Exit::Signal(SIGKILL)) | Failure::Spawn(..) => true,
-        Failure::Silent(_) => attempt.output.trim().is_empty(),
+        Failure::Silent(_) => attempt.output().trim().is_empty(),
         _ => attempt
             .said("bad interpreter: Operation not permitted")
             .is_some(),

@@ -50,7 +50,8 @@ fn intended_role(entry: &Entry, key: &str) -> Option<Role> {
         return Some(role);
     }
     match key {
-        "arguments" => Some(Role::Args),
+        "arguments" | "argv" => Some(Role::Args),
+        "envVars" | "envVariables" | "environmentVariables" => Some(Role::Env),
         "workingDirectory" | "workdir" => Some(Role::Cwd),
         _ => role_of_similar_key(entry.agent, key),
     }

@@ -9,6 +9,7 @@ pub(super) mod answers_notification;
 pub(super) mod hidden_characters;
 pub(super) mod list_failed;
 pub(super) mod malformed_reply;
+pub(super) mod no_tools;
 pub(super) mod outlives_client;
 pub(super) mod probe_non_json_stdout;
 pub(super) mod stderr_not_read;
@@ -31,7 +32,8 @@ fn about_tools(
     fault: impl Fn(&Json) -> Option<String>,
 ) -> Option<Note> {
     let entry = attempt.entry;
-    if *entry.agent.effect_of(quirk) == Effect::Tolerated {
+    let mut effect = entry.agent.effect_of(quirk);
+    if *effect == Effect::Tolerated {
         return None;
     }
     let mut faulty =
@@ -42,6 +44,11 @@ fn about_tools(
     if !others.is_empty() {
         message += &format!("; the same goes for {}", others.join(", "));
     }
+    let is_every_tool = others.len() + 1 == offered_tools(entry, attempt.seen).count();
+    if is_every_tool && *effect == Effect::ToolLost {
+        effect.value = Effect::ServerLost;
+        return attempt.with_effect(effect, rule.note(message, hint));
+    }
     let hint = format!("{hint}; {}", changes::how_to_hide(entry, name));
-    attempt.judged(quirk, rule.note(message, hint))
+    attempt.with_effect(effect, rule.note(message, hint))
 }

@@ -6,6 +6,7 @@ use mcptend_probe::{Oddity, Stage};
 
 use super::judged_or_as_is;
 use crate::invocation::Invocation;
+use crate::output::without_colours;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, changes};
 
@@ -25,7 +26,11 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     let mut notes = Vec::new();
     for oddity in &attempt.seen.oddities {
         if let Some((quirk, message)) = describe(oddity) {
-            notes.push(judged_or_as_is(attempt, quirk, with_cure(attempt, message)));
+            notes.push(judged_or_as_is(
+                attempt,
+                quirk,
+                with_cure(attempt, without_colours(&message)),
+            ));
         }
     }
     // Errors sort first, so this keeps the gravest note.

@@ -67,7 +67,7 @@ mod tests {
     fn the_prefix_counts_and_a_dot_is_one_agents_limit() {
         let named = |agent, name: &str| {
             scene(agent, r#"{"command": "<server>"}"#)
-                .server(&format!("serve(tools=[tool({name})])"))
+                .server(&format!("serve(tools=[tool('ok'), tool({name})])"))
                 .doctor()
         };
         named("cursor", "'t' * 56")
@@ -78,5 +78,14 @@ mod tests {
             .finds(RULE.code, "'.'")
             .has_state("broken");
         named("claude-code", "'notes.list'").is_quiet();
+    }
+
+    #[test]
+    fn a_server_whose_every_tool_is_left_out_is_broken() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("serve(tools=[tool('t' * 56)])")
+            .doctor()
+            .finds(RULE.code, "none of its tools")
+            .has_state("broken");
     }
 }

@@ -1,6 +1,7 @@
 //! A tool whose schema the agent, or its model's API, rejects.
 
 use mcptend_config::profile::Quirk;
+use mcptend_launch::MODERN_PROTOCOL;
 use mcptend_model::{Kind, Severity};
 use serde_json::Value as Json;
 
@@ -38,10 +39,23 @@ const TESTS: [(Quirk, Test); 8] = [
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     let hint = "update the server, or tell its author";
-    TESTS
-        .into_iter()
-        .filter_map(|(quirk, test)| about_tools(attempt, &RULE, quirk, hint, test))
-        .collect()
+    let mut notes = Vec::new();
+    for (quirk, test) in TESTS {
+        notes.extend(about_tools(attempt, &RULE, quirk, hint, test));
+    }
+    let is_modern = attempt
+        .seen
+        .greeting
+        .as_ref()
+        .is_some_and(|greeting| greeting.protocol == MODERN_PROTOCOL);
+    notes.extend(about_tools(
+        attempt,
+        &RULE,
+        Quirk::BadOutputSchema,
+        hint,
+        |tool| bad_output_schema(tool, is_modern),
+    ));
+    notes
 }
 
 fn missing_schema(tool: &Json) -> Option<String> {
@@ -94,9 +108,40 @@ fn invalid_schema(tool: &Json) -> Option<String> {
     } else {
         jsonschema::draft202012::meta::validate(schema)
     };
-    let error = result.err()?;
+    let Err(error) = result else {
+        let reference = dangling_reference(schema)?;
+        return Some(format!(
+            "has a $ref to {reference} in its inputSchema, which is not defined there"
+        ));
+    };
     let path = error.instance_path();
     Some(format!("has an invalid JSON Schema at {path}: {error}"))
+}
+
+/// Only the newest revision allows an output that is no object.
+fn bad_output_schema(tool: &Json, is_modern: bool) -> Option<String> {
+    let schema = tool
+        .get("outputSchema")
+        .filter(|schema| !schema.is_null())?;
+    if schema["type"] != "object" && !is_modern {
+        return Some("has an outputSchema whose type is not \"object\"".into());
+    }
+    let reference = dangling_reference(schema)?;
+    Some(format!(
+        "has a $ref to {reference} in its outputSchema, which is not defined there"
+    ))
+}
+
+fn dangling_reference(schema: &Json) -> Option<&str> {
+    let mut references = subschemas(schema, "")
+        .into_iter()
+        .filter_map(|(_, inner)| inner["$ref"].as_str());
+    // One with an escape is taken to be right.
+    references.find(|reference| {
+        reference.starts_with("#/")
+            && !reference.contains('%')
+            && schema.pointer(&reference[1..]).is_none()
+    })
 }
 
 /// A keyword or a schema of the wrong type, at any depth.
@@ -186,6 +231,13 @@ mod tests {
         )
         .finds(RULE.code, "tags, with no \"items\"");
         with("codex", "tool('tag', tags={'type': 'array'})").is_quiet();
+        with(
+            "cursor",
+            "tool('get') | {'outputSchema': {'type': 'array'}}",
+        )
+        .finds(RULE.code, "get has an outputSchema");
+        with("cursor", "tool('get', id={'$ref': '#/$defs/Id'})")
+            .finds(RULE.code, "$ref to #/$defs/Id");
         with("codex", "{'name': 'bare'}")
             .finds(RULE.code, "bare has no inputSchema")
             .has_state("broken");

@@ -34,7 +34,11 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let message = "it frames its messages with Content-Length headers, which agents do not speak";
     let hint = "update the server, or tell its author that MCP has one message a line";
     let note = RULE.note(message, hint).proving(trial);
-    if attempt.said("(?i)content-length").is_some() {
+    if attempt
+        .printed("(?i)^content-length:")
+        .or(attempt.said("(?i)content-length"))
+        .is_some()
+    {
         return vec![note];
     }
 

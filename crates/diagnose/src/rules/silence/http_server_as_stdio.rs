@@ -5,6 +5,7 @@ use mcptend_probe::{Failure, Stage};
 
 use super::process_silence;
 use crate::changes::{self, rewrite};
+use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
 
@@ -20,25 +21,47 @@ pub static RULE: Rule = Rule {
 };
 
 /// The arguments by which servers are commonly told to use stdio.
-const STDIO_SWITCHES: [&[&str]; 2] = [&["--stdio"], &["--transport", "stdio"]];
+const STDIO_SWITCHES: [&[&str]; 3] = [&["--stdio"], &["--transport", "stdio"], &["stdio"]];
+
+const SERVES_HTTP: &str = concat!(
+    r"(?i)(?:listening|running|started|starting|serving)\b.*(?:\b(?:sse|http)\b|port \d|:\d{4})",
+    r"|\b(?:sse|http) (?:transport|server|mode)",
+);
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     if attempt.seen.stage >= Stage::Listing {
         return Vec::new();
     }
-    let Some(port) = process_silence(attempt, failure).and_then(|silence| silence.ports.first())
-    else {
+    let Some(silence) = process_silence(attempt, failure) else {
         return Vec::new();
     };
-    let message = format!(
-        "it listens on port {port} as a web server, and does not answer on its input and output"
-    );
+    // A container's ports cannot be seen from here, so its own word has to do.
+    let announcement = attempt
+        .printed(SERVES_HTTP)
+        .filter(|line| !line.to_lowercase().contains("stdio"));
+    let is_container =
+        Invocation::of(attempt.entry).is_some_and(|invocation| invocation.container().is_some());
+    let message = match (silence.ports.first(), announcement) {
+        (Some(port), _) => format!(
+            "it listens on port {port} as a web server, and does not answer on its input and output"
+        ),
+        (None, Some(line)) if is_container || silence.left_input_unread => {
+            format!(
+                "it runs as a web server, and does not answer on its input and output; it says: {line}"
+            )
+        }
+        _ => return Vec::new(),
+    };
 
     let entry = attempt.entry;
     let mut settings = entry.spec.args.iter().chain(&entry.spec.env);
     if let Some(written) = settings.find(|written| names_web_transport(&written.text)) {
         let better = with_stdio(&written.text);
-        let hint = format!("write {better} in place of {}", written.text);
+        let hint = format!(
+            "write {better} in place of {} in \"{}\"",
+            written.text,
+            written.name()
+        );
         // The argument is the server's own, so this is not tried unasked and must stand without a proof.
         let note = RULE.note(message, hint).at(written.place.span);
         return vec![note.trying(vec![rewrite(written, better)])];

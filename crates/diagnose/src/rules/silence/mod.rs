@@ -7,6 +7,7 @@ use crate::Attempt;
 pub(super) mod content_length_framing;
 pub(super) mod http_server_as_stdio;
 pub(super) mod output_not_flushed;
+pub(super) mod replies_on_stderr;
 pub(super) mod start_too_slow;
 pub(super) mod waits_for_input;
 

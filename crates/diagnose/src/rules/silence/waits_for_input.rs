@@ -35,7 +35,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return Vec::new();
     };
     let last_line = silence.unfinished.as_str();
-    let question = match attempt.said(ASKS_THE_USER) {
+    let question = match attempt.printed(ASKS_THE_USER) {
         Some(line) => line,
         // A prompt leaves its line open for the answer.
         None if last_line.ends_with([':', '?', ')', ']', '>']) => last_line,

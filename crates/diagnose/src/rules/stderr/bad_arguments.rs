@@ -5,9 +5,12 @@ use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use regex_lite::Regex;
 
+use crate::changes::rewrite;
 use crate::invocation::Invocation;
+use crate::output::records;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::twins::nearest;
+use crate::{Attempt, Note, Rule, Support};
 
 pub static RULE: Rule = Rule {
     code: "bad-arguments",
@@ -24,7 +27,7 @@ pub static RULE: Rule = Rule {
 const REJECTED: &str = concat!(
     "(?i)unrecognized (?:arguments?|option)",
     "|(?:unknown|no such|invalid|bad|unexpected) (?:option|flag|argument|command|choice|transport)",
-    "|arguments are required",
+    "|arguments are required|unexpected extra argument|too many arguments|unrecognized command",
     "|missing (?:required )?(?:argument|option)",
     "|required option",
     "|flag provided but not defined",
@@ -37,20 +40,47 @@ const LACKS_VALUE: &str = concat!(
 );
 const WRONG_VALUE: &str = r"(?i)\b(?:invalid|unsupported|must be)\b";
 const WRONG_OPTION: &str = "(?i)invalid (?:option|flag|argument)";
+const DOCKER_OPTIONS: [&str; 11] = [
+    "-e",
+    "--env",
+    "--env-file",
+    "-v",
+    "--volume",
+    "--mount",
+    "-i",
+    "--rm",
+    "-p",
+    "--network",
+    "--name",
+];
+
+/// How many lines of a help text are quoted.
+const HELP_LINES: usize = 10;
 
 fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let Some(invocation) = Invocation::of(attempt.entry) else {
         return Vec::new();
     };
-    let Some(line) = complaint(attempt, &invocation) else {
-        return Vec::new();
+    let Some(error) = attempt.error() else {
+        return Vec::from_iter(only_help(attempt));
     };
-    let Some((index, option)) = quoted_option(&invocation, line) else {
+    let text = error.to_string();
+    let option = quoted_option(&invocation, &text);
+    // These words are common in other errors, so they count only beside one of the entry's options.
+    let is_about_a_value =
+        option.is_some() && (error.matches(LACKS_VALUE) || error.matches(WRONG_VALUE));
+    if !error.matches(REJECTED) && !is_about_a_value {
+        return Vec::new();
+    }
+    let Some((index, option)) = option else {
         let note = RULE.note(
-            format!("it rejects its arguments: {line}"),
+            format!("it rejects its arguments: {error}"),
             "compare them with the server's --help",
         );
-        return vec![note.at(attempt.entry.span_of(Role::Args))];
+        return vec![
+            note.at(attempt.entry.span_of(Role::Args))
+                .supported(Support::Loose),
+        ];
     };
 
     // What stands before a package is for its runner.
@@ -60,34 +90,66 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     let runner = invocation.program.as_str();
     let who = if is_for_runner { runner } else { "it" };
     let owner = if is_for_runner { runner } else { "the server" };
-    let message = format!("{who} rejects its arguments: {line}");
-    // Dropping an option that starts the server may also drop a restriction, so none is tried.
-    let hint = format!(
-        "{}; {owner}'s --help tells what it takes",
-        advice(line, option)
-    );
-    vec![RULE.note(message, hint).at(invocation.span(index))]
+    let message = format!("{who} rejects its arguments: {error}");
+    let is_after_image = invocation
+        .container()
+        .is_some_and(|container| index > container.image);
+    if is_after_image && DOCKER_OPTIONS.contains(&option) {
+        let hint = format!(
+            "if {option} is meant for docker, move it before the image: what follows the image goes to the server"
+        );
+        return vec![RULE.note(message, hint).at(invocation.span(index))];
+    }
+    let order = if is_for_runner {
+        ", and the server's own options go after its package"
+    } else {
+        ""
+    };
+    let known = attempt
+        .output()
+        .split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+    let note = match nearest(option, known.filter(|word| word.starts_with("--"))) {
+        Some(better) if error.matches(REJECTED) => {
+            let written = invocation.written(index);
+            let edits = written
+                .map(|written| vec![rewrite(written, written.text.replacen(option, better, 1))]);
+            RULE.note(message, format!("write {better} in place of {option}"))
+                .trying(edits)
+        }
+        // Dropping an option that starts the server may also drop a restriction, so none is tried.
+        _ => RULE.note(
+            message,
+            format!(
+                "{}; {owner}'s --help tells what it takes{order}",
+                advice(&text, option)
+            ),
+        ),
+    };
+    vec![note.at(invocation.span(index))]
 }
 
-/// The line in which the server complains of its arguments.
-fn complaint<'a>(attempt: &'a Attempt<'_>, invocation: &Invocation<'_>) -> Option<&'a str> {
-    if let Some(line) = attempt.said(REJECTED) {
-        return Some(line);
+/// A program that prints its help and quits wants a command or an argument that it has not got.
+fn only_help(attempt: &Attempt<'_>) -> Option<Note> {
+    if !matches!(attempt.seen.failure, Some(Failure::Exited(_))) {
+        return None;
     }
-    // These words are common in other errors, so they count only beside one of the entry's options.
-    if let Some(line) = attempt.said(LACKS_VALUE).or(attempt.said(WRONG_VALUE))
-        && quoted_option(invocation, line).is_some()
-    {
-        return Some(line);
-    }
-    attempt.said("^(?i)usage:")?;
-    attempt.telling_line()
+    let help = records(attempt.output())
+        .into_iter()
+        .find(|record| record.is_usage)?;
+    let start = help.lines[..help.lines.len().min(HELP_LINES)].join(" ");
+    let message =
+        format!("it prints its help and quits, so it lacks a subcommand or an argument: {start}");
+    let note = RULE.note(
+        message,
+        "add what starts it as a server; its instructions name that",
+    );
+    Some(note.at(attempt.entry.span_of(Role::Args)))
 }
 
 /// The index and the name of the entry's option that a line names.
 fn quoted_option<'a>(invocation: &Invocation<'a>, line: &str) -> Option<(usize, &'a str)> {
     let words: Vec<&str> = line
-        .split([' ', '\'', '"', '`', ',', ':', '=', '/'])
+        .split([' ', '\'', '"', '`', ',', ':', '=', '/', '.'])
         .collect();
     for (index, arg) in invocation.args() {
         let option = arg.split_once('=').map_or(arg, |(option, _)| option);
@@ -131,6 +193,17 @@ mod tests {
             .finds(RULE.code, "correct the value of --zone");
         saying("error: unknown option '--zone'").finds(RULE.code, "remove or correct --zone");
         saying("Error: invalid state").finds("probe-failed", "invalid state");
+    }
+
+    #[test]
+    fn the_help_gives_the_right_spelling_or_the_missing_command() {
+        scene("cursor", r#"{"command": "<server>", "args": ["--time_zone=a"]}"#)
+            .server("import argparse; p = argparse.ArgumentParser(); p.add_argument('--time-zone'); p.parse_args(); serve()")
+            .doctor()
+            .finds(RULE.code, "write --time-zone")
+            .is_cured_on_review(RULE.code);
+        mcptend_testkit::failing_with("Usage: notes COMMAND\n  serve  Runs the server")
+            .finds(RULE.code, "serve Runs");
     }
 
     #[test]

@@ -1,16 +1,15 @@
 //! An image that Docker cannot get, or a container whose name is taken.
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::{Attempt, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "docker-image-missing",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "Docker cannot get the image, or cannot create the container.",
     why: "The image is misspelt, private or not built, or a container with the same `--name` already exists.",
     example: "docker: Error response from daemon: pull access denied for notes",
@@ -19,6 +18,7 @@ pub static RULE: Rule = Rule {
 
 /// Its group is the container's name.
 const NAME_TAKEN: &str = r#"container name "?/?([\w.-]+)"? is already in use"#;
+const OPTION_AS_PROGRAM: &str = r#"exec: \\?"(-[\w-]+)[^"]*": executable file not found"#;
 const NO_IMAGE: &str = concat!(
     "pull access denied",
     "|manifest (?:for .* )?(?:unknown|not found)",
@@ -27,16 +27,22 @@ const NO_IMAGE: &str = concat!(
     "|no matching manifest",
 );
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    if let Some(name) = attempt.said(NAME_TAKEN) {
+fn check(_: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if let Some(name) = error.capture(NAME_TAKEN) {
         return vec![RULE.note(
             format!("a container named {name} already exists"),
             "leave out --name, so that each start gets its own",
         )];
     }
-    if let Some(line) = attempt.said(NO_IMAGE) {
+    if let Some(option) = error.capture(OPTION_AS_PROGRAM) {
         return vec![RULE.note(
-            format!("Docker cannot get the image: {line}"),
+            format!("the image has no entry point, so Docker runs the argument {option} as the program"),
+            "put the server's program after the image and before its options, or leave the options out",
+        )];
+    }
+    if error.matches(NO_IMAGE) {
+        return vec![RULE.note(
+            format!("Docker cannot get the image: {error}"),
             "correct the image's name, build it, or run `docker login`",
         )];
     }
@@ -55,5 +61,7 @@ mod tests {
             .finds(RULE.code, "cannot get the image");
         failing_with("Conflict. The container name \"/notes\" is already in use")
             .finds(RULE.code, "--name");
+        failing_with("docker: exec: \"--zone\": executable file not found in $PATH")
+            .finds(RULE.code, "entry point");
     }
 }

@@ -1,16 +1,15 @@
 //! A Docker daemon that is not running, or that the user may not use.
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::{Attempt, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "docker-not-running",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "Docker's daemon is not running, or you may not use it.",
     why: "The `docker` command starts and quits at once.",
     example: "Cannot connect to the Docker daemon at unix:///var/run/docker.sock",
@@ -25,15 +24,15 @@ const NOT_RUNNING: &str = concat!(
     "|error during connect",
 );
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    if attempt.said(DENIED).is_some() {
+fn check(_: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if error.matches(DENIED) {
         return vec![RULE.note(
-            "you are not allowed to use Docker",
+            format!("you are not allowed to use Docker: {error}"),
             "add yourself to the docker group, and sign in to the desktop again",
         )];
     }
-    if attempt.said(NOT_RUNNING).is_some() {
-        return vec![RULE.note("Docker is not running", "start Docker")];
+    if error.matches(NOT_RUNNING) {
+        return vec![RULE.note(format!("Docker is not running: {error}"), "start Docker")];
     }
     Vec::new()
 }

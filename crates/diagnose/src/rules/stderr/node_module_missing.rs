@@ -3,16 +3,15 @@
 use std::path::Path;
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Machine, Note, Rule};
+use crate::{Attempt, Machine, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "node-module-missing",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "Node cannot find a module that the server imports.",
     why: "The project's dependencies were never installed, or it was not built.",
     example: "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'zod'",
@@ -28,11 +27,11 @@ const IMPORTER: &str = concat!(
     r"|^- (.+\.[cm]?js)$",
 );
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let Some(module) = attempt.said(NO_MODULE) else {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    let Some(module) = error.capture(NO_MODULE) else {
         return Vec::new();
     };
-    let importer = attempt.said(IMPORTER).map(Path::new);
+    let importer = attempt.printed(IMPORTER).map(Path::new);
     let folder = match importer.and_then(|file| package_folder(attempt.machine, file)) {
         Some(folder) => folder.to_string_lossy(),
         None => "the server's folder".into(),
@@ -45,7 +44,10 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     } else {
         "build the server, or correct the path".into()
     };
-    vec![RULE.note(format!("Node cannot find the module {module}"), hint)]
+    vec![RULE.note(
+        format!("Node cannot find the module {module}: {error}"),
+        hint,
+    )]
 }
 
 /// The nearest folder above a file that has a `package.json`.

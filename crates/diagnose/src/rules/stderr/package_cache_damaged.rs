@@ -1,16 +1,15 @@
 //! A half-written folder in npx's cache.
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::{Attempt, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "package-cache-damaged",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "A folder in npx's cache is half written.",
     why: "An install was interrupted, or two ran at once. Every later start fails the same way.",
     example: "npm error ENOTEMPTY: directory not empty, rename '…/.npm/_npx/9f1c/…'",
@@ -27,16 +26,19 @@ const DAMAGE: &str = concat!(
 /// Its group is a path such as `/home/jo/.npm/_npx/1a2b`, or the same on Windows.
 const CACHE_FOLDER: &str = r#"(?:file://)?((?:[A-Za-z]:)?[/\\][^\s'"]*_npx[/\\]\w+)"#;
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    if attempt.said(DAMAGE).is_none() {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if !error.matches(DAMAGE) {
         return Vec::new();
     }
-    let Some(folder) = attempt.said(CACHE_FOLDER) else {
+    let Some(folder) = error
+        .capture(CACHE_FOLDER)
+        .or(attempt.printed(CACHE_FOLDER))
+    else {
         return Vec::new();
     };
     vec![RULE.note(
-        format!("npx's cache folder {folder} is half written"),
-        format!("delete {folder}, and npx will fetch the package again"),
+        format!("npx's cache folder {folder} lacks a part or is half written: {error}"),
+        format!("delete {folder}, and npx will fetch the package again; if it still fails, its release is at fault"),
     )]
 }
 

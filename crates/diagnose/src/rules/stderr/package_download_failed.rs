@@ -1,16 +1,17 @@
 //! A package runner that cannot reach its registry, or is not let in.
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
+use crate::changes::set_variable;
+use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::{Attempt, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "package-download-failed",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "The package runner cannot reach its registry, or is not allowed in.",
     why: "Agents often withhold the proxy and certificate variables that a terminal has.",
     example: "npm error code ENOTFOUND",
@@ -25,26 +26,38 @@ const OFFLINE: &str = concat!(
 const DOWNLOAD_FAILED: &str = concat!(
     "npm (?:error|ERR!) code ",
     r"(?:ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN\w+|ENETUNREACH|E40[13]|\w*CERT\w*)",
-    "|Failed to (?:fetch|download)",
+    "|Failed to (?:fetch|download):? `",
 );
-const FAILED_REQUEST: &str = r"(request to \S+ failed.*)";
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    if attempt.said(OFFLINE).is_some() {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if error.matches(OFFLINE) {
         return vec![RULE.note(
-            "its package is not in the cache, and its runner is set to stay offline",
+            format!("its package is not in the cache, and its runner is set to stay offline: {error}"),
             "remove the offline setting from the entry, .npmrc or uv.toml, or install the package beforehand",
         )];
     }
-    let Some(line) = attempt.said(DOWNLOAD_FAILED) else {
+    if !error.matches(DOWNLOAD_FAILED) || error.matches("Failed to build|build backend") {
         return Vec::new();
-    };
-    // npm's code alone does not tell which registry it asked.
-    let line = attempt.said(FAILED_REQUEST).unwrap_or(line);
-    vec![RULE.note(
-        format!("its package cannot be downloaded: {line}"),
-        "check the network, the proxy and your access to the registry, or install the package beforehand",
-    )]
+    }
+    let message = format!("its package cannot be downloaded: {error}");
+    if !error.matches("(?i)certificate|CERT_|_CERT") {
+        let hint = "check the network, the proxy and your access to the registry, or install the package beforehand";
+        return vec![RULE.note(message, hint)];
+    }
+    if !Invocation::of(attempt.entry).is_some_and(|invocation| invocation.program.starts_with("uv"))
+    {
+        return vec![RULE.note(
+            message,
+            "name the file of your network's authority in NODE_EXTRA_CA_CERTS",
+        )];
+    }
+    // This trusts what the system trusts, which is more than uv does by itself, so it is for review.
+    let edit = set_variable(attempt.entry, "UV_NATIVE_TLS", "1");
+    let note = RULE.note(
+        message,
+        "set UV_NATIVE_TLS to 1 in the entry, so that uv uses the system's certificates",
+    );
+    vec![note.trying(edit.map(|edit| vec![edit]))]
 }
 
 #[cfg(test)]

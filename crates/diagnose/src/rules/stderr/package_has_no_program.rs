@@ -2,18 +2,17 @@
 
 use mcptend_config::Edit;
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::{Attempt, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "package-has-no-program",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "The package runner cannot tell which of the package's programs to start.",
     why: "The package has several, or its one program has another name than the package.",
     example: "npm error could not determine executable to run",
@@ -36,28 +35,29 @@ const OFFERED_PROGRAM: &str = concat!(
 const ASKED_PROGRAM: &str = "named `([^`]+)`";
 
 /// Stands in the hint for a program that the runner does not name.
-const UNKNOWN_PROGRAM: &str = "PROGRAM, with the name from its instructions; if they name none, it is a library and no server";
+const UNKNOWN_PROGRAM: &str = "PROGRAM, with the name from its instructions; if they name none, it is a library, or its server is in another registry: npx runs npm's, and uvx PyPI's";
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    Vec::from_iter(describe(attempt))
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    Vec::from_iter(describe(attempt, error))
 }
 
-fn describe(attempt: &Attempt<'_>) -> Option<Note> {
-    attempt.said(NO_PROGRAM)?;
+fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    error.capture(NO_PROGRAM)?;
     let invocation = Invocation::of(attempt.entry)?;
     let (index, package) = invocation.package()?;
     let runner = &invocation.program;
     let flag = package_flag(runner);
-    let program = attempt.said(OFFERED_PROGRAM);
+    let program = error.capture(OFFERED_PROGRAM);
 
-    let message = format!("{runner} cannot tell which program of the package {package} to run");
+    let message =
+        format!("{runner} cannot tell which program of the package {package} to run: {error}");
     let hint = format!(
         "write {runner} {flag} {package} {}",
         program.unwrap_or(UNKNOWN_PROGRAM)
     );
     let edits = program.and_then(|program| name_program(attempt, &invocation, index, program));
     // Of several programs, only the user knows which is the server.
-    let is_only_program = attempt.said("Use `uvx --from").is_some();
+    let is_only_program = error.matches("Use `uvx --from");
     let note = RULE.note(message, hint).at(invocation.span(index));
     Some(note.trying(edits).safe_if(is_only_program))
 }

@@ -2,17 +2,16 @@
 
 use mcptend_config::{Entry, Span};
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::{Attempt, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "package-not-found",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "The registry has no package, or no version, of that name.",
     why: "The name is misspelt, lacks its `@scope/`, or is private or withdrawn.",
     example: "npm error code E404",
@@ -33,18 +32,37 @@ const NO_VERSION: &str = concat!(
     "|there is no version of",
     "|No version matching",
 );
+/// Each group is the package that is asked for in vain.
+const MISSING_PACKAGE: &str = concat!(
+    r"'(@?[^@']+)@[^']*' is not in",
+    r"|No matching version found for (@?[^@\s]+)",
+    r"|Because ([\w.-]+) was not found",
+    r"|there is no version of ([\w.-]+)",
+);
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let (name, span) =
         named_package(attempt.entry).unwrap_or(("that it needs", attempt.entry.place.span));
-    let note = if attempt.said(NO_VERSION).is_some() {
+    let is_its_own = |missing: &str| name.contains(missing) || missing.contains(name);
+    if let Some(missing) = error.capture(MISSING_PACKAGE)
+        && named_package(attempt.entry).is_some()
+        && !is_its_own(missing)
+    {
+        let message =
+            format!("the registry lacks {missing}, which is asked for beside {name}: {error}");
+        return vec![RULE.note(
+            message,
+            "use another version of the server, or another registry",
+        )];
+    }
+    let note = if error.matches(NO_VERSION) {
         RULE.note(
-            format!("the registry has no such version of the package {name}"),
+            format!("the registry has no such version of the package {name}: {error}"),
             "name a version that exists",
         )
-    } else if attempt.said(NO_PACKAGE).is_some() {
+    } else if error.matches(NO_PACKAGE) {
         RULE.note(
-            format!("the package {name} does not exist in the registry"),
+            format!("the package {name} does not exist in the registry: {error}"),
             "check its spelling and its scope against the server's instructions",
         )
     } else {

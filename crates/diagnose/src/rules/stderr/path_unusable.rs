@@ -1,20 +1,24 @@
 //! A file or folder that the server needs, and that is missing or closed to it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mcptend_config::profile::Role;
-use mcptend_config::{Entry, Written};
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
+use crate::changes::{insert_after, rewrite, working_folder};
+use crate::invocation::Invocation;
+use crate::output::complains;
+use crate::pattern::pattern;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::setting::Setting;
+use crate::twins::{at_other_depth, twin_path};
+use crate::{Attempt, Note, Rule, ServerError, Support};
 
 pub static RULE: Rule = Rule {
     code: "path-unusable",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "A file or folder that the server needs is missing, or closed to it.",
     why: "A path in the entry is out of date, or is relative to a folder that the agent does not start in.",
     example: "Error: ENOENT: no such file or directory, stat '/home/me/old'",
@@ -22,101 +26,314 @@ pub static RULE: Rule = Rule {
 };
 
 const DENIED: &str = concat!(
-    "(?i)EACCES|EPERM|EROFS",
-    "|permission denied",
-    "|access is denied",
-    "|read-only file system",
-    "|operation not permitted",
+    r"(?i)\b(?:EACCES|EPERM|EROFS)\b",
+    "|permission denied|access (?:to .* )?is denied",
+    "|read-?only (?:file system|database)",
+    "|operation not permitted|not (?:writable|readable)",
 );
 const UNUSABLE: &str = concat!(
-    "(?i)ENOENT|ENOTDIR|EISDIR",
-    "|no such file",
-    "|cannot find the (?:file|path)",
-    "|does not exist",
-    "|NoSuchPath",
-    "|cannot access",
-    "|not a (?:valid )?(?:directory|git repo)",
-    "|is a directory",
-    "|unable to open",
+    "(?i)ENOENT|ENOTDIR|EISDIR|CANTOPEN|NoSuchPath|NotFound|InvalidGitRepo",
+    "|no such file|(?:does not|doesn't) exist|not found",
+    "|(?:cannot|can't|could not|couldn't|unable to|failed to) (?:find|open|access|read|load|stat)",
+    "|not (?:a |an )?(?:valid )?(?:directory|file|git repo)|is a directory|accessible",
 );
+/// The errors that are known to leave the path out.
+const NAMES_NO_PATH: &str =
+    "(?i)unable to open database|CANTOPEN|EISDIR|os error|directories|readonly database";
+const IS_ABSENT: &str = "(?i)ENOENT|no such file|FileNotFound|not exist|not found";
+const WANTS_FILE: &str = "(?i)EISDIR|is a directory|not a file|unable to open database|CANTOPEN";
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+/// A setting whose value is a path, and where that leads.
+struct PathSetting<'a> {
+    setting: Setting<'a>,
+    path: PathBuf,
+}
+
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let Some(process) = attempt.entry.process() else {
         return Vec::new();
     };
-    let cwd = &process.cwd;
-    if let Some(line) = attempt.said(DENIED) {
-        let message = format!("it is denied access to something: {line}");
-        let hint = format!(
-            "mend the permissions, or use a full path: it starts in {}",
-            cwd.display()
-        );
-        return vec![RULE.note(message, hint)];
-    }
-
-    let Some(line) = attempt.said(UNUSABLE) else {
+    let cwd = working_folder(process);
+    let is_denied = error.matches(DENIED);
+    if !is_denied && !error.matches(UNUSABLE) {
         return Vec::new();
-    };
-    if let Some(note) = missing_path(attempt, cwd).or_else(|| refused_path(attempt, cwd, line)) {
-        return vec![note];
     }
-    let message = format!("a file or folder that it needs is missing: {line}");
-    let hint = format!(
-        "create it, or use a full path: it starts in {}",
-        cwd.display()
-    );
-    vec![RULE.note(message, hint)]
+    if Invocation::of(attempt.entry).is_some_and(|invocation| invocation.container().is_some()) {
+        return Vec::from_iter(outside_container(attempt, error));
+    }
+    let suspects = suspects(attempt, error, cwd);
+    let missing = suspects
+        .iter()
+        .find(|suspect| !attempt.machine.exists(&suspect.path));
+    let (suspect, mut note) = match (missing, suspects.first()) {
+        (_, Some(first)) if is_denied => (
+            first,
+            denied(attempt, error, first, cwd).supported(Support::Confirmed),
+        ),
+        (Some(missing), _) => (
+            missing,
+            missing_path(attempt, error, missing, cwd).supported(Support::Confirmed),
+        ),
+        (None, Some(first)) => (first, unfit_path(attempt, error, first, cwd)),
+        (None, None) => return Vec::from_iter(path_of_its_own(attempt, error, cwd, is_denied)),
+    };
+    // A server may warn of each path, and then quit with an error that names none.
+    let value = suspect.setting.value;
+    if !error.to_string().contains(value)
+        && let Some(line) = attempt
+            .output()
+            .lines()
+            .rfind(|line| line.contains(value) && complains(line))
+    {
+        note.message += &format!("; before that: {}", line.trim());
+    }
+    vec![note.at(suspect.setting.written.place.span)]
 }
 
-/// A path of the entry that the server mentions, and that does not exist.
-fn missing_path(attempt: &Attempt<'_>, cwd: &Path) -> Option<Note> {
-    let (written, path) = values(attempt.entry).find(|(_, value)| {
-        let is_path = value.contains(['/', '\\']) && !value.contains("://");
-        is_path && is_in_output(attempt, value) && !exists(attempt, cwd, value)
-    })?;
-    let message = format!("the path in \"{}\" does not exist: {path}", written.name());
-    let hint = advice(attempt, cwd, path, "create it, or correct the path");
-    Some(RULE.note(message, hint).at(written.place.span))
+/// The paths of the entry that the error names. If it is of a kind that names none, all of them.
+fn suspects<'a>(attempt: &Attempt<'a>, error: &ServerError, cwd: &Path) -> Vec<PathSetting<'a>> {
+    let text = error.to_string();
+    let mut named = Vec::new();
+    let mut others = Vec::new();
+    for setting in Setting::all(attempt.entry) {
+        let value = setting.value;
+        if !looks_like_path(value) || setting.name == Some("PATH") {
+            continue;
+        }
+        // Some servers expand a `~` by themselves.
+        let path: PathBuf = cwd
+            .join(attempt.entry.host().expand_home(value))
+            .components()
+            .collect();
+        // Python and JSON double each backslash.
+        let is_named = setting.is_quoted_in(&text)
+            || (value == "." && text.split([' ', '\'', '"']).any(|word| word == "."))
+            || (value.len() > 1 && text.contains(&*path.to_string_lossy()))
+            || (value.contains('\\') && text.contains(&value.replace('\\', r"\\")));
+        // A name such as `Europe/Paris` is looked up in a folder of the server's own.
+        let is_key = Path::new(value).is_relative()
+            && text.contains(&format!("/{value}"))
+            && !text.contains(&*path.to_string_lossy());
+        if is_key && !value.starts_with('~') {
+            continue;
+        }
+        if is_named {
+            named.push(PathSetting { setting, path });
+        } else if value.contains('/') {
+            others.push(PathSetting { setting, path });
+        }
+    }
+    if named.is_empty() && error.matches(NAMES_NO_PATH) && path_in(error).is_none() {
+        // Of several, only one that leads nowhere stands out.
+        if others.len() > 1 {
+            others.retain(|other| !attempt.machine.exists(&other.path));
+        }
+        return others;
+    }
+    named
 }
 
-/// A path of the entry that exists, and that the server's error names all the same.
-fn refused_path(attempt: &Attempt<'_>, cwd: &Path, line: &str) -> Option<Note> {
-    let words: Vec<&str> = line.split([' ', '\'', '"', ':', ',']).collect();
-    let (written, path) = values(attempt.entry).find(|(_, value)| {
-        !value.is_empty() && words.contains(value) && exists(attempt, cwd, value)
+/// A container has paths of its own, so one of this machine leads nowhere in it.
+fn outside_container(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    let text = error.to_string();
+    let setting = Setting::all(attempt.entry).into_iter().find(|setting| {
+        let path = Path::new(setting.value);
+        path.is_absolute()
+            && setting.is_quoted_in(&text)
+            && attempt.machine.exists(path)
+            && !error.matches(DENIED)
     })?;
     let message = format!(
-        "the path in \"{}\" exists, but is not what it needs: {line}",
-        written.name()
+        "the path in {} is on this machine, and not inside the container: {error}",
+        setting.label()
     );
-    let usual = "name a file or folder of the kind that it asks for";
-    let hint = advice(attempt, cwd, path, usual);
-    Some(RULE.note(message, hint).at(written.place.span))
+    let note = RULE.note(
+        message,
+        "mount it with -v, and give the server the path that it has inside",
+    );
+    Some(
+        note.at(setting.written.place.span)
+            .supported(Support::Confirmed),
+    )
 }
 
-/// Each argument and variable of the entry, with its value.
-fn values(entry: &Entry) -> impl Iterator<Item = (&Written, &str)> {
-    let all = entry.spec.args.iter().chain(&entry.spec.env);
-    all.map(|written| (written, without_option(&written.text)))
+fn looks_like_path(value: &str) -> bool {
+    let has_ending =
+        pattern!(r"^[\w.-]*\.(?:json|ya?ml|toml|env|db|sqlite3?|txt|pem|ini|conf|csv)$")
+            .is_match(value);
+    (value.contains(['/', '\\']) || value == "." || has_ending)
+        && !value.contains("://")
+        && !value.starts_with('@')
 }
 
-/// An argument without any `--option=` in front.
-fn without_option(text: &str) -> &str {
-    match text.split_once('=') {
-        Some((_, value)) if text.starts_with('-') => value,
-        _ => text,
+/// The last path that an error names.
+fn path_in(error: &ServerError) -> Option<&str> {
+    error.capture(
+        r#"['"`]([^'"`:]*[/\\.][^'"`:]*)['"`]|(?:^|[\s(])((?:\.{0,2}/|[A-Z]:\\)[^\s:,)]+)"#,
+    )
+}
+
+fn denied(
+    attempt: &Attempt<'_>,
+    error: &ServerError,
+    suspect: &PathSetting<'_>,
+    cwd: &Path,
+) -> Note {
+    let message = format!(
+        "it is denied access to the path in {}: {error}",
+        suspect.setting.label()
+    );
+    let usual = "mend the permissions, or name a place that you may use";
+    RULE.note(message, advice(attempt, cwd, suspect.setting.value, usual))
+}
+
+fn missing_path(
+    attempt: &Attempt<'_>,
+    error: &ServerError,
+    suspect: &PathSetting<'_>,
+    cwd: &Path,
+) -> Note {
+    let PathSetting { setting, path } = suspect;
+    let machine = attempt.machine;
+    let value = setting.value;
+    let message = format!(
+        "the path in {} does not exist: {value}; it says: {error}",
+        setting.label()
+    );
+
+    let mut pieces: Vec<&str> = value
+        .split([',', ';', ' '])
+        .filter(|piece| !piece.is_empty())
+        .collect();
+    if pieces.len() > 1
+        && pieces
+            .iter()
+            .all(|piece| Path::new(piece).is_absolute() && machine.exists(Path::new(piece)))
+    {
+        let first = pieces.remove(0);
+        let mut edits = None;
+        if setting.name.is_none() && setting.written.text == value {
+            let insertion = insert_after(attempt.entry, setting.written, &pieces);
+            edits = insertion.map(|insertion| vec![insertion, rewrite(setting.written, first)]);
+        }
+        return RULE
+            .note(
+                message,
+                "it joins several paths: give each as a separate argument",
+            )
+            .trying(edits);
     }
+
+    if let Some(folder) = path.parent()
+        && machine.is_dir(folder)
+        && !machine.may_write(folder)
+        && !error.matches(IS_ABSENT)
+    {
+        let message = format!(
+            "the path in {} is in {}, which is not writable for you: {error}",
+            setting.label(),
+            folder.display()
+        );
+        return RULE.note(
+            message,
+            "mend the permissions, or name a place that you may use",
+        );
+    }
+
+    let meant = from_another_folder(attempt, value)
+        .or_else(|| twin_path(machine, path))
+        .or_else(|| at_other_depth(machine, path));
+    if let Some(meant) = meant {
+        let meant = meant.to_string_lossy();
+        return RULE
+            .note(message, format!("did you mean {meant}?"))
+            .trying(setting.with_value(&meant))
+            .safe();
+    }
+    let usual = match path.parent() {
+        Some(folder) if !machine.exists(folder) => format!(
+            "create its folder {}, or correct the path",
+            folder.display()
+        ),
+        _ => "create it, or correct the path".into(),
+    };
+    RULE.note(message, advice(attempt, cwd, value, &usual))
 }
 
-fn exists(attempt: &Attempt<'_>, cwd: &Path, path: &str) -> bool {
-    // Some servers expand a `~` by themselves.
-    let expanded = attempt.entry.host().expand_home(path);
-    attempt.machine.exists(&cwd.join(expanded))
+/// Where a relative path leads from the folders that its writer may have had in mind.
+fn from_another_folder(attempt: &Attempt<'_>, relative: &str) -> Option<PathBuf> {
+    let entry = attempt.entry;
+    if !Path::new(relative).is_relative() {
+        return None;
+    }
+    let invocation = Invocation::of(entry)?;
+    let script = invocation
+        .script()
+        .map_or(&*invocation.process.command, |(_, script)| script);
+    let near_script = Path::new(script)
+        .ancestors()
+        .skip(1)
+        .take(2)
+        .filter(|folder| folder.is_absolute());
+    near_script
+        .chain([&*entry.places.project, &entry.host().home])
+        .map(|folder| folder.join(relative.trim_start_matches("./")))
+        .find(|path| attempt.machine.exists(path))
 }
 
-fn is_in_output(attempt: &Attempt<'_>, path: &str) -> bool {
-    // Python and JSON double each backslash.
-    attempt.output.contains(path) || attempt.output.contains(&path.replace('\\', r"\\"))
+fn unfit_path(
+    attempt: &Attempt<'_>,
+    error: &ServerError,
+    suspect: &PathSetting<'_>,
+    cwd: &Path,
+) -> Note {
+    let PathSetting { setting, path } = suspect;
+    let label = setting.label();
+    let shown = path.display();
+    if attempt.machine.is_dir(path) && error.matches(WANTS_FILE) {
+        let message =
+            format!("the path in {label}, {shown}, is a folder, and it needs a file: {error}");
+        return RULE.note(message, "name the file itself");
+    }
+    let message = format!("the path in {label} exists, but it cannot use what is there: {error}");
+    let usual = "check that it is the right file or folder, and what it holds";
+    RULE.note(message, advice(attempt, cwd, setting.value, usual))
+}
+
+/// A path that the server has chosen by itself, so the error is all that there is to go by.
+fn path_of_its_own(
+    attempt: &Attempt<'_>,
+    error: &ServerError,
+    cwd: &Path,
+    is_denied: bool,
+) -> Option<Note> {
+    let path = path_in(error)?;
+    let is_from_system = error.matches("(?i)ENOENT|no such file|FileNotFound");
+    let note = if is_denied {
+        let message = format!("it is denied access to a file or folder: {error}");
+        RULE.note(
+            message,
+            advice(
+                attempt,
+                cwd,
+                path,
+                "mend the permissions, or tell it to use another place",
+            ),
+        )
+    } else if is_from_system
+        && !attempt.machine.exists(&cwd.join(path))
+        && !error.matches("(?i)shared (?:object|librar)")
+    {
+        let usual = match twin_path(attempt.machine, &cwd.join(path)) {
+            Some(twin) => format!("{} is there, with nearly that name", twin.display()),
+            None => "see the server's instructions for what belongs there".into(),
+        };
+        let message = format!("a file or folder that it needs is missing: {error}");
+        RULE.note(message, advice(attempt, cwd, path, &usual))
+    } else {
+        return None;
+    };
+    Some(note.supported(Support::Loose))
 }
 
 /// The `usual` hint, unless the way in which the path is written may be the cause.
@@ -126,11 +343,18 @@ fn advice(attempt: &Attempt<'_>, cwd: &Path, path: &str, usual: &str) -> String 
     if path.starts_with('~') && !expands_tilde {
         return format!("{usual}; write it in full, since {agent} does not expand ~");
     }
+    // A server that joins its folder and a name makes a path at the root, if that folder is the root.
+    let is_at_root = cwd == Path::new("/") && Path::new(path).parent() == Some(cwd);
+    if is_at_root {
+        return format!(
+            "{agent} starts it in the working directory /: give it a folder of its own, or a full path"
+        );
+    }
     if path.starts_with(['~', '$']) || Path::new(path).is_absolute() {
         return usual.into();
     }
     format!(
-        "write the full path: {path} counts from {}, where {agent} starts it",
+        "use a full path: the relative {path} counts from {}, where {agent} starts it",
         cwd.display()
     )
 }
@@ -141,32 +365,61 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn a_path_of_the_wrong_kind_is_told_from_a_missing_one() {
-        let given = |argument: &str, server: &str| {
-            scene(
-                "cursor",
-                &format!(r#"{{"command": "<server>", "args": ["{argument}"]}}"#),
-            )
-            .server(server)
-            .doctor()
-        };
-        given("<server>", "os.listdir(sys.argv[1])").finds(RULE.code, "exists, but");
-        given(".", "sys.exit('. is not a git repository')").finds(RULE.code, "counts from");
-        given("--data=<home>/gone", "os.listdir(sys.argv[1][7:])")
-            .finds(RULE.code, "does not exist: /");
+    fn given(argument: &str, server: &str) -> mcptend_testkit::Outcome {
+        scene(
+            "cursor",
+            &format!(r#"{{"command": "<server>", "args": ["{argument}"]}}"#),
+        )
+        .file("~/Papers/a", "")
+        .server(server)
+        .doctor()
     }
 
     #[test]
-    fn the_argument_that_leads_nowhere_is_named() {
+    fn a_path_of_the_wrong_kind_is_told_from_a_missing_one() {
+        given("<server>", "os.listdir(sys.argv[1])").finds(RULE.code, "exists, but");
+        given(".", "sys.exit('. is not a git repository')").finds(RULE.code, "counts from");
+        given("--data=<home>/gone", "os.listdir(sys.argv[1][7:])")
+            .finds(RULE.code, "in --data does not exist: /");
+        given("Mars/Base", "import zoneinfo; raise FileNotFoundError('/usr/share/zoneinfo/Mars/Base, for the key Mars/Base')").finds("value-rejected", "Mars/Base");
+        given(
+            "<home>/Papers",
+            "import sqlite3; sqlite3.connect(sys.argv[1])",
+        )
+        .finds(RULE.code, "is a folder");
+    }
+
+    #[test]
+    fn a_twin_is_offered_for_review() {
+        given("<home>/papers", "os.listdir(sys.argv[1]); serve()")
+            .finds(RULE.code, "/Papers?")
+            .is_cured_on_review(RULE.code);
+        given(
+            "<home>/Papers,<home>/notes",
+            "[os.listdir(path) for path in sys.argv[1:]]; serve()",
+        )
+        .finds(RULE.code, "separate argument")
+        .is_cured_on_review(RULE.code);
+    }
+
+    #[test]
+    fn a_path_of_this_machine_is_not_the_containers() {
         scene(
             "cursor",
-            r#"{"command": "<server>", "args": ["<home>/gone"]}"#,
+            r#"{"command": "<home>/docker", "args": ["run", "-i", "notes:1", "<home>/notes"]}"#,
         )
-        .server("os.listdir(sys.argv[1])")
+        .file(
+            "~/docker",
+            "#!/bin/sh\necho \"Error: ENOENT: stat '$4'\" >&2\n",
+        )
         .doctor()
-        .finds(RULE.code, "the path in \"args\"");
+        .finds(RULE.code, "mount it");
+    }
+
+    #[test]
+    fn only_an_error_with_a_path_is_about_a_path() {
         failing_with("Error: EROFS: read-only file system, mkdir '/logs'")
             .finds(RULE.code, "denied");
+        failing_with("FATAL: database \"notes\" does not exist").finds("probe-failed", "notes");
     }
 }

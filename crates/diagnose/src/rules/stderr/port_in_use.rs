@@ -1,16 +1,15 @@
 //! A port or a lock that the server needs, and that something else has.
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::{Attempt, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "port-in-use",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "The server opens a fixed port or takes a lock, and something else already has it.",
     why: "Each agent window starts its own copy, so it works in the first one only.",
     example: "Error: listen EADDRINUSE: address already in use :::3000",
@@ -23,6 +22,7 @@ const PORT_TAKEN: &str = concat!(
     "|port is already allocated",
     r"|port \d+ is (?:already )?in use",
 );
+const PORT: &str = r"(?:[\d:\]t ]:|', |port )(\d{2,5})\b";
 const LOCKED: &str = concat!(
     "(?i)database is locked",
     "|another instance",
@@ -30,22 +30,31 @@ const LOCKED: &str = concat!(
     "|already running",
 );
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    if let Some(line) = attempt.said(PORT_TAKEN) {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if error.matches(PORT_TAKEN) {
         let message = format!(
-            "a port that it opens is already in use, perhaps by a copy that an agent is running: {line}"
+            "a port that it opens is already in use, {}: {error}",
+            holder(attempt, error)
         );
         let hint = "give it another port, switch its listener off, or close the other program";
         return vec![RULE.note(message, hint)];
     }
-    if let Some(line) = attempt.said(LOCKED) {
+    if error.matches(LOCKED) {
         let message = format!(
-            "something that it needs is locked, perhaps by a copy that an agent is running: {line}"
+            "something that it needs is locked, perhaps by a copy that an agent is running: {error}"
         );
         let hint = "close the other program, or give each copy its own data";
         return vec![RULE.note(message, hint)];
     }
     Vec::new()
+}
+
+fn holder(attempt: &Attempt<'_>, error: &ServerError) -> String {
+    let port = error.capture(PORT).and_then(|port| port.parse().ok());
+    match port.and_then(|port| attempt.machine.listener(port)) {
+        Some(listener) => format!("by {} (process {})", listener.program, listener.pid),
+        None => "perhaps by a copy that an agent is running".into(),
+    }
 }
 
 #[cfg(test)]
@@ -61,6 +70,11 @@ mod tests {
             .server("socket.create_server(('127.0.0.1', <port>))")
             .doctor()
             .finds(RULE.code, "already in use");
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .http("serve_http()")
+            .server("sys.exit('Error: listen EADDRINUSE: address already in use :::<port>')")
+            .doctor()
+            .finds(RULE.code, "(process ");
         failing_with("sqlite3.OperationalError: database is locked")
             .finds(RULE.code, "its own data");
     }

@@ -3,17 +3,16 @@
 use std::path::Path;
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
-use crate::invocation::find_elsewhere;
+use crate::invocation::{Invocation, find_elsewhere};
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule, changes};
+use crate::{Attempt, Note, Rule, ServerError, changes};
 
 pub static RULE: Rule = Rule {
     code: "program-missing",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "A shell or the server itself cannot find another program that it runs.",
     why: "The agent's `PATH` is shorter than your terminal's, or the program is not installed.",
     example: "sh: 1: uvx: not found",
@@ -22,23 +21,37 @@ pub static RULE: Rule = Rule {
 
 /// Each group is the program.
 const NOT_FOUND: &str = concat!(
-    r"(\S+): (?:command )?not found$",    // sh and bash
-    r"|command not found: (\S+)",         // zsh
+    r"(?:sh|\d): (?:exec: )?([\w./-]+): (?:command )?not found$", // sh and bash
+    r"|command not found: (\S+)",                                 // zsh
     r"|env: .?([\w.-]+).?: No such file", // env, as in a script's first line
-    r"|spawn (\S+) ENOENT",               // Node
+    r"|spawn(?:Sync)? (\S+) ENOENT",      // Node
     r"|'(\S+)' is not recognized as",     // cmd and PowerShell
+    r#"|exec: "([\w.-]+)": executable file not found"#, // Go
+    r#"|Cannot run program "([\w.-]+)""#, // Java
+    r"|(?i:(git)) executable not found",  // uv
     r"|Bad (git) executable",             // GitPython
 );
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let entry = attempt.entry;
     if entry.process().is_none() {
         return Vec::new();
     }
-    let Some(program) = attempt.said(NOT_FOUND) else {
+    // Python reports a program as it would a file, so only the stack trace tells them apart.
+    let from_python = attempt
+        .printed("in _execute_child")
+        .and(error.capture(r"No such file or directory: '([\w.-]+)'"));
+    let Some(program) = error.capture(NOT_FOUND).or(from_python) else {
         return Vec::new();
     };
-    let message = format!("it runs {program}, which is not on the PATH that the server gets");
+    let program = if program == "Git" { "git" } else { program };
+    if Invocation::of(entry).is_some_and(|invocation| invocation.container().is_some())
+        || program.contains('/')
+    {
+        return Vec::new();
+    }
+    let message =
+        format!("it runs {program}, which is not on the PATH that the server gets: {error}");
     let found = find_elsewhere(attempt.machine, entry, program);
     let Some(folder) = found.as_deref().and_then(Path::parent) else {
         return vec![RULE.note(message, format!("install {program}"))];

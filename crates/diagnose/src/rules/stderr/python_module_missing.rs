@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use mcptend_config::{Entry, Written};
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
+use super::dependency_mismatch::installed;
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Machine, Note, Rule};
+use crate::{Attempt, Machine, Note, Rule, ServerError, Support};
 
 pub static RULE: Rule = Rule {
     code: "python-module-missing",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "The Python that the entry starts lacks a module that the server imports.",
     why: "The packages are usually in the project's virtual environment, which a terminal activates and an agent \
         does not.",
@@ -27,14 +27,24 @@ pub static RULE: Rule = Rule {
 const NO_MODULE: &str = r"No module named '?([\w.-]+)";
 const NO_NAME_IN_MODULE: &str = r"cannot import name '\w+' from '([\w.]+)'";
 
+/// Each group is a module that may be another file than the one which was meant.
+const ODD_MODULE: &str = concat!(
+    r"'(\w+)' is not a package",
+    r"|module '(\w+)' has no attribute",
+    r"|cannot import name '\w+' from (?:partially initialized module )?'(\w+)'",
+);
+
 /// How many folders are searched for a virtual environment, from the script's own upwards.
 const SEARCH_DEPTH: usize = 4;
 /// How many virtual environments are tried.
 const ENVIRONMENT_LIMIT: usize = 3;
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    let absent = attempt.said(NO_MODULE);
-    let Some(module) = absent.or(attempt.said(NO_NAME_IN_MODULE)) else {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if let Some(note) = hiding_file(attempt, error) {
+        return vec![note];
+    }
+    let absent = error.capture(NO_MODULE);
+    let Some(module) = absent.or(error.capture(NO_NAME_IN_MODULE)) else {
         return Vec::new();
     };
     let Some(invocation) = Invocation::of(attempt.entry) else {
@@ -44,9 +54,6 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         return Vec::new();
     };
     let package = module.split('.').next().unwrap_or(module);
-    if let Some(note) = hiding_file(attempt, &invocation, package) {
-        return vec![note];
-    }
     if let Some(note) = misspelt_module(&invocation, module) {
         return vec![note];
     }
@@ -54,14 +61,20 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     // Python names the first part that it lacks, so the package of a dotted name is there.
     let is_installed = absent.is_none() || package != module;
     let general = if is_installed {
-        let quote = attempt.quote();
+        let version = installed(attempt, package)
+            .map_or(String::new(), |(_, version)| format!(", {version},"));
         RULE.note(
-            format!("the installed version of {package} lacks a part that the server imports{quote}"),
-            "install the server again in a new virtual environment, so that it gets the versions that it needs",
+            format!("the installed version of {package}{version} lacks a part that the server imports: {error}"),
+            format!("install the version of {package} that the server was written for, or update the server"),
+        )
+    } else if invocation.program.starts_with("uv") {
+        RULE.note(
+            format!("the environment that uv makes for it has no module {module}: {error}"),
+            format!("add --with and the package that provides {package}, or the server's extra that has it"),
         )
     } else {
         RULE.note(
-            format!("the Python that starts it has no module {module}"),
+            format!("the Python that starts it has no module {module}: {error}"),
             format!("install the package that provides {package} for that Python, or correct the module's name"),
         )
     };
@@ -76,21 +89,40 @@ fn script_path(invocation: &Invocation<'_>) -> Option<PathBuf> {
     Some(invocation.process.cwd.join(script))
 }
 
-/// Python looks beside the script, or with `-m` in the working directory, before it looks at what is installed.
-fn hiding_file(attempt: &Attempt<'_>, invocation: &Invocation<'_>, package: &str) -> Option<Note> {
-    attempt.said("is not a package")?;
-    let script = script_path(invocation);
-    let script_folder = script.as_deref().and_then(Path::parent);
-    let folder = script_folder.unwrap_or(&invocation.process.cwd);
-    let file = folder.join(format!("{package}.py"));
-    if !attempt.machine.is_file(&file) {
-        return None;
-    }
+/// Python looks beside the script, or with `-m` in the working directory, and then on the `PYTHONPATH`, before it
+/// looks at what is installed.
+fn hiding_file(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    let package = error.capture(ODD_MODULE)?;
+    let invocation = Invocation::of(attempt.entry)?;
+    let script = script_path(&invocation);
+    let first = script
+        .as_deref()
+        .and_then(Path::parent)
+        .unwrap_or(&invocation.process.cwd);
+    let on_path =
+        std::env::split_paths(invocation.process.env.get("PYTHONPATH").unwrap_or_default());
+    let mut files = [first.into()]
+        .into_iter()
+        .chain(on_path)
+        .map(|folder| folder.join(format!("{package}.py")));
+    let file = files.find(|file| attempt.machine.is_file(file))?;
     let message = format!(
-        "Python loads {} in place of the package {package}",
+        "Python loads {} in place of the package {package}: {error}",
         file.display()
     );
-    Some(RULE.note(message, "rename that file"))
+    if file.parent() == Some(first) {
+        return Some(
+            RULE.note(message, "rename that file")
+                .supported(Support::Confirmed),
+        );
+    }
+    Some(
+        RULE.note(
+            message,
+            "rename that file, or take its folder off the PYTHONPATH",
+        )
+        .supported(Support::Confirmed),
+    )
 }
 
 /// `-m` was given the name of the package, whose module has underscores.

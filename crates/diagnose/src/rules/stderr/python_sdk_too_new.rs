@@ -1,18 +1,17 @@
 //! A server for version 1 of the Python MCP SDK that got version 2.
 
-use mcptend_config::{Edit, Entry};
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
+use super::dependency_mismatch::installed;
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule, changes};
+use crate::{Attempt, Note, Rule, ServerError, changes};
 
 pub static RULE: Rule = Rule {
     code: "python-sdk-too-new",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "A Python server was written for version 1 of the MCP SDK, and got version 2.",
     why: "The server sets no upper bound, so it broke when version 2 came out, with no change of yours.",
     example: "ModuleNotFoundError: No module named 'mcp.server.fastmcp'",
@@ -23,36 +22,30 @@ pub static RULE: Rule = Rule {
 const USES_VERSION_1: &str = concat!(
     r"No module named .mcp\.server\.fastmcp",
     "|cannot import name .(McpError|FastMCP). from .mcp",
-    "|'Server' object has no attribute 'list_tools'",
+    "|'Server' object has no attribute '(?:list|call|read|get)_",
 );
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
-    if attempt.said(USES_VERSION_1).is_none() {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if !error.matches(USES_VERSION_1) {
         return Vec::new();
     }
     let Some(invocation) = Invocation::of(attempt.entry) else {
         return Vec::new();
     };
-    let message = "it was written for version 1 of the Python MCP SDK, and got version 2";
-    let Some(edit) = pin_sdk(attempt.entry, &invocation) else {
+    // A very early version 1 lacks the same parts.
+    if installed(attempt, "mcp").is_some_and(|(_, version)| version.starts_with(['0', '1']))
+        || error.matches("is not a package")
+    {
+        return Vec::new();
+    }
+    let message =
+        format!("it was written for version 1 of the Python MCP SDK, and got version 2: {error}");
+    let Some(edit) = changes::with_uv_option(attempt.entry, &invocation, "--with", "mcp<2") else {
         let hint = "run `pip install \"mcp<2\"` in its environment, or update the server";
         return vec![RULE.note(message, hint)];
     };
     let hint = "add the arguments --with and mcp<2, or update the server";
     vec![RULE.note(message, hint).trying(vec![edit]).safe()]
-}
-
-/// Has uv install version 1. `None` for a server that uv does not start.
-fn pin_sdk(entry: &Entry, invocation: &Invocation<'_>) -> Option<Edit> {
-    let before_options = match invocation.program.as_str() {
-        "uvx" => entry.spec.command.as_ref()?,
-        "uv" => {
-            let (index, _) = invocation.args().find(|(_, arg)| *arg == "run")?;
-            invocation.written(index)?
-        }
-        _ => return None,
-    };
-    changes::insert_after(entry, before_options, &["--with", "mcp<2"])
 }
 
 #[cfg(test)]

@@ -1,50 +1,184 @@
 //! A database or service that the server needs, and cannot reach.
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
 
+use crate::address::{listening_on, twin_port};
+use crate::invocation::Invocation;
+use crate::pattern::last_match;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::setting::Setting;
+use crate::{Attempt, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "service-unreachable",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "The server starts, and cannot reach the database or service behind it.",
     why: "It gives up before it answers the agent.",
     example: "Error: connect ECONNREFUSED 127.0.0.1:5432",
     cure: "Start that service, or correct its address in the entry.",
 };
 
-const UNREACHABLE: &str = concat!(
-    "(?i)ECONNREFUSED|connection refused",
-    "|ENOTFOUND|getaddrinfo|name or service not known",
-    "|ETIMEDOUT|could not connect|fetch failed",
-    "|certificate.verify.failed|SELF_SIGNED",
+const UNTRUSTED: &str = concat!(
+    "(?i)certificate.verify.failed|SELF.SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)|unable to (?:verify|get local issuer)",
+    "|unknown (?:authority|issuer)|PKIX path",
 );
+const UNKNOWN_HOST: &str =
+    r"(?i)\bENOTFOUND|EAI_AGAIN|getaddrinfo|name or service not known|no such host|name resolution";
+const UNREACHABLE: &str = concat!(
+    "(?i)ECONNREFUSED|connection refused|connect call failed|all connection attempts failed",
+    "|ETIMEDOUT|E(?:NET|HOST)UNREACH|network is unreachable|no route to host",
+);
+const REQUEST_FAILED: &str =
+    "(?i)fetch failed|(?:not|n't|to) connect|connect(?:ion)? ?(?:error|fail)|AggregateError";
+/// Each group is a port on this machine.
+const LOCAL_PORT: &str =
+    r#"(?:localhost|127\.0\.0\.1|::1\]?)['")]*(?::|, ?(?:port[ =])?)(\d{2,5})\b"#;
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     if attempt.entry.process().is_none() {
         return Vec::new();
     }
-    let Some(line) = attempt.said(UNREACHABLE) else {
-        return Vec::new();
+    let address = address_setting(attempt, error);
+    let whose = address.map_or(String::new(), |setting| {
+        format!(", at the address in {}", setting.label())
+    });
+    let note = if error.matches(UNTRUSTED) {
+        RULE.note(
+            format!("it does not trust the certificate of a service that it needs{whose}: {error}"),
+            "name the authority's file in the entry: NODE_EXTRA_CA_CERTS for Node, SSL_CERT_FILE for most others",
+        )
+    } else if error.matches(UNKNOWN_HOST) {
+        RULE.note(
+            format!("it cannot resolve the host name of a service that it needs{whose}: {error}"),
+            "check the name's spelling, and your network or VPN",
+        )
+    } else if error.matches(UNREACHABLE) {
+        let message = format!("it cannot reach a service that it needs{whose}: {error}");
+        RULE.note(message, advice(attempt, error, address))
+    } else {
+        return Vec::from_iter(closed_port(attempt, error));
     };
-    vec![RULE.note(
-        format!("it cannot reach a service that it needs: {line}"),
-        "start that service, or correct its address or certificate",
-    )]
+    match address {
+        Some(setting) => vec![note.at(setting.written.place.span)],
+        None => vec![note],
+    }
+}
+
+/// For an error that says only that a request failed: an address of the entry at which nothing listens.
+fn closed_port(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    if !error.matches(REQUEST_FAILED) || error.matches(LOCAL_PORT) {
+        return None;
+    }
+    Setting::all(attempt.entry).into_iter().find_map(|setting| {
+        let port = last_match(LOCAL_PORT, [setting.value].into_iter())?
+            .parse()
+            .ok()?;
+        if !listening_on(attempt.machine, port).is_empty() {
+            return None;
+        }
+        let message = format!(
+            "a request of it fails, and nothing listens on port {port}, which {} names: {error}",
+            setting.label()
+        );
+        Some(
+            RULE.note(message, "start that service, or correct its address")
+                .at(setting.written.place.span),
+        )
+    })
+}
+
+/// The setting whose port or host the error names, or else the entry's only URL where the error names no address.
+fn address_setting<'a>(attempt: &Attempt<'a>, error: &ServerError) -> Option<Setting<'a>> {
+    let settings = Setting::all(attempt.entry);
+    let part = error
+        .capture(LOCAL_PORT)
+        .or(error.capture(r"(?:ENOTFOUND|EAI_AGAIN|lookup|host=')\s?([\w.-]+)"));
+    if let Some(part) = part {
+        return settings.into_iter().find(|setting| {
+            setting
+                .value
+                .split([':', '/', '@', '?'])
+                .any(|own| own == part)
+        });
+    }
+    let mut urls = settings
+        .iter()
+        .filter(|setting| setting.value.contains("://"));
+    match (urls.next(), urls.next()) {
+        (Some(only), None) if !error.matches(r"\w:\d{2,5}\b|://") => Some(*only),
+        _ => Setting::blamed(attempt.entry, error),
+    }
+}
+
+/// For a port on this machine, what listens there now.
+fn advice(attempt: &Attempt<'_>, error: &ServerError, address: Option<Setting<'_>>) -> String {
+    let in_entry = || last_match(LOCAL_PORT, address.map(|setting| setting.value).into_iter());
+    let Some(port) = error
+        .capture(LOCAL_PORT)
+        .or_else(in_entry)
+        .and_then(|port| port.parse().ok())
+    else {
+        return "start that service, or correct its address".into();
+    };
+    if Invocation::of(attempt.entry).is_some_and(|invocation| invocation.container().is_some()) {
+        return "inside a container, localhost is the container: use host.docker.internal".into();
+    }
+    if let Some(bound) = listening_on(attempt.machine, port).first() {
+        return format!(
+            "something listens at {bound}, which may be another address than it tries: write that one"
+        );
+    }
+    match twin_port(attempt.machine, port) {
+        Some(twin) => format!(
+            "nothing listens on port {port}, and something does on {twin}: correct the port, or start the service"
+        ),
+        None => {
+            format!("nothing listens on port {port}: start that service, or correct its address")
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use mcptend_testkit::failing_with;
+    use mcptend_testkit::{failing_with, scene};
 
     use super::*;
 
     #[test]
-    fn the_address_is_quoted() {
+    fn an_error_with_no_address_is_held_against_the_machine() {
+        let with = |port: &str| {
+            scene(
+                "cursor",
+                &format!(
+                    r#"{{"command": "<server>", "args": ["--api", "http://localhost:{port}"]}}"#
+                ),
+            )
+            .http("serve_http()")
+            .server("sys.exit('TypeError: fetch failed')")
+            .doctor()
+        };
+        with("<free-port>").finds(RULE.code, "which --api names");
+        with("<port>").finds("probe-failed", "fetch failed");
+    }
+
+    #[test]
+    fn a_missing_file_is_no_unknown_host() {
+        failing_with("FileNotFoundError: no zone").finds("probe-failed", "no zone");
+    }
+
+    #[test]
+    fn the_address_is_quoted_and_traced_to_its_variable() {
         failing_with("Error: connect ECONNREFUSED 127.0.0.1:5432").finds(RULE.code, "5432");
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "env": {"NOTES_DB": "db://localhost:<port>/a"}}"#,
+        )
+        .http("serve_http()")
+        .server("sys.exit('Error: connect ECONNREFUSED ::1:<port>')")
+        .doctor()
+        .finds(RULE.code, "the address in NOTES_DB")
+        .finds(RULE.code, "something listens at 127.0.0.1:");
     }
 }

@@ -121,8 +121,7 @@ fn conclude(attempt: &Attempt<'_>, names: &[String]) -> Note {
 
 /// Secrets are never searched, so the likeliest are only named.
 fn suspect(attempt: &Attempt<'_>, secrets: Vec<String>) -> Option<Note> {
-    let is_plausible =
-        attempt.telling_line().is_none() || attempt.said(MENTIONS_CREDENTIAL).is_some();
+    let is_plausible = attempt.error().is_none() || attempt.said(MENTIONS_CREDENTIAL).is_some();
     let mut suspects = likeliest_secrets(attempt.entry, secrets);
     if !is_plausible || suspects.is_empty() {
         return None;

@@ -4,17 +4,20 @@ use mcptend_config::profile::Role;
 use mcptend_config::{Edit, Entry, Written};
 use mcptend_launch::Process;
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::Failure;
-use regex_lite::Regex;
 
+use crate::invocation::Invocation;
+use crate::output::has_word;
+use crate::pattern::pattern;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule};
+use crate::setting::Setting;
+use crate::twins::nearest;
+use crate::{Attempt, Note, Rule, ServerError, Support};
 
 pub static RULE: Rule = Rule {
     code: "variable-required",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Failure(check),
+    check: Check::Error(check),
     meaning: "The server asks for a variable that is set nowhere.",
     why: "It quits at start, and the agent shows only that the connection closed.",
     example: "KeyError: 'NOTES_TOKEN'",
@@ -22,66 +25,115 @@ pub static RULE: Rule = Rule {
 };
 
 const ASKS_FOR_SOMETHING: &str = concat!(
-    "(?i)^KeyError",
-    "|required|missing",
-    "|not (?:set|defined|provided|configured|found)",
-    "|must (?:be )?(?:set|provide)",
-    "|please set",
-    "|undefined",
-    "|unbound variable|parameter not set",
-    "|environment variable",
-    "|NotPresent",
+    "(?i)KeyError|NotPresent",
+    r"|\brequire[ds]\b|missing|\bneeds?\b|is empty|\bunset\b",
+    "|not (?:set|defined|provided|configured|given|specified)",
+    r"|(?:must|has to|please) (?:be )?(?:set|provide|given|specif)|^(?:set|export|provide)\b",
+    "|is undefined|unbound variable|environment variable",
+    r"|\bno (?:\w+ ){0,2}(?:token|key|credentials?|value)\b|\bgive\b|\b(?:in|from) the environment",
 );
-const VARIABLE_NAME: &str = concat!(
-    // Capitals with an underscore among them.
-    r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b",
-    // In Python's error, a single word counts too.
-    "|^KeyError: '([A-Z]{3,})'",
-);
+/// The start of names that look like variables and are codes of errors, or switches for debugging.
+const NOT_ASKED_FOR: [&str; 11] = [
+    "ERR_",
+    "ER_",
+    "SQLITE_",
+    "GLIBC",
+    "CXXABI",
+    "RUST_",
+    "NODE_MODULE",
+    "SSL_",
+    "CERTIFICATE_",
+    "UNABLE_",
+    "UND_",
+];
 
-/// By how many edits a misspelt name may differ from the right one.
-const TYPO_LIMIT: usize = 2;
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    Vec::from_iter(describe(attempt, error))
+}
 
-fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
     let entry = attempt.entry;
-    let Some(process) = entry.process() else {
-        return Vec::new();
-    };
-    let Some(line) = attempt.said(ASKS_FOR_SOMETHING) else {
-        return Vec::new();
-    };
-    let mut names = variable_names(line);
-    names.retain(|name| !is_error_code(name) && is_set_nowhere(entry, process, name));
-    let Some(&first) = names.first() else {
-        return Vec::new();
-    };
-    let message = format!(
-        "it needs the variable {}, which is set neither in the entry nor in your shell",
-        names.join(" or ")
-    );
-
-    if let Some(variable) = misspelling_of(entry, first) {
-        let hint = format!("rename {} to {first}", variable.name());
-        let rename = Edit::Rename(variable.place.keys.clone(), first.into());
-        let note = RULE.note(message, hint).at(variable.place.span);
-        return vec![note.trying(vec![rename]).safe()];
+    let process = entry.process()?;
+    if !error.matches(ASKS_FOR_SOMETHING)
+        || error.matches("--allow-|(?i:not (?:allowed|permitted))")
+    {
+        return None;
     }
-    let key = entry.agent.entry.key_for(Role::Env).unwrap_or("env");
-    let hint = format!("give {first} a value under \"{key}\" in the entry");
-    vec![RULE.note(message, hint)]
+    let mut names = variable_names(error);
+    let named = names.len();
+    let first_named = *names.first()?;
+    names.retain(|name| is_set_nowhere(entry, process, name));
+    let first = *names.first()?;
+    let is_empty = entry
+        .spec
+        .env
+        .iter()
+        .any(|variable| variable.name() == first);
+    let state = if is_empty {
+        "empty"
+    } else {
+        "not set in the entry or in your shell"
+    };
+    let message = match &names[..] {
+        [only] => format!("it asks for the variable {only}, which is {state}: {error}"),
+        _ => format!(
+            "it asks for {}, which are {state}: {error}",
+            names.join(", ")
+        ),
+    };
+
+    for name in &names {
+        if let Some(variable) = set_under_another_name(entry, error, name) {
+            let hint = format!(
+                "the entry sets {}: if that is meant, rename it to {name}",
+                variable.name()
+            );
+            let rename = Edit::Rename(variable.place.keys.clone(), (*name).into());
+            let note = RULE.note(message, hint).at(variable.place.span);
+            return Some(
+                note.trying(vec![rename])
+                    .safe()
+                    .supported(Support::Confirmed),
+            );
+        }
+    }
+    let note = RULE.note(message, where_to_set(entry, first));
+    // An error that starts with one of the entry's settings may name others only as alternatives.
+    let starts_with_a_set_one = named > names.len() && first_named != first;
+    let quotes_a_value = Setting::blamed(entry, error)
+        .is_some_and(|setting| setting.is_quoted_in(&error.to_string()));
+    if quotes_a_value || (starts_with_a_set_one && !error.matches("(?i)required|missing")) {
+        return Some(note.supported(Support::Loose));
+    }
+    Some(note)
 }
 
-fn variable_names(line: &str) -> Vec<&str> {
-    let pattern = Regex::new(VARIABLE_NAME).expect("the pattern is valid");
-    pattern
-        .captures_iter(line)
-        .filter_map(|found| found.get(1).or(found.get(0)))
-        .map(|name| name.as_str())
-        .collect()
-}
-
-fn is_error_code(name: &str) -> bool {
-    name.starts_with("ERR_") || name.ends_with("NOT_FOUND")
+fn variable_names(error: &ServerError) -> Vec<&str> {
+    let name = pattern!(
+        r"(?x)
+          KeyError:\ '([A-Z]{3,})'                                 # in Python's error, a single word counts too
+        | (?:^|[^\w=<\[-]) ( [A-Z][A-Z0-9]* (?:_[A-Z0-9]+)+ ) \b   # capitals with an underscore among them"
+    );
+    let mut names = Vec::new();
+    for line in error
+        .lines
+        .iter()
+        .filter(|line| !line.starts_with("code: "))
+    {
+        for found in name.captures_iter(line) {
+            let name = found
+                .get(1)
+                .or(found.get(2))
+                .map_or("", |name| name.as_str());
+            let is_code = NOT_ASKED_FOR.iter().any(|start| name.starts_with(start))
+                || name.ends_with("NOT_FOUND")
+                || name.ends_with("_ERROR");
+            if !is_code && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+    }
+    names
 }
 
 /// Other rules cover a variable that the shell or the entry sets, and that does not arrive.
@@ -89,15 +141,81 @@ fn is_set_nowhere(entry: &Entry, process: &Process, name: &str) -> bool {
     let arrives = process.env.get(name).is_some_and(|value| !value.is_empty());
     let mut written = entry.spec.env.iter();
     let is_in_entry = written.any(|variable| variable.name() == name && !variable.text.is_empty());
-    !arrives && !is_in_entry && !entry.host().env.has(name)
+    let container = Invocation::of(entry).and_then(|invocation| invocation.container());
+    let docker_options = container.map_or(&[][..], |container| &process.args[container.options]);
+    let is_in_container = docker_options
+        .iter()
+        .any(|arg| arg.contains(&format!("{name}=")));
+    !arrives && !is_in_entry && !is_in_container && !entry.host().env.has(name)
 }
 
-/// The entry's first variable with a name like this one, unless it has this very name.
-fn misspelling_of<'a>(entry: &'a Entry, name: &str) -> Option<&'a Written> {
-    let similar = entry.spec.env.iter().find(|variable| {
-        strsim::damerau_levenshtein(&variable.name().to_uppercase(), name) <= TYPO_LIMIT
-    })?;
-    (similar.name() != name).then_some(similar)
+/// A variable of the entry that the error does not know, and whose name is a slip away or means the same.
+fn set_under_another_name<'a>(
+    entry: &'a Entry,
+    error: &ServerError,
+    name: &str,
+) -> Option<&'a Written> {
+    let text = error.to_string();
+    let mut unknown: Vec<&Written> = entry.spec.env.iter().collect();
+    unknown.retain(|variable| !has_word(&text, variable.name()));
+    let slip = nearest(name, unknown.iter().map(|variable| variable.name()));
+    unknown.into_iter().find(|variable| match slip {
+        Some(slip) => variable.name() == slip,
+        None => means_the_same(variable.name(), name),
+    })
+}
+
+/// Whether two names start or end alike, and stand for the same kind of value.
+fn means_the_same(first: &str, second: &str) -> bool {
+    let kind = |name: &str| match name.rsplit('_').next().unwrap_or(name) {
+        "KEY" | "TOKEN" | "PAT" | "APIKEY" => "KEY".to_owned(),
+        "URL" | "URI" | "ENDPOINT" | "DSN" => "URL".to_owned(),
+        other => other.to_owned(),
+    };
+    let product = |name: &str| name.split('_').next().unwrap_or(name).to_owned();
+    let is_same_product = product(first).starts_with(&product(second))
+        || product(second).starts_with(&product(first));
+    kind(first) == kind(second)
+        && (is_same_product || second.ends_with(first) || first.ends_with(second))
+}
+
+fn where_to_set(entry: &Entry, name: &str) -> String {
+    let key = entry.agent.entry.key_for(Role::Env).unwrap_or("env");
+    if Invocation::of(entry).is_some_and(|invocation| invocation.container().is_some()) {
+        return format!(
+            "pass it into the container with -e {name}=VALUE, which must stand before the image"
+        );
+    }
+    if entry
+        .spec
+        .env
+        .iter()
+        .any(|variable| variable.name() == name)
+    {
+        return format!("{name} is empty in the entry: give it a value");
+    }
+    if let Some(field) = entry
+        .spec
+        .fields
+        .iter()
+        .find(|field| field.node.get(name).is_some())
+    {
+        return format!(
+            "the entry has it under \"{}\": move it under \"{key}\"",
+            field.place.keys.name()
+        );
+    }
+    let is_set_there = |line: &str| {
+        let after = line.split_once(name).map_or("", |(_, after)| after);
+        has_word(line, name) && after.trim_start_matches(['"', ' ']).starts_with([':', '='])
+    };
+    match entry.file.text.lines().position(is_set_there) {
+        Some(index) => format!(
+            "line {} sets it outside this entry's \"{key}\": if it is meant for this server, move it inside",
+            index + 1
+        ),
+        None => format!("give {name} a value under \"{key}\" in the entry"),
+    }
 }
 
 #[cfg(test)]
@@ -110,13 +228,32 @@ mod tests {
     fn the_variable_is_named_and_a_near_miss_is_renamed() {
         failing_with("Error: NOTES_URL environment variable is not set")
             .finds(RULE.code, "give NOTES_URL a value");
+        for name in ["NOTE_URL", "NOTES_API_ENDPOINT"] {
+            scene(
+                "codex",
+                &format!(r#"{{"command": "<server>", "env": {{"{name}": "x"}}}}"#),
+            )
+            .server("os.environ['NOTES_URL']; serve()")
+            .doctor()
+            .finds(RULE.code, "rename it to NOTES_URL")
+            .is_cured_on_review(RULE.code);
+        }
+    }
+
+    #[test]
+    fn one_that_is_set_in_the_wrong_place_is_pointed_at() {
         scene(
-            "codex",
-            r#"{"command": "<server>", "env": {"NOTE_URL": "x"}}"#,
+            "cursor",
+            r#"{"command": "<server>", "args": ["NOTES_URL=x"]}"#,
         )
-        .server("os.environ['NOTES_URL']; serve()")
+        .server("os.environ['NOTES_URL']")
         .doctor()
-        .finds(RULE.code, "rename NOTE_URL")
-        .is_cured_on_review(RULE.code);
+        .finds(RULE.code, "move it inside");
+    }
+
+    #[test]
+    fn a_notice_about_a_variable_is_no_cause() {
+        failing_with("INFO NOTES_LOG not set\nValueError: bad zone")
+            .finds("probe-failed", "bad zone");
     }
 }

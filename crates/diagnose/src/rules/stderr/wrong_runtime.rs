@@ -6,8 +6,10 @@ use mcptend_launch::Process;
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
+use crate::invocation::usual_folders;
+use crate::pattern::pattern;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule, Weight, changes};
+use crate::{Attempt, Note, Rule, Support, Weight, changes};
 
 pub static RULE: Rule = Rule {
     code: "wrong-runtime",
@@ -24,15 +26,22 @@ pub static RULE: Rule = Rule {
 const UNFIT_RUNTIME: &str = concat!(
     // A global or a syntax that an old Node lacks.
     "(?:TransformStream|ReadableStream|fetch|crypto|File|structuredClone|AbortController) is not defined",
-    r"|Unexpected token '?(?:\?|&&=|\|\|=|\.|with)",
+    r"|SyntaxError: Unexpected token '?(?:\?\??=?|&&=|\|\|=|\.|with)'?$",
+    r"|\.(?:withResolvers|toSorted|findLast|replaceAll|groupBy|hasOwn|at) is not a function",
+    "|No such built-in module|Cannot find module 'node:|requested module 'node:",
     // A package that was made for another version.
     "|EBADENGINE|NODE_MODULE_VERSION|ERR_REQUIRE_ESM",
-    "|(?i:requires (?:node|python))",
-    // The same in Java.
-    "|UnsupportedClassVersion",
+    r"|(?i:requires (?:node|python)|node(?:\.js)? v?[\d.]+\+? (?:or \w+ )?is required|unsupported node)",
+    // The same in Java and .NET.
+    r"|UnsupportedClassVersion|install or update \.NET",
 );
 /// Its group is the version that uv looked for.
 const NO_INTERPRETER: &str = r"No interpreter found for (?:Python )?(\S+)";
+/// Only npx 6 prints these.
+const NPX_6: &str = r"^Install for \[.*\] failed|^ERROR: You must supply a command";
+/// The group of each is a version.
+const NODE_IN_USE: &str = r"^Node\.js v(\d+\.[\d.]+)|current: \{ node: 'v([\d.]+)";
+const NODE_WANTED: &str = r"required: \{ node: '([^']+)'";
 
 /// Two programs of one name.
 struct Mismatch {
@@ -58,6 +67,20 @@ fn describe(attempt: &Attempt<'_>) -> Option<Note> {
         ));
     }
 
+    if attempt.printed(NPX_6).is_some()
+        && process.args.iter().any(|arg| arg == "-y" || arg == "--yes")
+    {
+        let message = format!(
+            "its npx is too old: before npm 7 it takes the package for the value of -y{}",
+            attempt.quote()
+        );
+        let note = RULE.note(
+            message,
+            "update Node.js, or put a newer one first on the entry's PATH",
+        );
+        return Some(note.supported(Support::Confirmed));
+    }
+
     let sign = attempt.said(UNFIT_RUNTIME);
     let header = attempt.machine.header(&program);
     let mut runtimes = Vec::from_iter(header.interpreter());
@@ -77,11 +100,57 @@ fn describe(attempt: &Attempt<'_>) -> Option<Note> {
         };
     }
 
-    let line = sign?;
-    Some(RULE.note(
-        format!("its runtime is too old, or not the one that it was installed for: {line}"),
-        "install the version of Node or Python that the server asks for",
-    ))
+    sign?;
+    let runtime = match attempt.printed(NODE_IN_USE) {
+        Some(version) => format!("its runtime, Node {version},"),
+        None => "its runtime".into(),
+    };
+    let message = format!(
+        "{runtime} is too old, or not the version that it was built for{}",
+        attempt.quote()
+    );
+    let wanted = attempt
+        .printed(NODE_WANTED)
+        .map_or(String::new(), |range| format!(", which is Node {range}"));
+    if attempt.said("NODE_MODULE_VERSION").is_some() {
+        return Some(RULE.note(message, "run `npm rebuild` in its folder with this Node, or start it with the one that installed it"));
+    }
+    let Some(newest) = newest_node(attempt, process) else {
+        return Some(RULE.note(
+            message,
+            format!("install the version that the server asks for{wanted}"),
+        ));
+    };
+    let hint = format!("put {} first on the entry's PATH", newest.display());
+    let edits = changes::put_first_on_path(attempt.entry, &newest).map(|edit| vec![edit]);
+    Some(RULE.note(message, hint).trying(edits).safe())
+}
+
+/// The folder of the newest Node that a version manager has installed, unless the server has run with that one.
+fn newest_node(attempt: &Attempt<'_>, process: &Process) -> Option<PathBuf> {
+    let used: u32 = attempt
+        .printed(NODE_IN_USE)?
+        .split('.')
+        .next()?
+        .parse()
+        .ok()?;
+    let major = |folder: &PathBuf| -> Option<u32> {
+        pattern!(r"[/\\]v(\d+)\.").captures(folder.to_str()?)?[1]
+            .parse()
+            .ok()
+    };
+    let has_node = |folder: &PathBuf| {
+        let node = folder.join("node");
+        attempt
+            .machine
+            .find_program(&node.to_string_lossy(), &process.env, &process.cwd)
+            .found()
+            .is_some()
+    };
+    let newest = usual_folders(attempt.machine, attempt.entry)
+        .filter(has_node)
+        .max_by_key(major)?;
+    (major(&newest)? > used).then_some(newest)
 }
 
 /// `None` unless the server's `PATH` and the terminal's lead to different programs of this name.
@@ -102,14 +171,17 @@ fn find_mismatch(attempt: &Attempt<'_>, process: &Process, name: &str) -> Option
 fn describe_mismatch(attempt: &Attempt<'_>, mismatch: &Mismatch) -> Note {
     let Mismatch { used, in_terminal } = mismatch;
     let message = format!(
-        "{} runs it with {}, while your terminal has {}{}",
+        "{} runs it with {}, while your terminal has another version, {}{}",
         attempt.agent(),
         used.display(),
         in_terminal.display(),
         attempt.quote()
     );
     let folder = in_terminal.parent().unwrap_or(in_terminal);
-    let hint = format!("put {} first on the entry's PATH", folder.display());
+    let mut hint = format!("put {} first on the entry's PATH", folder.display());
+    if let Some(range) = attempt.printed(NODE_WANTED) {
+        hint += &format!("; it asks for Node {range}");
+    }
     let edits = changes::put_first_on_path(attempt.entry, folder).map(|edit| vec![edit]);
     RULE.note(message, hint).trying(edits).safe()
 }
@@ -142,6 +214,23 @@ mod tests {
             .doctor()
             .finds(RULE.code, "v14.0.0")
             .is_proven()
+            .is_cured_by_fix();
+    }
+
+    #[test]
+    fn a_newer_node_that_is_installed_is_tried() {
+        scene("codex", r#"{"command": "node"}"#)
+            .file(
+                "~/old/node",
+                "#!/bin/sh\nprintf 'ReferenceError: File is not defined\\nNode.js v18.1.0' >&2\n",
+            )
+            .file(
+                "~/.nvm/versions/node/v22.0.0/bin/node",
+                "#!/bin/sh\nexec <server>\n",
+            )
+            .env("PATH", "<home>/old:/usr/bin:/bin")
+            .doctor()
+            .finds(RULE.code, "Node 18.1.0")
             .is_cured_by_fix();
     }
 

@@ -5,6 +5,7 @@ use mcptend_config::{Entry, Reference};
 
 pub(super) mod env_file_encoding;
 pub(super) mod foreign_variable_syntax;
+pub(super) mod name_for_value;
 pub(super) mod placeholder_value;
 pub(super) mod referenced_file_missing;
 pub(super) mod value_altered;

@@ -1,0 +1,79 @@
+//! What is wrong with an address or its credential as it is written, and who listens near it.
+
+use std::net::SocketAddr;
+
+use mcptend_launch::is_this_machine;
+use url::Url;
+
+use crate::machine::Machine;
+use crate::pattern::pattern;
+
+/// The URL that a text like `localhost:8000/mcp` means. Only this machine is spoken to without TLS.
+pub(crate) fn with_scheme(text: &str) -> Option<String> {
+    let is_address =
+        pattern!(r"^(?:localhost|\[[\da-f:]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+:\d+)(?::\d+)?(?:/\S*)?$");
+    if !is_address.is_match(text) {
+        return None;
+    }
+    let plain = format!("http://{text}");
+    if is_this_machine(&Url::parse(&plain).ok()?) {
+        return Some(plain);
+    }
+    Some(format!("https://{text}"))
+}
+
+/// Whether the password in a URL holds a character that ends that part of a URL.
+pub(crate) fn has_unescaped_password(text: &str) -> bool {
+    pattern!(r"^[\w+]+://[^:/@]+:(?:[^@]*[#?@]|[^@/]*[^@/\d][^@/]*/).*@[\w.-]+").is_match(text)
+}
+
+/// The value of an `Authorization` header, without the words before a token.
+pub(crate) fn bare_token(value: &str) -> &str {
+    let scheme = pattern!(r"(?i)^\s*(?:(?:bearer|token):? +)*").find(value);
+    value[scheme.map_or(0, |scheme| scheme.end())..].trim_end()
+}
+
+/// The addresses at which something on this machine listens on a port.
+pub(crate) fn listening_on(machine: &dyn Machine, port: u16) -> Vec<SocketAddr> {
+    let mut addresses = machine.listening_addresses();
+    addresses.retain(|address| address.port() == port);
+    addresses
+}
+
+/// A port on which something listens, and whose number differs by one slip.
+pub(crate) fn twin_port(machine: &dyn Machine, port: u16) -> Option<u16> {
+    let ports = machine
+        .listening_addresses()
+        .into_iter()
+        .map(|address| address.port());
+    ports
+        .filter(|other| strsim::damerau_levenshtein(&port.to_string(), &other.to_string()) == 1)
+        .min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_this_machine_gets_plain_http() {
+        assert_eq!(
+            with_scheme("localhost:80/a").unwrap(),
+            "http://localhost:80/a"
+        );
+        assert_eq!(with_scheme("example.com").unwrap(), "https://example.com");
+        assert_eq!(with_scheme("http://example.com"), None);
+        assert_eq!(with_scheme("north"), None);
+    }
+
+    #[test]
+    fn a_password_may_hold_only_what_a_url_allows_there() {
+        for password in ["a#b", "a@b", "a/b", "a?b"] {
+            assert!(has_unescaped_password(&format!(
+                "db://me:{password}@host/x"
+            )));
+        }
+        assert!(!has_unescaped_password("db://me:a%23b@host/x"));
+        assert!(!has_unescaped_password("http://host:80/@scope/name"));
+    }
+}

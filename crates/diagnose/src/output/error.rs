@@ -1,0 +1,252 @@
+//! Picks the error that ended a server from all the records that it printed.
+
+use std::fmt;
+
+use mcptend_probe::{Failure, Observation};
+
+use super::record::{Record, records};
+use super::without_colours;
+use super::wording::{
+    Level, complains, gives_up, goes_on, is_progress, keeps_trying, tells_nothing,
+};
+use crate::pattern::last_match;
+
+/// A longer error is quoted by this many lines from its start, and as many from its end.
+const QUOTED_LINES: usize = 6;
+/// How many records may make up one error.
+const MOST_RECORDS: usize = 6;
+
+/// What became of the server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It quit, or refused a request.
+    Stopped,
+    /// It still ran when we gave up, so no error ended it.
+    Hung,
+}
+
+/// The server's own account of its failure, with the chain of its causes. It is not masked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ServerError {
+    /// In the order in which they were printed, without stack traces.
+    pub(crate) lines: Vec<String>,
+    /// The server itself calls it an error.
+    is_labelled: bool,
+}
+
+impl ServerError {
+    /// `None` if the probe did not fail, or the server printed nothing that reads like an error.
+    pub fn of(seen: &Observation) -> Option<Self> {
+        let failure = seen.failure.as_ref()?;
+        let ending = match failure {
+            Failure::Silent(_) => Ending::Hung,
+            _ => Ending::Stopped,
+        };
+        let on_stdout: Vec<&str> = seen.junk().collect();
+        let printed = Self::of_streams(&seen.stderr.text, &on_stdout.join("\n"), ending);
+        let Failure::Refused(refusal) = failure else {
+            return printed;
+        };
+        let mut lines: Vec<String> = refusal
+            .message
+            .lines()
+            .map(|line| line.trim().into())
+            .collect();
+        lines.extend(refusal.data.clone());
+        let mut replied = Self {
+            lines,
+            is_labelled: true,
+        };
+        if !replied.tells_something()
+            && let Some(printed) = printed
+        {
+            replied.lines.extend(printed.lines);
+        }
+        Some(replied)
+    }
+
+    /// The error in the text of one stream.
+    pub fn find(output: &str, ending: Ending) -> Option<Self> {
+        let records = records(&without_colours(output));
+        let chosen = final_complaints(&records, ending).or_else(|| last_words(&records))?;
+        let mut lines: Vec<String> = Vec::new();
+        for line in chosen.iter().flat_map(|record| &record.lines) {
+            if !lines.contains(line) {
+                lines.push(line.clone());
+            }
+        }
+        let is_labelled = chosen
+            .iter()
+            .any(|record| record.level == Some(Level::Error));
+        Some(Self { lines, is_labelled })
+    }
+
+    /// The error on stderr, unless the one on stdout is plainer about being one.
+    fn of_streams(stderr: &str, stdout: &str, ending: Ending) -> Option<Self> {
+        let Some(on_stdout) = Self::find(stdout, ending) else {
+            return Self::find(stderr, ending);
+        };
+        match Self::find(stderr, ending) {
+            Some(on_stderr) if on_stderr.plainness() >= on_stdout.plainness() => Some(on_stderr),
+            _ => Some(on_stdout),
+        }
+    }
+
+    fn plainness(&self) -> (bool, bool) {
+        (
+            self.tells_something() && (self.is_labelled || complains(&self.to_string())),
+            self.is_labelled,
+        )
+    }
+
+    /// The first group of the last line that matches a pattern, or that whole line where it has no group.
+    pub(crate) fn capture(&self, pattern: &str) -> Option<&str> {
+        last_match(pattern, self.lines.iter().map(String::as_str))
+    }
+
+    pub(crate) fn matches(&self, pattern: &str) -> bool {
+        self.capture(pattern).is_some()
+    }
+
+    pub(crate) fn tells_something(&self) -> bool {
+        self.telling_lines().next().is_some()
+    }
+
+    /// Its lines, without those that only say that something failed.
+    pub(crate) fn telling_lines(&self) -> impl Iterator<Item = &str> {
+        self.lines
+            .iter()
+            .map(String::as_str)
+            .filter(|line| !tells_nothing(line))
+    }
+}
+
+/// The last complaint that tells something, with those that stand right beside it.
+fn final_complaints(records: &[Record], ending: Ending) -> Option<Vec<&Record>> {
+    let counts = |record: &Record| may_be_fatal(record, ending);
+    let is_telling = |record: &Record| record.lines.iter().any(|line| !tells_nothing(line));
+    let last = records
+        .iter()
+        .rposition(|record| counts(record) && is_telling(record))
+        .or_else(|| records.iter().rposition(counts))?;
+
+    let first = start_of_complaint(&records[..=last], &counts);
+    let is_exception = records[last].has_trace;
+    let mut chosen: Vec<&Record> = records[first..=last].iter().collect();
+
+    // Advice follows in lines with no level.
+    if !is_exception {
+        let following = records[last + 1..].iter().take(MOST_RECORDS);
+        chosen.extend(following.take_while(|record| is_remark(record)));
+    }
+    Some(chosen)
+}
+
+/// The index of the first record of the complaint that ends with the last one.
+fn start_of_complaint(records: &[Record], counts: &dyn Fn(&Record) -> bool) -> usize {
+    let last = records.len() - 1;
+    let end = &records[last];
+    let earlier = records[..last].iter().enumerate().rev();
+    let first = if end.has_trace {
+        // An exception is whole.
+        None
+    } else if end.level.is_some() {
+        // A logger often spreads one complaint over several records.
+        let run = earlier
+            .take(MOST_RECORDS)
+            .take_while(|(_, record)| record.level.is_some() && counts(record));
+        run.last()
+    } else {
+        // A long complaint with no level has lines in between that only give details.
+        let run = earlier
+            .take(2 * MOST_RECORDS)
+            .take_while(|(_, record)| is_remark(record) || counts(record));
+        run.filter(|(_, record)| counts(record)).last()
+    };
+    first.map_or(last, |(index, _)| index)
+}
+
+fn may_be_fatal(record: &Record, ending: Ending) -> bool {
+    let text = record.text();
+    if goes_on(&text) && !record.has_trace {
+        return false;
+    }
+    if record.is_complaint() {
+        return true;
+    }
+    // A line of a lower level counts only if it says that the server stops or waits for this.
+    match ending {
+        _ if record.is_usage => false,
+        Ending::Stopped => gives_up(&text) && complains(&text),
+        Ending::Hung => {
+            keeps_trying(&text) && (record.level != Some(Level::Info) || complains(&text))
+        }
+    }
+}
+
+/// Without a complaint, the last lines that have no level and report no progress.
+fn last_words(records: &[Record]) -> Option<Vec<&Record>> {
+    let end = records.iter().rposition(is_remark)? + 1;
+    let length = records[..end]
+        .iter()
+        .rev()
+        .take(3)
+        .take_while(|record| is_remark(record))
+        .count();
+    Some(records[end - length..end].iter().collect())
+}
+
+fn is_remark(record: &Record) -> bool {
+    let text = record.text();
+    record.level.is_none() && !record.is_usage && !is_progress(&text) && !goes_on(&text)
+}
+
+/// The error on one line. A field whose value has been said is left out.
+impl fmt::Display for ServerError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown: Vec<&str> = Vec::new();
+        for line in without_validators_details(&self.lines) {
+            if !repeats(line, &shown) {
+                shown.push(line);
+            }
+        }
+        // A build's log has its few errors among many steps.
+        // Of a list of the places that were searched, the first shows enough.
+        shown.dedup_by(|later, earlier| later.starts_with('→') && earlier.starts_with('→'));
+        if shown.len() > 2 * QUOTED_LINES && shown.iter().any(|line| is_progress(line)) {
+            shown.retain(|line| complains(line) && !tells_nothing(line));
+        }
+        if shown.len() > 2 * QUOTED_LINES {
+            shown.splice(QUOTED_LINES..shown.len() - QUOTED_LINES, ["…"]);
+        }
+        formatter.write_str(&shown.join(" "))
+    }
+}
+
+/// zod prints each fault as an object of many lines, of which the path and the message say it all.
+fn without_validators_details(lines: &[String]) -> Vec<&str> {
+    let mut kept = Vec::new();
+    let has_messages = lines.iter().any(|line| line.starts_with("\"message\":"));
+    let mut is_in_path = false;
+    for line in lines {
+        let is_field = line.starts_with('"') && line.contains("\": ");
+        if is_field {
+            is_in_path = line.starts_with("\"path\":");
+        }
+        let is_detail =
+            line.starts_with('"') && !line.starts_with("\"message\":") && (is_field || !is_in_path);
+        if !(has_messages && is_detail) {
+            kept.push(line.as_str());
+        }
+    }
+    kept
+}
+
+/// Whether a line is like `code: 'ENOENT',` or `OtherError: text`, and what follows its name is in an earlier one.
+fn repeats(line: &str, earlier: &[&str]) -> bool {
+    let Some((name, value)) = line.split_once(": ") else {
+        return false;
+    };
+    let value = value.trim_matches([',', '\'', '"']);
+    !name.contains(' ') && earlier.iter().any(|said| said.contains(value))
+}

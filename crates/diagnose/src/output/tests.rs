@@ -1,0 +1,175 @@
+//! The error that is found in each runtime's output.
+
+use super::{Ending, ServerError};
+
+fn error(output: &str) -> String {
+    let found = ServerError::find(output, Ending::Stopped);
+    found.map(|error| error.to_string()).unwrap_or_default()
+}
+
+#[test]
+fn python() {
+    let frame = "Traceback (most recent call last):\n  File \"s.py\", line 3, in main\n    raise Error(x)\n";
+    assert_eq!(
+        error(&format!(
+            "INFO ZONE not set\n{frame}ValueError: bad zone\nshutting down"
+        )),
+        "ValueError: bad zone"
+    );
+    assert_eq!(
+        error(&format!(
+            "{frame}OSError: disk full\n\nThe above exception was the direct cause of the following exception:\n\n\
+            {frame}app.Halt: no index"
+        )),
+        "OSError: disk full app.Halt: no index"
+    );
+    assert_eq!(
+        error(&format!(
+            "{frame}KeyError: 'ZONE'\nException ignored in: <function close>\n{frame}OSError: bad handle"
+        )),
+        "KeyError: 'ZONE'"
+    );
+    assert_eq!(
+        error(&format!(
+            "{frame}ValidationError: 1 validation error\nzone\n  Field required"
+        )),
+        "ValidationError: 1 validation error zone Field required"
+    );
+}
+
+#[test]
+fn a_group_of_exceptions_and_a_panel() {
+    let group = "  + Exception Group Traceback (most recent call last):\n  |   File \"s.py\", line 3\n  |     run()\n  \
+        | ExceptionGroup: unhandled errors in a TaskGroup (1 sub-exception)\n  +-+------ 1 ------\n    \
+        | Traceback (most recent call last):\n    |   File \"s.py\", line 9\n    | OSError: disk full\n    +------";
+    assert_eq!(error(group), "OSError: disk full");
+    let panel = "Usage: notes [OPTIONS]\n╭─ Error ───╮\n│ No such option: --zone │\n╰───────────╯";
+    assert_eq!(error(panel), "No such option: --zone");
+}
+
+#[test]
+fn node() {
+    let output = "/a.js:1\n  throw new Error('missing');\n  ^\n\nTypeError: fetch failed\n    at main (/a.js:1:7) {\n  \
+        [cause]: Error: connect ECONNREFUSED ::1:80\n      at done (node:net:1:1) {\n    errno: -111,\n    \
+        code: 'ECONNREFUSED',\n    input: 'north'\n  }\n}\n\nNode.js v20.1.0";
+    assert_eq!(
+        error(output),
+        "TypeError: fetch failed [cause]: Error: connect ECONNREFUSED ::1:80 input: 'north'"
+    );
+}
+
+#[test]
+fn a_validators_details_are_its_paths_and_messages() {
+    let output = "ZodError: [\n  {\n    \"options\": [\n      \"a\"\n    ],\n    \"path\": [\n      \"zone\"\n    ],\n    \
+        \"message\": \"Required\"\n  }\n]\n    at parse (/a.js:1:1)";
+    assert_eq!(error(output), r#"ZodError: [ "zone" "message": "Required""#);
+}
+
+#[test]
+fn pulling_an_image_is_no_part_of_the_error() {
+    let output =
+        "Unable to find image 'notes' locally\nab12: Pull complete\nnotes: cannot open libz.so";
+    assert_eq!(error(output), "notes: cannot open libz.so");
+}
+
+#[test]
+fn go_and_rust() {
+    assert_eq!(
+        error(
+            "panic: nil map\n\ngoroutine 1 [running]:\nmain.missing()\n\t/a.go:1 +0x1\nexit status 2"
+        ),
+        "panic: nil map"
+    );
+    assert_eq!(
+        error("2026/01/02 10:00:00 loading notes\n2026/01/02 10:00:01 cannot open the index"),
+        "cannot open the index"
+    );
+    assert_eq!(
+        error(
+            "thread 'main' panicked at a.rs:1:2:\nbad zone\nnote: run with `RUST_BACKTRACE=1` to see more"
+        ),
+        "thread 'main' panicked at a.rs:1:2: bad zone"
+    );
+    assert_eq!(
+        error("Error: no index\n\nCaused by:\n    0: disk full"),
+        "Error: no index Caused by: 0: disk full"
+    );
+}
+
+#[test]
+fn java_and_dotnet() {
+    assert_eq!(
+        error(
+            "Exception in thread \"main\" a.Halt: no index\n\tat a.B.c(B.java:1)\n\
+            Caused by: java.io.IOException: disk full\n\tat a.B.d(B.java:2)\n\t... 3 more"
+        ),
+        "Exception in thread \"main\" a.Halt: no index Caused by: java.io.IOException: disk full"
+    );
+    assert_eq!(
+        error(
+            "info: Host[0]\n      no cache\nfail: Host[1]\n      bad zone\n   at A.B()\ninfo: Host[0]\n      bye"
+        ),
+        "fail: Host[1] bad zone"
+    );
+}
+
+#[test]
+fn structured_logs() {
+    let pino = r#"{"level":50,"time":1,"err":{"message":"disk full","stack":"Error: disk full\n at a"},"msg":"no index"}
+{"level":30,"msg":"not saving"}"#;
+    assert_eq!(error(pino), "no index; disk full");
+    assert_eq!(
+        error(
+            "time=10:00:00 level=ERROR msg=\"bad zone\"\ntime=10:00:01 level=INFO msg=\"no more\""
+        ),
+        "level=ERROR msg=\"bad zone\""
+    );
+}
+
+#[test]
+fn runners_and_help() {
+    assert_eq!(
+        error(
+            "npm warn old\nnpm error code E403\nnpm error 403 Forbidden\nnpm error A complete log of this run: x"
+        ),
+        "npm error code E403 npm error 403 Forbidden"
+    );
+    assert_eq!(
+        error("Downloading a\n  × No solution found\n  ╰─▶ Because a needs b"),
+        "× No solution found ╰─▶ Because a needs b"
+    );
+    assert_eq!(
+        error(
+            "No token.\nSet NOTES_TOKEN.\n\nUsage: notes\n  --zone  required\n\nExamples:\n  notes"
+        ),
+        "No token. Set NOTES_TOKEN."
+    );
+    assert_eq!(
+        error("Options:\n  --zone  [required]\n\nMissing required argument: zone"),
+        "Missing required argument: zone"
+    );
+}
+
+#[test]
+fn what_the_server_outlived_or_says_on_its_way_out_is_passed_over() {
+    assert_eq!(
+        error(
+            "ERROR metrics are unreachable, continuing\nERROR bad zone\nINFO closing\nFATAL server failed to start"
+        ),
+        "ERROR bad zone"
+    );
+    assert_eq!(
+        error("WARN no cache\nINFO ZONE not set\nStarting notes"),
+        ""
+    );
+}
+
+#[test]
+fn a_server_that_hangs_is_heard_when_it_keeps_trying() {
+    let output = "WARN the database refuses, retrying";
+    assert_eq!(error(output), "");
+    assert_eq!(
+        ServerError::find(output, Ending::Hung).unwrap().to_string(),
+        output
+    );
+}

@@ -1,0 +1,135 @@
+//! Arguments that were copied from a terminal or a web page, and that no program takes as they are.
+
+use mcptend_config::Edit;
+use mcptend_model::{Kind, Severity};
+
+use crate::changes::rewrite;
+use crate::invocation::{Invocation, is_launcher, is_shell, program_name, without_version};
+use crate::rule::Check;
+use crate::{Evidence, Note, Rule, Weight};
+
+pub static RULE: Rule = Rule {
+    code: "misread-argument",
+    severity: Severity::Warning,
+    kind: Kind::Fault,
+    check: Check::Entry(check),
+    meaning: "An argument means something else to the program than it did where it was copied from.",
+    why: "No shell reads `&&` or `|` here, `sh -c` runs only the one argument after it, and a web page turns `--` into \
+        a dash that looks alike.",
+    example: r#""command": "sh", "args": ["-c", "npx", "notes-mcp"]"#,
+    cure: "Give a shell its whole command line as one argument, and type dashes anew.",
+};
+
+const OPERATORS: [&str; 8] = ["&&", "||", "|", ";", ">", ">>", "2>&1", "2>/dev/null"];
+const LONG_DASHES: [char; 3] = ['–', '—', '−'];
+
+fn check(evidence: &Evidence<'_>) -> Vec<Note> {
+    let Some(invocation) = Invocation::of(evidence.entry) else {
+        return Vec::new();
+    };
+    let note = long_dash(&invocation)
+        .or_else(|| repeated_command(&invocation))
+        .or_else(|| split_script(&invocation))
+        .or_else(|| operator(&invocation));
+    Vec::from_iter(note.map(|note| note.weighing(Weight::Prediction)))
+}
+
+fn long_dash(invocation: &Invocation<'_>) -> Option<Note> {
+    let (index, _) = invocation
+        .args()
+        .find(|(_, arg)| arg.starts_with(LONG_DASHES))?;
+    let written = invocation.written(index)?;
+    let name = written
+        .text
+        .trim_start_matches(LONG_DASHES)
+        .trim_start_matches('-');
+    let hyphens = if name.len() == 1 { "-" } else { "--" };
+    let message = "an option starts with a typographic dash, which is no hyphen";
+    let note = RULE.note(message, format!("type {hyphens} in its place"));
+    Some(
+        note.at(written.place.span)
+            .trying(vec![rewrite(written, format!("{hyphens}{name}"))]),
+    )
+}
+
+fn repeated_command(invocation: &Invocation<'_>) -> Option<Note> {
+    let (index, first) = invocation.args().next()?;
+    let is_launcher = is_launcher(&invocation.program) || invocation.is_python();
+    if !is_launcher || without_version(&program_name(first)) != without_version(&invocation.program)
+    {
+        return None;
+    }
+    let written = invocation.written(index)?;
+    let message = format!("the command is written twice: the first argument repeats {first}");
+    let note = RULE
+        .note(message, "remove that argument")
+        .at(written.place.span);
+    Some(note.trying(vec![Edit::Remove(written.place.keys.clone())]))
+}
+
+fn split_script(invocation: &Invocation<'_>) -> Option<Note> {
+    let args: Vec<(usize, &str)> = invocation.args().collect();
+    let [(_, "-c" | "-lc" | "-ic"), (index, script), _, ..] = args[..] else {
+        return None;
+    };
+    if !invocation.program.ends_with("sh") || !invocation.is_shell() || script.contains('$') {
+        return None;
+    }
+    let message = format!(
+        "{} -c runs only the one argument after it, and leaves out the rest",
+        invocation.program
+    );
+    Some(
+        RULE.note(
+            message,
+            "join the whole command line into that one argument",
+        )
+        .at(invocation.span(index)),
+    )
+}
+
+fn operator(invocation: &Invocation<'_>) -> Option<Note> {
+    let process = invocation.process;
+    let mut words = [&process.command].into_iter().chain(&process.args);
+    if words
+        .any(|word| is_shell(&program_name(word)) || ["ssh", "wsl"].contains(&&*program_name(word)))
+    {
+        return None;
+    }
+    let (index, operator) = invocation.args().find(|(_, arg)| OPERATORS.contains(arg))?;
+    let message = format!(
+        "no shell runs the entry, so the operator {operator} is passed on as a plain argument"
+    );
+    let hint = "leave it out, or make sh the command, with -c and the whole line as one argument";
+    Some(RULE.note(message, hint).at(invocation.span(index)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{machine, notes, only_note};
+
+    #[test]
+    fn each_slip_is_told_from_its_right_form() {
+        let entry =
+            |command: &str, args: &str| format!(r#"{{"command": "{command}", "args": [{args}]}}"#);
+        for (command, args, says) in [
+            ("notes", r#""—zone""#, "typographic"),
+            ("npx", r#""npx", "notes""#, "twice"),
+            ("sh", r#""-c", "npx", "notes""#, "only the one"),
+            ("notes", r#""index", "&&", "notes""#, "operator &&"),
+        ] {
+            assert!(
+                only_note(&RULE, &machine(), &entry(command, args))
+                    .message
+                    .contains(says)
+            );
+        }
+        for (command, args) in [
+            ("sh", r#""-c", "exec $0", "notes""#),
+            ("ssh", r#""host", "a", "&&", "b""#),
+        ] {
+            assert!(notes(&RULE, &machine(), &entry(command, args)).is_empty());
+        }
+    }
+}

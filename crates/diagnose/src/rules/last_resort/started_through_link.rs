@@ -1,0 +1,78 @@
+//! A script that does nothing when it is started through a link, which an experiment has to show.
+
+use std::path::Path;
+
+use mcptend_model::{Kind, Severity};
+use mcptend_probe::Failure;
+use mcptend_process::Exit;
+
+use crate::changes::rewrite;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Attempt, Note, Rule, Weight};
+
+pub static RULE: Rule = Rule {
+    code: "started-through-link",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Failure(check),
+    meaning: "The server ends at once when it is started through a symbolic link, and works by its real path.",
+    why: "It compares its own path with the one on the command line, to learn whether it is the main program. npm \
+        installs every program as a link.",
+    example: "if (import.meta.url === `file://${process.argv[1]}`) main()",
+    cure: "Name the real path, and tell the server's author.",
+};
+
+fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    if *failure != Failure::Exited(Exit::Code(0)) {
+        return Vec::new();
+    }
+    Vec::from_iter(guess(attempt))
+}
+
+fn guess(attempt: &Attempt<'_>) -> Option<Note> {
+    let entry = attempt.entry;
+    let invocation = Invocation::of(entry)?;
+    let (written, path) = match invocation.script() {
+        Some((index, script)) => (
+            invocation.written(index)?,
+            invocation.process.cwd.join(script),
+        ),
+        None if invocation.package().is_some() => return None,
+        None => (
+            entry.spec.command.as_ref()?,
+            attempt.machine.lookup_entry(entry)?.found()?,
+        ),
+    };
+    let real = attempt.machine.real_path(&path)?;
+    if real == Path::new(&path) || !attempt.machine.read_text(&real)?.contains("argv") {
+        return None;
+    }
+    let real = real.to_string_lossy();
+    let note = RULE.note(
+        "it does nothing when it is started through a symbolic link",
+        format!("write its real path, {real}"),
+    );
+    Some(
+        note.at(written.place.span)
+            .trying(vec![rewrite(written, real)])
+            .weighing(Weight::Guess),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_real_path_is_tried() {
+        scene("cursor", r#"{"command": "<home>/notes/link"}"#)
+            .server("os.path.islink(sys.argv[0]) or serve()")
+            .shell("ln -s server.py ~/notes/link")
+            .doctor()
+            .finds(RULE.code, "server.py")
+            .is_proven();
+    }
+}

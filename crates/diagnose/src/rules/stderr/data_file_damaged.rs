@@ -1,0 +1,132 @@
+//! A file that the entry gives the server, and that the server cannot parse.
+
+use mcptend_model::{Kind, Severity};
+use serde::de::IgnoredAny;
+
+use crate::changes::working_folder;
+use crate::rule::Check;
+use crate::setting::Setting;
+use crate::{Attempt, Note, Rule, ServerError, Support};
+
+pub static RULE: Rule = Rule {
+    code: "data-file-damaged",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Error(check),
+    meaning: "The server fails to parse something, and a file or a value that the entry gives it is at fault.",
+    why: "A parser's error names a line and a column, and seldom the file.",
+    example: "JSONDecodeError: Expecting value: line 1 column 1 (char 0)",
+    cure: "Mend the file, or have the server write it anew.",
+};
+
+const BAD_JSON: &str =
+    "(?i)JSON|Expecting (?:value|property)|invalid character .* looking for|at line \\d+ column";
+const BAD_OTHER: &str =
+    "(?i)yaml|toml|ScannerError|ParserError|not a database|disk image is malformed";
+/// The endings of the files that `BAD_OTHER` may be about.
+const OTHER_ENDINGS: [&str; 6] = [".yaml", ".yml", ".toml", ".db", ".sqlite", ".sqlite3"];
+const PARSING: &str = "(?i)unterminated|pars|decod|syntax|unexpected|expect|scann|invalid|malformed|not a database|YAMLException";
+
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if !error.matches(PARSING) {
+        return Vec::new();
+    }
+    let settings = Setting::all(attempt.entry);
+    let mut notes = Vec::new();
+    if error.matches(BAD_JSON) {
+        notes.extend(
+            settings
+                .iter()
+                .find_map(|setting| bad_json(attempt, error, *setting)),
+        );
+    }
+    if error.matches(BAD_OTHER) {
+        notes.extend(only_file_of_its_kind(attempt, error, &settings));
+    }
+    notes
+}
+
+/// We parse it too, so this is no guess.
+fn bad_json(attempt: &Attempt<'_>, error: &ServerError, setting: Setting<'_>) -> Option<Note> {
+    let value = setting.value;
+    let label = setting.label();
+    let (subject, text) = if value.trim_start().starts_with(['{', '[']) {
+        (format!("the value of {label}"), value.to_owned())
+    } else if value.ends_with(".json") {
+        let path = working_folder(attempt.entry.process()?).join(value);
+        (
+            format!("the file in {label}, {value},"),
+            attempt.machine.read_text(&path)?,
+        )
+    } else {
+        return None;
+    };
+    let fault = serde_json::from_str::<IgnoredAny>(&text).err()?;
+    let note = if text.trim().is_empty() {
+        RULE.note(
+            format!("{subject} is empty: {error}"),
+            "fill it, or delete it if the server writes it",
+        )
+    } else {
+        let hint = format!(
+            "mend it at line {}, column {}",
+            fault.line(),
+            fault.column()
+        );
+        RULE.note(format!("{subject} is not valid JSON: {error}"), hint)
+    };
+    Some(
+        note.at(setting.written.place.span)
+            .supported(Support::Confirmed),
+    )
+}
+
+fn only_file_of_its_kind(
+    attempt: &Attempt<'_>,
+    error: &ServerError,
+    settings: &[Setting<'_>],
+) -> Option<Note> {
+    let cwd = working_folder(attempt.entry.process()?);
+    let mut files = settings.to_vec();
+    files.retain(|file| {
+        OTHER_ENDINGS
+            .iter()
+            .any(|ending| file.value.ends_with(ending))
+            && attempt.machine.is_file(&cwd.join(file.value))
+    });
+    let [file] = files[..] else {
+        return None;
+    };
+    let message = format!(
+        "it cannot parse a file, and {} gives it {}: {error}",
+        file.label(),
+        file.value
+    );
+    Some(
+        RULE.note(message, "mend or replace that file")
+            .at(file.written.place.span),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn of_two_files_the_damaged_one_is_named() {
+        let with = |text: &str| {
+            scene(
+                "cursor",
+                r#"{"command": "<server>", "args": ["<home>/a.json", "--state", "<home>/b.json"]}"#,
+            )
+            .file("~/a.json", "{}")
+            .file("~/b.json", text)
+            .server("json.load(open(sys.argv[3]))")
+            .doctor()
+        };
+        with("").finds(RULE.code, "b.json, is empty");
+        with("{\n\"a\": 1,}").finds(RULE.code, "line 2");
+    }
+}

@@ -1,0 +1,119 @@
+//! A package whose installed version lacks what the server uses.
+
+use std::path::Path;
+
+use mcptend_model::{Kind, Severity, name_key};
+
+use crate::changes::with_uv_option;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Attempt, Note, Rule, ServerError, Weight};
+
+pub static RULE: Rule = Rule {
+    code: "dependency-mismatch",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Error(check),
+    meaning: "The server works only with another version of a package that it depends on.",
+    why: "It sets no upper bound, so it broke when that package changed, with no change of yours.",
+    example: "ImportError: cannot import name 'Field' from 'shapes'",
+    cure: "Hold the package back with `--with`, or update the server.",
+};
+
+/// Each group is the package that has changed.
+const CHANGED_PACKAGE: &str = concat!(
+    r"cannot import name '\w+' from '(\w+)",
+    r"|No module named '(\w+)\.",
+    r"|module '(\w+)[\w.]*' has no attribute",
+    // Here it is a class, which is often called like its package.
+    r"|(\w+)\.\w+\(\) got an unexpected keyword argument",
+);
+/// Errors that hardly have another cause.
+const CHANGED_INTERFACE: &str = concat!(
+    "got an unexpected keyword argument|binary incompatibility", // Python
+    "|does not provide an export named|ERR_PACKAGE_PATH_NOT_EXPORTED", // Node
+    r"|reading '(?:_def|_zod)'|\._parse is not a function",      // zod
+    "|NoSuchMethodError|MissingMethodException",                 // Java and .NET
+);
+const PACKAGES_FOLDER: &str = r#"((?:[A-Z]:)?[/\\][^\s"'(]*site-packages)"#;
+
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    let mut notes = Vec::from_iter(guess(attempt, error));
+    if error.matches(CHANGED_INTERFACE) {
+        let message =
+            format!("it does not fit the installed version of one of its dependencies: {error}");
+        let hint = if error.matches("_def|_zod|_parse") {
+            "that field is zod's: the server and the MCP SDK must agree on its major version; update the server, or pin an earlier release"
+        } else {
+            "update the server, or pin that dependency to the version that the server was written for"
+        };
+        notes.push(RULE.note(message, hint));
+    }
+    notes
+}
+
+fn guess(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    let (package, version) = installed(attempt, error.capture(CHANGED_PACKAGE)?)?;
+    let bound = format!("{package}<{}", last_breaking_release(&version)?);
+    let edit = with_uv_option(
+        attempt.entry,
+        &Invocation::of(attempt.entry)?,
+        "--with",
+        &bound,
+    )?;
+    let message = format!("it does not work with version {version} of {package}: {error}");
+    let hint = format!("add the arguments --with and {bound}, or update the server");
+    Some(
+        RULE.note(message, hint)
+            .trying(vec![edit])
+            .safe()
+            .weighing(Weight::Guess),
+    )
+}
+
+/// The name and the version of a package in the environment that the stack trace runs through. Only a package that is
+/// installed already is ever named to uv, so a guess cannot fetch a stranger's.
+pub(super) fn installed(attempt: &Attempt<'_>, module: &str) -> Option<(String, String)> {
+    let folder = Path::new(attempt.printed(PACKAGES_FOLDER)?);
+    attempt
+        .machine
+        .list_folder(folder)?
+        .iter()
+        .find_map(|child| {
+            let record = child.file_name()?.to_str()?.strip_suffix(".dist-info")?;
+            let (package, version) = record.split_once('-')?;
+            (name_key(package) == name_key(module)).then(|| (package.into(), version.into()))
+        })
+}
+
+/// `2` for 2.4.1, and `0.7` for 0.7.3.
+fn last_breaking_release(version: &str) -> Option<String> {
+    let mut numbers = version.split('.');
+    match numbers.next()? {
+        "0" => Some(format!("0.{}", numbers.next()?)),
+        major => Some(major.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_bound_comes_from_the_installed_version() {
+        let uvx = "#!/bin/sh\n[ \"$*\" = '--with shapes<3 notes@1.0' ] && exec <server>\n\
+            echo \"ImportError: cannot import name 'Field' from 'shapes' (<home>/site-packages/shapes.py)\" >&2\n";
+        scene(
+            "codex",
+            r#"{"command": "<home>/uvx", "args": ["notes@1.0"]}"#,
+        )
+        .file("~/uvx", uvx)
+        .file("~/site-packages/shapes-3.1.0.dist-info/METADATA", "")
+        .doctor()
+        .finds(RULE.code, "version 3.1.0 of shapes")
+        .is_proven()
+        .is_cured_by_fix();
+    }
+}

@@ -1,0 +1,83 @@
+//! A file of the user's project that the server, or its runner, takes for its own.
+
+use mcptend_model::{Kind, Severity};
+
+use crate::changes::working_folder;
+use crate::invocation::Invocation;
+use crate::rule::Check;
+use crate::{Attempt, Note, Rule, ServerError, Support};
+
+pub static RULE: Rule = Rule {
+    code: "folder-interferes",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Error(check),
+    meaning: "The server, or its runner, trips over a file of the project that the agent starts it in.",
+    why: "npx reads the project's `package.json`, and many servers read its `.env`. So the server fails in one project \
+        only.",
+    example: "npm error code EOVERRIDE",
+    cure: "Mend that file, or start the server in a folder of its own.",
+};
+
+/// Each file, with the errors that come from it.
+const FILES: [(&str, &str); 5] = [
+    (
+        "package.json",
+        r"code E(?:OVERRIDE|JSONPARSE|BADDEVENGINES|DUPLICATEWORKSPACE)\b|project is configured to use",
+    ),
+    (".env", "Extra inputs are not permitted"),
+    ("pyproject.toml", r"Failed to parse:? `pyproject\.toml`"),
+    ("uv.toml", r"Failed to parse:? `uv\.toml`"),
+    (".python-version", r"\.python-version"),
+];
+
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    let Some(invocation) = Invocation::of(attempt.entry) else {
+        return Vec::new();
+    };
+    // With this option, uv has gone to another folder.
+    if invocation
+        .args()
+        .any(|(_, arg)| arg.starts_with("--directory"))
+    {
+        return Vec::new();
+    }
+    let cwd = working_folder(invocation.process);
+    let mut notes = Vec::new();
+    for (name, sign) in FILES {
+        let file = cwd.join(name);
+        if error.matches(sign) && attempt.machine.is_file(&file) && !error.matches("_npx") {
+            let message = format!(
+                "it reads {}, in the working directory that it is started in: {error}",
+                file.display()
+            );
+            // Another folder may widen what a server reaches, so none is tried.
+            let note = RULE.note(
+                message,
+                "mend that file, or start the server outside this project",
+            );
+            notes.push(note.supported(Support::Confirmed));
+        }
+    }
+    notes
+}
+
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_file_is_blamed_only_where_it_exists() {
+        let failing = || {
+            scene("codex", r#"{"command": "<server>"}"#)
+                .server("sys.exit('npm error code EOVERRIDE')")
+        };
+        failing()
+            .file("package.json", "{}")
+            .doctor()
+            .finds(RULE.code, "project/package.json");
+        failing().doctor().finds("probe-failed", "EOVERRIDE");
+    }
+}

@@ -1,0 +1,67 @@
+//! Compiled code that the server needs, and that is missing or made for another system.
+
+use mcptend_model::{Kind, Severity};
+
+use crate::rule::Check;
+use crate::{Attempt, Note, Rule, ServerError};
+
+pub static RULE: Rule = Rule {
+    code: "native-part-unfit",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Error(check),
+    meaning: "A compiled addon or a system library that the server needs is missing, or is made for another system.",
+    why: "Package managers skip build scripts and optional packages, and a binary fits one processor and one C library.",
+    example: "Error: Could not locate the bindings file",
+    cure: "Build or install that part for this machine.",
+};
+
+/// Each error, with what it means and what to do.
+const SIGNS: [(&str, &str, &str); 5] = [
+    (
+        r"Could not locate the bindings file|No native build was found|Cannot find module '[^']*\.node'",
+        "its native addon has not been built",
+        "let its install script run (with pnpm, --allow-build or `pnpm approve-builds`), or run `npm rebuild` in its folder",
+    ),
+    (
+        r"Cannot find native binding|optional dependenc|Cannot find module '[^']*-(?:linux|darwin|win32)-(?:x64|arm64)",
+        "the optional package with its binary for this platform is not installed",
+        "delete its installation or its folder in npx's cache, and install it again with optional packages",
+    ),
+    (
+        r"GLIBC(?:XX)?_[\d.]+' not found",
+        "it is built for a newer C library than this system has",
+        "use an earlier release or a container, or build it on this system",
+    ),
+    (
+        "cannot open shared object file|Error loading shared library|Library not loaded",
+        "a system library that it needs is missing",
+        "install the package that provides that library; in a container, the image must have it",
+    ),
+    (
+        "(?i)exec format error|invalid ELF header|wrong ELF class|incompatible architecture|bad CPU type",
+        "a part of it is built for another processor architecture or system",
+        "install the build for this machine",
+    ),
+];
+
+fn check(_: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    let found = SIGNS.iter().find(|(sign, ..)| error.matches(sign));
+    Vec::from_iter(found.map(|(_, meaning, hint)| RULE.note(format!("{meaning}: {error}"), *hint)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::explanations;
+
+    #[test]
+    fn a_library_is_no_path_of_the_entry_and_no_module() {
+        for error in [
+            "notes: error while loading shared libraries: libz.so.1: cannot open shared object file: No such file",
+            "Error: Cannot find module './build/Release/notes.node'",
+        ] {
+            assert_eq!(explanations(error)[0].0, RULE.code);
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! A value of the entry that the server's error is about.
+
+use std::path::Path;
+
+use mcptend_model::{Kind, Severity};
+
+use crate::address::{has_unescaped_password, with_scheme};
+use crate::pattern::pattern;
+use crate::rule::Check;
+use crate::setting::Setting;
+use crate::twins::nearest;
+use crate::{Attempt, Note, Rule, ServerError, Support};
+
+pub static RULE: Rule = Rule {
+    code: "value-rejected",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Error(check),
+    meaning: "The server's error quotes or names a variable or an argument of the entry.",
+    why: "The value has the wrong form, or is not among those that the server takes. The error seldom says where it \
+        came from.",
+    example: "ValueError: invalid literal for int() with base 10: '45s'",
+    cure: "Correct the value at the line that the finding points to.",
+};
+
+const BAD_ADDRESS: &str = concat!(
+    r"(?i)(?:invalid|malformed|not a valid|pars(?:e|ing)|bad)\b.{0,40}(?:\bUR[LI]|\bDSN|connection string)",
+    r"|(?:\bUR[LI]|\bDSN)\b.{0,40}(?:invalid|malformed|pars(?:e|ing)|scheme|protocol)",
+    "|(?:unsupported|missing|no|invalid) (?:protocol|scheme)|INVALID_URL|port could not be cast",
+);
+const WANTS_NUMBER: &str =
+    r"(?i)for int\(\)|to float|\binteger\b|\bnumber\b|Atoi|ParseInt|NumberFormat|invalid digit";
+
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    let blamed = Setting::blamed(attempt.entry, error);
+    if error.matches(BAD_ADDRESS) {
+        // Such an error often leaves the address out, since it may hold a password.
+        let suspects = blamed.into_iter().chain(Setting::all(attempt.entry));
+        if let Some(note) = suspects
+            .into_iter()
+            .find_map(|setting| bad_address(setting, error))
+        {
+            return vec![note.supported(Support::Confirmed)];
+        }
+    }
+    let Some(setting) = blamed else {
+        return Vec::from_iter(inherited(attempt, error));
+    };
+    let label = setting.label();
+    let message = format!("its error is about {label} in the entry: {error}");
+    let note = match offered_spelling(setting, error) {
+        Some(better) => RULE
+            .note(message, format!("write {better}, as the error spells it"))
+            .trying(setting.with_value(better))
+            .safe()
+            .supported(Support::Confirmed),
+        None => RULE.note(message, advice(setting, error)),
+    };
+    vec![note.at(setting.written.place.span)]
+}
+
+/// A variable of the user's shell, which the server takes for one of its own.
+fn inherited(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    let process = attempt.entry.process()?;
+    let text = error.to_string();
+    let (name, _) = attempt.entry.host().env.iter().find(|(name, value)| {
+        let is_quoted =
+            text.contains(&format!("'{value}'")) || text.contains(&format!("\"{value}\""));
+        let is_proxy = name.to_uppercase().ends_with("_PROXY")
+            && value.starts_with("socks")
+            && error.matches("(?i)socks");
+        // A folder such as HOME turns up in errors about anything.
+        let is_telling = value.len() >= 4
+            && !Path::new(value).is_absolute()
+            && !["USER", "LOGNAME"].contains(name);
+        process.env.get(name) == Some(value) && (is_proxy || (is_quoted && is_telling))
+    })?;
+    let message = format!("its error is about {name}, which it inherits from your shell: {error}");
+    Some(RULE.note(
+        message,
+        format!("give {name} another value in the entry, or unset it"),
+    ))
+}
+
+fn bad_address(setting: Setting<'_>, error: &ServerError) -> Option<Note> {
+    let label = setting.label();
+    let note = if has_unescaped_password(setting.value) {
+        RULE.note(
+            format!(
+                "the password in {label} holds a character that a URL does not allow there: {error}"
+            ),
+            "percent-encode it: %23 for #, %40 for @, %2F for / and %3F for ?",
+        )
+    } else {
+        let better = with_scheme(setting.value)?;
+        let is_named_as_url = pattern!("(?i)ur[li]|endpoint").is_match(&label);
+        if !is_named_as_url
+            && !setting.value.contains([':', '/'])
+            && !error.to_string().contains(setting.value)
+        {
+            return None;
+        }
+        let (scheme, _) = better.split_once("//")?;
+        let message = format!("the address in {label} has no scheme: {error}");
+        let hint = format!("write {scheme}// before it, or the scheme that the server takes");
+        RULE.note(message, hint)
+            .trying(setting.with_value(&better))
+            .safe()
+    };
+    Some(note.at(setting.written.place.span))
+}
+
+/// The word of the error that the value was meant to be, where the error lists what it takes.
+fn offered_spelling<'a>(setting: Setting<'_>, error: &'a ServerError) -> Option<&'a str> {
+    let lists_choices = pattern!(
+        "(?i)should be|one of|choose from|expected|valid|supported|allowed|possible|must be"
+    );
+    let mut choices = Vec::new();
+    for line in &error.lines {
+        if let Some(found) = lists_choices.find(line) {
+            let words =
+                line[found.end()..].split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+            choices.extend(words.filter(|word| word.starts_with(char::is_alphabetic)));
+        }
+    }
+    nearest(setting.value, choices)
+}
+
+fn advice(setting: Setting<'_>, error: &ServerError) -> String {
+    let label = setting.label();
+    let value = setting.value;
+    let is_switch = setting.name.is_some_and(|name| name.starts_with('-'));
+    if value.is_empty() && !is_switch {
+        format!("{label} is empty: give it a value")
+    } else if value != value.trim() {
+        format!("remove the white space around the value of {label}")
+    } else if value.starts_with(['"', '\'']) && value.ends_with(['"', '\'']) {
+        format!("remove the quotes inside the value of {label}: no shell takes them away")
+    } else if error.matches(WANTS_NUMBER) && !value.is_empty() && value.parse::<f64>().is_err() {
+        format!("give {label} a bare number")
+    } else {
+        format!("compare {label} with what the error says")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn a_quoted_value_leads_to_its_variable() {
+        let report = scene(
+            "cursor",
+            r#"{"command": "<server>", "env": {"LEVEL": "ERROR", "WAIT": "45s"}}"#,
+        )
+        .server("int(os.environ['WAIT'])")
+        .doctor()
+        .finds(RULE.code, "give WAIT a bare number");
+        let line = report.complaints()[0]["snippet"]["text"].as_str().unwrap();
+        assert!(line.contains("WAIT"), "{line}");
+    }
+
+    #[test]
+    fn the_longer_of_two_values_is_blamed_and_so_is_an_inherited_one() {
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "env": {"HOST": "10.0.0.1", "PORT": "10.0.0.1:80"}}"#,
+        )
+        .server("int(os.environ['PORT'])")
+        .doctor()
+        .finds(RULE.code, "about PORT");
+        scene("claude-code", r#"{"command": "<server>"}"#)
+            .env("DEBUG", "release")
+            .server("int(os.environ['DEBUG'])")
+            .doctor()
+            .finds(RULE.code, "DEBUG, which it inherits");
+    }
+
+    #[test]
+    fn only_a_change_of_case_is_safe() {
+        let with = |level: &str| {
+            scene("cursor", &format!(r#"{{"command": "<server>", "args": ["--level", "{level}"]}}"#))
+                .server("sys.argv[2] == 'QUIET' or sys.exit(f'bad level {sys.argv[2]!r}: expected LOUD or QUIET'); serve()")
+                .doctor()
+                .finds(RULE.code, "write QUIET")
+        };
+        with("quiet").is_proven().is_cured_by_fix();
+        with("QUITE").is_cured_on_review(RULE.code);
+    }
+
+    #[test]
+    fn an_address_is_examined_though_the_error_leaves_it_out() {
+        let with = |url: &str| {
+            scene("cursor", &format!(r#"{{"command": "<server>", "env": {{"NOTES_URL": "{url}"}}}}"#))
+                .server("os.environ['NOTES_URL'].startswith('http://') or sys.exit('TypeError: Invalid URL'); serve()")
+                .doctor()
+        };
+        with("localhost:9/notes")
+            .finds(RULE.code, "no scheme")
+            .is_cured_by_fix();
+        with("db://me:made#up7@example.com/notes")
+            .finds(RULE.code, "%23")
+            .hides("made#up7");
+    }
+}

@@ -1,0 +1,182 @@
+//! A script that is run by another interpreter, or in another way, than it was written for.
+
+use std::path::{Path, PathBuf};
+
+use mcptend_config::Edit;
+use mcptend_model::{Kind, Severity};
+
+use crate::changes::{insert_after, rewrite, working_folder};
+use crate::invocation::{Invocation, program_name, without_version};
+use crate::rule::Check;
+use crate::{Attempt, Note, Rule, ServerError, Support};
+
+pub static RULE: Rule = Rule {
+    code: "wrong-interpreter",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Error(check),
+    meaning: "The script is run by another interpreter, or in another way, than it was written for.",
+    why: "`sh` is not `bash`, Node runs neither Bun's modules nor all of TypeScript, and a file of a Python package \
+        needs `-m`. The error then blames the script.",
+    example: "run.sh: 4: set: Illegal option -o pipefail",
+    cure: "Start it with the program that its instructions or its first line name.",
+};
+
+const SYNTAX_ERROR: &str = concat!(
+    "(?i)syntax ?error|illegal option|bad substitution|bad for loop",
+    r"|(?:\[\[|source|import|from|const|shopt|function): (?:command )?not found",
+);
+const MODULE_SYSTEM: &str = "import statement outside a module|is not defined in ES module scope";
+const TYPESCRIPT: &str =
+    "Unknown file extension \"\\.[cm]?tsx?\"|ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX";
+
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    let Some(invocation) = Invocation::of(attempt.entry) else {
+        return Vec::new();
+    };
+    let note = if error.matches("relative import with no known parent") {
+        Some(file_of_a_package(attempt, error, &invocation))
+    } else if error.matches(r"(?:Cannot find module|protocol) 'bun:|\bBun is not defined") {
+        Some(RULE.note(
+            format!("it is written for Bun, and Node runs it: {error}"),
+            "start it with bun",
+        ))
+    } else if error.matches(r"\bDeno is not defined") {
+        Some(RULE.note(
+            format!("it is written for Deno, and Node runs it: {error}"),
+            "start it with deno run",
+        ))
+    } else if error.matches(TYPESCRIPT) {
+        let hint = "name the JavaScript file that its build writes, or start it with tsx";
+        Some(RULE.note(
+            format!("this Node does not run its TypeScript: {error}"),
+            hint,
+        ))
+    } else if error.matches(MODULE_SYSTEM) {
+        let hint = "make the \"type\" in its package.json, or the file's ending (.mjs or .cjs), fit how it is written";
+        Some(RULE.note(
+            format!("Node takes the file for the other kind of module, ES or CommonJS: {error}"),
+            hint,
+        ))
+    } else if error.matches(SYNTAX_ERROR) {
+        other_language(attempt, error, &invocation)
+    } else {
+        None
+    };
+    Vec::from_iter(note.map(|note| note.supported(Support::Confirmed)))
+}
+
+fn script_path(invocation: &Invocation<'_>) -> Option<PathBuf> {
+    let (_, script) = invocation.script()?;
+    Some(working_folder(invocation.process).join(script))
+}
+
+fn file_of_a_package(
+    attempt: &Attempt<'_>,
+    error: &ServerError,
+    invocation: &Invocation<'_>,
+) -> Note {
+    let message = format!("a file of a Python package is run as a script: {error}");
+    let Some((folder, module)) =
+        script_path(invocation).and_then(|script| module_of(attempt, &script))
+    else {
+        return RULE.note(message, "run it as a module, with python -m");
+    };
+    let hint = format!(
+        "run it as a module: python -m {module}, in {}",
+        folder.display()
+    );
+    let mut edits = None;
+    if folder == working_folder(invocation.process) {
+        edits = as_module(attempt, invocation, &module);
+    }
+    RULE.note(message, hint).trying(edits)
+}
+
+/// The folder above a file's outermost package, and the file's dotted name from there.
+fn module_of(attempt: &Attempt<'_>, script: &Path) -> Option<(PathBuf, String)> {
+    let is_package = |folder: &Path| attempt.machine.is_file(&folder.join("__init__.py"));
+    let folder = script
+        .ancestors()
+        .skip(2)
+        .find(|folder| !is_package(folder))?;
+    let inner = script.strip_prefix(folder).ok()?.with_extension("");
+    let names: Vec<_> = inner.iter().map(|name| name.to_string_lossy()).collect();
+    Some((folder.into(), names.join(".")))
+}
+
+fn as_module(
+    attempt: &Attempt<'_>,
+    invocation: &Invocation<'_>,
+    module: &str,
+) -> Option<Vec<Edit>> {
+    let (index, _) = invocation.script()?;
+    let written = invocation.written(index)?;
+    Some(vec![
+        insert_after(attempt.entry, written, &[module])?,
+        rewrite(written, "-m"),
+    ])
+}
+
+/// The script's first line, or else its ending, names another interpreter than the entry does.
+fn other_language(
+    attempt: &Attempt<'_>,
+    error: &ServerError,
+    invocation: &Invocation<'_>,
+) -> Option<Note> {
+    let script = script_path(invocation)?;
+    let used = without_version(&invocation.program);
+    let wanted = match attempt.machine.header(&script).interpreter() {
+        Some(interpreter) => program_name(interpreter),
+        None => match script.extension()?.to_str()? {
+            "py" => "python3".into(),
+            "js" | "mjs" | "cjs" if !matches!(used, "bun" | "deno" | "tsx") => "node".into(),
+            "sh" => "bash".into(),
+            _ => return None,
+        },
+    };
+    if without_version(&wanted) == used || wanted == "sh" && invocation.is_shell() {
+        return None;
+    }
+    let command = attempt.entry.spec.command.as_ref()?;
+    let message =
+        format!("the script is written for {wanted}, and the entry runs it with {used}: {error}");
+    let note = RULE.note(message, format!("make the command {wanted}"));
+    Some(
+        note.at(command.place.span)
+            .trying(vec![rewrite(command, wanted)]),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::{failing_with, scene};
+
+    use super::*;
+
+    #[test]
+    fn the_scripts_first_line_names_the_right_one() {
+        scene(
+            "cursor",
+            r#"{"command": "<python>", "args": ["<home>/run.sh"]}"#,
+        )
+        .file("~/run.sh", "#!/bin/sh\nif true; then exec <server>; fi\n")
+        .doctor()
+        .finds(RULE.code, "make the command sh")
+        .is_cured_on_review(RULE.code);
+        failing_with("Error: Cannot find module 'bun:sqlite'").finds(RULE.code, "with bun");
+    }
+
+    #[test]
+    fn a_file_of_a_package_is_run_as_a_module() {
+        scene(
+            "codex",
+            r#"{"command": "<python>", "args": ["app/main.py"], "cwd": "<home>/notes"}"#,
+        )
+        .file("~/notes/app/__init__.py", "from scripted import serve")
+        .file("~/notes/app/main.py", "from . import serve\nserve()")
+        .doctor()
+        .finds(RULE.code, "python -m app.main")
+        .is_cured_on_review(RULE.code);
+    }
+}
