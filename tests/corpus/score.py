@@ -73,7 +73,7 @@ def main() -> None:
     for path in options.files:
         for name, case in tomllib.loads(path.read_text()).items():
             if re.search(options.only, name):
-                cases[f"{path.stem}/{name}"] = case
+                cases[f"{path.parent.name}/{path.stem}/{name}"] = case
                 install(case)
 
     if options.shell:

@@ -278,14 +278,23 @@ fn take_likeliest(candidates: &mut Vec<Note>, attempt: &Attempt<'_>) -> Option<C
         },
         _ => true,
     };
-    let mut note = candidates.remove(candidates.iter().position(still_stands)?);
+    let first = candidates.iter().position(still_stands)?;
+    // Where the server's error points at a value that the config already shows to be faulty, that fault is the cause.
+    let is_behind_it = |note: &Note| {
+        note.stage == Stage::Config
+            && note.span.is_some()
+            && note.span == candidates[first].span
+            && still_stands(note)
+    };
+    let index = candidates.iter().position(is_behind_it).unwrap_or(first);
+    let mut note = candidates.remove(index);
     if note.weight == Weight::Suspect {
         let is_from_config = note.stage == Stage::Config;
         // Such a note has not seen the failure, so the server's own words go with it.
         if is_from_config {
             note.message += &attempt.quote();
         }
-        note.is_suspected |= is_from_config || note.change.is_some();
+        note.is_suspected |= index == first && (is_from_config || note.change.is_some());
     }
     Some(Cause { note, cured: None })
 }

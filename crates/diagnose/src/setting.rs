@@ -159,10 +159,10 @@ impl<'a> Setting<'a> {
             .split(['_', '-'])
             .filter(|part| !part.is_empty())
             .collect();
-        let words: Vec<String> = line
-            .split([' ', '\'', '"', '`', ':', ',', '.'])
-            .map(name_key)
-            .collect();
+        // In a list of what the server takes, it would stand bare.
+        let first_word = line.split([' ', ':']).take(1);
+        let quoted = line.split(['\'', '"', '`']).skip(1).step_by(2);
+        let words: Vec<String> = first_word.chain(quoted).map(name_key).collect();
         (0..parts.len()).any(|start| {
             let field = name_key(&parts[start..].concat());
             let is_compound = parts.len() - start > 1;

@@ -134,7 +134,14 @@ impl<'a, C: Channel> Session<'a, C> {
         if !result["capabilities"].is_object() {
             return Err(lacks("capabilities"));
         }
-        for name in ["tools", "prompts", "resources"] {
+        for name in [
+            "tools",
+            "prompts",
+            "resources",
+            "logging",
+            "completions",
+            "experimental",
+        ] {
             let capability = &result["capabilities"][name];
             if !capability.is_object() && !capability.is_null() {
                 let kind = if capability.is_array() {

@@ -34,6 +34,9 @@ pub(super) fn compare(
         }
         return Some(another_program(&command));
     }
+    if without_equals_signs(&own) == without_equals_signs(&new) {
+        return moved_argument(machine, before, after);
+    }
     let line = Line {
         machine,
         speller,
@@ -58,6 +61,18 @@ pub(super) fn compare(
         }
     }
     moved_argument(machine, before, after)
+}
+
+/// The same words, with each `--name=value` as two.
+fn without_equals_signs<'a>(words: &[&'a str]) -> Vec<&'a str> {
+    let mut parts = Vec::new();
+    for word in words {
+        match word.split_once('=') {
+            Some((name, value)) if name.starts_with("--") => parts.extend([name, value]),
+            _ => parts.push(*word),
+        }
+    }
+    parts
 }
 
 fn another_program(command: &str) -> Concern {

@@ -7,7 +7,7 @@ use mcptend_probe::{Failure, Observation};
 use super::record::{Record, records};
 use super::without_colours;
 use super::wording::{
-    Level, complains, gives_up, goes_on, is_progress, keeps_trying, tells_nothing,
+    Level, complains, gives_up, goes_on, is_progress, keeps_trying, sums_up, tells_nothing,
 };
 use crate::pattern::last_match;
 
@@ -148,8 +148,14 @@ fn start_of_complaint(records: &[Record], counts: &dyn Fn(&Record) -> bool) -> u
     let end = &records[last];
     let earlier = records[..last].iter().enumerate().rev();
     let first = if end.has_trace {
-        // An exception is whole.
-        None
+        // An exception is whole, unless the server has logged the details just before it.
+        let details = earlier
+            .take(MOST_RECORDS)
+            .take_while(|(_, record)| !record.has_trace && counts(record));
+        let summary = end.text();
+        details
+            .filter(|(_, record)| sums_up(&summary, &record.text()))
+            .last()
     } else if end.level.is_some() {
         // A logger often spreads one complaint over several records.
         let run = earlier

@@ -107,7 +107,9 @@ fn role(text: &str, has_time: bool) -> Role {
     {
         return Role::Cause;
     }
-    if pattern!(r"^(?i:usage(?: of \S+)?:|usage$|(?:options|flags|commands):$)").is_match(text) {
+    if pattern!(r"^(?:\[\d+\] )?(?i:usage(?: of \S+)?:|usage$|(?:options|flags|commands):$)")
+        .is_match(text)
+    {
         return Role::Usage;
     }
     match stated_level(text, has_time).or_else(|| implied_level(text)) {

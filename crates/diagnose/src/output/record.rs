@@ -134,7 +134,7 @@ impl Grouper {
             && let Some((index, state)) = self.interrupted.take()
             && (line.is_indented || line.role == Role::Cause)
         {
-            self.records[index..].rotate_left(1);
+            self.records.truncate(index + 1);
             self.state = state;
         }
     }

@@ -38,6 +38,18 @@ fn python() {
 }
 
 #[test]
+fn details_that_are_logged_before_an_exception_belong_to_it() {
+    let raised = "Traceback (most recent call last):\n  File \"s.py\", line 3\nValueError: missing database settings";
+    assert!(
+        error(&format!(
+            "ERROR missing database settings: NOTES_USER\n{raised}"
+        ))
+        .contains("NOTES_USER")
+    );
+    assert!(!error(&format!("ERROR the metrics are unreachable\n{raised}")).contains("metrics"));
+}
+
+#[test]
 fn a_group_of_exceptions_and_a_panel() {
     let group = "  + Exception Group Traceback (most recent call last):\n  |   File \"s.py\", line 3\n  |     run()\n  \
         | ExceptionGroup: unhandled errors in a TaskGroup (1 sub-exception)\n  +-+------ 1 ------\n    \

@@ -108,3 +108,20 @@ pub(super) fn tells_nothing(text: &str) -> bool {
         .filter(|word| !word.is_empty());
     words.all(|word| EMPTY_WORDS.split(' ').any(|empty| empty == word))
 }
+
+/// Whether an exception only sums up an earlier line: it repeats its words, or says no more than that the start failed.
+pub(super) fn sums_up(exception: &str, earlier: &str) -> bool {
+    if pattern!(r"(?i)(?:cannot|could not|failed to|unable to) (?:start|initiali[sz]e)")
+        .is_match(exception)
+    {
+        return true;
+    }
+    let earlier = earlier.to_lowercase();
+    let words = exception
+        .split(' ')
+        .filter(|word| word.len() > 5 && word.chars().all(char::is_alphabetic));
+    words
+        .filter(|word| earlier.contains(&word.to_lowercase()))
+        .count()
+        >= 2
+}

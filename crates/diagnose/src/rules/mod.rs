@@ -162,6 +162,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &across::tool_name_clash::RULE,
     &last_resort::protocol_version::RULE,
     &last_resort::wrong_folder::RULE,
+    &last_resort::option_form::RULE,
     &last_resort::started_through_link::RULE,
     &last_resort::flaky_start::RULE,
     &last_resort::probe_timeout::RULE,

@@ -77,7 +77,13 @@ fn meant_command(evidence: &Evidence<'_>, process: &Process) -> Option<String> {
             return Some(other_name);
         }
     }
-    Some(meant_path(evidence, name)?.display().to_string())
+    let in_project =
+        [".venv/bin", "venv/bin", "node_modules/.bin"].map(|folder| format!("{folder}/{name}"));
+    let found = [name]
+        .into_iter()
+        .chain(&in_project)
+        .find_map(|relative| meant_path(evidence, relative))?;
+    Some(found.display().to_string())
 }
 
 #[cfg(test)]

@@ -29,6 +29,7 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     };
     let note = long_dash(&invocation)
         .or_else(|| repeated_command(&invocation))
+        .or_else(|| meant_for_npx(evidence, &invocation))
         .or_else(|| split_script(&invocation))
         .or_else(|| operator(&invocation));
     Vec::from_iter(note.map(|note| note.weighing(Weight::Prediction)))
@@ -65,6 +66,23 @@ fn repeated_command(invocation: &Invocation<'_>) -> Option<Note> {
         .note(message, "remove that argument")
         .at(written.place.span);
     Some(note.trying(vec![Edit::Remove(written.place.keys.clone())]))
+}
+
+fn meant_for_npx(evidence: &Evidence<'_>, invocation: &Invocation<'_>) -> Option<Note> {
+    let (_, first) = invocation.args().next()?;
+    if !matches!(invocation.program.as_str(), "node" | "npm") || first != "-y" {
+        return None;
+    }
+    let command = evidence.entry.spec.command.as_ref()?;
+    let message = format!(
+        "the command is {}, but -y and a package are the arguments of npx",
+        invocation.program
+    );
+    Some(
+        RULE.note(message, "make the command npx")
+            .at(command.place.span)
+            .trying(vec![rewrite(command, "npx")]),
+    )
 }
 
 fn split_script(invocation: &Invocation<'_>) -> Option<Note> {
@@ -115,6 +133,7 @@ mod tests {
             |command: &str, args: &str| format!(r#"{{"command": "{command}", "args": [{args}]}}"#);
         for (command, args, says) in [
             ("notes", r#""—zone""#, "typographic"),
+            ("node", r#""-y", "notes""#, "of npx"),
             ("npx", r#""npx", "notes""#, "twice"),
             ("sh", r#""-c", "npx", "notes""#, "only the one"),
             ("notes", r#""index", "&&", "notes""#, "operator &&"),

@@ -54,7 +54,11 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let message = format!("the script {script} does not exist{from}");
     let found = meant_path(evidence, script)
         .or_else(|| in_other_build_folder(machine, &path))
-        .or_else(|| twin_path(machine, &path))
+        .or_else(|| in_build_folder(machine, &path))
+        .or_else(|| {
+            twin_path(machine, &path)
+                .filter(|twin| twin.extension().is_none_or(|ending| ending != "ts"))
+        })
         .or_else(|| at_other_depth(machine, &path));
     let mut note = match found.zip(written) {
         Some((found, written)) => RULE
@@ -88,6 +92,17 @@ fn in_other_build_folder(machine: &dyn Machine, missing: &Path) -> Option<PathBu
         .iter()
         .map(|name| folder.with_file_name(name).join(file))
         .find(|path| machine.is_file(path))
+}
+
+/// Finds `dist/server/index.js` for a missing `server/index.js`, where only its source lies.
+fn in_build_folder(machine: &dyn Machine, missing: &Path) -> Option<PathBuf> {
+    missing.ancestors().skip(1).take(3).find_map(|project| {
+        let rest = missing.strip_prefix(project).ok()?;
+        let mut built = BUILD_FOLDERS
+            .iter()
+            .map(|name| project.join(name).join(rest));
+        built.find(|path| machine.is_file(path))
+    })
 }
 
 #[cfg(test)]

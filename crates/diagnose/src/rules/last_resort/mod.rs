@@ -4,6 +4,7 @@ use crate::{Attempt, Note, Rule, Weight, repeat_command};
 
 pub(super) mod differs_from_working_agent;
 pub(super) mod flaky_start;
+pub(super) mod option_form;
 pub(super) mod probe_failed;
 pub(super) mod probe_initialize_error;
 pub(super) mod probe_start_failed;

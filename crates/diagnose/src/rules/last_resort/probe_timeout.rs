@@ -34,8 +34,9 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let seconds = silence.waited.as_secs_f32();
     let mut message = format!("it timed out: it does not {task} within {seconds} s");
     if silence.waited < agents_limit {
+        let limit = agents_limit.as_secs_f32();
         message += &format!(
-            " ({} waits longer; --timeout sets our wait)",
+            " (--timeout sets our wait; {} waits {limit} s)",
             attempt.agent()
         );
     }

@@ -1,7 +1,5 @@
 //! A script that does nothing when it is started through a link, which an experiment has to show.
 
-use std::path::Path;
-
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use mcptend_process::Exit;
@@ -33,19 +31,23 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 fn guess(attempt: &Attempt<'_>) -> Option<Note> {
     let entry = attempt.entry;
     let invocation = Invocation::of(entry)?;
-    let (written, path) = match invocation.script() {
-        Some((index, script)) => (
+    if invocation.package().is_some() {
+        return None;
+    }
+    // A link in a folder of programs has no ending that would show it to be a script.
+    let first_argument = invocation.args().find(|(_, arg)| !arg.starts_with('-'));
+    let (written, path) = match first_argument {
+        Some((index, script)) if invocation.program == "node" => (
             invocation.written(index)?,
             invocation.process.cwd.join(script),
         ),
-        None if invocation.package().is_some() => return None,
-        None => (
+        _ => (
             entry.spec.command.as_ref()?,
             attempt.machine.lookup_entry(entry)?.found()?,
         ),
     };
     let real = attempt.machine.real_path(&path)?;
-    if real == Path::new(&path) || !attempt.machine.read_text(&real)?.contains("argv") {
+    if real == path || !attempt.machine.read_text(&real)?.contains("argv") {
         return None;
     }
     let real = real.to_string_lossy();

@@ -43,7 +43,11 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             format!("the proxy does not connect to {address}: {detail}"),
             "check HTTPS_PROXY, or add the host to NO_PROXY",
         ),
-        NetworkFault::Other if entry_url(attempt).is_some_and(|url| url.scheme() == "http") => RULE
+        NetworkFault::Other if entry_url(attempt).is_some_and(|url| is_this_machine(&url)) && !detail.contains("HTTP") => RULE.note(
+            format!("something accepts the connection at {address}, and drops it: {detail}"),
+            "the server may have crashed or speak TLS; behind a container's published port, it must bind 0.0.0.0",
+        ),
+        NetworkFault::Other if detail.contains("HTTP") => RULE
             .note(
                 format!("the connection to {address} fails: {detail}"),
                 "check that the server is running, and whether it wants https at that port",

@@ -30,7 +30,7 @@ const REJECTED: &str = concat!(
     r"(?i)\b40[13]\b",
     "|unauthori[sz]ed",
     "|(?:invalid|bad|expired|incorrect) (?:api.?key|token|credentials)",
-    "|authentication failed|invalid_(?:auth|grant|client)",
+    "|(?:authentication|login) failed|access denied for|invalid_(?:auth|grant|client)",
     "|token (?:has )?expired",
 );
 

@@ -5,7 +5,7 @@ use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use url::Url;
 
-use super::{at_url, entry_url, is_misdirected, with_path};
+use super::{at_url, entry_url, host_and_port, is_misdirected, with_path};
 use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight, changes};
@@ -83,7 +83,11 @@ fn guess(attempt: &Attempt<'_>, url: &Url, path: &str, transport: Transport) -> 
         hint += &format!(", and {type_hint}");
         edits.extend(type_edits.unwrap_or_default());
     }
-    let mut message = format!("the server answers at {path}, not at {}", url.path());
+    let mut message = format!(
+        "the server answers at {}{path}, not at {}",
+        host_and_port(attempt),
+        url.path()
+    );
     if let Some(Failure::Redirected { status, .. }) = &attempt.seen.failure {
         message += &format!(", which redirects ({status})");
     }

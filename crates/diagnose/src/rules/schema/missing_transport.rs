@@ -43,6 +43,18 @@ fn describe(entry: &Entry) -> Note {
     if let Some(note) = unfitting_type(entry) {
         return note;
     }
+    if entry
+        .agent
+        .entry
+        .role_of(&entry.name)
+        .is_some_and(|role| matches!(role, Role::Env | Role::Headers))
+    {
+        let message = format!(
+            "\"{}\" stands beside the servers, so it is taken for one",
+            entry.name
+        );
+        return RULE.note(message, "move it inside the entry that it belongs to");
+    }
     RULE.note(
         "the entry has neither a command nor a URL",
         "add the command that starts the server, or its URL",

@@ -30,7 +30,8 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
     if !seen.tools.is_empty() {
         return Vec::from_iter(none_is_allowed(attempt));
     }
-    if seen.prompts.unwrap_or(0) + seen.resources.unwrap_or(0) > 0 {
+    let offers_more = seen.prompts.unwrap_or(0) + seen.resources.unwrap_or(0) > 0;
+    if offers_more && tool_filter(attempt).is_none() {
         return Vec::new();
     }
     let quote = remark(attempt).map_or(String::new(), |remark| format!("; it says: {remark}"));
@@ -101,15 +102,23 @@ fn remark(attempt: &Attempt<'_>) -> Option<String> {
     on_the_subject.or_else(error).map(Record::text)
 }
 
-/// With no word from the server, the entry's own settings are all that there is to look at.
-fn advice(attempt: &Attempt<'_>) -> String {
-    let settings = Setting::all(attempt.entry);
-    let chooses_tools = pattern!("(?i)tool|tag|feature|categor|group|scope");
-    if let Some(filter) = settings.iter().find(|setting| {
+/// The last setting whose name says that it chooses among the tools.
+fn tool_filter<'a>(attempt: &Attempt<'a>) -> Option<Setting<'a>> {
+    let chooses_tools = pattern!(
+        r"(?i)(?:^|[-_])(?:tools|toolsets?|tags?|features|categories|groups|services)(?:$|[-_])"
+    );
+    let mut settings = Setting::all(attempt.entry).into_iter();
+    settings.rfind(|setting| {
         setting
             .name
             .is_some_and(|name| chooses_tools.is_match(name))
-    }) {
+    })
+}
+
+/// With no word from the server, the entry's own settings are all that there is to look at.
+fn advice(attempt: &Attempt<'_>) -> String {
+    let settings = Setting::all(attempt.entry);
+    if let Some(filter) = tool_filter(attempt) {
         return format!(
             "{} may filter all of them out: compare its value with the server's instructions",
             filter.label()

@@ -1,5 +1,6 @@
 //! A command that starts a web server, in an entry that expects answers on stdout.
 
+use mcptend_config::{Edit, Written};
 use mcptend_model::{Kind, Severity, name_key};
 use mcptend_probe::{Failure, Stage};
 
@@ -43,7 +44,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         Invocation::of(attempt.entry).is_some_and(|invocation| invocation.container().is_some());
     let message = match (silence.ports.first(), announcement) {
         (Some(port), _) => format!(
-            "it listens on port {port} as a web server, and does not answer on its input and output"
+            "it listens on port {port} as a web server (HTTP), and does not answer on its input and output"
         ),
         (None, Some(line)) if is_container || silence.left_input_unread => {
             format!(
@@ -65,6 +66,21 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         // The argument is the server's own, so this is not tried unasked and must stand without a proof.
         let note = RULE.note(message, hint).at(written.place.span);
         return vec![note.trying(vec![rewrite(written, better)])];
+    }
+
+    let turns_it_on = |variable: &&Written| {
+        let name = variable.name().to_lowercase();
+        ["true", "1"].contains(&variable.text.as_str()) && name.split('_').any(names_web_transport)
+    };
+    if let Some(switch) = entry.spec.env.iter().find(turns_it_on) {
+        let note = RULE.note(
+            message,
+            format!("remove {}, so that it uses stdio", switch.name()),
+        );
+        return vec![
+            note.at(switch.place.span)
+                .trying(vec![Edit::Remove(switch.place.keys.clone())]),
+        ];
     }
 
     let hint = "add its switch for stdio, or run it yourself and give the agent its URL";

@@ -25,6 +25,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let Some(silence) = process_silence(attempt, failure) else {
         return Vec::new();
     };
+    // A message after such a header needs no line break, and has a rule of its own.
+    if attempt.printed("(?i)^content-length:").is_some() {
+        return Vec::new();
+    }
     if silence.unfinished.contains("\"jsonrpc\"") {
         return vec![RULE.note(
             "its reply has no line break at the end, so the agent waits for more",

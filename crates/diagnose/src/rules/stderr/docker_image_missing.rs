@@ -40,6 +40,12 @@ fn check(_: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
             "put the server's program after the image and before its options, or leave the options out",
         )];
     }
+    if error.matches("from daemon: (?:Head|Get) .*(?:denied|unauthorized)") {
+        return vec![RULE.note(
+            format!("the registry refuses Docker the image: {error}"),
+            "run `docker login` for that registry, or `docker logout` if the image is public and your login has expired",
+        )];
+    }
     if error.matches(NO_IMAGE) {
         return vec![RULE.note(
             format!("Docker cannot get the image: {error}"),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use mcptend_model::{Kind, Severity};
 
+use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Machine, Note, Rule, ServerError};
 
@@ -37,7 +38,11 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         None => "the server's folder".into(),
     };
     let is_own_file = Path::new(module).is_absolute() || module.starts_with('.');
-    let hint = if !is_own_file {
+    let is_fetched =
+        Invocation::of(attempt.entry).is_some_and(|invocation| invocation.package().is_some());
+    let hint = if is_fetched {
+        "its release may lack that file or not declare that dependency: name another version, or tell its author".into()
+    } else if !is_own_file {
         format!("run `npm install` in {folder}")
     } else if importer.is_some() {
         format!("one of its own files is gone: build or install the server again in {folder}")

@@ -50,6 +50,13 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     {
         return Vec::new();
     }
+    let package = Invocation::of(entry).and_then(|invocation| invocation.package());
+    if let Some((_, package)) = package.filter(|(_, package)| package.contains(program)) {
+        let message =
+            format!("the runner has fetched {package}, and does not find its program: {error}");
+        let hint = "this release may be published without it: name an earlier version; in the package's own source folder, start it elsewhere";
+        return vec![RULE.note(message, hint)];
+    }
     let message =
         format!("it runs {program}, which is not on the PATH that the server gets: {error}");
     let found = find_elsewhere(attempt.machine, entry, program);

@@ -8,6 +8,7 @@ use crate::changes::{with_uv_option, working_folder};
 use crate::invocation::{Invocation, is_script};
 use crate::rule::Check;
 use crate::setting::Setting;
+use crate::twins::twin_path;
 use crate::{Attempt, Note, Rule, ServerError, Support};
 
 pub static RULE: Rule = Rule {
@@ -74,10 +75,13 @@ fn missing_program(
 ) -> Note {
     let shown = folder.display();
     let message = if attempt.machine.is_file(&folder.join(MANIFEST)) {
-        format!("uv cannot start {program}: the project in {shown} does not provide it")
+        format!("uv cannot start {program}: it is not found in the project in {shown}")
     } else {
         format!("uv cannot start {program}: it is not found, and {shown} has no {MANIFEST}")
     };
+    if let Some(twin) = twin_path(attempt.machine, &folder.join(program)) {
+        return RULE.note(message, format!("did you mean {}?", twin.display()));
+    }
     let Some(project) = project_below(attempt, folder, program) else {
         let hint = "name its project with --directory, add its package there with `uv add`, or run it with uvx";
         return RULE.note(message, hint);

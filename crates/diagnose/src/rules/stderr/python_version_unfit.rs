@@ -25,6 +25,7 @@ const FITTING: &str = concat!(
     r"following Python (?:ABI|version|implementation) tags?: .*`cp3(\d+)`",
     r"|maximum supported version \(3\.(\d+)\)",
     r"|(?i:requires?|satisfy|depends on) Python ?>=? ?3\.(\d+)",
+    r"|Requires-Python >= ?3\.(\d+)",
     r"|requires a different Python: .*>= ?3\.(\d+)",
     r"|(?i:Python) 3\.(\d+)(?:\+| or (?:later|newer|higher)) is required",
 );

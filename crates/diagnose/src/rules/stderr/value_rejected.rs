@@ -28,11 +28,16 @@ const BAD_ADDRESS: &str = concat!(
     r"|(?:\bUR[LI]|\bDSN)\b.{0,40}(?:invalid|malformed|pars(?:e|ing)|scheme|protocol)",
     "|(?:unsupported|missing|no|invalid) (?:protocol|scheme)|INVALID_URL|port could not be cast",
 );
+const REFUSED_LOGIN: &str = r"(?i)(?:login|authentication) failed|access denied for|\b401\b";
 const WANTS_NUMBER: &str =
     r"(?i)for int\(\)|to float|\binteger\b|\bnumber\b|Atoi|ParseInt|NumberFormat|invalid digit";
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
-    let blamed = Setting::blamed(attempt.entry, error);
+    // A refused login quotes the user or the address, which need not be the one at fault.
+    if error.matches(REFUSED_LOGIN) {
+        return Vec::new();
+    }
+    let blamed = Setting::blamed(attempt.entry, error).or_else(|| read_in_traceback(attempt));
     if error.matches(BAD_ADDRESS) {
         // Such an error often leaves the address out, since it may hold a password.
         let suspects = blamed.into_iter().chain(Setting::all(attempt.entry));
@@ -57,6 +62,22 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         None => RULE.note(message, advice(setting, error)),
     };
     vec![note.at(setting.written.place.span)]
+}
+
+/// The variable that the failing line of a Python traceback reads.
+fn read_in_traceback<'a>(attempt: &Attempt<'a>) -> Option<Setting<'a>> {
+    let settings = Setting::all(attempt.entry);
+    let lines: Vec<&str> = attempt.output().lines().collect();
+    let mut frames = lines
+        .windows(2)
+        .rev()
+        .filter(|pair| pair[0].trim_start().starts_with("File \""));
+    frames.find_map(|frame| {
+        let mut read = settings
+            .iter()
+            .filter(|setting| setting.is_named_in(frame[1]));
+        read.next().copied()
+    })
 }
 
 /// A variable of the user's shell, which the server takes for one of its own.
@@ -138,6 +159,15 @@ fn advice(setting: Setting<'_>, error: &ServerError) -> String {
         format!("remove the quotes inside the value of {label}: no shell takes them away")
     } else if error.matches(WANTS_NUMBER) && !value.is_empty() && value.parse::<f64>().is_err() {
         format!("give {label} a bare number")
+    } else if error.matches("JSONDecodeError|not valid JSON") {
+        format!("write the value of {label} as JSON")
+    } else if label.to_lowercase().ends_with("level")
+        && value.chars().all(|c| c.is_ascii_lowercase())
+    {
+        format!(
+            "try {} in capitals, as Python's loggers take it",
+            value.to_uppercase()
+        )
     } else {
         format!("compare {label} with what the error says")
     }
@@ -176,6 +206,17 @@ mod tests {
             .server("int(os.environ['DEBUG'])")
             .doctor()
             .finds(RULE.code, "DEBUG, which it inherits");
+    }
+
+    #[test]
+    fn the_failing_line_may_name_the_variable() {
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "env": {"NOTES_TAGS": "red"}}"#,
+        )
+        .server("json.loads(os.environ['NOTES_TAGS'])")
+        .doctor()
+        .finds(RULE.code, "NOTES_TAGS as JSON");
     }
 
     #[test]

@@ -80,11 +80,12 @@ fn python_home(attempt: &Attempt<'_>, home: &str) -> Option<Note> {
 
 /// The server's own code is often on this path, so it is blamed only on proof.
 fn python_path(attempt: &Attempt<'_>, path: &str) -> Option<Note> {
-    let line = attempt.said("^ImportError: ")?;
+    attempt.said("^(?:Import|ModuleNotFound|Attribute)Error: ")?;
+    let output = attempt.output();
     let separator = attempt.entry.host().platform.path_separator().to_string();
     let (bad, kept): (Vec<&str>, Vec<&str>) = path
         .split(&separator)
-        .partition(|folder| Path::new(folder).is_absolute() && line.contains(folder));
+        .partition(|folder| Path::new(folder).is_absolute() && output.contains(folder));
 
     let bad = bad.first()?;
     let kept = kept.join(&separator);

@@ -110,11 +110,15 @@ fn search(attempt: &Attempt<'_>, mut names: Vec<String>) -> Option<Note> {
 
 /// The note for the variables that the server needs.
 fn conclude(attempt: &Attempt<'_>, names: &[String]) -> Note {
-    let message = format!(
+    let mut message = format!(
         "it fails without {}, which your shell sets and {} does not pass on",
         names.join(" and "),
         attempt.agent()
     );
+    // An error that does not name them tells what they are needed for.
+    if !names.iter().any(|name| attempt.mentions(name)) {
+        message += &attempt.quote();
+    }
     let (hint, edits) = changes::pass_variables(attempt.entry, names);
     RULE.note(message, hint).trying(edits).safe()
 }

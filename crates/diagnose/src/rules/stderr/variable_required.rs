@@ -5,12 +5,13 @@ use mcptend_config::{Edit, Entry, Written};
 use mcptend_launch::Process;
 use mcptend_model::{Kind, Severity};
 
+use crate::changes::working_folder;
 use crate::invocation::Invocation;
 use crate::output::has_word;
 use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::setting::Setting;
-use crate::twins::nearest;
+use crate::twins::{nearest, twin_path};
 use crate::{Attempt, Note, Rule, ServerError, Support};
 
 pub static RULE: Rule = Rule {
@@ -30,7 +31,7 @@ const ASKS_FOR_SOMETHING: &str = concat!(
     "|not (?:set|defined|provided|configured|given|specified)",
     r"|(?:must|has to|please) (?:be )?(?:set|provide|given|specif)|^(?:set|export|provide)\b",
     "|is undefined|unbound variable|environment variable",
-    r"|\bno (?:\w+ ){0,2}(?:token|key|credentials?|value)\b|\bgive\b|\b(?:in|from) the environment",
+    r"|\bno (?:\w+ ){0,2}(?:token|key|credentials?|value)\b|\b(?:give|without|lacks?|absent)\b|\b(?:in|from) the environment",
 );
 /// The start of names that look like variables and are codes of errors, or switches for debugging.
 const NOT_ASKED_FOR: [&str; 11] = [
@@ -82,6 +83,9 @@ fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
         ),
     };
 
+    if let Some(note) = missing_env_file(attempt, process, &message) {
+        return Some(note);
+    }
     for name in &names {
         if let Some(variable) = set_under_another_name(entry, error, name) {
             let hint = format!(
@@ -106,6 +110,30 @@ fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
         return Some(note.supported(Support::Loose));
     }
     Some(note)
+}
+
+/// Servers pass over a file of variables that is not there, and then miss what it holds.
+fn missing_env_file(attempt: &Attempt<'_>, process: &Process, message: &str) -> Option<Note> {
+    let mut settings = Setting::all(attempt.entry).into_iter();
+    let file = settings
+        .find(|setting| setting.value.ends_with(".env") || setting.value.contains("/.env."))?;
+    let path = working_folder(process).join(attempt.entry.host().expand_home(file.value));
+    if attempt.machine.exists(&path) {
+        return None;
+    }
+    let mut hint = format!(
+        "the file of variables in {} does not exist: {}",
+        file.label(),
+        path.display()
+    );
+    if let Some(twin) = twin_path(attempt.machine, &path) {
+        hint += &format!("; did you mean {}?", twin.display());
+    }
+    Some(
+        RULE.note(message, hint)
+            .at(file.written.place.span)
+            .supported(Support::Confirmed),
+    )
 }
 
 fn variable_names(error: &ServerError) -> Vec<&str> {
@@ -173,6 +201,13 @@ fn means_the_same(first: &str, second: &str) -> bool {
         other => other.to_owned(),
     };
     let product = |name: &str| name.split('_').next().unwrap_or(name).to_owned();
+    // As `NOTES_USERNAME` does `NOTES_USER`.
+    if first
+        .strip_suffix("NAME")
+        .is_some_and(|short| short.trim_end_matches('_') == second)
+    {
+        return true;
+    }
     let is_same_product = product(first).starts_with(&product(second))
         || product(second).starts_with(&product(first));
     kind(first) == kind(second)
@@ -249,6 +284,18 @@ mod tests {
         .server("os.environ['NOTES_URL']")
         .doctor()
         .finds(RULE.code, "move it inside");
+    }
+
+    #[test]
+    fn a_file_of_variables_that_is_gone_is_named() {
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "args": ["--env", "<home>/notes.env"]}"#,
+        )
+        .file("~/.notes.env", "")
+        .server("os.environ['NOTES_URL']")
+        .doctor()
+        .finds(RULE.code, "/.notes.env?");
     }
 
     #[test]

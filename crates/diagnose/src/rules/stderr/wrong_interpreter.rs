@@ -7,6 +7,7 @@ use mcptend_model::{Kind, Severity};
 
 use crate::changes::{insert_after, rewrite, working_folder};
 use crate::invocation::{Invocation, program_name, without_version};
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, ServerError, Support};
 
@@ -59,7 +60,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
             hint,
         ))
     } else if error.matches(SYNTAX_ERROR) {
-        other_language(attempt, error, &invocation)
+        other_language(attempt, error, &invocation).or_else(|| run_by_shell(attempt, error))
     } else {
         None
     };
@@ -116,6 +117,23 @@ fn as_module(
         insert_after(attempt.entry, written, &[module])?,
         rewrite(written, "-m"),
     ])
+}
+
+/// A shell takes a file with no `#!` line for a script of its own.
+fn run_by_shell(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    let file = error.capture(r"^(/[^:]+): (?:line )?\d+: ")?;
+    let text = attempt.machine.read_text(Path::new(file))?;
+    if text.starts_with("#!")
+        || !pattern!(r"(?m)^(?:import |from \w+ import|const |.use strict)").is_match(&text)
+    {
+        return None;
+    }
+    let message =
+        format!("{file} has no #! (shebang) line, so a shell runs it as a shell script: {error}");
+    Some(RULE.note(
+        message,
+        "start it with its interpreter, or use a release that has that line",
+    ))
 }
 
 /// The script's first line, or else its ending, names another interpreter than the entry does.

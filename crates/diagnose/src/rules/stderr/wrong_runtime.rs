@@ -1,10 +1,11 @@
 //! A Node or Python that is too old, or is not the one that the user's terminal has.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mcptend_launch::Process;
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
+use serde_json::Value as Json;
 
 use crate::invocation::usual_folders;
 use crate::pattern::pattern;
@@ -27,7 +28,7 @@ const UNFIT_RUNTIME: &str = concat!(
     // A global or a syntax that an old Node lacks.
     "(?:TransformStream|ReadableStream|fetch|crypto|File|structuredClone|AbortController) is not defined",
     r"|SyntaxError: Unexpected token '?(?:\?\??=?|&&=|\|\|=|\.|with)'?$",
-    r"|\.(?:withResolvers|toSorted|findLast|replaceAll|groupBy|hasOwn|at) is not a function",
+    r"|\.(?:withResolvers|markAsUncloneable|toSorted|findLast|replaceAll|groupBy|hasOwn|at) is not a function",
     "|No such built-in module|Cannot find module 'node:|requested module 'node:",
     // A package that was made for another version.
     "|EBADENGINE|NODE_MODULE_VERSION|ERR_REQUIRE_ESM",
@@ -81,7 +82,10 @@ fn describe(attempt: &Attempt<'_>) -> Option<Note> {
         return Some(note.supported(Support::Confirmed));
     }
 
-    let sign = attempt.said(UNFIT_RUNTIME);
+    let unmet_range = unmet_engine(attempt);
+    let sign = attempt.said(UNFIT_RUNTIME).or(unmet_range.as_deref());
+    let range = unmet_range.as_deref().or(attempt.printed(NODE_WANTED));
+    let wanted = range.map_or(String::new(), |range| format!("; it asks for Node {range}"));
     let header = attempt.machine.header(&program);
     let mut runtimes = Vec::from_iter(header.interpreter());
     runtimes.push(&process.command);
@@ -92,7 +96,8 @@ fn describe(attempt: &Attempt<'_>) -> Option<Note> {
         .iter()
         .find_map(|name| find_mismatch(attempt, process, name))
     {
-        let note = describe_mismatch(attempt, &mismatch);
+        let mut note = describe_mismatch(attempt, &mismatch, sign.is_some());
+        note.hint += &wanted;
         // With no sign in the output, only an experiment can show that the difference matters.
         return match sign {
             Some(_) => Some(note),
@@ -109,21 +114,41 @@ fn describe(attempt: &Attempt<'_>) -> Option<Note> {
         "{runtime} is too old, or not the version that it was built for{}",
         attempt.quote()
     );
-    let wanted = attempt
-        .printed(NODE_WANTED)
-        .map_or(String::new(), |range| format!(", which is Node {range}"));
+
     if attempt.said("NODE_MODULE_VERSION").is_some() {
         return Some(RULE.note(message, "run `npm rebuild` in its folder with this Node, or start it with the one that installed it"));
     }
     let Some(newest) = newest_node(attempt, process) else {
         return Some(RULE.note(
             message,
-            format!("install the version that the server asks for{wanted}"),
+            format!("install a version that fits the server{wanted}"),
         ));
     };
     let hint = format!("put {} first on the entry's PATH", newest.display());
     let edits = changes::put_first_on_path(attempt.entry, &newest).map(|edit| vec![edit]);
     Some(RULE.note(message, hint).trying(edits).safe())
+}
+
+/// The `engines` range of a package in the stack trace, if the code lacks a function and this Node is below that range.
+fn unmet_engine(attempt: &Attempt<'_>) -> Option<String> {
+    attempt.said("is not a (?:function|constructor)|is not defined|^SyntaxError")?;
+    let used = version_numbers(attempt.printed(NODE_IN_USE)?)?;
+    let frame = pattern!(r"((?:[A-Z]:)?[/\\][^\s():]+\.[cm]?js):\d").captures(attempt.output())?;
+    let file = frame[1].strip_prefix("//").unwrap_or(&frame[1]);
+    Path::new(file).ancestors().find_map(|folder| {
+        let manifest: Json =
+            serde_json::from_str(&attempt.machine.read_text(&folder.join("package.json"))?).ok()?;
+        let range = manifest["engines"]["node"].as_str()?;
+        // The first version of a range is its lowest.
+        (used < version_numbers(range)?).then(|| range.to_owned())
+    })
+}
+
+/// The major and the minor number of the first version in a text.
+fn version_numbers(text: &str) -> Option<(u32, u32)> {
+    let found = pattern!(r"(\d+)(?:\.(\d+))?").captures(text)?;
+    let minor = found.get(2).map_or("0", |minor| minor.as_str());
+    Some((found[1].parse().ok()?, minor.parse().ok()?))
 }
 
 /// The folder of the newest Node that a version manager has installed, unless the server has run with that one.
@@ -168,20 +193,23 @@ fn find_mismatch(attempt: &Attempt<'_>, process: &Process, name: &str) -> Option
     Some(Mismatch { used, in_terminal })
 }
 
-fn describe_mismatch(attempt: &Attempt<'_>, mismatch: &Mismatch) -> Note {
+fn describe_mismatch(attempt: &Attempt<'_>, mismatch: &Mismatch, is_unfit: bool) -> Note {
+    let unfit = if is_unfit {
+        ", which is too old or unfit for it"
+    } else {
+        ""
+    };
     let Mismatch { used, in_terminal } = mismatch;
     let message = format!(
-        "{} runs it with {}, while your terminal has another version, {}{}",
+        "{} runs it with {}{unfit}, while your terminal has another version, {}{}",
         attempt.agent(),
         used.display(),
         in_terminal.display(),
         attempt.quote()
     );
     let folder = in_terminal.parent().unwrap_or(in_terminal);
-    let mut hint = format!("put {} first on the entry's PATH", folder.display());
-    if let Some(range) = attempt.printed(NODE_WANTED) {
-        hint += &format!("; it asks for Node {range}");
-    }
+    let hint = format!("put {} first on the entry's PATH", folder.display());
+
     let edits = changes::put_first_on_path(attempt.entry, folder).map(|edit| vec![edit]);
     RULE.note(message, hint).trying(edits).safe()
 }
@@ -232,6 +260,18 @@ mod tests {
             .doctor()
             .finds(RULE.code, "Node 18.1.0")
             .is_cured_by_fix();
+    }
+
+    #[test]
+    fn a_packages_own_range_tells_an_old_node_from_a_bug() {
+        let wanting = |range: &str| {
+            scene("cursor", r#"{"command": "<server>"}"#)
+                .file("~/app/package.json", &format!(r#"{{"engines": {{"node": "{range}"}}}}"#))
+                .server(r"sys.exit('TypeError: a.b is not a function\n    at f (<home>/app/a.js:1:1)\nNode.js v20.1.0')")
+                .doctor()
+        };
+        wanting(">=22.19").finds(RULE.code, "asks for Node >=22.19");
+        wanting(">=18").finds("probe-failed", "bug");
     }
 
     #[test]

@@ -1,0 +1,96 @@
+//! An option whose value the server takes only with an equals sign, or only without one.
+
+use mcptend_config::{Edit, Entry};
+use mcptend_model::{Kind, Severity};
+
+use crate::changes::{insert_after, rewrite};
+use crate::rule::Check;
+use crate::setting::Setting;
+use crate::{Attempt, Note, Rule, ServerError, Weight};
+
+pub static RULE: Rule = Rule {
+    code: "option-form",
+    severity: Severity::Error,
+    kind: Kind::Fault,
+    check: Check::Error(check),
+    meaning: "The server reads an option only as `--name=value`, or only as `--name` and `value`.",
+    why: "It parses its arguments by hand, and takes the other form for a missing or unknown option.",
+    example: r#""args": ["--zone", "north"]"#,
+    cure: "Write the option in the other form.",
+};
+
+/// How many options are tried.
+const TRIALS: usize = 2;
+
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    let text = error.to_string().to_lowercase();
+    let is_mentioned = |setting: &Setting<'_>| {
+        let name = setting.name.and_then(|name| name.strip_prefix("--"));
+        name.is_some_and(|name| !name.is_empty() && text.contains(name))
+            && !setting.value.is_empty()
+    };
+    let options = Setting::all(attempt.entry).into_iter().filter(is_mentioned);
+    options
+        .filter_map(|option| guess(attempt.entry, option, error))
+        .take(TRIALS)
+        .collect()
+}
+
+fn guess(entry: &Entry, option: Setting<'_>, error: &ServerError) -> Option<Note> {
+    let name = option.name?;
+    let written = option.written;
+    let (hint, edits) = match written.text.strip_prefix(&format!("{name}=")) {
+        Some(value) => (
+            format!("make {name} and its value two arguments"),
+            vec![
+                insert_after(entry, written, &[value])?,
+                rewrite(written, name),
+            ],
+        ),
+        None => {
+            let pair = entry
+                .spec
+                .args
+                .windows(2)
+                .find(|pair| pair[1] == *written)?;
+            let joined = rewrite(&pair[0], format!("{name}={}", written.text));
+            (
+                format!("join {name} and its value with an equals sign"),
+                vec![Edit::Remove(written.place.keys.clone()), joined],
+            )
+        }
+    };
+    let note = RULE.note(
+        format!("it does not read {name} in the form that the entry has: {error}"),
+        hint,
+    );
+    Some(
+        note.at(written.place.span)
+            .trying(edits)
+            .safe()
+            .weighing(Weight::Guess),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use mcptend_testkit::scene;
+
+    use super::*;
+
+    #[test]
+    fn the_other_form_is_tried() {
+        for (args, count) in [(r#""--zone", "north""#, 2), (r#""--zone=north""#, 3)] {
+            scene(
+                "cursor",
+                &format!(r#"{{"command": "<server>", "args": [{args}]}}"#),
+            )
+            .server(&format!(
+                "len(sys.argv) == {count} or sys.exit('Error: no zone'); serve()"
+            ))
+            .doctor()
+            .finds(RULE.code, "--zone")
+            .is_cured_by_fix();
+        }
+    }
+}
