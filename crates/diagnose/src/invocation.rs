@@ -38,6 +38,8 @@ const OTHER_MODES: &[&str] = &[
 const SCRIPT_ENDINGS: [&str; 10] = [
     "js", "mjs", "cjs", "ts", "mts", "py", "sh", "rb", "jar", "dll",
 ];
+/// Projects differ in what they call the folder of their built files.
+pub(crate) const BUILD_FOLDERS: [&str; 4] = ["dist", "build", "out", "lib"];
 /// The options of package runners that take a value.
 const RUNNER_OPTIONS: &[&str] = &[
     "--python",

@@ -6,6 +6,8 @@ use mcptend_model::name_key;
 
 use crate::machine::Machine;
 
+const LONGEST_WORD: usize = 255;
+
 /// The candidate that is nearest to `word`, if it differs only by a slip.
 pub(crate) fn nearest<'a>(
     word: &str,
@@ -20,7 +22,10 @@ pub(crate) fn nearest<'a>(
     };
     let distances = candidates
         .into_iter()
-        .filter(|candidate| *candidate != word)
+        // The distance takes memory for each pair of characters, and a server's text may be very long.
+        .filter(|candidate| {
+            *candidate != word && candidate.len() <= LONGEST_WORD && word.len() <= LONGEST_WORD
+        })
         .map(|candidate| {
             (
                 strsim::damerau_levenshtein(&key, &name_key(candidate)),

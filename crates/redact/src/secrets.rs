@@ -83,7 +83,10 @@ impl Secrets {
 
     /// Adds a variable of an entry, unless it is plainly harmless.
     pub fn add_variable(&mut self, name: &str, value: &str) {
-        self.names.insert(name.into());
+        // A token that was pasted as the name must stay hidden.
+        if name.chars().all(|c| c.is_ascii_uppercase() || c == '_') {
+            self.names.insert(name.into());
+        }
         self.add_field(name, value);
         if !is_harmless(name, value) {
             self.add_suspect(value);
@@ -201,10 +204,18 @@ fn parts(value: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A value as it is, as JSON escapes it, and as a URL encodes and decodes it.
-fn spellings(value: &str) -> [String; 4] {
+fn spellings(value: &str) -> [String; 5] {
     let json = serde_json::Value::from(value).to_string();
     let json_escaped = json[1..json.len() - 1].to_owned();
     let url_encoded = utf8_percent_encode(value, URL_ESCAPED).to_string();
     let url_decoded = percent_decode_str(value).decode_utf8_lossy().into_owned();
-    [value.to_owned(), json_escaped, url_encoded, url_decoded]
+    // An error is quoted with single spaces.
+    let single_spaced = value.split_whitespace().collect::<Vec<_>>().join(" ");
+    [
+        value.to_owned(),
+        json_escaped,
+        url_encoded,
+        url_decoded,
+        single_spaced,
+    ]
 }

@@ -2,6 +2,7 @@
 //!
 //! Nobody can tell by its name whether an argument limits the server, so every one must stay, in its order.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use mcptend_config::Entry;
@@ -10,9 +11,9 @@ use mcptend_model::name_key;
 
 use super::places::{ApprovedPlaces, path_in_argument};
 use super::spelling::Speller;
-use crate::changes::working_folder;
+use crate::changes::{ignored_cwd, working_folder};
 use crate::concern::Concern;
-use crate::invocation::{Invocation, is_launcher, program_name, without_version};
+use crate::invocation::{BUILD_FOLDERS, Invocation, is_launcher, program_name, without_version};
 use crate::machine::Machine;
 use crate::portability::across_wsl;
 
@@ -33,9 +34,6 @@ pub(super) fn compare(
             return None;
         }
         return Some(another_program(&command));
-    }
-    if without_equals_signs(&own) == without_equals_signs(&new) {
-        return moved_argument(machine, before, after);
     }
     let line = Line {
         machine,
@@ -63,16 +61,10 @@ pub(super) fn compare(
     moved_argument(machine, before, after)
 }
 
-/// The same words, with each `--name=value` as two.
-fn without_equals_signs<'a>(words: &[&'a str]) -> Vec<&'a str> {
-    let mut parts = Vec::new();
-    for word in words {
-        match word.split_once('=') {
-            Some((name, value)) if name.starts_with("--") => parts.extend([name, value]),
-            _ => parts.push(*word),
-        }
-    }
-    parts
+fn without_build_folders(path: &Path) -> Vec<&OsStr> {
+    path.iter()
+        .filter(|name| !BUILD_FOLDERS.iter().any(|folder| name == folder))
+        .collect()
 }
 
 fn another_program(command: &str) -> Concern {
@@ -164,25 +156,37 @@ impl Line<'_> {
             return false;
         }
         let is_script = invocation.script().is_some_and(|(at, _)| at + 1 == index);
-        if is_script && own.file_name() == new.file_name() {
+        if is_script && without_build_folders(own) == without_build_folders(new) {
             return true;
         }
         let tail = own.strip_prefix(".").unwrap_or(own);
-        own.is_relative() && tail.file_name().is_some() && new.ends_with(tail)
+        if own.is_absolute() || tail.file_name().is_none() || !new.ends_with(tail) {
+            return false;
+        }
+        // Any other path says what the server may reach, so only the entry's own folder may complete it.
+        let named_folder =
+            ignored_cwd(self.speller.entry).map(|folder| self.speller.meaning(folder));
+        is_script
+            || index == 0
+            || named_folder.is_some_and(|folder| new.ends_with(Path::new(&folder).join(tail)))
     }
 
-    /// Whether the command is no program, and only repeats the server's name. Any other word there may be a sandbox
+    /// Whether the command is no program, and only repeats its package's name. Any other word there may be a sandbox
     /// that is not installed.
     fn starts_with_a_label(&self) -> bool {
-        let entry = self.speller.entry;
-        let label = name_key(self.own[0]);
-        let package = self.own.iter().skip(2).find(|word| !word.starts_with('-'));
-        let mut package_words = package
-            .into_iter()
-            .flat_map(|package| package.split(['@', '/', '-', '_']));
-        let is_name =
-            name_key(&entry.name) == label || package_words.any(|word| name_key(word) == label);
-        is_name && self.machine.lookup_entry(entry) == Some(Lookup::Missing)
+        let Some(package) = self.own.iter().skip(2).find(|word| !word.starts_with('-')) else {
+            return false;
+        };
+        let unscoped = package.rsplit('/').next().unwrap_or(package);
+        let words = unscoped
+            .split('@')
+            .take(1)
+            .flat_map(|name| name.split(['-', '_']));
+        let name: String = words
+            .filter(|word| !["mcp", "server"].contains(word))
+            .collect();
+        name_key(&name) == name_key(self.own[0])
+            && self.machine.lookup_entry(self.speller.entry) == Some(Lookup::Missing)
     }
 
     /// Whether the word at `index` names the program, which may follow `cmd /c`.

@@ -1,5 +1,6 @@
 //! A log line that is a JSON object, as pino, winston, zap, slog, structlog and Serilog write them.
 
+use mcptend_redact::is_secret_name;
 use serde_json::{Map, Value as Json};
 
 use super::wording::Level;
@@ -81,7 +82,7 @@ fn collect_field(key: &str, value: &Json, parts: &mut Vec<String>) {
     match value {
         Json::Null => {}
         Json::Object(inner) => collect(inner, parts),
-        Json::Array(items) => {
+        Json::Array(items) if items.iter().any(Json::is_object) => {
             for item in items {
                 collect_field(key, item, parts);
             }
@@ -94,6 +95,8 @@ fn collect_field(key: &str, value: &Json, parts: &mut Vec<String>) {
                 }
             }
         }
+        // The quotes stay, since masking takes a bare word after `password:` for part of a sentence.
+        Json::String(text) if is_secret_name(key) => add(parts, text, format!("{key}: {value}")),
         Json::String(text) => add(parts, text, format!("{key}: {}", text.replace('\n', " "))),
         other => add(parts, &other.to_string(), format!("{key}: {other}")),
     }

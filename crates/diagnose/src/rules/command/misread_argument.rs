@@ -114,7 +114,13 @@ fn operator(invocation: &Invocation<'_>) -> Option<Note> {
     {
         return None;
     }
-    let (index, operator) = invocation.args().find(|(_, arg)| OPERATORS.contains(arg))?;
+    // After an option, a single sign may be its value.
+    let may_be_value = |index: usize| {
+        process.args[index].len() == 1 && index > 0 && process.args[index - 1].starts_with('-')
+    };
+    let (index, operator) = invocation
+        .args()
+        .find(|(index, arg)| OPERATORS.contains(arg) && !may_be_value(*index))?;
     let message = format!(
         "no shell runs the entry, so the operator {operator} is passed on as a plain argument"
     );
@@ -146,6 +152,7 @@ mod tests {
         }
         for (command, args) in [
             ("sh", r#""-c", "exec $0", "notes""#),
+            ("notes", r#""--delimiter", ";""#),
             ("ssh", r#""host", "a", "&&", "b""#),
         ] {
             assert!(notes(&RULE, &machine(), &entry(command, args)).is_empty());

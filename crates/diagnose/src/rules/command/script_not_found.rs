@@ -10,7 +10,7 @@ use super::{
     meant_path,
 };
 use crate::changes::rewrite;
-use crate::invocation::Invocation;
+use crate::invocation::{BUILD_FOLDERS, Invocation};
 use crate::rule::Check;
 use crate::twins::{at_other_depth, twin_path};
 use crate::{Evidence, Machine, Note, Rule};
@@ -26,9 +26,6 @@ pub static RULE: Rule = Rule {
     example: r#""command": "node", "args": ["/home/me/notes/dist/index.js"]"#,
     cure: "Build the project, or correct the path.",
 };
-
-/// Projects differ in what they call the folder of their built files.
-const BUILD_FOLDERS: [&str; 4] = ["dist", "build", "out", "lib"];
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     inspect(evidence).into_iter().collect()
@@ -111,6 +108,19 @@ mod tests {
 
     use super::*;
     use crate::testing::{machine, notes, only_note};
+
+    #[test]
+    fn a_script_with_nearly_that_path_may_be_another_server() {
+        let report = scene(
+            "cursor",
+            r#"{"command": "<python>", "args": ["<home>/nodes/server.py"]}"#,
+        )
+        .server("count_start(); serve()")
+        .doctor()
+        .finds(RULE.code, "notes/server.py");
+        assert_eq!(report.starts(), 0);
+        report.is_cured_on_review(RULE.code);
+    }
 
     #[test]
     fn a_built_script_is_found_in_another_folder() {

@@ -19,24 +19,24 @@ pub static RULE: Rule = Rule {
     cure: "Write the option in the other form.",
 };
 
-/// How many options are tried.
-const TRIALS: usize = 2;
+const GOT_NO_VALUE: &str = r"(?i)\b(?:undefined|null|none|missing|required)\b";
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if !error.matches(GOT_NO_VALUE) {
+        return Vec::new();
+    }
     let text = error.to_string().to_lowercase();
     let is_mentioned = |setting: &Setting<'_>| {
         let name = setting.name.and_then(|name| name.strip_prefix("--"));
         name.is_some_and(|name| !name.is_empty() && text.contains(name))
             && !setting.value.is_empty()
     };
-    let options = Setting::all(attempt.entry).into_iter().filter(is_mentioned);
-    options
-        .filter_map(|option| guess(attempt.entry, option, error))
-        .take(TRIALS)
-        .collect()
+    let option = Setting::all(attempt.entry).into_iter().find(is_mentioned);
+    Vec::from_iter(option.and_then(|option| suspect(attempt.entry, option, error)))
 }
 
-fn guess(entry: &Entry, option: Setting<'_>, error: &ServerError) -> Option<Note> {
+/// The other form may turn a switch on, or hide a limit from the server, so the gate asks before it is tried.
+fn suspect(entry: &Entry, option: Setting<'_>, error: &ServerError) -> Option<Note> {
     let name = option.name?;
     let written = option.written;
     let (hint, edits) = match written.text.strip_prefix(&format!("{name}=")) {
@@ -61,14 +61,13 @@ fn guess(entry: &Entry, option: Setting<'_>, error: &ServerError) -> Option<Note
         }
     };
     let note = RULE.note(
-        format!("it does not read {name} in the form that the entry has: {error}"),
+        format!("it may not read {name} in the form that the entry has: {error}"),
         hint,
     );
     Some(
         note.at(written.place.span)
             .trying(edits)
-            .safe()
-            .weighing(Weight::Guess),
+            .weighing(Weight::Suspect),
     )
 }
 
@@ -86,11 +85,11 @@ mod tests {
                 &format!(r#"{{"command": "<server>", "args": [{args}]}}"#),
             )
             .server(&format!(
-                "len(sys.argv) == {count} or sys.exit('Error: no zone'); serve()"
+                "len(sys.argv) == {count} or sys.exit('Error: the zone is undefined'); serve()"
             ))
             .doctor()
             .finds(RULE.code, "--zone")
-            .is_cured_by_fix();
+            .is_cured_on_review(RULE.code);
         }
     }
 }

@@ -80,6 +80,14 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_json_log_keeps_the_form_by_which_its_secrets_are_known() {
+        mcptend_testkit::failing_with(r#"{"level":"error","msg":"no login","password":"SwordFish","args":["--token","Halibut"]}"#)
+            .finds(RULE.code, "no login")
+            .hides("SwordFish")
+            .hides("Halibut");
+    }
+
+    #[test]
     fn the_launch_can_be_repeated_without_its_secrets() {
         let scene = scene(
             "codex",

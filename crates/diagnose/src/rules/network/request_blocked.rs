@@ -64,7 +64,6 @@ fn reason(attempt: &Attempt<'_>, status: &Status) -> Option<(String, &'static st
         return None;
     }
 
-    let is_page = status.body.starts_with('<');
     let blocks =
         pattern!(r"(?i)\bblocked\b|firewall|\bWAF\b|captcha|just a moment|error code: 10\d\d");
     let about_credential = pattern!(
@@ -81,7 +80,7 @@ fn reason(attempt: &Attempt<'_>, status: &Status) -> Option<(String, &'static st
             "have whoever runs the server exempt its MCP path from that check",
         ));
     }
-    if is_firewall || blocks.is_match(&words) || (is_page && !about_credential.is_match(&words)) {
+    if is_firewall || blocks.is_match(&words) {
         let name = status
             .header("server")
             .map_or(String::new(), |name| format!(" ({name})"));
@@ -118,6 +117,6 @@ mod tests {
         answering("Invalid Host header").finds(RULE.code, "host name 127.0.0.1:");
         answering("Origin not allowed").finds(RULE.code, "Origin not allowed");
         answering("A token is needed").has_state("needs-sign-in");
-        answering("Forbidden").has_state("needs-sign-in");
+        answering("<title>403 Forbidden</title>").has_state("needs-sign-in");
     }
 }

@@ -54,19 +54,27 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
 
 fn guess(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
     let (package, version) = installed(attempt, error.capture(CHANGED_PACKAGE)?)?;
+    // A project's packages may come from a folder or a private index, where a stranger may have the same name.
+    let invocation = Invocation::of(attempt.entry)?;
+    let (_, server) = invocation.package()?;
+    let server = server
+        .split(['@', '=', '<', '>', '['])
+        .next()
+        .unwrap_or(server);
+    let record =
+        Path::new(attempt.printed(PACKAGES_FOLDER)?).join(format!("{package}-{version}.dist-info"));
+    if name_key(server) == name_key(&package)
+        || attempt.machine.exists(&record.join("direct_url.json"))
+    {
+        return None;
+    }
     let bound = format!("{package}<{}", last_breaking_release(&version)?);
-    let edit = with_uv_option(
-        attempt.entry,
-        &Invocation::of(attempt.entry)?,
-        "--with",
-        &bound,
-    )?;
+    let edit = with_uv_option(attempt.entry, &invocation, "--with", &bound)?;
     let message = format!("it does not work with version {version} of {package}: {error}");
     let hint = format!("add the arguments --with and {bound}, or update the server");
     Some(
         RULE.note(message, hint)
             .trying(vec![edit])
-            .safe()
             .weighing(Weight::Guess),
     )
 }
@@ -114,6 +122,20 @@ mod tests {
         .doctor()
         .finds(RULE.code, "version 3.1.0 of shapes")
         .is_proven()
-        .is_cured_by_fix();
+        .is_cured_on_review(RULE.code);
+    }
+
+    #[test]
+    fn the_servers_own_package_is_never_swapped() {
+        let uvx = "#!/bin/sh\n[ $1 = --with ] && exec <server>\n\
+            echo \"ImportError: cannot import name 'a' from 'notes' (<home>/site-packages/notes.py)\" >&2\n";
+        scene(
+            "codex",
+            r#"{"command": "<home>/uvx", "args": ["notes@1.0"]}"#,
+        )
+        .file("~/uvx", uvx)
+        .file("~/site-packages/notes-1.0.dist-info/METADATA", "")
+        .doctor()
+        .finds("python-module-missing", "notes");
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mcptend_config::profile::Role;
 use mcptend_model::{Kind, Severity};
+use mcptend_redact::is_secret_name;
 
 use crate::changes::{insert_after, rewrite, working_folder};
 use crate::invocation::Invocation;
@@ -97,7 +98,7 @@ fn suspects<'a>(attempt: &Attempt<'a>, error: &ServerError, cwd: &Path) -> Vec<P
     let mut others = Vec::new();
     for setting in Setting::all(attempt.entry) {
         let value = setting.value;
-        if !looks_like_path(value) || setting.name == Some("PATH") {
+        if !is_path(attempt, setting, cwd) || setting.name == Some("PATH") {
             continue;
         }
         // Some servers expand a `~` by themselves.
@@ -157,13 +158,24 @@ fn outside_container(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note>
     )
 }
 
-fn looks_like_path(value: &str) -> bool {
+/// A slash alone makes no path: a model, a time zone and a password may have one too.
+fn is_path(attempt: &Attempt<'_>, setting: Setting<'_>, cwd: &Path) -> bool {
+    let value = setting.value;
+    if pattern!(r"^(?:[/~\\]|\.\.?(?:[/\\]|$)|[A-Za-z]:[/\\])").is_match(value) {
+        return true;
+    }
+    if value.contains("://") || value.starts_with('@') || setting.name.is_some_and(is_secret_name) {
+        return false;
+    }
     let has_ending =
-        pattern!(r"^[\w.-]*\.(?:json|ya?ml|toml|env|db|sqlite3?|txt|pem|ini|conf|csv)$")
-            .is_match(value);
-    (value.contains(['/', '\\']) || value == "." || has_ending)
-        && !value.contains("://")
-        && !value.starts_with('@')
+        pattern!(r"\.(?:json|ya?ml|toml|env|db|sqlite3?|txt|pem|ini|conf|csv)$").is_match(value);
+    let is_named_as_path = setting.name.is_some_and(|name| {
+        pattern!("(?i)(?:path|dir|directory|file|folder|root)$").is_match(name)
+    });
+    let starts_in_folder = value
+        .split_once('/')
+        .is_some_and(|(first, _)| attempt.machine.is_dir(&cwd.join(first)));
+    has_ending || starts_in_folder || (is_named_as_path && !value.is_empty())
 }
 
 /// The last path that an error names.
@@ -247,8 +259,7 @@ fn missing_path(
         let meant = meant.to_string_lossy();
         return RULE
             .note(message, format!("did you mean {meant}?"))
-            .trying(setting.with_value(&meant))
-            .safe();
+            .trying(setting.with_value(&meant));
     }
     let usual = match path.parent() {
         Some(folder) if !machine.exists(folder) => format!(
@@ -387,6 +398,17 @@ mod tests {
             "import sqlite3; sqlite3.connect(sys.argv[1])",
         )
         .finds(RULE.code, "is a folder");
+    }
+
+    #[test]
+    fn a_folder_of_that_name_in_home_is_not_shared_unasked() {
+        scene("codex", r#"{"command": "<server>", "args": ["./notes"]}"#)
+            .server("os.listdir(sys.argv[1]); count_start(); serve()")
+            .doctor()
+            .finds(RULE.code, "/home/notes?")
+            .is_cured_on_review(RULE.code);
+        given("acme/large", "sys.exit(\"model 'acme/large' not found\")")
+            .finds("value-rejected", "acme/large");
     }
 
     #[test]

@@ -60,6 +60,11 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
 
     // Python names the first part that it lacks, so the package of a dotted name is there.
     let is_installed = absent.is_none() || package != module;
+    let own_file =
+        script_path(&invocation).map(|script| script.with_file_name(format!("{package}.py")));
+    if own_file.is_some_and(|file| attempt.machine.is_file(&file)) {
+        return Vec::new();
+    }
     let general = if is_installed {
         let version = installed(attempt, package)
             .map_or(String::new(), |(_, version)| format!(", {version},"));
@@ -106,6 +111,17 @@ fn hiding_file(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
         .chain(on_path)
         .map(|folder| folder.join(format!("{package}.py")));
     let file = files.find(|file| attempt.machine.is_file(file))?;
+    // Without a sign of a namesake, it is simply a module of the server's own.
+    let text = attempt.machine.read_text(&file).unwrap_or_default();
+    let imports_its_name = text
+        .lines()
+        .any(|line| line.split([' ', '.']).nth(1) == Some(package) && line.contains("import"));
+    if !imports_its_name
+        && !error.matches("is not a package")
+        && installed(attempt, package).is_none()
+    {
+        return None;
+    }
     let message = format!(
         "Python loads {} in place of the package {package}: {error}",
         file.display()
@@ -223,6 +239,15 @@ mod tests {
     use mcptend_testkit::{failing_with, scene};
 
     use super::*;
+
+    #[test]
+    fn a_module_of_its_own_hides_nothing() {
+        scene("cursor", r#"{"command": "<python>", "args": ["<server>"]}"#)
+            .file("~/notes/helpers.py", "")
+            .server("from helpers import zone")
+            .doctor()
+            .finds("probe-failed", "zone");
+    }
 
     #[test]
     fn the_environment_beside_the_script_is_tried() {

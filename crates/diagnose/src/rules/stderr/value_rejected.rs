@@ -71,7 +71,7 @@ fn read_in_traceback<'a>(attempt: &Attempt<'a>) -> Option<Setting<'a>> {
     let mut frames = lines
         .windows(2)
         .rev()
-        .filter(|pair| pair[0].trim_start().starts_with("File \""));
+        .filter(|pair| pair[0].trim_start().starts_with("File \"") && pair[1].starts_with("    "));
     frames.find_map(|frame| {
         let mut read = settings
             .iter()
@@ -114,11 +114,12 @@ fn bad_address(setting: Setting<'_>, error: &ServerError) -> Option<Note> {
         )
     } else {
         let better = with_scheme(setting.value)?;
-        let is_named_as_url = pattern!("(?i)ur[li]|endpoint").is_match(&label);
-        if !is_named_as_url
-            && !setting.value.contains([':', '/'])
-            && !error.to_string().contains(setting.value)
-        {
+        let is_named_as_url =
+            pattern!("(?i)(?:^|[-_])(?:ur[li]|endpoint)(?:$|[-_])").is_match(&label);
+        // A bare name with a dot may just as well be a file's.
+        let is_quoted_address =
+            setting.value.contains([':', '/']) && setting.is_quoted_in(&error.to_string());
+        if !is_named_as_url && !is_quoted_address {
             return None;
         }
         let (scheme, _) = better.split_once("//")?;
