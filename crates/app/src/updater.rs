@@ -19,9 +19,9 @@ pub(crate) struct Updater {
     stage: UpdateStage,
     /// The newer release that the last check found.
     release: Option<Release>,
-    /// By the clock, which runs on while the machine sleeps.
+    /// When the last check began, by the clock, which runs on while the machine sleeps.
     asked_at: Option<SystemTime>,
-    /// Of the app's file, as it was at the start.
+    /// When the app's file was modified, as it was at the start.
     modified_at: Option<SystemTime>,
 }
 
@@ -47,6 +47,7 @@ impl Updater {
         Updates {
             version: Clean::plain(&Build::current().version.to_string()),
             stage: self.stage.clone(),
+            // A manager prints as the advice to update through it.
             advice: manager.map(|manager| Clean::plain(&manager.to_string())),
         }
     }

@@ -8,6 +8,7 @@ use crate::evidence::{AcrossEvidence, Evidence, FileEvidence, Subject};
 use crate::machine::Machine;
 use crate::rule::{Check, Note, Rule, Weight};
 use crate::rules::ALL;
+use crate::setting::Setting;
 
 impl Rule {
     /// In order of priority: of several notes that may explain a failure, the first is taken.
@@ -114,7 +115,13 @@ pub fn may_explain(note: &Note, attempt: &Attempt<'_>) -> bool {
     };
     let blamed = attempt.entry.file.source(span);
     let words = blamed.split(|c: char| !c.is_alphanumeric() && c != '_');
+    // An option's name stands beside its value, outside the span.
+    let option = Setting::all(attempt.entry)
+        .into_iter()
+        .find(|setting| setting.written.place.span == span);
+    let name = option.and_then(|option| option.name).unwrap_or_default();
     let is_mentioned = words
+        .chain(name.split('-'))
         .filter(|word| word.len() > 3)
         .any(|word| attempt.mentions(word));
     // Such an error may follow from any value that is absent or wrong.

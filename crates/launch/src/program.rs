@@ -1,4 +1,4 @@
-//! What the system will do with a command: which file it names, and what runs that file.
+//! What the system will do with a command: which file it names, what runs that file, and whether it may run.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -126,7 +126,7 @@ pub fn tidy(path: PathBuf) -> PathBuf {
 #[cfg(unix)]
 pub fn is_quarantined(file: &Path) -> bool {
     const IS_APPROVED: u16 = 0x40;
-    // Linux keeps the same mark under its prefix for users' attributes.
+    // Tests on Linux set the same mark, under its prefix for users' attributes.
     let name = if Platform::CURRENT == Platform::Macos {
         "com.apple.quarantine"
     } else {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mcptend_config::profile::HistoryFormat;
 use mcptend_config::{Host, Places, Profile};
 
-/// A longer line, document or row is passed over.
+/// A line, document or row of more bytes is passed over.
 pub(crate) const MAX_RECORD: usize = 16 << 20;
 
 /// A place where an agent may keep a history. It need not exist.
@@ -20,6 +20,7 @@ pub struct Source {
 
 /// Every place that an agent's profile names for this user.
 pub fn all_sources(host: &Host) -> Vec<Source> {
+    // The generic profile only stands in, until the loop puts each agent in its place.
     let places = Places::new(&Arc::new(host.clone()), Profile::generic(), &host.home);
     let mut sources = Vec::new();
     for agent in Profile::all() {

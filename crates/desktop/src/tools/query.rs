@@ -5,7 +5,7 @@ use super::quote::quoted;
 use crate::error::{Result, failed};
 use crate::model::{Identity, Node, Purpose, Tree};
 
-/// How many of the elements that tie an error lists.
+/// How many tied elements an error lists.
 const CANDIDATES_SHOWN: usize = 8;
 
 /// Where in an element the query was found, the best first.

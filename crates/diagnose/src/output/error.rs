@@ -7,7 +7,8 @@ use mcptend_probe::{Failure, Observation};
 use super::record::{Record, records};
 use super::without_colours;
 use super::wording::{
-    Level, complains, gives_up, goes_on, is_progress, keeps_trying, sums_up, tells_nothing,
+    Level, complains, complains_plainly, gives_up, goes_on, is_progress, keeps_trying, sums_up,
+    tells_nothing,
 };
 use crate::pattern::last_match;
 
@@ -147,6 +148,18 @@ fn start_of_complaint(records: &[Record], counts: &dyn Fn(&Record) -> bool) -> u
     let last = records.len() - 1;
     let end = &records[last];
     let earlier = records[..last].iter().enumerate().rev();
+    // A wrapper says in its own words that its child, which has just crashed, did not start.
+    let mut near = earlier
+        .clone()
+        .take(2)
+        .take_while(|(_, record)| record.level != Some(Level::Info));
+    let crash = near.find(|(_, record)| record.has_trace && counts(record));
+    if let Some((index, crash)) = crash
+        && !end.has_trace
+        && sums_up(&end.text(), &crash.text())
+    {
+        return index;
+    }
     let first = if end.has_trace {
         // An exception is whole, unless the server has logged the details just before it.
         let details = earlier
@@ -167,7 +180,10 @@ fn start_of_complaint(records: &[Record], counts: &dyn Fn(&Record) -> bool) -> u
         let run = earlier
             .take(2 * MOST_RECORDS)
             .take_while(|(_, record)| is_remark(record) || counts(record));
-        run.filter(|(_, record)| counts(record)).last()
+        run.filter(|(_, record)| {
+            counts(record) && (record.level.is_some() || complains_plainly(&record.text()))
+        })
+        .last()
     };
     first.map_or(last, |(index, _)| index)
 }

@@ -54,7 +54,7 @@ impl Line {
         let has_time = text.len() < unboxed.trim().len();
         Self {
             text: text.split_whitespace().collect::<Vec<_>>().join(" "),
-            is_indented: unboxed.starts_with([' ', '\t']) && !has_time,
+            is_indented: (unboxed.starts_with([' ', '\t']) || raw.starts_with('║')) && !has_time,
             is_deep: unboxed.starts_with("    ") && !has_time,
             has_time,
             role: role(text, has_time),
@@ -64,9 +64,9 @@ impl Line {
 
 /// Takes away the border that Python draws beside a group of exceptions, and that rich draws around a panel.
 fn without_box(line: &str) -> &str {
-    let border = pattern!(r"^\s*(?:[|+]|│) ").find(line);
+    let border = pattern!(r"^\s*[|+│║] ").find(line);
     let inner = &line[border.map_or(0, |border| border.end())..];
-    inner.trim_end().trim_end_matches('│')
+    inner.trim_end().trim_end_matches(['│', '║'])
 }
 
 fn without_time(line: &str) -> &str {
@@ -161,7 +161,7 @@ fn stated_level(text: &str, has_time: bool) -> Option<Level> {
 
 /// The level of an exception, a warning of a runtime, or a line that a symbol marks.
 fn implied_level(text: &str) -> Option<Level> {
-    if pattern!(r"^⚠|[a-z]Warning: |^Exception ignored |^(?:PHP )?(?:Deprecated|Warning|Notice): ")
+    if pattern!(r"^⚠|[a-z]Warning: |: warning [A-Z]+\d+: |^Exception ignored |^(?:PHP )?(?:Deprecated|Warning|Notice): ")
         .is_match(text)
     {
         return Some(Level::Warning);
@@ -169,7 +169,7 @@ fn implied_level(text: &str) -> Option<Level> {
     let is_error = pattern!(
         r"(?x)
           (?:Error|Exception) (?:\ ?\[\w+\])? :  (?:\ |$)
-        | ^[\w.]+(?:Error|Exception)$ | \(\S*Error\)$
+        | :\ error\ [A-Z]+\d+: | ^[\w.]+(?:Error|Exception)$ | \(\S*Error\)$
         | ^(?:[×✗✖❌]|ERR_PNPM|Exception\ in\ thread|Unhandled\ exception|thread\ .*\ panicked\ at)
         | ^(?:PHP\ )?(?i:fatal|parse)\ (?:Python\ )?(?i:error)"
     );

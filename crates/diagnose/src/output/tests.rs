@@ -126,6 +126,23 @@ fn java_and_dotnet() {
 }
 
 #[test]
+fn a_wrapper_a_box_and_a_compiler_hide_no_error() {
+    let wrapped =
+        "a.BadError: too old\n\tat a.B.c(B.java:1)\nCould not start: Error: it never got ready";
+    assert!(error(wrapped).contains("too old"));
+    assert_eq!(
+        error("launch: no browser\n╔═══╗\n║ Run the installer ║\n╚═══╝"),
+        "launch: no browser Run the installer"
+    );
+    assert_eq!(
+        error(
+            "a.cs(1,2): error CS1: no such name\na.cs(3,4): warning CS2: not used\nThe build failed."
+        ),
+        "a.cs(1,2): error CS1: no such name"
+    );
+}
+
+#[test]
 fn structured_logs() {
     let pino = r#"{"level":50,"time":1,"err":{"message":"disk full","stack":"Error: disk full\n at a"},"msg":"no index"}
 {"level":30,"msg":"not saving"}"#;

@@ -25,9 +25,9 @@ impl Level {
 }
 
 /// Words that an announcement of failure can be made of without saying what failed.
-const EMPTY_WORDS: &str = "a abort aborted aborting above an and app application be cannot caught closed code \
+const EMPTY_WORDS: &str = "a abort aborted aborting above again an and app application be build cannot caught closed code \
     command config configuration connection continue could details down due during error errors exception exit exited exiting fail failed \
-    failure fatal for found giving goodbye handler in init initialisation initialization initialize internal invalid is launch \
+    failure fatal fix for found giving goodbye handler in init initialisation initialization initialize internal invalid is launch \
     log logs main mcp more not occurred of on previous process request run running see server service shutdown \
     shutting something start starting startup status stdio stopped stopping terminated terminating the to transport \
     unable uncaught unexpected unexpectedly unhandled unknown up went validation while will with wrong";
@@ -61,7 +61,7 @@ pub(super) fn goes_on(text: &str) -> bool {
 /// Whether the server says that it stops for this.
 pub(super) fn gives_up(text: &str) -> bool {
     pattern!(
-        r"(?i)\b(?:exiting|aborting|giving up|quitting|refusing to|cannot (?:start|continue))\b"
+        r"(?i)\b(?:(?:exiting|aborting|quitting)(?:\W*$|:)|giving up|refusing to|cannot (?:start|continue))"
     )
     .is_match(text)
 }
@@ -124,4 +124,9 @@ pub(super) fn sums_up(exception: &str, earlier: &str) -> bool {
         .filter(|word| earlier.contains(&word.to_lowercase()))
         .count()
         >= 2
+}
+
+/// Whether a line complains in more than a bare "no" or "already", which notices have too.
+pub(super) fn complains_plainly(text: &str) -> bool {
+    complains(&pattern!(r"(?i)\b(?:no|none|already)\b").replace_all(text, ""))
 }

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::changes::rewrite;
 use crate::invocation::{BUILD_FOLDERS, Invocation};
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::twins::{at_other_depth, twin_path};
 use crate::{Evidence, Machine, Note, Rule};
@@ -69,7 +70,13 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
 }
 
 fn note_without_edit(evidence: &Evidence<'_>, message: String, missing: &Path) -> Note {
-    let hint = build_advice(evidence.machine, missing).unwrap_or("correct the path".into());
+    let hint = match pattern!(r"\{\{\w+\}\}|%\w+%").find(&message) {
+        Some(placeholder) => format!(
+            "{} is not expanded: write the full path",
+            placeholder.as_str()
+        ),
+        None => build_advice(evidence.machine, missing).unwrap_or("correct the path".into()),
+    };
     let note = RULE.note(message, hint);
     // A project's build output is absent from a fresh clone, such as one in CI.
     if evidence.entry.layer.scope == Scope::Project {

@@ -28,7 +28,8 @@ fn check(evidence: &FileEvidence<'_>) -> Vec<Note> {
         return Vec::new();
     };
     let agent = reading.agent;
-    let message = format!("{} does not read servers from this file", agent.name);
+    let file = reading.places.host.shorten(&reading.file.path);
+    let message = format!("{} does not read servers from {file}", agent.name);
     let hint = format!(
         "move them to {}",
         right_files(machine, reading).join(" or ")

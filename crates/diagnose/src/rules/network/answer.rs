@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use crate::output::{Ending, ServerError};
 use crate::pattern::pattern;
 
 /// How many lines of a text, or pieces of a page, are quoted.
@@ -19,6 +20,9 @@ pub(super) fn words_of(body: &str) -> String {
     let mut pieces = match serde_json::from_str::<Json>(body) {
         Ok(json) => messages(&json).unwrap_or_else(|| vec![json.to_string()]),
         Err(_) if body.starts_with('<') => page_texts(body),
+        Err(_) if pattern!(r"(?m)^Traceback|^\s+at ").is_match(body) => {
+            Vec::from_iter(ServerError::find(body, Ending::Stopped).map(|error| error.to_string()))
+        }
         Err(_) => body.lines().map(|line| line.trim().to_owned()).collect(),
     };
     pieces.retain(|piece| !piece.is_empty());
@@ -74,6 +78,10 @@ mod tests {
         assert_eq!(
             words_of("<title>Down</title><style>a{}</style><p>Back\n at noon</p><a hre"),
             "Down - Back at noon"
+        );
+        assert_eq!(
+            words_of("Traceback (most recent call last):\n  File \"a\", line 1\nOSError: full"),
+            "OSError: full"
         );
         assert_eq!(words_of(""), "");
     }

@@ -4,7 +4,7 @@ use mcptend_config::Entry;
 use mcptend_config::profile::Role;
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Status};
-use mcptend_redact::looks_secret;
+use mcptend_redact::{is_secret_name, looks_secret};
 
 use super::answer::{quote_body, words_of};
 use crate::address::bare_token;
@@ -69,8 +69,8 @@ fn rejected_by_server(entry: &Entry, status: &Status) -> Note {
         status.code,
         quote_body(&status.body)
     );
-    if challenge.contains("error") {
-        message += &format!(" ({challenge})");
+    if let Some(start) = challenge.find("error") {
+        message += &format!(" ({})", &challenge[start..]);
     }
     RULE.note(message, advice(entry, status))
         .at(entry.span_of(Role::Headers))
@@ -120,12 +120,19 @@ fn advice(entry: &Entry, status: &Status) -> String {
         || pattern!("(?i)scope|permission").is_match(&words)
     {
         "use a token with more rights or scopes".into()
+    } else if words.contains("Bearer")
+        && let Some((name, _)) = endpoint
+            .headers
+            .iter()
+            .find(|(name, value)| is_secret_name(name) && !value.starts_with("Bearer"))
+    {
+        format!("it speaks of Bearer, and the header {name} lacks that word")
     } else if status.code == 403 {
         "check that the token is meant for this server, and what it may do".into()
     } else if pattern!("(?i)expired|revoked|invalid").is_match(&format!("{words}{challenge}")) {
         "replace the token, or check that it is of the kind that this server takes".into()
     } else {
-        "it does not say why: check whether the token is still valid, and in which header the server wants it".into()
+        "check whether the token is still valid, and in which header the server wants it".into()
     }
 }
 

@@ -1,6 +1,6 @@
 //! A package whose installed version lacks what the server uses.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mcptend_model::{Kind, Severity, name_key};
 
@@ -61,8 +61,7 @@ fn guess(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
         .split(['@', '=', '<', '>', '['])
         .next()
         .unwrap_or(server);
-    let record =
-        Path::new(attempt.printed(PACKAGES_FOLDER)?).join(format!("{package}-{version}.dist-info"));
+    let record = packages_folder(attempt)?.join(format!("{package}-{version}.dist-info"));
     if name_key(server) == name_key(&package)
         || attempt.machine.exists(&record.join("direct_url.json"))
     {
@@ -82,16 +81,28 @@ fn guess(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
 /// The name and the version of a package in the environment that the stack trace runs through. Only a package that is
 /// installed already is ever named to uv, so a guess cannot fetch a stranger's.
 pub(super) fn installed(attempt: &Attempt<'_>, module: &str) -> Option<(String, String)> {
-    let folder = Path::new(attempt.printed(PACKAGES_FOLDER)?);
+    let folder = packages_folder(attempt)?;
     attempt
         .machine
-        .list_folder(folder)?
+        .list_folder(&folder)?
         .iter()
         .find_map(|child| {
             let record = child.file_name()?.to_str()?.strip_suffix(".dist-info")?;
             let (package, version) = record.split_once('-')?;
             (name_key(package) == name_key(module)).then(|| (package.into(), version.into()))
         })
+}
+
+/// The one in the stack trace, or else that of the virtual environment beside the failing script.
+fn packages_folder(attempt: &Attempt<'_>) -> Option<PathBuf> {
+    if let Some(folder) = attempt.printed(PACKAGES_FOLDER) {
+        return Some(folder.into());
+    }
+    let script = Path::new(attempt.printed(r#"^File "(/[^"]+)""#)?);
+    let versions = script
+        .ancestors()
+        .find_map(|folder| attempt.machine.list_folder(&folder.join(".venv/lib")))?;
+    Some(versions.first()?.join("site-packages"))
 }
 
 /// `2` for 2.4.1, and `0.7` for 0.7.3.

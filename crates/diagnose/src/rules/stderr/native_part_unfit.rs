@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 /// Each error, with what it means and what to do.
 const SIGNS: [(&str, &str, &str); 5] = [
     (
-        r"Could not locate the bindings file|No native build was found|Cannot find module '[^']*\.node'",
+        r"Could not locate the bindings file|No native build was found|Cannot find module '[^']*\.node'|\.node: cannot open shared",
         "its native addon has not been built",
         "let its install script run (with pnpm, --allow-build or `pnpm approve-builds`), or run `npm rebuild` in its folder",
     ),

@@ -41,6 +41,9 @@ const UNUSABLE: &str = concat!(
 /// The errors that are known to leave the path out.
 const NAMES_NO_PATH: &str =
     "(?i)unable to open database|CANTOPEN|EISDIR|os error|directories|readonly database";
+/// With these, opening a file fails though its path is right.
+const OTHER_REASON: &str =
+    r"(?i)no space left|quota exceeded|too many open files|\block(?:ed)?\b|input/output error";
 const IS_ABSENT: &str = "(?i)ENOENT|no such file|FileNotFound|not exist|not found";
 const WANTS_FILE: &str = "(?i)EISDIR|is a directory|not a file|unable to open database|CANTOPEN";
 
@@ -56,7 +59,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     };
     let cwd = working_folder(process);
     let is_denied = error.matches(DENIED);
-    if !is_denied && !error.matches(UNUSABLE) {
+    if (!is_denied && !error.matches(UNUSABLE)) || error.matches(OTHER_REASON) {
         return Vec::new();
     }
     if Invocation::of(attempt.entry).is_some_and(|invocation| invocation.container().is_some()) {
@@ -442,6 +445,11 @@ mod tests {
     fn only_an_error_with_a_path_is_about_a_path() {
         failing_with("Error: EROFS: read-only file system, mkdir '/logs'")
             .finds(RULE.code, "denied");
+        given(
+            "<home>/new",
+            "sys.exit(f'failed to open {sys.argv[1]}: No space left on device')",
+        )
+        .finds("value-rejected", "No space");
         failing_with("FATAL: database \"notes\" does not exist").finds("probe-failed", "notes");
     }
 }

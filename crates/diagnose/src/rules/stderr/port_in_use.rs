@@ -27,7 +27,7 @@ const LOCKED: &str = concat!(
     "(?i)database is locked",
     "|another instance",
     "|could not (?:acquire|set|obtain) (?:the )?lock",
-    "|already (?:running|locked)",
+    "|(?:is|be) already running|already locked",
 );
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use mcptend_launch::Process;
 use mcptend_model::{Kind, Severity};
 
 use crate::invocation::{Invocation, find_elsewhere};
@@ -41,7 +42,21 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let from_python = attempt
         .printed("in _execute_child")
         .and(error.capture(r"No such file or directory: '([\w.-]+)'"));
-    let Some(program) = error.capture(NOT_FOUND).or(from_python) else {
+    // Any word may stand before these, so it counts only if a program of that name lies off the PATH.
+    let in_own_words = error
+        .capture(r"([\w.-]+)\W? (?:is |was )?not (?:found|installed)")
+        .filter(|name| {
+            let is_on_path = |process: &Process| {
+                attempt
+                    .machine
+                    .find_program(name, &process.env, &process.cwd)
+                    .found()
+                    .is_some()
+            };
+            !entry.process().is_some_and(is_on_path)
+                && find_elsewhere(attempt.machine, entry, name).is_some()
+        });
+    let Some(program) = error.capture(NOT_FOUND).or(from_python).or(in_own_words) else {
         return Vec::new();
     };
     let program = if program == "Git" { "git" } else { program };
