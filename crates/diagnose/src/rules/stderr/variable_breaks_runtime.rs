@@ -81,7 +81,8 @@ fn python_home(attempt: &Attempt<'_>, home: &str) -> Option<Note> {
 /// The server's own code is often on this path, so it is blamed only on proof.
 fn python_path(attempt: &Attempt<'_>, path: &str) -> Option<Note> {
     attempt.said("^(?:Import|ModuleNotFound|Attribute)Error: ")?;
-    let output = attempt.output();
+    // An error that names the module's file says where it came from. For another, the stack trace has to.
+    let output = attempt.said(r"\((/.*)\)$").unwrap_or(attempt.output());
     let separator = attempt.entry.host().platform.path_separator().to_string();
     let (bad, kept): (Vec<&str>, Vec<&str>) = path
         .split(&separator)
