@@ -111,7 +111,7 @@ fn suspects<'a>(attempt: &Attempt<'a>, error: &ServerError, cwd: &Path) -> Vec<P
             .collect();
         // Python and JSON double each backslash.
         let is_named = setting.is_quoted_in(&text)
-            || (value == "." && text.split([' ', '\'', '"']).any(|word| word == "."))
+            || (value == "." && text.split([' ', ':', '\'', '"']).any(|word| word == "."))
             || (value.len() > 1 && text.contains(&*path.to_string_lossy()))
             || (value.contains('\\') && text.contains(&value.replace('\\', r"\\")));
         // A name such as `Europe/Paris` is looked up in a folder of the server's own.
