@@ -5,6 +5,7 @@
 mod diff;
 mod finding;
 mod grant;
+mod incident;
 mod mark;
 mod memory;
 mod name;
@@ -22,6 +23,7 @@ pub mod words;
 pub use diff::DiffLine;
 pub use finding::{Finding, Fix, Region, Replacement, Snippet, Stage};
 pub use grant::{Activity, CallOutcome, Grant, Grants, Level, LoggedCall};
+pub use incident::{Incident, IncidentKind};
 pub use mark::Mark;
 pub use mcptend_redact::Clean;
 pub use memory::{Memory, Placing, Widget};
