@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use mcptend_config::Entry;
-use mcptend_probe::{Observation, Oddity};
+use mcptend_probe::{Observation, Oddity, Stage};
 use mcptend_redact::{is_secret_name, url_secrets};
 
 use crate::machine::Machine;
@@ -53,7 +53,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// As [`ServerError::capture`], if there is an error.
-    pub(crate) fn said(&self, pattern: &str) -> Option<&str> {
+    pub(crate) fn said(&self, pattern: &'static str) -> Option<&str> {
         self.error()?.capture(pattern)
     }
 
@@ -67,7 +67,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// As [`Attempt::said`], in all the output. This is for the details of a cause, and not for finding one.
-    pub(crate) fn printed(&self, pattern: &str) -> Option<&str> {
+    pub(crate) fn printed(&self, pattern: &'static str) -> Option<&str> {
         last_match(pattern, self.output().lines().map(str::trim))
     }
 
@@ -81,6 +81,10 @@ impl<'a> Attempt<'a> {
     pub fn mentions(&self, word: &str) -> bool {
         self.error()
             .is_some_and(|error| error.lines.iter().any(|line| has_word(line, word)))
+    }
+
+    pub(crate) fn has_answered_initialize(&self) -> bool {
+        self.seen.stage >= Stage::Listing || self.seen.step.starts_with("notifications/")
     }
 
     pub(crate) fn saw(&self, oddity: &Oddity) -> bool {

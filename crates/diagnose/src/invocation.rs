@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use mcptend_config::{Entry, Span, Written};
 use mcptend_launch::Process;
 
+use crate::changes::working_folder;
 use crate::machine::Machine;
 
 const SHELLS: [&str; 8] = [
@@ -211,6 +212,12 @@ impl<'a> Invocation<'a> {
         (is_script(script) && !is_remote).then_some((index, script))
     }
 
+    /// Where that file is.
+    pub fn script_path(&self) -> Option<PathBuf> {
+        let (_, script) = self.script()?;
+        Some(working_folder(self.process).join(script))
+    }
+
     /// The shell script that stands between the agent and the server.
     pub fn wrapper(&self, machine: &dyn Machine) -> Option<PathBuf> {
         if self.is_shell() {
@@ -327,6 +334,10 @@ impl<'a> Invocation<'a> {
         let is_short_flag = flag.len() == 2;
         is_short_flag.then_some((index, rest))
     }
+}
+
+pub(crate) fn runs_container(entry: &Entry) -> bool {
+    Invocation::of(entry).is_some_and(|invocation| invocation.container().is_some())
 }
 
 /// Whether an option of `docker run` has its value in the next argument.

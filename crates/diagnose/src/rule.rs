@@ -143,6 +143,29 @@ impl Proposal {
     }
 }
 
+/// One edit or several, which a rule may have failed to make.
+pub trait IntoEdits {
+    fn into_edits(self) -> Option<Vec<Edit>>;
+}
+
+impl IntoEdits for Edit {
+    fn into_edits(self) -> Option<Vec<Edit>> {
+        Some(vec![self])
+    }
+}
+
+impl IntoEdits for Vec<Edit> {
+    fn into_edits(self) -> Option<Vec<Edit>> {
+        Some(self)
+    }
+}
+
+impl<T: IntoEdits> IntoEdits for Option<T> {
+    fn into_edits(self) -> Option<Vec<Edit>> {
+        self?.into_edits()
+    }
+}
+
 /// Finds the fewest of the user's variables that make the server start.
 #[derive(Clone)]
 pub struct Search {
@@ -203,8 +226,8 @@ impl Note {
     }
 
     /// Proposes an edit that counts only once it has been seen to help.
-    pub fn trying(self, edits: impl Into<Option<Vec<Edit>>>) -> Self {
-        let proposal = edits.into().map(|edits| Proposal {
+    pub fn trying(self, edits: impl IntoEdits) -> Self {
+        let proposal = edits.into_edits().map(|edits| Proposal {
             edits,
             is_vouched_for: false,
         });
@@ -215,7 +238,7 @@ impl Note {
     }
 
     /// Proposes an edit that is right whether or not the server then starts.
-    pub fn curing(self, edits: impl Into<Option<Vec<Edit>>>) -> Self {
+    pub fn curing(self, edits: impl IntoEdits) -> Self {
         Self {
             is_edit_sure: true,
             ..self.trying(edits)

@@ -1,11 +1,16 @@
 //! Ties a server's error to the variable or the argument of its entry that it is about.
 
+use std::path::{Path, PathBuf};
+
 use mcptend_config::{Edit, Entry, Written};
 use mcptend_model::name_key;
+use mcptend_redact::is_secret_name;
 
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
+use crate::machine::Machine;
 use crate::output::{ServerError, has_word};
+use crate::pattern::pattern;
 
 /// One thing that an entry tells its server: a variable, an option, or a bare argument.
 #[derive(Clone, Copy)]
@@ -170,6 +175,27 @@ impl<'a> Setting<'a> {
         })
     }
 
+    /// A slash alone makes no path: a model, a time zone and a password may have one too.
+    fn is_path(&self, machine: &dyn Machine, cwd: &Path) -> bool {
+        let value = self.value;
+        if pattern!(r"^(?:[/~\\]|\.\.?(?:[/\\]|$)|[A-Za-z]:[/\\])").is_match(value) {
+            return true;
+        }
+        if value.contains("://") || value.starts_with('@') || self.name.is_some_and(is_secret_name)
+        {
+            return false;
+        }
+        let has_ending = pattern!(r"\.(?:json|ya?ml|toml|env|db|sqlite3?|txt|pem|ini|conf|csv)$")
+            .is_match(value);
+        let is_named_as_path = self.name.is_some_and(|name| {
+            pattern!("(?i)(?:path|dir|directory|file|folder|root)$").is_match(name)
+        });
+        let starts_in_folder = value
+            .split_once('/')
+            .is_some_and(|(first, _)| machine.is_dir(&cwd.join(first)));
+        has_ending || starts_in_folder || (is_named_as_path && !value.is_empty())
+    }
+
     /// How a message names it.
     pub fn label(&self) -> String {
         match self.name {
@@ -182,5 +208,46 @@ impl<'a> Setting<'a> {
     pub fn with_value(&self, value: &str) -> Option<Vec<Edit>> {
         let start = self.written.text.strip_suffix(self.value)?;
         Some(vec![rewrite(self.written, format!("{start}{value}"))])
+    }
+}
+
+/// A setting whose value is a path, and where that leads.
+pub(crate) struct PathSetting<'a> {
+    pub setting: Setting<'a>,
+    pub path: PathBuf,
+}
+
+impl<'a> PathSetting<'a> {
+    /// A relative one counts from `cwd`.
+    pub fn all(machine: &dyn Machine, entry: &'a Entry, cwd: &Path) -> Vec<Self> {
+        let mut paths = Vec::new();
+        for setting in Setting::all(entry) {
+            if setting.is_path(machine, cwd) && setting.name != Some("PATH") {
+                // Some servers expand a `~` by themselves.
+                let path = cwd.join(entry.host().expand_home(setting.value));
+                let path = path.components().collect();
+                paths.push(Self { setting, path });
+            }
+        }
+        paths
+    }
+
+    /// Whether a text has it, as it is written or in full.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        let value = self.setting.value;
+        self.setting.is_quoted_in(text)
+            || (value == "." && text.split([' ', ':', '\'', '"']).any(|word| word == "."))
+            || (value.len() > 1 && text.contains(&*self.path.to_string_lossy()))
+            // Python and JSON double each backslash.
+            || (value.contains('\\') && text.contains(&value.replace('\\', r"\\")))
+    }
+
+    /// Whether a text shows it to be a name such as `Europe/Paris`, which the server looks up in a folder of its own.
+    pub fn is_key_in(&self, text: &str) -> bool {
+        let value = self.setting.value;
+        Path::new(value).is_relative()
+            && !value.starts_with('~')
+            && text.contains(&format!("/{value}"))
+            && !text.contains(&*self.path.to_string_lossy())
     }
 }

@@ -84,12 +84,11 @@ impl ServerError {
 
     /// The error on stderr, unless the one on stdout is plainer about being one.
     fn of_streams(stderr: &str, stdout: &str, ending: Ending) -> Option<Self> {
-        let Some(on_stdout) = Self::find(stdout, ending) else {
-            return Self::find(stderr, ending);
-        };
-        match Self::find(stderr, ending) {
-            Some(on_stderr) if on_stderr.plainness() >= on_stdout.plainness() => Some(on_stderr),
-            _ => Some(on_stdout),
+        match (Self::find(stderr, ending), Self::find(stdout, ending)) {
+            (Some(on_stderr), Some(on_stdout)) if on_stdout.plainness() > on_stderr.plainness() => {
+                Some(on_stdout)
+            }
+            (on_stderr, on_stdout) => on_stderr.or(on_stdout),
         }
     }
 
@@ -101,11 +100,11 @@ impl ServerError {
     }
 
     /// The first group of the last line that matches a pattern, or that whole line where it has no group.
-    pub(crate) fn capture(&self, pattern: &str) -> Option<&str> {
+    pub(crate) fn capture(&self, pattern: &'static str) -> Option<&str> {
         last_match(pattern, self.lines.iter().map(String::as_str))
     }
 
-    pub(crate) fn matches(&self, pattern: &str) -> bool {
+    pub(crate) fn matches(&self, pattern: &'static str) -> bool {
         self.capture(pattern).is_some()
     }
 
@@ -232,9 +231,9 @@ impl fmt::Display for ServerError {
                 shown.push(line);
             }
         }
-        // A build's log has its few errors among many steps.
         // Of a list of the places that were searched, the first shows enough.
         shown.dedup_by(|later, earlier| later.starts_with('→') && earlier.starts_with('→'));
+        // A build's log has its few errors among many steps.
         if shown.len() > 2 * QUOTED_LINES && shown.iter().any(|line| is_progress(line)) {
             shown.retain(|line| complains(line) && !tells_nothing(line));
         }

@@ -92,8 +92,8 @@ fn not_on_path(evidence: &Evidence<'_>, interpreter: &str, message: String) -> N
         return RULE.note(message, how_to_install(interpreter));
     };
     let hint = format!("put {} on the entry's PATH", folder.display());
-    let edits = changes::put_first_on_path(entry, folder).map(|edit| vec![edit]);
-    let note = RULE.note(message, hint).curing(edits).safe();
+    let edit = changes::put_first_on_path(entry, folder);
+    let note = RULE.note(message, hint).curing(edit).safe();
     if entry.environment.lacks_login_path {
         return note.graded(Severity::Warning);
     }

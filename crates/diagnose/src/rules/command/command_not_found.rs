@@ -62,7 +62,7 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let note = match meant_command(evidence, process) {
         Some(better) => RULE
             .note(message, format!("make the command {better}"))
-            .trying(vec![rewrite(written, better)])
+            .trying(rewrite(written, better))
             .safe(),
         None => RULE.note(message, how_to_install(name)),
     };

@@ -52,7 +52,7 @@ fn explain(evidence: &Evidence<'_>, written: &Written, process: &Process, path: 
     if let Some(found) = found {
         let hint = format!("make the command {}", found.display());
         let edit = rewrite(written, found.to_string_lossy());
-        return RULE.note(message, hint).trying(vec![edit]).safe();
+        return RULE.note(message, hint).trying(edit).safe();
     }
     if let Some(note) = foreign_path(evidence, &RULE, "command", written) {
         return note;
@@ -63,7 +63,7 @@ fn explain(evidence: &Evidence<'_>, written: &Written, process: &Process, path: 
         let hint = format!("did you mean {}?", twin.display());
         return RULE
             .note(message, hint)
-            .trying(vec![rewrite(written, twin.to_string_lossy())]);
+            .trying(rewrite(written, twin.to_string_lossy()));
     }
     let hint = build_advice(evidence.machine, path)
         .unwrap_or("correct the path, or install the server again".into());

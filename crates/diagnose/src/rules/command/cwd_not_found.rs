@@ -53,7 +53,7 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let mut note = RULE
         .note(message, hint)
         .at(written.place.span)
-        .trying(vec![edit])
+        .trying(edit)
         .safe_if(is_empty);
     note.is_local = !is_empty && !folder.starts_with(&entry.places.project);
     if *entry.agent.process.ignores_missing_cwd {

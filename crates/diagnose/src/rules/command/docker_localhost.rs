@@ -3,10 +3,10 @@
 use mcptend_config::Written;
 use mcptend_launch::is_this_machine;
 use mcptend_model::{Kind, Severity};
-use regex_lite::Regex;
 use url::Url;
 
 use crate::invocation::Invocation;
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
 
@@ -39,10 +39,9 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     if networks.iter().any(|(_, network)| *network == "host") {
         return None;
     }
-    let hosts = Regex::new(POSSIBLY_LOCAL_HOST).expect("the pattern is valid");
     let mut texts = entry.spec.args.iter().chain(&entry.spec.env);
-    let written = texts
-        .find(|written| names_this_machine(&hosts, &written.text) && !is_used_on_host(written))?;
+    let written =
+        texts.find(|written| names_this_machine(&written.text) && !is_used_on_host(written))?;
     let note = RULE.note(
         "the container is given an address on localhost, which in there is the container itself",
         "use host.docker.internal, or add --network host",
@@ -50,8 +49,8 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     Some(note.at(written.place.span))
 }
 
-fn names_this_machine(hosts: &Regex, text: &str) -> bool {
-    hosts
+fn names_this_machine(text: &str) -> bool {
+    pattern!(POSSIBLY_LOCAL_HOST)
         .captures_iter(text)
         .filter_map(|found| Url::parse(&format!("http://{}", &found[1])).ok())
         .any(|url| is_this_machine(&url))

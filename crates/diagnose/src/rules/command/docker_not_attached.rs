@@ -72,16 +72,16 @@ fn harmful_switch(written: &Written, letters: &str, has_input: bool) -> Note {
     };
     RULE.note(message, format!("use -i alone, not {}", written.text))
         .at(written.place.span)
-        .curing(vec![edit])
+        .curing(edit)
         .safe()
 }
 
 fn input_closed(entry: &Entry, run: &Written) -> Note {
     let message = "docker run lacks -i, so the server's input is closed and it stops at once";
-    let edits = changes::insert_after(entry, run, &["-i"]).map(|edit| vec![edit]);
+    let edit = changes::insert_after(entry, run, &["-i"]);
     RULE.note(message, "add -i after run")
         .at(run.place.span)
-        .curing(edits)
+        .curing(edit)
         .safe()
 }
 

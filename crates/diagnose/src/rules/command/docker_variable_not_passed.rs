@@ -41,14 +41,14 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let names: Vec<&str> = lost.iter().map(|(name, _)| *name).collect();
     let options: Vec<&str> = names.iter().flat_map(|name| ["-e", name]).collect();
     let before_image = invocation.written(container.image - 1)?;
-    let edits = changes::insert_after(entry, before_image, &options).map(|edit| vec![edit]);
+    let edit = changes::insert_after(entry, before_image, &options);
     let message = format!(
         "the entry gives {} to docker, which does not pass it into the container",
         names.join(" and ")
     );
     let hint = format!("add {} before the image", options.join(" "));
     let note = RULE.note(message, hint).at(first_lost.place.span);
-    Some(note.curing(edits).safe())
+    Some(note.curing(edit).safe())
 }
 
 /// The name of each variable that the entry sets or forwards, and where it does.

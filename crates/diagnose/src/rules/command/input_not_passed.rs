@@ -51,7 +51,7 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let note = RULE.note(message, format!("add {option} after {subcommand}"));
     Some(
         note.at(invocation.span(index))
-            .trying(edit.map(|edit| vec![edit]))
+            .trying(edit)
             .safe()
             .weighing(Weight::Prediction),
     )

@@ -49,7 +49,7 @@ fn long_dash(invocation: &Invocation<'_>) -> Option<Note> {
     let note = RULE.note(message, format!("type {hyphens} in its place"));
     Some(
         note.at(written.place.span)
-            .trying(vec![rewrite(written, format!("{hyphens}{name}"))]),
+            .trying(rewrite(written, format!("{hyphens}{name}"))),
     )
 }
 
@@ -65,7 +65,7 @@ fn repeated_command(invocation: &Invocation<'_>) -> Option<Note> {
     let note = RULE
         .note(message, "remove that argument")
         .at(written.place.span);
-    Some(note.trying(vec![Edit::Remove(written.place.keys.clone())]))
+    Some(note.trying(Edit::Remove(written.place.keys.clone())))
 }
 
 fn meant_for_npx(evidence: &Evidence<'_>, invocation: &Invocation<'_>) -> Option<Note> {
@@ -81,7 +81,7 @@ fn meant_for_npx(evidence: &Evidence<'_>, invocation: &Invocation<'_>) -> Option
     Some(
         RULE.note(message, "make the command npx")
             .at(command.place.span)
-            .trying(vec![rewrite(command, "npx")]),
+            .trying(rewrite(command, "npx")),
     )
 }
 

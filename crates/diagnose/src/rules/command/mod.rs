@@ -91,7 +91,7 @@ fn foreign_path(
     let message = format!("the {subject} {path} does not exist: it {}", habit.because);
     let note = if let Some(here) = native_path(evidence, path) {
         rule.note(message, format!("write {here}"))
-            .trying(vec![rewrite(written, here)])
+            .trying(rewrite(written, here))
             .safe()
     } else if platform == Platform::Windows && path.starts_with('/') {
         let hint = "if the server is inside WSL, make wsl the command and put the whole line after it; \

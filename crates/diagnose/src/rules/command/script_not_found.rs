@@ -61,7 +61,7 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let mut note = match found.zip(written) {
         Some((found, written)) => RULE
             .note(message, format!("write {}", found.display()))
-            .trying(vec![rewrite(written, found.to_string_lossy())])
+            .trying(rewrite(written, found.to_string_lossy()))
             .safe(),
         None => note_without_edit(evidence, message, &path),
     };

@@ -43,7 +43,7 @@ fn inspect(evidence: &Evidence<'_>, written: &Written) -> Option<Note> {
     let note = RULE
         .note(message, "remove them")
         .at(written.place.span)
-        .trying(vec![rewrite(written, &bare)])
+        .trying(rewrite(written, &bare))
         .safe();
     if let Some((command, process)) = missing_command(evidence)
         && command == written

@@ -47,7 +47,7 @@ pub(super) fn describe(rule: &'static Rule, reading: &Reading, place: &Place) ->
     let note = if can_rename {
         let rename = Edit::Rename(place.keys.clone(), key.into());
         rule.note(message, format!("rename \"{found}\" to \"{key}\""))
-            .curing(vec![rename])
+            .curing(rename)
     } else {
         rule.note(message, format!("move them under \"{key}\""))
             .curing(move_servers(reading, &place.keys, key))

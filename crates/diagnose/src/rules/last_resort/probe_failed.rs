@@ -1,7 +1,7 @@
 //! Describes a failure that nothing else explains.
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::{Failure, LINE_LIMIT, MESSAGE_LIMIT, Stage};
+use mcptend_probe::{Failure, LINE_LIMIT, MESSAGE_LIMIT};
 use mcptend_process::Exit;
 
 use super::unexplained;
@@ -25,8 +25,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     if failure.is_unauthorized() || matches!(failure, Failure::Redirected { .. }) {
         return Vec::new();
     }
-    let is_greeted =
-        attempt.seen.stage >= Stage::Listing || attempt.seen.step.starts_with("notifications/");
+    let is_greeted = attempt.has_answered_initialize();
     let when = if is_greeted {
         "after it answers initialize, and before it lists its tools"
     } else {

@@ -27,7 +27,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return Vec::new();
     };
     // Once it has answered `initialize`, it has agreed on a version.
-    if attempt.seen.stage != Stage::Handshake || attempt.seen.step.starts_with("notifications/") {
+    if attempt.seen.stage != Stage::Handshake || attempt.has_answered_initialize() {
         return Vec::new();
     }
     let named: &[String] = match failure {

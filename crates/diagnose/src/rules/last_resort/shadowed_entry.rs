@@ -39,7 +39,7 @@ fn guess(attempt: &Attempt<'_>, hidden: &Rival) -> Note {
     let hint =
         format!("remove this stale entry: it shadows a working one of the same name, in {place}");
     RULE.note(message, hint)
-        .trying(vec![Edit::Remove(entry.place.keys.clone())])
+        .trying(Edit::Remove(entry.place.keys.clone()))
         .weighing(Weight::Guess)
 }
 

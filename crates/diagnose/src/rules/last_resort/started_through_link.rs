@@ -57,7 +57,7 @@ fn guess(attempt: &Attempt<'_>) -> Option<Note> {
     );
     Some(
         note.at(written.place.span)
-            .trying(vec![rewrite(written, real)])
+            .trying(rewrite(written, real))
             .weighing(Weight::Guess),
     )
 }

@@ -154,7 +154,7 @@ fn other_scheme(entry: &Entry) -> Option<Note> {
     let note = RULE.note(message, "write Bearer and a space before the token");
     Some(
         note.at(header.place.span)
-            .trying(vec![rewrite(header, better)])
+            .trying(rewrite(header, better))
             .safe()
             .weighing(Weight::Guess),
     )

@@ -2,7 +2,7 @@
 
 use mcptend_config::{Edit, Written};
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::{Failure, Stage};
+use mcptend_probe::Failure;
 
 use super::answer::quote_body;
 use super::at_url;
@@ -42,7 +42,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         );
         return vec![
             note.at(header.place.span)
-                .trying(vec![Edit::Remove(header.place.keys.clone())]),
+                .trying(Edit::Remove(header.place.keys.clone())),
         ];
     }
     if let Some(path) = &attempt.seen.message_path {
@@ -57,7 +57,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return vec![at_url(attempt, RULE.note(message, hint))];
     }
     // The address is right, since the server has answered there.
-    if attempt.seen.stage >= Stage::Listing || step.starts_with("notifications/") {
+    if attempt.has_answered_initialize() {
         let message = format!(
             "the server accepts initialize, and then answers {step} with HTTP {code}{quote}"
         );

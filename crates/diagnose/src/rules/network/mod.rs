@@ -2,7 +2,7 @@
 
 use mcptend_config::{Edit, Written};
 use mcptend_launch::Transport;
-use mcptend_probe::{Failure, Stage};
+use mcptend_probe::Failure;
 use url::{Position, Url};
 
 use crate::changes::rewrite;
@@ -62,7 +62,5 @@ fn is_misdirected(attempt: &Attempt<'_>, failure: &Failure) -> bool {
         Failure::Silent(_) => attempt.seen.transport == Some(Transport::Sse),
         _ => false,
     };
-    let has_answered =
-        attempt.seen.stage >= Stage::Listing || attempt.seen.step.starts_with("notifications/");
-    is_turned_away && !has_answered && attempt.entry.endpoint().is_some()
+    is_turned_away && !attempt.has_answered_initialize() && attempt.entry.endpoint().is_some()
 }

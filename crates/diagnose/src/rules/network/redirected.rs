@@ -52,9 +52,9 @@ fn within_host(attempt: &Attempt<'_>, written: &Written, status: u16, to: &str) 
     let agent = attempt.agent();
     let shown = without_query(to);
     let message = format!("the URL redirects ({status}) to {shown}, which {agent} cannot follow");
-    let edits = take_over_path(attempt, written, to).map(|edit| vec![edit]);
+    let edit = take_over_path(attempt, written, to);
     RULE.note(message, "write that address in the entry")
-        .trying(edits)
+        .trying(edit)
         .safe()
 }
 

@@ -47,8 +47,7 @@ fn wants_tls(attempt: &Attempt<'_>) -> Option<Note> {
     let note = RULE.note(message, "write https:// instead");
     Some(at_url(
         attempt,
-        note.trying(vec![rewrite(url, format!("https://{rest}"))])
-            .safe(),
+        note.trying(rewrite(url, format!("https://{rest}"))).safe(),
     ))
 }
 
@@ -62,7 +61,7 @@ fn not_tls(attempt: &Attempt<'_>) -> Note {
     let is_local = entry_url(attempt).is_some_and(|url| is_this_machine(&url));
     if is_local && let Some(url) = &attempt.entry.spec.url {
         let edit = rewrite(url, url.text.replacen("https:", "http:", 1));
-        return note.trying(vec![edit]).safe();
+        return note.trying(edit).safe();
     }
     note
 }

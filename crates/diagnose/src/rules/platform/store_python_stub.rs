@@ -46,7 +46,7 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let note = match real_python(machine, process) {
         Some(python) => RULE
             .note(message, format!("write {}", python.display()))
-            .trying(vec![rewrite(written, python.to_string_lossy())])
+            .trying(rewrite(written, python.to_string_lossy()))
             .safe(),
         None => RULE.note(message, "install Python"),
     };

@@ -40,9 +40,9 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let message = format!("wsl does not hand {} on to the server", lost.join(" and "));
     let list = [listed, lost].concat().join(":");
     let line = assignment(entry, "WSLENV", list.as_str());
-    let edits = changes::set_variable(entry, "WSLENV", &list).map(|edit| vec![edit]);
+    let edit = changes::set_variable(entry, "WSLENV", &list);
     let note = RULE.note(message, format!("add {line} to the entry's variables"));
-    Some(note.at(entry.span_of(Role::Env)).curing(edits).safe())
+    Some(note.at(entry.span_of(Role::Env)).curing(edit).safe())
 }
 
 /// Whether a variable is meant for the server, and is not among the items of `WSLENV`.

@@ -75,10 +75,7 @@ fn describe(evidence: &Evidence<'_>, field: &Field) -> Option<Note> {
         let message = format!("{ignores}; it reads \"{better}\"");
         let rename = Edit::Rename(field.place.keys.clone(), better.into());
         let note = RULE.note(message, format!("rename it to \"{better}\""));
-        return Some(
-            note.curing(vec![rename])
-                .safe_if(role.only_reaches_the_server()),
-        );
+        return Some(note.curing(rename).safe_if(role.only_reaches_the_server()));
     }
     match role {
         Role::Args if entry.spec.field(Role::CommandLine).is_some() => {

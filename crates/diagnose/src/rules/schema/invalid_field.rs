@@ -52,7 +52,7 @@ fn missing(entry: &Entry, key: &str) -> Option<Note> {
     let hint = format!("add {}", assignment(entry, key, value.clone()));
     let edit = Edit::Set(entry.place.keys.and(key), value);
     let note = RULE.note(format!("\"{key}\" is required"), hint);
-    Some(note.curing(vec![edit]).safe_if(is_args))
+    Some(note.curing(edit).safe_if(is_args))
 }
 
 fn not_allowed(entry: &Entry, place: &Place) -> Note {

@@ -50,7 +50,7 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
 fn renaming(entry: &Entry, message: String, better: String) -> Note {
     let hint = format!("rename it to \"{better}\"");
     let edit = Edit::Rename(entry.place.keys.clone(), better);
-    RULE.note(message, hint).curing(vec![edit]).safe()
+    RULE.note(message, hint).curing(edit).safe()
 }
 
 #[cfg(test)]

@@ -43,7 +43,7 @@ fn setting_type(entry: &Entry, written: &str, message: String) -> Option<Note> {
     let keys = entry.keys_for(Role::Type)?;
     let hint = format!("set {}", assignment(entry, keys.name(), word));
     let edit = Edit::set(keys, word);
-    Some(RULE.note(message, hint).curing(vec![edit]).safe())
+    Some(RULE.note(message, hint).curing(edit).safe())
 }
 
 /// The agent's word for the transport that the entry seems to mean.

@@ -49,7 +49,7 @@ fn invalid_address(entry: &Entry) -> Option<Note> {
         return Some(note);
     }
     let edit = rewrite(written, format!("{scheme}{}", written.text.trim()));
-    Some(note.trying(vec![edit]).safe())
+    Some(note.trying(edit).safe())
 }
 
 /// Whether the URL refers to a variable that was not filled in.

@@ -81,7 +81,7 @@ fn misnamed_field(entry: &Entry, field: &Field) -> Option<Note> {
     let message = format!("{agent} reads \"{key}\", not \"{found}\"");
     let rename = Edit::Rename(field.place.keys.clone(), key.into());
     let note = RULE.note(message, format!("rename it to \"{key}\""));
-    Some(note.at(field.place.span).curing(vec![rename]).safe())
+    Some(note.at(field.place.span).curing(rename).safe())
 }
 
 /// For an entry that has a command or a URL, and the type of the other.
@@ -100,7 +100,7 @@ fn unfitting_type(entry: &Entry) -> Option<Note> {
     let message = format!("the entry has {has}, which does not fit its type");
     let edit = Edit::set(field.place.keys.clone(), word);
     let note = RULE.note(message, format!("set the type to \"{word}\""));
-    Some(note.at(field.node.span).curing(vec![edit]).safe())
+    Some(note.at(field.node.span).curing(edit).safe())
 }
 
 #[cfg(test)]

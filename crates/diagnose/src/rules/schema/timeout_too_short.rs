@@ -39,7 +39,7 @@ fn zero_limit(entry: &Entry) -> Option<Note> {
         .at(field.node.span)
         .graded(Severity::Error)
         .weighing(Weight::Cause)
-        .curing(vec![Edit::Remove(field.place.keys.clone())])
+        .curing(Edit::Remove(field.place.keys.clone()))
         .safe();
     Some(note)
 }
@@ -59,7 +59,7 @@ fn under_a_second(entry: &Entry) -> Option<Note> {
     let hint = format!("set {}", assignment(entry, key, meant));
     let edit = Edit::set(field.place.keys.clone(), meant);
     let note = RULE.note(message, hint).at(field.node.span);
-    Some(note.curing(vec![edit]).safe())
+    Some(note.curing(edit).safe())
 }
 
 #[cfg(test)]

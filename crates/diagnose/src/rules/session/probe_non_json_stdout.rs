@@ -76,7 +76,7 @@ fn with_cure(attempt: &Attempt<'_>, message: String) -> Note {
         .any(|line| line.contains("dotenv") || line.contains("injecting env"));
     if is_dotenv && let Some(edit) = changes::set_variable(entry, "DOTENV_CONFIG_QUIET", "true") {
         let note = RULE.note(message, "set DOTENV_CONFIG_QUIET to true in the entry");
-        return note.trying(vec![edit]).safe();
+        return note.trying(edit).safe();
     }
 
     let mut hint = String::new();

@@ -6,7 +6,7 @@ use mcptend_probe::{Failure, Stage};
 
 use super::process_silence;
 use crate::changes::{self, rewrite};
-use crate::invocation::Invocation;
+use crate::invocation::runs_container;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
 
@@ -40,8 +40,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let announcement = attempt
         .printed(SERVES_HTTP)
         .filter(|line| !line.to_lowercase().contains("stdio"));
-    let is_container =
-        Invocation::of(attempt.entry).is_some_and(|invocation| invocation.container().is_some());
+    let is_container = runs_container(attempt.entry);
     let message = match (silence.ports.first(), announcement) {
         (Some(port), _) => format!(
             "it listens on port {port} as a web server (HTTP), and does not answer on its input and output"
@@ -65,7 +64,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         );
         // The argument is the server's own, so this is not tried unasked and must stand without a proof.
         let note = RULE.note(message, hint).at(written.place.span);
-        return vec![note.trying(vec![rewrite(written, better)])];
+        return vec![note.trying(rewrite(written, better))];
     }
 
     let turns_it_on = |variable: &&Written| {
@@ -79,7 +78,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         );
         return vec![
             note.at(switch.place.span)
-                .trying(vec![Edit::Remove(switch.place.keys.clone())]),
+                .trying(Edit::Remove(switch.place.keys.clone())),
         ];
     }
 

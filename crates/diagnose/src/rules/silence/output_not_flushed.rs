@@ -44,7 +44,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let unbuffered = changes::set_variable(attempt.entry, "PYTHONUNBUFFERED", "1");
     let guess = RULE
         .note(message, "set PYTHONUNBUFFERED to 1 in the entry")
-        .trying(unbuffered.map(|edit| vec![edit]))
+        .trying(unbuffered)
         .safe()
         .weighing(Weight::Guess);
     vec![RULE.note(message, general_hint(attempt)), guess]

@@ -56,7 +56,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             };
             let hint = format!("set {}", assignment(entry, keys.name(), value));
             let note = RULE.note(message, hint).at(entry.span_of(role));
-            note.trying(vec![Edit::set(keys, value)]).safe()
+            note.trying(Edit::set(keys, value)).safe()
         }
         None => {
             let trial = launch.with_client(|client| {

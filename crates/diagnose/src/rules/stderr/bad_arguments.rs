@@ -3,11 +3,11 @@
 use mcptend_config::profile::Role;
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
-use regex_lite::Regex;
 
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
 use crate::output::records;
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::twins::nearest;
 use crate::{Attempt, Note, Rule, Support};
@@ -161,13 +161,9 @@ fn quoted_option<'a>(invocation: &Invocation<'a>, line: &str) -> Option<(usize, 
 }
 
 fn advice(line: &str, option: &str) -> String {
-    let says = |pattern| {
-        let pattern = Regex::new(pattern).expect("the pattern is valid");
-        pattern.is_match(line)
-    };
-    if says(LACKS_VALUE) {
+    if pattern!(LACKS_VALUE).is_match(line) {
         format!("put a value after {option}, as an item of its own")
-    } else if says(WRONG_VALUE) && !says(WRONG_OPTION) {
+    } else if pattern!(WRONG_VALUE).is_match(line) && !pattern!(WRONG_OPTION).is_match(line) {
         format!("correct the value of {option}")
     } else {
         format!("remove or correct {option}")

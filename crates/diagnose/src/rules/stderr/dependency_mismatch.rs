@@ -73,7 +73,7 @@ fn guess(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
     let hint = format!("add the arguments --with and {bound}, or update the server");
     Some(
         RULE.note(message, hint)
-            .trying(vec![edit])
+            .trying(edit)
             .weighing(Weight::Guess),
     )
 }

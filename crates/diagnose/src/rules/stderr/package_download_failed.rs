@@ -57,7 +57,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         message,
         "set UV_NATIVE_TLS to 1 in the entry, so that uv uses the system's certificates",
     );
-    vec![note.trying(edit.map(|edit| vec![edit]))]
+    vec![note.trying(edit)]
 }
 
 #[cfg(test)]

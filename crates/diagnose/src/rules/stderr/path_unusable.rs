@@ -4,14 +4,12 @@ use std::path::{Path, PathBuf};
 
 use mcptend_config::profile::Role;
 use mcptend_model::{Kind, Severity};
-use mcptend_redact::is_secret_name;
 
 use crate::changes::{insert_after, rewrite, working_folder};
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, runs_container};
 use crate::output::complains;
-use crate::pattern::pattern;
 use crate::rule::Check;
-use crate::setting::Setting;
+use crate::setting::{PathSetting, Setting};
 use crate::twins::{at_other_depth, twin_path};
 use crate::{Attempt, Note, Rule, ServerError, Support};
 
@@ -47,12 +45,6 @@ const OTHER_REASON: &str =
 const IS_ABSENT: &str = "(?i)ENOENT|no such file|FileNotFound|not exist|not found";
 const WANTS_FILE: &str = "(?i)EISDIR|is a directory|not a file|unable to open database|CANTOPEN";
 
-/// A setting whose value is a path, and where that leads.
-struct PathSetting<'a> {
-    setting: Setting<'a>,
-    path: PathBuf,
-}
-
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let Some(process) = attempt.entry.process() else {
         return Vec::new();
@@ -62,7 +54,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     if (!is_denied && !error.matches(UNUSABLE)) || error.matches(OTHER_REASON) {
         return Vec::new();
     }
-    if Invocation::of(attempt.entry).is_some_and(|invocation| invocation.container().is_some()) {
+    if runs_container(attempt.entry) {
         return Vec::from_iter(outside_container(attempt, error));
     }
     let suspects = suspects(attempt, error, cwd);
@@ -99,32 +91,14 @@ fn suspects<'a>(attempt: &Attempt<'a>, error: &ServerError, cwd: &Path) -> Vec<P
     let text = error.to_string();
     let mut named = Vec::new();
     let mut others = Vec::new();
-    for setting in Setting::all(attempt.entry) {
-        let value = setting.value;
-        if !is_path(attempt, setting, cwd) || setting.name == Some("PATH") {
+    for suspect in PathSetting::all(attempt.machine, attempt.entry, cwd) {
+        if suspect.is_key_in(&text) {
             continue;
         }
-        // Some servers expand a `~` by themselves.
-        let path: PathBuf = cwd
-            .join(attempt.entry.host().expand_home(value))
-            .components()
-            .collect();
-        // Python and JSON double each backslash.
-        let is_named = setting.is_quoted_in(&text)
-            || (value == "." && text.split([' ', ':', '\'', '"']).any(|word| word == "."))
-            || (value.len() > 1 && text.contains(&*path.to_string_lossy()))
-            || (value.contains('\\') && text.contains(&value.replace('\\', r"\\")));
-        // A name such as `Europe/Paris` is looked up in a folder of the server's own.
-        let is_key = Path::new(value).is_relative()
-            && text.contains(&format!("/{value}"))
-            && !text.contains(&*path.to_string_lossy());
-        if is_key && !value.starts_with('~') {
-            continue;
-        }
-        if is_named {
-            named.push(PathSetting { setting, path });
-        } else if value.contains('/') {
-            others.push(PathSetting { setting, path });
+        if suspect.is_named_in(&text) {
+            named.push(suspect);
+        } else if suspect.setting.value.contains('/') {
+            others.push(suspect);
         }
     }
     if named.is_empty() && error.matches(NAMES_NO_PATH) && path_in(error).is_none() {
@@ -159,26 +133,6 @@ fn outside_container(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note>
         note.at(setting.written.place.span)
             .supported(Support::Confirmed),
     )
-}
-
-/// A slash alone makes no path: a model, a time zone and a password may have one too.
-fn is_path(attempt: &Attempt<'_>, setting: Setting<'_>, cwd: &Path) -> bool {
-    let value = setting.value;
-    if pattern!(r"^(?:[/~\\]|\.\.?(?:[/\\]|$)|[A-Za-z]:[/\\])").is_match(value) {
-        return true;
-    }
-    if value.contains("://") || value.starts_with('@') || setting.name.is_some_and(is_secret_name) {
-        return false;
-    }
-    let has_ending =
-        pattern!(r"\.(?:json|ya?ml|toml|env|db|sqlite3?|txt|pem|ini|conf|csv)$").is_match(value);
-    let is_named_as_path = setting.name.is_some_and(|name| {
-        pattern!("(?i)(?:path|dir|directory|file|folder|root)$").is_match(name)
-    });
-    let starts_in_folder = value
-        .split_once('/')
-        .is_some_and(|(first, _)| attempt.machine.is_dir(&cwd.join(first)));
-    has_ending || starts_in_folder || (is_named_as_path && !value.is_empty())
 }
 
 /// The last path that an error names.

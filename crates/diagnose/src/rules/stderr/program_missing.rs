@@ -5,7 +5,7 @@ use std::path::Path;
 use mcptend_launch::Process;
 use mcptend_model::{Kind, Severity};
 
-use crate::invocation::{Invocation, find_elsewhere};
+use crate::invocation::{Invocation, find_elsewhere, runs_container};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, ServerError, changes};
 
@@ -60,9 +60,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         return Vec::new();
     };
     let program = if program == "Git" { "git" } else { program };
-    if Invocation::of(entry).is_some_and(|invocation| invocation.container().is_some())
-        || program.contains('/')
-    {
+    if runs_container(entry) || program.contains('/') {
         return Vec::new();
     }
     let package = Invocation::of(entry).and_then(|invocation| invocation.package());
@@ -79,8 +77,8 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         return vec![RULE.note(message, format!("install {program}"))];
     };
     let hint = format!("put {} on the entry's PATH", folder.display());
-    let edits = changes::put_first_on_path(entry, folder).map(|edit| vec![edit]);
-    vec![RULE.note(message, hint).trying(edits).safe()]
+    let edit = changes::put_first_on_path(entry, folder);
+    vec![RULE.note(message, hint).trying(edit).safe()]
 }
 
 #[cfg(test)]

@@ -64,7 +64,7 @@ fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
         message,
         format!("add the arguments --project and {project}"),
     );
-    Some(note.trying(edit.map(|edit| vec![edit])).safe())
+    Some(note.trying(edit).safe())
 }
 
 fn missing_program(

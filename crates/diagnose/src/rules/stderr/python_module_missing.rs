@@ -60,8 +60,9 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
 
     // Python names the first part that it lacks, so the package of a dotted name is there.
     let is_installed = absent.is_none() || package != module;
-    let own_file =
-        script_path(&invocation).map(|script| script.with_file_name(format!("{package}.py")));
+    let own_file = invocation
+        .script_path()
+        .map(|script| script.with_file_name(format!("{package}.py")));
     if own_file.is_some_and(|file| attempt.machine.is_file(&file)) {
         return Vec::new();
     }
@@ -88,18 +89,12 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     notes
 }
 
-/// The file that the interpreter is told to run.
-fn script_path(invocation: &Invocation<'_>) -> Option<PathBuf> {
-    let (_, script) = invocation.script()?;
-    Some(invocation.process.cwd.join(script))
-}
-
 /// Python looks beside the script, or with `-m` in the working directory, and then on the `PYTHONPATH`, before it
 /// looks at what is installed.
 fn hiding_file(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
     let package = error.capture(ODD_MODULE)?;
     let invocation = Invocation::of(attempt.entry)?;
-    let script = script_path(&invocation);
+    let script = invocation.script_path();
     let first = script
         .as_deref()
         .and_then(Path::parent)
@@ -170,7 +165,7 @@ fn other_interpreters(
     if !invocation.is_python() && direct_script.is_none() {
         return Vec::new();
     }
-    let script = script_path(invocation).or_else(|| direct_script.clone());
+    let script = invocation.script_path().or_else(|| direct_script.clone());
 
     let mut notes = Vec::new();
     for python in environment_pythons(attempt.machine, entry, script.as_deref()) {

@@ -45,7 +45,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         return vec![RULE.note(message, hint)];
     };
     let hint = "add the arguments --with and mcp<2, or update the server";
-    vec![RULE.note(message, hint).trying(vec![edit]).safe()]
+    vec![RULE.note(message, hint).trying(edit).safe()]
 }
 
 #[cfg(test)]

@@ -79,7 +79,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
                 message,
                 format!("give uv the arguments --python and {version}"),
             )
-            .trying(vec![edit])
+            .trying(edit)
             .safe(),
         None => RULE.note(
             message,

@@ -3,7 +3,7 @@
 use mcptend_model::{Kind, Severity};
 
 use crate::address::{listening_on, twin_port};
-use crate::invocation::Invocation;
+use crate::invocation::runs_container;
 use crate::pattern::last_match;
 use crate::rule::Check;
 use crate::setting::Setting;
@@ -122,7 +122,7 @@ fn advice(attempt: &Attempt<'_>, error: &ServerError, address: Option<Setting<'_
     else {
         return "start that service, or correct its address".into();
     };
-    if Invocation::of(attempt.entry).is_some_and(|invocation| invocation.container().is_some()) {
+    if runs_container(attempt.entry) {
         return "inside a container, localhost is the container: use host.docker.internal".into();
     }
     if let Some(bound) = listening_on(attempt.machine, port).first() {

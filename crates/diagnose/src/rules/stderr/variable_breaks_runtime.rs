@@ -130,7 +130,7 @@ fn removing(entry: &Entry, name: &str, bad: &str, kept: &str, message: String) -
     if holds_secret(kept) {
         return note;
     }
-    note.trying(edit.map(|edit| vec![edit]))
+    note.trying(edit)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use mcptend_launch::Process;
 use mcptend_model::{Kind, Severity};
 
 use crate::changes::working_folder;
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, runs_container};
 use crate::output::has_word;
 use crate::pattern::pattern;
 use crate::rule::Check;
@@ -94,11 +94,7 @@ fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
             );
             let rename = Edit::Rename(variable.place.keys.clone(), (*name).into());
             let note = RULE.note(message, hint).at(variable.place.span);
-            return Some(
-                note.trying(vec![rename])
-                    .safe()
-                    .supported(Support::Confirmed),
-            );
+            return Some(note.trying(rename).safe().supported(Support::Confirmed));
         }
     }
     let note = RULE.note(message, where_to_set(entry, first));
@@ -216,7 +212,7 @@ fn means_the_same(first: &str, second: &str) -> bool {
 
 fn where_to_set(entry: &Entry, name: &str) -> String {
     let key = entry.agent.entry.key_for(Role::Env).unwrap_or("env");
-    if Invocation::of(entry).is_some_and(|invocation| invocation.container().is_some()) {
+    if runs_container(entry) {
         return format!(
             "pass it into the container with -e {name}=VALUE, which must stand before the image"
         );

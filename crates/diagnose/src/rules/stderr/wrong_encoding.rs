@@ -35,7 +35,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let edit = set_variable(attempt.entry, "PYTHONUTF8", "1");
     vec![
         RULE.note(message, "set PYTHONUTF8 to 1 in the entry")
-            .trying(edit.map(|edit| vec![edit]))
+            .trying(edit)
             .safe(),
     ]
 }

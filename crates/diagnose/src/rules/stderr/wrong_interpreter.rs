@@ -67,19 +67,15 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     Vec::from_iter(note.map(|note| note.supported(Support::Confirmed)))
 }
 
-fn script_path(invocation: &Invocation<'_>) -> Option<PathBuf> {
-    let (_, script) = invocation.script()?;
-    Some(working_folder(invocation.process).join(script))
-}
-
 fn file_of_a_package(
     attempt: &Attempt<'_>,
     error: &ServerError,
     invocation: &Invocation<'_>,
 ) -> Note {
     let message = format!("a file of a Python package is run as a script: {error}");
-    let Some((folder, module)) =
-        script_path(invocation).and_then(|script| module_of(attempt, &script))
+    let Some((folder, module)) = invocation
+        .script_path()
+        .and_then(|script| module_of(attempt, &script))
     else {
         return RULE.note(message, "run it as a module, with python -m");
     };
@@ -142,7 +138,7 @@ fn other_language(
     error: &ServerError,
     invocation: &Invocation<'_>,
 ) -> Option<Note> {
-    let script = script_path(invocation)?;
+    let script = invocation.script_path()?;
     let used = without_version(&invocation.program);
     let wanted = match attempt.machine.header(&script).interpreter() {
         Some(interpreter) => program_name(interpreter),
@@ -160,10 +156,7 @@ fn other_language(
     let message =
         format!("the script is written for {wanted}, and the entry runs it with {used}: {error}");
     let note = RULE.note(message, format!("make the command {wanted}"));
-    Some(
-        note.at(command.place.span)
-            .trying(vec![rewrite(command, wanted)]),
-    )
+    Some(note.at(command.place.span).trying(rewrite(command, wanted)))
 }
 
 #[cfg(test)]

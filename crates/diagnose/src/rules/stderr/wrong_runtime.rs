@@ -125,8 +125,8 @@ fn describe(attempt: &Attempt<'_>) -> Option<Note> {
         ));
     };
     let hint = format!("put {} first on the entry's PATH", newest.display());
-    let edits = changes::put_first_on_path(attempt.entry, &newest).map(|edit| vec![edit]);
-    Some(RULE.note(message, hint).trying(edits).safe())
+    let edit = changes::put_first_on_path(attempt.entry, &newest);
+    Some(RULE.note(message, hint).trying(edit).safe())
 }
 
 /// The `engines` range of a package in the stack trace, if the code lacks a function and this Node is below that range.
@@ -210,8 +210,8 @@ fn describe_mismatch(attempt: &Attempt<'_>, mismatch: &Mismatch, is_unfit: bool)
     let folder = in_terminal.parent().unwrap_or(in_terminal);
     let hint = format!("put {} first on the entry's PATH", folder.display());
 
-    let edits = changes::put_first_on_path(attempt.entry, folder).map(|edit| vec![edit]);
-    RULE.note(message, hint).trying(edits).safe()
+    let edit = changes::put_first_on_path(attempt.entry, folder);
+    RULE.note(message, hint).trying(edit).safe()
 }
 
 #[cfg(test)]
