@@ -135,10 +135,25 @@ fn read_regular_file(path: &Path, limit: u64) -> Result<Vec<u8>, Unreadable> {
     }
     let file = File::open(path).map_err(unreadable)?;
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    #[cfg(target_os = "linux")]
+    ask_for_huge_pages(&mut bytes);
     file.take(limit)
         .read_to_end(&mut bytes)
         .map_err(unreadable)?;
     Ok(bytes)
+}
+
+/// Most of the time to read a large file goes on the faults of its many small pages.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn ask_for_huge_pages(buffer: &mut Vec<u8>) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let room = buffer.spare_capacity_mut();
+    let first_boundary = room.as_ptr().align_offset(HUGE_PAGE);
+    if let Some(pages) = room.get_mut(first_boundary..) {
+        // SAFETY: The range lies in the buffer, and this advice changes none of its bytes.
+        unsafe { libc::madvise(pages.as_mut_ptr().cast(), pages.len(), libc::MADV_HUGEPAGE) };
+    }
 }
 
 fn metadata(path: &Path) -> Result<Metadata, Unreadable> {

@@ -76,8 +76,8 @@ fn parse_strict(
 fn parse_large(file: &Arc<String>, offset: usize) -> Result<Node, Unreadable> {
     match lazy::root(file, offset) {
         Ok(root) => Ok(root),
-        Err(error) if error.is_data() => Err(Unreadable::TooManyKeys),
-        Err(error) => Err(large_file_error(&error, &file[offset..], offset)),
+        Err(lazy::Refusal::TooManyKeys) => Err(Unreadable::TooManyKeys),
+        Err(lazy::Refusal::NotJson) => Err(large_file_error(&file[offset..], offset)),
     }
 }
 
@@ -102,11 +102,14 @@ fn empty_file(end: usize, extensions: &mut Vec<(SyntaxExtension, Span)>) -> Node
 }
 
 /// The error that a small file would get, found without building a tree.
-fn large_file_error(error: &serde_json::Error, text: &str, offset: usize) -> Unreadable {
-    match parse_to_serde_value::<IgnoredAny>(&without_lone_surrogates(text), &options(Format::Json))
-    {
-        Err(error) => jsonc_error(&error, offset),
-        Ok(_) => serde_error(error, text, offset),
+fn large_file_error(text: &str, offset: usize) -> Unreadable {
+    let mended = without_lone_surrogates(text);
+    if let Err(error) = parse_to_serde_value::<IgnoredAny>(&mended, &options(Format::Json)) {
+        return jsonc_error(&error, offset);
+    }
+    match serde_json::from_str::<IgnoredAny>(text) {
+        Err(error) => serde_error(&error, text, offset),
+        Ok(_) => Unreadable::Inaccessible("it cannot be read as JSON".into()),
     }
 }
 

@@ -19,12 +19,6 @@ impl Span {
         Self::new(offset, offset)
     }
 
-    /// Where `part` lies in `whole`, of which it must be a slice.
-    pub(crate) fn of_slice(whole: &str, part: &str) -> Self {
-        let start = part.as_ptr() as usize - whole.as_ptr() as usize;
-        Self::new(start, start + part.len())
-    }
-
     pub fn range(self) -> Range<usize> {
         self.start..self.end
     }

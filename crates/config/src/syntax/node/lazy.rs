@@ -2,16 +2,14 @@
 //!
 //! A tree takes many times the room of its text, and nearly all of a large config is history that holds no server.
 
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use mcptend_launch::without_lone_surrogates;
 use memchr::memmem;
-use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
-use serde_json::value::RawValue;
 
-use super::outline::{Budget, MemberOutline, Outline, Outliner, ValueOutline};
+pub(crate) use super::outline::Refusal;
+use super::outline::{LEVELS, MemberOutline, Outline, Outliner, ValueOutline};
 use super::{Member, Node, Value};
 use crate::syntax::span::Span;
 
@@ -34,20 +32,13 @@ pub struct Lazy {
 
 /// Checks the object or list that starts at `offset`, and in the same pass reads its top level and outlines the
 /// objects just below.
-///
-/// Passing [`KEY_LIMIT`] is the only error of the category `Data`.
-pub(crate) fn root(file: &Arc<String>, offset: usize) -> serde_json::Result<Node> {
-    let text = &file[offset..];
-    let top = Level {
-        file,
-        depth: 0,
-        outline_budget: &Budget::for_file(text),
-    };
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    let value = deserializer.deserialize_any(top)?;
-    deserializer.end()?;
-    let span = top.span(text.trim_ascii());
-    Ok(Node { span, value })
+pub(crate) fn root(file: &Arc<String>, offset: usize) -> Result<Node, Refusal> {
+    let mut outliner = Outliner::new(file, offset);
+    let root = Level { file, depth: 0 }.read(&mut outliner, LEVELS)?;
+    if !outliner.is_at_end() {
+        return Err(Refusal::NotJson);
+    }
+    Ok(root)
 }
 
 impl Lazy {
@@ -60,13 +51,12 @@ impl Lazy {
             let level = Level {
                 file: &self.file,
                 depth: self.depth + 1,
-                outline_budget: &Budget::default(),
             };
             if let Some(outline) = &self.outline {
                 return Value::Map(outline.iter().map(|member| level.member(member)).collect());
             }
-            let read = serde_json::Deserializer::from_str(self.text()).deserialize_any(level);
-            read.expect("the text has been checked")
+            let read = level.read(&mut Outliner::new(&self.file, self.span.start), 0);
+            read.expect("the text has been checked").value
         })
     }
 
@@ -98,19 +88,33 @@ impl Lazy {
 struct Level<'a> {
     file: &'a Arc<String>,
     depth: u16,
-    outline_budget: &'a Budget,
 }
 
 impl Level<'_> {
-    fn span(self, part: &str) -> Span {
-        Span::of_slice(self.file, part)
-    }
-
-    fn check_room<E: Error>(self, taken: usize) -> Result<(), E> {
-        if self.depth == 0 && taken == KEY_LIMIT {
-            return Err(E::custom("too many keys"));
-        }
-        Ok(())
+    /// Reads the object or list that the outliner is at, and outlines `levels` below it.
+    fn read(self, outliner: &mut Outliner<'_>, levels: u8) -> Result<Node, Refusal> {
+        let is_object = outliner.is_at('{');
+        let mut members = Vec::new();
+        let mut items = Vec::new();
+        let span = outliner.each_part(|outliner| {
+            if self.depth == 0 && members.len() + items.len() == KEY_LIMIT {
+                return Err(Refusal::TooManyKeys);
+            }
+            if is_object {
+                members.push(self.member(&outliner.member(levels)?));
+            } else {
+                items.push(self.node(outliner.value(0)?));
+            }
+            Ok(())
+        })?;
+        members.shrink_to_fit();
+        items.shrink_to_fit();
+        let value = if is_object {
+            Value::Map(members)
+        } else {
+            Value::List(items)
+        };
+        Ok(Node { span, value })
     }
 
     fn member(self, outline: &MemberOutline) -> Member {
@@ -145,38 +149,6 @@ fn text_of(quoted: &str) -> String {
     serde_json::from_str(quoted)
         .or_else(|_| serde_json::from_str(&without_lone_surrogates(quoted)))
         .unwrap_or_default()
-}
-
-impl<'de> Visitor<'de> for Level<'_> {
-    type Value = Value;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("an object or a list")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = list.next_element::<&RawValue>()? {
-            self.check_room(items.len())?;
-            items.push(self.node(ValueOutline {
-                span: self.span(item.get()),
-                members: None,
-            }));
-        }
-        items.shrink_to_fit();
-        Ok(Value::List(items))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        let mut members = Vec::new();
-        let outliner = Outliner::new(self.file, self.outline_budget);
-        while let Some(outline) = outliner.next_member(&mut map)? {
-            self.check_room(members.len())?;
-            members.push(self.member(&outline));
-        }
-        members.shrink_to_fit();
-        Ok(Value::Map(members))
-    }
 }
 
 #[cfg(test)]
@@ -238,6 +210,20 @@ mod tests {
             let small = parse(&text).tree.unwrap_err();
             let large = parse_as_large(&text).tree.unwrap_err();
             assert_eq!(format!("{large:?}"), format!("{small:?}"), "{member}");
+        }
+    }
+
+    #[test]
+    fn any_one_slip_is_judged_as_in_a_small_file() {
+        let text =
+            r#"{"a":{"b":[1,{"c":"\ud83d"}],"\udc00":{"d":-1.5e3,"e":null}},"f":[true,"g"]}"#;
+        for at in 0..text.len() {
+            for slip in ["", ",", "}", "]", "\"", "0"] {
+                let text = format!("{}{slip}{}", &text[..at], &text[at + 1..]);
+                let small = parse(&text).root().map(Node::to_json);
+                let large = parse_as_large(&text).root().map(Node::to_json);
+                assert_eq!(large, small, "{text}");
+            }
         }
     }
 

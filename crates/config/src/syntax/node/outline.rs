@@ -3,17 +3,15 @@
 //! Claude Code keeps each project's servers under `projects/PATH`, beside that project's history. Without an outline,
 //! each of those two levels would take another pass over nearly all of the text.
 
-use std::cell::Cell;
-use std::fmt;
 use std::sync::Arc;
 
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
+use jiter::Jiter;
+use serde::de::IgnoredAny;
 
 use crate::syntax::span::Span;
 
 /// How many levels of objects below the top one are outlined.
-const LEVELS: u8 = 2;
+pub(super) const LEVELS: u8 = 2;
 /// A file gets one outlined member for this many of its bytes, so that outlines stay small beside the text.
 const BYTES_PER_MEMBER: usize = 512;
 
@@ -33,123 +31,130 @@ pub(super) struct ValueOutline {
     pub members: Option<Outline>,
 }
 
-/// How many more members of a file may be outlined. The default allows none.
-#[derive(Default)]
-pub(super) struct Budget(Cell<usize>);
-
-impl Budget {
-    pub fn for_file(text: &str) -> Self {
-        Self(Cell::new(text.len() / BYTES_PER_MEMBER))
-    }
-
-    fn is_spent(&self) -> bool {
-        self.0.get() == 0
-    }
-
-    /// Returns whether there was room for one more member.
-    fn spend(&self) -> bool {
-        let left = self.0.get();
-        self.0.set(left.saturating_sub(1));
-        left > 0
-    }
+/// Why a large file cannot be read.
+#[derive(Debug)]
+pub(crate) enum Refusal {
+    NotJson,
+    TooManyKeys,
 }
 
-/// Reads the members of an object as spans.
-#[derive(Clone, Copy)]
+/// Steps through a file's text, and checks all that it passes.
 pub(super) struct Outliner<'a> {
     file: &'a str,
-    budget: &'a Budget,
-    levels_left: u8,
+    /// It never rests on white space.
+    offset: usize,
+    /// How many more members may be outlined.
+    budget: usize,
 }
 
 impl<'a> Outliner<'a> {
-    pub fn new(file: &'a str, budget: &'a Budget) -> Self {
-        Self {
+    pub fn new(file: &'a str, offset: usize) -> Self {
+        let mut outliner = Self {
             file,
-            budget,
-            levels_left: LEVELS,
-        }
+            offset,
+            budget: file.len() / BYTES_PER_MEMBER,
+        };
+        outliner.move_to(offset);
+        outliner
     }
 
-    /// `map` must be reading a slice of the file.
-    pub fn next_member<'de, A: MapAccess<'de>>(
-        self,
-        map: &mut A,
-    ) -> Result<Option<MemberOutline>, A::Error> {
-        let Some(key) = map.next_key::<&RawValue>()? else {
-            return Ok(None);
-        };
-        let key = Span::of_slice(self.file, key.get());
-        let value = match self.object_after(key) {
-            Some(object) => map.next_value_seed(object)?,
-            None => ValueOutline {
-                span: Span::of_slice(self.file, map.next_value::<&RawValue>()?.get()),
+    pub fn is_at(&self, character: char) -> bool {
+        self.file[self.offset..].starts_with(character)
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.offset == self.file.len()
+    }
+
+    /// Passes the object or list that starts here. `read_part` passes one of its members or items.
+    pub fn each_part(
+        &mut self,
+        mut read_part: impl FnMut(&mut Self) -> Result<(), Refusal>,
+    ) -> Result<Span, Refusal> {
+        let start = self.offset;
+        let closing = if self.is_at('{') { '}' } else { ']' };
+        self.move_to(start + 1);
+        if !self.is_at(closing) {
+            read_part(self)?;
+            while !self.is_at(closing) {
+                self.expect(',')?;
+                read_part(self)?;
+            }
+        }
+        let end = self.offset + 1;
+        self.move_to(end);
+        Ok(Span::new(start, end))
+    }
+
+    /// `levels` is how many levels of objects in its value are outlined.
+    pub fn member(&mut self, levels: u8) -> Result<MemberOutline, Refusal> {
+        if !self.is_at('"') {
+            return Err(Refusal::NotJson);
+        }
+        let key = self.skip_value()?;
+        self.expect(':')?;
+        let value = self.value(levels)?;
+        Ok(MemberOutline { key, value })
+    }
+
+    pub fn value(&mut self, levels: u8) -> Result<ValueOutline, Refusal> {
+        if levels == 0 || self.budget == 0 || !self.is_at('{') {
+            return Ok(ValueOutline {
+                span: self.skip_value()?,
                 members: None,
-            },
-        };
-        Ok(Some(MemberOutline { key, value }))
-    }
-
-    /// The value of `key`, if it is an object that is to be outlined. serde does not tell where a value that it visits
-    /// starts, so this looks at the text.
-    fn object_after(self, key: Span) -> Option<Object<'a>> {
-        if self.levels_left == 0 || self.budget.is_spent() {
-            return None;
+            });
         }
-        let after_colon = self.file[key.end..].trim_ascii_start().strip_prefix(':')?;
-        let value = after_colon.trim_ascii_start();
-        if !value.starts_with('{') {
-            return None;
-        }
-        Some(Object {
-            start: self.file.len() - value.len(),
-            outliner: Self {
-                levels_left: self.levels_left - 1,
-                ..self
-            },
-        })
-    }
-}
-
-/// An object that serde is about to read.
-struct Object<'a> {
-    /// The offset of its opening brace.
-    start: usize,
-    outliner: Outliner<'a>,
-}
-
-impl<'de> DeserializeSeed<'de> for Object<'_> {
-    type Value = ValueOutline;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<ValueOutline, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Object<'_> {
-    type Value = ValueOutline;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<ValueOutline, A::Error> {
-        let Outliner { file, budget, .. } = self.outliner;
         let mut members = Vec::new();
         let mut is_complete = true;
-        let mut content_end = self.start + 1;
-        while let Some(member) = self.outliner.next_member(&mut map)? {
-            content_end = member.value.span.end;
-            if budget.spend() {
+        let span = self.each_part(|outliner| {
+            let member = outliner.member(levels - 1)?;
+            if outliner.budget > 0 {
+                outliner.budget -= 1;
                 members.push(member);
             } else {
                 is_complete = false;
             }
-        }
-        let closing_brace = file.len() - file[content_end..].trim_ascii_start().len();
+            Ok(())
+        })?;
         Ok(ValueOutline {
-            span: Span::new(self.start, closing_brace + 1),
+            span,
             members: is_complete.then(|| members.into()),
         })
+    }
+
+    fn skip_value(&mut self) -> Result<Span, Refusal> {
+        let start = self.offset;
+        let end = start + length_of_value(&self.file[start..])?;
+        self.move_to(end);
+        Ok(Span::new(start, end))
+    }
+
+    fn expect(&mut self, punctuation: char) -> Result<(), Refusal> {
+        if !self.is_at(punctuation) {
+            return Err(Refusal::NotJson);
+        }
+        self.move_to(self.offset + 1);
+        Ok(())
+    }
+
+    fn move_to(&mut self, offset: usize) {
+        let rest = self.file[offset..].trim_start_matches([' ', '\t', '\n', '\r']);
+        self.offset = self.file.len() - rest.len();
+    }
+}
+
+/// Checks the value at the start of `text`.
+///
+/// jiter is twice as fast as serde_json, but refuses two things that JavaScript writes: half of a surrogate pair, and
+/// more than 200 levels. So serde_json has the last word.
+fn length_of_value(text: &str) -> Result<usize, Refusal> {
+    let mut jiter = Jiter::new(text.as_bytes());
+    if jiter.next_skip().is_ok() {
+        return Ok(jiter.current_index());
+    }
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    match values.next() {
+        Some(Ok(_)) => Ok(values.byte_offset()),
+        _ => Err(Refusal::NotJson),
     }
 }
