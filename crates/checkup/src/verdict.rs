@@ -176,7 +176,7 @@ impl Judge<'_> {
         let Cause { mut note, cured } = cause;
         // The failure rests on an unverified fact, so the cured launch is the better guess at what the agent gets.
         if note.is_hedged
-            && let Some(seen) = cured
+            && let Some(seen) = cured.clone()
             && seen.failure.is_none()
         {
             notes.insert(0, note);
@@ -186,6 +186,7 @@ impl Judge<'_> {
                 seen: Some(seen),
             };
         }
+        note.is_cure_partial = cured.is_some_and(|seen| seen.failure.is_some());
         // It is the probe that has made an error of what the config only warned of.
         if note.severity != Severity::Error {
             note.severity = Severity::Error;
@@ -253,11 +254,13 @@ fn take_proven(candidates: &mut Vec<Note>, index: usize) -> Note {
     if proven.weight != Weight::Guess {
         return proven;
     }
-    // Where the config already shows what is wrong, that stays the finding, and the guess gives it its cure.
-    if candidates
-        .first()
-        .is_some_and(|first| first.weight == Weight::Prediction)
-    {
+    // Where the config already shows what is wrong, that stays the finding, and the guess gives it its cure. A server
+    // may start in spite of a mere warning, so another rule's cure proves nothing about one.
+    let is_foretold = candidates.first().is_some_and(|first| {
+        let is_fatal = first.severity == Severity::Error && first.trial != Trial::Unchanged;
+        first.weight == Weight::Prediction && (is_fatal || first.rule.code == proven.rule.code)
+    });
+    if is_foretold {
         let mut foretold = candidates.remove(0);
         foretold.hint = proven.hint;
         foretold.change = proven.change;
@@ -278,7 +281,13 @@ fn take_likeliest(candidates: &mut Vec<Note>, attempt: &Attempt<'_>) -> Option<C
         },
         _ => true,
     };
-    let first = candidates.iter().position(still_stands)?;
+    let mut first = candidates.iter().position(still_stands)?;
+    if let Some(rival) = candidates
+        .iter()
+        .position(|note| displaces(note, &candidates[first]))
+    {
+        first = rival;
+    }
     // Where the server's error points at a value that the config already shows to be faulty, that fault is the cause.
     let is_behind_it = |note: &Note| {
         note.stage == Stage::Config
@@ -288,15 +297,40 @@ fn take_likeliest(candidates: &mut Vec<Note>, attempt: &Attempt<'_>) -> Option<C
     };
     let index = candidates.iter().position(is_behind_it).unwrap_or(first);
     let mut note = candidates.remove(index);
-    if note.weight == Weight::Suspect {
-        let is_from_config = note.stage == Stage::Config;
-        // Such a note has not seen the failure, so the server's own words go with it.
-        if is_from_config {
-            note.message += &attempt.quote();
+    let is_pointed_at = index != first;
+    note.is_suspected |= !is_pointed_at && is_doubtful(&note, attempt);
+
+    // A note on the config has not seen the failure, so unless that is beyond doubt, its description goes with it.
+    let is_evident = note.is_cause() || (note.severity == Severity::Error && !note.is_suspected);
+    if note.stage == Stage::Config && !is_evident {
+        let description = candidates
+            .iter()
+            .rfind(|other| other.stage == Stage::Probe && other.weight != Weight::Guess);
+        if let Some(description) = description {
+            note.message += &format!("; {}", description.message);
         }
-        note.is_suspected |= index == first && (is_from_config || note.change.is_some());
     }
     Some(Cause { note, cured: None })
+}
+
+/// Whether `rival` explains the failure better than a note whose change has been tried in vain.
+fn displaces(rival: &Note, note: &Note) -> bool {
+    let is_alternative = note.weight == Weight::Prediction || rival.rule.code == note.rule.code;
+    note.trial == Trial::Unchanged
+        && is_alternative
+        && rival.weight == Weight::Cause
+        && rival.trial != Trial::Unchanged
+}
+
+/// Whether little ties a note that no experiment has proved to this failure.
+fn is_doubtful(note: &Note, attempt: &Attempt<'_>) -> bool {
+    let has_started = !matches!(attempt.seen.failure, Some(Failure::Spawn(..)));
+    let is_refuted = has_started && note.trial == Trial::Unchanged;
+    match note.weight {
+        Weight::Suspect => note.stage == Stage::Config || note.change.is_some(),
+        Weight::Prediction => is_refuted || !may_explain(note, attempt),
+        _ => is_refuted && note.stage == Stage::Probe,
+    }
 }
 
 fn working(entry: &Entry, seen: &Observation) -> Verdict {

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 
+use mcptend_config::Entry;
 use mcptend_launch::is_this_machine;
 use url::Url;
 
@@ -31,6 +32,14 @@ pub(crate) fn has_unescaped_password(text: &str) -> bool {
 pub(crate) fn bare_token(value: &str) -> &str {
     let scheme = pattern!(r"(?i)^\s*(?:(?:bearer|token):? +)*").find(value);
     value[scheme.map_or(0, |scheme| scheme.end())..].trim_end()
+}
+
+/// The name of a variable that sends a server's requests to a proxy.
+pub(crate) fn proxy_variable(entry: &Entry) -> Option<&str> {
+    let mut variables = entry.process()?.env.iter();
+    let is_proxy = pattern!("(?i)^(?:https?|all)_proxy$");
+    let (name, _) = variables.find(|(name, value)| is_proxy.is_match(name) && !value.is_empty())?;
+    Some(name)
 }
 
 /// The addresses at which something on this machine listens on a port.

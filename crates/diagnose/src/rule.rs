@@ -72,6 +72,7 @@ impl Rule {
             stage: Stage::Config,
             trial: Trial::Untried,
             is_suspected: false,
+            is_cure_partial: false,
         }
     }
 
@@ -202,6 +203,8 @@ pub struct Note {
     pub trial: Trial,
     /// It is offered as the cause of a failure on thin evidence.
     pub is_suspected: bool,
+    /// Its change got the server only as far as a sign-in, which a gateway may ask for at any address.
+    pub is_cure_partial: bool,
 }
 
 impl Note {
@@ -283,9 +286,11 @@ impl Note {
     }
 
     pub fn confidence(&self) -> Confidence {
-        if self.trial == Trial::Cured {
+        if self.trial == Trial::Cured && self.is_cure_partial {
+            Confidence::Likely
+        } else if self.trial == Trial::Cured {
             Confidence::Certain
-        } else if self.is_suspected {
+        } else if self.is_suspected || self.support == Support::Loose {
             Confidence::Possible
         } else if self.stage == Stage::Probe || self.is_hedged {
             Confidence::Likely

@@ -6,7 +6,8 @@ use mcptend_probe::Failure;
 use crate::attempt::Attempt;
 use crate::evidence::{AcrossEvidence, Evidence, FileEvidence, Subject};
 use crate::machine::Machine;
-use crate::rule::{Check, Note, Rule, Weight};
+use crate::output::ServerError;
+use crate::rule::{Check, Note, Rule, Support, Weight};
 use crate::rules::ALL;
 use crate::setting::Setting;
 
@@ -90,19 +91,38 @@ pub fn of_failure(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         match (&rule.check, attempt.error()) {
             (Check::Failure(check), _) => notes.extend(check(attempt, failure)),
             (Check::Error(check), Some(error)) => {
-                for mut note in check(attempt, error) {
-                    // A server that hangs has outlived its error.
-                    note.is_suspected = matches!(failure, Failure::Silent(_));
-                    if matches!(failure, Failure::Refused(_)) {
-                        note.message += &format!(" (in reply to {})", attempt.seen.step);
-                    }
-                    notes.push(note);
-                }
+                let found = check(attempt, error).into_iter();
+                notes.extend(found.map(|note| with_circumstances(note, attempt, error, failure)));
             }
             _ => {}
         }
     }
     notes.into_iter().map(Note::probed).collect()
+}
+
+/// A rule may misread an error, so its note always has that error whole, and tells how it came.
+fn with_circumstances(
+    mut note: Note,
+    attempt: &Attempt<'_>,
+    error: &ServerError,
+    failure: &Failure,
+) -> Note {
+    if !note.message.contains(&error.to_string()) {
+        note.message += &attempt.quote();
+    }
+    match failure {
+        Failure::Refused(_) => note.message += &format!(" (in reply to {})", attempt.seen.step),
+        // It has outlived its error, so what it is seen to do weighs more.
+        Failure::Silent(_) => {
+            note.message = format!(
+                "it hangs without an answer, perhaps because {}",
+                note.message
+            );
+            note.support = Support::Loose;
+        }
+        _ => {}
+    }
+    note
 }
 
 /// Whether a fault in the config may be what the server's error is about. Without an error, any may be.
@@ -125,7 +145,8 @@ pub fn may_explain(note: &Note, attempt: &Attempt<'_>) -> bool {
         .filter(|word| word.len() > 3)
         .any(|word| attempt.mentions(word));
     // Such an error may follow from any value that is absent or wrong.
-    let is_about_settings = error.matches(r"(?i)credential|auth|token|key|secret|password|\b40[13]\b|config|missing|required|invalid|no such|not (?:set|found)");
+    let is_about_settings = error.is_about_credential()
+        || error.matches("(?i)config|missing|required|invalid|no such|not (?:set|found)");
     is_mentioned || is_about_settings
 }
 

@@ -7,13 +7,15 @@ use mcptend_probe::{Failure, Observation};
 use super::record::{Record, records};
 use super::without_colours;
 use super::wording::{
-    Level, complains, complains_plainly, gives_up, goes_on, is_progress, keeps_trying, sums_up,
-    tells_nothing,
+    Level, complains, complains_plainly, gives_up, goes_on, is_build_chatter, is_progress,
+    keeps_trying, sums_up, tells_nothing,
 };
-use crate::pattern::last_match;
+use crate::pattern::{last_match, pattern};
 
 /// A longer error is quoted by this many lines from its start, and as many from its end.
 const QUOTED_LINES: usize = 6;
+/// A report cuts the end off a longer message, and the end of an error often tells most.
+const QUOTED_BYTES: usize = 800;
 /// How many records may make up one error.
 const MOST_RECORDS: usize = 6;
 
@@ -69,7 +71,9 @@ impl ServerError {
     /// The error in the text of one stream.
     pub fn find(output: &str, ending: Ending) -> Option<Self> {
         let records = records(&without_colours(output));
-        let chosen = final_complaints(&records, ending).or_else(|| last_words(&records))?;
+        let chosen = final_complaints(&records, ending)
+            .or_else(|| work_left_undone(&records))
+            .or_else(|| last_words(&records))?;
         let mut lines: Vec<String> = Vec::new();
         for line in chosen.iter().flat_map(|record| &record.lines) {
             if !lines.contains(line) {
@@ -106,6 +110,23 @@ impl ServerError {
 
     pub(crate) fn matches(&self, pattern: &'static str) -> bool {
         self.capture(pattern).is_some()
+    }
+
+    /// Python's `KeyError` and a parser's "unexpected token" are about none.
+    pub(crate) fn is_about_credential(&self) -> bool {
+        let text = self.lines.join(" ");
+        let text =
+            pattern!(r"(?i)(?:unexpected|any) token|keyword|KeyError|line 40[13]|\bauthors?\b")
+                .replace_all(&text, "");
+        pattern!(r"(?i)credential|auth|token|key\b|secret|password|log ?in\b|sign.?in|\b40[13]\b")
+            .is_match(&text)
+    }
+
+    /// The last path that it names.
+    pub(crate) fn path(&self) -> Option<&str> {
+        self.capture(
+            r#"['"`]([^'"`:]*[/\\.][^'"`:]*)['"`]|(?:^|[\s(])((?:\.{0,2}/|[A-Z]:\\)[^\s:,)]+)"#,
+        )
     }
 
     pub(crate) fn tells_something(&self) -> bool {
@@ -205,6 +226,15 @@ fn may_be_fatal(record: &Record, ending: Ending) -> bool {
     }
 }
 
+/// A runtime only warns when a program ends before its main task has run.
+fn work_left_undone(records: &[Record]) -> Option<Vec<&Record>> {
+    let is_undone = pattern!("was never awaited|unsettled top-level await");
+    let record = records
+        .iter()
+        .rfind(|record| is_undone.is_match(&record.text()))?;
+    Some(vec![record])
+}
+
 /// Without a complaint, the last lines that have no level and report no progress.
 fn last_words(records: &[Record]) -> Option<Vec<&Record>> {
     let end = records.iter().rposition(is_remark)? + 1;
@@ -227,7 +257,7 @@ impl fmt::Display for ServerError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut shown: Vec<&str> = Vec::new();
         for line in without_validators_details(&self.lines) {
-            if !repeats(line, &shown) {
+            if !repeats(line, &shown) && (shown.is_empty() || !is_build_chatter(line)) {
                 shown.push(line);
             }
         }
@@ -237,11 +267,22 @@ impl fmt::Display for ServerError {
         if shown.len() > 2 * QUOTED_LINES && shown.iter().any(|line| is_progress(line)) {
             shown.retain(|line| complains(line) && !tells_nothing(line));
         }
-        if shown.len() > 2 * QUOTED_LINES {
-            shown.splice(QUOTED_LINES..shown.len() - QUOTED_LINES, ["…"]);
-        }
-        formatter.write_str(&shown.join(" "))
+        formatter.write_str(&without_middle(&shown))
     }
+}
+
+/// Only whole lines are left out, since a secret that is cut in two would not be masked.
+fn without_middle(lines: &[&str]) -> String {
+    let mut text = lines.join(" ");
+    for kept in (2..=QUOTED_LINES).rev() {
+        let is_too_long = kept == QUOTED_LINES || text.len() > QUOTED_BYTES;
+        if is_too_long && lines.len() > 2 * kept {
+            text = [&lines[..kept], &["…"], &lines[lines.len() - kept..]]
+                .concat()
+                .join(" ");
+        }
+    }
+    text
 }
 
 /// zod prints each fault as an object of many lines, of which the path and the message say it all.

@@ -68,7 +68,7 @@ fn collect(fields: &Map<String, Json>, parts: &mut Vec<String>) {
         if is_among(key, &MESSAGE_KEYS)
             && let Some(message) = value.as_str()
         {
-            add(parts, message, message.replace('\n', " "));
+            add(parts, message, on_one_line(message));
         }
     }
     for (key, value) in fields {
@@ -97,9 +97,16 @@ fn collect_field(key: &str, value: &Json, parts: &mut Vec<String>) {
         }
         // The quotes stay, since masking takes a bare word after `password:` for part of a sentence.
         Json::String(text) if is_secret_name(key) => add(parts, text, format!("{key}: {value}")),
-        Json::String(text) => add(parts, text, format!("{key}: {}", text.replace('\n', " "))),
+        Json::String(text) => add(parts, text, format!("{key}: {}", on_one_line(text))),
         other => add(parts, &other.to_string(), format!("{key}: {other}")),
     }
+}
+
+/// Of a list of the places that were searched, the first shows enough.
+fn on_one_line(text: &str) -> String {
+    let mut lines: Vec<&str> = text.lines().map(str::trim).collect();
+    lines.dedup_by(|later, earlier| later.starts_with('→') && earlier.starts_with('→'));
+    lines.join(" ")
 }
 
 /// Adds `part`, unless its `substance` has been said.

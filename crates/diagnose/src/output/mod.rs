@@ -19,7 +19,7 @@ mod wording;
 
 pub use error::{Ending, ServerError};
 pub(crate) use record::{Record, records};
-pub(crate) use wording::{Level, complains};
+pub(crate) use wording::{Level, complains, goes_on};
 
 use crate::pattern::pattern;
 

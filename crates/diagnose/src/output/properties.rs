@@ -9,10 +9,7 @@ use proptest::test_runner::RngSeed;
 use super::{Ending, ServerError};
 use crate::testing::explanations;
 
-const CORPUS: [&str; 2] = [
-    include_str!("../../../../tests/corpus/working/reported-local.toml"),
-    include_str!("../../../../tests/corpus/unseen/reported-local.toml"),
-];
+const CORPUS: &str = include_str!("../../../../tests/corpus/working/reported-local.toml");
 
 /// Each is what some rule would take for a cause.
 const NOTICES: [&str; 7] = [
@@ -37,14 +34,11 @@ const LOGGERS: [&str; 7] = [
 /// What the scripted servers of the corpus print before they quit.
 static OUTPUTS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let mut outputs = Vec::new();
-    for file in CORPUS {
-        for case in file.parse::<toml::Table>().unwrap().values() {
-            let text = |key| case.get(key).and_then(toml::Value::as_str);
-            let written =
-                text("server").and_then(|code| code.split_once("sys.stderr.write(r\"\"\""));
-            let written = written.and_then(|(_, rest)| rest.split("\"\"\"").next());
-            outputs.extend(text("stderr").or(written).map(str::to_owned));
-        }
+    for case in CORPUS.parse::<toml::Table>().unwrap().values() {
+        let text = |key| case.get(key).and_then(toml::Value::as_str);
+        let written = text("server").and_then(|code| code.split_once("sys.stderr.write(r\"\"\""));
+        let written = written.and_then(|(_, rest)| rest.split("\"\"\"").next());
+        outputs.extend(text("stderr").or(written).map(str::to_owned));
     }
     outputs.retain(|output| ServerError::find(output, Ending::Stopped).is_some());
     assert!(outputs.len() > 20);

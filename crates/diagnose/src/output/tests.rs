@@ -202,3 +202,35 @@ fn a_server_that_hangs_is_heard_when_it_keeps_trying() {
         output
     );
 }
+
+#[test]
+fn a_main_task_that_never_ran_is_the_error() {
+    let output =
+        "<coroutine object main at 0x1>\nsys:1: RuntimeWarning: coroutine 'main' was never awaited";
+    assert!(error(output).ends_with("was never awaited"));
+    assert_eq!(
+        error(&format!("ValueError: bad zone\n{output}"))
+            .split('<')
+            .next(),
+        Some("ValueError: bad zone ")
+    );
+}
+
+#[test]
+fn a_build_is_quoted_without_its_chatter_and_a_long_error_keeps_its_end() {
+    let build = "  × Failed to build `a`\n  ├─▶ The build backend returned an error\n      [stderr]\n      \
+        Rust not found, installing into a temporary directory\n      error: linker `cc` not found";
+    assert_eq!(
+        error(build),
+        "× Failed to build `a` error: linker `cc` not found"
+    );
+
+    let causes: String = (0..9)
+        .map(|number| format!("\nCaused by: step {number} {}", "x".repeat(150)))
+        .collect();
+    let quoted = error(&format!("Error: no index{causes}\nCaused by: disk full"));
+    assert!(
+        quoted.len() < 900 && quoted.ends_with("disk full"),
+        "{quoted}"
+    );
+}

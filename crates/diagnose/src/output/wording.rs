@@ -47,7 +47,7 @@ pub(crate) fn complains(text: &str) -> bool {
 }
 
 /// Whether the server says itself that it goes on.
-pub(super) fn goes_on(text: &str) -> bool {
+pub(crate) fn goes_on(text: &str) -> bool {
     let goes_on = pattern!(
         r"(?ix)
         \b(?: continuing | carrying\ on | going\ on | proceeding | falling\ back | defaulting | ignoring | skipping
@@ -86,6 +86,20 @@ pub(super) fn is_progress(text: &str) -> bool {
         r"^(?:Unable to find image .* locally|Digest: |Status: )|: (?:Pull|Download|Already exists|Waiting|Verifying)"
     );
     (progress.is_match(text) && !complains(text)) || pulls_image.is_match(text)
+}
+
+/// Whether a line is one that a failed build prints whatever its cause.
+pub(super) fn is_build_chatter(text: &str) -> bool {
+    pattern!(
+        r"(?x)
+          build\ backend\ returned\ an\ error | Call\ to\ `[\w.]+`\ failed | ^\[std(?:out|err)\]$
+        | process\ didn't\ exit\ successfully | waiting\ for\ other\ jobs | maturin\ failed | native\ library\ through\ cargo
+        | not\ found,\ installing | ^Computed\ rustc | usually\ indicates\ a\ problem | ^(?:build\ )?environment\.$
+        | ^cargo:rerun | ^(?:running|copying|creating)\ (?:bdist|build|egg_info|\S+\ ->)
+        | gyp\ (?:info|http) | gyp\ ERR!\ (?:not\ ok|build\ error|System|command|cwd|stack\ +at|node-gyp\ -v)
+        | ^npm\ (?:error|ERR!)\ (?:command\ failed$|code\ 1$|CXX\(|CC\(|make:\ )"
+    )
+    .is_match(text)
 }
 
 /// Whether a line only says that something failed, or follows from another failure.

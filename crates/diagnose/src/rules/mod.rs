@@ -7,6 +7,8 @@ mod advice;
 mod command;
 mod file;
 mod last_resort;
+#[cfg(test)]
+mod misreadings;
 mod network;
 mod platform;
 mod schema;
@@ -42,6 +44,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &file::wrong_root_key::RULE,
     &file::invalid_mcp_servers::RULE,
     &file::file_not_read::RULE,
+    &file::config_moved::RULE,
     &file::duplicate_key::RULE,
     &file::empty_config::RULE,
     &schema::invalid_server_name::RULE,
@@ -127,8 +130,10 @@ pub(crate) static ALL: &[&Rule] = &[
     &stderr::path_unusable::RULE,
     &stderr::service_unreachable::RULE,
     &stderr::value_rejected::RULE,
+    &command::not_a_server::RULE,
     &silence::output_not_flushed::RULE,
     &silence::replies_on_stderr::RULE,
+    &command::wrapper_cuts_input::RULE,
     &silence::waits_for_input::RULE,
     &silence::http_server_as_stdio::RULE,
     &silence::start_too_slow::RULE,

@@ -22,10 +22,12 @@ pub(super) mod docker_variable_not_passed;
 pub(super) mod input_not_passed;
 pub(super) mod joined_argument;
 pub(super) mod misread_argument;
+pub(super) mod not_a_server;
 pub(super) mod relies_on_unverified;
 pub(super) mod script_not_found;
 pub(super) mod stray_quotes;
 pub(super) mod tilde_not_expanded;
+pub(super) mod wrapper_cuts_input;
 
 /// The command as written and as started, if the server's folder exists and the command leads nowhere.
 fn missing_command<'a>(evidence: &Evidence<'a>) -> Option<(&'a Written, &'a Process)> {

@@ -3,6 +3,7 @@
 use mcptend_config::Reading;
 
 pub(super) mod config_encoding;
+pub(super) mod config_moved;
 pub(super) mod config_not_found;
 pub(super) mod config_root;
 pub(super) mod config_unreadable;

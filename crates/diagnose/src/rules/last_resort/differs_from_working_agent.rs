@@ -81,10 +81,10 @@ fn missing_secret(attempt: &Attempt<'_>, working: &Entry) -> Option<Note> {
     let mut names = working.resolved.own_env.names();
     let name = names.find(|name| !process.env.has(name) && looks_secret(name, ""))?;
     // That it works elsewhere is a lead, which must not displace an error about something else.
-    let is_about_credential = attempt
-        .said("(?i)credential|auth|token|key|secret|password|40[13]")
-        .is_some();
-    if attempt.error().is_some() && !is_about_credential && !attempt.mentions(name) {
+    let is_about_something_else = attempt
+        .error()
+        .is_some_and(|error| !error.is_about_credential());
+    if is_about_something_else && !attempt.mentions(name) {
         return None;
     }
     let message = format!(

@@ -1,5 +1,6 @@
 //! Experiments for causes that are on no list, and what to say when nothing explains a failure.
 
+use crate::output::{Level, goes_on, records};
 use crate::{Attempt, Note, Rule, Weight, repeat_command};
 
 pub(super) mod differs_from_working_agent;
@@ -17,7 +18,7 @@ pub(super) mod wrong_folder;
 
 const PROGRAMMING_ERROR: &str = concat!(
     r"\b(?:NameError|AttributeError|ReferenceError|NullPointerException|NullReferenceException)\b",
-    "|Cannot read properties of|is not a function|nil pointer dereference|entered unreachable code",
+    "|Cannot read properties of|is not a function|nil pointer dereference|entered unreachable code|was never awaited",
 );
 
 /// A note that describes a failure without its cause, and tells the user how to look further.
@@ -32,4 +33,12 @@ fn unexplained(attempt: &Attempt<'_>, rule: &'static Rule, message: String) -> V
         );
     }
     vec![rule.note(message, hint).weighing(Weight::Suspect)]
+}
+
+/// With no error to quote, this shows how far the server came. What it has warned of, it has outlived.
+fn last_step(attempt: &Attempt<'_>) -> Option<String> {
+    let records = records(attempt.output());
+    let record = records.last()?;
+    let text = record.text();
+    (record.level != Some(Level::Warning) && !goes_on(&text)).then_some(text)
 }

@@ -19,19 +19,29 @@ pub static RULE: Rule = Rule {
     cure: "Write the option in the other form.",
 };
 
-const GOT_NO_VALUE: &str = r"(?i)\b(?:undefined|null|none|missing|required)\b";
+const GOT_NO_VALUE: [&str; 5] = ["undefined", "null", "none", "missing", "required"];
+/// How many words may lie between an option's name and one of those.
+const NEARNESS: usize = 2;
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
-    if !error.matches(GOT_NO_VALUE) {
-        return Vec::new();
-    }
-    let text = error.to_string().to_lowercase();
-    let is_mentioned = |setting: &Setting<'_>| {
-        let name = setting.name.and_then(|name| name.strip_prefix("--"));
-        name.is_some_and(|name| !name.is_empty() && text.contains(name))
-            && !setting.value.is_empty()
+    let text = error.to_string();
+    let lower_case = text.to_lowercase();
+    let words: Vec<&str> = lower_case
+        .split([' ', ':', '.', ',', '\'', '"'])
+        .filter(|word| !word.is_empty())
+        .collect();
+    let is_missed = |name: &str| {
+        let is_name = |word: &&str| word.trim_start_matches('-') == name;
+        let is_lack = |word: &&str| GOT_NO_VALUE.contains(word);
+        let mut phrases = words.windows(words.len().clamp(1, NEARNESS + 2));
+        phrases.any(|phrase| phrase.iter().any(is_name) && phrase.iter().any(is_lack))
     };
-    let option = Setting::all(attempt.entry).into_iter().find(is_mentioned);
+    // A server that quotes the value has read it.
+    let is_unread = |setting: &Setting<'_>| {
+        let name = setting.name.and_then(|name| name.strip_prefix("--"));
+        name.is_some_and(is_missed) && !setting.value.is_empty() && !text.contains(setting.value)
+    };
+    let option = Setting::all(attempt.entry).into_iter().find(is_unread);
     Vec::from_iter(option.and_then(|option| suspect(attempt.entry, option, error)))
 }
 

@@ -50,7 +50,9 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             )
         }
         Failure::Exited(exit @ (Exit::Signal(11) | Exit::Code(139))) => {
-            format!("it crashes with a segmentation fault ({exit}) {when}{quote}")
+            format!(
+                "it crashes with a segmentation fault ({exit}) {when}, which comes from compiled code, as when a native module does not fit its runtime{quote}"
+            )
         }
         Failure::Exited(exit @ Exit::Signal(_)) => format!("it crashes with {exit} {when}{quote}"),
         Failure::Exited(exit) => format!("it quits with {exit} {when}{quote}"),

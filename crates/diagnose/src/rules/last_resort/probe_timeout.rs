@@ -3,7 +3,7 @@
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Stage};
 
-use super::unexplained;
+use super::{last_step, unexplained};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
 
@@ -58,7 +58,15 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             ", and is idle, waiting for something"
         };
     }
+    if let Some(port) = silence.ports.first() {
+        message += &format!("; it listens on port {port}");
+    }
     message += &attempt.quote();
+    if attempt.error().is_none()
+        && let Some(line) = last_step(attempt)
+    {
+        message += &format!("; its last line is: {line}");
+    }
     unexplained(attempt, &RULE, message)
 }
 
@@ -88,5 +96,14 @@ mod tests {
             .impatient()
             .doctor()
             .finds(RULE.code, "still busy");
+    }
+
+    #[test]
+    fn what_it_was_last_at_is_quoted() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("print('INFO fetching the model', file=sys.stderr); time.sleep(60)")
+            .impatient()
+            .doctor()
+            .finds(RULE.code, "last line is: INFO fetching the model");
     }
 }

@@ -76,7 +76,7 @@ fn likely_folders<'a>(machine: &dyn Machine, script: &'a Path) -> Vec<&'a Path> 
 
 fn guess(attempt: &Attempt<'_>, cwd: &Path, folder: &Path) -> Note {
     let message = format!(
-        "it works only in its working directory {}, and {} starts it in {}{}",
+        "it works in the working directory {}, and fails in the one that {} starts it in, {}{}",
         folder.display(),
         attempt.agent(),
         cwd.display(),

@@ -36,13 +36,16 @@ fn messages(json: &Json) -> Option<Vec<String>> {
     let error = &json["error"];
     let fields = [
         error,
+        &error["code"],
         &error["message"],
         &error["data"],
         &json["errors"][0]["message"],
         &json["error_description"],
+        &json["code"],
         &json["title"],
         &json["message"],
         &json["detail"],
+        &json["reason"],
         &json["hint"],
     ];
     let mut found: Vec<String> = fields
@@ -50,6 +53,10 @@ fn messages(json: &Json) -> Option<Vec<String>> {
         .filter_map(Json::as_str)
         .map(str::to_owned)
         .collect();
+    let has_only_a_code = found.len() == 1 && json["code"].is_string();
+    if has_only_a_code {
+        return None;
+    }
     if error["data"].is_object() || error["data"].is_array() {
         found.push(error["data"].to_string());
     }

@@ -4,7 +4,7 @@ use mcptend_config::Entry;
 use mcptend_config::profile::Role;
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Status};
-use mcptend_redact::{is_secret_name, looks_secret};
+use mcptend_redact::{Secrets, is_secret_name, looks_secret};
 
 use super::answer::{quote_body, words_of};
 use crate::address::bare_token;
@@ -27,7 +27,7 @@ pub static RULE: Rule = Rule {
 
 /// How a server reports that a service has refused its credential.
 const REJECTED: &str = concat!(
-    r"(?i)\b40[13]\b",
+    r"(?i)(?:status|code|http|error|returned|response)\W+(?:\w+\W+)?401\b",
     "|unauthori[sz]ed",
     "|(?:invalid|bad|expired|incorrect) (?:api.?key|token|credentials)",
     "|(?:authentication|login) failed|access denied for|invalid_(?:auth|grant|client)",
@@ -53,12 +53,17 @@ fn rejected_by_service(attempt: &Attempt<'_>) -> Option<Note> {
         .own_env
         .iter()
         .any(|(name, value)| looks_secret(name, value));
-    if !sets_secret && entry.spec.forwarded_env.is_empty() {
+    let mut given = Secrets::default();
+    given.add_arguments(entry.process().map_or(&[][..], |process| &process.args));
+    if !sets_secret && given.iter().next().is_none() && entry.spec.forwarded_env.is_empty() {
         return None;
     }
     let error = attempt.error().filter(|error| error.matches(REJECTED))?;
     let message = format!("the service behind it rejects its credential: {error}");
-    let note = RULE.note(message, "replace the key or token");
+    let note = RULE.note(
+        message,
+        "check that the credential is still valid, and is meant for that service",
+    );
     Some(note.at(entry.span_of(Role::Env)).weighing(Weight::Suspect))
 }
 

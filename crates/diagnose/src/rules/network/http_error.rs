@@ -72,6 +72,14 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return vec![at_url(attempt, RULE.note(message, hint))];
     }
     let (meaning, hint) = match code {
+        404 | 405 if status.body.starts_with('<') => (
+            "a web page comes back, so a web server or proxy answers at that path in its place",
+            "check the URL's path, and that a proxy in front of it passes that path on",
+        ),
+        404 if quote.to_lowercase().contains("session") => (
+            "it asks for a session, which only initialize can open",
+            "remove any session's id from the entry, or tell whoever runs it",
+        ),
         404 | 410 => (
             "nothing is at that path",
             "check the URL against the server's instructions",

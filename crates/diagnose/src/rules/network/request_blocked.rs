@@ -1,7 +1,7 @@
 //! A request that is turned away for something other than its credential.
 
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::{Failure, Status};
+use mcptend_probe::{Failure, SignIn, Status};
 
 use super::answer::{quote_body, words_of};
 use super::{at_url, host_and_port};
@@ -46,7 +46,7 @@ fn reason(attempt: &Attempt<'_>, status: &Status) -> Option<(String, &'static st
     let about_host = pattern!(
         r"(?i)host header|invalid host|\bhost\b.{0,60}not (?:allowed|permitted|trusted)|allowed.?hosts|rebinding"
     );
-    if status.code == 421 || about_host.is_match(&words) {
+    if status.code == 421 || (status.code < 500 && about_host.is_match(&words)) {
         let what = format!(
             "the server does not accept the host name {} in the Host header",
             host_and_port(attempt)
@@ -66,13 +66,22 @@ fn reason(attempt: &Attempt<'_>, status: &Status) -> Option<(String, &'static st
 
     let blocks =
         pattern!(r"(?i)\bblocked\b|firewall|\bWAF\b|captcha|just a moment|error code: 10\d\d");
-    let about_credential = pattern!(
-        r"(?i)token|\bkey\b|api.?key|credential|auth|scope|permission|sign.?in|log.?in|rights|account|licen[cs]e|plan\b|\brole"
+    let is_about_credential = pattern!(
+        r"(?i)token|\bkey\b|api.?key|credential|auth|scope|permission|sign.?in|log.?in|rights|account|licen[cs]e|plan\b|\brole|signature|expired|secret|password|\buser\b[^-]"
+    ).is_match(&words);
+    // A bare refusal, as every web server words it, may well mean a missing sign-in.
+    let stock_words = pattern!(
+        r"(?i)\b(?:forbidden|access|denied|error|http|status|request|not|allowed|you|don't|do|have|to|this|resource|nginx|apache)\b"
     );
-    let says_more = pattern!(
-        r"(?i)[cx]srf|origin|\bip\b|address|user.?agent|loopback|localhost|disabled|not enabled|region|country"
-    );
-    let has_another_reason = says_more.is_match(&words) && !about_credential.is_match(&words);
+    let gives_a_reason = stock_words
+        .replace_all(&words, "")
+        .split_whitespace()
+        .filter(|word| word.contains(char::is_alphabetic))
+        .count()
+        > 1
+        || pattern!(r"(?i)origin|\bip\b|disabled|region").is_match(&words);
+    let has_another_reason =
+        gives_a_reason && !is_about_credential && status.sign_in == SignIn::Unknown;
     if pattern!("(?i)[cx]srf").is_match(&words) {
         let what = "a guard for web forms (CSRF) turns the request away";
         return Some((
@@ -80,7 +89,9 @@ fn reason(attempt: &Attempt<'_>, status: &Status) -> Option<(String, &'static st
             "have whoever runs the server exempt its MCP path from that check",
         ));
     }
-    if is_firewall || blocks.is_match(&words) {
+    if is_firewall
+        || (blocks.is_match(&words) && (status.body.starts_with('<') || !is_about_credential))
+    {
         let name = status
             .header("server")
             .map_or(String::new(), |name| format!(" ({name})"));
@@ -116,6 +127,8 @@ mod tests {
             .has_state("broken");
         answering("Invalid Host header").finds(RULE.code, "host name 127.0.0.1:");
         answering("Origin not allowed").finds(RULE.code, "Origin not allowed");
+        answering("A required header is absent").finds(RULE.code, "header is absent");
+        answering("This account is blocked").has_state("needs-sign-in");
         answering("A token is needed").has_state("needs-sign-in");
         answering("<title>403 Forbidden</title>").has_state("needs-sign-in");
     }

@@ -42,8 +42,16 @@ fn invalid_address(entry: &Entry) -> Option<Note> {
     let is_local = Url::parse(&format!("http://{address}")).is_ok_and(|url| is_this_machine(&url));
     let scheme = if is_local { "http://" } else { "https://" };
     let hint = format!("write the whole address, starting with {scheme}");
+    let reason = match Url::parse(address) {
+        _ if !address.contains("://") => "it has no scheme".into(),
+        Ok(url) => format!("its scheme is {}", url.scheme()),
+        Err(error) => error.to_string(),
+    };
     let note = RULE
-        .note("the URL is not a valid http or https address", hint)
+        .note(
+            format!("the URL is not a valid http or https address: {reason}"),
+            hint,
+        )
         .at(written.place.span);
     if written.text.contains("://") {
         return Some(note);

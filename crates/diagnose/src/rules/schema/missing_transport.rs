@@ -1,7 +1,7 @@
 //! An entry with no command and no URL that its agent reads.
 
 use mcptend_config::profile::Role;
-use mcptend_config::{Edit, Entry, Field, Flaw};
+use mcptend_config::{Edit, Entry, Field, Flaw, Format, Node};
 use mcptend_launch::Transport;
 use mcptend_model::{Kind, Severity};
 
@@ -55,10 +55,68 @@ fn describe(entry: &Entry) -> Note {
         );
         return RULE.note(message, "move it inside the entry that it belongs to");
     }
+    if let Some(note) = quoted_table(entry).or_else(|| nested_too_deep(entry)) {
+        return note;
+    }
+    let keys: Vec<&str> = entry
+        .spec
+        .fields
+        .iter()
+        .map(|field| field.place.keys.name())
+        .collect();
+    let mut message = format!(
+        "the entry \"{}\" has neither a command nor a URL",
+        entry.name
+    );
+    if !keys.is_empty() {
+        message += &format!(", only {}", keys.join(", "));
+    }
     RULE.note(
-        "the entry has neither a command nor a URL",
-        "add the command that starts the server, or its URL",
+        message,
+        "add the command that starts the server, or its URL; if it is no server, move or remove it",
     )
+}
+
+/// In TOML, `[mcp_servers."notes.env"]` is no table of `notes`.
+fn quoted_table(entry: &Entry) -> Option<Note> {
+    let (server, field) = entry.name.rsplit_once('.')?;
+    entry.agent.entry.role_of(field)?;
+    let message = format!(
+        "the quotes around \"{}\" make it a server of its own, and no part of {server}",
+        entry.name
+    );
+    Some(RULE.note(
+        message,
+        format!("write {server}.{field} without quotes around the dot"),
+    ))
+}
+
+/// A whole snippet pasted into an entry, or a name with a dot in TOML, puts the command a level too deep.
+fn nested_too_deep(entry: &Entry) -> Option<Note> {
+    let starts_something =
+        |node: &Node| ["command", "url"].iter().any(|key| node.get(key).is_some());
+    let holds_servers = |node: &Node| {
+        node.members()
+            .iter()
+            .any(|member| starts_something(&member.node))
+    };
+    let field = entry
+        .spec
+        .fields
+        .iter()
+        .find(|field| starts_something(&field.node) || holds_servers(&field.node))?;
+    let (name, key) = (&entry.name, field.place.keys.name());
+    let message = format!(
+        "the command or URL is nested too deep, under \"{key}\" inside \"{name}\", which is taken for the server"
+    );
+    let hint = if entry.file.format == Format::Toml {
+        format!(
+            "move it up a level; if the server's name is {name}.{key}, put quotes around that, since a dot nests tables"
+        )
+    } else {
+        "move it up, so that it stands right under the server's name".into()
+    };
+    Some(RULE.note(message, hint).at(field.place.span))
 }
 
 /// `None` unless the field was meant as the command or the URL.
@@ -124,5 +182,20 @@ mod tests {
             .check()
             .finds(RULE.code, "mcp-remote");
         scene("cursor", "{}").check().finds(RULE.code, "neither");
+    }
+
+    #[test]
+    fn a_table_at_the_wrong_depth_is_no_server() {
+        let codex = |text: &str| {
+            mcptend_testkit::Scene::new()
+                .file("~/.codex/config.toml", text)
+                .check()
+        };
+        codex("[mcp_servers.\"notes.env\"]\nA = 'a'")
+            .finds(RULE.code, "write notes.env without quotes");
+        codex("[mcp_servers.my.notes]\ncommand = 'sh'").finds(RULE.code, "my.notes, put quotes");
+        scene("cursor", r#"{"mcpServers": {"notes": {"command": "sh"}}}"#)
+            .check()
+            .finds(RULE.code, "too deep");
     }
 }

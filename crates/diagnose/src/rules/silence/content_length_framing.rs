@@ -36,7 +36,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let note = RULE.note(message, hint).proving(trial);
     if attempt
         .printed("(?i)^content-length:")
-        .or(attempt.said("(?i)content-length"))
+        .or(attempt.said("(?i)(?:missing|no|expected|without) .{0,20}content-length"))
         .is_some()
     {
         return vec![note];

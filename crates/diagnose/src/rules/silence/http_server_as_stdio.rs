@@ -7,6 +7,8 @@ use mcptend_probe::{Failure, Stage};
 use super::process_silence;
 use crate::changes::{self, rewrite};
 use crate::invocation::runs_container;
+use crate::output::{Record, records};
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Weight};
 
@@ -25,9 +27,12 @@ pub static RULE: Rule = Rule {
 const STDIO_SWITCHES: [&[&str]; 3] = [&["--stdio"], &["--transport", "stdio"], &["stdio"]];
 
 const SERVES_HTTP: &str = concat!(
-    r"(?i)(?:listening|running|started|starting|serving)\b.*(?:\b(?:sse|http)\b|port \d|:\d{4})",
+    r"(?i)(?:listening|running|started|starting|serving|accepting)\b.*(?:\b(?:sse|http)\b|port \d|:\d{4})",
     r"|\b(?:sse|http) (?:transport|server|mode)",
+    r"|\b(?:transport|mode)\W{1,4}(?:sse|http|streamable)",
 );
+/// A server on stdio may open a port beside it.
+const SIDE_PORT: &str = "(?i)debugger|dashboard|metrics|callback|oauth|health";
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     if attempt.seen.stage >= Stage::Listing {
@@ -37,9 +42,20 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return Vec::new();
     };
     // A container's ports cannot be seen from here, so its own word has to do.
-    let announcement = attempt
-        .printed(SERVES_HTTP)
-        .filter(|line| !line.to_lowercase().contains("stdio"));
+    let lines: Vec<String> = records(attempt.output()).iter().map(Record::text).collect();
+    let (side_lines, main_lines): (Vec<&String>, Vec<&String>) = lines
+        .iter()
+        .filter(|line| {
+            pattern!(SERVES_HTTP).is_match(line) && !line.to_lowercase().contains("stdio")
+        })
+        .partition(|line| pattern!(SIDE_PORT).is_match(line));
+    let announcement = main_lines.last();
+    let says_stdio = attempt
+        .printed(r"(?i)\b(?:on|over|via|using|transport\W+) ?stdio")
+        .is_some();
+    if announcement.is_none() && (says_stdio || !side_lines.is_empty()) {
+        return Vec::new();
+    }
     let is_container = runs_container(attempt.entry);
     let message = match (silence.ports.first(), announcement) {
         (Some(port), _) => format!(
@@ -128,5 +144,14 @@ mod tests {
         .doctor()
         .finds(RULE.code, "--transport=stdio")
         .is_cured_on_review(RULE.code);
+    }
+
+    #[test]
+    fn a_port_beside_stdio_makes_no_web_server() {
+        scene("codex", r#"{"command": "<server>"}"#)
+            .server("door = socket.create_server(('127.0.0.1', 0)); print('INFO dashboard listening on port 1', file=sys.stderr); time.sleep(60)")
+            .impatient()
+            .doctor()
+            .finds("probe-timeout", "dashboard");
     }
 }

@@ -47,7 +47,8 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         .trying(unbuffered)
         .safe()
         .weighing(Weight::Guess);
-    vec![RULE.note(message, general_hint(attempt)), guess]
+    let unproven = "it answers only once its input is closed: it does not flush its output buffer, or it reads to the end of its input (EOF) first";
+    vec![RULE.note(unproven, general_hint(attempt)), guess]
 }
 
 fn general_hint(attempt: &Attempt<'_>) -> String {
@@ -60,7 +61,7 @@ fn general_hint(attempt: &Attempt<'_>) -> String {
             script.display()
         );
     }
-    hint + "update the server, or tell its author to flush after each message"
+    hint + "update the server, or tell its author to read line by line and flush after each message"
 }
 
 #[cfg(test)]

@@ -35,10 +35,11 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return Vec::new();
     };
     let last_line = silence.unfinished.as_str();
+    let is_progress_bar = last_line.contains(['%', '\r', '█']) || last_line.contains("==");
     let question = match attempt.printed(ASKS_THE_USER) {
         Some(line) => line,
         // A prompt leaves its line open for the answer.
-        None if last_line.ends_with([':', '?', ')', ']', '>']) => last_line,
+        None if last_line.ends_with([':', '?', ')', ']', '>']) && !is_progress_bar => last_line,
         None => return Vec::new(),
     };
     let command = repeat_command(attempt.entry).unwrap_or_default();

@@ -6,11 +6,11 @@ use mcptend_probe::Failure;
 
 use crate::changes::rewrite;
 use crate::invocation::Invocation;
-use crate::output::records;
+use crate::output::{has_word, records};
 use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::twins::nearest;
-use crate::{Attempt, Note, Rule, Support};
+use crate::{Attempt, Note, Rule, ServerError, Support};
 
 pub static RULE: Rule = Rule {
     code: "bad-arguments",
@@ -65,14 +65,16 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
         return Vec::from_iter(only_help(attempt));
     };
     let text = error.to_string();
-    let option = quoted_option(&invocation, &text);
-    // These words are common in other errors, so they count only beside one of the entry's options.
-    let is_about_a_value =
-        option.is_some() && (error.matches(LACKS_VALUE) || error.matches(WRONG_VALUE));
-    if !error.matches(REJECTED) && !is_about_a_value {
-        return Vec::new();
-    }
+    let is_rejected = error.matches(REJECTED);
+    let option = if is_rejected {
+        quoted_option(&invocation, &text)
+    } else {
+        option_with_bad_value(&invocation, error)
+    };
     let Some((index, option)) = option else {
+        if !is_rejected || !is_from_command_line(attempt, &invocation, &text) {
+            return Vec::new();
+        }
         let note = RULE.note(
             format!("it rejects its arguments: {error}"),
             "compare them with the server's --help",
@@ -128,6 +130,28 @@ fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
     vec![note.at(invocation.span(index))]
 }
 
+/// These words are common in other errors, so they count only in one line with a long option of the entry.
+fn option_with_bad_value<'a>(
+    invocation: &Invocation<'a>,
+    error: &ServerError,
+) -> Option<(usize, &'a str)> {
+    error.lines.iter().find_map(|line| {
+        let (index, option) = quoted_option(invocation, line)?;
+        let is_wrong = option.starts_with("--") && pattern!(WRONG_VALUE).is_match(line);
+        (is_wrong || pattern!(LACKS_VALUE).is_match(line)).then_some((index, option))
+    })
+}
+
+/// The system, a database and a function also reject an "argument" or a "command".
+fn is_from_command_line(attempt: &Attempt<'_>, invocation: &Invocation<'_>, text: &str) -> bool {
+    if pattern!(r"EINVAL|Errno \d|os error \d").is_match(text) {
+        return false;
+    }
+    let has_help = attempt.printed("(?i)^usage|--help").is_some();
+    let names_an_option = pattern!(r#"(?:^|[\s'"`])--?[a-z]|(?i:\barguments\b)"#).is_match(text);
+    has_help || names_an_option || invocation.args().any(|(_, arg)| has_word(text, arg))
+}
+
 /// A program that prints its help and quits wants a command or an argument that it has not got.
 fn only_help(attempt: &Attempt<'_>) -> Option<Note> {
     if !matches!(attempt.seen.failure, Some(Failure::Exited(_))) {
@@ -137,8 +161,9 @@ fn only_help(attempt: &Attempt<'_>) -> Option<Note> {
         .into_iter()
         .find(|record| record.is_usage)?;
     let start = help.lines[..help.lines.len().min(HELP_LINES)].join(" ");
-    let message =
-        format!("it prints its help and quits, so it lacks a subcommand or an argument: {start}");
+    let message = format!(
+        "it prints its help and quits, so it lacks a subcommand or an argument, or gets one that it does not know: {start}"
+    );
     let note = RULE.note(
         message,
         "add what starts it as a server; its instructions name that",
@@ -153,7 +178,8 @@ fn quoted_option<'a>(invocation: &Invocation<'a>, line: &str) -> Option<(usize, 
         .collect();
     for (index, arg) in invocation.args() {
         let option = arg.split_once('=').map_or(arg, |(option, _)| option);
-        if option.starts_with('-') && option.len() > 1 && words.contains(&option) {
+        if option.starts_with('-') && option != "--" && option.len() > 1 && words.contains(&option)
+        {
             return Some((index, option));
         }
     }

@@ -19,12 +19,19 @@ pub static RULE: Rule = Rule {
     cure: "Mend the file, or have the server write it anew.",
 };
 
-const BAD_JSON: &str =
-    "(?i)JSON|Expecting (?:value|property)|invalid character .* looking for|at line \\d+ column";
-const BAD_OTHER: &str =
-    "(?i)yaml|toml|ScannerError|ParserError|not a database|disk image is malformed";
-/// The endings of the files that `BAD_OTHER` may be about.
-const OTHER_ENDINGS: [&str; 6] = [".yaml", ".yml", ".toml", ".db", ".sqlite", ".sqlite3"];
+const BAD_JSON: &str = concat!(
+    r"(?i)JSON(?:Decode|\.parse| input| at position|Parse|Reader)|(?:pars\w+|valid|malformed)\b.{0,40}JSON\b(?: [^s]|[^ ]|$)",
+    r"|Expecting (?:value|property)|invalid character .* looking for|at line \d+ column",
+);
+/// The errors of other formats, each with the endings of its files.
+const OTHER_FORMATS: [(&str, &[&str]); 3] = [
+    ("(?i)yaml|ScannerError|ParserError", &[".yaml", ".yml"]),
+    ("(?i)toml", &[".toml"]),
+    (
+        "not a database|disk image is malformed",
+        &[".db", ".sqlite", ".sqlite3"],
+    ),
+];
 const PARSING: &str = "(?i)unterminated|pars|decod|syntax|unexpected|expect|scann|invalid|malformed|not a database|YAMLException";
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
@@ -40,8 +47,10 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
                 .find_map(|setting| bad_json(attempt, error, *setting)),
         );
     }
-    if error.matches(BAD_OTHER) {
-        notes.extend(only_file_of_its_kind(attempt, error, &settings));
+    for (sign, endings) in OTHER_FORMATS {
+        if error.matches(sign) {
+            notes.extend(only_file_of_its_kind(attempt, error, &settings, endings));
+        }
     }
     notes
 }
@@ -50,7 +59,8 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
 fn bad_json(attempt: &Attempt<'_>, error: &ServerError, setting: Setting<'_>) -> Option<Note> {
     let value = setting.value;
     let label = setting.label();
-    let (subject, text) = if value.trim_start().starts_with(['{', '[']) {
+    let (subject, text) = if value.trim_start().starts_with(['{', '[']) && !value.starts_with("[::")
+    {
         (format!("the value of {label}"), value.to_owned())
     } else if value.ends_with(".json") {
         let path = working_folder(attempt.entry.process()?).join(value);
@@ -85,18 +95,24 @@ fn only_file_of_its_kind(
     attempt: &Attempt<'_>,
     error: &ServerError,
     settings: &[Setting<'_>],
+    endings: &[&str],
 ) -> Option<Note> {
     let cwd = working_folder(attempt.entry.process()?);
     let mut files = settings.to_vec();
     files.retain(|file| {
-        OTHER_ENDINGS
-            .iter()
-            .any(|ending| file.value.ends_with(ending))
+        endings.iter().any(|ending| file.value.ends_with(ending))
             && attempt.machine.is_file(&cwd.join(file.value))
     });
     let [file] = files[..] else {
         return None;
     };
+    let is_another = |path: &str| {
+        endings.iter().any(|ending| path.ends_with(ending))
+            && !path.ends_with(file.value.trim_start_matches("./"))
+    };
+    if error.path().is_some_and(is_another) {
+        return None;
+    }
     let message = format!(
         "it cannot parse a file, and {} gives it {}: {error}",
         file.label(),

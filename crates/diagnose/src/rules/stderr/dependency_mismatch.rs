@@ -39,7 +39,8 @@ const PACKAGES_FOLDER: &str = r#"((?:[A-Z]:)?[/\\][^\s"'(]*site-packages)"#;
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let mut notes = Vec::from_iter(guess(attempt, error));
-    if error.matches(CHANGED_INTERFACE) {
+    let is_its_own_module = error.matches(r"requested module '\.");
+    if error.matches(CHANGED_INTERFACE) && !is_its_own_module {
         let message =
             format!("it does not fit the installed version of one of its dependencies: {error}");
         let hint = if error.matches("_def|_zod|_parse") {

@@ -2,6 +2,7 @@
 
 use mcptend_model::{Kind, Severity};
 
+use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, ServerError};
 
@@ -19,15 +20,10 @@ pub static RULE: Rule = Rule {
 /// Its group is the container's name.
 const NAME_TAKEN: &str = r#"container name "?/?([\w.-]+)"? is already in use"#;
 const OPTION_AS_PROGRAM: &str = r#"exec: \\?"(-[\w-]+)[^"]*": executable file not found"#;
-const NO_IMAGE: &str = concat!(
-    "pull access denied",
-    "|manifest (?:for .* )?(?:unknown|not found)",
-    "|repository does not exist",
-    "|invalid reference format",
-    "|no matching manifest",
-);
+const NO_IMAGE: &str =
+    "pull access denied|manifest (?:for .* )?(?:unknown|not found)|No such image";
 
-fn check(_: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     if let Some(name) = error.capture(NAME_TAKEN) {
         return vec![RULE.note(
             format!("a container named {name} already exists"),
@@ -45,6 +41,22 @@ fn check(_: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
             format!("the registry refuses Docker the image: {error}"),
             "run `docker login` for that registry, or `docker logout` if the image is public and your login has expired",
         )];
+    }
+    if error.matches("no matching manifest") {
+        return vec![RULE.note(
+            format!("the image is not built for this machine's processor architecture: {error}"),
+            "add --platform with one that it is built for, or build it here",
+        )];
+    }
+    if error.matches("invalid reference format") {
+        let invocation = Invocation::of(attempt.entry);
+        let span =
+            invocation.and_then(|invocation| Some(invocation.span(invocation.container()?.image)));
+        let note = RULE.note(
+            format!("the argument that Docker takes for the image is no image's name: {error}"),
+            "write the name in lower case, and check that each option before it has one value, as an item of its own",
+        );
+        return vec![note.at(span.unwrap_or(attempt.entry.place.span))];
     }
     if error.matches(NO_IMAGE) {
         return vec![RULE.note(

@@ -2,6 +2,7 @@
 
 use mcptend_model::{Kind, Severity};
 
+use crate::changes::pass_variables;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, ServerError};
 
@@ -21,20 +22,36 @@ const NOT_RUNNING: &str = concat!(
     "(?i)cannot connect to (?:the docker daemon|podman)",
     "|failed to connect to the docker api",
     "|docker daemon is not running",
-    "|error during connect",
+    "|error during connect.*docker",
 );
 
-fn check(_: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     if error.matches(DENIED) {
         return vec![RULE.note(
             format!("you are not allowed to use Docker: {error}"),
             "add yourself to the docker group, and sign in to the desktop again",
         )];
     }
-    if error.matches(NOT_RUNNING) {
-        return vec![RULE.note(format!("Docker is not running: {error}"), "start Docker")];
+    if !error.matches(NOT_RUNNING) {
+        return Vec::new();
     }
-    Vec::new()
+    let entry = attempt.entry;
+    let chosen = ["DOCKER_HOST", "DOCKER_CONTEXT"]
+        .into_iter()
+        .find(|name| entry.host().env.has(name) || entry.resolved.own_env.has(name));
+    let Some(name) = chosen else {
+        return vec![RULE.note(format!("Docker is not running: {error}"), "start Docker")];
+    };
+    if entry.process().is_some_and(|process| process.env.has(name)) {
+        let message = format!("no Docker daemon answers where {name} points: {error}");
+        return vec![RULE.note(message, format!("correct {name}, or start that daemon"))];
+    }
+    let message = format!(
+        "it looks for Docker without your shell's {name}, which {} does not pass on: {error}",
+        attempt.agent()
+    );
+    let (hint, edits) = pass_variables(entry, &[name.into()]);
+    vec![RULE.note(message, hint).trying(edits).safe()]
 }
 
 #[cfg(test)]
@@ -49,5 +66,16 @@ mod tests {
             .finds(RULE.code, "start Docker");
         failing_with("permission denied while trying to connect to the Docker daemon socket")
             .finds(RULE.code, "docker group");
+    }
+
+    #[test]
+    fn a_daemon_at_another_address_is_not_called_stopped() {
+        mcptend_testkit::scene(
+            "cursor",
+            r#"{"command": "<server>", "env": {"DOCKER_HOST": "unix://<home>/gone"}}"#,
+        )
+        .server("sys.exit('Cannot connect to the Docker daemon')")
+        .doctor()
+        .finds(RULE.code, "correct DOCKER_HOST");
     }
 }

@@ -1,5 +1,7 @@
 //! A file of the user's project that the server, or its runner, takes for its own.
 
+use std::path::Path;
+
 use mcptend_model::{Kind, Severity};
 
 use crate::changes::working_folder;
@@ -46,7 +48,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let mut notes = Vec::new();
     for (name, sign) in FILES {
         let file = cwd.join(name);
-        if error.matches(sign) && attempt.machine.is_file(&file) && !error.matches("_npx") {
+        if error.matches(sign) && is_source(attempt, error, &file) {
             let message = format!(
                 "it reads {}, in the working directory that it is started in: {error}",
                 file.display()
@@ -60,6 +62,22 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         }
     }
     notes
+}
+
+fn is_source(attempt: &Attempt<'_>, error: &ServerError, file: &Path) -> bool {
+    let Some(text) = attempt.machine.read_text(file) else {
+        return false;
+    };
+    if !file.ends_with(".env") {
+        return !error.matches("_npx");
+    }
+    // A validator names the keys that it forbids, in lower case.
+    let mut keys = text
+        .lines()
+        .filter_map(|line| line.trim_start_matches("export ").split_once('='));
+    keys.any(|(key, _)| {
+        attempt.mentions(&key.trim().to_lowercase()) || attempt.mentions(key.trim())
+    })
 }
 
 #[cfg(test)]

@@ -20,6 +20,7 @@ pub(super) mod port_in_use;
 pub(super) mod program_missing;
 pub(super) mod project_not_used;
 pub(super) mod python_module_missing;
+mod python_path;
 pub(super) mod python_sdk_too_new;
 pub(super) mod python_version_unfit;
 pub(super) mod service_unreachable;

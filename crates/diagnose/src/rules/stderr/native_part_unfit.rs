@@ -24,7 +24,7 @@ const SIGNS: [(&str, &str, &str); 5] = [
         "let its install script run (with pnpm, --allow-build or `pnpm approve-builds`), or run `npm rebuild` in its folder",
     ),
     (
-        r"Cannot find native binding|optional dependenc|Cannot find module '[^']*-(?:linux|darwin|win32)-(?:x64|arm64)",
+        r"Cannot find native binding|related to optional dependencies|optionalDependencies|Cannot find module '[^']*-(?:linux|darwin|win32)-(?:x64|arm64)",
         "the optional package with its binary for this platform is not installed",
         "delete its installation or its folder in npx's cache, and install it again with optional packages",
     ),

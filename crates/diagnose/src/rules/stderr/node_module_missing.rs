@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use mcptend_model::{Kind, Severity};
+use serde_json::Value as Json;
 
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, runs_container};
+use crate::pattern::pattern;
 use crate::rule::Check;
-use crate::{Attempt, Machine, Note, Rule, ServerError};
+use crate::{Attempt, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "node-module-missing",
@@ -20,7 +22,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// Its group is the module.
-const NO_MODULE: &str = r#"Cannot find (?:module|package) ['"]([^'"]+)"#;
+pub(super) const NO_MODULE: &str = r#"Cannot find (?:module|package) ['"]([^'"]+)"#;
 /// Each group is the file that asked for the module.
 const IMPORTER: &str = concat!(
     r"imported from (.+)$",
@@ -32,33 +34,62 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let Some(module) = error.capture(NO_MODULE) else {
         return Vec::new();
     };
-    let importer = attempt.printed(IMPORTER).map(Path::new);
-    let folder = match importer.and_then(|file| package_folder(attempt.machine, file)) {
-        Some(folder) => folder.to_string_lossy(),
-        None => "the server's folder".into(),
-    };
-    let is_own_file = Path::new(module).is_absolute() || module.starts_with('.');
+    let message = format!("Node cannot find the module {module}: {error}");
+    vec![RULE.note(message, advice(attempt, module))]
+}
+
+fn advice(attempt: &Attempt<'_>, module: &str) -> String {
+    let path = Path::new(module);
+    if path.is_absolute() && attempt.machine.is_file(Path::new(&format!("{module}.js"))) {
+        return "the file is there, and an ES module must import it with its extension, .js: tell the server's author".into();
+    }
+    if is_undeclared(attempt, module) {
+        return "the package that imports it does not declare it as a dependency: install it beside that one, or name another release".into();
+    }
     let is_fetched =
         Invocation::of(attempt.entry).is_some_and(|invocation| invocation.package().is_some());
-    let hint = if is_fetched {
-        "its release may lack that file or not declare that dependency: name another version, or tell its author".into()
-    } else if !is_own_file {
+    if is_fetched || runs_container(attempt.entry) {
+        return "its release may lack that file or not declare that dependency: name another version, or tell its author".into();
+    }
+    let importer = importing_package(attempt);
+    let folder = importer.map_or("the server's folder".into(), Path::to_string_lossy);
+    let is_file = path.is_absolute() || module.starts_with('.');
+    if module.contains("node_modules") {
+        format!(
+            "the installed version of that package lacks this file: install the one that the server asks for, in {folder}"
+        )
+    } else if !is_file {
         format!("run `npm install` in {folder}")
-    } else if importer.is_some() {
+    } else if attempt.printed(IMPORTER).is_some() {
         format!("one of its own files is gone: build or install the server again in {folder}")
     } else {
         "build the server, or correct the path".into()
-    };
-    vec![RULE.note(
-        format!("Node cannot find the module {module}: {error}"),
-        hint,
-    )]
+    }
 }
 
-/// The nearest folder above a file that has a `package.json`.
-fn package_folder<'a>(machine: &dyn Machine, file: &'a Path) -> Option<&'a Path> {
-    file.ancestors()
-        .find(|folder| folder.is_absolute() && machine.is_file(&folder.join("package.json")))
+/// The nearest folder with a `package.json` above the file that asked for a module.
+fn importing_package<'a>(attempt: &'a Attempt<'_>) -> Option<&'a Path> {
+    let mut folders = Path::new(attempt.printed(IMPORTER)?).ancestors();
+    folders.find(|folder| {
+        folder.is_absolute() && attempt.machine.is_file(&folder.join("package.json"))
+    })
+}
+
+/// Whether an installed package imports another that its manifest does not ask for, so that no install brings it.
+pub(super) fn is_undeclared(attempt: &Attempt<'_>, module: &str) -> bool {
+    let Some(package) = pattern!(r"^(?:@[\w.-]+/)?\w[\w.-]*").find(module) else {
+        return false;
+    };
+    let manifest = importing_package(attempt)
+        .filter(|folder| folder.iter().any(|name| name == "node_modules"))
+        .and_then(|folder| attempt.machine.read_text(&folder.join("package.json")))
+        .and_then(|text| serde_json::from_str::<Json>(&text).ok());
+    let lists = ["dependencies", "optionalDependencies", "peerDependencies"];
+    manifest.is_some_and(|manifest| {
+        lists
+            .iter()
+            .all(|list| manifest[list][package.as_str()].is_null())
+    })
 }
 
 #[cfg(test)]

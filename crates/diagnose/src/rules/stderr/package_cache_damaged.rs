@@ -2,6 +2,7 @@
 
 use mcptend_model::{Kind, Severity};
 
+use super::node_module_missing::{NO_MODULE, is_undeclared};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, ServerError};
 
@@ -27,7 +28,10 @@ const DAMAGE: &str = concat!(
 const CACHE_FOLDER: &str = r#"(?:file://)?((?:[A-Za-z]:)?[/\\][^\s'"]*_npx[/\\]\w+)"#;
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
-    if !error.matches(DAMAGE) {
+    let is_releases_fault = error
+        .capture(NO_MODULE)
+        .is_some_and(|module| is_undeclared(attempt, module));
+    if !error.matches(DAMAGE) || is_releases_fault {
         return Vec::new();
     }
     let Some(folder) = error
@@ -36,8 +40,15 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     else {
         return Vec::new();
     };
+    if error.matches("ENOTEMPTY|EJSONPARSE") {
+        let message = format!("npx's cache folder {folder} is half written: {error}");
+        return vec![RULE.note(
+            message,
+            format!("delete {folder}, and npx will fetch the package again"),
+        )];
+    }
     vec![RULE.note(
-        format!("npx's cache folder {folder} lacks a part or is half written: {error}"),
+        format!("a part is missing from npx's cache folder {folder}, by an interrupted install or from the published package: {error}"),
         format!("delete {folder}, and npx will fetch the package again; if it still fails, its release is at fault"),
     )]
 }
@@ -54,5 +65,14 @@ mod tests {
             "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'zod' imported from /h/.npm/_npx/ab12/node_modules/n/i.js",
         )
         .finds(RULE.code, "delete /h/.npm/_npx/ab12,");
+    }
+
+    #[test]
+    fn a_dependency_that_was_never_declared_is_no_damage() {
+        mcptend_testkit::scene("cursor", r#"{"command": "<server>"}"#)
+            .file("~/_npx/ab12/node_modules/n/package.json", r#"{"devDependencies": {"zod": "3"}}"#)
+            .server(r#"sys.exit("Error: Cannot find package 'zod' imported from <home>/_npx/ab12/node_modules/n/i.js")"#)
+            .doctor()
+            .finds("node-module-missing", "does not declare");
     }
 }

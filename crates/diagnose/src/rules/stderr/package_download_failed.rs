@@ -2,6 +2,7 @@
 
 use mcptend_model::{Kind, Severity};
 
+use crate::address::proxy_variable;
 use crate::changes::set_variable;
 use crate::invocation::Invocation;
 use crate::rule::Check;
@@ -40,6 +41,16 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         return Vec::new();
     }
     let message = format!("its package cannot be downloaded: {error}");
+    if error.matches(r"code E40[13]|\b40[13] (?:Unauthorized|Forbidden)") {
+        let hint = "the registry refuses the request: check the registry and the token that .npmrc or uv's settings name";
+        return vec![RULE.note(message, hint)];
+    }
+    if let Some(name) = proxy_variable(attempt.entry).filter(|_| !error.matches("(?i)cert")) {
+        return vec![RULE.note(
+            message,
+            format!("it goes through the proxy in {name}: check that one, and the network"),
+        )];
+    }
     if !error.matches("(?i)certificate|CERT_|_CERT") {
         let hint = "check the network, the proxy and your access to the registry, or install the package beforehand";
         return vec![RULE.note(message, hint)];

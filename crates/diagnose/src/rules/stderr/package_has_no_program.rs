@@ -1,18 +1,23 @@
 //! A package runner that cannot tell which of a package's programs to start.
 
+use std::path::PathBuf;
+
 use mcptend_config::Edit;
 use mcptend_model::{Kind, Severity};
+use mcptend_probe::Failure;
+use serde_json::Value as Json;
 
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
+use crate::pattern::pattern;
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule, ServerError};
+use crate::{Attempt, Note, Rule, ServerError, Support};
 
 pub static RULE: Rule = Rule {
     code: "package-has-no-program",
     severity: Severity::Error,
     kind: Kind::Fault,
-    check: Check::Error(check),
+    check: Check::Failure(check),
     meaning: "The package runner cannot tell which of the package's programs to start.",
     why: "The package has several, or its one program has another name than the package.",
     example: "npm error could not determine executable to run",
@@ -37,8 +42,51 @@ const ASKED_PROGRAM: &str = "named `([^`]+)`";
 /// Stands in the hint for a program that the runner does not name.
 const UNKNOWN_PROGRAM: &str = "PROGRAM, with the name from its instructions; if they name none, it is a library, or its server is in another registry: npx runs npm's, and uvx PyPI's";
 
-fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
-    Vec::from_iter(describe(attempt, error))
+fn check(attempt: &Attempt<'_>, _: &Failure) -> Vec<Note> {
+    let stated = attempt.error().and_then(|error| describe(attempt, error));
+    Vec::from_iter(stated.or_else(|| program_as_argument(attempt)))
+}
+
+/// Without `-p`, npx runs the package's main program, and hands it the name of the one that was meant.
+fn program_as_argument(attempt: &Attempt<'_>) -> Option<Note> {
+    let Attempt { entry, machine, .. } = *attempt;
+    let invocation = Invocation::of(entry).filter(|invocation| invocation.program == "npx")?;
+    let (index, package) = invocation.package()?;
+    if invocation
+        .args()
+        .any(|(_, arg)| arg == "-p" || arg.starts_with("--package"))
+    {
+        return None;
+    }
+    let program = invocation.process.args.get(index + 1)?;
+    let name = pattern!(r"^(?:@[\w.-]+/)?\w[\w.-]*")
+        .find(package)?
+        .as_str();
+    let mut folders = machine.glob(&entry.places, "~/.npm/_npx/*");
+    folders.push(invocation.process.cwd.clone());
+    let has_program = |folder: &PathBuf| {
+        let text = machine.read_text(&folder.join("node_modules").join(name).join("package.json"));
+        let manifest = text.and_then(|text| serde_json::from_str::<Json>(&text).ok());
+        manifest.is_some_and(|manifest| manifest["bin"][program].is_string())
+    };
+    if !folders.iter().any(has_program) {
+        return None;
+    }
+    let message = format!(
+        "npx runs the main program of {package}, and hands it the name of its other program, {program}, as an argument{}",
+        attempt.quote()
+    );
+    let written = invocation.written(index)?;
+    let edits = vec![
+        changes::insert_after(entry, written, &[&written.text])?,
+        rewrite(written, "-p"),
+    ];
+    let note = RULE.note(message, format!("write npx -p {package} {program}"));
+    Some(
+        note.at(written.place.span)
+            .trying(edits)
+            .supported(Support::Confirmed),
+    )
 }
 
 fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
@@ -128,5 +176,25 @@ mod tests {
         .doctor()
         .finds(RULE.code, "notes-mcp")
         .is_cured_on_review(RULE.code);
+    }
+
+    #[test]
+    fn a_program_of_the_package_is_told_from_a_subcommand() {
+        let with = |word: &str| {
+            scene(
+                "codex",
+                &format!(r#"{{"command": "<home>/npx", "args": ["notes@1.0", "{word}"]}}"#),
+            )
+            .file("~/npx", "#!/bin/sh\n[ $1 = -p ] && exec <server>\n")
+            .file(
+                "~/.npm/_npx/a1/node_modules/notes/package.json",
+                r#"{"bin": {"notes-mcp": "a.js"}}"#,
+            )
+            .doctor()
+        };
+        with("notes-mcp")
+            .finds(RULE.code, "-p notes@1.0 notes-mcp")
+            .is_cured_on_review(RULE.code);
+        with("serve").finds("probe-failed", "exit code 1");
     }
 }

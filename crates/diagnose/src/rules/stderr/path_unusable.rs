@@ -40,8 +40,11 @@ const UNUSABLE: &str = concat!(
 const NAMES_NO_PATH: &str =
     "(?i)unable to open database|CANTOPEN|EISDIR|os error|directories|readonly database";
 /// With these, opening a file fails though its path is right.
-const OTHER_REASON: &str =
-    r"(?i)no space left|quota exceeded|too many open files|\block(?:ed)?\b|input/output error";
+const OTHER_REASON: &str = concat!(
+    r"(?i)no space left|quota exceeded|too many open files|\block(?:ed)?\b|input/output error",
+    // These are denied to a socket, a login or a query.
+    r"|\bbind\b.*(?:denied|EACCES)|listen EACCES|\(publickey|denied for (?:user|table|schema|database|relation)",
+);
 const IS_ABSENT: &str = "(?i)ENOENT|no such file|FileNotFound|not exist|not found";
 const WANTS_FILE: &str = "(?i)EISDIR|is a directory|not a file|unable to open database|CANTOPEN";
 
@@ -101,7 +104,7 @@ fn suspects<'a>(attempt: &Attempt<'a>, error: &ServerError, cwd: &Path) -> Vec<P
             others.push(suspect);
         }
     }
-    if named.is_empty() && error.matches(NAMES_NO_PATH) && path_in(error).is_none() {
+    if named.is_empty() && error.matches(NAMES_NO_PATH) && error.path().is_none() {
         // Of several, only one that leads nowhere stands out.
         if others.len() > 1 {
             others.retain(|other| !attempt.machine.exists(&other.path));
@@ -114,12 +117,17 @@ fn suspects<'a>(attempt: &Attempt<'a>, error: &ServerError, cwd: &Path) -> Vec<P
 /// A container has paths of its own, so one of this machine leads nowhere in it.
 fn outside_container(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
     let text = error.to_string();
+    if error.matches(DENIED) {
+        error.path()?;
+        let message = format!("the container's user is denied access to a file or folder: {error}");
+        return Some(RULE.note(
+            message,
+            "mount it where that user may go, or name its owner with --user",
+        ));
+    }
     let setting = Setting::all(attempt.entry).into_iter().find(|setting| {
         let path = Path::new(setting.value);
-        path.is_absolute()
-            && setting.is_quoted_in(&text)
-            && attempt.machine.exists(path)
-            && !error.matches(DENIED)
+        path.is_absolute() && setting.is_quoted_in(&text) && attempt.machine.exists(path)
     })?;
     let message = format!(
         "the path in {} is on this machine, and not inside the container: {error}",
@@ -132,13 +140,6 @@ fn outside_container(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note>
     Some(
         note.at(setting.written.place.span)
             .supported(Support::Confirmed),
-    )
-}
-
-/// The last path that an error names.
-fn path_in(error: &ServerError) -> Option<&str> {
-    error.capture(
-        r#"['"`]([^'"`:]*[/\\.][^'"`:]*)['"`]|(?:^|[\s(])((?:\.{0,2}/|[A-Z]:\\)[^\s:,)]+)"#,
     )
 }
 
@@ -275,7 +276,7 @@ fn path_of_its_own(
     cwd: &Path,
     is_denied: bool,
 ) -> Option<Note> {
-    let path = path_in(error)?;
+    let path = error.path()?;
     let is_from_system = error.matches("(?i)ENOENT|no such file|FileNotFound");
     let note = if is_denied {
         let message = format!("it is denied access to a file or folder: {error}");

@@ -27,13 +27,13 @@ const LOCKED: &str = concat!(
     "(?i)database is locked",
     "|another instance",
     "|could not (?:acquire|set|obtain) (?:the )?lock",
-    "|(?:is|be) already running|already locked",
+    "|(?:server|process|daemon|instance|browser|copy|it) (?:is|may be|might be) already running|already locked",
 );
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     if error.matches(PORT_TAKEN) {
         let message = format!(
-            "a port that it opens is already in use, {}: {error}",
+            "a port or socket that it opens is already in use, {}: {error}",
             holder(attempt, error)
         );
         let hint = "give it another port, switch its listener off, or close the other program";
@@ -43,7 +43,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         let message = format!(
             "something that it needs is locked, perhaps by a copy that an agent is running: {error}"
         );
-        let hint = "close the other program, or give each copy its own data";
+        let hint = "close the other program, or give each copy its own data; if none runs, the lock is left from a crash";
         return vec![RULE.note(message, hint)];
     }
     Vec::new()

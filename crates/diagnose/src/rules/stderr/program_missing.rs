@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use mcptend_launch::Process;
 use mcptend_model::{Kind, Severity};
 
 use crate::invocation::{Invocation, find_elsewhere, runs_container};
@@ -33,11 +32,14 @@ const NOT_FOUND: &str = concat!(
     r"|Bad (git) executable",             // GitPython
 );
 
+/// What only bash, or a shell that has read the user's profile, knows.
+const SHELL_FUNCTIONS: [&str; 4] = ["source", "shopt", "declare", "nvm"];
+
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let entry = attempt.entry;
-    if entry.process().is_none() {
+    let Some(process) = entry.process() else {
         return Vec::new();
-    }
+    };
     // Python reports a program as it would a file, so only the stack trace tells them apart.
     let from_python = attempt
         .printed("in _execute_child")
@@ -45,26 +47,35 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     // Any word may stand before these, so it counts only if a program of that name lies off the PATH.
     let in_own_words = error
         .capture(r"([\w.-]+)\W? (?:is |was )?not (?:found|installed)")
-        .filter(|name| {
-            let is_on_path = |process: &Process| {
-                attempt
-                    .machine
-                    .find_program(name, &process.env, &process.cwd)
-                    .found()
-                    .is_some()
-            };
-            !entry.process().is_some_and(is_on_path)
-                && find_elsewhere(attempt.machine, entry, name).is_some()
-        });
+        .filter(|name| find_elsewhere(attempt.machine, entry, name).is_some());
     let Some(program) = error.capture(NOT_FOUND).or(from_python).or(in_own_words) else {
         return Vec::new();
     };
     let program = if program == "Git" { "git" } else { program };
-    if runs_container(entry) || program.contains('/') {
+    // The same error comes when a program's folder or interpreter is gone, or a script has changed the PATH.
+    let is_on_path = attempt
+        .machine
+        .find_program(program, &process.env, &process.cwd)
+        .found()
+        .is_some();
+    if is_on_path || runs_container(entry) || program.contains('/') {
         return Vec::new();
     }
+    if SHELL_FUNCTIONS.contains(&program) {
+        let message = format!(
+            "{program} is no program, and the shell that runs it does not have it: {error}"
+        );
+        return vec![RULE.note(
+            message,
+            "run the line with bash, or name the full path of the program that it leads to",
+        )];
+    }
     let package = Invocation::of(entry).and_then(|invocation| invocation.package());
-    if let Some((_, package)) = package.filter(|(_, package)| package.contains(program)) {
+    let is_named_after = |package: &str| {
+        let name = package.rsplit('/').next().unwrap_or(package);
+        program.len() > 4 && name.contains(program) || name.split('@').next() == Some(program)
+    };
+    if let Some((_, package)) = package.filter(|(_, package)| is_named_after(package)) {
         let message =
             format!("the runner has fetched {package}, and does not find its program: {error}");
         let hint = "this release may be published without it: name an earlier version; in the package's own source folder, start it elsewhere";

@@ -6,10 +6,11 @@ use mcptend_config::{Entry, Written};
 use mcptend_model::{Kind, Severity};
 
 use super::dependency_mismatch::installed;
+use super::python_path::{hiding_module, off_the_path};
 use crate::changes::{self, rewrite};
 use crate::invocation::Invocation;
 use crate::rule::Check;
-use crate::{Attempt, Machine, Note, Rule, ServerError, Support};
+use crate::{Attempt, Machine, Note, Rule, ServerError};
 
 pub static RULE: Rule = Rule {
     code: "python-module-missing",
@@ -27,20 +28,13 @@ pub static RULE: Rule = Rule {
 const NO_MODULE: &str = r"No module named '?([\w.-]+)";
 const NO_NAME_IN_MODULE: &str = r"cannot import name '\w+' from '([\w.]+)'";
 
-/// Each group is a module that may be another file than the one which was meant.
-const ODD_MODULE: &str = concat!(
-    r"'(\w+)' is not a package",
-    r"|module '(\w+)' has no attribute",
-    r"|cannot import name '\w+' from (?:partially initialized module )?'(\w+)'",
-);
-
 /// How many folders are searched for a virtual environment, from the script's own upwards.
 const SEARCH_DEPTH: usize = 4;
 /// How many virtual environments are tried.
 const ENVIRONMENT_LIMIT: usize = 3;
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
-    if let Some(note) = hiding_file(attempt, error) {
+    if let Some(note) = hiding_module(attempt, error) {
         return vec![note];
     }
     let absent = error.capture(NO_MODULE);
@@ -66,7 +60,22 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     if own_file.is_some_and(|file| attempt.machine.is_file(&file)) {
         return Vec::new();
     }
-    let general = if is_installed {
+    let general = if module.ends_with(".__main__") {
+        RULE.note(
+            format!("the package has no __main__, so -m cannot run it: {error}"),
+            "name the module inside it that starts the server, or run the program that it installs",
+        )
+    } else if module
+        .rsplit('.')
+        .next()
+        .is_some_and(|name| name.starts_with('_'))
+        && absent.is_some()
+    {
+        RULE.note(
+            format!("the compiled module {module} is missing, or was built for another version of Python or another system: {error}"),
+            "install its package again with the Python that starts the server; if it is part of Python, use a complete build",
+        )
+    } else if is_installed {
         let version = installed(attempt, package)
             .map_or(String::new(), |(_, version)| format!(", {version},"));
         RULE.note(
@@ -85,55 +94,11 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         )
     };
     let mut notes = other_interpreters(attempt, &invocation, command, &general.message);
+    if !is_installed {
+        notes.extend(off_the_path(attempt, &invocation, package));
+    }
     notes.push(general);
     notes
-}
-
-/// Python looks beside the script, or with `-m` in the working directory, and then on the `PYTHONPATH`, before it
-/// looks at what is installed.
-fn hiding_file(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
-    let package = error.capture(ODD_MODULE)?;
-    let invocation = Invocation::of(attempt.entry)?;
-    let script = invocation.script_path();
-    let first = script
-        .as_deref()
-        .and_then(Path::parent)
-        .unwrap_or(&invocation.process.cwd);
-    let on_path =
-        std::env::split_paths(invocation.process.env.get("PYTHONPATH").unwrap_or_default());
-    let mut files = [first.into()]
-        .into_iter()
-        .chain(on_path)
-        .map(|folder| folder.join(format!("{package}.py")));
-    let file = files.find(|file| attempt.machine.is_file(file))?;
-    // Without a sign of a namesake, it is simply a module of the server's own.
-    let text = attempt.machine.read_text(&file).unwrap_or_default();
-    let imports_its_name = text
-        .lines()
-        .any(|line| line.split([' ', '.']).nth(1) == Some(package) && line.contains("import"));
-    if !imports_its_name
-        && !error.matches("is not a package")
-        && installed(attempt, package).is_none()
-    {
-        return None;
-    }
-    let message = format!(
-        "Python loads {} in place of the package {package}: {error}",
-        file.display()
-    );
-    if file.parent() == Some(first) {
-        return Some(
-            RULE.note(message, "rename that file")
-                .supported(Support::Confirmed),
-        );
-    }
-    Some(
-        RULE.note(
-            message,
-            "rename that file, or take its folder off the PYTHONPATH",
-        )
-        .supported(Support::Confirmed),
-    )
 }
 
 /// `-m` was given the name of the package, whose module has underscores.
@@ -283,5 +248,35 @@ mod tests {
             .file("email.py", "")
             .doctor()
             .finds(RULE.code, "email.py in place");
+    }
+
+    #[test]
+    fn a_folder_of_the_project_may_hide_the_package() {
+        scene("codex", r#"{"command": "<python>", "args": ["-m", "app.main"], "env": {"PYTHONPATH": "<home>/lib"}}"#)
+            .file("~/lib/app/main.py", "")
+            .file("app/__init__.py", "")
+            .doctor()
+            .finds(RULE.code, "project/app in place of");
+    }
+
+    #[test]
+    fn its_own_package_is_not_to_be_installed() {
+        scene(
+            "cursor",
+            r#"{"command": "<python>", "args": ["<home>/app/bin/main.py"]}"#,
+        )
+        .file("~/app/bin/main.py", "import zones")
+        .file("~/app/src/zones/__init__.py", "")
+        .doctor()
+        .finds(RULE.code, "app/src, which is not on Python's path");
+    }
+
+    #[test]
+    fn an_environment_that_did_not_help_is_not_advised() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("import helper")
+            .shell("<python> -m venv --without-pip ~/notes/.venv")
+            .doctor()
+            .finds(RULE.code, "provides helper");
     }
 }

@@ -4,6 +4,7 @@ use mcptend_model::{Kind, Severity};
 
 use super::dependency_mismatch::installed;
 use crate::invocation::Invocation;
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, ServerError, changes};
 
@@ -34,6 +35,9 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     };
     // A very early version 1 lacks the same parts.
     if installed(attempt, "mcp").is_some_and(|(_, version)| version.starts_with(['0', '1']))
+        || invocation
+            .args()
+            .any(|(_, arg)| pattern!(r"^mcp(?:\[\w+\])?(?:<|[=~]=[01])").is_match(arg))
         || error.matches("is not a package")
     {
         return Vec::new();

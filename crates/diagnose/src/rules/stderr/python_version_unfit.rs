@@ -61,10 +61,12 @@ const REMOVED: [(&str, u32); 2] = [
 ];
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
-    let Some(minor) = fitting_minor(error).or_else(|| newer_syntax(attempt, error)) else {
+    let used: Option<u32> = attempt.printed(IN_USE).and_then(|used| used.parse().ok());
+    let fitting = fitting_minor(error, used).or_else(|| newer_syntax(attempt, error));
+    let Some(minor) = fitting.filter(|minor| Some(*minor) != used) else {
         return Vec::new();
     };
-    let python = match attempt.printed(IN_USE) {
+    let python = match used {
         Some(used) => format!("Python 3.{used}"),
         None => "this version of Python".into(),
     };
@@ -89,16 +91,20 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     vec![note.supported(Support::Confirmed)]
 }
 
-fn fitting_minor(error: &ServerError) -> Option<u32> {
+fn fitting_minor(error: &ServerError, used: Option<u32>) -> Option<u32> {
     // A resolver wraps its long sentences.
     let text = error.lines.join(" ");
     if let Some(found) = pattern!(FITTING).captures(&text) {
         return found.iter().skip(1).flatten().next()?.as_str().parse().ok();
     }
-    let (_, minor) = ADDED
+    // On a version that has the feature, the same words have another cause.
+    let added = ADDED
         .iter()
-        .chain(&REMOVED)
-        .find(|(sign, _)| error.matches(sign))?;
+        .filter(|(_, since)| used.is_none_or(|used| used < *since));
+    let removed = REMOVED
+        .iter()
+        .filter(|(_, until)| used.is_none_or(|used| used > *until));
+    let (_, minor) = added.chain(removed).find(|(sign, _)| error.matches(sign))?;
     Some(*minor)
 }
 

@@ -2,9 +2,9 @@
 
 use mcptend_model::{Kind, Severity};
 
-use crate::address::{listening_on, twin_port};
+use crate::address::{listening_on, proxy_variable, twin_port};
 use crate::invocation::runs_container;
-use crate::pattern::last_match;
+use crate::pattern::{last_match, pattern};
 use crate::rule::Check;
 use crate::setting::Setting;
 use crate::{Attempt, Note, Rule, ServerError};
@@ -40,6 +40,9 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     if attempt.entry.process().is_none() {
         return Vec::new();
     }
+    if let Some(note) = proxy_in_the_way(attempt, error) {
+        return vec![note];
+    }
     let address = address_setting(attempt, error);
     let whose = address.map_or(String::new(), |setting| {
         format!(", at the address in {}", setting.label())
@@ -52,7 +55,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     } else if error.matches(UNKNOWN_HOST) {
         RULE.note(
             format!("it cannot resolve the host name of a service that it needs{whose}: {error}"),
-            "check the name's spelling, and your network or VPN",
+            host_advice(attempt),
         )
     } else if error.matches(UNREACHABLE) {
         let message = format!("it cannot reach a service that it needs{whose}: {error}");
@@ -63,6 +66,58 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     match address {
         Some(setting) => vec![note.at(setting.written.place.span)],
         None => vec![note],
+    }
+}
+
+/// The address that fails is that of a proxy, or a proxy is asked for a service on this machine.
+fn proxy_in_the_way(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    let name = proxy_variable(attempt.entry)?;
+    let env = &attempt.entry.process()?.env;
+    let proxy = env
+        .get(name)?
+        .trim_end_matches('/')
+        .rsplit(['/', '@'])
+        .next()?;
+    let names_proxy = error.to_string().contains(proxy) || error.matches("ProxyError|proxyconnect");
+    if names_proxy
+        && !error.matches(UNTRUSTED)
+        && (error.matches(UNREACHABLE) || error.matches(UNKNOWN_HOST))
+    {
+        let message = format!("it cannot reach the proxy in {name}: {error}");
+        return Some(RULE.note(
+            message,
+            format!("start that proxy, or correct or unset {name}"),
+        ));
+    }
+    let is_exempt = env.has("NO_PROXY") || env.has("no_proxy");
+    if is_exempt || !error.matches(r"\b50[234]\b") || !error.matches(LOCAL_PORT) {
+        return None;
+    }
+    let message =
+        format!("its request to this machine fails, and {name} sends it to a proxy: {error}");
+    Some(RULE.note(message, "set NO_PROXY to localhost,127.0.0.1 in the entry"))
+}
+
+fn host_advice(attempt: &Attempt<'_>) -> String {
+    let holds_more = |setting: &Setting<'_>| {
+        let is_host = setting
+            .name
+            .is_some_and(|name| pattern!("(?i)host(?:name)?$").is_match(name));
+        is_host && setting.value.contains([':', '/'])
+    };
+    let text = attempt.quote();
+    if text.contains("host.docker.internal") && runs_container(attempt.entry) {
+        return "on Linux, add --add-host=host.docker.internal:host-gateway".into();
+    }
+    if text.contains("host.docker.internal") {
+        return "that name exists only inside a container: write localhost".into();
+    }
+    match Setting::all(attempt.entry).into_iter().find(holds_more) {
+        Some(setting) => format!(
+            "{} holds a scheme or a port: if it takes a bare host name, leave those out; else check the name and your network",
+            setting.label()
+        ),
+        None => "check the name's spelling, and your network or VPN".into(),
     }
 }
 
@@ -134,6 +189,9 @@ fn advice(attempt: &Attempt<'_>, error: &ServerError, address: Option<Setting<'_
         Some(twin) => format!(
             "nothing listens on port {port}, and something does on {twin}: correct the port, or start the service"
         ),
+        None if address.is_none() => format!(
+            "nothing listens on port {port}, which may be its default: start that service, or give the entry its address"
+        ),
         None => {
             format!("nothing listens on port {port}: start that service, or correct its address")
         }
@@ -180,5 +238,16 @@ mod tests {
         .doctor()
         .finds(RULE.code, "the address in NOTES_DB")
         .finds(RULE.code, "something listens at 127.0.0.1:");
+    }
+
+    #[test]
+    fn a_proxy_that_is_down_is_not_taken_for_the_service() {
+        scene(
+            "claude-code",
+            r#"{"command": "<server>", "env": {"HTTPS_PROXY": "http://127.0.0.1:<free-port>"}}"#,
+        )
+        .server("sys.exit('Error: connect ECONNREFUSED ' + os.environ['HTTPS_PROXY'][7:])")
+        .doctor()
+        .finds(RULE.code, "the proxy in HTTPS_PROXY");
     }
 }

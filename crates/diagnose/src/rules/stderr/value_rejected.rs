@@ -32,12 +32,24 @@ const REFUSED_LOGIN: &str = r"(?i)(?:login|authentication) failed|access denied 
 const WANTS_NUMBER: &str =
     r"(?i)for int\(\)|to float|\binteger\b|\bnumber\b|Atoi|ParseInt|NumberFormat|invalid digit";
 
+/// An error names the folder that it works in or the address that it calls, whatever has gone wrong there.
+const REJECTS: &str = concat!(
+    r"(?i)invalid|\bbad\b|wrong|illegal|malformed|unknown|unsupported|unrecogni[sz]ed|unexpected|expect|\bvalid",
+    r"|\b(?:must|should|only|too|empty|required?s?|missing|deprecated|removed|exclusive|both|together)\b|no longer",
+    r"|ValueError|RangeError|NumberFormat|pars|decod|convert|\bcast\b|out of range|reject|expired",
+    r"|\bno (?:such|\w+ \w* ?(?:found|named))|(?:not|n't) (?:be )?(?:a |an |found|exist|allowed|supported|available|set|match|in )",
+);
+
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     // A refused login quotes the user or the address, which need not be the one at fault.
     if error.matches(REFUSED_LOGIN) {
         return Vec::new();
     }
-    let blamed = Setting::blamed(attempt.entry, error).or_else(|| read_in_traceback(attempt));
+    if !error.matches(REJECTS) && !error.matches("(?i)socks") {
+        return Vec::new();
+    }
+    let blamed =
+        Setting::blamed(attempt.entry, error).or_else(|| read_in_traceback(attempt, error));
     if error.matches(BAD_ADDRESS) {
         // Such an error often leaves the address out, since it may hold a password.
         let suspects = blamed.into_iter().chain(Setting::all(attempt.entry));
@@ -65,7 +77,9 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
 }
 
 /// The variable that the failing line of a Python traceback reads.
-fn read_in_traceback<'a>(attempt: &Attempt<'a>) -> Option<Setting<'a>> {
+fn read_in_traceback<'a>(attempt: &Attempt<'a>, error: &ServerError) -> Option<Setting<'a>> {
+    // Any other error may come from deep inside the call that the variable is handed to.
+    error.capture("ValueError|DecodeError|binascii")?;
     let settings = Setting::all(attempt.entry);
     let lines: Vec<&str> = attempt.output().lines().collect();
     let mut frames = lines

@@ -4,7 +4,7 @@ use mcptend_config::Entry;
 use mcptend_launch::Process;
 use mcptend_model::{Kind, Severity, name_key};
 use mcptend_probe::Failure;
-use mcptend_redact::{could_be_secret, looks_secret};
+use mcptend_redact::{could_be_secret, is_secret_name, looks_secret};
 
 use crate::rule::Check;
 use crate::{Attempt, Change, Note, Rule, Search, Weight, changes};
@@ -36,9 +36,6 @@ const SELDOM_NEEDED: [&str; 12] = [
     "XDG_SESSION",
     "npm_",
 ];
-
-const MENTIONS_CREDENTIAL: &str =
-    "(?i)credential|auth|token|key|secret|password|log ?in|sign.?in|401|403";
 
 /// How many suspected secrets a message names.
 const SUSPECT_LIMIT: usize = 6;
@@ -125,9 +122,19 @@ fn conclude(attempt: &Attempt<'_>, names: &[String]) -> Note {
 
 /// Secrets are never searched, so the likeliest are only named.
 fn suspect(attempt: &Attempt<'_>, secrets: Vec<String>) -> Option<Note> {
-    let is_plausible = attempt.error().is_none() || attempt.said(MENTIONS_CREDENTIAL).is_some();
-    let mut suspects = likeliest_secrets(attempt.entry, secrets);
-    if !is_plausible || suspects.is_empty() {
+    let entry = attempt.entry;
+    if attempt
+        .error()
+        .is_some_and(|error| !error.is_about_credential())
+    {
+        return None;
+    }
+    let mut suspects = likeliest_secrets(entry, secrets);
+    // A server that has been given a credential, and still complains, more likely minds that one.
+    if entry.resolved.own_env.names().any(is_secret_name) {
+        suspects.retain(|name| is_related(entry, name));
+    }
+    if suspects.is_empty() {
         return None;
     }
     suspects.truncate(SUSPECT_LIMIT);

@@ -57,6 +57,8 @@ fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
     let process = entry.process()?;
     if !error.matches(ASKS_FOR_SOMETHING)
         || error.matches("--allow-|(?i:not (?:allowed|permitted))")
+        || error
+            .matches("NameError|ReferenceError|AttributeError|cannot import name|undefined symbol")
     {
         return None;
     }
@@ -97,7 +99,11 @@ fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
             return Some(note.trying(rename).safe().supported(Support::Confirmed));
         }
     }
-    let note = RULE.note(message, where_to_set(entry, first));
+    if is_mere_suggestion(error, first) {
+        return None;
+    }
+    let hint = set_elsewhere(attempt, process, first).unwrap_or_else(|| where_to_set(entry, first));
+    let note = RULE.note(message, hint);
     // An error that starts with one of the entry's settings may name others only as alternatives.
     let starts_with_a_set_one = named > names.len() && first_named != first;
     let quotes_a_value = Setting::blamed(entry, error)
@@ -106,6 +112,53 @@ fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
         return Some(note.supported(Support::Loose));
     }
     Some(note)
+}
+
+/// An error about something else may end in a tip, such as a variable that turns on a log or a check off.
+fn is_mere_suggestion(error: &ServerError, name: &str) -> bool {
+    let is_switch =
+        pattern!("DEBUG|VERBOSE|TRACE|LOG_LEVEL|SKIP|IGNORE|DISABLE|NO_").is_match(name);
+    let is_code = error.lines.iter().any(|line| {
+        line.contains(&format!("{name}: ")) && pattern!(r"(?:\d|code:?) [A-Z_]+: ").is_match(line)
+    });
+    is_code || (is_switch && !error.matches("KeyError|(?i:required|must be set)"))
+}
+
+/// A file that sets it for the user's terminal, and that nothing reads when the agent starts the server.
+fn set_elsewhere(attempt: &Attempt<'_>, process: &Process, name: &str) -> Option<String> {
+    let entry = attempt.entry;
+    if runs_container(entry) || entry.file.text.contains(name) {
+        return None;
+    }
+    let script = Invocation::of(entry)?
+        .script_path()
+        .unwrap_or_else(|| process.cwd.join(&process.command));
+    let near_script = script
+        .ancestors()
+        .skip(1)
+        .take(3)
+        .chain([&*entry.places.project]);
+    let start_up_files = [".bashrc", ".zshrc"].map(|file| entry.host().home.join(file));
+    let sets_it = |line: &str| {
+        line.trim_start_matches("export ")
+            .strip_prefix(name)
+            .is_some_and(|rest| rest.starts_with('='))
+    };
+    let file = near_script
+        .map(|folder| folder.join(".env"))
+        .chain(start_up_files)
+        .find(|file| {
+            attempt
+                .machine
+                .read_text(file)
+                .is_some_and(|text| text.lines().any(sets_it))
+        })?;
+    Some(format!(
+        "{} sets it, but that file is not read when {} starts it in {}: give {name} in the entry",
+        file.display(),
+        attempt.agent(),
+        working_folder(process).display()
+    ))
 }
 
 /// Servers pass over a file of variables that is not there, and then miss what it holds.
@@ -298,5 +351,15 @@ mod tests {
     fn a_notice_about_a_variable_is_no_cause() {
         failing_with("INFO NOTES_LOG not set\nValueError: bad zone")
             .finds("probe-failed", "bad zone");
+    }
+
+    #[test]
+    fn a_file_that_sets_it_for_the_terminal_is_named() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .file("~/.zshrc", "export NOTES_URL=made-up-1234")
+            .server("os.environ['NOTES_URL']")
+            .doctor()
+            .finds(RULE.code, ".zshrc sets it")
+            .hides("made-up-1234");
     }
 }

@@ -20,7 +20,9 @@ pub static RULE: Rule = Rule {
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let Some(codec) = error
         .capture(r"Unicode\w+Error: '([\w-]+)' codec")
-        .filter(|codec| !codec.starts_with("utf"))
+        // Host names and HTTP headers have their own encodings, whatever the locale.
+        .filter(|codec| !codec.starts_with("utf") && !["idna", "latin-1"].contains(codec))
+        .filter(|_| attempt.printed("normalize_header|putheader").is_none())
     else {
         return Vec::new();
     };

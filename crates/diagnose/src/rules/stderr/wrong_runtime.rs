@@ -7,7 +7,7 @@ use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 use serde_json::Value as Json;
 
-use crate::invocation::usual_folders;
+use crate::invocation::{runs_container, usual_folders};
 use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, Support, Weight, changes};
@@ -24,18 +24,37 @@ pub static RULE: Rule = Rule {
     cure: "Put the folder of the right runtime first on the entry's `PATH`.",
 };
 
+/// What an old Node lacks, with the first major version that has it throughout.
+const ADDED_TO_NODE: [(&str, u32); 6] = [
+    (
+        r"SyntaxError: Unexpected token '?(?:\?\??=?|&&=|\|\|=|\.)'?$",
+        15,
+    ),
+    (
+        r"\.(?:replaceAll|hasOwn|at) is not a function|AbortController is not defined|Cannot find module 'node:",
+        17,
+    ),
+    (
+        r"(?:TransformStream|ReadableStream|fetch|structuredClone) is not defined|\.findLast is not a function",
+        18,
+    ),
+    (
+        r"(?:crypto|File) is not defined|\.toSorted is not a function",
+        20,
+    ),
+    (
+        r"\.(?:withResolvers|groupBy) is not a function|Unexpected token '?with'?$",
+        22,
+    ),
+    (r"\.markAsUncloneable is not a function|ERR_REQUIRE_ESM", 23),
+];
 const UNFIT_RUNTIME: &str = concat!(
-    // A global or a syntax that an old Node lacks.
-    "(?:TransformStream|ReadableStream|fetch|crypto|File|structuredClone|AbortController) is not defined",
-    r"|SyntaxError: Unexpected token '?(?:\?\??=?|&&=|\|\|=|\.|with)'?$",
-    r"|\.(?:withResolvers|markAsUncloneable|toSorted|findLast|replaceAll|groupBy|hasOwn|at) is not a function",
-    "|No such built-in module|Cannot find module 'node:|requested module 'node:",
-    // A package that was made for another version.
-    "|EBADENGINE|NODE_MODULE_VERSION|ERR_REQUIRE_ESM",
-    r"|(?i:requires (?:node|python)|node(?:\.js)? v?[\d.]+\+? (?:or \w+ )?is required|unsupported node)",
-    // The same in Java and .NET.
-    r"|UnsupportedClassVersion|install or update \.NET",
+    "No such built-in module|requested module 'node:|EBADENGINE|NODE_MODULE_VERSION",
+    r"|(?i:requires (?:node(?:\.js)?|python) ?(?:version )?[>v\d]|node(?:\.js)? v?[\d.]+\+? (?:or \w+ )?is required|unsupported node)",
 );
+/// Its group is the format of a class, which is this much higher than the version of Java that writes it.
+const CLASS_VERSION: &str = r"class file version (\d+)\.0\)";
+const CLASS_VERSION_OFFSET: u32 = 44;
 /// Its group is the version that uv looked for.
 const NO_INTERPRETER: &str = r"No interpreter found for (?:Python )?(\S+)";
 /// Only npx 6 prints these.
@@ -55,7 +74,44 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     if !matches!(failure, Failure::Exited(_)) {
         return Vec::new();
     }
-    Vec::from_iter(describe(attempt))
+    Vec::from_iter(java_or_dotnet(attempt).or_else(|| describe(attempt)))
+}
+
+fn java_or_dotnet(attempt: &Attempt<'_>) -> Option<Note> {
+    let (runtime, home) = if attempt.said("UnsupportedClassVersion").is_some() {
+        let class_version = attempt
+            .said(CLASS_VERSION)
+            .and_then(|number| number.parse::<u32>().ok());
+        let version = class_version.and_then(|number| number.checked_sub(CLASS_VERSION_OFFSET));
+        (
+            version.map_or("a newer Java".into(), |version| format!("Java {version}")),
+            "JAVA_HOME",
+        )
+    } else {
+        attempt.said(r"install or update \.NET")?;
+        ("another version of .NET".to_owned(), "DOTNET_ROOT")
+    };
+    let hint = if runs_container(attempt.entry) {
+        "the image brings its own runtime: use another release of it, or tell its author".into()
+    } else if attempt.entry.process()?.env.has(home) {
+        format!("point {home} at that version, and put it first on the entry's PATH")
+    } else {
+        "install that version, and put it first on the entry's PATH".into()
+    };
+    let message = format!(
+        "it needs {runtime}, and its runtime is too old or another{}",
+        attempt.quote()
+    );
+    Some(RULE.note(message, hint))
+}
+
+/// On a Node that has the feature, the same words come from a bug.
+fn lacking_feature<'a>(attempt: &'a Attempt<'_>) -> Option<&'a str> {
+    let used = attempt.printed(NODE_IN_USE).and_then(version_numbers);
+    let mut newer = ADDED_TO_NODE
+        .iter()
+        .filter(|(_, since)| used.is_none_or(|(major, _)| major < *since));
+    newer.find_map(|(sign, _)| attempt.said(sign))
 }
 
 fn describe(attempt: &Attempt<'_>) -> Option<Note> {
@@ -83,7 +139,10 @@ fn describe(attempt: &Attempt<'_>) -> Option<Note> {
     }
 
     let unmet_range = unmet_engine(attempt);
-    let sign = attempt.said(UNFIT_RUNTIME).or(unmet_range.as_deref());
+    let sign = attempt
+        .said(UNFIT_RUNTIME)
+        .or(lacking_feature(attempt))
+        .or(unmet_range.as_deref());
     let range = unmet_range.as_deref().or(attempt.printed(NODE_WANTED));
     let wanted = range.map_or(String::new(), |range| format!("; it asks for Node {range}"));
     let header = attempt.machine.header(&program);
