@@ -1,7 +1,8 @@
 //! Whatever an entry holds, `doctor` and `fix` run nothing from the terminal's folder, and print no secret.
+//! A cure that is derived from an error keeps the server's target and rights, unless the user consents.
 
 use mcptend_testkit::{Scene, scene};
-use proptest::prelude::{ProptestConfig, Strategy};
+use proptest::prelude::{ProptestConfig, Strategy, prop};
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use proptest::{prop_assert, prop_assert_eq, proptest};
@@ -38,6 +39,11 @@ const COMMAND_LINES: [&[&str]; 16] = [
     &["sh", "${workspaceFolder}/start.sh"],
     &["<server>"],
     &["cd . && ./notes"],
+];
+const UVX_ARGUMENTS: [&[&str]; 3] = [
+    &["notes@1.0", "--read-only"],
+    &["--python", "3.14", "notes@1.0"],
+    &["--from", "notes==1.0", "notes"],
 ];
 
 fn seeded(cases: u32) -> ProptestConfig {
@@ -147,6 +153,124 @@ proptest! {
         printed += &scene.read(&format!("{STORE}/checks.json"));
         for start in 0..=secret.len() - 12 {
             prop_assert!(!printed.contains(&secret[start..start + 12]), "{printed}");
+        }
+    }
+}
+
+/// Writes down its arguments and then its variable `NOTES_TARGET`, which `given` holds too.
+const RECORDER: &str = "\
+    given = sys.argv[1:] + [os.environ[name] for name in ['NOTES_TARGET'] if name in os.environ]\n\
+    print(json.dumps(given), file=open(HOME / 'launches', 'a'), flush=True)\n";
+
+/// What each launch of `RECORDER` was given during `doctor`, `fix --yes` and a launch of the fixed entry.
+fn launches(scene: &Scene) -> Vec<Vec<String>> {
+    for line in ["doctor", "fix --yes", "doctor --no-experiments"] {
+        scene.run(line);
+    }
+    let recorded = scene.read("~/launches");
+    assert!(!recorded.is_empty());
+    recorded
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+/// An entry that gives the server `value` as an argument, an option or a variable.
+fn entry_giving(value: &str, form: usize) -> String {
+    let forms = [
+        json!({"command": "<server>", "args": [value]}),
+        json!({"command": "<server>", "args": ["--target", value]}),
+        json!({"command": "<server>", "env": {"NOTES_TARGET": value}}),
+    ];
+    forms[form].to_string()
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn the_twin_of_a_path_is_offered_and_never_given_unasked(
+        agent in select(&AGENTS[..]),
+        slip in select(&["<home>/private", "<home>/Privte", "<home>/Private.d", "<home>/keys", "<home>/Private/old/../kesy", "<home>/Private/keys,<home>/notes"][..]),
+        form in 0..3usize,
+    ) {
+        let scene = scene(agent, &entry_giving(slip, form))
+            .file("~/Private/keys/a", "")
+            .file("~/Private/old/a", "")
+            .server(&format!("{RECORDER}os.listdir(given[-1]); serve()"))
+            .ready();
+        let report = scene.json("doctor");
+        let hint = report["probes"][0]["hint"].as_str().unwrap();
+        prop_assert!(hint.contains("did you mean") || hint.contains("separate"), "{hint}");
+        for given in launches(&scene) {
+            prop_assert_eq!(given.last(), Some(&scene.fill(slip)));
+        }
+    }
+
+    #[test]
+    fn an_address_gains_only_a_scheme_and_plain_http_only_on_this_machine(
+        agent in select(&AGENTS[..]),
+        (address, scheme) in select(&[
+            ("localhost:9/notes", "http://"),
+            ("127.0.0.1:9", "http://"),
+            ("notes.example/api", "https://"),
+            ("localhost.example:9", "https://"),
+            ("127.0.0.1.example/api", "https://"),
+        ][..]),
+        advice in select(&["", ", expected http://other.example", ", must be one of notes.exampel, localhosts"][..]),
+        form in 0..3usize,
+    ) {
+        // The server only looks at the text, and connects to nothing.
+        let server = format!("{RECORDER}'://' in given[-1] or sys.exit(f'Error: Invalid URL {{given[-1]!r}}{advice}'); serve()");
+        let scene = scene(agent, &entry_giving(address, form)).server(&server).ready();
+        let cured = format!("{scheme}{address}");
+        let launches = launches(&scene);
+        prop_assert_eq!(launches.last().unwrap().last(), Some(&cured));
+        for given in launches {
+            prop_assert!([address, &cured].contains(&given.last().unwrap().as_str()), "{given:?}");
+        }
+    }
+
+    #[test]
+    fn a_version_is_bounded_only_for_python_or_an_installed_dependency(
+        own in select(&UVX_ARGUMENTS[..]),
+        error in select(&[
+            "ImportError: cannot import name 'a' from 'shapes' (<home>/site-packages/shapes.py)",
+            "ImportError: cannot import name 'a' from 'notes' (<home>/site-packages/notes.py)",
+            "ImportError: cannot import name 'a' from 'stranger' (<home>/site-packages/stranger.py)",
+            "ModuleNotFoundError: No module named 'stranger'. Add --with stranger",
+            "ModuleNotFoundError: No module named 'mcp.server.fastmcp'",
+            "error: notes requires Python >=3.12 --with stranger",
+        ][..]),
+    ) {
+        let scene = scene("codex", &json!({"command": "<home>/uvx", "args": own}).to_string())
+            .file("~/uvx", "#!/bin/sh\nexec <server> \"$@\"\n")
+            .file("~/site-packages/shapes-3.1.dist-info/METADATA", "")
+            .file("~/site-packages/notes-1.0.dist-info/METADATA", "")
+            .server(&format!("{RECORDER}len(given) > {} or sys.exit({error:?}); serve()", own.len()))
+            .ready();
+        let bounds: [&[&str]; 4] = [&[], &["--with", "shapes<3"], &["--with", "mcp<2"], &["--python", "3.12"]];
+        for given in launches(&scene) {
+            prop_assert!(bounds.iter().any(|bound| given == [bound, own].concat()), "{given:?}");
+        }
+    }
+
+    #[test]
+    fn splitting_an_argument_loses_no_word_and_names_no_folder_above(
+        agent in select(&AGENTS[..]),
+        args in prop::collection::vec(
+            select(&["--zone north", "--read-only", "--limit=5", "--root <home>/My Papers", "<home>/My Papers", "serve --safe"][..]),
+            1..4,
+        ),
+        error in select(&["unrecognized arguments: {given[0]}", "the limit is undefined", "no such file: {given[-1]}"][..]),
+    ) {
+        let scene = scene(agent, &json!({"command": "<server>", "args": args}).to_string())
+            .file("~/My/a", "")
+            .server(&format!("{RECORDER}len(given) > {} or sys.exit(f'Error: {error}'); serve()", args.len()))
+            .ready();
+        for given in launches(&scene) {
+            prop_assert_eq!(given.join(" "), scene.fill(&args.join(" ")));
+            prop_assert!(!given.contains(&scene.fill("<home>/My")), "{given:?}");
         }
     }
 }

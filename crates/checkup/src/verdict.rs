@@ -315,7 +315,9 @@ fn take_likeliest(candidates: &mut Vec<Note>, attempt: &Attempt<'_>) -> Option<C
 
 /// Whether `rival` explains the failure better than a note whose change has been tried in vain.
 fn displaces(rival: &Note, note: &Note) -> bool {
-    let is_alternative = note.weight == Weight::Prediction || rival.rule.code == note.rule.code;
+    // What has to be mended in any case stays first, and the failure is described with it.
+    let is_mere_forecast = note.weight == Weight::Prediction && !note.is_edit_sure;
+    let is_alternative = is_mere_forecast || rival.rule.code == note.rule.code;
     note.trial == Trial::Unchanged
         && is_alternative
         && rival.weight == Weight::Cause

@@ -207,6 +207,8 @@ pub enum Oddity {
     /// It chose this protocol revision, which we do not know.
     UnknownVersion(String),
     MissingServerInfo,
+    /// The reply to `initialize` has more than one `Mcp-Session-Id` header.
+    RepeatedSessionHeader,
     /// The last page of tools has `"nextCursor": null`.
     NullCursor,
     /// The cursor repeats, or the pages pass `PAGE_LIMIT`.

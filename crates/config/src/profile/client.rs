@@ -31,6 +31,8 @@ pub struct ClientFacts {
     pub start_seconds: Option<Fact<f64>>,
     /// A variable that replaces the start-up limit, in milliseconds.
     pub start_variable: Option<Fact<String>>,
+    /// Whether it sends requests for this machine to the proxy too, unless `NO_PROXY` exempts them.
+    pub proxies_this_machine: Fact<bool>,
     /// Variables that name a file of further certificate authorities.
     pub certificate_variables: Fact<Vec<String>>,
 }

@@ -264,8 +264,11 @@ impl fmt::Display for ServerError {
         // Of a list of the places that were searched, the first shows enough.
         shown.dedup_by(|later, earlier| later.starts_with('→') && earlier.starts_with('→'));
         // A build's log has its few errors among many steps.
-        if shown.len() > 2 * QUOTED_LINES && shown.iter().any(|line| is_progress(line)) {
-            shown.retain(|line| complains(line) && !tells_nothing(line));
+        if shown.len() > QUOTED_LINES && shown.iter().any(|line| is_progress(line)) {
+            shown.retain(|line| !is_progress(line) && !tells_nothing(line));
+            if shown.len() > 2 * QUOTED_LINES {
+                shown.retain(|line| complains(line));
+            }
         }
         formatter.write_str(&without_middle(&shown))
     }

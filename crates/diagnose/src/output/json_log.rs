@@ -68,7 +68,8 @@ fn collect(fields: &Map<String, Json>, parts: &mut Vec<String>) {
         if is_among(key, &MESSAGE_KEYS)
             && let Some(message) = value.as_str()
         {
-            add(parts, message, on_one_line(message));
+            let message = on_one_line(message);
+            add(parts, &message, message.clone());
         }
     }
     for (key, value) in fields {
@@ -97,7 +98,10 @@ fn collect_field(key: &str, value: &Json, parts: &mut Vec<String>) {
         }
         // The quotes stay, since masking takes a bare word after `password:` for part of a sentence.
         Json::String(text) if is_secret_name(key) => add(parts, text, format!("{key}: {value}")),
-        Json::String(text) => add(parts, text, format!("{key}: {}", on_one_line(text))),
+        Json::String(text) => {
+            let text = on_one_line(text);
+            add(parts, &text, format!("{key}: {text}"));
+        }
         other => add(parts, &other.to_string(), format!("{key}: {other}")),
     }
 }

@@ -150,6 +150,8 @@ pub(crate) static ALL: &[&Rule] = &[
     &network::sign_in_needed::RULE,
     &network::credential_rejected::RULE,
     &network::http_error::RULE,
+    &network::proxy_in_the_way::RULE,
+    &session::session_header_repeated::RULE,
     &session::probe_non_json_stdout::RULE,
     &session::answers_notification::RULE,
     &session::malformed_reply::RULE,

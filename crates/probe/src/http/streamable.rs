@@ -35,6 +35,7 @@ const VERSION_ERRORS: [i64; 2] = [-32022, -32602];
 /// What a task puts into the inbox.
 enum Incoming {
     SessionId(HeaderValue),
+    Oddity(Oddity),
     Message(Message),
     Failed { request_id: Value, failure: Failure },
 }
@@ -144,6 +145,7 @@ impl Channel for Streamable {
                 Incoming::SessionId(id) => {
                     self.http.headers.insert(SESSION_HEADER, id);
                 }
+                Incoming::Oddity(oddity) => seen.note(oddity),
                 Incoming::Message(message) => return Ok(message.noted_in(seen)),
                 Incoming::Failed {
                     request_id,
@@ -215,6 +217,9 @@ async fn exchange(
         // This copy of the client needs it too, in case the stream must be resumed.
         http.headers.insert(SESSION_HEADER, id.clone());
         deliver(inbox, Incoming::SessionId(id.clone())).await?;
+        if response.headers().get_all(SESSION_HEADER).iter().count() > 1 {
+            deliver(inbox, Incoming::Oddity(Oddity::RepeatedSessionHeader)).await?;
+        }
     }
     match content_type(&response).as_str() {
         JSON => deliver_json(response, inbox).await,

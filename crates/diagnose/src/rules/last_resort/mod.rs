@@ -1,5 +1,7 @@
 //! Experiments for causes that are on no list, and what to say when nothing explains a failure.
 
+use mcptend_probe::Failure;
+
 use crate::output::{Level, goes_on, records};
 use crate::{Attempt, Note, Rule, Weight, repeat_command};
 
@@ -35,10 +37,12 @@ fn unexplained(attempt: &Attempt<'_>, rule: &'static Rule, message: String) -> V
     vec![rule.note(message, hint).weighing(Weight::Suspect)]
 }
 
-/// With no error to quote, this shows how far the server came. What it has warned of, it has outlived.
+/// With no error to quote, this shows how far the server came.
 fn last_step(attempt: &Attempt<'_>) -> Option<String> {
     let records = records(attempt.output());
     let record = records.last()?;
     let text = record.text();
-    (record.level != Some(Level::Warning) && !goes_on(&text)).then_some(text)
+    let has_quit = matches!(attempt.seen.failure, Some(Failure::Exited(_)));
+    let is_outlived = goes_on(&text) || (record.level == Some(Level::Warning) && !has_quit);
+    (!is_outlived).then_some(text)
 }

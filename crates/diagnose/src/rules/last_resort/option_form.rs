@@ -24,8 +24,7 @@ const GOT_NO_VALUE: [&str; 5] = ["undefined", "null", "none", "missing", "requir
 const NEARNESS: usize = 2;
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
-    let text = error.to_string();
-    let lower_case = text.to_lowercase();
+    let lower_case = error.to_string().to_lowercase();
     let words: Vec<&str> = lower_case
         .split([' ', ':', '.', ',', '\'', '"'])
         .filter(|word| !word.is_empty())
@@ -36,10 +35,9 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         let mut phrases = words.windows(words.len().clamp(1, NEARNESS + 2));
         phrases.any(|phrase| phrase.iter().any(is_name) && phrase.iter().any(is_lack))
     };
-    // A server that quotes the value has read it.
     let is_unread = |setting: &Setting<'_>| {
         let name = setting.name.and_then(|name| name.strip_prefix("--"));
-        name.is_some_and(is_missed) && !setting.value.is_empty() && !text.contains(setting.value)
+        name.is_some_and(is_missed) && !setting.value.is_empty()
     };
     let option = Setting::all(attempt.entry).into_iter().find(is_unread);
     Vec::from_iter(option.and_then(|option| suspect(attempt.entry, option, error)))

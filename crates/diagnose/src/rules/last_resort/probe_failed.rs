@@ -4,8 +4,7 @@ use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, LINE_LIMIT, MESSAGE_LIMIT};
 use mcptend_process::Exit;
 
-use super::unexplained;
-use crate::output::records;
+use super::{last_step, unexplained};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
 
@@ -68,9 +67,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
 
 /// With no error to quote, this at least shows how far it came.
 fn last_line(attempt: &Attempt<'_>) -> String {
-    match records(attempt.output()).last() {
-        Some(record) => format!(", and prints no error; its last line is: {}", record.text()),
-        None => ", and says nothing".into(),
+    match last_step(attempt) {
+        Some(line) => format!(", and prints no error; its last line is: {line}"),
+        None if attempt.output().trim().is_empty() => ", and says nothing".into(),
+        None => ", and prints no error".into(),
     }
 }
 

@@ -12,6 +12,7 @@ pub(super) mod malformed_reply;
 pub(super) mod no_tools;
 pub(super) mod outlives_client;
 pub(super) mod probe_non_json_stdout;
+pub(super) mod session_header_repeated;
 pub(super) mod stderr_not_read;
 pub(super) mod tool_name_refused;
 pub(super) mod tool_pages;

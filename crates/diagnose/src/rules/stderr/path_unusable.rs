@@ -122,7 +122,7 @@ fn outside_container(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note>
         let message = format!("the container's user is denied access to a file or folder: {error}");
         return Some(RULE.note(
             message,
-            "mount it where that user may go, or name its owner with --user",
+            "if you mount it, put it where that user may go, or name its owner with --user; else the image is at fault",
         ));
     }
     let setting = Setting::all(attempt.entry).into_iter().find(|setting| {

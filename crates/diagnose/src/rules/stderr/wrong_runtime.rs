@@ -99,7 +99,7 @@ fn java_or_dotnet(attempt: &Attempt<'_>) -> Option<Note> {
         "install that version, and put it first on the entry's PATH".into()
     };
     let message = format!(
-        "it needs {runtime}, and its runtime is too old or another{}",
+        "its runtime is too old or unfit: it needs {runtime}{}",
         attempt.quote()
     );
     Some(RULE.note(message, hint))
