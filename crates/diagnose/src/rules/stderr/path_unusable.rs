@@ -404,7 +404,7 @@ mod tests {
             "<home>/new",
             "sys.exit(f'failed to open {sys.argv[1]}: No space left on device')",
         )
-        .finds("value-rejected", "No space");
+        .finds("probe-failed", "No space");
         failing_with("FATAL: database \"notes\" does not exist").finds("probe-failed", "notes");
     }
 }

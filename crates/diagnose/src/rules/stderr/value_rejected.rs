@@ -36,7 +36,7 @@ const WANTS_NUMBER: &str =
 const REJECTS: &str = concat!(
     r"(?i)invalid|\bbad\b|wrong|illegal|malformed|unknown|unsupported|unrecogni[sz]ed|unexpected|expect|\bvalid",
     r"|\b(?:must|should|only|too|empty|required?s?|missing|deprecated|removed|exclusive|both|together)\b|no longer",
-    r"|ValueError|RangeError|NumberFormat|pars|decod|convert|\bcast\b|out of range|reject|expired",
+    r"|ValueError|NotFound|RangeError|NumberFormat|pars|decod|convert|\bcast\b|out of range|reject|expired",
     r"|\bno (?:such|\w+ \w* ?(?:found|named))|(?:not|n't) (?:be )?(?:a |an |found|exist|allowed|supported|available|set|match|in )",
 );
 
