@@ -42,6 +42,9 @@ fn run(command: Command) -> anyhow::Result<u8> {
     match &command {
         Command::Check(check) => return commands::check(check),
         Command::Usage(usage) => return commands::usage(usage),
+        // These need to be the only thread.
+        Command::Run(run) => return commands::keep_alive(run),
+        Command::Secret(secret) => return commands::secret(secret),
         _ => {}
     }
     let runtime = tokio::runtime::Builder::new_current_thread()

@@ -9,6 +9,7 @@ mod parse;
 mod shared;
 mod update;
 mod values;
+mod wrapper;
 mod write;
 
 use std::path::PathBuf;
@@ -23,6 +24,7 @@ pub use self::look::{Check, Doctor, Format, List, Reporting, Show};
 pub use self::monitor::{Status, StatusFormat, Usage, Watch};
 pub use self::shared::{Patience, PlainFormat, Scope, Writing};
 pub use self::update::Update;
+pub use self::wrapper::{Run, SecretCommand, Unwrap, Wrap};
 pub use self::write::{Copy, Fix, Switch, Undo};
 
 const AFTER_HELP: &str = "With no command, mcptend runs `check`. If a server fails in an agent, start with \
@@ -68,6 +70,15 @@ pub enum Command {
     Disable(Switch),
     /// Copy a server from one agent's config to others', each in its own format
     Copy(Copy),
+    /// Have a server's entries start it through `run`, which keeps it alive
+    Wrap(Wrap),
+    /// Give a wrapped server's entries its own command back
+    Unwrap(Unwrap),
+    /// Run a stdio server for an agent: restart it when it dies, drain its stderr and drop its junk
+    Run(Run),
+    /// Keep secrets in the system's keychain, rather than in configs
+    #[command(subcommand)]
+    Secret(SecretCommand),
     /// Let mcptend start the servers of a project, or of a file of no known agent
     Trust(Trust),
     /// Tell mcptend how to treat a server: pause it, pin it, hide it, and more

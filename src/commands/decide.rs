@@ -77,9 +77,11 @@ fn is_to_be_trusted(entry: &Entry, request: &Request) -> bool {
 
 fn what_it_runs(entry: &Entry, masker: &Masker) -> String {
     let spec = &entry.spec;
-    let words: Vec<&str> = spec
-        .command
-        .iter()
+    // The wrapper is shown too: any program can have its name, and it hands out secrets.
+    let wrapper = spec.wrapper.iter();
+    let words: Vec<&str> = wrapper
+        .flat_map(|wrapper| [&wrapper.command].into_iter().chain(&wrapper.args))
+        .chain(&spec.command)
         .chain(&spec.args)
         .chain(&spec.url)
         .chain(&spec.header_command)

@@ -7,12 +7,18 @@ mod decide;
 mod grants;
 mod look;
 mod monitor;
+mod secret;
 mod update;
 mod usage;
+mod wrapper;
 mod write;
 
+use mcptend_repair::Wrap;
+
 pub use self::look::check;
+pub use self::secret::secret;
 pub use self::usage::usage;
+pub use self::wrapper::keep_alive;
 use crate::arguments::Command;
 
 pub async fn run(command: Command) -> anyhow::Result<u8> {
@@ -27,6 +33,14 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
         Command::Enable(switch) => write::switch(switch, true).await,
         Command::Disable(switch) => write::switch(switch, false).await,
         Command::Copy(copy) => write::copy(copy).await,
+        Command::Wrap(call) => {
+            let shared_too = call.project;
+            wrapper::wrap(call.entries, Wrap::On { shared_too }).await
+        }
+        Command::Unwrap(call) => wrapper::wrap(call, Wrap::Off).await,
+        Command::Run(_) | Command::Secret(_) => {
+            unreachable!("`main` runs these before any thread starts")
+        }
         Command::Trust(trust) => decide::trust(trust).await,
         Command::Mark(mark) => decide::mark(&mark).await,
         Command::Watch(watch) => monitor::watch(&watch).await,

@@ -12,3 +12,4 @@ mod healthy;
 mod install;
 mod scenes;
 mod status_server;
+mod wrapped;

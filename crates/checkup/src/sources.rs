@@ -70,6 +70,7 @@ fn login_shell(host: &Host) -> Process {
         env,
         cwd: host.home.clone(),
         wrapping: Wrapping::Exact,
+        wrapper: None,
     }
 }
 

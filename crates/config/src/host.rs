@@ -25,6 +25,11 @@ impl Host {
         env::home_dir().ok_or_else(|| io::Error::other("the home folder is unknown; set HOME"))
     }
 
+    /// The variables of this process.
+    pub fn variables() -> Variables {
+        current_variables()
+    }
+
     /// The host as this process sees it.
     pub fn current() -> io::Result<Self> {
         let home = Self::home()?;

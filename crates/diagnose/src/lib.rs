@@ -26,6 +26,8 @@ mod testing;
 mod tools;
 mod trial;
 mod twins;
+mod wrapping;
+mod written_secrets;
 
 pub use attempt::Attempt;
 pub use changes::assignment;
@@ -41,3 +43,5 @@ pub use run::{across_agents, may_explain, of_entry, of_failure, of_file, of_sess
 pub use set_up::{set_up, set_up_mark};
 pub use tools::{estimate_tokens, offered_tools, tool_fingerprint, tool_name};
 pub use trial::Trial;
+pub use wrapping::{is_shared, unwrap_edits, wrap_change, wrap_edits};
+pub use written_secrets::{Moves, WrittenSecret, from_keychain, from_variables};

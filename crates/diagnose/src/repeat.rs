@@ -47,7 +47,11 @@ impl<'a> MaskedLaunch<'a> {
 
         let mut assigned = Vec::new();
         for (name, value) in process.env.iter() {
-            if terminal.get(name) == Some(value) || entry.agent.process.is_agents_own(name) {
+            let is_from_keychain = value == MASK;
+            if terminal.get(name) == Some(value)
+                || is_from_keychain
+                || entry.agent.process.is_agents_own(name)
+            {
                 continue;
             }
             let shown = if is_harmless(name, value) {
@@ -58,7 +62,12 @@ impl<'a> MaskedLaunch<'a> {
             assigned.push((name, shown));
         }
 
-        let mut words = vec![platform.quote(&masker.text(&process.command))];
+        let mut words = Vec::new();
+        if let Some(wrapper) = &process.wrapper {
+            let own = [&wrapper.command].into_iter().chain(&wrapper.args);
+            words.extend(own.map(|word| platform.quote(word)));
+        }
+        words.push(platform.quote(&masker.text(&process.command)));
         for argument in masker.arguments(&process.args) {
             words.push(platform.quote(&argument));
         }

@@ -15,6 +15,7 @@ mod program;
 mod start;
 mod surrogates;
 mod variables;
+mod wrapper;
 
 pub use address::{address_of, is_this_machine};
 pub use client::{Client, Discovery, Framing, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
@@ -26,3 +27,4 @@ pub use program::{Header, Lookup, find_program, is_executable, is_quarantined, t
 pub use start::Start;
 pub use surrogates::without_lone_surrogates;
 pub use variables::Variables;
+pub use wrapper::{Handover, RunOptions, SecretName, Wrapper};

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::platform::Platform;
 use crate::program::{Lookup, find_program};
 use crate::variables::Variables;
+use crate::wrapper::Wrapper;
 
 /// A command as the agent would run it.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -18,6 +19,8 @@ pub struct Process {
     pub env: Variables,
     pub cwd: PathBuf,
     pub wrapping: Wrapping,
+    /// `mcptend run`, if that starts the command.
+    pub wrapper: Option<Box<Wrapper>>,
 }
 
 /// When an agent puts a shell in front of the command.
@@ -48,6 +51,7 @@ impl Process {
             env,
             cwd,
             wrapping: Wrapping::Exact,
+            wrapper: None,
         };
         if process.env.platform() == Platform::Windows {
             // `/d` skips the AutoRun commands, and `/s` takes off just the outer quotes.
@@ -55,6 +59,14 @@ impl Process {
             process.wrapping = Wrapping::Verbatim;
         }
         process
+    }
+
+    /// How the wrapper starts a server on a platform: in the way that takes the most commands.
+    pub fn wrapping_in_wrapper(platform: Platform) -> Wrapping {
+        match platform {
+            Platform::Windows => Wrapping::Exact,
+            _ => Wrapping::ShForScripts,
+        }
     }
 
     /// Looks the command up as agents do: on the server's own `PATH`, and from its working folder.

@@ -18,6 +18,12 @@ impl Process {
     /// Works out what the agent would start. It starts nothing itself.
     pub fn start(&self) -> io::Result<Start> {
         let found = self.lookup().found();
+        // A command that cannot be found fails more plainly without the wrapper.
+        if let Some(wrapper) = &self.wrapper
+            && found.is_some()
+        {
+            return wrapper.around(self).start();
+        }
         if self.env.platform() == Platform::Windows {
             let program = found.unwrap_or_else(|| PathBuf::from(&self.command));
             return Ok(self.start_on_windows(program));
@@ -114,6 +120,7 @@ mod tests {
                 env,
                 cwd: root.path().into(),
                 wrapping,
+                wrapper: None,
             };
             let Start { program, args } = process.start().unwrap();
             let folder = root.path().join("").display().to_string();

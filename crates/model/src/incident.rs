@@ -25,6 +25,8 @@ pub enum IncidentKind {
     Restart,
     /// It printed something other than a message on stdout.
     Junk,
+    /// It wrote more to stderr than an agent can be relied on to read.
+    StderrFlood,
     LostSession,
     RefusedCredential,
     Timeout,
@@ -43,6 +45,7 @@ impl IncidentKind {
             Self::Death => "died",
             Self::Restart => "restarted",
             Self::Junk => "junk on stdout",
+            Self::StderrFlood => "flooded stderr",
             Self::LostSession => "session lost",
             Self::RefusedCredential => "credential refused",
             Self::Timeout => "timed out",

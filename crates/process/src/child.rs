@@ -25,7 +25,7 @@ const REAP_ATTEMPTS: usize = 200;
 
 /// The ids of the processes that a [`Child`] owns. Any other child of ours has escaped from one of
 /// them.
-fn owned_pids() -> MutexGuard<'static, BTreeSet<u32>> {
+pub(crate) fn owned_pids() -> MutexGuard<'static, BTreeSet<u32>> {
     static OWNED: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
     OWNED.lock().unwrap_or_else(PoisonError::into_inner)
 }

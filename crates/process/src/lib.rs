@@ -12,6 +12,7 @@ mod interruption;
 mod machine;
 mod stderr;
 mod system;
+mod warden;
 
 pub use capture::capture;
 pub use child::{Child, ProcessTree, stop_all};
@@ -24,3 +25,4 @@ pub use machine::{
 };
 pub use stderr::StderrRecorder;
 pub use system::Listener;
+pub use warden::{outlive_a_kill, reap_orphans};

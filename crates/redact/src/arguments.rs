@@ -4,6 +4,7 @@ use crate::names::is_secret_name;
 use crate::patterns::secret_ranges;
 use crate::references::{has_reference, is_literal};
 use crate::words::{is_number, is_path, is_plain_name, is_word_character, looks_random};
+use crate::wrapper;
 
 /// The secrets that their flag or their form gives away. Each is a slice of an argument, and comes
 /// with that argument's index.
@@ -47,10 +48,16 @@ pub(crate) fn hidden_arguments<S: AsRef<str>>(args: &[S]) -> Vec<(usize, &str)> 
     hidden
 }
 
-/// Pairs each argument with the bare flag before it, or with `""` if there is none.
+/// Pairs each argument with the bare flag before it, or with `""` if there is none. The name of a
+/// secret in the keychain counts as empty.
 fn with_flags<S: AsRef<str>>(args: &[S]) -> impl Iterator<Item = (&str, &str)> {
     let mut previous = "";
-    args.iter().map(move |arg| {
+    let names = wrapper::names_among(args);
+    args.iter().enumerate().map(move |(index, arg)| {
+        if names.contains(&index) {
+            previous = "";
+            return ("", "");
+        }
         let flag = if is_bare_flag(previous) { previous } else { "" };
         previous = arg.as_ref();
         (flag, arg.as_ref())

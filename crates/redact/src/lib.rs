@@ -22,6 +22,7 @@ mod secrets;
 mod tokens;
 mod urls;
 mod words;
+mod wrapper;
 
 pub use arguments::argument_secrets;
 pub use clean::{Clean, is_invisible};

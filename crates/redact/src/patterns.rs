@@ -8,6 +8,7 @@ use crate::references::is_literal;
 use crate::tokens::{is_vendor_token, private_keys};
 use crate::urls::{bare_login_passwords, url_secrets};
 use crate::words::{is_common_word, is_number, range_of, words};
+use crate::wrapper;
 
 /// How a value is joined to its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +51,9 @@ fn secret_for_word(text: &str, range: Range<usize>) -> Option<&str> {
     if is_scheme && let Some(rest) = after.strip_prefix(' ') {
         return secret_at(rest, Syntax::Prose);
     }
-    assigned_secret(before, word, after)
+    let secret = assigned_secret(before, word, after)?;
+    let is_name = word == "--secret" && wrapper::is_name_in(text, secret);
+    (!is_name).then_some(secret)
 }
 
 /// The value in `name=value`, `"name": "value"` or `--name value`, where the name announces a

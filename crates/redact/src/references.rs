@@ -4,7 +4,13 @@ use crate::secret::MASK;
 use crate::words::{is_path, is_plain_name, is_switch};
 
 /// How each kind of reference opens and closes.
-const BRACKETS: [(&str, char); 4] = [("${", '}'), ("{env:", '}'), ("{file:", '}'), ("$(", ')')];
+const BRACKETS: [(&str, char); 5] = [
+    ("${", '}'),
+    ("{env:", '}'),
+    ("{file:", '}'),
+    ("{secret:", '}'),
+    ("$(", ')'),
+];
 
 /// Whether `text` refers to a variable in any agent's syntax.
 pub fn has_reference(text: &str) -> bool {
@@ -68,7 +74,7 @@ fn without_final_variable(text: &str) -> &str {
     }
 }
 
-fn is_variable_name(name: &str) -> bool {
+pub(crate) fn is_variable_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_uppercase())
         && name
             .chars()

@@ -104,6 +104,7 @@ impl Session<'_> {
         let copies_secrets = copy.with_secrets && !is_project_file;
         let Translation { entry, remarks } =
             Translator::new(source, target, existing, copies_secrets)
+                .into_shared_file(is_project_file)
                 .translate(working_transport(case))
                 .map_err(Error::Impossible)?;
         let edit = match existing {

@@ -11,6 +11,8 @@ pub enum Error {
     Checkup(#[from] mcptend_checkup::Error),
     #[error(transparent)]
     Store(#[from] mcptend_store::Error),
+    #[error(transparent)]
+    Keychain(#[from] mcptend_keychain::Error),
     /// A file that was left as it was, and the reason.
     #[error("{} was not changed: {}", Clean::plain(&.0.to_string_lossy()), .1)]
     NotWritten(PathBuf, String),

@@ -62,6 +62,7 @@ struct Tally {
 impl Session<'_> {
     /// Makes every justified edit, or only those of `rules`. Returns the exit code of the check that follows.
     pub async fn fix(&mut self, rules: &[&Rule], layout: Layout) -> Result<u8, Error> {
+        let moved = self.move_secrets(rules).await?;
         let mut checkup = self
             .diagnose(
                 self.request.clone(),
@@ -69,7 +70,11 @@ impl Session<'_> {
                 Experiments::OnEveryEdit(rules),
             )
             .await?;
-        let mut tally = Tally::default();
+        let mut tally = Tally {
+            has_repaired: !moved.is_empty(),
+            has_failed: moved.has_failed,
+            ..Tally::default()
+        };
         for _ in 0..ROUND_LIMIT {
             let Some(servers) = self.round(&checkup, rules, &mut tally).await? else {
                 break;
@@ -97,6 +102,7 @@ impl Session<'_> {
             self.mention_what_needs_review(&checkup, rules);
         }
         self.finish();
+        self.offer_to_drop_backups(&moved)?;
         Ok(if tally.has_failed {
             1
         } else {

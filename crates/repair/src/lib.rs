@@ -8,14 +8,17 @@ mod destination;
 mod error;
 mod fix;
 mod merge;
+mod secrets;
 mod session;
 mod switch;
 mod switch_edits;
 mod translate;
 mod undo;
+mod wrap;
 
 pub use connect::{OwnServer, Snippet, connecting_prompt, installed_agents, lasting_path, snippet};
 pub use console::{Console, consent_question};
 pub use copy::Copy;
 pub use error::Error;
 pub use session::Session;
+pub use wrap::Wrap;

@@ -44,6 +44,15 @@ pub struct Costs {
     pub agents: BTreeMap<String, BTreeMap<String, usize>>,
 }
 
+/// What mcptend knows of the keychain. It holds no value.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct KeychainNotes {
+    pub names: BTreeSet<String>,
+    /// The address of the session bus on which the keychain last answered.
+    pub bus: Option<String>,
+}
+
 /// Entries that `disable` took out of the files of agents that have no switch.
 #[derive(Default, Serialize, Deserialize)]
 pub struct SetAside {
@@ -86,6 +95,10 @@ impl Stored for AcceptedTools {
 
 impl Stored for Costs {
     const FILE: &str = "costs.json";
+}
+
+impl Stored for KeychainNotes {
+    const FILE: &str = "keychain.json";
 }
 
 impl Stored for SetAside {

@@ -157,6 +157,23 @@ impl Store {
         self.remove_old_backups()
     }
 
+    /// The backups in whose text any of these values stands, oldest first.
+    pub fn backups_holding(&self, values: &[&str]) -> Vec<Backup> {
+        let holds_one = |text: &String| values.iter().any(|value| text.contains(value));
+        let mut holding = Vec::new();
+        for file in self.backups() {
+            let Ok(Some(mut backup)) = read_versioned(&file.path, VERSION, parse_backup) else {
+                continue;
+            };
+            let mut steps = backup.steps.iter();
+            if steps.any(|step| step.before.iter().chain([&step.after]).any(holds_one)) {
+                backup.file = Some(file.path);
+                holding.push(backup);
+            }
+        }
+        holding
+    }
+
     /// As [`replace_file`]. Under the lock no other command has a draft, so any that is found was left by a kill.
     pub fn replace(
         &self,

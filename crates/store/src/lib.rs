@@ -12,7 +12,9 @@ mod replace;
 mod store;
 
 pub use files::exchange;
-pub use formats::{AcceptedTools, Aside, Costs, Marks, ServerMarks, SetAside, Trust};
+pub use formats::{
+    AcceptedTools, Aside, Costs, KeychainNotes, Marks, ServerMarks, SetAside, Trust,
+};
 pub use journal::{Backup, Step};
 pub use replace::{Refusal, check_replaceable, replace_file};
 pub use store::{Error, Store, Stored, VERSION};

@@ -81,6 +81,19 @@ impl Store {
         write_bytes(&self.folder.join(file), text.as_bytes())
     }
 
+    /// Adds a line to a file that several programs write at once. Past `limit` bytes, the file first becomes `old`.
+    pub fn append(&self, file: &str, old: &str, limit: u64, line: &str) -> io::Result<()> {
+        let path = self.path(file);
+        if path.metadata().is_ok_and(|file| file.len() > limit) {
+            Current::rename(&path, &self.path(old)).map_err(io::Error::other)?;
+        }
+        Current::create_private_folder(&self.folder)?;
+        Current::open_private(&path)?;
+        // One write keeps the line whole among those of the others.
+        let mut file = File::options().append(true).open(&path)?;
+        file.write_all(format!("{line}\n").as_bytes())
+    }
+
     /// For a lock or a log.
     pub fn empty_file(&self, file: &str) -> Result<File, Error> {
         open_empty(&self.folder.join(file)).map_err(|error| Error::Io(self.folder.clone(), error))
@@ -162,7 +175,7 @@ mod tests {
     use mcptend_model::{Memory, Widget};
 
     use super::{Store, Stored};
-    use crate::formats::{AcceptedTools, Costs, Marks, SetAside, Trust};
+    use crate::formats::{AcceptedTools, Costs, KeychainNotes, Marks, SetAside, Trust};
 
     /// Files of each released version stay here, so that every later release is shown to open them.
     #[test]
@@ -182,6 +195,8 @@ mod tests {
             "89ab"
         );
         assert_eq!(store.load::<Costs>().unwrap().agents["codex"]["notes"], 120);
+        let keychain = store.load::<KeychainNotes>().unwrap();
+        assert!(keychain.names.contains("NOTES_TOKEN") && keychain.bus.is_some());
         assert_eq!(
             store.load::<SetAside>().unwrap().entries[0].entry["command"],
             "notes-mcp"

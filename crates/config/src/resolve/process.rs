@@ -2,18 +2,24 @@
 
 use std::path::PathBuf;
 
-use mcptend_launch::{Lookup, Platform, Process, Variables, Wrapping};
+use mcptend_launch::{Lookup, Platform, Process, Variables, Wrapper, Wrapping};
+use mcptend_redact::MASK;
 
 use super::Resolver;
 use crate::coerce::displaces_options;
 use crate::dotenv::read_dotenv;
 use crate::profile::Role;
-use crate::spec::Written;
+use crate::spec::{Written, WrittenWrapper};
 
 impl Resolver<'_> {
     pub(super) fn process(&mut self) -> Option<Process> {
         let spec = self.spec;
-        let command = self.expander.expand(spec.command.as_ref()?, Role::Command);
+        // Behind the wrapper, the server's command is an argument to its agent.
+        let role = match spec.wrapper {
+            Some(_) => Role::Args,
+            None => Role::Command,
+        };
+        let command = self.expander.expand(spec.command.as_ref()?, role);
         let args = spec
             .args
             .iter()
@@ -27,6 +33,7 @@ impl Resolver<'_> {
             env,
             cwd,
             wrapping: self.wrapping(),
+            wrapper: None,
         };
 
         if *self.places.agent.entry.coerces
@@ -36,10 +43,28 @@ impl Resolver<'_> {
             process.env = self.environment.agent.clone();
             process.cwd = self.default_folder();
         }
-        if *self.places.agent.process.splits_command {
+        if let Some(wrapper) = &spec.wrapper {
+            self.put_behind(wrapper, &mut process);
+        } else if *self.places.agent.process.splits_command {
             self.split_command_line(&mut process);
         }
         Some(process)
+    }
+
+    fn put_behind(&mut self, wrapper: &WrittenWrapper, process: &mut Process) {
+        let command = self.expander.expand(&wrapper.command, Role::Command);
+        let args = wrapper.args.iter();
+        let args = args.map(|arg| self.expander.expand(arg, Role::Args));
+        process.wrapper = Some(Box::new(Wrapper {
+            command,
+            args: args.collect(),
+            wrapping: process.wrapping,
+        }));
+        process.wrapping = Process::wrapping_in_wrapper(self.places.host.platform);
+        // The server has these variables, though only the wrapper learns their values.
+        for secret in &wrapper.options.secrets {
+            process.env.set(&secret.variable, MASK);
+        }
     }
 
     fn working_folder(&mut self) -> PathBuf {

@@ -2,9 +2,11 @@
 
 mod fields;
 mod kind;
+mod wrapper;
 
 use std::time::Duration;
 
+pub use self::wrapper::WrittenWrapper;
 use crate::profile::{Kind, Role, Schema};
 use crate::syntax::{Keys, Node, Span};
 
@@ -37,8 +39,10 @@ pub struct Field {
 pub struct Spec {
     /// `None` if nothing says how to reach the server.
     pub kind: Option<Kind>,
+    /// The server's own, also behind a `wrapper`. The same goes for `args`.
     pub command: Option<Written>,
     pub args: Vec<Written>,
+    pub wrapper: Option<Box<WrittenWrapper>>,
     /// The name is the last key of each place. The same goes for `headers` and `header_variables`.
     pub env: Vec<Written>,
     /// Variables that the entry sets to null.
@@ -107,6 +111,7 @@ impl Spec {
         }
         let hints = fields::read(&mut spec, node, keys, schema);
         kind::settle(&mut spec, node, schema, hints);
+        wrapper::set_apart(&mut spec);
         spec
     }
 

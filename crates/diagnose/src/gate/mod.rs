@@ -11,6 +11,7 @@ mod settings;
 mod spelling;
 #[cfg(test)]
 mod tests;
+mod wrapper;
 
 use mcptend_config::{Disk, Edit, Entry};
 use mcptend_launch::{Launch, Process, Target};
@@ -129,6 +130,7 @@ impl<'a> Gate<'a> {
         concerns.extend(command_line::compare(self.entry, edited, &self.places));
         concerns.extend(endpoint::compare(self.entry, edited, &self.places));
         concerns.extend(settings::compare(self.entry, edited, &self.places));
+        concerns.extend(wrapper::compare(self.entry, edited));
         if let Some(launch) = edited.launch() {
             concerns.extend(self.concerns_about_launch(launch));
         }
@@ -178,6 +180,7 @@ impl<'a> Gate<'a> {
         };
         before.command == after.command
             && before.args == after.args
+            && before.wrapper == after.wrapper
             && before.cwd == after.cwd
             && before.env.names().all(|name| after.env.has(name))
             && after.env.iter().all(is_known)

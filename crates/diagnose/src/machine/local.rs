@@ -80,6 +80,11 @@ impl Machine for LocalMachine {
         mcptend_config::user_file(places).map(|(path, _)| path)
     }
 
+    fn own_program(&self) -> Option<PathBuf> {
+        let name = format!("mcptend{}", std::env::consts::EXE_SUFFIX);
+        Some(std::env::current_exe().ok()?.with_file_name(name))
+    }
+
     /// Many rules ask this, so the entry caches the answer.
     fn lookup_entry(&self, entry: &Entry) -> Option<Lookup> {
         entry.lookup()

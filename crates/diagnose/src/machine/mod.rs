@@ -59,6 +59,11 @@ pub trait Machine: Sync {
     /// The process that listens on a port, if it is this user's.
     fn listener(&self, port: u16) -> Option<Listener>;
 
+    /// Where the command line `mcptend` of this installation would be, also when the app is asking.
+    fn own_program(&self) -> Option<PathBuf> {
+        None
+    }
+
     fn exists(&self, path: &Path) -> bool {
         self.file_info(path).is_some()
     }

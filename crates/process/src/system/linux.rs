@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime};
 
 use procfs::net::{TcpNetEntry, TcpState};
@@ -24,6 +26,9 @@ const HANGUP_BIT: u64 = 1;
 const START_IN_BACKGROUND: &str =
     r#"command -v "$0" >/dev/null && { "$0" "$@" >/dev/null 2>&1 & }"#;
 
+/// See [`keep_all_orphans`].
+static KEEPS_ALL_ORPHANS: AtomicBool = AtomicBool::new(false);
+
 pub(crate) struct Linux;
 
 impl System for Linux {
@@ -33,7 +38,9 @@ impl System for Linux {
         let in_child = || {
             // A session of its own also keeps the child away from our terminal.
             process::setsid()?;
-            adopt_orphans();
+            if !KEEPS_ALL_ORPHANS.load(Relaxed) {
+                adopt_orphans();
+            }
             let _ = process::set_parent_process_death_signal(Some(process::Signal::KILL));
             Ok(())
         };
@@ -52,14 +59,8 @@ impl System for Linux {
     }
 
     fn end_strays(&self, _: u32, owned: &BTreeSet<u32>) {
-        let Ok(myself) = Process::myself() else {
-            return;
-        };
-        // Children in our own session were started by other code of this program.
-        let own_session = session_of(myself.pid);
-        let is_stray = |&pid: &u32| !owned.contains(&pid) && session_of(pid as i32) != own_session;
         for round in 0..SWEEP_LIMIT {
-            let strays: Vec<u32> = children(&myself).filter(is_stray).collect();
+            let strays = strays(owned);
             if strays.is_empty() {
                 return;
             }
@@ -68,7 +69,7 @@ impl System for Linux {
             }
             for stray in strays {
                 self.signal(stray, Signal::Kill);
-                let _ = process::waitpid(Pid::from_raw(stray as i32), WaitOptions::NOHANG);
+                reap(stray);
             }
         }
     }
@@ -158,6 +159,31 @@ impl System for Linux {
             std::future::pending().await
         }
     }
+}
+
+/// For a program with one child at a time. A server does not reap the orphans that it would adopt, and over a long
+/// session they would pile up.
+pub(crate) fn keep_all_orphans() {
+    KEEPS_ALL_ORPHANS.store(true, Relaxed);
+}
+
+/// Reaps the strays that have exited, and leaves the others running.
+pub(crate) fn reap_strays(owned: &BTreeSet<u32>) {
+    strays(owned).into_iter().for_each(reap);
+}
+
+fn strays(owned: &BTreeSet<u32>) -> Vec<u32> {
+    let Ok(myself) = Process::myself() else {
+        return Vec::new();
+    };
+    // Children in our own session were started by other code of this program.
+    let own_session = session_of(myself.pid);
+    let is_stray = |&pid: &u32| !owned.contains(&pid) && session_of(pid as i32) != own_session;
+    children(&myself).filter(is_stray).collect()
+}
+
+fn reap(pid: u32) {
+    let _ = process::waitpid(Pid::from_raw(pid as i32), WaitOptions::NOHANG);
 }
 
 /// Makes this process a subreaper. It runs between fork and exec too, so it must not allocate.

@@ -20,6 +20,9 @@ use std::time::{Duration, SystemTime};
 use tokio::process::{Child, Command};
 
 #[cfg(target_os = "linux")]
+pub(crate) use self::linux::{keep_all_orphans, reap_strays};
+
+#[cfg(target_os = "linux")]
 pub(crate) const CURRENT: linux::Linux = linux::Linux;
 #[cfg(target_os = "macos")]
 pub(crate) const CURRENT: macos::Macos = macos::Macos;

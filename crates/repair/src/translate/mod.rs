@@ -28,6 +28,8 @@ pub(crate) struct Translator<'a> {
     /// The entry that is being replaced. Its own secrets may stay where they are.
     existing: Option<&'a Entry>,
     copies_secrets: bool,
+    /// Others use the target's file, who may not have mcptend.
+    is_shared: bool,
     fields: Map<String, Json>,
     remarks: Vec<String>,
 }
@@ -44,9 +46,14 @@ impl<'a> Translator<'a> {
             target,
             existing,
             copies_secrets,
+            is_shared: false,
             fields: Map::new(),
             remarks: Vec::new(),
         }
+    }
+
+    pub fn into_shared_file(self, is_shared: bool) -> Self {
+        Self { is_shared, ..self }
     }
 
     /// `working` is the transport that was seen to work. An error says why the target cannot have this server.

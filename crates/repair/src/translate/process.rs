@@ -2,7 +2,7 @@
 
 use mcptend_config::Written;
 use mcptend_config::profile::Role;
-use mcptend_launch::Transport;
+use mcptend_launch::{RunOptions, SecretName, Transport};
 use mcptend_redact::{Secrets, is_literal, is_secret_name, looks_secret};
 use serde_json::Value as Json;
 
@@ -21,6 +21,7 @@ impl Translator<'_> {
         let Some(words) = self.command_line() else {
             return Err(self.cannot_carry("its command line"));
         };
+        let words = self.with_wrapper(words)?;
         self.put_command_line(words);
 
         if let Some(cwd) = &source.resolved.cwd
@@ -54,7 +55,12 @@ impl Translator<'_> {
 
         let mut words = Vec::new();
         if let Some(command) = &source.spec.command {
-            words.push(self.translate_text(command, Role::Command, &secrets)?);
+            // Behind the wrapper, the command is an argument.
+            let role = match source.spec.wrapper {
+                Some(_) => Role::Args,
+                None => Role::Command,
+            };
+            words.push(self.translate_text(command, role, &secrets)?);
         }
         for arg in &source.spec.args {
             words.push(self.translate_text(arg, Role::Args, &secrets)?);
@@ -69,6 +75,39 @@ impl Translator<'_> {
             words.splice(..1, parts);
         }
         Some(words)
+    }
+
+    /// The server's command line as the source wraps it, but for the target's agent. A shared file gets no wrapper.
+    fn with_wrapper(&mut self, server: Vec<String>) -> Result<Vec<String>, String> {
+        let Some(wrapper) = &self.source.spec.wrapper else {
+            return Ok(server);
+        };
+        if self.is_shared {
+            if server
+                .iter()
+                .any(|word| SecretName::all_in(word).next().is_some())
+            {
+                return Err(
+                    "its arguments take a secret from your keychain, which a project's file cannot"
+                        .into(),
+                );
+            }
+            self.remarks.push(
+                "the wrapper is left out, since others may use this file without mcptend".into(),
+            );
+            for secret in &wrapper.options.secrets {
+                self.forward(&secret.variable, &secret.variable);
+            }
+            return Ok(server);
+        }
+        let program = self.translate_text(&wrapper.command, Role::Command, &Secrets::default());
+        let program = program.ok_or_else(|| self.cannot_carry("its command line"))?;
+        let options = RunOptions {
+            name: Some(self.existing.unwrap_or(self.source).name.clone()),
+            agent: Some(self.target.id.clone()),
+            secrets: wrapper.options.secrets.clone(),
+        };
+        Ok([vec![program], options.words(), server].concat())
     }
 
     /// Writes a command and its arguments, or one list of both for a target that has no field for the command.

@@ -18,7 +18,8 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    if !attempt.saw(&Oddity::Lingered) {
+    // The wrapper ends such a server.
+    if !attempt.saw(&Oddity::Lingered) || attempt.entry.spec.wrapper.is_some() {
         return Vec::new();
     }
     vec![RULE.note(

@@ -19,10 +19,15 @@ pub static RULE: Rule = Rule {
     why: "Most agents skip a whole stray line, some with an error at every start. Gemini CLI drops a server that \
         prints one after the handshake, and text on the same line as a reply loses that reply everywhere.",
     example: "[dotenv@17.2.1] injecting env (2) from .env",
-    cure: "Silence the banner, or have the server log to stderr.",
+    cure: "Silence the banner, or have the server log to stderr. `mcptend wrap` puts a wrapper around it that \
+        drops such text.",
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
+    // The wrapper shows such text to a probe, but to no agent.
+    if attempt.entry.spec.wrapper.is_some() {
+        return Vec::new();
+    }
     let mut notes = Vec::new();
     for oddity in &attempt.seen.oddities {
         if let Some((quirk, message)) = describe(oddity) {
@@ -90,6 +95,7 @@ fn with_cure(attempt: &Attempt<'_>, message: String) -> Note {
     }
     hint += "switch its logging off, or ask its author to send it to stderr";
     RULE.note(message, hint)
+        .offering_wrapper(attempt.machine, entry)
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     meaning: "The server writes more to stderr at start than fits in a pipe, and this agent never reads it.",
     why: "The server blocks on its own log, and the agent times out.",
     example: "Gemini CLI, with a server that logs at debug level",
-    cure: "Lower the server's log level, or send its stderr to a file.",
+    cure: "Lower the server's log level, or have `mcptend wrap` put a wrapper around it that drains its stderr.",
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
@@ -22,7 +22,7 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
         return Vec::new();
     };
     let bytes = attempt.seen.stderr.bytes;
-    if bytes <= **capacity {
+    if bytes <= **capacity || attempt.entry.spec.wrapper.is_some() {
         return Vec::new();
     }
     let message = format!(
@@ -31,7 +31,8 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
         agent.name
     );
     let hint = "lower its log level, or start it through a script that sends stderr to a file";
-    vec![RULE.note(message, hint).resting_on(capacity.basis, agent)]
+    let note = RULE.note(message, hint).resting_on(capacity.basis, agent);
+    vec![note.offering_wrapper(attempt.machine, attempt.entry)]
 }
 
 #[cfg(test)]
