@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::fact::Texts;
+use super::fact::{Patterns, Texts};
 
 /// A question put to the agent's records: to a `variable`, or to the value under `keys` in a `file`.
 #[derive(Debug, Default, Deserialize)]
@@ -28,4 +28,22 @@ pub struct Condition {
     pub unless: Option<Json>,
     /// The file that sorts last holds this text.
     pub newest_has: Option<String>,
+}
+
+/// Where an agent keeps rules on single tools, by their full names. The last rule that matches a tool counts.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolSwitch {
+    /// New rules go to the first. With none, the rules are in the agent's config files, and go to the entry's.
+    pub file: Texts,
+    /// Where new rules go for a server that only one project has.
+    pub project_file: Option<String>,
+    /// Joined by `/`.
+    pub keys: String,
+    /// The rules are a map, in which this value switches a tool off. Left out, they list the tools that are off.
+    pub off: Option<Json>,
+    /// A name that stands for all tools of `{server}`.
+    pub whole_server: Option<String>,
+    /// Names of the agent's own that look like those of a server's tools.
+    pub built_in: Patterns,
 }

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 pub use client::{ClientFacts, Effect, Quirk, ToolLimits};
-pub use condition::Condition;
+pub use condition::{Condition, ToolSwitch};
 pub use entry::{Cost, Kind, Limits, Role, Schema, Winner};
 pub use fact::{Basis, Fact, Patterns, Texts};
 pub use files::{Adapter, Approval, History, HistoryFormat, Layer, Scope, Search, Service, Syntax};
@@ -58,8 +58,10 @@ pub struct Profile {
     /// What the agent makes of a server's departures from the protocol. It tolerates any that is not listed.
     pub wire: BTreeMap<Quirk, Fact<Effect>>,
     pub tools: ToolLimits,
-    /// Records outside an entry that switch it off. `disable` writes the first one that it can.
+    /// Records outside an entry that switch it off. `disable` writes the first one that holds where the entry does.
     pub off: Fact<Vec<Condition>>,
+    /// Records outside an entry that switch single tools off, weakest first. `disable --tool` writes the last.
+    pub tool_switches: Fact<Vec<ToolSwitch>>,
     pub approval: Approval,
     /// Records without secrets which show that the agent has signed in to a server.
     pub signed_in: Fact<Vec<Condition>>,
