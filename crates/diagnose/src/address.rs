@@ -25,7 +25,7 @@ pub(crate) fn with_scheme(text: &str) -> Option<String> {
 
 /// Whether the password in a URL holds a character that ends that part of a URL.
 pub(crate) fn has_unescaped_password(text: &str) -> bool {
-    pattern!(r"^[\w+]+://[^:/@]+:(?:[^@]*[#?@]|[^@/]*[^@/\d][^@/]*/).*@[\w.-]+").is_match(text)
+    pattern!(r"^[\w+]+://[^:/@]+:(?:[^@]*[#?@]|[^@/]*[^@/\d][^@/]*/|[^@]*%[[:xdigit:]]?[^[:xdigit:]@]).*@[\w.-]+").is_match(text)
 }
 
 /// The value of an `Authorization` header, without the words before a token.
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_password_may_hold_only_what_a_url_allows_there() {
-        for password in ["a#b", "a@b", "a/b", "a?b"] {
+        for password in ["a#b", "a@b", "a/b", "a?b", "a%zb"] {
             assert!(has_unescaped_password(&format!(
                 "db://me:{password}@host/x"
             )));

@@ -165,6 +165,8 @@ pub fn is_executable(_: &fs::Metadata) -> bool {
 pub enum Header {
     /// Machine code, or a file that cannot be read.
     Binary,
+    /// Machine code for this other system or processor.
+    Foreign(&'static str),
     /// The rest of the `#!` line, with any carriage return.
     Shebang(String),
     /// Text with no `#!` line.
@@ -183,6 +185,8 @@ impl Header {
         if let Some(rest) = start.strip_prefix(b"#!") {
             let line = rest.split(|&byte| byte == b'\n').next().unwrap_or(rest);
             Self::Shebang(String::from_utf8_lossy(line).into_owned())
+        } else if let Some(target) = foreign_target(&start) {
+            Self::Foreign(target)
         } else if read.is_err() || start.contains(&0) {
             Self::Binary
         } else {
@@ -202,6 +206,27 @@ impl Header {
         } else {
             Some(first)
         }
+    }
+}
+
+/// What a program that starts with these bytes is built for, unless that is this machine.
+fn foreign_target(start: &[u8]) -> Option<&'static str> {
+    use std::env::consts::{ARCH, OS};
+
+    let (system, name) = match start {
+        [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..] => ("macos", "macOS (Mach-O)"),
+        [b'M', b'Z', 0x90 | 0x78, 0, ..] => ("windows", "Windows"),
+        [0x7f, b'E', b'L', b'F', ..] => ("linux", "Linux"),
+        _ => return None,
+    };
+    if system != OS {
+        return Some(name);
+    }
+    // ELF names the processor here.
+    match start.get(18..20).filter(|_| system == "linux")? {
+        [0x3e, 0] if ARCH != "x86_64" => Some("another processor architecture, x86-64"),
+        [0xb7, 0] if ARCH != "aarch64" => Some("another processor architecture, ARM64"),
+        _ => None,
     }
 }
 

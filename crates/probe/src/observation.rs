@@ -200,6 +200,8 @@ pub enum Oddity {
     DeepNesting,
     /// A reply to a notification, or to nothing.
     StrayReply,
+    /// Over HTTP, a notification gets JSON that is no message, where 202 with no body is due.
+    BodyForNotification,
     /// A reply has this key, which JSON-RPC does not define.
     ExtraKey(String),
     /// A reply has `"error": null`.

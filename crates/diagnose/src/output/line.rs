@@ -140,6 +140,14 @@ fn stated_level(text: &str, has_time: bool) -> Option<Level> {
     if let Some(found) = pattern!(r#"(?:^npm |\b(?:level|lvl)="?)([\w!]+)"#).captures(text) {
         return Level::named(&found[1]);
     }
+    // Kubernetes' logger starts with a letter and the date.
+    if let Some(found) = pattern!(r"^([IWEF])\d{4} \d\d:\d\d").captures(text) {
+        return Some(match &found[1] {
+            "I" => Level::Info,
+            "W" => Level::Warning,
+            _ => Level::Error,
+        });
+    }
     let words: Vec<&str> = text.split_whitespace().take(PREFIX_WORDS).collect();
     for (index, word) in words.iter().enumerate() {
         // Python's default is `INFO:name:message`, and logrus's `INFO[0000]`.

@@ -128,6 +128,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &stderr::bad_arguments::RULE,
     &stderr::data_file_damaged::RULE,
     &stderr::path_unusable::RULE,
+    &stderr::bridge_transport::RULE,
     &stderr::service_unreachable::RULE,
     &stderr::value_rejected::RULE,
     &command::not_a_server::RULE,

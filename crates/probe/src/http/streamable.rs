@@ -49,8 +49,8 @@ pub(super) struct Streamable {
     inbox: Receiver<Incoming>,
     /// The id of the latest request. The failure of an earlier one is of no interest.
     awaited_id: Value,
-    /// Whether the server replied to our notification, which takes no reply.
-    answered_notification: bool,
+    /// What the server sent for our notification, which takes no reply.
+    notification_oddity: Option<Oddity>,
 }
 
 impl Streamable {
@@ -63,7 +63,7 @@ impl Streamable {
             to_inbox,
             inbox,
             awaited_id: Value::Null,
-            answered_notification: false,
+            notification_oddity: None,
         }
     }
 
@@ -96,8 +96,12 @@ impl Streamable {
         let response = post(&self.http, notification).await?;
         if response.status() != StatusCode::ACCEPTED && content_type(&response) == JSON {
             let body = read_body(response).await?;
-            let reply = serde_json::from_slice(&body).ok().filter(is_message);
-            self.answered_notification = reply.inspect(log_received).is_some();
+            let json = serde_json::from_slice(&body).ok().inspect(log_received);
+            self.notification_oddity = match json {
+                Some(reply) if is_message(&reply) => Some(Oddity::StrayReply),
+                Some(_) => Some(Oddity::BodyForNotification),
+                None => None,
+            };
         }
         // Our only notification ends the handshake, after which the server may send requests.
         self.listen_for_requests();
@@ -137,8 +141,8 @@ impl Channel for Streamable {
     }
 
     async fn receive(&mut self, seen: &mut Observation) -> Result<Value, Failure> {
-        if self.answered_notification {
-            seen.note(Oddity::StrayReply);
+        if let Some(oddity) = self.notification_oddity.take() {
+            seen.note(oddity);
         }
         loop {
             match self.inbox.recv().await.ok_or(Failure::HungUp)? {

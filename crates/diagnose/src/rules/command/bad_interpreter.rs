@@ -41,7 +41,7 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let script = machine.lookup_entry(entry)?.found()?;
     let header = machine.header(&script);
     match &header {
-        Header::Binary => None,
+        Header::Binary | Header::Foreign(_) => None,
         Header::BareScript => no_shebang(evidence, &script),
         Header::Shebang(line) if line.ends_with('\r') => {
             let message = format!(

@@ -4,8 +4,9 @@ use mcptend_config::profile::Role;
 use mcptend_launch::Platform;
 use mcptend_model::{Kind, Severity};
 
-use super::{can_run, is_path, missing_command};
+use super::{alias_advice, can_run, how_to_install, is_path, missing_command};
 use crate::changes::{self, rewrite};
+use crate::invocation::find_elsewhere;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight, portability};
 
@@ -56,7 +57,7 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let edits = changes::insert_after(entry, written, &args)
         .map(|insertion| vec![insertion, rewrite(written, program)]);
 
-    let message = format!(
+    let mut message = format!(
         "\"{}\" holds a whole command line, and {} runs no shell to split it",
         written.name(),
         entry.agent.name
@@ -66,7 +67,15 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     } else {
         "put the rest in \"args\""
     };
-    let hint = format!("make {program} the command, and {rest}");
+    let mut hint = format!("make {program} the command, and {rest}");
+    if !has_operator && !sets_variable && !can_run(machine, process, &first_word) {
+        message += &format!("; {program} is not found on the PATH either");
+        let advice = match find_elsewhere(machine, entry, program) {
+            Some(found) => format!("write its full path, {}", found.display()),
+            None => alias_advice(evidence, program).unwrap_or_else(|| how_to_install(program)),
+        };
+        hint += &format!("; {advice}");
+    }
     let note = RULE
         .note(message, hint)
         .at(written.place.span)
@@ -110,5 +119,13 @@ mod tests {
         scene("cursor", r#"{"command": "<python> <server>"}"#)
             .doctor()
             .has_state("fine");
+    }
+
+    #[test]
+    fn a_first_word_that_is_no_program_is_named_too() {
+        scene("codex", r#"{"command": "jot serve"}"#)
+            .file("~/.zshrc", "alias jot=~/notes/server.py")
+            .check()
+            .finds(RULE.code, "jot is only an alias");
     }
 }

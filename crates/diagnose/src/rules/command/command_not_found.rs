@@ -4,7 +4,7 @@ use mcptend_config::Edit;
 use mcptend_launch::{Platform, Process};
 use mcptend_model::{Kind, Severity};
 
-use super::{can_run, how_to_install, is_path, meant_path, missing_command};
+use super::{alias_advice, can_run, how_to_install, is_path, meant_path, missing_command};
 use crate::changes::{self, rewrite};
 use crate::invocation::{is_launcher, program_name};
 use crate::rule::Check;
@@ -64,7 +64,10 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
             .note(message, format!("make the command {better}"))
             .trying(rewrite(written, better))
             .safe(),
-        None => RULE.note(message, how_to_install(name)),
+        None => RULE.note(
+            message,
+            alias_advice(evidence, name).unwrap_or_else(|| how_to_install(name)),
+        ),
     };
     Some(note.at(written.place.span).local())
 }
@@ -77,8 +80,8 @@ fn meant_command(evidence: &Evidence<'_>, process: &Process) -> Option<String> {
             return Some(other_name);
         }
     }
-    let in_project =
-        [".venv/bin", "venv/bin", "node_modules/.bin"].map(|folder| format!("{folder}/{name}"));
+    let in_project = [".venv/bin", "venv/bin", "node_modules/.bin", "vendor/bin"]
+        .map(|folder| format!("{folder}/{name}"));
     let found = [name]
         .into_iter()
         .chain(&in_project)

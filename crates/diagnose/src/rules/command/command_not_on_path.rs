@@ -36,10 +36,12 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let program = find_elsewhere(machine, entry, name)?;
     let folder = program.parent()?;
 
-    let whose_path = if entry.resolved.own_env.has("PATH") {
-        "the entry's own PATH".into()
-    } else {
-        format!("the PATH that {} gives its servers", entry.agent.name)
+    let whose_path = match entry.resolved.own_env.get("PATH") {
+        Some(path) => format!(
+            "the entry's own PATH, which {}",
+            fault_of_own_path(machine, path)
+        ),
+        None => format!("the PATH that {} gives its servers", entry.agent.name),
     };
     let message = format!(
         "{name} is in {}, which is not on {whose_path}",
@@ -64,6 +66,16 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
         note.severity = Severity::Warning;
     }
     Some(note)
+}
+
+fn fault_of_own_path(machine: &dyn Machine, path: &str) -> &'static str {
+    if std::env::split_paths(path).any(|folder| machine.is_file(&folder)) {
+        "names a file where a folder belongs"
+    } else if path.contains(['$', '~', '%']) {
+        "has a variable or a ~ that nothing expands"
+    } else {
+        "replaces the inherited one"
+    }
 }
 
 /// Whether the program looks its interpreter up on the `PATH`, and `folder` has it, as with `npx` and `node`.
@@ -113,5 +125,16 @@ mod tests {
         assert!(note.message.starts_with("npx is in /usr/local/bin,"));
         assert!(note.hint.ends_with("put its folder on the entry's PATH"));
         assert_eq!(note.edits().unwrap().len(), 2);
+    }
+
+    #[test]
+    fn a_path_of_files_is_pointed_out() {
+        let machine = machine().program("/usr/bin/npx", "\0");
+        let note = only_note(
+            &RULE,
+            &machine,
+            r#"{"command": "npx", "env": {"PATH": "/usr/bin/npx"}}"#,
+        );
+        assert!(note.message.ends_with("a file where a folder belongs"));
     }
 }

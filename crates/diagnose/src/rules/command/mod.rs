@@ -148,6 +148,30 @@ fn build_advice(machine: &dyn Machine, missing: &Path) -> Option<String> {
     ))
 }
 
+/// What to do about a name that leads to no program, if one of the shell's start-up files defines it.
+fn alias_advice(evidence: &Evidence<'_>, name: &str) -> Option<String> {
+    let Evidence { entry, machine } = *evidence;
+    let definitions = [
+        format!("alias {name}="),
+        format!("{name}()"),
+        format!("function {name} "),
+    ];
+    let defines = |line: &str| {
+        definitions
+            .iter()
+            .any(|start| line.trim_start().starts_with(start))
+    };
+    let file = [".bashrc", ".bash_aliases", ".bash_profile", ".zshrc"]
+        .into_iter()
+        .find(|file| {
+            let text = machine.read_text(&entry.host().home.join(file));
+            text.is_some_and(|text| text.lines().any(defines))
+        })?;
+    Some(format!(
+        "{name} is only an alias or function of your shell, in ~/{file}: write the full path of what it runs"
+    ))
+}
+
 fn how_to_install(program: &str) -> String {
     let product = match program {
         "npx" | "node" | "npm" => "Node.js",

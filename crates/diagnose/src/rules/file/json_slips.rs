@@ -30,10 +30,7 @@ fn wrong_character(text: &str, at: usize) -> Option<Slip> {
             "it has the dots (an ellipsis) that stand for more text in an example",
             "remove them",
         ),
-        '`' => Slip::new(
-            "it has the backticks of a Markdown code fence",
-            "remove those lines",
-        ),
+
         '#' => Slip::new("it has a comment that starts with #", "remove that comment"),
         _ => return None,
     };

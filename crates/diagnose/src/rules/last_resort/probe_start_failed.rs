@@ -3,11 +3,13 @@
 use std::io::ErrorKind;
 
 use mcptend_config::profile::Role;
+use mcptend_launch::Header;
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
+use mcptend_process::Exit;
 
 use crate::rule::Check;
-use crate::{Attempt, Note, Rule, Weight};
+use crate::{Attempt, Note, Rule, Support, Weight};
 
 pub static RULE: Rule = Rule {
     code: "probe-start-failed",
@@ -22,6 +24,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
+    if let Some(note) = foreign_program(attempt, failure) {
+        return vec![note];
+    }
     let Failure::Spawn(kind, reason) = failure else {
         return Vec::new();
     };
@@ -38,6 +43,29 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     vec![note.at(span).weighing(Weight::Suspect)]
 }
 
+/// WSL and emulators do run such a program. Where nothing does, a shell may try to read it as a script.
+fn foreign_program(attempt: &Attempt<'_>, failure: &Failure) -> Option<Note> {
+    let program = attempt.machine.lookup_entry(attempt.entry)?.found()?;
+    let Header::Foreign(target) = attempt.machine.header(&program) else {
+        return None;
+    };
+    let is_refused = matches!(
+        failure,
+        Failure::Spawn(..) | Failure::Exited(Exit::Code(126 | 127))
+    ) || attempt
+        .said("(?i): 1: .*(?:not found|syntax error)")
+        .is_some();
+    let message = format!(
+        "the program {} is built for {target}, and this system cannot run it",
+        program.display()
+    );
+    let note = RULE.note(message, "install the build for this machine");
+    is_refused.then(|| {
+        note.at(attempt.entry.span_of(Role::Command))
+            .supported(Support::Confirmed)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use mcptend_testkit::scene;
@@ -49,5 +77,16 @@ mod tests {
         scene("cursor", r#"{"command": "<server>", "args": ["a\u0000b"]}"#)
             .doctor()
             .finds(RULE.code, "nul byte");
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn another_systems_program_is_known_by_its_first_bytes() {
+        for agent in ["codex", "gemini"] {
+            scene(agent, r#"{"command": "<home>/run"}"#)
+                .shell(r"printf '\317\372\355\376\014\000\000\001' >~/run; chmod +x ~/run")
+                .doctor()
+                .finds(RULE.code, "built for macOS");
+        }
     }
 }

@@ -30,7 +30,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         }
         Failure::BadRequest { header: Some(name) } => {
             let message = format!(
-                "the header \"{name}\" holds a line break or another character that HTTP does not allow"
+                "the header \"{name}\" holds a character that HTTP does not allow there, such as a line break or a letter beyond ASCII"
             );
             let span = entry.span_of(Role::Headers);
             vec![RULE.note(message, "remove that character").at(span)]

@@ -124,6 +124,17 @@ fn misnamed_field(entry: &Entry, field: &Field) -> Option<Note> {
     let agent = &entry.agent.name;
     let schema = &entry.agent.entry;
     let found = field.place.keys.name();
+    if found != found.trim() && schema.role_of(found.trim()).is_some() {
+        let message =
+            format!("the key \"{found}\" has a stray space in it, so {agent} does not read it");
+        let rename = Edit::Rename(field.place.keys.clone(), found.trim().into());
+        return Some(
+            RULE.note(message, "remove that space")
+                .at(field.place.span)
+                .curing(rename)
+                .safe(),
+        );
+    }
     let key = match intended_role(entry, found)? {
         Role::Url | Role::HttpUrl => schema.key_for(Role::Url),
         Role::Command | Role::CommandLine => schema

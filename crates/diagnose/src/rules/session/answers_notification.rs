@@ -20,6 +20,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
+    if attempt.saw(&Oddity::BodyForNotification) {
+        return vec![RULE.note(
+            "it answers a notification with a JSON body, where 202 with none is due, and a strict agent closes the connection for that",
+            "update the server, or tell its author",
+        )];
+    }
     if !attempt.saw(&Oddity::StrayReply) {
         return Vec::new();
     }
@@ -48,6 +54,15 @@ mod tests {
             .server(server)
             .doctor()
             .finds(RULE.code, "notification")
+            .has_state("fine");
+    }
+
+    #[test]
+    fn a_body_that_is_no_message_is_only_warned_of() {
+        scene("codex", r#"{"url": "<url>"}"#)
+            .http("serve_http(refuses={'notifications/initialized': (200, 'application/json', 'null')})")
+            .doctor()
+            .finds(RULE.code, "202")
             .has_state("fine");
     }
 }

@@ -54,7 +54,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
             invocation.and_then(|invocation| Some(invocation.span(invocation.container()?.image)));
         let note = RULE.note(
             format!("the argument that Docker takes for the image is no image's name: {error}"),
-            "write the name in lower case, and check that each option before it has one value, as an item of its own",
+            "write it as name:tag, in lower case and with a colon before its version, and check that each option before it has one value, as an item of its own",
         );
         return vec![note.at(span.unwrap_or(attempt.entry.place.span))];
     }

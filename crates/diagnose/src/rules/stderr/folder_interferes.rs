@@ -27,7 +27,7 @@ const FILES: [(&str, &str); 5] = [
         "package.json",
         r"code E(?:OVERRIDE|JSONPARSE|BADDEVENGINES|DUPLICATEWORKSPACE)\b|project is configured to use",
     ),
-    (".env", "Extra inputs are not permitted"),
+    (".env", "Extra inputs are not permitted|input_value="),
     ("pyproject.toml", r"Failed to parse:? `pyproject\.toml`"),
     ("uv.toml", r"Failed to parse:? `uv\.toml`"),
     (".python-version", r"\.python-version"),
@@ -71,13 +71,25 @@ fn is_source(attempt: &Attempt<'_>, error: &ServerError, file: &Path) -> bool {
     if !file.ends_with(".env") {
         return !error.matches("_npx");
     }
-    // A validator names the keys that it forbids, in lower case.
-    let mut keys = text
+    // A validator names a key in lower case, and quotes its value. A variable that the server gets wins over the file.
+    let is_rejected = |(key, value): (&str, &str)| {
+        let is_named = attempt.mentions(&key.to_lowercase()) || attempt.mentions(key);
+        let is_quoted = error.to_string().contains(&format!(
+            "input_value='{}'",
+            value.trim_matches(['"', '\''])
+        ));
+        let is_overridden = attempt
+            .entry
+            .process()
+            .is_some_and(|process| process.env.has(key));
+        is_named && (error.matches("Extra inputs") || (is_quoted && !is_overridden))
+    };
+    let assignments = text
         .lines()
         .filter_map(|line| line.trim_start_matches("export ").split_once('='));
-    keys.any(|(key, _)| {
-        attempt.mentions(&key.trim().to_lowercase()) || attempt.mentions(key.trim())
-    })
+    assignments
+        .map(|(key, value)| (key.trim(), value.trim()))
+        .any(is_rejected)
 }
 
 #[cfg(test)]
@@ -97,5 +109,17 @@ mod tests {
             .doctor()
             .finds(RULE.code, "project/package.json");
         failing().doctor().finds("probe-failed", "EOVERRIDE");
+    }
+
+    #[test]
+    fn a_rejected_value_is_traced_to_the_projects_variables() {
+        let with = |text: &str| {
+            scene("codex", r#"{"command": "<server>"}"#)
+                .file(".env", text)
+                .server(r#"sys.exit("ValidationError: log_level should be 'INFO' [input_value='info']")"#)
+                .doctor()
+        };
+        with("LOG_LEVEL=info").finds(RULE.code, "project/.env");
+        with("LOG_LEVEL=INFO").finds("probe-failed", "log_level");
     }
 }

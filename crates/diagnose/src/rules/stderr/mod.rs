@@ -4,6 +4,7 @@
 //! alternatives, and a `(?i)` at its start holds for all of them.
 
 pub(super) mod bad_arguments;
+pub(super) mod bridge_transport;
 pub(super) mod data_file_damaged;
 pub(super) mod dependency_mismatch;
 pub(super) mod docker_image_missing;

@@ -1,5 +1,7 @@
 //! A package, or a version of one, that the registry does not have.
 
+use std::path::PathBuf;
+
 use mcptend_config::{Entry, Span};
 use mcptend_model::{Kind, Severity};
 
@@ -63,12 +65,40 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     } else if error.matches(NO_PACKAGE) {
         RULE.note(
             format!("the package {name} does not exist in the registry: {error}"),
-            "check its spelling and its scope against the server's instructions",
+            advice(attempt),
         )
     } else {
         return Vec::new();
     };
     vec![note.at(span)]
+}
+
+fn advice(attempt: &Attempt<'_>) -> String {
+    let usual = "check its spelling and its scope against the server's instructions";
+    let Some(invocation) =
+        Invocation::of(attempt.entry).filter(|invocation| invocation.package().is_some())
+    else {
+        return usual.into();
+    };
+    let runner = &invocation.program;
+    if runner.starts_with("uv") || runner == "pipx" {
+        return format!("{usual}; {runner} looks only in PyPI, and a package of npm needs npx");
+    }
+    let folders = [&invocation.process.cwd, &attempt.entry.host().home];
+    let names_registry = |file: &PathBuf| {
+        attempt
+            .machine
+            .read_text(file)
+            .is_some_and(|text| text.contains("registry="))
+    };
+    match folders
+        .map(|folder| folder.join(".npmrc"))
+        .into_iter()
+        .find(names_registry)
+    {
+        Some(file) => format!("{usual}, and the registry that {} names", file.display()),
+        None => format!("{usual}; {runner} looks only in npm, and a package of PyPI needs uvx"),
+    }
 }
 
 /// The package that the entry's runner fetches, and where it is written.

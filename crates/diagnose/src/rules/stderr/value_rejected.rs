@@ -119,17 +119,23 @@ fn inherited(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
 
 fn bad_address(setting: Setting<'_>, error: &ServerError) -> Option<Note> {
     let label = setting.label();
-    let note = if has_unescaped_password(setting.value) {
+    let is_named_as_url =
+        pattern!("(?:^|[-_])(?i:ur[li]|endpoint)(?:$|[-_])|[a-z]Ur[li]$").is_match(&label);
+    let is_switch = setting.written.text == label;
+    let note = if is_named_as_url && setting.value.is_empty() && !is_switch {
+        RULE.note(
+            format!("the address in {label} is empty: {error}"),
+            "give it one, or leave it out",
+        )
+    } else if has_unescaped_password(setting.value) {
         RULE.note(
             format!(
                 "the password in {label} holds a character that a URL does not allow there: {error}"
             ),
-            "percent-encode it: %23 for #, %40 for @, %2F for / and %3F for ?",
+            "percent-encode it: %23 for #, %40 for @, %2F for /, %3F for ? and %25 for %",
         )
     } else {
         let better = with_scheme(setting.value)?;
-        let is_named_as_url =
-            pattern!("(?i)(?:^|[-_])(?:ur[li]|endpoint)(?:$|[-_])").is_match(&label);
         // A bare name with a dot may just as well be a file's.
         let is_quoted_address =
             setting.value.contains([':', '/']) && setting.is_quoted_in(&error.to_string());
@@ -259,5 +265,16 @@ mod tests {
         with("db://me:made#up7@example.com/notes")
             .finds(RULE.code, "%23")
             .hides("made#up7");
+    }
+
+    #[test]
+    fn an_empty_address_is_named() {
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "args": ["--notesUrl", ""]}"#,
+        )
+        .server("sys.exit('Invalid URL')")
+        .doctor()
+        .finds(RULE.code, "--notesUrl is empty");
     }
 }
