@@ -13,6 +13,9 @@ const RUNTIMES: [&str; 10] = [
     "node", "npx", "bun", "bunx", "uv", "uvx", "python", "deno", "docker", "pnpm",
 ];
 
+/// Flags that say only how a runner gets its package.
+const RUNNER_HABITS: [&str; 3] = ["-y", "--yes", "--prefer-offline"];
+
 /// The words by which two entries are compared: the URL, or the command line.
 ///
 /// Variables, headers and the folder do not count, nor do secrets, or the folder that a runtime lies in.
@@ -61,8 +64,9 @@ fn comparable_command_line(machine: &dyn Machine, host: &Host, process: &Process
     let runtime = without_version(&name);
     if RUNTIMES.contains(&runtime) {
         let mut words = vec![runtime.to_owned()];
-        for arg in &args {
-            if arg != "-y" && arg != "--yes" {
+        // Further on, `--offline` may be the server's own.
+        for arg in args.iter().skip_while(|arg| *arg == "--offline") {
+            if !RUNNER_HABITS.contains(&arg.as_str()) {
                 words.push(arg.trim_end_matches("@latest").into());
             }
         }

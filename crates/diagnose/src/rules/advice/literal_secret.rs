@@ -19,7 +19,8 @@ pub static RULE: Rule = Rule {
     meaning: "A header, a URL or an argument has a credential written in it.",
     why: "Config files are committed, synced and pasted into chats.",
     example: r#""url": "https://example.com/mcp?api_key=4f9a…""#,
-    cure: "Keep the value in a variable of your shell and refer to it.",
+    cure: "Move the value to the keychain with `mcptend fix --rule literal-secret`, or keep it in a variable \
+        of your shell and refer to it.",
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
@@ -73,7 +74,7 @@ fn has_url_credential(text: &str) -> bool {
 
 fn describe(entry: &Entry, written: &Written, role: Role) -> Note {
     let message = format!("\"{}\" has a credential written in it", written.name());
-    let hint = how_to_move_out(entry, "NAME", role);
+    let hint = how_to_move_out(&RULE, entry, "NAME", role);
     RULE.note(message, hint).at(written.place.span)
 }
 

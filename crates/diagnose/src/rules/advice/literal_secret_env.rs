@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
     meaning: "A variable with a secret's name has its value written in the file.",
     why: "Config files are committed, synced and pasted into chats.",
     example: r#""env": {"NOTES_API_KEY": "4f9a…"}"#,
-    cure: "Keep the value in a variable of your shell and refer to it.",
+    cure: "Move the value to the keychain with `mcptend fix --rule literal-secret-env`, or keep it in a variable \
+        of your shell and refer to it.",
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
@@ -31,7 +32,7 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
         if holds_its_secret(variable) {
             let name = variable.name();
             let message = format!("the secret {name} is written in the file");
-            let hint = how_to_move_out(entry, name, Role::Env);
+            let hint = how_to_move_out(&RULE, entry, name, Role::Env);
             notes.push(RULE.note(message, hint).at(variable.place.span));
         }
     }

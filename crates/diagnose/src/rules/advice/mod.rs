@@ -4,11 +4,14 @@ use mcptend_config::Entry;
 use mcptend_config::profile::Role;
 use mcptend_redact::{has_reference, is_common_word, is_literal, url_secrets};
 
+use crate::Rule;
 use crate::placeholders::{describes_itself, is_placeholder};
+use crate::written_secrets::reaches_keychain;
 
 pub(super) mod broad_docker_volume;
 pub(super) mod literal_secret;
 pub(super) mod literal_secret_env;
+pub(super) mod runner_cache;
 pub(super) mod secret_arg;
 pub(super) mod secret_value;
 pub(super) mod shell_wrapper;
@@ -33,8 +36,20 @@ fn is_real_secret(value: &str) -> bool {
         && !describes_itself(bare)
 }
 
-/// The hint on how to replace a secret in a field of this role with the variable `name`, as far as the agent can.
-fn how_to_move_out(entry: &Entry, name: &str, role: Role) -> String {
+/// The hint on how to get a secret that `rule` has found out of a field of this role.
+fn how_to_move_out(rule: &Rule, entry: &Entry, name: &str, role: Role) -> String {
+    let by_hand = how_to_use_variable(entry, name, role);
+    if !reaches_keychain(entry, role) {
+        return by_hand;
+    }
+    format!(
+        "`mcptend fix --rule {}` moves it to the keychain; or {by_hand}",
+        rule.code
+    )
+}
+
+/// How to replace it with the variable `name`, as far as the agent can.
+fn how_to_use_variable(entry: &Entry, name: &str, role: Role) -> String {
     let schema = &entry.agent.entry;
     let key_for_names = match role {
         Role::Env => schema.key_for(Role::ForwardedEnv),

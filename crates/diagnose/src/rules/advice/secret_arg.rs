@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
     meaning: "An argument is a token whose form names its issuer.",
     why: "Besides lying in the file, an argument shows in the process list to every user of the machine.",
     example: r#""args": ["--token", "ghp_…"]"#,
-    cure: "Pass the token in a variable, if the server takes one.",
+    cure: "Pass the token in a variable, if the server takes one. `mcptend fix --rule secret-arg` takes it out of \
+        the file, but not out of the process list.",
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {

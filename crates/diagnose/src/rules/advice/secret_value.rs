@@ -17,8 +17,8 @@ pub static RULE: Rule = Rule {
     why: "Config files are committed, synced and pasted into chats, and scanners find such tokens within \
         minutes.",
     example: r#""env": {"GITHUB_TOKEN": "ghp_…"}"#,
-    cure: "Keep the token in a variable of your shell and refer to it. If the file has been shared, replace the \
-        token.",
+    cure: "Move the token to the keychain with `mcptend fix --rule secret-value`, or keep it in a variable of your \
+        shell and refer to it. If the file has been shared, replace the token.",
 };
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
@@ -28,7 +28,7 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
         if vendor_token(&variable.text).is_some() && is_real_secret(&variable.text) {
             let name = variable.name();
             let message = format!("{name} holds a real-looking token in plain text");
-            let hint = how_to_move_out(entry, name, Role::Env);
+            let hint = how_to_move_out(&RULE, entry, name, Role::Env);
             notes.push(RULE.note(message, hint).at(variable.place.span));
         }
     }

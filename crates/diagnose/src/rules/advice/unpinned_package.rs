@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use mcptend_model::{Kind, Severity};
-use serde_json::Value as Json;
 
-use crate::changes::rewrite;
+use super::runner_cache::{Cached, split_requirement};
 use crate::invocation::Invocation;
 use crate::rule::Check;
 use crate::{Evidence, Machine, Note, Rule};
@@ -19,12 +18,9 @@ pub static RULE: Rule = Rule {
     why: "Each start may run new code with your credentials, and a bad release breaks the server with no change \
         of yours.",
     example: r#""command": "npx", "args": ["-y", "notes-mcp@latest"]"#,
-    cure: "Name an exact version. `mcptend fix --rule unpinned-package` writes the one that npx has already \
-        fetched.",
+    cure: "Name an exact version. `mcptend fix --rule unpinned-package` writes the one that npx or uvx has already \
+        fetched, and has the runner start it without asking its registry.",
 };
-
-/// How many of npx's cache folders are searched.
-const CACHE_LIMIT: usize = 200;
 
 fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let Some(invocation) = Invocation::of(evidence.entry) else {
@@ -46,31 +42,20 @@ fn unpinned_package(evidence: &Evidence<'_>, invocation: &Invocation<'_>) -> Opt
         return None;
     }
 
-    let fetched = match runner {
-        "npx" => fetched_version(evidence, name),
-        _ => None,
-    };
-    let pinned = format!("{name}@{}", fetched.as_deref().unwrap_or("1.2.3"));
-    let mut edits = None;
-    if fetched.is_some()
-        && let Some(written) = invocation.written(index)
-    {
-        let text = written.text.replace(package, &pinned);
-        edits = Some(vec![rewrite(written, text)]);
-    }
     let message = format!("{package} is not pinned, so each start may run a different release");
-    let hint = format!("name an exact version, as in {pinned}");
+    let cached = Cached::of(evidence.machine, evidence.entry);
+    let Some((pinned, pinning)) = cached.as_ref().and_then(Cached::pin) else {
+        let hint = format!("name an exact version, as in {name}@1.2.3");
+        return Some(RULE.note(message, hint).at(invocation.span(index)));
+    };
+    let mut hint = format!("name an exact version, as in {pinned}");
+    let mut edits = vec![pinning];
+    if let Some((flag, adding)) = cached.as_ref().and_then(Cached::flag) {
+        hint += &format!(", and add {flag} so that it starts with no network");
+        edits.push(adding);
+    }
     let note = RULE.note(message, hint).at(invocation.span(index));
     Some(note.curing(edits))
-}
-
-/// Splits `name@1.2` or `name>=1.2` after the name. An `@` at the very start opens an npm scope.
-fn split_requirement(package: &str) -> (&str, &str) {
-    let mut characters = package.char_indices().skip(1);
-    match characters.find(|(_, character)| "@=<>~!".contains(*character)) {
-        Some((at, _)) => package.split_at(at),
-        None => (package, ""),
-    }
 }
 
 /// Whether it is a path, or is installed in the folder in which the runner starts.
@@ -105,20 +90,6 @@ fn names_a_revision(package: &str) -> bool {
     package.contains("://") && !last_part.contains('/')
 }
 
-/// The version in the newest of npx's caches that were made for this package.
-fn fetched_version(evidence: &Evidence<'_>, name: &str) -> Option<String> {
-    let Evidence { entry, machine } = *evidence;
-    let caches = machine.list_folder(&entry.host().home.join(".npm/_npx"))?;
-    let (_, newest) = caches
-        .into_iter()
-        .take(CACHE_LIMIT)
-        .map(|cache| cache.join("node_modules").join(name).join("package.json"))
-        .filter_map(|manifest| Some((machine.file_info(&manifest)?.modified?, manifest)))
-        .max()?;
-    let manifest: Json = serde_json::from_str(&machine.read_text(&newest)?).ok()?;
-    manifest["version"].as_str().map(str::to_owned)
-}
-
 fn unpinned_image(invocation: &Invocation<'_>) -> Option<Note> {
     let index = invocation.container()?.image;
     let image = &invocation.process.args[index];
@@ -142,6 +113,47 @@ mod tests {
     use mcptend_testkit::scene;
 
     use super::*;
+
+    #[test]
+    fn the_fix_pins_what_is_cached_and_has_it_start_from_there() {
+        for (program, args, fixed) in [
+            (
+                "npx",
+                "-y @a/b@latest --offline",
+                "--prefer-offline -y @a/b@1.4.2 --offline",
+            ),
+            ("npx", "--prefer-online @a/b", "--prefer-online @a/b@1.4.2"),
+            ("uvx", "My_Notes[cli]", "--offline My_Notes[cli]@2.0"),
+            (
+                "uv",
+                "tool run --from my-notes b",
+                "tool run --offline --from my-notes==2.0 b",
+            ),
+            ("uvx", "my-notes<2", "my-notes<2"),
+            ("uvx", "uncached", "uncached"),
+        ] {
+            let words = |line: &str| serde_json::json!(Vec::from_iter(line.split(' ')));
+            let after = scene(
+                "cursor",
+                &format!(
+                    r#"{{"command": "<home>/{program}", "args": {}}}"#,
+                    words(args)
+                ),
+            )
+            .file(&format!("~/{program}"), "#!/bin/sh\nexec <server>\n")
+            .file(
+                "~/.npm/_npx/a/node_modules/@a/b/package.json",
+                r#"{"version": "1.4.2"}"#,
+            )
+            .file(
+                "~/.cache/uv/wheels-v8/pypi/my-notes/2.0-py3-none-any.http",
+                "",
+            )
+            .check()
+            .fix_rules(&[RULE.code]);
+            assert_eq!(after["configs"][0]["servers"][0]["args"], words(fixed));
+        }
+    }
 
     #[test]
     fn only_an_exact_version_is_a_pin() {
