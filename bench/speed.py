@@ -14,6 +14,7 @@ import desktop
 import installs
 import monitoring
 import workloads
+import wrapper
 from measure import Argv, Home, require, side_by_side
 from table import CLAUDE, CURSOR, Bench, Row, duration
 
@@ -86,7 +87,8 @@ def larger_file(bench: Bench) -> Iterator[Row]:
 
 PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     part.__name__.replace("_", "-"): part
-    for part in (check, large_file, doctor, real, more_servers, larger_file, *monitoring.PARTS, *app.PARTS, *desktop.PARTS)
+    for part in (check, large_file, doctor, real, more_servers, larger_file)
+    + (*monitoring.PARTS, *wrapper.PARTS, *app.PARTS, *desktop.PARTS)
 }
 
 

@@ -13,6 +13,7 @@ mod counting;
 mod decisions;
 mod desktop;
 mod harm;
+mod keeping;
 mod logging;
 mod manual;
 mod observed;
@@ -20,6 +21,8 @@ mod platforms;
 mod protocol;
 mod reading;
 mod safety;
+#[cfg(target_os = "linux")]
+mod secrets;
 mod slips;
 #[cfg(target_os = "linux")]
 mod snapshots;
@@ -29,6 +32,7 @@ mod strays;
 mod switching;
 mod undoing;
 mod watching;
+mod wrapping;
 mod writing;
 
 use std::process::{Command, Stdio};

@@ -57,9 +57,26 @@ impl Session<'_> {
         if holders.is_empty() {
             return Ok(moved);
         }
+        // The other repairs need no keychain.
+        match self.move_all(holders, &checkup, &mut moved).await {
+            Err(Error::Keychain(error)) => {
+                self.say(&format!("Secrets cannot be moved: {error}"));
+                moved.has_failed = true;
+            }
+            outcome => outcome?,
+        }
+        Ok(moved)
+    }
+
+    async fn move_all(
+        &mut self,
+        holders: Vec<Holder<'_>>,
+        checkup: &Checkup,
+        moved: &mut Moved,
+    ) -> Result<(), Error> {
         let keychain = Keychain::open(&checkup.request.store)?;
         let Some(Named { names, mut added }) = self.store_values(&keychain, &holders)? else {
-            return Ok(moved);
+            return Ok(());
         };
 
         for (entry, secrets) in holders {
@@ -68,7 +85,7 @@ impl Session<'_> {
                 .iter()
                 .map(|&secret| (secret, named(secret)))
                 .collect();
-            let outcome = match self.move_from(entry, &moves, &checkup).await {
+            let outcome = match self.move_from(entry, &moves, checkup).await {
                 Err(error @ (Error::NotWritten(..) | Error::Impossible(_))) => {
                     self.say(&format!("  {error}"));
                     Outcome::Failed
@@ -89,7 +106,7 @@ impl Session<'_> {
         for name in &added {
             keychain.remove(name)?;
         }
-        Ok(moved)
+        Ok(())
     }
 
     /// Gives each value a name, and puts it into the keychain, where the trials need it. `None` if the user declines.
@@ -169,12 +186,24 @@ impl Session<'_> {
     }
 
     /// `None` if the entry can only refer to variables, and its agent does not have them yet.
-    fn edits_for(&self, entry: &Entry, moves: &Moves<'_>) -> Result<Option<Vec<Edit>>, Error> {
+    fn edits_for<'a>(&self, entry: &Entry, moves: &Moves<'a>) -> Result<Option<Vec<Edit>>, Error> {
         if let Some(edits) = from_keychain(&LocalMachine, entry, moves) {
             return edits
                 .map(Some)
                 .map_err(|reason| Error::Impossible(format!("it {reason}")));
         }
+        // A variable that already has the value will do, whatever its name.
+        let with_variable = |(secret, name): &(WrittenSecret<'a>, SecretName)| {
+            let mut variables = entry.environment.agent.iter();
+            let holder = variables.find(|(_, value)| *value == secret.value);
+            (
+                *secret,
+                holder
+                    .and_then(|(known, _)| known.parse().ok())
+                    .unwrap_or(name.clone()),
+            )
+        };
+        let moves = &Vec::from_iter(moves.iter().map(with_variable));
         let Some(edits) = from_variables(entry, moves) else {
             let agent = &entry.agent.name;
             return Err(Error::Impossible(format!(

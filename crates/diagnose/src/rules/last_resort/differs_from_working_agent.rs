@@ -174,6 +174,7 @@ fn may_hold_secret(args: &[String]) -> bool {
 
 fn replace_args(entry: &Entry, command: &Written, args: &[String]) -> Vec<Edit> {
     if entry.spec.field(Role::CommandLine).is_none()
+        && entry.spec.wrapper.is_none()
         && let Some(keys) = entry.keys_for(Role::Args)
     {
         return vec![Edit::set(keys, args)];
