@@ -234,3 +234,18 @@ fn a_build_is_quoted_without_its_chatter_and_a_long_error_keeps_its_end() {
         "{quoted}"
     );
 }
+
+#[test]
+fn a_side_matter_counts_only_by_itself() {
+    let aside = "ERROR telemetry: connect ECONNREFUSED 127.0.0.1:4318";
+    let main = "ERROR the licence has expired";
+    assert_eq!(error(&format!("{aside}\n{main}")), main);
+    assert_eq!(error(&format!("{main}\n{aside}")), main);
+    assert_eq!(error(aside), aside);
+    assert_eq!(
+        error(&format!(
+            "I0102 10:00:00.1 a.go:1] no cache\n{main}\nI0102 10:00:00.2 a.go:2] not saved"
+        )),
+        main
+    );
+}

@@ -58,6 +58,14 @@ pub(crate) fn goes_on(text: &str) -> bool {
     goes_on.is_match(text) && !gives_up(text)
 }
 
+/// Whether a complaint is about something that servers do on the side, and live without.
+pub(super) fn is_aside(text: &str) -> bool {
+    let is_aside = pattern!(
+        r"(?i)telemetry|analytics|\bmetrics\b|posthog|\bOTLP\b|update check|check(?:ing)? for updates|\boptional\b|(?:no|find|load) \.env\b"
+    );
+    is_aside.is_match(text) && !gives_up(text)
+}
+
 /// Whether the server says that it stops for this.
 pub(super) fn gives_up(text: &str) -> bool {
     pattern!(
@@ -92,7 +100,7 @@ pub(super) fn is_progress(text: &str) -> bool {
 pub(super) fn is_build_chatter(text: &str) -> bool {
     pattern!(
         r"(?x)
-          build\ backend\ returned\ an\ error | Call\ to\ `[\w.]+`\ failed | ^\[std(?:out|err)\]$
+          build\ backend\ returned\ an\ error | Call\ to\ `[\w.:]+`\ failed | ^\[std(?:out|err)\]$
         | process\ didn't\ exit\ successfully | waiting\ for\ other\ jobs | maturin\ failed | native\ library\ through\ cargo
         | not\ found,\ installing | ^Computed\ rustc | usually\ indicates\ a\ problem | ^(?:build\ )?environment\.$
         | ^Running\ `maturin | ^cargo:rerun | ^(?:running|copying|creating)\ (?:bdist|build|egg_info|\S+\ ->)

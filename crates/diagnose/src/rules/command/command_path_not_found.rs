@@ -46,6 +46,18 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
 
 fn explain(evidence: &Evidence<'_>, written: &Written, process: &Process, path: &Path) -> Note {
     let command = &process.command;
+    if command.contains("://") {
+        let hint = "give it as the entry's URL, or go through a bridge such as mcp-remote";
+        return RULE.note("the command is a URL, and no program", hint);
+    }
+    if command.starts_with('@') {
+        let message =
+            format!("the command {command} is the name of an npm package, and no program");
+        return RULE.note(
+            message,
+            "make the command npx, with -y and the package as its arguments",
+        );
+    }
     let from = counting_from(command, &process.cwd);
     let message = format!("the command {command} does not exist{from}");
     let found = meant_path(evidence, command).or_else(|| other_launcher(evidence, command));
@@ -116,5 +128,17 @@ mod tests {
         .doctor()
         .finds(RULE.code, "backslashes")
         .is_cured_by_fix();
+    }
+
+    #[test]
+    fn a_url_or_a_package_is_no_path() {
+        for (command, says) in [
+            ("https://notes.example/mcp", "is a URL"),
+            ("@acme/notes", "npx"),
+        ] {
+            scene("codex", &format!(r#"{{"command": "{command}"}}"#))
+                .check()
+                .finds(RULE.code, says);
+        }
     }
 }

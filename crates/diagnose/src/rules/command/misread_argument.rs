@@ -5,6 +5,7 @@ use mcptend_model::{Kind, Severity};
 
 use crate::changes::rewrite;
 use crate::invocation::{Invocation, is_launcher, is_shell, program_name, without_version};
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule, Weight};
 
@@ -30,6 +31,7 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
     let note = long_dash(&invocation)
         .or_else(|| repeated_command(&invocation))
         .or_else(|| meant_for_npx(evidence, &invocation))
+        .or_else(|| nothing_to_run(evidence, &invocation))
         .or_else(|| split_script(&invocation))
         .or_else(|| operator(&invocation));
     Vec::from_iter(note.map(|note| note.weighing(Weight::Prediction)))
@@ -83,6 +85,49 @@ fn meant_for_npx(evidence: &Evidence<'_>, invocation: &Invocation<'_>) -> Option
             .at(command.place.span)
             .trying(rewrite(command, "npx")),
     )
+}
+
+/// Node and Python take their first argument for a file, and Python the one after `-m` for a module.
+fn nothing_to_run(evidence: &Evidence<'_>, invocation: &Invocation<'_>) -> Option<Note> {
+    let program = &invocation.program;
+    if program != "node" && !invocation.is_python() {
+        return None;
+    }
+    let mut args = invocation.args();
+    let (index, first) = args.next()?;
+    let path = invocation.process.cwd.join(first);
+    let is_there =
+        evidence.machine.exists(&path) || evidence.machine.exists(&path.with_extension("js"));
+    let note = if first == "-m" && args.next().is_some_and(|(_, module)| module.contains('/')) {
+        RULE.note(
+            "-m takes the dotted name of a module, and gets the path of a file",
+            "leave -m out",
+        )
+    } else if pattern!("^[A-Z][A-Z0-9_]*=").is_match(first) {
+        let message = format!(
+            "the first argument sets a variable, as in a shell, and {program} takes it for its script"
+        );
+        RULE.note(message, "move it to the entry's variables (env)")
+    } else if pattern!(r"^(?:@[\w-]+/)?\w[\w-]*(?:@[\w.]+)?$").is_match(first)
+        && !is_there
+        && first != "inspect"
+    {
+        let better = if invocation.is_python() {
+            "put -m before a module"
+        } else {
+            "run a package with npx"
+        };
+        let message =
+            format!("{program} takes {first} for the path of a script, and no such file exists");
+        RULE.note(
+            message,
+            format!("{better}, or write the script's full path"),
+        )
+        .local()
+    } else {
+        return None;
+    };
+    Some(note.at(invocation.span(index)))
 }
 
 fn split_script(invocation: &Invocation<'_>) -> Option<Note> {
@@ -141,6 +186,9 @@ mod tests {
             ("notes", r#""—zone""#, "typographic"),
             ("node", r#""-y", "notes""#, "of npx"),
             ("npx", r#""npx", "notes""#, "twice"),
+            ("node", r#""@acme/notes""#, "path of a script"),
+            ("node", r#""ZONE=north", "a.js""#, "sets a variable"),
+            ("python3", r#""-m", "app/main.py""#, "dotted name"),
             ("sh", r#""-c", "npx", "notes""#, "only the one"),
             ("notes", r#""index", "&&", "notes""#, "operator &&"),
         ] {

@@ -177,6 +177,11 @@ fn how_to_install(program: &str) -> String {
         "npx" | "node" | "npm" => "Node.js",
         "uvx" | "uv" => "uv",
         "bunx" | "bun" => "Bun",
+        "source" | "cd" | "export" | "nvm" => {
+            return format!(
+                "only a shell knows {program}: make bash the command, with -c and the whole line as one argument"
+            );
+        }
         "docker" => "Docker",
         "python" | "python3" | "pip" => "Python",
         _ => return format!("check the spelling of {program}, install it, or give its full path"),

@@ -165,4 +165,20 @@ mod tests {
             .is_quiet()
             .has_state("fine");
     }
+
+    #[test]
+    fn a_habit_from_another_language_is_named() {
+        for (text, says) in [
+            (r#"{mcpServers: {}}"#, "no quotes"),
+            (r#"{"mcpServers": {}, "a": False}"#, "Python's"),
+            (r#""mcpServers": {}"#, "outer braces"),
+            (r#"{"mcpServers" = {}}"#, "a colon"),
+            (r#"{"mcpServers": {}, "a": "{"b": 1}"}"#, "inner quote"),
+        ] {
+            Scene::new()
+                .file("~/.claude.json", text)
+                .check()
+                .finds(RULE.code, says);
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use mcptend_config::{Document, Edit, Keys, Span, SyntaxError};
 
 use super::slip::Slip;
+use crate::pattern::pattern;
 
 pub(super) fn identify(file: &Document, error: &SyntaxError) -> Slip {
     let at = error.span.start;
@@ -32,6 +33,30 @@ fn wrong_character(text: &str, at: usize) -> Option<Slip> {
         ),
 
         '#' => Slip::new("it has a comment that starts with #", "remove that comment"),
+        '=' if text[..at].trim_end().ends_with('"') => {
+            Slip::new("it has = where a colon belongs", "write a colon")
+        }
+        '<' if text[at..].starts_with("<<<<<<<") => Slip::new(
+            "it has the markers of a merge conflict",
+            "resolve the conflict",
+        ),
+        ':' if text.trim_start().starts_with('"') => Slip::new(
+            "the outer braces are missing",
+            "put { before it and } after it",
+        ),
+        _ if pattern!(r"^(?:True|False|None)\b").is_match(&text[at..]) => Slip::new(
+            "it has Python's True, False or None",
+            "write true, false or null, in lower case",
+        ),
+        letter if letter.is_alphabetic() && text[..at].ends_with('"') => Slip::new(
+            "a quote inside a string ends it too early",
+            "escape each inner quote with a backslash",
+        ),
+        letter
+            if letter.is_alphabetic() && text[..at].trim_end().ends_with(['{', ',', ':', '[']) =>
+        {
+            Slip::new("a key or a text has no quotes", "put it in double quotes")
+        }
         _ => return None,
     };
     Some(slip)

@@ -2,7 +2,8 @@
 
 use mcptend_probe::Failure;
 
-use crate::output::{Level, goes_on, records};
+use crate::output::{Level, complains, goes_on, records};
+use crate::pattern::pattern;
 use crate::{Attempt, Note, Rule, Weight, repeat_command};
 
 pub(super) mod differs_from_working_agent;
@@ -34,13 +35,22 @@ fn unexplained(attempt: &Attempt<'_>, rule: &'static Rule, message: String) -> V
             "such an error is often a bug in the server, which another release may lack; {hint}"
         );
     }
+    if attempt.said("^(?:Syntax|Indentation|Tab)Error").is_some()
+        && let Some(place) = attempt.printed(r#"^File (".*", line \d+)$"#)
+    {
+        hint = format!("this Python cannot parse {place}; {hint}");
+    }
     vec![rule.note(message, hint).weighing(Weight::Suspect)]
 }
 
 /// With no error to quote, this shows how far the server came.
 fn last_step(attempt: &Attempt<'_>) -> Option<String> {
     let records = records(attempt.output());
-    let record = records.last()?;
+    let is_farewell = pattern!(r"(?i)\b(?:shutting down|exiting|bye|goodbye|stopped)\W*$");
+    let record = records
+        .iter()
+        .rfind(|record| !is_farewell.is_match(&record.text()) || complains(&record.text()))
+        .or(records.last())?;
     let text = record.text();
     let has_quit = matches!(attempt.seen.failure, Some(Failure::Exited(_)));
     let is_outlived = goes_on(&text) || (record.level == Some(Level::Warning) && !has_quit);

@@ -1,9 +1,9 @@
 //! A credential that the server refuses, or that the service behind it refuses.
 
-use mcptend_config::Entry;
 use mcptend_config::profile::Role;
+use mcptend_config::{Entry, Written};
 use mcptend_model::{Kind, Severity};
-use mcptend_probe::{Failure, Status};
+use mcptend_probe::{Failure, SignIn, Status};
 use mcptend_redact::{Secrets, is_secret_name, looks_secret};
 
 use super::answer::{quote_body, words_of};
@@ -11,6 +11,7 @@ use crate::address::bare_token;
 use crate::changes::rewrite;
 use crate::pattern::pattern;
 use crate::rule::Check;
+use crate::twins::nearest;
 use crate::{Attempt, Note, Rule, Weight};
 
 pub static RULE: Rule = Rule {
@@ -38,12 +39,68 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let Failure::Status(status) = failure else {
         return Vec::from_iter(rejected_by_service(attempt));
     };
-    if !failure.is_unauthorized() || !attempt.sends_credential() {
+    if !failure.is_unauthorized() {
         return Vec::new();
+    }
+    if !attempt.sends_credential() {
+        return Vec::from_iter(never_sent(attempt.entry, status));
     }
     let mut notes = vec![rejected_by_server(attempt.entry, status)];
     notes.extend(other_scheme(attempt.entry));
     notes
+}
+
+/// A credential that the entry has in a place where no server looks. With a sign-in on offer, it may be a leftover.
+fn never_sent(entry: &Entry, status: &Status) -> Option<Note> {
+    if status.sign_in != SignIn::Unknown {
+        return None;
+    }
+    let refusal = format!("the server wants a credential (HTTP {})", status.code);
+    let quote = quote_body(&status.body);
+    let is_misnamed = |header: &&Written| nearest(header.name(), ["Authorization"]).is_some();
+    if let Some(header) = entry.spec.headers.iter().find(is_misnamed) {
+        let message = format!(
+            "{refusal}, and the header {} is misspelt{quote}",
+            header.name()
+        );
+        return Some(
+            RULE.note(message, "rename it to Authorization")
+                .at(header.place.span),
+        );
+    }
+    let variables = entry
+        .node
+        .get(entry.agent.entry.key_for(Role::Env)?)?
+        .members();
+    let variable = variables
+        .iter()
+        .find(|variable| is_secret_name(&variable.key))?;
+    let message = format!(
+        "{refusal}, and the variable {} is never sent to a URL{quote}",
+        variable.key
+    );
+    Some(RULE.note(message, "send it in a header, such as Authorization"))
+}
+
+/// A good credential is refused too, if it is not given as it is.
+fn fault_of_form(entry: &Entry) -> Option<String> {
+    let mut secrets = entry
+        .resolved
+        .own_env
+        .iter()
+        .filter(|(name, _)| is_secret_name(name));
+    secrets.find_map(|(name, value)| {
+        let fault = if pattern!("^(?:op|keychain|vault|secret)://").is_match(value) {
+            "is a reference to a secret store, which the agent does not resolve"
+        } else if value.trim().trim_matches(['"', '\'']) != value {
+            "has white space or quotes around its value"
+        } else if value.starts_with("Bearer ") {
+            "starts with the word Bearer, which the server may add again"
+        } else {
+            return None;
+        };
+        Some(format!("{name} {fault}"))
+    })
 }
 
 fn rejected_by_service(attempt: &Attempt<'_>) -> Option<Note> {
@@ -60,10 +117,8 @@ fn rejected_by_service(attempt: &Attempt<'_>) -> Option<Note> {
     }
     let error = attempt.error().filter(|error| error.matches(REJECTED))?;
     let message = format!("the service behind it rejects its credential: {error}");
-    let note = RULE.note(
-        message,
-        "check that the credential is still valid, and is meant for that service",
-    );
+    let usual = "check that the credential is still valid, and is meant for that service";
+    let note = RULE.note(message, fault_of_form(entry).unwrap_or(usual.into()));
     Some(note.at(entry.span_of(Role::Env)).weighing(Weight::Suspect))
 }
 
@@ -194,5 +249,28 @@ mod tests {
             .finds(RULE.code, "lacks the word Bearer")
             .is_proven()
             .is_cured_by_fix();
+    }
+
+    #[test]
+    fn a_credential_in_the_wrong_place_or_form_is_pointed_at() {
+        let with = |field: &str| {
+            scene(
+                "claude-code",
+                &format!(r#"{{"type": "http", "url": "<url>", {field}}}"#),
+            )
+            .http("serve_http(needs={'Authorization': 'Bearer made-up-1234'})")
+            .doctor()
+        };
+        with(r#""env": {"NOTES_TOKEN": "made-up-1234"}"#)
+            .finds(RULE.code, "never sent")
+            .hides("made-up-1234");
+        with(r#""headers": {"Authorisation": "Bearer made-up-1234"}"#).finds(RULE.code, "misspelt");
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "env": {"NOTES_TOKEN": "op://home/notes/token"}}"#,
+        )
+        .server("sys.exit('Error: Bad credentials')")
+        .doctor()
+        .finds(RULE.code, "secret store");
     }
 }

@@ -28,6 +28,14 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             let span = entry.span_of(Role::HeaderCommand);
             vec![RULE.note(message, hint).at(span)]
         }
+        Failure::BadRequest { header: Some(name) } if name.contains([':', ' ']) => {
+            let bare = name.trim().split([':', ' ']).next().unwrap_or_default();
+            let message = format!("the name of the header {bare} has a colon or a space in it");
+            vec![
+                RULE.note(message, "keep only the name as the key")
+                    .at(entry.span_of(Role::Headers)),
+            ]
+        }
         Failure::BadRequest { header: Some(name) } => {
             let message = format!(
                 "the header \"{name}\" holds a character that HTTP does not allow there, such as a line break or a letter beyond ASCII"

@@ -72,6 +72,16 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         return vec![at_url(attempt, RULE.note(message, hint))];
     }
     let (meaning, hint) = match code {
+        404 if attempt
+            .entry
+            .endpoint()
+            .is_some_and(|endpoint| endpoint.url.expose().contains(' ')) =>
+        {
+            (
+                "the URL has a space in it, and nothing is at that path",
+                "keep only the address in the URL",
+            )
+        }
         404 | 405 if status.body.starts_with('<') => (
             "a web page comes back, so a web server or proxy answers at that path in its place",
             "check the URL's path, and that a proxy in front of it passes that path on",

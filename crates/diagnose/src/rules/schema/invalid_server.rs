@@ -23,8 +23,13 @@ fn check(evidence: &Evidence<'_>) -> Vec<Note> {
         let Flaw::NotAnObject(kind) = flaw else {
             return None;
         };
+        let name = &evidence.entry.name;
+        let mut message = format!("the entry must be an object, but is {kind}");
+        if evidence.entry.agent.entry.role_of(name).is_some() {
+            message += &format!(": \"{name}\" stands where a server's name belongs");
+        }
         Some(RULE.note(
-            format!("the entry must be an object, but is {kind}"),
+            message,
             "give the server a name, and under it a command or a URL",
         ))
     })

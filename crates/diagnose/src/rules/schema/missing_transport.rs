@@ -71,10 +71,8 @@ fn describe(entry: &Entry) -> Note {
     if !keys.is_empty() {
         message += &format!(", only {}", keys.join(", "));
     }
-    RULE.note(
-        message,
-        "add the command that starts the server, or its URL; if it is no server, move or remove it",
-    )
+    let hint = "add the command that starts the server, or its URL; if this belongs to another server, spell the name as that one does";
+    RULE.note(message, hint)
 }
 
 /// In TOML, `[mcp_servers."notes.env"]` is no table of `notes`.

@@ -43,6 +43,13 @@ const MISSING_PACKAGE: &str = concat!(
 );
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
+    if error.matches("--prerelease") {
+        let message = format!("only a pre-release fits, and uv takes none unasked: {error}");
+        return vec![RULE.note(
+            message,
+            "add --prerelease=allow before the package, or name an earlier version",
+        )];
+    }
     let (name, span) =
         named_package(attempt.entry).unwrap_or(("that it needs", attempt.entry.place.span));
     let is_its_own = |missing: &str| name.contains(missing) || missing.contains(name);

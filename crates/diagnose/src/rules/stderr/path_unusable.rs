@@ -295,6 +295,11 @@ fn path_of_its_own(
     {
         let usual = match twin_path(attempt.machine, &cwd.join(path)) {
             Some(twin) => format!("{} is there, with nearly that name", twin.display()),
+            None if Path::new(path).parent() == Some(cwd) => format!(
+                "it looks in the working directory, {}, where {} starts it: name the folder that it needs",
+                cwd.display(),
+                attempt.agent()
+            ),
             None => "see the server's instructions for what belongs there".into(),
         };
         let message = format!("a file or folder that it needs is missing: {error}");

@@ -58,7 +58,8 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         .find_program(program, &process.env, &process.cwd)
         .found()
         .is_some();
-    if is_on_path || runs_container(entry) || program.contains('/') {
+    let is_in_container = runs_container(entry) && !program.starts_with("docker-credential");
+    if is_on_path || is_in_container || program.contains('/') {
         return Vec::new();
     }
     if SHELL_FUNCTIONS.contains(&program) {

@@ -49,7 +49,18 @@ const NOT_ASKED_FOR: [&str; 11] = [
 ];
 
 fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
-    Vec::from_iter(describe(attempt, error))
+    Vec::from_iter(describe(attempt, error).or_else(|| read_in_failing_line(attempt, error)))
+}
+
+/// A server that uses a variable unchecked fails on the lack of a value, and only its quoted source has the name.
+fn read_in_failing_line(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    error.capture(r"NoneType|\bundefined\b")?;
+    let name =
+        attempt.printed(r#"(?:getenv|environ\.get)\(["'](\w+)["']\)|process\.env\.(\w+)"#)?;
+    let message =
+        format!("the line that fails reads the variable {name}, which is not set: {error}");
+    is_set_nowhere(attempt.entry, attempt.entry.process()?, name)
+        .then(|| RULE.note(message, where_to_set(attempt.entry, name)))
 }
 
 fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
@@ -87,6 +98,19 @@ fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
 
     if let Some(note) = missing_env_file(attempt, process, &message) {
         return Some(note);
+    }
+    let has_more_in_name = |variable: &&Written| {
+        variable.name() != first && variable.name().split('=').next().map(str::trim) == Some(first)
+    };
+    if let Some(variable) = entry.spec.env.iter().find(has_more_in_name) {
+        let hint = format!(
+            "the entry's key for it also holds a space or an equals sign: keep only {first} as the key"
+        );
+        return Some(
+            RULE.note(message, hint)
+                .at(variable.place.span)
+                .supported(Support::Confirmed),
+        );
     }
     for name in &names {
         if let Some(variable) = set_under_another_name(entry, error, name) {
@@ -361,5 +385,13 @@ mod tests {
             .doctor()
             .finds(RULE.code, ".zshrc sets it")
             .hides("made-up-1234");
+    }
+
+    #[test]
+    fn the_failing_line_may_name_it() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .server("int(os.getenv('NOTES_PORT'))")
+            .doctor()
+            .finds(RULE.code, "reads the variable NOTES_PORT");
     }
 }

@@ -35,7 +35,9 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let Some(invocation) = Invocation::of(attempt.entry) else {
         return Vec::new();
     };
-    let note = if error.matches("relative import with no known parent") {
+    let note = if let Some(note) = windows_line_ends(attempt, error, &invocation) {
+        Some(note)
+    } else if error.matches("relative import with no known parent") {
         Some(file_of_a_package(attempt, error, &invocation))
     } else if error.matches(r"(?:Cannot find module|protocol) 'bun:|\bBun is not defined") {
         Some(RULE.note(
@@ -65,6 +67,25 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         None
     };
     Vec::from_iter(note.map(|note| note.supported(Support::Confirmed)))
+}
+
+/// A shell takes the carriage return for a part of each line's last word.
+fn windows_line_ends(
+    attempt: &Attempt<'_>,
+    error: &ServerError,
+    invocation: &Invocation<'_>,
+) -> Option<Note> {
+    error.capture(r"^\S+: (?:line )?\d+: ")?;
+    let script = invocation.wrapper(attempt.machine)?;
+    let message = format!(
+        "{} has Windows line endings (CRLF), which a shell misreads: {error}",
+        script.display()
+    );
+    attempt
+        .machine
+        .read_text(&script)?
+        .contains("\r\n")
+        .then(|| RULE.note(message, "save it with LF line endings"))
 }
 
 fn file_of_a_package(
@@ -189,5 +210,13 @@ mod tests {
         .doctor()
         .finds(RULE.code, "python -m app.main")
         .is_cured_on_review(RULE.code);
+    }
+
+    #[test]
+    fn a_shell_trips_over_carriage_returns() {
+        scene("cursor", r#"{"command": "sh", "args": ["<home>/run.sh"]}"#)
+            .file("~/run.sh", "exec <server>\r\n")
+            .doctor()
+            .finds(RULE.code, "CRLF");
     }
 }
