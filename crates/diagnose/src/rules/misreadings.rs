@@ -2,7 +2,7 @@
 
 use crate::testing::explanations;
 
-const MISREADINGS: [(&str, &str); 19] = [
+const MISREADINGS: [(&str, &str); 20] = [
     ("bad-arguments", "OSError: [Errno 22] Invalid argument"),
     ("bad-arguments", "ReplyError: ERR unknown command 'HELLO'"),
     (
@@ -57,6 +57,10 @@ const MISREADINGS: [(&str, &str); 19] = [
     (
         "variable-required",
         "Error: 3 INVALID_ARGUMENT: a field is missing",
+    ),
+    (
+        "variable-required",
+        "Traceback (most recent call last):\n  File \"a.py\", line 1\n    row['ZONE_ID']\nKeyError: 'ZONE_ID'",
     ),
     (
         "wrong-encoding",

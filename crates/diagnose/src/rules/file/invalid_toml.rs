@@ -24,7 +24,7 @@ const SLIPS: [(&str, &str); 7] = [
     ("[“”‘’]", "replace its curly quotes with straight ones"),
     (
         r#"^\{|^"[^"]*"\s*:"#,
-        "it is written as JSON: write a [table] for each server, with key = value lines",
+        "it is written as JSON: write a [table] for each server, and a line for each field",
     ),
     (
         r#"\{\s*"?\w+"?\s*:|^\w+\s*:"#,

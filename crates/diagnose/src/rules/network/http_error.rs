@@ -82,7 +82,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
                 "keep only the address in the URL",
             )
         }
-        404 | 405 if status.body.starts_with('<') => (
+        404 | 405 | 501 if status.body.starts_with('<') => (
             "a web page comes back, so a web server or proxy answers at that path in its place",
             "check the URL's path, and that a proxy in front of it passes that path on",
         ),

@@ -60,7 +60,13 @@ fn describe(oddity: &Oddity) -> Option<(Quirk, String)> {
                 Stage::Discovery => Quirk::GluedToDiscovery,
                 _ => Quirk::Glued,
             };
-            let message = format!("it prints text on stdout on the same line as a reply: {text}");
+            let message = match text.trim() {
+                "[]" => "it wraps each reply on stdout in an array, as a batch".into(),
+                "data:" => {
+                    "it puts data: before each reply on stdout, as in an event stream (SSE)".into()
+                }
+                _ => format!("it prints text on stdout on the same line as a reply: {text}"),
+            };
             (quirk, message)
         }
         Oddity::ByteOrderMark => (

@@ -28,6 +28,7 @@ const ASKS_THE_USER: &str = concat!(
     "|(?:visit|open).* to (?:authori[sz]e|authenticate|sign in|log in)",
     "|please authori[sz]e",
     "|waiting for auth",
+    "|to (?:sign in|log in|authenticate),.*(?:open|visit|browser)|enter the code",
 );
 
 fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {

@@ -3,6 +3,7 @@
 use mcptend_model::{Kind, Severity};
 
 use crate::changes::pass_variables;
+use crate::invocation::runs_container;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule, ServerError};
 
@@ -36,6 +37,16 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         return Vec::new();
     }
     let entry = attempt.entry;
+    let is_from_docker = error.matches(
+        "(?i)^(?:docker: |error(?: during|: (?:cannot|unable)) |cannot connect|failed to connect)",
+    );
+    if runs_container(entry) && !is_from_docker {
+        let message = format!("the server inside the container cannot reach Docker: {error}");
+        return vec![RULE.note(
+            message,
+            "it needs Docker's socket mounted, which gives it control of this machine",
+        )];
+    }
     let chosen = ["DOCKER_HOST", "DOCKER_CONTEXT"]
         .into_iter()
         .find(|name| entry.host().env.has(name) || entry.resolved.own_env.has(name));

@@ -42,6 +42,7 @@ const NAMES_NO_PATH: &str =
 /// With these, opening a file fails though its path is right.
 const OTHER_REASON: &str = concat!(
     r"(?i)no space left|quota exceeded|too many open files|\block(?:ed)?\b|input/output error",
+    r"|(?:unknown|unsupported) (?:driver|format|scheme|dialect)",
     // These are denied to a socket, a login or a query.
     r"|\bbind\b.*(?:denied|EACCES)|listen EACCES|\(publickey|denied for (?:user|table|schema|database|relation)",
 );

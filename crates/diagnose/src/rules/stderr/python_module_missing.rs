@@ -8,7 +8,7 @@ use mcptend_model::{Kind, Severity};
 use super::dependency_mismatch::installed;
 use super::python_path::{hiding_module, off_the_path};
 use crate::changes::{self, rewrite};
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, runs_container};
 use crate::rule::Check;
 use crate::{Attempt, Machine, Note, Rule, ServerError};
 
@@ -59,6 +59,14 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         .map(|script| script.with_file_name(format!("{package}.py")));
     if own_file.is_some_and(|file| attempt.machine.is_file(&file)) {
         return Vec::new();
+    }
+    if runs_container(attempt.entry) {
+        let message =
+            format!("the Python inside the image lacks {module}, or a part of it: {error}");
+        return vec![RULE.note(
+            message,
+            "use another version of the image, or build it anew with that module",
+        )];
     }
     let general = if module.ends_with(".__main__") {
         RULE.note(

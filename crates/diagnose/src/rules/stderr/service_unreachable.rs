@@ -47,7 +47,12 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let whose = address.map_or(String::new(), |setting| {
         format!(", at the address in {}", setting.label())
     });
-    let note = if error.matches(UNTRUSTED) {
+    let note = if error.matches(UNTRUSTED) && error.matches("(?i)expired|mismatch|not valid for") {
+        RULE.note(
+            format!("a service that it needs has a certificate that has expired or is for another name{whose}: {error}"),
+            "use the name that the certificate has, or have it renewed",
+        )
+    } else if error.matches(UNTRUSTED) {
         RULE.note(
             format!("it does not trust the certificate of a service that it needs{whose}: {error}"),
             "name the authority's file in the entry: NODE_EXTRA_CA_CERTS for Node, SSL_CERT_FILE for most others",

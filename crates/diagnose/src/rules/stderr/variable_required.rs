@@ -73,6 +73,12 @@ fn describe(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
     {
         return None;
     }
+    let is_key_of_data = error.matches("KeyError")
+        && attempt.printed("^Traceback").is_some()
+        && attempt.printed(r"(?i)env|\bos\b").is_none();
+    if is_key_of_data {
+        return None;
+    }
     let mut names = variable_names(error);
     let named = names.len();
     let first_named = *names.first()?;

@@ -39,7 +39,7 @@ const ADDED_TO_NODE: [(&str, u32); 6] = [
         18,
     ),
     (
-        r"(?:crypto|File) is not defined|\.toSorted is not a function",
+        r"(?:crypto|File) is not defined|\.toSorted is not a function|Invalid regular expression flags",
         20,
     ),
     (
@@ -191,6 +191,10 @@ fn describe(attempt: &Attempt<'_>) -> Option<Note> {
 /// The `engines` range of a package in the stack trace, if the code lacks a function and this Node is below that range.
 fn unmet_engine(attempt: &Attempt<'_>) -> Option<String> {
     attempt.said("is not a (?:function|constructor)|is not defined|^SyntaxError")?;
+    // npm has warned of it, and has started the server all the same.
+    if let Some(range) = attempt.printed(NODE_WANTED) {
+        return Some(range.into());
+    }
     let used = version_numbers(attempt.printed(NODE_IN_USE)?)?;
     let frame = pattern!(r"((?:[A-Z]:)?[/\\][^\s():]+\.[cm]?js):\d").captures(attempt.output())?;
     let file = frame[1].strip_prefix("//").unwrap_or(&frame[1]);
