@@ -1,7 +1,7 @@
 //! Groups lines into records: a log entry, an error with its causes, or the help on the command line.
 
 use super::line::{Line, Role};
-use super::wording::{Level, complains, is_progress};
+use super::wording::{Level, complains, goes_on, is_aside, is_progress, tells_nothing};
 use crate::pattern::pattern;
 
 /// How many of the last lines are read. Past the first failure, a server that retries only repeats itself.
@@ -77,7 +77,23 @@ pub(crate) fn records(output: &str) -> Vec<Record> {
         }
     }
     grouper.records.retain(|record| !record.lines.is_empty());
+    demote_asides(&mut grouper.records);
     grouper.records
+}
+
+/// Beside another complaint that tells something, one about a side matter is only a warning.
+fn demote_asides(records: &mut [Record]) {
+    let complaints = records.iter_mut().filter(|record| record.is_complaint());
+    let (asides, others): (Vec<&mut Record>, Vec<&mut Record>) =
+        complaints.partition(|record| !record.has_trace && is_aside(&record.text()));
+    if others
+        .iter()
+        .any(|record| !tells_nothing(&record.text()) && !goes_on(&record.text()))
+    {
+        for aside in asides {
+            aside.level = Some(Level::Warning);
+        }
+    }
 }
 
 /// Whether a line only points at a place in the line above.

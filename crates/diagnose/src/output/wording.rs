@@ -103,7 +103,7 @@ pub(super) fn is_build_chatter(text: &str) -> bool {
           build\ backend\ returned\ an\ error | Call\ to\ `[\w.:]+`\ failed | ^\[std(?:out|err)\]$
         | process\ didn't\ exit\ successfully | waiting\ for\ other\ jobs | maturin\ failed | native\ library\ through\ cargo
         | not\ found,\ installing | ^Computed\ rustc | usually\ indicates\ a\ problem | ^(?:build\ )?environment\.$
-        | ^Running\ `maturin | ^cargo:rerun | ^(?:running|copying|creating)\ (?:bdist|build|egg_info|\S+\ ->)
+        | ^Running\ `maturin | ^---\ std(?:out|err)$ | Found\ pyo3\ bindings | ^cargo:rerun | ^(?:running|copying|creating)\ (?:bdist|build|egg_info|\S+\ ->)
         | gyp\ (?:info|http) | gyp\ ERR!\ (?:not\ ok|build\ error|System|command|cwd|stack\ +at|node-gyp\ -v)
         | ^npm\ (?:error|ERR!)\ (?:command\ failed$|code\ 1$|CXX\(|CC\(|make:\ )"
     )
