@@ -1,188 +1,104 @@
-"""How to write each agent's config, and how to make it send one request to a stand-in for its model.
+"""The agents of agents.toml, and how to write a config for each.
 
 Nothing here is read from the profiles, since those are what is tested.
 """
 
-import json
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-Json = dict[str, Any]
-MADE_UP_KEY = "made-up"
+from formats import Json, merged, nested, written
 
 
-def toml_value(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(key)} = {toml_value(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(toml_value, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)
-
-
-def present(**fields: Any) -> Json:
-    return {key: value for key, value in fields.items() if value is not None}
-
-
+@dataclass(eq=False)
 class Agent:
+    """In every text, @HOME@ stands for the home folder, @MODEL@ for the model's URL and @AGENT@ for the installation."""
+
     id: str
     package: str
-    program: str
+    """`npm:`, `pypi:` or `conda:`, and a name."""
+    command: list[str]
+    """Starts the servers, and sends the model one request."""
     user_file: str
-    """Counted from the home folder."""
-    project_file: str
-    servers_key = "mcpServers"
-    env_key = "env"
-    made_up: tuple[str, ...] = ()
-    """Variables whose values belong to one run of the agent, or to the way in which it is run."""
+    """Counted from the home folder. Its ending gives its format."""
+    project_file: str | None = None
+    after_install: str | None = None
+    """A shell command for the folder of the installation."""
+    variables: dict[str, str] = field(default_factory=dict)
+    made_up: list[str] = field(default_factory=list)
+    """Patterns for variables whose values belong to one run of the agent, or to the way in which it is run."""
+    settings: Json = field(default_factory=dict)
+    """What the user's file holds besides the servers."""
+    files: dict[str, Json] = field(default_factory=dict)
+    trust: dict[str, Json] = field(default_factory=dict)
+    """What is added to files to trust the project."""
+    moved_by: tuple[str, str] | None = None
+    """A variable that moves the user's file, and the start of the path that it replaces."""
+    servers_key: str = "mcpServers"
+    lists_servers: bool = False
+    keys: dict[str, str] = field(default_factory=dict)
+    """Its own words for `command`, `args`, `env`, `url` and `headers`. A `/` leads into a table."""
+    local_fields: Json = field(default_factory=dict)
+    remote_fields: Json = field(default_factory=lambda: {"type": "http"})
+    limit_key: str = "timeout"
+    limit_unit: int | None = None
+    """How many of its units make a second, if `limit_key` limits the start."""
+    limit_seconds: int = 8
+    """The limit for a scene with servers that never answer. It must let the others start."""
+    sign_in: list[str] | None = None
+    """The arguments with which it signs in to the server `notes`."""
+    reference: str | None = None
+    """How `env` refers to the variable X."""
+    is_strict: bool = False
+    """One faulty entry costs all, so each fault needs a run of its own."""
+    starts_unasked: bool = False
+    """It starts a project's servers with no approval, which mcptend does only after `trust`."""
+    follows_redirects: bool = False
+    """Also to another origin."""
+    stopped_by: list[str] = field(default_factory=list)
+    """Behaviours of a server after which it sends no request at all."""
+    idles: bool = False
+    """With a config that it refuses, it neither quits nor sends a request."""
+    turns: int = 1
+    """For an agent that does not wait for its servers: how many requests in a row must offer the same tools."""
+    asks_no_model: bool = False
+    """A server then counts as working once the agent has finished the handshake with it."""
+    names_tools_in_prompt: bool = False
+    announces: str | None = None
+    """For an agent that names only the servers to its model: a pattern for the line, with `name` and perhaps `count`."""
+
+    def key(self, name: str) -> str:
+        return self.keys.get(name, name)
+
+    def fields(self, **values: Any) -> Json:
+        return merged(*(nested(self.key(name), value) for name, value in values.items() if value is not None))
 
     def local(self, command: str, args: list[str] | None = None, env: Json | None = None, cwd: Any = None) -> Json:
-        return present(command=command, args=args, env=env, cwd=cwd)
+        if self.key("args") == self.key("command"):
+            return self.local_fields | self.fields(command=[command, *(args or [])], env=env, cwd=cwd)
+        return self.local_fields | self.fields(command=command, args=args, env=env, cwd=cwd)
 
     def remote(self, url: str, headers: Json | None = None) -> Json:
-        return present(type="http", url=url, headers=headers)
+        return self.remote_fields | self.fields(url=url, headers=headers)
 
-    def limit(self, seconds: int) -> Json:
+    @property
+    def limit(self) -> Json:
         """The fields of an entry that shorten its start-up limit."""
-        return {"timeout": seconds * 1000}
+        return {self.limit_key: self.limit_seconds * self.limit_unit} if self.limit_unit else {}
 
-    def text(self, document: Json) -> str:
-        return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    def document(self, servers: Json) -> Json:
+        if self.lists_servers:
+            return {self.servers_key: [{"name": name} | entry for name, entry in servers.items()]}
+        return {self.servers_key: servers}
 
-    def config(self, servers: Json, **more: Any) -> str:
-        return self.text({self.servers_key: servers} | more)
-
-    def user_files(self, servers: Json, trusted: str | None, **more: Any) -> dict[str, str]:
-        """The user's config, and whatever else makes the agent trust the folder `trusted`."""
-        return {self.user_file: self.config(servers, **more)}
-
-    def variables(self, model: str) -> dict[str, str]:
-        return {}
-
-    def arguments(self, model: str) -> list[str]:
-        raise NotImplementedError
+    def user_files(self, servers: Json, is_trusted: bool = True, **more: Any) -> dict[str, str]:
+        """The user's config, and the other files that the agent needs."""
+        own = {self.user_file: merged(self.settings, self.document(servers), more)}
+        documents = merged(self.files, own, self.trust if is_trusted else {})
+        return {path: written(path, document) for path, document in documents.items()}
 
 
-class ClaudeCode(Agent):
-    id, package, program = "claude-code", "@anthropic-ai/claude-code", "claude"
-    user_file, project_file = ".claude.json", ".mcp.json"
-    made_up = (
-        "CLAUDE_CODE_SESSION_ID",
-        "CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS",
-        "CLAUDE_CODE_CHILD_NOTES_DIR",
-        "CLAUDE_CODE_MESSAGING_SOCKET",
-        "CLAUDE_CODE_MESSAGING_TOKEN",
-        "CLAUDE_CODE_ENTRYPOINT",
-        "CLAUDE_CODE_PERSONS_COREDUMP_FILTER",
-    )
-
-    def limit(self, seconds: int) -> Json:
-        return {}
-
-    def user_files(self, servers: Json, trusted: str | None, **more: Any) -> dict[str, str]:
-        project = {"hasTrustDialogAccepted": True} | more.pop("project", {})
-        more |= {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [MADE_UP_KEY]}}
-        return super().user_files(servers, trusted, projects={trusted: project} if trusted else {}, **more)
-
-    def variables(self, model: str) -> dict[str, str]:
-        quiet = "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC DISABLE_TELEMETRY DISABLE_AUTOUPDATER DISABLE_ERROR_REPORTING"
-        return dict.fromkeys(quiet.split(), "1") | {
-            "ANTHROPIC_BASE_URL": model,
-            "ANTHROPIC_API_KEY": MADE_UP_KEY,
-            "ENABLE_TOOL_SEARCH": "false",
-            "MCP_CONNECTION_NONBLOCKING": "false",
-            "MCP_CONNECT_TIMEOUT_MS": "90000",
-        }
-
-    def arguments(self, model: str) -> list[str]:
-        return ["-p", "hi"]
-
-
-class Codex(Agent):
-    id, package, program = "codex", "@openai/codex", "codex"
-    user_file = project_file = ".codex/config.toml"
-    servers_key = "mcp_servers"
-
-    def remote(self, url: str, headers: Json | None = None) -> Json:
-        return present(url=url, http_headers=headers)
-
-    def limit(self, seconds: int) -> Json:
-        return {"startup_timeout_sec": seconds}
-
-    def text(self, document: Json) -> str:
-        """Each value of `document` is a table of tables."""
-        return "\n".join(
-            f"[{outer}.{json.dumps(name)}]\n" + "".join(f"{key} = {toml_value(item)}\n" for key, item in table.items())
-            for outer, tables in document.items()
-            for name, table in tables.items()
-        )
-
-    def user_files(self, servers: Json, trusted: str | None, **more: Any) -> dict[str, str]:
-        projects = {trusted: {"trust_level": "trusted"}} if trusted else {}
-        return super().user_files(servers, trusted, projects=projects, **more)
-
-    def arguments(self, model: str) -> list[str]:
-        settings = {
-            "check_for_update_on_startup": False,
-            "mcp_oauth_credentials_store": "file",
-            "analytics.enabled": False,
-            "feedback.enabled": False,
-            "features.plugins": False,
-            "features.apps": False,
-            "mcp_optional_startup_grace_ms": 0,
-            "model": "m",
-            "model_provider": "mock",
-            "model_providers.mock": {"name": "mock", "base_url": f"{model}/v1", "wire_api": "responses"},
-        }
-        flags = [word for key, value in settings.items() for word in ("-c", f"{key}={toml_value(value)}")]
-        return ["exec", "--skip-git-repo-check", *flags, "hi"]
-
-
-class Gemini(Agent):
-    id, package, program = "gemini", "@google/gemini-cli", "gemini"
-    user_file = project_file = ".gemini/settings.json"
-
-    def user_files(self, servers: Json, trusted: str | None, **more: Any) -> dict[str, str]:
-        settings = {
-            "security": {"auth": {"selectedType": "gemini-api-key"}} | more.pop("security", {}),
-            "privacy": {"usageStatisticsEnabled": False},
-            "general": {"enableAutoUpdate": False},
-        }
-        trust = {".gemini/trustedFolders.json": self.text({trusted: "TRUST_FOLDER"} if trusted else {})}
-        return super().user_files(servers, trusted, **settings, **more) | trust
-
-    def variables(self, model: str) -> dict[str, str]:
-        return {
-            "GEMINI_TELEMETRY_ENABLED": "false",
-            "GEMINI_FORCE_FILE_STORAGE": "true",
-            "GOOGLE_GEMINI_BASE_URL": model,
-            "GEMINI_API_KEY": MADE_UP_KEY,
-        }
-
-    def arguments(self, model: str) -> list[str]:
-        return ["-m", "gemini-2.5-flash", "--yolo", "-p", "hi"]
-
-
-class OpenCode(Agent):
-    id, package, program = "opencode", "opencode-ai", "opencode"
-    user_file, project_file = ".config/opencode/opencode.json", "opencode.json"
-    servers_key, env_key = "mcp", "environment"
-    # The second is set in a new home by npm's code, which installs plugins' dependencies while the servers start.
-    made_up = ("OPENCODE_PID", "npm_config_user_agent")
-
-    def local(self, command: str, args: list[str] | None = None, env: Json | None = None, cwd: Any = None) -> Json:
-        return present(type="local", command=[command, *(args or [])], environment=env, cwd=cwd)
-
-    def remote(self, url: str, headers: Json | None = None) -> Json:
-        return present(type="remote", url=url, headers=headers)
-
-    def variables(self, model: str) -> dict[str, str]:
-        features = "AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE"
-        options = {"baseURL": model, "apiKey": MADE_UP_KEY}
-        provider = {"mock": {"npm": "@ai-sdk/anthropic", "options": options, "models": {"m": {}}}}
-        quiet = {f"OPENCODE_DISABLE_{feature}": "1" for feature in features.split()}
-        return quiet | {"OPENCODE_CONFIG_CONTENT": json.dumps({"provider": provider})}
-
-    def arguments(self, model: str) -> list[str]:
-        return ["run", "-m", "mock/m", "--title", "t", "hi"]
-
-
-CLAUDE_CODE, CODEX, GEMINI, OPENCODE = AGENTS = (ClaudeCode(), Codex(), Gemini(), OpenCode())
+ENTRIES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+AGENTS = {name: Agent(name, **entry) for name, entry in ENTRIES.items()}
+CLAUDE_CODE, CODEX, GEMINI, OPENCODE = (AGENTS[name] for name in ("claude-code", "codex", "gemini", "opencode"))

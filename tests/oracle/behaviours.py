@@ -1,21 +1,57 @@
 """The ways in which a stdio server departs from the protocol."""
 
 import json
+import re
+import signal
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
+
+from recorder import mark
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "crates/testkit"))
 import scripted  # noqa: E402
 from scripted import NEWEST, Json  # noqa: E402
 
 Behaviour = Callable[[], None]
+MOST_SECONDS, MOST_PAGES = 45, 3000
+"""A server then quits, since some agents would wait for its greeting, or ask for its next page, without end."""
 
 
-def tools(count: int) -> list[Json]:
-    return [scripted.tool(f"tool{number}") for number in range(count)]
+def tools(length: int, ending: str = "") -> list[Json]:
+    return [scripted.tool(f"tool{number}{ending}") for number in range(length)]
+
+
+def run(behaviour: str, server: str) -> None:
+    """Serves with the mark of `server` on the name of each tool."""
+    write, pages = sys.stdout.write, count()
+
+    def write_marked(text: str) -> int:
+        if '"tools": [' in text:
+            signal.alarm(0)
+            if next(pages) == MOST_PAGES:
+                sys.exit()
+        return write(re.sub(r'(?<="tool)\d+', rf"\g<0>{mark(server)}", text))
+
+    sys.stdout.write = write_marked
+    signal.alarm(MOST_SECONDS)
+    BEHAVIOURS[behaviour]()
+
+
+def quitting_unless_initialized(last_words: str) -> Behaviour:
+    """As an older server does when it is asked `server/discover`."""
+    methods = []
+
+    def watch(method: str) -> None:
+        methods.append(method)
+        if methods[0] != "initialize":
+            print(last_words, end="", flush=True)
+            sys.exit(1)
+
+    return serving(on=watch)
 
 
 def serving(**options: Any) -> Behaviour:
@@ -57,7 +93,7 @@ def with_tool(**fields: Any) -> Behaviour:
 
 def in_cp1252() -> None:
     sys.stdout.reconfigure(encoding="cp1252")
-    menu = scripted.tool("menu") | {"description": "Reads a café's menu."}
+    menu = scripted.tool("tool0") | {"description": "Reads a café's menu."}
     scripted.serve(tools=[menu], write=lambda reply: json.dumps(reply, ensure_ascii=False) + "\n")
 
 
@@ -99,6 +135,11 @@ QUIRKS: dict[str, Behaviour] = {
     "101-pages": serving(tools=tools(101), page_size=1),
     "repeated-cursor": serving(results={"tools/list": {"tools": tools(2), "nextCursor": "again"}}),
     "null-cursor": serving(results={"tools/list": {"tools": tools(2), "nextCursor": None}}),
+    "empty-cursor": serving(results={"tools/list": {"tools": tools(2), "nextCursor": ""}}),
+    "quits-on-discover": quitting_unless_initialized(""),
+    "refuses-and-quits": quitting_unless_initialized(STRAY_REPLY + "\n"),
+    "capability-list": serving(capabilities={"tools": []}),
+    "list-as-output": with_tool(inputSchema={"type": "object"}, outputSchema={"type": "array"}),
     "no-schema": with_tool(),
     "untyped-schema": with_tool(inputSchema={"properties": {}}),
     "null-description": with_tool(description=None, inputSchema={"type": "object"}),
@@ -140,7 +181,6 @@ SCHEMAS = {name: with_tool(inputSchema={"type": "object"} | odd) for name, odd i
 BEHAVIOURS: dict[str, Behaviour] = {
     **QUIRKS,
     **SCHEMAS,
-    "healthy": serving(),
     "many-tools": lambda: serving(tools=tools(3000))(),
     "1000-pages": lambda: serving(tools=tools(1000), page_size=1)(),
     "1001-pages": lambda: serving(tools=tools(1001), page_size=1)(),

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from agents import CODEX, Agent, Json
+from agents import CODEX, Agent
+from formats import Json
 from scene import Scene
 
 CODEX_FOLDERS = re.compile(r"^([^:]*(/tmp/arg0|/node_modules/@openai/)[^:]*:)+")
@@ -26,11 +28,14 @@ class Seen:
     has_complaint: bool = False
 
 
-def read_launches(root: Path, agent: Agent) -> dict[str, list[Json]]:
+def read_launches(root: Path, origins: dict[str, str]) -> dict[str, list[Json]]:
+    """Ports differ from run to run, so each of `origins` is put back to its mark."""
     launches: dict[str, list[Json]] = {}
     for record in sorted((root / "records").glob("*.json")):
-        launch = json.loads(record.read_text().replace(str(root), ""))
-        launch["env"] = comparable(launch["env"], agent)
+        text = record.read_text().replace(str(root), "")
+        for mark, origin in origins.items():
+            text = text.replace(origin, mark)
+        launch = json.loads(text)
         ways = launches.setdefault(launch.pop("program"), [])
         if launch not in ways:
             ways.append(launch)
@@ -39,7 +44,11 @@ def read_launches(root: Path, agent: Agent) -> dict[str, list[Json]]:
 
 
 def comparable(variables: dict[str, str], agent: Agent) -> dict[str, str]:
-    kept = {name: value for name, value in variables.items() if name not in agent.made_up}
+    kept = {name: value for name, value in variables.items() if not any(fnmatchcase(name, own) for own in agent.made_up)}
+    # Agents that are given a proxy add to these, each in its own way.
+    if "HTTP_PROXY" in kept:
+        kept = {name: value for name, value in kept.items() if not name.upper().endswith("_PROXY")}
+    kept.pop("AWS_EC2_METADATA_DISABLED", None)
     if agent is CODEX and "PATH" in kept:
         kept["PATH"] = CODEX_FOLDERS.sub("", kept["PATH"])
     if "AI_AGENT" in kept:
@@ -51,12 +60,21 @@ def verdict(tools: frozenset[str]) -> str:
     return f"{len(tools)} tools" if tools else "lost"
 
 
+def visible(tools: frozenset[str], agent: Agent) -> object:
+    """As much of a server's tools as the agent shows to its model."""
+    if agent.asks_no_model:
+        return bool(tools)
+    if not agent.announces:
+        return tools
+    return len(tools) if "<count>" in agent.announces else bool(tools)
+
+
 def differences(scene: Scene, real: Seen, ours: Seen) -> Iterator[str]:
     for name, tools in real.tools.items():
         if name in scene.unjudged:
             agrees = bool(tools) and name in ours.unjudged
         else:
-            agrees = tools == ours.tools[name] and name not in ours.unjudged
+            agrees = visible(tools, scene.agent) == visible(ours.tools[name], scene.agent) and name not in ours.unjudged
         if not agrees:
             our_verdict = "no verdict" if name in ours.unjudged else verdict(ours.tools[name])
             yield f"{name}: agent {verdict(tools)}, mcptend {our_verdict} ({ours.reasons.get(name)})"
@@ -68,19 +86,20 @@ def differences(scene: Scene, real: Seen, ours: Seen) -> Iterator[str]:
     for program, ways in real.launches.items():
         for way in ways:
             for our_way in ours.launches.get(program, []):
-                yield from (f"{program}: {line}" for line in launch_differences(way, our_way))
+                yield from (f"{program}: {line}" for line in launch_differences(way, our_way, scene.agent))
         if program not in ours.launches:
             yield f"{program}: only the agent starts it"
     yield from (f"{program}: only mcptend starts it" for program in sorted(ours.launches.keys() - real.launches.keys()))
 
 
-def launch_differences(real: Json, ours: Json) -> Iterator[str]:
-    left, right = flattened(real), flattened(ours)
+def launch_differences(real: Json, ours: Json, agent: Agent) -> Iterator[str]:
+    left, right = flattened(real, agent), flattened(ours, agent)
     for key in sorted(left.keys() | right.keys()):
         if left.get(key) != right.get(key):
             yield f"{key}: agent {left.get(key)!r}, mcptend {right.get(key)!r}"
 
 
-def flattened(launch: Json) -> dict[str, str]:
+def flattened(launch: Json, agent: Agent) -> dict[str, str]:
     arguments = {f"args[{index}]": value for index, value in enumerate(launch["args"])}
-    return {"cwd": launch["cwd"]} | arguments | {f"env.{name}": value for name, value in launch["env"].items()}
+    variables = {f"env.{name}": value for name, value in comparable(launch["env"], agent).items()}
+    return {"cwd": launch["cwd"]} | arguments | variables

@@ -6,9 +6,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import http_recorder
+import provider
 from behaviours import Json, scripted, tools
+from recorder import mark, note_handshake
 
 
 @contextmanager
@@ -18,14 +21,27 @@ def listening(options: Json, root: Path) -> Iterator[str]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
             assert process.stdout
-            yield f"http://127.0.0.1:{int(process.stdout.readline())}"
+            scheme = "https" if "certificate" in options else "http"
+            yield f"{scheme}://127.0.0.1:{int(process.stdout.readline())}"
         finally:
             process.kill()
+
+
+def serve_scripted(server: str, **options: Any) -> None:
+    class Noting(scripted.Brain):
+        def reply(self, request: Json) -> Json | None:
+            note_handshake(str(scripted.HOME / "records"), server, request)
+            return super().reply(request)
+
+    scripted.Brain = Noting
+    scripted.serve_http(tools=tools(2, mark(server)), **options)
 
 
 if __name__ == "__main__":
     wanted, scripted.HOME = json.loads(sys.argv[1]), Path(sys.argv[2])
     if wanted.get("records"):
-        http_recorder.serve(scripted.HOME / "records")
+        http_recorder.serve(scripted.HOME / "records", wanted.get("certificate"))
+    elif wanted.get("gap"):
+        provider.serve(wanted["gap"])
     else:
-        scripted.serve_http(tools=tools(2), **wanted)
+        serve_scripted(**wanted)

@@ -4,38 +4,53 @@ import json
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from behaviours import scripted, tools
-from recorder import write_record
+from certificates import context
+from recorder import mark, note_handshake, write_record
 
 CONFIGURED = ("x-demo", "authorization")
 """How the names of the scenes' headers begin. The rest belong to an HTTP library."""
+FAILED_STREAMS = {"/stream-404": 404, "/stream-500": 500}
 
 
-def serve(records: Path) -> None:
-    brain = scripted.Brain(tools=tools(2))
+def serve(records: Path, certificate: str | None) -> None:
+    """The path is the server's name. As a proxy, it answers for every host."""
 
     class Handler(BaseHTTPRequestHandler):
         def log_message(self, *_: Any) -> None:
             pass
 
         def do_GET(self) -> None:
-            self.send_error(405)
+            self.send_error(FAILED_STREAMS.get(self.path, 405))
+
+        def do_CONNECT(self) -> None:
+            self.send_response(200)
+            self.end_headers()
+            self.close_connection = False
 
         def do_POST(self) -> None:
-            path, _, query = self.path.partition("?")
+            url, _, query = self.path.partition("?")
+            path = urlsplit(url).path
+            brain = scripted.Brain(tools=tools(2, mark(path.strip("/"))))
             headers = {name.lower(): value for name, value in self.headers.items() if name.lower().startswith(CONFIGURED)}
-            write_record(records, {"program": path, "args": [unquote(query)], "cwd": "", "env": headers})
-            reply = brain.reply(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            write_record(str(records), {"program": path, "args": [unquote(query)], "cwd": "", "env": headers})
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            note_handshake(str(records), path.strip("/"), request)
+            reply = brain.reply(request)
             self.send_response(200 if reply else 202)
             self.send_header("Content-Type", "application/json")
+            body = json.dumps(reply).encode() if reply else b""
+            self.send_header("Content-Length", str(len(body)))
             self.end_headers()
-            self.wfile.write(json.dumps(reply).encode() if reply else b"")
+            self.wfile.write(body)
 
     class Server(ThreadingHTTPServer):
         request_queue_size = 256
 
     server = Server(("127.0.0.1", 0), Handler)
+    if certificate:
+        server.socket = context(certificate).wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
     print(server.server_port, flush=True)
     server.serve_forever()

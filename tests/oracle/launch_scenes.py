@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from random import Random
 
-from agents import CLAUDE_CODE, CODEX, GEMINI, OPENCODE, Agent, Json
-from scene import HOME, PROJECT, Scene
+from agents import CLAUDE_CODE, CODEX, GEMINI, OPENCODE, Agent
+from formats import Json, written
+from recorder import mark
+from scene import HOME, Scene
 
 SHELL = {"DEMO": "value", "EMPTY": "", "SPACED": "two words", "NESTED": "x${DEMO}y", "DEMO_TOKEN": "hush"}
 FORMS = """${DEMO} $DEMO {env:DEMO} ${env:DEMO} ${UNSET:-d} ${EMPTY:-d} ${DEMO:-d} ${UNSET-d} ${EMPTY-d} ${UNSET} $UNSET
@@ -56,7 +58,9 @@ def paths(agent: Agent, random: Random) -> Iterator[Scene]:
         ("$BASE/servers/", "servers"),
         ("{env:BASE}/servers/", "servers"),
     ]
-    folders = [None, ".", "..", "inner", f"{HOME}/servers", "~", "${BASE}", "{env:BASE}", "missing", "inner/note", ""]
+    folders = [None, ".", "..", "inner", f"{HOME}/servers", "~", "${BASE}", "{env:BASE}", "missing", "inner/note"]
+    # For this one, an empty folder spoils the file.
+    folders += [] if agent.id == "cline-cli" else [""]
     pairs = [(command, None) for command in commands] + [(commands[0], folder) for folder in folders[1:]]
     pairs += [(commands[4], "inner"), (commands[3], "inner")]
     pairs += [(random.choice(commands), random.choice(folders)) for _ in range(8)]
@@ -96,7 +100,7 @@ def environment(agent: Agent, random: Random) -> Iterator[Scene]:
     for index, path in enumerate((".env", ".codex/.env", ".gemini/.env", "project/.env")):
         scene.files[path] = f'BOTH=file-{index}\nexport FILED="file {index}"\nFILED_KEY=k\nTZ=file # note\n'
     for index, path in enumerate((".claude/settings.json", "project/.claude/settings.json")):
-        scene.files[path] = CLAUDE_CODE.text({"env": {"BOTH": f"settings-{index}", "FILED": "s", f"ONLY{index}": "s"}})
+        scene.files[path] = written(path, {"env": {"BOTH": f"settings-{index}", "FILED": "s", f"ONLY{index}": "s"}})
     yield scene.for_user(servers)
 
 
@@ -108,22 +112,22 @@ def narrowed_environment(agent: Agent, _: Random) -> Iterator[Scene]:
     }
     for name, (shell, settings) in switches.get(agent, {}).items():
         scene = Scene(agent, f"launch/{name}", shell=dict.fromkeys(INHERITED, "shell") | shell)
-        yield scene.for_user({"bare": scene.entry("bare")}, PROJECT, **settings)
+        yield scene.for_user({"bare": scene.entry("bare")}, **settings)
 
 
 def wrong_types(agent: Agent, random: Random) -> Iterator[Scene]:
     """A fault that may cost the whole file needs a run of its own, so those are drawn."""
-    limit = "startup_timeout_sec" if agent is CODEX else "timeout"
+    limit, env = agent.limit_key, agent.key("env")
     faults: dict[str, Json] = {
         "args-text": {"args": "--flag"},
-        "args-text-and-more": {"args": "--flag", agent.env_key: {"OWN": "mine"}, "cwd": HOME},
-        "args-empty-text": {"args": "", agent.env_key: {"OWN": "mine"}},
+        "args-text-and-more": {"args": "--flag", env: {"OWN": "mine"}, "cwd": HOME},
+        "args-empty-text": {"args": "", env: {"OWN": "mine"}},
         "args-number": {"args": [1, True]},
-        "env-number": {agent.env_key: {"PORT": 80}},
-        "env-zero": {agent.env_key: {"PORT": 0}},
-        "env-boolean": {agent.env_key: {"DEBUG": True}},
-        "env-list": {agent.env_key: ["A=b"]},
-        "command-number": {"command": 3},
+        "env-number": {env: {"PORT": 80}},
+        "env-zero": {env: {"PORT": 0}},
+        "env-boolean": {env: {"DEBUG": True}},
+        "env-list": {env: ["A=b"]},
+        "command-number": {agent.key("command"): 3},
         "cwd-number": {"cwd": 3},
         "limit-text": {limit: "soon"},
         "limit-quoted": {limit: "20000"},
@@ -133,20 +137,20 @@ def wrong_types(agent: Agent, random: Random) -> Iterator[Scene]:
         "type-unknown": {"type": "pipe"},
         "enabled-text": {"enabled": "no"},
     }
-    if agent is not CODEX:
-        faults |= {f"{key}-null": {key: None} for key in ("args", agent.env_key, "cwd")} | {"limit-null": {limit: None}}
+    if not agent.user_file.endswith(".toml"):
+        faults |= {f"{key}-null": {key: None} for key in ("args", env, "cwd")} | {"limit-null": {limit: None}}
     harmless: dict[str, Json] = {
         "unknown-key": {"colour": "blue"},
         "enabled-false": {"enabled": False},
         "disabled-true": {"disabled": True},
-        "foreign-env": {"environment" if agent.env_key == "env" else "env": {"A": "b"}},
+        "foreign-env": {"environment" if env == "env" else "env": {"A": "b"}},
         "headers-number": {"headers": 3},
     }
-    for name, tools in {"none": [], "star": ["*"], "one": ["tool0"]}.items():
+    for name, tools in {"none": [], "star": ["*"], "one": ["tool0" + mark("allows-one")]}.items():
         harmless[f"allows-{name}"] = {"enabled_tools" if agent is CODEX else "includeTools": tools}
     if agent is OPENCODE:
         harmless["fault-with-switch"] = {"command": "text", "enabled": True}
-    if agent in (CODEX, OPENCODE):
+    if agent.is_strict:
         drawn = random.sample(sorted(faults), min(DRAWN_FAULTS, len(faults)))
         groups = {"keys": harmless} | {name: {name: faults[name]} for name in drawn}
     else:
@@ -154,7 +158,8 @@ def wrong_types(agent: Agent, random: Random) -> Iterator[Scene]:
     for title, group in groups.items():
         scene = Scene(agent, f"launch/types/{title}", may_stop_agent=title in faults)
         # A process that is given no time may or may not get as far as its record, so limits are tried over HTTP.
-        url, servers = scene.endpoint() + "/mcp", {"healthy": scene.entry("healthy")}
+        servers = {"healthy": scene.entry("healthy")}
         for name, fault in group.items():
-            servers[name] = (agent.remote(f"{url}?{name}") if limit in fault else scene.entry(name)) | fault
+            entry = agent.remote(scene.endpoint(server=name) + "/mcp") if limit in fault else scene.entry(name)
+            servers[name] = entry | fault
         yield scene.for_user(servers)

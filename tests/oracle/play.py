@@ -2,23 +2,28 @@
 
 import json
 import os
-import signal
+import pty
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from compare import Seen, differences, read_launches, verdict
 from endpoint import listening
+from formats import Json
+from memory import Memory
 from model import Model
-from report import read_report
-from scene import Scene
+from report import SIGNS_IN, read_report, read_sign_in
+from scene import HERE, HOME, Scene, filled
 from terminal import chat
 
-PATIENCE_SECONDS = 150
+PATIENCE_SECONDS = 120
+IDLE_SECONDS, SETTLING_SECONDS = 30, 8
+ENCLOSED = ("unshare", "--pid", "--mount-proc", "--kill-child")
+"""Ends all that a program has started when the program is ended, its daemons too."""
 
 
 @dataclass
@@ -52,87 +57,120 @@ class Stage:
     root: Path
     programs: Programs
     model: Model
+    origins: dict[str, str]
 
     @property
     def folder(self) -> Path:
         return self.root / "home" / self.scene.start
 
     @property
-    def variables(self) -> dict[str, str]:
-        return self.scene.environment(self.root, self.model.url)
+    def marks(self) -> dict[str, str]:
+        installation = self.programs.agents / self.scene.agent.id
+        places = {HOME: self.root / "home", "@AGENT@": installation, "@ORACLE@": HERE, "@MODEL@": self.model.url}
+        return self.origins | {mark: str(place) for mark, place in places.items()}
 
-    def run(self, program: Path, *arguments: str) -> tuple[str, str]:
-        """Returns stdout and stderr. They go to files, which a server that outlives the program cannot hold open."""
-        with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+", errors="replace") as err:
-            process = subprocess.Popen(
-                [program, *arguments],
-                cwd=self.folder,
-                env=self.variables,
-                stdin=subprocess.DEVNULL,
-                stdout=out,
-                stderr=err,
-                start_new_session=True,
-            )
+    @property
+    def variables(self) -> dict[str, str]:
+        return self.scene.environment(self.root, self.programs.agents / "node/bin", self.marks)
+
+    def run(self, *command: str | Path, is_done: Callable[[], bool] = lambda: False, until: str = "") -> tuple[str, str]:
+        """Returns stdout and stderr. With `until`, its input is a terminal, and it ends once it has printed that."""
+        with tempfile.TemporaryFile("w+", errors="replace") as out, tempfile.TemporaryFile("w+", errors="replace") as err:
+            keyboard, terminal = pty.openpty()
+            streams = {"stdin": terminal if until else subprocess.DEVNULL, "stdout": out, "stderr": err}
+            process = subprocess.Popen([*ENCLOSED, *command], cwd=self.folder, env=self.variables, **streams)
+            may_idle = self.scene.may_stop_agent and self.scene.agent.idles
+            deadline = time.monotonic() + (IDLE_SECONDS if may_idle else PATIENCE_SECONDS)
             try:
-                process.wait(PATIENCE_SECONDS)
+                while process.poll() is None and not is_done() and time.monotonic() < deadline:
+                    time.sleep(0.1)
+                    if until and any(until.encode() in os.pread(file.fileno(), 1 << 16, 0) for file in (out, err)):
+                        break
             finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
                 process.wait()
+                os.close(keyboard)
+                os.close(terminal)
             out.seek(0)
             err.seek(0)
-            return out.read(), err.read()
+            late = "\nIt was ended for taking too long." if time.monotonic() >= deadline else ""
+            return out.read(), err.read() + late
+
+    def launches(self) -> dict[str, list[Json]]:
+        for mark in self.greeted():
+            mark.unlink()
+        return read_launches(self.root, self.origins | {"@MODEL@": self.model.url})
+
+    def greeted(self) -> list[Path]:
+        return list(self.root.glob("records/*.greeted"))
+
+    def has_settled(self) -> bool:
+        """Whether the agent has started some server, and then no other for a while."""
+        firsts = [mark.stat().st_mtime for mark in self.greeted()]
+        return bool(firsts) and time.time() - max(firsts) > SETTLING_SECONDS
 
     def ask_agent(self) -> Seen:
-        scene, agent = self.scene, self.scene.agent
-        program = self.programs.agents / agent.program
-        self.model.offered.clear()
+        scene, model = self.scene, self.model
+        command = [filled(word, self.marks) for word in scene.agent.command]
+        model.forget()
+        if scene.signs_in:
+            output = "".join(self.run(command[0], *scene.agent.sign_in or [], until="/authorize?"))
+            return Seen({"notes": SIGNS_IN if "/authorize?" in output else frozenset()}, {}, output)
+        if scene.agent.asks_no_model:
+            output = "".join(self.run(*command, is_done=self.has_settled))
+            greeted = {mark.stem for mark in self.greeted()}
+            tools = {name: frozenset({"tool0"} if name in greeted else ()) for name in scene.servers}
+            return Seen(tools, self.launches(), output)
         if scene.on_terminal:
-            output = chat(program, self.folder, self.variables, lambda: all(map(self.model.tools_of, scene.servers)))
+            output = chat(Path(command[0]), self.folder, self.variables, lambda: all(map(model.tools_of, scene.servers)))
         else:
-            output = "".join(self.run(program, *agent.arguments(self.model.url)))
-        tools = {name: self.model.tools_of(name) for name in scene.servers}
-        return Seen(tools, read_launches(self.root, agent), output)
+            # An agent that goes first must get as far as writing its log.
+            is_done = (lambda: False) if scene.agent_goes_first else model.is_done.is_set
+            output = "".join(self.run(*command, is_done=is_done))
+        return Seen({name: model.tools_of(name) for name in scene.servers}, self.launches(), output)
 
     def ask_mcptend(self) -> Seen:
-        agent = self.scene.agent
         if self.scene.needs_trust:
             self.run(self.programs.mcptend, "trust")
-        flags = ["--agent", agent.id, "--format", "json", "--no-experiments"]
+        flags = ["--agent", self.scene.agent.id, "--format", "json", "--no-experiments", "--timeout", "15"]
         report = json.loads(self.run(self.programs.mcptend, "doctor", *flags)[0])
-        return read_report(report, self.scene.servers, read_launches(self.root, agent))
+        if self.scene.signs_in:
+            return read_sign_in(report)
+        return read_report(report, self.scene.servers, self.launches())
 
 
 def unmet(scene: Scene, before: Seen | None, real: Seen) -> Iterator[str]:
     """Two sides that agree because the scene itself is broken must not pass."""
     if not scene.may_stop_agent and not any(real.tools.values()):
         yield f"the agent offers no server's tools: {real.output[-600:]}"
-    for name, tools in real.tools.items():
+    for name, tools in real.tools.items() if not scene.agent.announces else ():
         yield from (f"{name}: the agent does not offer {tool}" for tool in sorted(scene.expected_tools - tools))
-    if before:
-        yield from (f"{name}: works before the edit" for name, tools in before.tools.items() if tools)
+    if before and all(before.tools.values()):
+        yield "every server works before the edit"
+    if scene.steps:
         yield from (f"{name}: lost after the edit" for name, tools in real.tools.items() if not tools)
 
 
-def play(scene: Scene, root: Path, programs: Programs) -> Outcome:
+def play(scene: Scene, root: Path, programs: Programs, memory: Memory) -> Outcome:
     began = time.monotonic()
     with ExitStack() as stack:
-        stage = Stage(scene, root, programs, stack.enter_context(Model()))
         origins = {mark: stack.enter_context(listening(how, root)) for mark, how in scene.endpoints.items()}
+        stage = Stage(scene, root, programs, stack.enter_context(Model(scene.agent, 0 if scene.may_stop_agent else PATIENCE_SECONDS / 2)), origins)
         before = None
+        if scene.steps and scene.is_broken_at_first:
+            scene.lay_out(root, stage.marks)
+            before = stage.ask_agent()
+        scene.lay_out(root, stage.marks)
+        edits = "".join("".join(stage.run(programs.mcptend, *step)) for step in scene.steps)
+        stage.launches()
         try:
-            if scene.steps:
-                scene.lay_out(root, origins)
-                before = stage.ask_agent()
-            scene.lay_out(root, origins)
-            edits = "".join("".join(stage.run(programs.mcptend, *step)) for step in scene.steps)
-            read_launches(root, scene.agent)
             if scene.agent_goes_first:
                 real, ours = stage.ask_agent(), stage.ask_mcptend()
             else:
-                ours, real = stage.ask_mcptend(), stage.ask_agent()
-        except (subprocess.TimeoutExpired, json.JSONDecodeError) as error:
-            return Outcome(scene, Seen({}, {}), [f"no answer: {error}"], time.monotonic() - began)
+                ours, real = stage.ask_mcptend(), memory.recall(scene) or stage.ask_agent()
+        except json.JSONDecodeError as error:
+            return Outcome(scene, Seen({}, {}), [f"no report: {error}"], time.monotonic() - began)
+    memory.keep(scene, real)
     real.output += edits
     found = [*unmet(scene, before, real), *differences(scene, real, ours)]
     return Outcome(scene, real, found, time.monotonic() - began)

@@ -4,8 +4,11 @@ import hashlib
 import json
 from collections.abc import Iterator
 
-from agents import CLAUDE_CODE, CODEX, Agent, Json
+from agents import CLAUDE_CODE, CODEX, Agent
+from certificates import BUNDLE_VARIABLES, CERTIFICATES, CERTIFIED
+from formats import Json
 from launch_scenes import FORMS, SHELL
+from provider import GAPS
 from scene import Scene
 
 CREDENTIALS = "NPM_TOKEN GITHUB_TOKEN AWS_SECRET_ACCESS_KEY ANTHROPIC_API_KEY OTEL_SERVICE_NAME".split()
@@ -16,12 +19,20 @@ REMOTE_FORMS = [
     *(f"${{{unset}:-d}}" for unset in ("AWS_SESSION_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "OTEL_UNSET")),
     *"€\t\n\u00a0",
 ]
+OWN_ADDRESSES = {"proxied": "192.0.2.1", "exempt": "192.0.2.2"}
+"""They belong to the suite's own network. Agents use no proxy for a loopback address."""
 SIGN_IN_PORT = 20401
 """Claude Code files a token under a hash of the URL. The suite's network is its own, so the port is free."""
 
 
 def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
     yield variables(agent)
+    yield whole_url(agent)
+    yield from certificates(agent)
+    yield from proxies(agent)
+    for gap in GAPS if agent.sign_in else ():
+        scene = Scene(agent, f"sign-in/{gap}", signs_in=True, may_stop_agent=gap != "none")
+        yield scene.for_user({"notes": agent.remote(scene.endpoint(gap=gap) + "/mcp")})
     if agent is CLAUDE_CODE:
         yield signed_in()
 
@@ -51,14 +62,51 @@ def variables(agent: Agent) -> Scene:
     return scene.for_user(servers)
 
 
+def whole_url(agent: Agent) -> Scene:
+    """An agent that checks a URL before it fills it in loses the entry, or the file."""
+    scene = Scene(agent, "remote/whole-url", may_stop_agent=True)
+    origin = scene.endpoint(records=True)
+    scene.shell = {"WHOLE": f"{origin}/whole"}
+    reference = (agent.reference or "${env:X}").replace("X", "WHOLE")
+    return scene.for_user({"healthy": scene.entry("healthy"), "whole": agent.remote(reference)})
+
+
+def certificates(agent: Agent) -> Iterator[Scene]:
+    """Each variable is given a bundle of its own, with an authority and a certificate that signs itself."""
+    shells = {
+        "bundles": {name: f"{CERTIFICATES}/{name}.pem" for name in BUNDLE_VARIABLES},
+        "unchecked": {"NODE_TLS_REJECT_UNAUTHORIZED": "0"},
+    }
+    for title, shell in shells.items():
+        scene = Scene(agent, f"remote/certificates/{title}", shell=shell)
+        servers = {"healthy": scene.entry("healthy")}
+        for name in CERTIFIED if title == "bundles" else ["unknown"]:
+            origin = scene.endpoint(records=True, certificate=name)
+            servers[name] = agent.remote(f"{origin}/{name}")
+        yield scene.for_user(servers)
+
+
+def proxies(agent: Agent) -> Iterator[Scene]:
+    """Nothing listens at these addresses, so only the recording server can answer for them, as a proxy."""
+    for place in ("shell", "settings") if agent is CLAUDE_CODE else ("shell",):
+        scene = Scene(agent, f"remote/proxy/{place}")
+        names = {"HTTP_PROXY": scene.endpoint(records=True), "NO_PROXY": f"127.0.0.1,localhost,{OWN_ADDRESSES['exempt']}"}
+        if place == "shell":
+            scene.shell = names
+        else:
+            scene.files[".claude/settings.json"] = json.dumps({"env": names})
+        servers = {name: agent.remote(f"http://{address}/{name}") for name, address in OWN_ADDRESSES.items()}
+        yield scene.for_user(servers | {"healthy": scene.entry("healthy")})
+
+
 def signed_in() -> Scene:
     """Both servers answer mcptend with 401. Only the agent's log, from the run before, tells them apart."""
     scene = Scene(CLAUDE_CODE, "remote/signed-in", agent_goes_first=True, unjudged=("signed_in.1",))
-    scene.endpoint(port=SIGN_IN_PORT, needs={"Authorization": "Bearer made-up"})
+    scene.endpoint(server="signed_in.1", port=SIGN_IN_PORT, needs={"Authorization": "Bearer made-up"})
     url = f"http://127.0.0.1:{SIGN_IN_PORT}/mcp"
     entry = CLAUDE_CODE.remote(url, {})
     digest = hashlib.sha256(json.dumps(entry, separators=(",", ":")).encode()).hexdigest()[:16]
     token = {"serverName": "signed_in.1", "serverUrl": url, "accessToken": "made-up", "expiresAt": 2**43}
     scene.files[".claude/.credentials.json"] = json.dumps({"mcpOAuth": {f"signed_in.1|{digest}": token}})
-    other = CLAUDE_CODE.remote(scene.endpoint(oauth="whole") + "/mcp")
+    other = CLAUDE_CODE.remote(scene.endpoint(server="signed-out", oauth="whole") + "/mcp")
     return scene.for_user({"signed_in.1": entry, "signed-out": other})

@@ -4,13 +4,14 @@ import json
 from collections.abc import Callable, Iterator
 from random import Random
 
-from agents import CLAUDE_CODE, CODEX, GEMINI, OPENCODE, Agent, Json
+from agents import CLAUDE_CODE, CODEX, GEMINI, OPENCODE, Agent
+from formats import Json, written
+from recorder import mark
 from scene import HOME, PROJECT, Scene
 
 APPROVE_ALL = {"project/sub/.claude/settings.local.json": '{"enableAllProjectMcpServers": true}'}
 OTHER_FILES: dict[Agent, list[str]] = {
     CLAUDE_CODE: [".claude/mcp.json", ".claude/settings.json"],
-    CODEX: [],
     GEMINI: [".gemini/mcp.json"],
     OPENCODE: [
         ".config/opencode/config.json",
@@ -24,9 +25,13 @@ OTHER_FILES: dict[Agent, list[str]] = {
 
 
 def scenes(agent: Agent, seed: int) -> Iterator[Scene]:
-    yield layers(agent, Random(f"{seed} {agent.id} layers"))
-    yield moved(agent)
-    yield switches(agent)
+    if agent.project_file:
+        yield layers(agent, Random(f"{seed} {agent.id} layers"))
+    if agent.moved_by:
+        yield moved(agent, *agent.moved_by)
+    # The switches within an entry are among the keys of `launch/types`.
+    if agent in (CLAUDE_CODE, CODEX, GEMINI, OPENCODE):
+        yield switches(agent)
     if agent in (CODEX, GEMINI):
         yield untrusted(agent)
     yield from syntax(agent)
@@ -35,10 +40,10 @@ def scenes(agent: Agent, seed: int) -> Iterator[Scene]:
 def layers(agent: Agent, random: Random) -> Scene:
     """Every file has a server of its own, and shares others with drawn files. Each copy is a different program."""
     scene = Scene(agent, "scope/layers", start="project/sub", files=dict(APPROVE_ALL))
-    scene.needs_trust = agent is OPENCODE
+    scene.needs_trust = agent.starts_unasked
     project_files = [f"{folder}/{agent.project_file}" for folder in ("project", "project/sub")]
     above_git_root = [agent.project_file] if agent.project_file != agent.user_file else []
-    places = ["user", *project_files, *above_git_root, *OTHER_FILES[agent], *(["local"] * (agent is CLAUDE_CODE))]
+    places = ["user", *project_files, *above_git_root, *OTHER_FILES.get(agent, []), *(["local"] * (agent is CLAUDE_CODE))]
     holders = {f"only{number}": [place] for number, place in enumerate(places)} | {"everywhere": places}
     holders |= {f"shared{number}": random.sample(places, random.randint(2, 3)) for number in range(2 * len(places))}
     servers: dict[str, Json] = {place: {} for place in places}
@@ -47,25 +52,19 @@ def layers(agent: Agent, random: Random) -> Scene:
             number = places.index(place)
             args = random.choice((None, [f"from{number}"]))
             env = random.choice((None, {"FROM": str(number), f"ONLY{number}": "yes"}))
-            servers[place][name] = agent.local(scene.recorder(f"{name}-in{number}"), args, env)
-    local = {"project": {"mcpServers": scene.listed(servers.pop("local"))}} if agent is CLAUDE_CODE else {}
-    scene.for_user(servers.pop("user"), PROJECT, **local)
+            servers[place][name] = agent.local(scene.recorder(f"{name}-in{number}", server=name), args, env)
+    local = {"projects": {PROJECT: {"mcpServers": scene.listed(servers.pop("local"))}}} if agent is CLAUDE_CODE else {}
+    scene.for_user(servers.pop("user"), **local)
     for path, entries in servers.items():
         scene.add_config(path, entries)
     return scene
 
 
-def moved(agent: Agent) -> Scene:
+def moved(agent: Agent, variable: str, usual: str) -> Scene:
     """A variable moves the user's config, and the one in the usual place must go unread."""
-    variable, usual, instead = {
-        CLAUDE_CODE: ("CLAUDE_CONFIG_DIR", "", "moved/"),
-        CODEX: ("CODEX_HOME", ".codex/", "moved/"),
-        GEMINI: ("GEMINI_CLI_HOME", "", "moved/"),
-        OPENCODE: ("XDG_CONFIG_HOME", ".config/", "moved/"),
-    }[agent]
     scene = Scene(agent, "scope/moved", shell={variable: f"{HOME}/moved"})
-    files = agent.user_files(scene.listed({"moved": scene.entry("moved")}), PROJECT)
-    scene.files = {instead + path.removeprefix(usual): text for path, text in files.items()}
+    files = agent.user_files(scene.listed({"moved": scene.entry("moved")}))
+    scene.files = {"moved/" + path.removeprefix(usual): text for path, text in files.items()}
     return scene.for_user({"usual": scene.entry("usual")})
 
 
@@ -74,7 +73,7 @@ def switches(agent: Agent) -> Scene:
     servers = {name: scene.entry(name) for name in ("healthy", "off", "denied")}
     settings: Json = {}
     if agent is CLAUDE_CODE:
-        settings = {"project": {"disabledMcpServers": ["off"]}}
+        settings = {"projects": {PROJECT: {"disabledMcpServers": ["off"]}}}
         lists = {"deniedMcpServers": [{"serverName": "denied"}], "disabledMcpjsonServers": ["rejected"]}
         scene.files[".claude/settings.json"] = json.dumps(lists | {"enabledMcpjsonServers": ["approved"]})
         scene.add_config("project/.mcp.json", {name: scene.entry(name) for name in ("approved", "rejected")})
@@ -90,8 +89,8 @@ def switches(agent: Agent) -> Scene:
         scene.add_config(f"project/{agent.project_file}", {"off": {"enabled": False}, "revived": {"enabled": True}})
         servers["revived"] = scene.entry("revived") | {"enabled": False}
     if agent is CODEX:
-        servers["denied"]["disabled_tools"] = ["tool0"]
-    return scene.for_user(servers, PROJECT, **settings)
+        servers["denied"]["disabled_tools"] = ["tool0" + mark("denied")]
+    return scene.for_user(servers, **settings)
 
 
 def add_extensions(scene: Scene) -> None:
@@ -107,7 +106,8 @@ def add_extensions(scene: Scene) -> None:
         folder = f".gemini/extensions/{name}"
         scene.recorder(name, folder=folder)
         entry = GEMINI.local("${extensionPath}${/}" + name, ["${workspacePath}"])
-        scene.files[f"{folder}/gemini-extension.json"] = GEMINI.config(scene.listed({name: entry}), name=name, version="1")
+        manifest = GEMINI.document(scene.listed({name: entry})) | {"name": name, "version": "1"}
+        scene.files[f"{folder}/gemini-extension.json"] = json.dumps(manifest)
     enablement = {name: {"overrides": rules} for name, rules in overrides.items()}
     scene.files[".gemini/extensions/extension-enablement.json"] = json.dumps(enablement)
 
@@ -115,21 +115,26 @@ def add_extensions(scene: Scene) -> None:
 def untrusted(agent: Agent) -> Scene:
     scene = Scene(agent, "scope/untrusted", may_stop_agent=agent is GEMINI)
     scene.add_config(f"project/{agent.project_file}", {"of-project": scene.entry("of-project")})
-    scene.for_user({"of-user": scene.entry("of-user")}, trusted=None)
+    scene.for_user({"of-user": scene.entry("of-user")}, is_trusted=False)
     if agent is CODEX:
-        scene.files[agent.user_file] += agent.text({"projects": {PROJECT: {"trust_level": "untrusted"}}})
+        scene.files[agent.user_file] += written(agent.user_file, {"projects": {PROJECT: {"trust_level": "untrusted"}}})
     return scene
 
 
 def syntax(agent: Agent) -> Iterator[Scene]:
     changes: dict[str, Callable[[str], str]] = {
-        "comment": lambda text: ("# note\n" if agent is CODEX else "// note\n") + text,
+        "comment": lambda text: ("// note\n" if agent.user_file.endswith(".json") else "# note\n") + text,
         "trailing-comma": lambda text: text.replace('"last"', '"last",'),
         "byte-order-mark": lambda text: "\ufeff" + text,
         "name-twice": lambda text: text.replace('"second"', '"first"'),
     }
+    if agent.user_file.endswith(".yaml"):
+        del changes["trailing-comma"]
+        changes["name-twice"] = lambda text: text.replace("second:", "first:").replace('"second"', '"first"')
     for name, change in changes.items():
         scene = Scene(agent, f"syntax/{name}", may_stop_agent=True)
-        scene.for_user({server: agent.local(scene.recorder(server), ["last"]) for server in ("first", "second")})
+        known_as = "first" if name == "name-twice" else ""
+        programs = {server: scene.recorder(server, server=known_as) for server in ("first", "second")}
+        scene.for_user({server: agent.local(program, ["last"]) for server, program in programs.items()})
         scene.files[agent.user_file] = change(scene.files[agent.user_file])
         yield scene
