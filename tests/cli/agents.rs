@@ -36,6 +36,7 @@ fn every_agent_reads_and_starts_an_entry_in_its_own_format() {
     let agents: Vec<&str> = Profile::all()
         .iter()
         .filter(|agent| user_file(&Places::new(&host, agent, &host.cwd)).is_some())
+        .filter(|agent| agent.shares_files_of.is_none())
         .map(|agent| &*agent.id)
         .collect();
     assert!(agents.len() >= 30);

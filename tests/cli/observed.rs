@@ -3,7 +3,7 @@
 use mcptend_testkit::{Outcome, Scene, scene};
 use serde_json::json;
 
-use crate::ENTRY;
+use crate::{ENTRY, Mcptend, each};
 
 /// The server starts only if the Python `condition` holds.
 #[track_caller]
@@ -329,4 +329,164 @@ fn the_last_rule_for_the_folder_switches_a_gemini_extension() {
     state(r#""<project>/*", "!/*""#).has_state("not-checked");
     state(r#""!/*", "<project>/*""#).has_state("fine");
     state(r#""!<home>/*", "!/""#).has_state("fine");
+}
+
+#[test]
+fn only_some_agents_start_a_server_again_that_quits_on_discovery() {
+    let quitting = "serve(on=lambda method: method == 'server/discover' and sys.exit(1))";
+    for (agent, state) in [
+        ("claude-code", "fine"),
+        ("codex", "fine"),
+        ("copilot-cli", "broken"),
+    ] {
+        scene(agent, ENTRY)
+            .server(quitting)
+            .doctor()
+            .has_state(state);
+    }
+}
+
+#[test]
+fn an_empty_cursor_ends_the_list_for_most_agents() {
+    let server = "serve(results={'tools/list': {'tools': [tool('a')], 'nextCursor': ''}})";
+    scene("qwen", ENTRY).server(server).doctor().is_quiet();
+    scene("copilot-cli", ENTRY)
+        .server(server)
+        .doctor()
+        .has_state("broken");
+}
+
+#[test]
+fn a_proxy_in_claude_codes_settings_is_used() {
+    // The scripted server stands in for the proxy, and answers whatever host is asked for.
+    let refusal = "serve_http(answer=(418, 'text/plain', 'through the proxy'))";
+    scene(
+        "claude-code",
+        r#"{"type": "http", "url": "http://notes.invalid/mcp"}"#,
+    )
+    .http(refusal)
+    .file(
+        "~/.claude/settings.json",
+        r#"{"env": {"HTTP_PROXY": "http://127.0.0.1:<port>"}}"#,
+    )
+    .doctor()
+    .finds("http-error", "418");
+}
+
+#[test]
+fn a_number_among_the_variables_costs_what_it_costs_in_the_agent() {
+    let entry = r#"{"command": "<server>", "env": {"PORT": 80}}"#;
+    scene("qwen", entry).doctor().has_state("fine");
+    scene("copilot-cli", entry)
+        .check()
+        .finds("invalid-env", "skips this server");
+    scene("kimi", entry)
+        .check()
+        .finds("invalid-env", "every server")
+        .is_cured_by_fix();
+}
+
+#[test]
+fn an_agent_that_was_not_run_is_not_assumed_to_expand_anything() {
+    scene("junie", r#"{"command": "~/notes/server.py"}"#)
+        .doctor()
+        .finds("tilde-not-expanded", "unverified")
+        .has_state("fine")
+        .is_cured_by_fix();
+}
+
+#[test]
+fn clines_command_line_is_checked_only_where_it_is_installed() {
+    let scene = scene("cline", ENTRY)
+        .env("PATH", "<home>/bin:/usr/bin:/bin")
+        .ready();
+    assert_eq!(each(&scene.json("doctor")["probes"], "agent"), ["cline"]);
+    assert_eq!(scene.states("doctor --agent cline-cli"), ["fine"]);
+    scene.write("~/bin/cline", "#!/bin/sh\n");
+    assert_eq!(
+        each(&scene.json("doctor")["probes"], "agent"),
+        ["cline", "cline-cli"]
+    );
+}
+
+#[test]
+fn a_copy_suits_every_installed_agent_that_reads_the_file() {
+    let entry = r#"{"command": "<server>", "env": {"ZONE": "${ZONE}"}}"#;
+    let scene = scene("claude-code", entry)
+        .env("ZONE", "north")
+        .env("PATH", "<home>/bin:/usr/bin:/bin")
+        .file("~/bin/cline", "#!/bin/sh\n")
+        .ready();
+    scene
+        .run("copy notes --from claude-code --to cline --yes")
+        .exits(0);
+    let written = scene.read("~/.cline/data/settings/cline_mcp_settings.json");
+    assert!(written.contains(r#""ZONE": "north""#), "{written}");
+}
+
+#[test]
+fn a_copy_has_what_continue_needs_to_load_it() {
+    let scene = with_header("claude-code", "blue", "blue").ready();
+    scene
+        .run("copy notes --from claude-code --to continue-cli --yes")
+        .exits(0);
+    let written = scene.read("~/.continue/config.yaml");
+    assert!(written.starts_with("name: "), "{written}");
+    assert!(
+        written.contains("\nversion: ") && written.contains("requestOptions:"),
+        "{written}"
+    );
+
+    with_header("continue", "blue", "blue")
+        .doctor()
+        .finds("ignored-field", "requestOptions")
+        .is_cured_by_fix();
+}
+
+#[test]
+fn a_url_cannot_start_with_a_reference_where_it_is_checked_first() {
+    let entry = r#"{"type": "http", "url": "${NOTES_URL}"}"#;
+    let of = |agent| {
+        scene(agent, entry)
+            .http("serve_http()")
+            .env("NOTES_URL", "<url>")
+    };
+    of("copilot-cli")
+        .doctor()
+        .finds("invalid-url", "a reference")
+        .has_state("broken");
+    let scene = of("claude-code").ready();
+    scene
+        .run("copy notes --from claude-code --to copilot-cli --yes")
+        .exits(0);
+    assert!(
+        scene
+            .read("~/.copilot/mcp-config.json")
+            .contains("http://127.0.0.1")
+    );
+}
+
+#[test]
+fn a_release_that_is_newer_than_the_tested_one_is_pointed_out() {
+    let package = "~/lib/node_modules/@qwen-code/qwen-code";
+    let scene = scene("qwen", ENTRY)
+        .file(
+            &format!("{package}/bin/cli.js"),
+            "#!/bin/sh\ntouch ~/started\n",
+        )
+        .shell(&format!(
+            "mkdir ~/bin && ln -s {package}/bin/cli.js ~/bin/qwen"
+        ))
+        .env("PATH", "<home>/bin:/usr/bin:/bin")
+        .ready();
+    let install = |version: &str| {
+        let manifest = json!({"name": "@qwen-code/qwen-code", "version": version});
+        scene.write(&format!("{package}/package.json"), &manifest.to_string());
+    };
+    install("0.9.0");
+    scene.run("show notes").says("tested on").omits("newer");
+    install("99.1.0");
+    scene.run("show notes").says("your 99.1.0 is newer");
+    scene.run("check -v").says("your 99.1.0 is newer");
+    assert!(!scene.path("~/started").exists());
 }

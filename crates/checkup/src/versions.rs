@@ -61,6 +61,7 @@ fn version(case: &Case, masker: &Masker) -> Version {
         ),
         ("over", line(endpoint.map(transports))),
         ("waits", line(start_limit(entry))),
+        ("tested on", line(entry.agent.describe_release(host))),
     ];
     Version {
         agent: written.agent,

@@ -112,8 +112,8 @@ impl Entry {
         if let Some(field) = self.spec.field(role) {
             return Some(field.place.keys.clone());
         }
-        let key = self.agent.entry.key_for(role)?;
-        Some(self.place.keys.and(key))
+        let inner = self.agent.entry.keys_for(role)?;
+        Some(Keys([self.place.keys.0.clone(), inner.0].concat()))
     }
 
     /// The span of a field's key, or else that of the server's name.

@@ -8,7 +8,7 @@ use mcptend_redact::Secret;
 use crate::disk::read_text;
 use crate::environment::Environment;
 use crate::places::Places;
-use crate::profile::{Basis, Form, Layer, Pass, Role, Unset, VariableFacts, VariableSource};
+use crate::profile::{Form, Layer, Pass, Role, Unset, VariableFacts, VariableSource};
 use crate::reference::{ALL_FORMS, Mention, mentions};
 use crate::spec::{Place, Spec, Written};
 
@@ -66,6 +66,13 @@ impl VariableFacts {
     pub fn forms_in(&self, role: Role) -> impl Iterator<Item = Form> {
         self.passes_over(role)
             .flat_map(|pass| pass.forms.iter().copied())
+    }
+
+    /// Whether only some of the agent's editions are known to fill in this form.
+    pub fn is_unconfirmed(&self, form: Form, role: Role) -> bool {
+        let mut passes = self.passes_over(role);
+        let pass = passes.find(|pass| pass.forms.contains(&form));
+        pass.is_some_and(|pass| pass.is_unconfirmed)
     }
 
     /// How this agent refers to one of the user's variables in a field, if it can.
@@ -286,6 +293,10 @@ impl<'a> Expander<'a> {
             VariableSource::Passed if passed.has(name) => agent.get(name),
             VariableSource::Passed => None,
             VariableSource::Entry => self.entry_variables.get(name),
+            VariableSource::Server => {
+                let own = self.entry_variables.get(name);
+                own.or_else(|| self.variable(name, VariableSource::Passed))
+            }
         }
     }
 }
@@ -309,18 +320,7 @@ fn as_part_of_json_string(value: &str) -> Substitution {
 /// What `${name}` stands for, if it is a placeholder of the agent rather than a variable.
 pub(crate) fn placeholder(name: &str, layer: &'static Layer, places: &Places) -> Option<String> {
     let facts = layer.variable_facts(places.agent);
-    if let Some(template) = layer.named.get(name).or(facts.named.get(name)) {
-        return places.text(template);
-    }
-    if facts.passes.basis != Basis::Assumed {
-        return None;
-    }
-    // An agent about which nothing is known may well have the two commonest.
-    match name {
-        "userHome" => places.text("~"),
-        "workspaceFolder" => places.text("{start}"),
-        _ => None,
-    }
+    places.text(layer.named.get(name).or(facts.named.get(name))?)
 }
 
 /// Replaces each reference for which `value` gives a text.

@@ -33,6 +33,7 @@ mod read;
 mod reading;
 mod records;
 mod reference;
+mod release;
 mod resolve;
 mod scan;
 mod secrets;

@@ -20,10 +20,15 @@ pub struct Client {
     pub protocol: String,
     pub capabilities: Value,
     pub discovery: Discovery,
+    /// Whether it starts a server once more that has quit on `server/discover`.
+    pub restarts_after_discovery: bool,
     pub framing: Framing,
     /// Whether it asks for tools that the server did not declare.
     pub always_lists_tools: bool,
+    pub follows_empty_cursor: bool,
     pub sends_protocol_header: bool,
+    /// Whether it tries the usual paths of a sign-in provider that publishes no details.
+    pub guesses_sign_in_endpoints: bool,
     /// The folder named in answer to `roots/list`.
     pub root: PathBuf,
     /// How long the server may take to start.

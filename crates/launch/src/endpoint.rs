@@ -17,11 +17,18 @@ pub struct Endpoint {
     pub headers: Variables,
     /// Whether the headers are sent as Latin-1 rather than UTF-8.
     pub has_latin1_headers: bool,
+    /// Whether white space around a header's value is left out.
+    pub trims_headers: bool,
     /// Prints a JSON object of headers, which win over `headers`.
     pub header_command: Option<Process>,
-    /// Certificate authorities that the agent trusts besides the system's.
-    pub extra_roots: Option<PathBuf>,
+    /// Files of certificate authorities that the agent trusts besides the system's.
+    pub extra_roots: Vec<PathBuf>,
+    /// Whether a server may use one of those as its own certificate.
+    pub takes_self_signed: bool,
     pub verifies_certificates: bool,
+    /// The agent's `http_proxy`, `https_proxy` and `no_proxy`. With neither of the first two, the system's proxy
+    /// counts. `None` for an agent that uses no proxy.
+    pub proxies: Option<Variables>,
 }
 
 /// How MCP messages travel between client and server.

@@ -219,7 +219,8 @@ impl<'a, C: Channel> Session<'a, C> {
                 return Err(Failure::silent(limit));
             };
             let (page, next_cursor) = reply?;
-            let Some(cursor) = next_cursor else {
+            let follows_empty = self.client.follows_empty_cursor;
+            let Some(cursor) = next_cursor.filter(|cursor| follows_empty || cursor != "") else {
                 pages.push(page);
                 return Ok(pages);
             };

@@ -10,7 +10,7 @@ use mcptend_launch::{Platform, Transport, find_program};
 use mcptend_model::name_key;
 use serde_json::{Map, Value as Json, json};
 
-use crate::destination::{Destination, addition, container_keys, requires_enabled};
+use crate::destination::{Destination, addition, container_keys, preparations, requires_enabled};
 use crate::error::Error;
 use crate::session::Session;
 
@@ -120,6 +120,9 @@ pub fn snippet(
     let container = container_keys(layer, agent);
     let format = layer.format.unwrap_or(Format::of(&path));
     let mut file = Document::parse(&path, format, String::new());
+    if !path.exists() {
+        file = file.edited(&preparations(&file, layer)).ok()?;
+    }
     for server in servers {
         let entry = server.entry(agent, program);
         let edit = addition(&file, &container, agent, server.name(), entry);
@@ -171,7 +174,7 @@ fn has_user_file(checkup: &Checkup, agent: &Profile) -> bool {
 fn user_entry<'a>(checkup: &'a Checkup, agent: &Profile, name: &str) -> Option<&'a Entry> {
     let mut entries = checkup.cases.iter().map(|case| &case.entry);
     entries.find(|entry| {
-        entry.agent == agent
+        entry.agent.has_same_files_as(agent)
             && entry.layer.scope == Scope::User
             && name_key(&entry.name) == name_key(name)
     })
@@ -226,11 +229,14 @@ impl Session<'_> {
 
         let replaced = existing.filter(|entry| !entry.layer.borrowed);
         let Destination {
-            file, container, ..
+            file,
+            container,
+            preparations: mut edits,
+            ..
         } = self.destination(agent, replaced, false)?;
         let entry = server.entry(agent, program);
-        let edit = addition(&file, &container, agent, name, entry);
-        let (before, after) = self.draft(&file, &[edit])?;
+        edits.push(addition(&file, &container, agent, name, entry));
+        let (before, after) = self.draft(&file, &edits)?;
         self.say(&format!("Adding {name} to {}:", agent.name));
         self.show_diff(&before, &after, checkup.secrets());
         let works = self.try_copy(agent, name, &after).await?;

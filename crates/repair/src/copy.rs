@@ -100,6 +100,7 @@ impl Session<'_> {
             file,
             container,
             is_project_file,
+            preparations: mut edits,
         } = self.destination(target, existing, copy.into_project)?;
         let copies_secrets = copy.with_secrets && !is_project_file;
         let Translation { entry, remarks } =
@@ -111,7 +112,8 @@ impl Session<'_> {
             Some(existing) => replacement(existing, entry),
             None => addition(&file, &container, target, &source.name, entry),
         };
-        let (before, after) = self.draft(&file, &[edit])?;
+        edits.push(edit);
+        let (before, after) = self.draft(&file, &edits)?;
 
         self.say(&format!(
             "Copying {} from {} to {}:",
@@ -205,7 +207,7 @@ fn replaced<'a>(
         _ => true,
     };
     let is_replaceable = |Case { entry, .. }: &&Case| {
-        entry.agent == target
+        entry.agent.has_same_files_as(target)
             && entry.is_editable()
             && !entry.layer.borrowed
             && is_within_reach(entry)

@@ -16,6 +16,8 @@ pub(crate) struct Destination {
     /// The keys of the map or list that holds the servers.
     pub container: Keys,
     pub is_project_file: bool,
+    /// They add the settings that the file lacks, and without which the agent refuses it.
+    pub preparations: Vec<Edit>,
 }
 
 impl Session<'_> {
@@ -31,6 +33,7 @@ impl Session<'_> {
                 file: Arc::clone(&existing.file),
                 container: existing.place.keys.parent(),
                 is_project_file: existing.layer.scope == Scope::Project,
+                preparations: preparations(&existing.file, existing.layer),
             });
         }
 
@@ -48,12 +51,23 @@ impl Session<'_> {
             )));
         };
         let format = layer.format.unwrap_or(Format::of(&path));
+        let file = self.disk().read_as(&path, format);
         Ok(Destination {
-            file: self.disk().read_as(&path, format),
+            preparations: preparations(&file, layer),
+            file,
             container: container_keys(layer, target),
             is_project_file: into_project,
         })
     }
+}
+
+/// See [`Destination::preparations`].
+pub(crate) fn preparations(file: &Document, layer: &Layer) -> Vec<Edit> {
+    let lacks = |key: &str| file.root().is_none_or(|root| root.get(key).is_none());
+    let missing = layer.needs.iter().filter(|(key, _)| lacks(key));
+    missing
+        .map(|(key, value)| Edit::set(Keys::from_iter([key.as_str()]), value.as_str()))
+        .collect()
 }
 
 /// The first project file of the agent's own that has a fixed name.

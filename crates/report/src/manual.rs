@@ -38,7 +38,7 @@ pub fn rules_page() -> String {
 pub fn agents_page() -> String {
     let mut page = format!(
         "{GENERATED}\n\n# Agents\n\n\
-         `--agent` takes the id. \"Tested\" names the release that the oracle tests run; no other agent has been run. \
+         `--agent` takes the id. \"Tested\" names the release that the [oracle tests](oracle.md) run, which also lists where mcptend still differs from it. Where nothing is known of an agent, it is taken to do what most tested ones do. \
          The last column says how well its variable syntax and its entry's fields are known, and each profile in \
          `crates/config/profiles` says so for every fact. `{{app}}` is `~/.config` on Linux, \
          `~/Library/Application Support` on macOS and `%APPDATA%` on Windows; `{{xdg}}` is `~/.config` everywhere.\n\n\
@@ -59,7 +59,10 @@ fn agent_row(agent: &Profile) -> String {
         own_file(agent, Scope::User),
         own_file(agent, Scope::Project),
         variable_syntax(agent),
-        agent.tested_with.clone().unwrap_or_default(),
+        agent
+            .tested_with
+            .clone()
+            .unwrap_or_else(|| "not run".into()),
         format!("{basis:?}").to_lowercase(),
     ];
     format!("| {} |\n", cells.join(" | "))

@@ -8,6 +8,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tracing::{Level, debug};
+
 use self::interest::is_of_interest;
 use self::wanted::{WantedFiles, base_of, has_config_name};
 use crate::disk::Disk;
@@ -62,8 +64,25 @@ impl Inventory {
         let mut inventory = finder.inventory;
         if let Some(agent) = agent {
             inventory.readings.retain(|reading| reading.agent == agent);
+        } else {
+            inventory
+                .readings
+                .retain(|reading| reading.agent.is_in_use(host));
+        }
+        if tracing::enabled!(Level::DEBUG) {
+            inventory.log_releases(host);
         }
         inventory
+    }
+
+    fn log_releases(&self, host: &Host) {
+        for agent in Profile::all() {
+            if self.entries().any(|entry| entry.agent == agent)
+                && let Some(release) = agent.describe_release(host)
+            {
+                debug!("{} was tested on {release}", agent.name);
+            }
+        }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {

@@ -10,6 +10,7 @@ use super::fact::Fact;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ClientFacts {
+    /// It may hold the server's `{name}`.
     pub name: Fact<String>,
     pub user_agent: Fact<String>,
     pub protocol: Fact<String>,
@@ -21,12 +22,20 @@ pub struct ClientFacts {
     pub skips_discovery: Fact<Vec<Condition>>,
     /// Whether it is known to stop at a refused `initialize`, rather than trying `server/discover`.
     pub gives_up_on_refusal: Fact<bool>,
+    /// Whether it leaves a server that has quit on `server/discover`, rather than starting it again.
+    pub gives_up_after_discovery: Fact<bool>,
     pub always_lists_tools: Fact<bool>,
+    /// Whether it asks for a further page after `"nextCursor": ""`.
+    pub follows_empty_cursor: Fact<bool>,
     pub omits_protocol_header: Fact<bool>,
     /// Whether a header has one byte for each character, as in JavaScript's `fetch`, rather than being UTF-8.
     pub sends_latin1_headers: Fact<bool>,
     /// Whether it connects without a header that holds a control character, rather than failing.
     pub drops_invalid_headers: Fact<bool>,
+    /// Whether a line break at the end of a header spoils it, rather than being trimmed.
+    pub keeps_header_ends: Fact<bool>,
+    /// Whether it tries `/authorize` and `/register` at a provider that publishes no details.
+    pub guesses_sign_in_endpoints: Fact<bool>,
     /// It waits without end if left out.
     pub start_seconds: Option<Fact<f64>>,
     /// A variable that replaces the start-up limit, in milliseconds.
@@ -35,6 +44,12 @@ pub struct ClientFacts {
     pub proxies_this_machine: Fact<bool>,
     /// Variables that name a file of further certificate authorities.
     pub certificate_variables: Fact<Vec<String>>,
+    /// Whether it refuses a server's certificate that is itself one of those authorities.
+    pub refuses_self_signed: Fact<bool>,
+    /// Variables that switch the checking of certificates off when they are `0`.
+    pub verification_variables: Fact<Vec<String>>,
+    /// Whether it connects directly, whatever `HTTP_PROXY` and `HTTPS_PROXY` say.
+    pub ignores_proxy: Fact<bool>,
 }
 
 /// A way in which a server departs from the protocol, or from what some agent takes.
@@ -44,6 +59,8 @@ pub enum Quirk {
     /// A line on stdout that is no message, before or after the handshake.
     EarlyJunk,
     LateJunk,
+    /// Such a line, before the handshake, that is JSON.
+    EarlyJson,
     /// Text on the line of a reply: that to `server/discover`, or any other.
     GluedToDiscovery,
     Glued,
@@ -65,8 +82,10 @@ pub enum Quirk {
     MissingSchema,
     /// A schema whose type is not `object`.
     UntypedSchema,
-    /// A null description, `true` as a property's schema, or a `required` or `properties` of the wrong type at the top.
+    /// A null description, or a `required` or `properties` of the wrong type at the top.
     LooseField,
+    /// `true` or a text as a property's schema.
+    LooseProperty,
     InvalidSchema,
     /// An `outputSchema` whose type is not `object`, or that refers to a part which it lacks.
     BadOutputSchema,
@@ -80,6 +99,17 @@ pub enum Quirk {
     LongToolName,
     /// Two tools whose names become one.
     NameClash,
+}
+
+impl Quirk {
+    /// The quirk that counts where a profile says nothing of this one.
+    pub(super) fn broader(self) -> Option<Self> {
+        match self {
+            Self::EarlyJson => Some(Self::EarlyJunk),
+            Self::LooseProperty => Some(Self::LooseField),
+            _ => None,
+        }
+    }
 }
 
 /// What a quirk does to an agent, from harmless to worst.

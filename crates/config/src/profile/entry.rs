@@ -6,15 +6,19 @@ use mcptend_launch::Transport;
 use serde::Deserialize;
 
 use super::fact::{Fact, Texts};
+use crate::syntax::Keys;
 
 /// The fields of an entry that an agent reads, and how strictly it checks them.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Schema {
-    /// The keys that the agent reads. Of several spellings, the first is the one that we write.
+    /// The keys that the agent reads. Of several spellings, the first is the one that we write. One that counts
+    /// only inside a `nested` key is written `outer/inner`.
     pub fields: Fact<BTreeMap<Role, Texts>>,
     /// An entry that says it is off is left alone, but nothing shows that the agent reads that key.
     pub has_unconfirmed_switch: bool,
+    /// Its source reads `cwd`, and its users report that this has no effect.
+    pub has_unconfirmed_cwd: bool,
     /// Keys whose object holds further fields.
     pub nested: Texts,
     /// The words that the agent takes as a `type`.
@@ -30,6 +34,12 @@ pub struct Schema {
     pub coerces: Fact<bool>,
     /// Whether null is rejected as a `cwd`, rather than standing for none.
     pub rejects_null_cwd: Fact<bool>,
+    /// Whether it checks a URL before it fills in references, so that the URL cannot start with one.
+    pub checks_url_first: Fact<bool>,
+    /// Whether it checks the fields of the transport that the entry does not use.
+    pub checks_unused_fields: Fact<bool>,
+    /// The fields in which null stands for none, although it needs text.
+    pub takes_null: Fact<Vec<Role>>,
     pub limits: Fact<Limits>,
     /// Whether a list of tools has no shorthand for all of them, neither `*` nor being empty.
     pub lists_tools_literally: Fact<bool>,
@@ -127,6 +137,8 @@ pub enum Limits {
     /// Zero or less stands for its usual limit.
     #[default]
     Any,
+    /// So does a value that is no number.
+    Anything,
     /// With zero it gives up at once.
     FromZero,
     PositiveWhole,
@@ -154,6 +166,11 @@ impl Schema {
     /// The spelling that we write.
     pub fn key_for(&self, role: Role) -> Option<&str> {
         self.fields.get(&role)?.first().map(String::as_str)
+    }
+
+    /// The keys that lead from an entry to that spelling.
+    pub fn keys_for(&self, role: Role) -> Option<Keys> {
+        Some(self.key_for(role)?.split('/').collect())
     }
 
     pub fn kind_of(&self, word: &str) -> Option<Kind> {

@@ -29,6 +29,8 @@ pub struct Layer {
     pub format: Option<Format>,
     /// The file has other settings too, so it may well have no servers.
     pub general: bool,
+    /// The settings without which the agent refuses the file, each with the value that we give it.
+    pub needs: BTreeMap<String, String>,
     /// It is another agent's file.
     pub borrowed: bool,
     /// People put servers here, and the agent does not look.

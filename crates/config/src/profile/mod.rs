@@ -1,5 +1,5 @@
 //! All that differs from agent to agent, as data. The profiles are the files in `profiles/`; these types are their
-//! format. A fact that a profile leaves out takes the lenient value, from `profiles/bases/lenient.toml` or `Default`.
+//! format. A fact that a profile leaves out takes what most tested agents do, from `profiles/bases/lenient.toml` or `Default`.
 
 mod client;
 mod condition;
@@ -36,6 +36,12 @@ pub struct Profile {
     pub name: String,
     /// The release that the oracle tests run.
     pub tested_with: Option<String>,
+    /// Its command in a terminal, and the name of the npm or Python package that holds it. They tell its release.
+    pub program: Option<String>,
+    pub package: Option<String>,
+    /// The id of the agent whose files it reads as its own. It counts only if its `program` is installed, or if it is
+    /// asked for.
+    pub shares_files_of: Option<String>,
     /// Paths of which one exists if the agent is installed. It reads other agents' files only then.
     pub installed: Texts,
     /// Names for use in paths. Each is the first of its candidates that can be filled in.
@@ -91,8 +97,15 @@ impl Profile {
         self.id == "generic"
     }
 
+    pub fn has_same_files_as(&self, other: &Self) -> bool {
+        let owner = self.shares_files_of.as_ref().unwrap_or(&self.id);
+        owner == other.shares_files_of.as_ref().unwrap_or(&other.id)
+    }
+
     pub fn effect_of(&self, quirk: Quirk) -> Fact<Effect> {
-        self.wire.get(&quirk).cloned().unwrap_or_default()
+        let own = self.wire.get(&quirk);
+        let broader = || self.wire.get(&quirk.broader()?);
+        own.or_else(broader).cloned().unwrap_or_default()
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Pass {
     pub into_text: bool,
     /// It goes over what it has put in, as dotenv-expand does.
     pub repeats: bool,
+    /// Only some of the agent's editions are known to make this pass.
+    pub is_unconfirmed: bool,
 }
 
 /// A way to write a reference.
@@ -94,6 +96,8 @@ pub enum VariableSource {
     Passed,
     /// Only the entry's own variables.
     Entry,
+    /// The entry's own variables, and then what the filter lets through.
+    Server,
 }
 
 /// How an agent starts a stdio server.

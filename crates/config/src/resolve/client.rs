@@ -20,15 +20,18 @@ impl Resolver<'_> {
             .unwrap_or(env!("CARGO_PKG_VERSION"));
         let usual_limit = self.usual_limit();
         Client {
-            name: facts.name.value.clone(),
+            name: self.places.text(&facts.name).unwrap_or_default(),
             version: version.into(),
             user_agent: facts.user_agent.replace("{version}", version),
             protocol: facts.protocol.value.clone(),
             capabilities: facts.capabilities.value.clone(),
             discovery: self.discovery(target),
+            restarts_after_discovery: !*facts.gives_up_after_discovery,
             framing: Framing::Lines,
             always_lists_tools: *facts.always_lists_tools,
+            follows_empty_cursor: *facts.follows_empty_cursor,
             sends_protocol_header: !*facts.omits_protocol_header,
+            guesses_sign_in_endpoints: *facts.guesses_sign_in_endpoints,
             root: self.places.start.to_path_buf(),
             start_limit: self.limit_from_variable().unwrap_or(usual_limit),
             list_limit: usual_limit,

@@ -26,9 +26,12 @@ impl Resolver<'_> {
             transports: kind.transports().to_vec(),
             headers,
             has_latin1_headers: *self.places.agent.client.sends_latin1_headers,
+            trims_headers: !*self.places.agent.client.keeps_header_ends,
             header_command: self.header_command(),
             extra_roots: self.extra_roots(verify),
-            verifies_certificates: verify.and_then(Node::flag).unwrap_or(true),
+            takes_self_signed: !*self.places.agent.client.refuses_self_signed,
+            verifies_certificates: self.verifies_certificates(verify),
+            proxies: self.proxies(),
         })
     }
 
@@ -38,16 +41,41 @@ impl Resolver<'_> {
         Some(Process::shell(&line.text, env, self.default_folder()))
     }
 
-    /// The file of further certificate authorities that the entry names, or else one of the agent's variables.
-    fn extra_roots(&self, verify: Option<&Node>) -> Option<PathBuf> {
-        let names = &self.places.agent.client.certificate_variables;
-        let from_variable = || {
-            names
-                .iter()
-                .find_map(|name| self.environment.agent.get(name))
+    /// The file of further certificate authorities that the entry names, or else those in the agent's variables.
+    fn extra_roots(&self, verify: Option<&Node>) -> Vec<PathBuf> {
+        let names = self.places.agent.client.certificate_variables.iter();
+        let paths: Vec<&str> = match verify.and_then(Node::text) {
+            Some(path) => vec![path],
+            None => names
+                .filter_map(|name| self.environment.agent.get(name))
+                .collect(),
         };
-        let path = verify.and_then(Node::text).or_else(from_variable)?;
-        Some(self.places.start.join(self.places.host.expand_home(path)))
+        let whole = |path| self.places.start.join(self.places.host.expand_home(path));
+        paths.into_iter().map(whole).collect()
+    }
+
+    fn verifies_certificates(&self, verify: Option<&Node>) -> bool {
+        let mut switches = self.places.agent.client.verification_variables.iter();
+        let is_off = switches.any(|name| self.environment.agent.get(name) == Some("0"));
+        verify.and_then(Node::flag).unwrap_or(!is_off)
+    }
+
+    /// From the agent's variables, which its settings may add to. A name in lower case wins.
+    fn proxies(&self) -> Option<Variables> {
+        if *self.places.agent.client.ignores_proxy {
+            return None;
+        }
+        let mut proxies = Variables::default();
+        for name in ["http_proxy", "https_proxy", "no_proxy"] {
+            let spellings = [name.to_owned(), name.to_uppercase()];
+            let mut values = spellings
+                .iter()
+                .filter_map(|name| self.environment.agent.get(name));
+            if let Some(value) = values.find(|value| !value.is_empty()) {
+                proxies.set(name, value);
+            }
+        }
+        Some(proxies)
     }
 
     fn headers(&mut self) -> Variables {

@@ -14,7 +14,7 @@ pub(super) fn read(spec: &mut Spec, entry: &Node, keys: &Keys, schema: &Schema) 
         schema,
         hints: TransportHints::default(),
     };
-    reader.read_members(entry, keys);
+    reader.read_members(entry, keys, false);
     reader.hints
 }
 
@@ -56,15 +56,18 @@ impl<'a> Input<'a> {
 }
 
 impl Reader<'_> {
-    fn read_members(&mut self, map: &Node, map_keys: &Keys) {
+    fn read_members(&mut self, map: &Node, map_keys: &Keys, is_nested: bool) {
         for member in map.effective_members() {
             let node = &member.node;
             let keys = map_keys.and(member.key.as_str());
             if node.is_map() && self.schema.nested.contains(&member.key) {
-                self.read_members(node, &keys);
+                self.read_members(node, &keys, true);
                 continue;
             }
-            let role = self.role_of(&member.key, node);
+            let mut role = self.role_of(&member.key, node);
+            if role.is_none() && is_nested {
+                role = self.role_of(&format!("{}/{}", map_keys.name(), member.key), node);
+            }
             if let Some(role) = role
                 && !(node.is_null() && self.null_means_absent(role))
             {
@@ -98,7 +101,7 @@ impl Reader<'_> {
         match role {
             Role::Command | Role::Url => true,
             Role::Cwd => !*self.schema.rejects_null_cwd,
-            _ => self.is_loosely_typed(),
+            _ => self.is_loosely_typed() || self.schema.takes_null.contains(&role),
         }
     }
 
@@ -128,6 +131,10 @@ impl Reader<'_> {
             Role::Url if self.hints.is_http_only => {}
             Role::Url | Role::HttpUrl => {
                 self.spec.url = self.text(input);
+                let text = input.node.text().unwrap_or_default();
+                if *self.schema.checks_url_first && text.starts_with(['$', '{']) {
+                    self.note_wrong_type(input, "an address");
+                }
                 self.hints.is_http_only = input.role == Role::HttpUrl;
             }
             Role::Headers => self.spec.headers = self.map(input),
@@ -222,13 +229,17 @@ impl Reader<'_> {
 
     /// A number that the agent takes as a time limit.
     fn limit(&mut self, input: &Input<'_>) -> Option<f64> {
+        let is_ignored = *self.schema.limits == Limits::Anything && input.node.number().is_none();
+        if is_ignored {
+            return None;
+        }
         let number = self.number(input)?;
         match *self.schema.limits {
-            Limits::Any if number > 0.0 => return Some(number),
+            Limits::Any | Limits::Anything if number > 0.0 => return Some(number),
             Limits::FromZero if number >= 0.0 => return Some(number),
             Limits::PositiveWhole if number > 0.0 && number.fract() == 0.0 => return Some(number),
             // It stands for the agent's usual limit, and is no flaw.
-            Limits::Any => {}
+            Limits::Any | Limits::Anything => {}
             Limits::FromZero => self.note_wrong_type(input, "a number above 0"),
             Limits::PositiveWhole => self.note_wrong_type(input, "a whole number above 0"),
         }

@@ -16,7 +16,11 @@ pub(super) fn settle(spec: &mut Spec, entry: &Node, schema: &Schema, hints: Tran
         return;
     };
 
-    if *schema.rejects_unknown_type && *schema.needs_text {
+    if *schema.needs_text
+        && !*schema.coerces
+        && !*schema.checks_unused_fields
+        && *schema.both != Winner::Neither
+    {
         // The type picks the schema, to which the other transport's fields are unknown keys.
         spec.flaws.retain(|flaw| !is_in_unread_field(flaw, kind));
     }

@@ -1,18 +1,21 @@
 //! Sends HTTP requests that never leave the configured origin.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use mcptend_launch::{Endpoint, Variables, is_this_machine};
 use mcptend_process::excerpt;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION, USER_AGENT};
-use reqwest::{Certificate, Method, Response, StatusCode, redirect};
+use reqwest::{Certificate, ClientBuilder, Method, NoProxy, Proxy, Response, StatusCode, redirect};
+use rustls::crypto::CryptoProvider;
 use serde_json::Value;
 use tokio::time::timeout;
 use tracing::debug;
 use url::Url;
 
+use super::certificates::{read_bundles, trusting_self_signed};
 use super::response::{JSON, header, network_failure, read_body, require_success};
-use crate::observation::Failure;
+use crate::observation::{Failure, NetworkFault};
 
 const REDIRECT_LIMIT: usize = 5;
 
@@ -43,6 +46,11 @@ impl Http {
             .chain(command_headers.iter());
         for (name, value) in headers {
             let header_name = HeaderName::try_from(name).map_err(|_| bad_header(name))?;
+            let value = if endpoint.trims_headers {
+                value.trim_ascii()
+            } else {
+                value
+            };
             let value = encode_header_value(value, endpoint.has_latin1_headers)
                 .ok_or_else(|| bad_header(name))?;
             http.headers.insert(header_name, value);
@@ -50,7 +58,7 @@ impl Http {
         Ok(http)
     }
 
-    /// A client that takes nothing from the endpoint but its trust in certificates.
+    /// A client that takes nothing from the endpoint but its proxy and its trust in certificates.
     pub fn without_headers(url: Url, endpoint: Option<&Endpoint>) -> Result<Self, Failure> {
         #[expect(
             deprecated,
@@ -60,14 +68,14 @@ impl Http {
         let mut builder = reqwest::Client::builder().redirect(redirect::Policy::none());
         if is_this_machine(&url) {
             builder = builder.no_proxy();
+        } else if let Some(endpoint) = endpoint {
+            builder = with_proxy(builder, endpoint, &url)?;
         }
         if url.scheme() == "http" {
             // Loading the system's roots takes longer than a whole local probe.
             builder = builder.tls_certs_only([]);
         } else if let Some(endpoint) = endpoint {
-            builder = builder
-                .tls_certs_merge(extra_roots(endpoint).unwrap_or_default())
-                .tls_danger_accept_invalid_certs(!endpoint.verifies_certificates);
+            builder = with_trust(builder, endpoint);
         }
         Ok(Self {
             client: builder.build().map_err(network_failure)?,
@@ -173,7 +181,6 @@ fn bad_header(name: &str) -> Failure {
 
 /// `None` if the text has a character that the encoding lacks, or that no header may hold.
 fn encode_header_value(text: &str, is_latin1: bool) -> Option<HeaderValue> {
-    let text = text.trim_ascii();
     if !is_latin1 {
         return HeaderValue::from_bytes(text.as_bytes()).ok();
     }
@@ -181,14 +188,41 @@ fn encode_header_value(text: &str, is_latin1: bool) -> Option<HeaderValue> {
     HeaderValue::from_bytes(&latin1.ok()?).ok()
 }
 
-/// The certificate authorities in the endpoint's bundle, if it has one that can be read.
-fn extra_roots(endpoint: &Endpoint) -> Option<Vec<Certificate>> {
-    let path = endpoint.extra_roots.as_ref()?;
-    if !path.is_file() {
-        return None;
+fn with_proxy(
+    builder: ClientBuilder,
+    endpoint: &Endpoint,
+    url: &Url,
+) -> Result<ClientBuilder, Failure> {
+    let Some(proxies) = &endpoint.proxies else {
+        return Ok(builder.no_proxy());
+    };
+    let Some(address) = proxies.get(&format!("{}_proxy", url.scheme())) else {
+        return Ok(builder);
+    };
+    // The error is not quoted, since the address may hold a password.
+    let proxy = Proxy::all(address)
+        .map_err(|_| Failure::Network(NetworkFault::Proxy, "its address is not a URL".into()))?;
+    let exempt = proxies.get("no_proxy").and_then(NoProxy::from_string);
+    Ok(builder.proxy(proxy.no_proxy(exempt)))
+}
+
+fn with_trust(builder: ClientBuilder, endpoint: &Endpoint) -> ClientBuilder {
+    if !endpoint.verifies_certificates {
+        return builder.tls_danger_accept_invalid_certs(true);
     }
-    let bundle = std::fs::read(path).ok()?;
-    Certificate::from_pem_bundle(&bundle).ok()
+    let listed = read_bundles(&endpoint.extra_roots);
+    if endpoint.takes_self_signed
+        && !listed.is_empty()
+        && let Some(provider) = CryptoProvider::get_default()
+        && let Ok(config) = trusting_self_signed(listed.clone(), Arc::clone(provider))
+    {
+        return builder.tls_backend_preconfigured(config);
+    }
+    builder.tls_certs_merge(
+        listed
+            .iter()
+            .filter_map(|der| Certificate::from_der(der).ok()),
+    )
 }
 
 fn redirect_target(response: &Response, requested: &Url) -> Option<Url> {

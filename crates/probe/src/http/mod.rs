@@ -1,5 +1,6 @@
 //! Probes a server behind a URL, over Streamable HTTP or the older HTTP+SSE.
 
+mod certificates;
 mod client;
 mod events;
 mod response;
@@ -35,7 +36,7 @@ pub(crate) async fn probe(endpoint: &Endpoint, client: &Client) -> Observation {
     let mut seen = match Http::new(endpoint, &command_headers, &client.user_agent) {
         Ok(http) => {
             let mut seen = try_transports(&endpoint.transports, &http, client, started).await;
-            add_sign_in(&mut seen, endpoint, &http, side_limit).await;
+            add_sign_in(&mut seen, endpoint, client, &http, side_limit).await;
             seen
         }
         Err(failure) => Observation::failed(failure),
@@ -65,14 +66,20 @@ fn parse_headers(json: &str) -> Option<Variables> {
 }
 
 /// If the server asked for a credential, adds what it publishes about signing in.
-async fn add_sign_in(seen: &mut Observation, endpoint: &Endpoint, http: &Http, limit: Duration) {
+async fn add_sign_in(
+    seen: &mut Observation,
+    endpoint: &Endpoint,
+    client: &Client,
+    http: &Http,
+    limit: Duration,
+) {
     let Some(Failure::Status(status)) = &mut seen.failure else {
         return;
     };
     if !status.is_unauthorized() {
         return;
     }
-    let discovery = sign_in::discover(endpoint, &http.url, status.challenge.as_deref());
+    let discovery = sign_in::discover(endpoint, client, &http.url, status.challenge.as_deref());
     if let Ok(sign_in) = timeout(limit, discovery).await {
         status.sign_in = sign_in;
     }

@@ -5,22 +5,27 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use mcptend_launch::{Endpoint, address_of};
+use mcptend_launch::{Client, Endpoint, address_of};
 use serde_json::Value;
 use url::Url;
 
 use super::client::Http;
 use crate::observation::{Failure, SignIn};
 
-const REQUIRED_PROVIDER_KEYS: [&str; 3] = [
-    "authorization_endpoint",
-    "token_endpoint",
-    "code_challenge_methods_supported",
-];
+const REQUIRED_PROVIDER_KEYS: [&str; 2] = ["authorization_endpoint", "token_endpoint"];
 
 /// `challenge` is the `WWW-Authenticate` header with which the server refused us.
-pub(super) async fn discover(endpoint: &Endpoint, server: &Url, challenge: Option<&str>) -> SignIn {
-    let reader = MetadataReader { endpoint, server };
+pub(super) async fn discover(
+    endpoint: &Endpoint,
+    client: &Client,
+    server: &Url,
+    challenge: Option<&str>,
+) -> SignIn {
+    let reader = MetadataReader {
+        endpoint,
+        server,
+        guesses_endpoints: client.guesses_sign_in_endpoints,
+    };
     reader.read(challenge).await.unwrap_or_else(SignIn::Broken)
 }
 
@@ -28,6 +33,14 @@ pub(super) async fn discover(endpoint: &Endpoint, server: &Url, challenge: Optio
 struct MetadataReader<'a> {
     endpoint: &'a Endpoint,
     server: &'a Url,
+    guesses_endpoints: bool,
+}
+
+/// Who signs the user in.
+enum Issuer {
+    Named(Url),
+    /// Agents fall back on the server itself. It holds the gap that has made them, if there is one.
+    Itself(Option<String>),
 }
 
 /// Why a document was not read.
@@ -40,39 +53,36 @@ enum Absence {
 impl MetadataReader<'_> {
     async fn read(&self, challenge: Option<&str>) -> Result<SignIn, String> {
         let issuer = self.find_issuer(challenge).await?;
-        let base = issuer.clone().unwrap_or_else(|| with_path(self.server, ""));
-        let absence = match self.fetch_first(&provider_urls(&base)).await {
-            Ok(provider) => return offer_of(&provider),
-            Err(absence) => absence,
+        let base = match &issuer {
+            Issuer::Named(url) => url.clone(),
+            Issuer::Itself(_) => with_path(self.server, ""),
         };
-        if let Absence::Missing = absence
-            && let Some(issuer) = issuer
-        {
-            return Err(format!(
-                "its sign-in provider {issuer} publishes no details"
-            ));
+        match (self.fetch_first(&provider_urls(&base)).await, issuer) {
+            (Ok(provider), _) => offer_of(&provider),
+            (Err(Absence::Missing), Issuer::Named(url)) if !self.guesses_endpoints => {
+                Err(format!("its sign-in provider {url} publishes no details"))
+            }
+            (Err(Absence::Missing), Issuer::Itself(Some(gap))) => Err(gap),
+            _ => Ok(SignIn::Unknown),
         }
-        Ok(SignIn::Unknown)
     }
 
-    /// The issuer that the server's resource metadata names, or `None` if none could be read.
-    async fn find_issuer(&self, challenge: Option<&str>) -> Result<Option<Url>, String> {
+    async fn find_issuer(&self, challenge: Option<&str>) -> Result<Issuer, String> {
         let named = challenge.and_then(|challenge| self.url_in_challenge(challenge));
         let origin = with_path(self.server, "");
         let mut urls = Vec::from_iter(named.clone());
         urls.push(well_known(self.server, "oauth-protected-resource"));
         urls.push(well_known(&origin, "oauth-protected-resource"));
 
-        let absence = match self.fetch_first(&urls).await {
-            Ok(resource) => return self.issuer_in(&resource).map(Some),
-            Err(absence) => absence,
-        };
-        if let Absence::Missing = absence
-            && let Some(named) = named
-        {
-            return Err(format!("it names {named}, which holds no sign-in details"));
+        match self.fetch_first(&urls).await {
+            Ok(resource) => self.issuer_in(&resource),
+            Err(Absence::Missing) => {
+                let gap =
+                    named.map(|url| format!("it names {url}, which holds no sign-in details"));
+                Ok(Issuer::Itself(gap))
+            }
+            Err(Absence::OutOfReach) => Ok(Issuer::Itself(None)),
         }
-        Ok(None)
     }
 
     /// The value of the challenge's `resource_metadata` parameter, quoted or not.
@@ -82,7 +92,7 @@ impl MetadataReader<'_> {
         self.server.join(value).ok()
     }
 
-    fn issuer_in(&self, resource: &Value) -> Result<Url, String> {
+    fn issuer_in(&self, resource: &Value) -> Result<Issuer, String> {
         let as_url = |value: &Value| Url::parse(value.as_str()?).ok();
         if let Some(covered) = as_url(&resource["resource"])
             && covered.origin() != self.server.origin()
@@ -91,8 +101,8 @@ impl MetadataReader<'_> {
                 "its sign-in details are for {covered}, another address"
             ));
         }
-        as_url(&resource["authorization_servers"][0])
-            .ok_or_else(|| "its sign-in details name no provider".into())
+        let itself = || Issuer::Itself(Some("its sign-in details name no provider".into()));
+        Ok(as_url(&resource["authorization_servers"][0]).map_or_else(itself, Issuer::Named))
     }
 
     /// The first document that any of these URLs holds.

@@ -29,10 +29,12 @@ pub(crate) async fn probe(process: &Process, client: &Client, load: &Load) -> Ob
     let has_quit = matches!(first.failure, Some(Failure::Exited(_) | Failure::HungUp));
     // A server may answer `server/discover` with an error first, and quit only then.
     let was_asked_to_discover = matches!(client.discovery, Discovery::First(_));
-    if !has_quit || !was_asked_to_discover || first.stage > Stage::Handshake {
+    let has_quit_on_discovery =
+        has_quit && was_asked_to_discover && first.stage <= Stage::Handshake;
+    if !has_quit_on_discovery || !client.restarts_after_discovery {
         return first;
     }
-    // Some older servers quit on a first request that they do not know, so agents start them again.
+    // Some older servers quit on a first request that they do not know, so most agents start them again.
     let mut second = run(process, client, Discovery::Never, load).await;
     second.elapsed += first.elapsed;
     second.crowded += first.crowded;

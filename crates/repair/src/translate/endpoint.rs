@@ -1,7 +1,7 @@
 //! The fields of a remote server: its URL, transport and headers.
 
-use mcptend_config::Written;
 use mcptend_config::profile::{Kind, Role, Schema};
+use mcptend_config::{ALL_FORMS, Written, mentions};
 use mcptend_launch::Transport;
 use mcptend_redact::{Secrets, has_reference, holds_secret, is_secret_name, looks_secret};
 
@@ -17,7 +17,8 @@ impl Translator<'_> {
         };
         let mut secrets = Secrets::default();
         secrets.add_found_in(&written.text);
-        let Some(url) = self.translate_text(written, Role::Url, &secrets) else {
+        let url = self.translate_text(written, Role::Url, &secrets);
+        let Some(url) = url.and_then(|url| self.with_scheme(url)) else {
             return Err(self.cannot_carry("its URL"));
         };
         if !self.put_url(url, transport) {
@@ -41,6 +42,17 @@ impl Translator<'_> {
             self.copy_header_command(&command.text);
         }
         Ok(())
+    }
+
+    /// Puts in the value of a reference at the start of the URL, if the target would refuse the reference.
+    fn with_scheme(&self, url: String) -> Option<String> {
+        let references = mentions(&url, &ALL_FORMS);
+        match references.first() {
+            Some(first) if first.start == 0 && *self.target.entry.checks_url_first => {
+                Some(self.value_to_write(first.name)? + &url[first.text.len()..])
+            }
+            _ => Some(url),
+        }
     }
 
     /// Writes the URL so that the target uses `transport`. Returns whether the target has a way to say that.

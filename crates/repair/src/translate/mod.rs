@@ -129,11 +129,14 @@ impl<'a> Translator<'a> {
 
     /// Sets `name` in the map of this role. Returns whether the target has such a map.
     fn put_in(&mut self, role: Role, name: &str, value: impl Into<Json>) -> bool {
-        let Some(key) = self.target.entry.key_for(role) else {
+        let Some(path) = self.target.entry.key_for(role) else {
             return false;
         };
+        let mut keys = path.split('/');
+        let outermost = keys.next().unwrap_or(path);
+        let field = self.fields.entry(outermost).or_insert(Json::Null);
         // Indexing by a name turns a null into a map.
-        let map = self.fields.entry(key).or_insert(Json::Null);
+        let map = keys.fold(field, |map, key| &mut map[key]);
         map[name] = value.into();
         true
     }

@@ -79,11 +79,19 @@ impl Translator<'_> {
     /// A reference to one of the user's variables, or else its value, if that may be written.
     pub(super) fn reference_or_value(&self, name: &str, role: Role) -> Option<String> {
         let variables = &self.target.variables;
+        let mut sharers = self.target.installed_sharers(self.source.host());
         if variables.passes.basis.supports_an_error()
             && let Some(reference) = variables.reference_to(name, role)
+            && sharers
+                .all(|other| other.variables.reference_to(name, role).as_ref() == Some(&reference))
         {
             return Some(reference);
         }
+        self.value_to_write(name)
+    }
+
+    /// The value of one of the user's variables, if that may be written.
+    pub(super) fn value_to_write(&self, name: &str) -> Option<String> {
         let value = self.source.environment.agent.get(name)?;
         if could_be_secret(name, value) && !self.may_write(value) {
             return None;

@@ -72,6 +72,13 @@ fn describe(evidence: &Evidence<'_>, field: &Field) -> Option<Note> {
     if entry.spec.field(role).is_none()
         && let Some(better) = agent.entry.key_for(role)
     {
+        if let Some((outer, _)) = better.split_once('/') {
+            let moved = Edit::Set(entry.keys_for(role)?, field.node.to_json());
+            let message = format!("{ignores} here; it reads it inside \"{outer}\"");
+            let note = RULE.note(message, format!("move it into \"{outer}\""));
+            let note = note.curing(and_remove(vec![moved], field));
+            return Some(note.safe_if(role.only_reaches_the_server()));
+        }
         let message = format!("{ignores}; it reads \"{better}\"");
         let rename = Edit::Rename(field.place.keys.clone(), better.into());
         let note = RULE.note(message, format!("rename it to \"{better}\""));

@@ -61,6 +61,7 @@ impl Mistyped<'_> {
         // A number is shown where only its value is wrong.
         let actual = match self.found.number() {
             Some(number) if expected.contains("number") => number.to_string(),
+            _ if expected == "an address" => "a reference, which is checked as it stands".into(),
             _ => self.found.kind().into(),
         };
         format!("{subject} must be {expected}, but is {actual}")
@@ -82,6 +83,7 @@ impl Mistyped<'_> {
             (Value::List(words), _) if is_sole_command && !words.is_empty() => {
                 self.split_off_args(entry, words)
             }
+            (_, "an address") => ("write out at least the scheme and the host".into(), None),
             (_, expected) => (format!("write it as {expected}"), None),
         }
     }

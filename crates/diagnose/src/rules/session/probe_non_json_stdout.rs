@@ -46,7 +46,10 @@ fn check(attempt: &Attempt<'_>) -> Vec<Note> {
 fn describe(oddity: &Oddity) -> Option<(Quirk, String)> {
     let described = match oddity {
         Oddity::Junk { line, stage } if *stage < Stage::Listing => (
-            Quirk::EarlyJunk,
+            match serde_json::from_str::<serde_json::Value>(line) {
+                Ok(_) => Quirk::EarlyJson,
+                Err(_) => Quirk::EarlyJunk,
+            },
             format!("it prints text on stdout, which is for messages only: {line}"),
         ),
         Oddity::Junk { line, .. } => (

@@ -26,10 +26,11 @@ pub static RULE: Rule = Rule {
 type Test = fn(&Json) -> Option<String>;
 
 /// Each test, with the quirk by which agents' profiles know its fault.
-const TESTS: [(Quirk, Test); 8] = [
+const TESTS: [(Quirk, Test); 9] = [
     (Quirk::MissingSchema, missing_schema),
     (Quirk::UntypedSchema, untyped_schema),
     (Quirk::LooseField, loose_field),
+    (Quirk::LooseProperty, loose_property),
     (Quirk::InvalidSchema, invalid_schema),
     (Quirk::MisshapenKeyword, misshapen_keyword),
     (Quirk::OddPropertyName, odd_property_name),
@@ -87,6 +88,10 @@ fn loose_field(tool: &Json) -> Option<String> {
             return Some(format!("has {value} as \"{key}\" in its schema"));
         }
     }
+    None
+}
+
+fn loose_property(tool: &Json) -> Option<String> {
     let (name, schema) = properties(tool).find(|(_, schema)| !schema.is_object())?;
     Some(format!("has {schema} as the schema of {name}"))
 }

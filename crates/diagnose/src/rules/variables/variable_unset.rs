@@ -49,17 +49,16 @@ fn is_unset(entry: &Entry, name: &Written) -> bool {
 }
 
 fn note_on_reference(entry: &Entry, reference: &Reference) -> Note {
-    let mut is_fatal = is_vital(reference);
     let consequence = match reference.outcome {
         Outcome::Unset(Unset::Kept) => format!("the server gets the text {}", reference.text),
         Outcome::Unset(Unset::Empty) => "it counts as empty".into(),
-        _ => {
-            is_fatal = true;
-            format!("{} refuses the entry", entry.agent.name)
-        }
+        _ => format!("{} refuses the entry", entry.agent.name),
     };
     let note = not_set(entry, &reference.name, &consequence).at(reference.place.span);
-    if is_fatal {
+    if reference.outcome == Outcome::Unset(Unset::Error) {
+        return note.graded(Severity::Error).weighing(Weight::Cause);
+    }
+    if is_vital(reference) {
         return note.graded(Severity::Error).weighing(Weight::Prediction);
     }
     note
