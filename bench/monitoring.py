@@ -1,4 +1,4 @@
-"""The monitor at rest and over many rounds, and the counting of calls."""
+"""The monitor at rest and over many rounds, and the reading of histories."""
 
 import json
 import os
@@ -8,12 +8,13 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from subprocess import PIPE, Popen
 
 import installs
 import workloads
-from measure import children, require, resident_mib, running, wait_for, wakeups
+from measure import Json, children, require, resident_mib, running, side_by_side, wait_for, wakeups
 from table import CLAUDE, CURSOR, Bench, Row, duration
 
 # Long enough for the threads that only wait for more work to have ended.
@@ -98,6 +99,24 @@ def usage(bench: Bench) -> Iterator[Row]:
     yield Row("First count over 400 MB of history", measured, "exact, 2× `grep -rcF`", is_exact and ours <= 2 * theirs)
     yield Row("A second count", f"{duration(second)}: {second / ours:.2f}×", "a tenth of that", second <= ours / 10)
 
+    doctor = [bench.binary, "doctor"]
+    reading, plain = side_by_side(11, (home, doctor), (bench.home(CLAUDE, workloads.scripted_servers(20, 0)), doctor))
+    measured = f"{duration(reading)} against {duration(plain)}"
+    yield Row("`doctor` with nothing new in it, against a home with no history", measured, "under 50 ms more", reading - plain < 0.05)
+
+    with running(home, [bench.binary, "watch"]) as monitor:
+        wait_for(lambda: home.status().get("checked"))
+        time.sleep(SETTLING)
+        call = {"type": "tool_use", "id": "last", "name": "mcp__server-0__read"}
+        result = {"type": "tool_result", "tool_use_id": "last", "is_error": True, "content": "Invalid API key"}
+        with (history / "project-0/0.jsonl").open("a") as transcript:
+            print(_transcript_line("assistant", call), _transcript_line("user", result), sep="\n", file=transcript)
+        seconds = wait_for(lambda: "credential-refused-in-use" in json.dumps(home.status()))
+        yield Row("A failed call shows in `status`", duration(seconds), "10 s", seconds < 10)
+        time.sleep(SETTLING)
+        memory, woken = resident_mib(monitor.pid), wakeups(monitor.pid, 20)
+        yield Row("The same `watch`, idle", f"{memory:.1f} MiB, {woken} wake-ups in 20 s", "no polling", woken == 0)
+
 
 def _write_history(folder: Path, megabytes: int) -> Counter[str]:
     """Claude Code's transcripts, 2 MB each, in which one call in ten is to an MCP server."""
@@ -114,9 +133,13 @@ def _write_history(folder: Path, megabytes: int) -> Counter[str]:
                 call = {"type": "tool_use", "id": identity, "name": name, "input": {"path": "src/main.rs"}}
                 result = {"type": "tool_result", "tool_use_id": identity, "content": prose[: chance.randrange(12_000)]}
                 for role, block in (("assistant", call), ("user", result)):
-                    message, at = {"role": role, "content": [block]}, f"2026-11-{1 + number % 28:02}T12:00:00.000Z"
-                    print(json.dumps({"message": message, "type": role, "timestamp": at}), file=transcript)
+                    print(_transcript_line(role, block, days_ago=1 + number % 28), file=transcript)
     return calls
+
+
+def _transcript_line(role: str, block: Json, days_ago: int = 0) -> str:
+    time = datetime.now(UTC) - timedelta(days=days_ago)
+    return json.dumps({"message": {"role": role, "content": [block]}, "type": role, "timestamp": time.isoformat()})
 
 
 PARTS = (idle, asked, rounds, usage)

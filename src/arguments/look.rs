@@ -79,4 +79,7 @@ pub struct Show {
     /// Do not start the server, and so list no tools
     #[arg(long)]
     pub no_start: bool,
+    /// Print only the definition of this tool, with its schemas; may be repeated
+    #[arg(long = "tool", value_name = "TOOL", conflicts_with = "no_start")]
+    pub tools: Vec<String>,
 }

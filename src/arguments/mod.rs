@@ -3,6 +3,7 @@
 mod connect;
 mod decide;
 mod grants;
+mod in_use;
 mod look;
 mod monitor;
 mod parse;
@@ -20,6 +21,7 @@ use mcptend_diagnose::Rule;
 pub use self::connect::{Connect, OwnServer};
 pub use self::decide::{Mark, MarkKind, Trust};
 pub use self::grants::GrantsCommand;
+pub use self::in_use::{Call, Log};
 pub use self::look::{Check, Doctor, Format, List, Reporting, Show};
 pub use self::monitor::{Status, StatusFormat, Usage, Watch};
 pub use self::shared::{Patience, PlainFormat, Scope, Writing};
@@ -87,8 +89,12 @@ pub enum Command {
     Watch(Watch),
     /// Print the last results of the monitor, which `watch` and `app` run
     Status(Status),
-    /// Count how often each agent calls each server
+    /// Count how often each agent calls each server, or each tool
     Usage(Usage),
+    /// List what went wrong in real use, from the agents' own records
+    Log(Log),
+    /// Call one tool of a server, started as an agent starts it
+    Call(Call),
     /// Run one of mcptend's own MCP servers on stdio, as an agent does after `connect`
     Serve {
         /// The server to run

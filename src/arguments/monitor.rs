@@ -47,6 +47,9 @@ pub struct Usage {
     /// Only this agent, such as claude-code, codex or cursor
     #[arg(long, value_name = "ID", value_parser = values::agent)]
     pub agent: Option<&'static Profile>,
+    /// List each tool, with its failures, durations and result sizes in the last 30 days
+    #[arg(long)]
+    pub tools: bool,
     /// How to print the counts
     #[arg(long, value_enum, default_value_t)]
     pub format: PlainFormat,

@@ -8,9 +8,11 @@ use mcptend_checkup::{Checkup, Experiments, Probing, Request};
 use mcptend_config::Disk;
 use mcptend_diagnose::Rule;
 use mcptend_model::{Finding, name_key};
+use mcptend_monitor::with_records;
 use mcptend_report::{Version, rule_page, sarif, text};
 use serde_json::{Value, json, to_string_pretty};
 
+use super::call::print_definitions;
 use super::context::{absolute, request};
 use crate::arguments::{Check, Doctor, Format, List, PlainFormat, Reporting, Show};
 use crate::exit::{self, WrongCall};
@@ -31,6 +33,8 @@ pub async fn doctor(doctor: Doctor) -> anyhow::Result<u8> {
         servers: doctor.servers,
         ..checked_request(&doctor.reporting)?
     };
+    let disk = Disk::default();
+    let request = with_records(request, &disk);
     let terminal = Terminal::watching(doctor.reporting.format == Format::Text);
     let experiments = if doctor.no_experiments {
         Experiments::None
@@ -42,7 +46,7 @@ pub async fn doctor(doctor: Doctor) -> anyhow::Result<u8> {
         experiments,
         observer: &terminal,
     };
-    let checkup = Checkup::diagnose(request, Disk::default(), probing).await?;
+    let checkup = Checkup::diagnose(request, disk, probing).await?;
     terminal.clear();
     deliver(checkup, &doctor.reporting)
 }
@@ -119,9 +123,13 @@ pub async fn show(show: &Show) -> anyhow::Result<u8> {
     let checkup = if show.no_start {
         Checkup::survey(request).await?
     } else {
-        Checkup::diagnose(request, Disk::default(), probing).await?
+        let disk = Disk::default();
+        Checkup::diagnose(with_records(request, &disk), disk, probing).await?
     };
     terminal.clear();
+    if !show.tools.is_empty() {
+        return print_definitions(&checkup, &show.name, &show.tools, show.list.format);
+    }
     let versions = checkup.versions(&show.name)?;
     let report = checkup.report(false);
     let wanted = name_key(&show.name);

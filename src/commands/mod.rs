@@ -1,13 +1,16 @@
 //! Each command returns its exit code.
 
+mod call;
 mod completions;
 mod connect;
 mod context;
 mod decide;
 mod grants;
+mod log;
 mod look;
 mod monitor;
 mod secret;
+mod tool_usage;
 mod update;
 mod usage;
 mod wrapper;
@@ -46,6 +49,8 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
         Command::Watch(watch) => monitor::watch(&watch).await,
         Command::Status(status) => monitor::status(&status).await,
         Command::Usage(usage) => usage::usage(&usage),
+        Command::Log(log) => log::log(&log).await,
+        Command::Call(call) => call::call(call).await,
         Command::Serve { server } => connect::serve(server).await,
         Command::App => monitor::app(),
         Command::Completions { shell } => completions::completions(shell),

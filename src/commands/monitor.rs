@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::env;
 use std::time::Duration;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use mcptend_checkup::did_you_mean;
 use mcptend_model::Health;
-use mcptend_monitor::{Monitor, Options, ask};
-use mcptend_status::{Snapshot, bars, is_monitored, log_lines, prometheus, prose, terminal};
+use mcptend_monitor::{Monitor, Options};
+use mcptend_status::{Snapshot, bars, log_lines, prometheus, prose, terminal};
 use mcptend_store::Store;
 use mcptend_update::{APP_LOG, Installation, Start};
 
@@ -109,16 +109,9 @@ pub async fn status(call: &Status) -> anyhow::Result<u8> {
 /// Asks the monitor for a check, and waits until it has been made.
 async fn refresh(store: &Store, server: Option<&str>) -> anyhow::Result<()> {
     let no_monitor = "the monitor is not running; `mcptend watch --once` checks without it";
-    ensure!(is_monitored(store), no_monitor);
-    let number = ask(store, server)?;
-    let status = loop {
-        let snapshot = Snapshot::load(store)?;
-        if snapshot.status.answered >= number {
-            break snapshot.status;
-        }
-        ensure!(snapshot.is_monitored, no_monitor);
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    };
+    let status = mcptend_monitor::refresh(store, server)
+        .await?
+        .context(no_monitor)?;
     if let Some(name) = server
         && status.server(name).is_none()
     {

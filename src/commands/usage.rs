@@ -1,53 +1,43 @@
 //! Calls beside costs.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::ensure;
 use mcptend_checkup::Request;
-use mcptend_config::{Disk, Hold, Inventory, Permits, Profile};
-use mcptend_model::Clean;
-use mcptend_monitor::settings;
+use mcptend_config::{Disk, Entry, Hold, Host, Inventory, Profile};
+use mcptend_model::{Clean, Settings};
+use mcptend_monitor::{every_entry, settings};
 use mcptend_report::text::{BOLD, DIM, padded, paint, widest};
-use mcptend_usage::{Row, configured, count, table};
+use mcptend_usage::{News, Row, Unread, configured, table};
 use serde_json::json;
 
 use super::context::request;
+use super::tool_usage::print_tools;
 use crate::arguments::{PlainFormat, Scope, Usage};
 use crate::exit;
 use crate::terminal::{print, print_json};
 
 pub fn usage(call: &Usage) -> anyhow::Result<u8> {
-    let Request { host, store, .. } = &request(&Scope::default())?;
-    let settings = settings::load(host)?;
-    ensure!(
-        settings.usage,
-        "counting is off; set usage = true in {}",
-        host.shorten(&settings::path(host))
-    );
-    let everywhere = Arc::new(settings::with_projects(&settings, host.clone()));
+    let request = request(&Scope::default())?;
+    let Request { host, store, .. } = &request;
+    let settings = settings_that_allow_records(host)?;
+    if call.tools {
+        print_tools(call, &request, &settings)?;
+        return Ok(exit::SUCCESS);
+    }
     // Once the histories have been read, a count takes no longer than finding the time zone and the configs.
     // The configs take more memory, which the main thread gets in larger steps.
-    let (inventory, counted) = std::thread::scope(|scope| {
-        let counted = scope.spawn(|| count(host, store));
-        let inventory =
-            Inventory::discover(&everywhere, Permits::default(), None, &Disk::default());
-        (inventory, counted.join())
+    let (inventory, news) = std::thread::scope(|scope| {
+        let news = scope.spawn(|| News::gather(host, store));
+        (every_entry(host, &settings, &Disk::default()), news.join())
     });
-    let (ledger, unread) = counted.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let news = news.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let entries: Vec<&Entry> = inventory.entries().collect();
+    let (ledger, unread) = news.save(host, store, &entries)?;
     let costs = store.load().unwrap_or_default();
     let mut rows = table(&ledger, &configured(inventory.entries()), &costs);
     rows.retain(|row| call.agent.is_none_or(|agent| agent.id == row.agent));
-    let unread: Vec<Clean> = unread
-        .iter()
-        .map(|unread| {
-            Clean::plain(&format!(
-                "{}: {}",
-                host.shorten(&unread.path),
-                unread.reason
-            ))
-        })
-        .collect();
+    let unread = unread_lines(host, &unread);
     match call.format {
         PlainFormat::Json => print_json(&json!({"usage": rows, "unread": unread}))?,
         PlainFormat::Text if rows.is_empty() => {
@@ -62,12 +52,40 @@ pub fn usage(call: &Usage) -> anyhow::Result<u8> {
     Ok(exit::SUCCESS)
 }
 
+pub(super) fn settings_that_allow_records(host: &Host) -> anyhow::Result<Settings> {
+    let settings = settings::load(host)?;
+    ensure!(
+        settings.usage,
+        "counting is off, and no agent's records are read; set usage = true in {}",
+        host.shorten(&settings::path(host))
+    );
+    Ok(settings)
+}
+
+pub(super) fn unread_lines(host: &Host, unread: &[Unread]) -> Vec<Clean> {
+    let line = |unread: &Unread| format!("{}: {}", host.shorten(&unread.path), unread.reason);
+    unread
+        .iter()
+        .map(|unread| Clean::plain(&line(unread)))
+        .collect()
+}
+
 /// One for each agent, with the same columns.
 fn tables(rows: &[Row]) -> String {
     let of_servers = widest(rows.iter().map(|row| &row.server)) + "  ".len();
     let of_agents = rows.iter().map(|row| agent_name(row).len());
     let name_width = of_agents.fold(of_servers, usize::max);
-    let headings = cells(["7 days", "30 days", "all time", "last call", "tokens"].map(Some));
+    let headings = cells(
+        [
+            "7 days",
+            "30 days",
+            "all time",
+            "last call",
+            "tokens",
+            "sent",
+        ]
+        .map(Some),
+    );
     let mut text = String::new();
     for of_agent in rows.chunk_by(|first, second| first.agent == second.agent) {
         let name = paint(BOLD, padded(agent_name(&of_agent[0]), name_width));
@@ -84,7 +102,7 @@ fn line(row: &Row, name_width: usize) -> String {
     let mut line = padded(&format!("  {}", row.server), name_width);
     line += &cells([row.calls_7_days, row.calls_30_days, row.calls]);
     line += &cells([row.last_called]);
-    line += &cells([row.tokens]);
+    line += &cells([row.tokens, row.sent_tokens]);
     if !row.configured {
         line += &paint(DIM, "  in no config");
     }
@@ -92,7 +110,7 @@ fn line(row: &Row, name_width: usize) -> String {
 }
 
 /// Aligned to the right, with a dash for what is not known.
-fn cells(values: impl IntoIterator<Item = Option<impl ToString>>) -> String {
+pub(super) fn cells(values: impl IntoIterator<Item = Option<impl ToString>>) -> String {
     let mut text = String::new();
     for value in values {
         let cell = value.map_or("–".into(), |value| value.to_string());
@@ -113,7 +131,7 @@ fn idle_servers(rows: &[Row], inventory: &Inventory) -> String {
     let mut by_agent: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for row in rows {
         if row.calls_30_days == Some(0) && is_loaded(row) {
-            let server = match row.tokens {
+            let server = match row.sent_tokens.or(row.tokens) {
                 Some(tokens) => format!("{} (about {tokens} tokens)", row.server),
                 None => row.server.to_string(),
             };
@@ -138,6 +156,12 @@ fn notes(rows: &[Row], unread: &[Clean]) -> String {
     }
     if rows.iter().all(|row| row.tokens.is_none()) {
         text += "`mcptend doctor` measures the tokens that each server's tools take.\n";
+    }
+    if rows
+        .iter()
+        .any(|row| row.sent_tokens.is_some_and(|sent| Some(sent) != row.tokens))
+    {
+        text += "`sent` goes with each request. Some agents send the rest only when the model asks for a tool.\n";
     }
     for file in unread {
         text += &format!("Not read this time: {file}\n");

@@ -15,6 +15,7 @@ pub async fn fix(call: Fix) -> anyhow::Result<u8> {
         servers: call.servers,
         ..request(&call.scope)?
     };
+    let request = mcptend_monitor::with_records(request, &Default::default());
     let work = async |session: &mut Session<'_>| session.fix(&call.rules, layout(false)).await;
     in_session("fix", request, &call.writing, call.patience.timeout, work).await
 }

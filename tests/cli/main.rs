@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod agents;
+mod calling;
 #[cfg(target_os = "linux")]
 mod ci;
 mod compatibility;
@@ -13,6 +14,7 @@ mod counting;
 mod decisions;
 mod desktop;
 mod harm;
+mod in_use;
 mod keeping;
 mod logging;
 mod manual;

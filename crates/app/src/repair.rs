@@ -9,7 +9,7 @@ use mcptend_checkup::{Observer, Request, USUAL_CAP};
 use mcptend_config::{Entry, Host, Profile};
 use mcptend_diagnose::Risk;
 use mcptend_model::{Clean, DiffLine};
-use mcptend_monitor::as_in_a_terminal;
+use mcptend_monitor::{as_in_a_terminal, with_records};
 use mcptend_repair::{Console, Session, consent_question};
 use mcptend_report::text::Layout;
 use mcptend_ui::{FileDiff, Repair, RepairStage};
@@ -110,6 +110,7 @@ fn perform(task: Task, mut request: Request, dialog: &Dialog) -> anyhow::Result<
 
 async fn fix(mut request: Request, dialog: &Dialog) -> anyhow::Result<RepairStep> {
     request.host = as_in_a_terminal(request.host).await;
+    let request = with_records(request, &Default::default());
     let layout = Layout {
         width: 80,
         shows_all: false,

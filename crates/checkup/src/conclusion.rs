@@ -15,6 +15,7 @@ impl Checkup {
         for (index, note) in across_agents(&LocalMachine, &subjects) {
             self.cases[index].notes.push(note);
         }
+        self.add_notes_from_use();
         self.drop_unreported();
     }
 

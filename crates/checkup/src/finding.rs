@@ -52,7 +52,8 @@ impl Checkup {
             agent: Some(&reading.agent.id),
             label: Some(Clean::plain(&reading.label)),
             stage: note.stage,
-            proven: note.trial == Trial::Cured,
+            proven: note.is_proven(),
+            seen: note.seen,
             confidence: note.confidence(),
             fix: self.fix(note, reading, case, masker),
             ..self.bare_finding(note, &reading.file.path, masker)

@@ -5,6 +5,7 @@
 //!
 //! Start reading at `pipeline.rs`, which lists the steps. Most other files add one of them to [`Checkup`].
 
+mod call;
 mod case;
 mod checkup;
 mod conclusion;
@@ -14,6 +15,7 @@ mod finding;
 mod groups;
 mod held;
 mod ignore;
+mod in_use;
 mod marking;
 mod names;
 mod pipeline;
@@ -27,6 +29,7 @@ mod tool_news;
 mod verdict;
 mod versions;
 
+pub use call::{CallReply, Called};
 pub use case::{Case, Verdict, review};
 pub use checkup::{Checkup, Error, PathNote};
 pub use names::{commonest_spelling, did_you_mean};

@@ -39,6 +39,7 @@ impl Checkup {
         checkup.judge(probing).await;
         checkup.news.save(&checkup.request.store);
         checkup.conclude();
+        checkup.try_edits_from_use(probing).await;
         Ok(checkup)
     }
 

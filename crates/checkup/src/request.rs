@@ -1,6 +1,7 @@
 //! What a caller wants looked at.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use mcptend_config::profile::Scope;
 use mcptend_config::{Entry, Hold, Host, Profile};
@@ -8,6 +9,7 @@ use mcptend_diagnose::{LocalMachine, Note, Weight, of_entry, raised};
 use mcptend_launch::Platform;
 use mcptend_model::{Severity, name_key};
 use mcptend_store::Store;
+use mcptend_usage::Records;
 
 #[derive(Clone)]
 pub struct Request {
@@ -24,6 +26,8 @@ pub struct Request {
     pub platforms: Vec<Platform>,
     /// What this machine has not installed or set is no fault.
     pub assumes_installed: bool,
+    /// What the agents have recorded of real use, if the caller has read that.
+    pub records: Arc<Records>,
 }
 
 impl Request {
@@ -37,6 +41,7 @@ impl Request {
             only_file: None,
             platforms: Vec::new(),
             assumes_installed: false,
+            records: Arc::default(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mcptend_config::profile::Scope;
 use mcptend_config::{Entry, Hold, Places, Profile, Reading, Written, user_file};
-use mcptend_diagnose::{estimate_tokens, offered_tools, raised, tool_name};
+use mcptend_diagnose::{estimate_tokens, offered_tools, raised, sent_tokens, tool_name};
 use mcptend_model::{Clean, Finding, Severity, Stage, State, Tool, name_key};
 use mcptend_probe::{Failure, Observation};
 use mcptend_process::Exit;
@@ -285,6 +285,7 @@ pub fn probe(case: &Case, verdict: &Verdict, server: Server, masker: &Masker) ->
         protocol: None,
         exit_code: None,
         tokens: 0,
+        sent_tokens: 0,
         tool_details: Vec::new(),
         server,
     };
@@ -305,6 +306,9 @@ fn add_observation(probe: &mut Probe, entry: &Entry, seen: &Observation, masker:
         .collect();
     probe.tools.sort();
     probe.tokens = probe.tool_details.iter().map(|tool| tool.tokens).sum();
+    probe.sent_tokens = offered_tools(entry, seen)
+        .map(|tool| sent_tokens(entry, tool))
+        .sum();
     probe.resources = seen.resources;
     probe.prompts = seen.prompts;
     probe.stderr_tail = stderr_tail(&seen.stderr.text, masker);

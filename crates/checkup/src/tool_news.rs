@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mcptend_diagnose::{estimate_tokens, offered_tools, raised};
+use mcptend_diagnose::{estimate_tokens, offered_tools, raised, sent_tokens, tool_name};
 use mcptend_store::{AcceptedTools, Costs, Store};
 
 use crate::case::Case;
@@ -13,7 +13,15 @@ pub struct ToolNews {
     /// By case, the fingerprints of tools that are seen for the first time.
     first_seen: Vec<(String, BTreeMap<String, String>)>,
     /// By agent and server.
-    tokens: BTreeMap<(String, String), usize>,
+    tokens: BTreeMap<(String, String), Cost>,
+}
+
+#[derive(Clone, Default)]
+struct Cost {
+    /// Of all its definitions.
+    whole: usize,
+    /// What the agent sends of each tool.
+    sent: BTreeMap<String, usize>,
 }
 
 impl ToolNews {
@@ -34,7 +42,13 @@ impl ToolNews {
             .iter()
             .flat_map(|seen| offered_tools(&case.entry, seen));
         let server = (case.entry.agent.id.clone(), case.entry.name.clone());
-        self.tokens.insert(server, tools.map(estimate_tokens).sum());
+        let mut cost = Cost::default();
+        for tool in tools {
+            cost.whole += estimate_tokens(tool);
+            cost.sent
+                .insert(tool_name(tool).into(), sent_tokens(&case.entry, tool));
+        }
+        self.tokens.insert(server, cost);
     }
 
     pub fn add(&mut self, later: Self) {
@@ -53,9 +67,11 @@ impl ToolNews {
             });
         }
         let record = |costs: &mut Costs| {
-            for ((agent, server), &count) in &tokens {
+            for ((agent, server), cost) in &tokens {
                 let of_agent = costs.agents.entry(agent.clone()).or_default();
-                of_agent.insert(server.clone(), count);
+                of_agent.insert(server.clone(), cost.whole);
+                let of_agent = costs.tools.entry(agent.clone()).or_default();
+                of_agent.insert(server.clone(), cost.sent.clone());
             }
         };
         // Most runs find the same costs as the last, and then nothing is written.

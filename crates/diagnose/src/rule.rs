@@ -3,7 +3,7 @@
 use mcptend_config::profile::{Basis, Cost, Effect, Fact, Quirk};
 use mcptend_config::{Edit, Profile, Span};
 use mcptend_launch::Launch;
-use mcptend_model::{Confidence, Kind, Severity, Stage};
+use mcptend_model::{Confidence, Kind, Seen, Severity, Stage};
 use mcptend_probe::Failure;
 
 use crate::attempt::Attempt;
@@ -11,6 +11,7 @@ use crate::concern::Concern;
 use crate::evidence::{AcrossEvidence, Evidence, FileEvidence};
 use crate::output::ServerError;
 use crate::trial::Trial;
+use crate::use_evidence::UseEvidence;
 
 /// One kind of finding: its check, and the manual that `mcptend explain` prints.
 pub struct Rule {
@@ -44,6 +45,8 @@ pub(crate) enum Check {
     Error(fn(&Attempt<'_>, &ServerError) -> Vec<Note>),
     /// For a server that answered.
     Session(fn(&Attempt<'_>) -> Vec<Note>),
+    /// For a server of which its agent's records tell.
+    Use(fn(&UseEvidence<'_>) -> Vec<Note>),
     /// For all entries together. Each note comes with the index of its subject.
     Across(fn(&AcrossEvidence<'_>) -> Vec<(usize, Note)>),
     /// The pipeline raises it, through a function in [`raised`](crate::raised).
@@ -72,6 +75,7 @@ impl Rule {
             stage: Stage::Config,
             trial: Trial::Untried,
             is_suspected: false,
+            seen: None,
             is_cure_partial: false,
         }
     }
@@ -203,6 +207,8 @@ pub struct Note {
     pub trial: Trial,
     /// It is offered as the cause of a failure on thin evidence.
     pub is_suspected: bool,
+    /// For a note from an agent's records.
+    pub seen: Option<Seen>,
     /// Its change got the server only as far as a sign-in, which a gateway may ask for at any address.
     pub is_cure_partial: bool,
 }
@@ -285,14 +291,19 @@ impl Note {
         }
     }
 
+    /// A start with its change proves nothing about a fault that comes only in use.
+    pub fn is_proven(&self) -> bool {
+        self.trial == Trial::Cured && self.stage != Stage::Use
+    }
+
     pub fn confidence(&self) -> Confidence {
-        if self.trial == Trial::Cured && self.is_cure_partial {
+        if self.is_proven() && self.is_cure_partial {
             Confidence::Likely
-        } else if self.trial == Trial::Cured {
+        } else if self.is_proven() {
             Confidence::Certain
         } else if self.is_suspected || self.support == Support::Loose {
             Confidence::Possible
-        } else if self.stage == Stage::Probe || self.is_hedged {
+        } else if self.stage != Stage::Config || self.is_hedged {
             Confidence::Likely
         } else {
             Confidence::Certain

@@ -10,6 +10,7 @@ use crate::output::ServerError;
 use crate::rule::{Check, Note, Rule, Support, Weight};
 use crate::rules::ALL;
 use crate::setting::Setting;
+use crate::use_evidence::UseEvidence;
 
 impl Rule {
     /// In order of priority: of several notes that may explain a failure, the first is taken.
@@ -156,6 +157,17 @@ pub fn of_session(attempt: &Attempt<'_>) -> Vec<Note> {
     for rule in ALL {
         if let Check::Session(check) = rule.check {
             notes.extend(check(attempt).into_iter().map(Note::probed));
+        }
+    }
+    notes
+}
+
+/// The notes on what an agent's records tell of a server.
+pub fn of_use(evidence: &UseEvidence<'_>) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for rule in ALL {
+        if let Check::Use(check) = rule.check {
+            notes.extend(check(evidence));
         }
     }
     notes

@@ -1,5 +1,6 @@
 //! A server's tools, as its agent would offer them to a model.
 
+use mcptend_config::profile::Sent;
 use mcptend_config::{Entry, fingerprint};
 use mcptend_probe::Observation;
 use serde_json::{Value as Json, json};
@@ -54,7 +55,27 @@ pub fn estimate_tokens(tool: &Json) -> usize {
         "description": tool["description"],
         "inputSchema": tool["inputSchema"],
     });
-    let text = shown.to_string();
+    tokens_in(&shown.to_string())
+}
+
+/// What the entry's agent sends of a tool with each request.
+pub fn sent_tokens(entry: &Entry, tool: &Json) -> usize {
+    let limits = &entry.agent.tools;
+    let switch = limits
+        .sends_definitions_if
+        .as_ref()
+        .and_then(|key| entry.node.get(key));
+    if switch.and_then(|switch| switch.flag()) == Some(true) {
+        return estimate_tokens(tool);
+    }
+    match *limits.sends {
+        Sent::Definitions => estimate_tokens(tool),
+        Sent::Names => tokens_in(&full_name(entry, tool)),
+        Sent::ServerName => 0,
+    }
+}
+
+fn tokens_in(text: &str) -> usize {
     let runs = text.as_bytes().chunk_by(|a, b| continues_run(*a, *b));
     runs.map(tokens_in_run).sum()
 }

@@ -35,6 +35,16 @@ pub struct Client {
     pub start_limit: Duration,
     /// How long each list may take, counted afresh for each.
     pub list_limit: Duration,
+    /// Only `mcptend call` sets it.
+    pub call: Option<Call>,
+}
+
+/// A tool to call once the tools are listed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub tool: String,
+    pub arguments: Value,
+    pub limit: Duration,
 }
 
 /// When `server/discover` is sent.

@@ -18,7 +18,7 @@ mod variables;
 mod wrapper;
 
 pub use address::{address_of, is_this_machine};
-pub use client::{Client, Discovery, Framing, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
+pub use client::{Call, Client, Discovery, Framing, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
 pub use endpoint::{Endpoint, Transport};
 pub use launch::{Launch, Target};
 pub use platform::Platform;

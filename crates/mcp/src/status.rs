@@ -1,6 +1,9 @@
 //! `serve status`, which tells an agent how the user's servers are doing. It answers from the status
-//! file, and starts nothing and writes nothing.
+//! file and starts nothing, though it can ask the monitor for a check.
 
+use std::time::Duration;
+
+use mcptend_model::Server;
 use mcptend_redact::Clean;
 use mcptend_status::Snapshot;
 use mcptend_status::prose::{Prose, Reader};
@@ -14,8 +17,10 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 
-const INSTRUCTIONS: &str =
-    "When an MCP server or one of its tools is missing or fails, mcptend_problems says why.";
+const INSTRUCTIONS: &str = "When an MCP server or one of its tools is missing, mcptend_problems says why. \
+    When a call has failed, mcptend_incidents does.";
+/// Agents give up on a call after a minute.
+const LONGEST_CHECK: Duration = Duration::from_secs(50);
 /// How much of an unknown server's name is quoted back.
 const QUOTED_NAME_LIMIT: usize = 100;
 
@@ -42,17 +47,34 @@ impl ServerHandler for StatusServer {
         call: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        // mcpock's names are accepted, and not listed.
+        let tool = call.name.replacen("mcpock_", "mcptend_", 1);
+        let arguments = call.arguments.unwrap_or_default();
+        let name = arguments.get("name").and_then(Value::as_str);
+        let checked = if tool == "mcptend_check" {
+            self.check(name).await
+        } else {
+            Ok(())
+        };
+
         let snapshot = Snapshot::load_or_explain(&self.0);
         let prose = Prose {
             snapshot: &snapshot,
             reader: Reader::Model,
         };
-        // mcpock's names are accepted, and not listed.
-        let tool = call.name.replacen("mcpock_", "mcptend_", 1);
-        let answer = match tool.as_str() {
-            "mcptend_status" => Ok(summary(&prose)),
-            "mcptend_problems" => Ok(prose.problems()),
-            "mcptend_server" => describe_server(&prose, &call),
+        let server = name.map(|name| find_server(&prose, name));
+        let answer = match (tool.as_str(), server) {
+            ("mcptend_status", _) => Ok(summary(&prose)),
+            ("mcptend_problems", _) => Ok(prose.problems()),
+            ("mcptend_server", None) => Err("`name` is required, as text.".into()),
+            ("mcptend_server", Some(server)) => server.map(|server| prose.server(server)),
+            ("mcptend_incidents", server) => {
+                server.transpose().map(|server| prose.incidents(server))
+            }
+            ("mcptend_check", None) => checked.map(|()| prose.problems()),
+            ("mcptend_check", Some(server)) => {
+                checked.and(server).map(|server| prose.server(server))
+            }
             _ => {
                 let message = format!("there is no tool named {tool}");
                 return Err(ErrorData::invalid_params(message, None));
@@ -66,9 +88,23 @@ impl ServerHandler for StatusServer {
     }
 }
 
+impl StatusServer {
+    /// The monitor starts only what it would at its next round.
+    async fn check(&self, server: Option<&str>) -> Result<(), String> {
+        let refresh = mcptend_monitor::refresh(&self.0, server);
+        match tokio::time::timeout(LONGEST_CHECK, refresh).await {
+            Ok(Ok(Some(_))) => Ok(()),
+            Ok(Ok(None)) => Err("The monitor is not running. The user can start it with `mcptend app` or `mcptend watch`.".into()),
+            Ok(Err(error)) => Err(error.to_string()),
+            Err(_) => Err("The check is still under way. mcptend_problems will have its results.".into()),
+        }
+    }
+}
+
 fn tools() -> Vec<Tool> {
     let no_arguments = json!({"type": "object", "properties": {}});
     let name = json!({"type": "string", "description": "The server's name in any agent's config"});
+    let optional_name = json!({"type": "object", "properties": {"name": name}});
     vec![
         read_only_tool(
             "mcptend_status",
@@ -85,6 +121,17 @@ fn tools() -> Vec<Tool> {
             "Describes one MCP server: its entry, state and history in each agent, and its tools.",
             json!({"type": "object", "properties": {"name": name}, "required": ["name"]}),
         ),
+        read_only_tool(
+            "mcptend_incidents",
+            "Says why calls of MCP tools have failed of late, from the agents' own records: for one server, or for all.",
+            optional_name.clone(),
+        ),
+        Tool::new(
+            "mcptend_check",
+            "Has the monitor start one MCP server, or all, to check it afresh, and gives the result.",
+            object(optional_name),
+        )
+        .annotate(ToolAnnotations::new().read_only(false).destructive(false).idempotent(true)),
     ]
 }
 
@@ -105,14 +152,7 @@ fn summary(prose: &Prose) -> String {
 }
 
 /// An error is text for the model too, so that it can correct its call.
-fn describe_server(prose: &Prose, call: &CallToolRequestParams) -> Result<String, String> {
-    let name = call
-        .arguments
-        .as_ref()
-        .and_then(|arguments| arguments.get("name")?.as_str())
-        .ok_or("`name` is required, as text.")?;
-    match prose.snapshot.status.server(name) {
-        Some(server) => Ok(prose.server(server)),
-        None => Err(prose.unknown(&Clean::plain(name).shortened(QUOTED_NAME_LIMIT))),
-    }
+fn find_server<'a>(prose: &Prose<'a>, name: &str) -> Result<&'a Server, String> {
+    let unknown = || prose.unknown(&Clean::plain(name).shortened(QUOTED_NAME_LIMIT));
+    prose.snapshot.status.server(name).ok_or_else(unknown)
 }

@@ -7,6 +7,7 @@ use mcptend_redact::Clean;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::history::Seen;
 use crate::rating::{Confidence, Grade, Kind, Severity};
 use crate::rule_id::RuleId;
 
@@ -33,6 +34,9 @@ pub struct Finding {
     pub confidence: Confidence,
     /// Whether an experiment showed that this is the cause.
     pub proven: bool,
+    /// For a finding from an agent's records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen: Option<Seen>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub snippet: Option<Snippet>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,12 +55,13 @@ pub struct Region {
     pub end_column: usize,
 }
 
-/// Whether a finding comes from the config alone, or from starting the server.
+/// Whether a finding comes from the config alone, from starting the server, or from its agent's records of real use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
     Config,
     Probe,
+    Use,
 }
 
 /// The finding's line with its secrets masked, and the characters of that text which it is about.
@@ -111,6 +116,7 @@ impl Finding {
             stage: Stage::Config,
             confidence: Confidence::Certain,
             proven: false,
+            seen: None,
             snippet: None,
             fix: None,
             short_path: Clean::default(),

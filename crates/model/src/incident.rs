@@ -38,6 +38,16 @@ pub enum IncidentKind {
     HugeResult,
 }
 
+impl Incident {
+    /// As in "timed out in a call of report".
+    pub fn title(&self) -> String {
+        match &self.tool {
+            Some(tool) => format!("{} in a call of {tool}", self.kind.label()),
+            None => self.kind.label().into(),
+        }
+    }
+}
+
 impl IncidentKind {
     pub fn label(self) -> &'static str {
         match self {

@@ -5,6 +5,7 @@
 mod diff;
 mod finding;
 mod grant;
+mod history;
 mod incident;
 mod mark;
 mod memory;
@@ -23,6 +24,7 @@ pub mod words;
 pub use diff::DiffLine;
 pub use finding::{Finding, Fix, Region, Replacement, Snippet, Stage};
 pub use grant::{Activity, CallOutcome, Grant, Grants, Level, LoggedCall};
+pub use history::{Failures, History, Seen, ToolCall};
 pub use incident::{Incident, IncidentKind};
 pub use mark::Mark;
 pub use mcptend_redact::Clean;

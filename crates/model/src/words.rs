@@ -13,3 +13,12 @@ pub fn capitalized(text: &str) -> String {
         None => String::new(),
     }
 }
+
+/// As in "2.1 MB".
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        ..1000 => format!("{bytes} B"),
+        1000..1_000_000 => format!("{} kB", bytes / 1000),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}

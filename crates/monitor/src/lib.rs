@@ -12,6 +12,7 @@ mod outcomes;
 mod plan;
 mod publish;
 mod record;
+mod records;
 mod requests;
 mod set_up;
 pub mod settings;
@@ -21,6 +22,7 @@ mod watcher;
 
 pub use error::Error;
 pub use monitor::{Monitor, Options};
-pub use requests::ask;
+pub use records::{RecordWatcher, every_entry, with_records};
+pub use requests::{ask, refresh};
 pub use surveyor::as_in_a_terminal;
 pub use watcher::Watcher;

@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 use mcptend_checkup::{Checkup, Request};
+use mcptend_config::Entry;
 use mcptend_model::{Clean, Interval, Settings, Status};
 use mcptend_process::alarm;
 use mcptend_status::{Snapshot, is_monitored, prose};
 use mcptend_store::{AcceptedTools, Marks, Stored, Trust};
-use mcptend_usage::{Row, configured};
+use mcptend_usage::{Records, Row, all_sources, configured, table};
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep_until};
 
@@ -21,6 +23,7 @@ use crate::jobs::Jobs;
 use crate::plan::{Occasion, plan};
 use crate::publish::Publisher;
 use crate::record::Checks;
+use crate::records::RecordWatcher;
 use crate::requests::Requests;
 use crate::settings;
 use crate::surveyor::Surveyor;
@@ -32,7 +35,8 @@ const PUBLISHING_DELAY: Duration = Duration::from_millis(50);
 const LONGEST_PUBLISHING_DELAY: Duration = Duration::from_secs(10);
 /// A status covers every server, so with many of them it is written less often while they are being checked.
 const PAUSE_PER_PUBLISHING_TIME: u32 = 20;
-const COUNTING_INTERVAL: Duration = Duration::from_mins(10);
+/// An agent at work writes all the time, so its records are read no more often than this.
+const RECORDS_DELAY: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -56,7 +60,10 @@ pub struct Monitor {
     store_watcher: Watcher,
     checks: Checks,
     jobs: Jobs,
-    counting: JoinSet<Result<Vec<Row>, mcptend_store::Error>>,
+    record_watcher: RecordWatcher,
+    /// The reading of the agents' records that is under way.
+    counting: JoinSet<Result<(Records, Vec<Row>), mcptend_store::Error>>,
+    records: Arc<Records>,
     usage: Vec<Row>,
     /// The configs as last read. They can be large, so they are dropped while nothing happens.
     checkup: Option<Checkup>,
@@ -74,7 +81,6 @@ pub struct Monitor {
 #[derive(Default)]
 struct Times {
     last_round: Option<(Instant, SystemTime)>,
-    last_count: Option<Instant>,
     /// When the configs are next to be read.
     reading: Option<Instant>,
     /// When the status is next to be written.
@@ -101,7 +107,9 @@ impl Monitor {
             status: load_or_renew(&own.store, &mut notices)?,
             last_request: load_or_renew::<Requests>(&own.store, &mut notices)?.last,
             jobs: Jobs::new(options.cap),
+            record_watcher: RecordWatcher::new(&own.store),
             counting: JoinSet::new(),
+            records: Arc::default(),
             usage: Vec::new(),
             checkup: None,
             notices_of_round: notices,
@@ -160,10 +168,13 @@ impl Monitor {
         let retry = self.jobs.next_retry(interval.is_some());
         tokio::select! {
             () = self.watcher.changes.notified(), if !self.options.once => {
-                self.times.reading.get_or_insert(Instant::now() + SETTLING);
+                self.read_within(SETTLING);
             }
             () = self.store_watcher.changes.notified(), if !self.options.once => {
-                self.times.reading.get_or_insert(Instant::now());
+                self.read_within(Duration::ZERO);
+            }
+            () = self.record_watcher.changes.notified(), if !self.options.once && self.settings.usage => {
+                self.read_within(RECORDS_DELAY);
             }
             Some(()) = at(self.times.reading) => self.read(Occasion::default()).await,
             Some(()) = round => {
@@ -181,6 +192,11 @@ impl Monitor {
                 self.go_on();
             }
         }
+    }
+
+    fn read_within(&mut self, delay: Duration) {
+        let due = Instant::now() + delay;
+        self.times.reading = Some(self.times.reading.map_or(due, |planned| planned.min(due)));
     }
 
     /// Reads our own files and the configs, and starts what is due.
@@ -261,8 +277,9 @@ impl Monitor {
             &mut self.checks,
             &mut self.jobs,
         );
-        self.count_calls(&checkup, occasion.is_for_all());
-        let consulted = checkup.disk.consulted();
+        let mut consulted = checkup.disk.consulted();
+        consulted.extend(self.follow_records(&checkup));
+        self.read_records(&checkup);
         self.checkup = Some(checkup);
         consulted
     }
@@ -287,37 +304,51 @@ impl Monitor {
         }
     }
 
-    /// Counts in the background, since histories can be large.
-    fn count_calls(&mut self, checkup: &Checkup, is_round: bool) {
+    /// Watches the records of the agents that have servers. Returns those that do not exist yet.
+    fn follow_records(&mut self, checkup: &Checkup) -> BTreeSet<PathBuf> {
+        if self.options.once || !self.settings.usage {
+            return BTreeSet::new();
+        }
+        let mut sources = all_sources(&checkup.request.host);
+        sources.retain(|source| {
+            checkup
+                .cases
+                .iter()
+                .any(|case| case.entry.agent.id == source.agent)
+        });
+        self.record_watcher.follow(sources)
+    }
+
+    /// Reads in the background, since histories can be large.
+    fn read_records(&mut self, checkup: &Checkup) {
         if !self.settings.usage {
+            self.records = Arc::default();
             self.usage = Vec::new();
-            self.times.last_count = None;
             return;
         }
-        let is_due = self
-            .times
-            .last_count
-            .is_none_or(|last| is_round && last.elapsed() >= COUNTING_INTERVAL);
-        if !is_due || !self.counting.is_empty() {
-            return;
+        if !self.counting.is_empty() {
+            return self.read_within(RECORDS_DELAY);
         }
         let Request { host, store, .. } = checkup.request.clone();
-        let names = configured(checkup.cases.iter().map(|case| &case.entry));
-        self.times.last_count = Some(Instant::now());
+        let entries: Vec<Entry> = checkup
+            .cases
+            .iter()
+            .map(|case| case.entry.clone())
+            .collect();
         self.counting.spawn_blocking(move || {
-            let (counts, _) = mcptend_usage::count(&host, &store)?;
-            Ok(mcptend_usage::table(&counts, &names, &Default::default()))
+            let (records, ledger) = Records::read(&host, &store, &Vec::from_iter(&entries))?;
+            let rows = table(&ledger, &configured(entries.iter()), &Default::default());
+            Ok((records, rows))
         });
     }
 
-    fn take_counts(&mut self, counted: Result<Vec<Row>, mcptend_store::Error>) {
-        match counted {
-            Ok(rows) => self.usage = rows,
-            Err(error) => {
-                self.usage = Vec::new();
-                self.notices_of_round.push(error.to_string());
-            }
-        }
+    fn take_counts(&mut self, counted: Result<(Records, Vec<Row>), mcptend_store::Error>) {
+        let (records, rows) = counted.unwrap_or_else(|error| {
+            self.notices_of_reading.push(error.to_string());
+            Default::default()
+        });
+        self.records = Arc::new(records);
+        self.usage = rows;
     }
 
     /// Starts the checks that are wanted, and sets the time to publish.
@@ -373,7 +404,10 @@ impl Monitor {
             usage: &self.usage,
         };
         let mut status = match checkup {
-            Some(checkup) => publisher.status(checkup),
+            Some(mut checkup) => {
+                checkup.request.records = Arc::clone(&self.records);
+                publisher.status(checkup)
+            }
             None => without_progress(&self.status),
         };
         let notices = self.notices_of_round.iter().chain(&self.notices_of_reading);

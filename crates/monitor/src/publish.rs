@@ -7,13 +7,17 @@ use mcptend_checkup::{Case, Checkup, commonest_spelling, summary};
 use mcptend_config::profile::Scope;
 use mcptend_config::{Hold, Host, Profile};
 use mcptend_model::{
-    Agent, Calls, Clean, Entry, FileFault, Outcome, Region, Server, Severity, State, Status,
-    name_key,
+    Agent, Calls, Clean, Entry, FileFault, History, Incident, Outcome, Region, Server, Severity,
+    State, Status, name_key,
 };
 use mcptend_usage::Row;
 
 use crate::outcomes::Outcomes;
 use crate::record::{Checked, Record};
+use crate::values::Values;
+
+/// How many of an entry's last incidents the status holds.
+const INCIDENTS: usize = 5;
 
 pub(crate) struct Publisher<'a> {
     pub records: &'a mut BTreeMap<String, Record>,
@@ -91,6 +95,7 @@ impl Publisher<'_> {
         };
         record.note_state(outcome.state, now);
 
+        let in_use = outcomes.checkup.request.records.history(&case.entry);
         let is_for_a_project = matches!(case.entry.layer.scope, Scope::Local | Scope::Project);
         let awaits_trust = case.entry.hold == Some(Hold::Untrusted);
         Entry {
@@ -114,6 +119,8 @@ impl Publisher<'_> {
             history: record.history.clone(),
             comes_and_goes: record.comes_and_goes(now),
             calls,
+            incidents: last_incidents(&in_use, case),
+            failures: in_use.failures_by_tool(),
         }
     }
 
@@ -126,6 +133,16 @@ impl Publisher<'_> {
             all: row.calls?,
         })
     }
+}
+
+/// The newest first, and without the values of the entry's variables.
+fn last_incidents(history: &History, case: &Case) -> Vec<Incident> {
+    let last = history.incidents.iter().rev().take(INCIDENTS);
+    last.map(|incident| Incident {
+        text: Values::of(&case.entry).hide(&incident.text),
+        ..incident.clone()
+    })
+    .collect()
 }
 
 /// The last result, with what only shows beside the other entries, such as a fault of the file or a difference.
@@ -212,6 +229,9 @@ fn file_faults(outcomes: &Outcomes<'_>, host: &Host) -> Vec<FileFault> {
     }
     let findings = checkup.path_findings(&outcomes.masker);
     for (finding, path_note) in findings.iter().zip(&checkup.path_notes) {
+        if finding.severity == Severity::Info {
+            continue;
+        }
         faults.push(FileFault {
             path: Clean::plain(&host.shorten(&path_note.path)),
             agent: Clean::plain(&Profile::generic().id),

@@ -1,8 +1,10 @@
 //! Other programs ask for a check through a file, which the monitor watches as it does the configs.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use mcptend_model::name_key;
+use mcptend_model::{Status, name_key};
+use mcptend_status::{Snapshot, is_monitored};
 use mcptend_store::{Error, Store, Stored};
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +34,24 @@ pub fn ask(store: &Store, server: Option<&str>) -> Result<u64, Error> {
         number = requests.last;
     })?;
     Ok(number)
+}
+
+/// Asks for a check, and waits until it has been made. `None` if no monitor runs.
+pub async fn refresh(store: &Store, server: Option<&str>) -> Result<Option<Status>, Error> {
+    if !is_monitored(store) {
+        return Ok(None);
+    }
+    let number = ask(store, server)?;
+    loop {
+        let snapshot = Snapshot::load(store)?;
+        if snapshot.status.answered >= number {
+            return Ok(Some(snapshot.status));
+        }
+        if !snapshot.is_monitored {
+            return Ok(None);
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
 }
 
 impl Requests {

@@ -14,9 +14,9 @@ use tokio::sync::Notify;
 
 /// Windows tells of changes only through an open handle, which would keep the user from renaming any folder above.
 #[cfg(windows)]
-type SystemWatcher = notify::PollWatcher;
+pub(crate) type SystemWatcher = notify::PollWatcher;
 #[cfg(not(windows))]
-type SystemWatcher = notify::RecommendedWatcher;
+pub(crate) type SystemWatcher = notify::RecommendedWatcher;
 const POLLING: Duration = Duration::from_secs(2);
 
 /// A path with its [`identity`].
@@ -42,14 +42,8 @@ impl Default for Watcher {
                 sender.notify_one();
             }
         };
-        let inner = SystemWatcher::new(
-            on_event,
-            Config::default()
-                .with_event_kinds(EventKindMask::CORE)
-                .with_poll_interval(POLLING),
-        );
         Self {
-            inner,
+            inner: system_watcher(on_event),
             patterns,
             folders: BTreeSet::new(),
             changes,
@@ -83,6 +77,13 @@ impl Watcher {
         self.folders = folders;
         watch_all(inner, &self.folders)
     }
+}
+
+pub(crate) fn system_watcher(on_event: impl notify::EventHandler) -> notify::Result<SystemWatcher> {
+    let config = Config::default()
+        .with_event_kinds(EventKindMask::CORE)
+        .with_poll_interval(POLLING);
+    SystemWatcher::new(on_event, config)
 }
 
 fn folders_to_watch(patterns: &BTreeSet<PathBuf>, home: &Path) -> BTreeSet<Folder> {

@@ -1,7 +1,8 @@
 //! Starts or contacts one server and records what happens. It knows no agent and gives no advice.
 //!
 //! The probe is more lenient than any agent: it notes an [`Oddity`] and carries on wherever it can,
-//! so that one launch can be judged by what each agent tolerates. It never calls a tool.
+//! so that one launch can be judged by what each agent tolerates. It calls no tool but one that
+//! its launch names.
 //!
 //! `session` holds the conversation, which is the same for every server. `stdio` and `http` carry
 //! its messages, and `observation` has the types of the result.

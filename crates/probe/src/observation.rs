@@ -32,6 +32,8 @@ pub struct Observation {
     pub resources: Option<usize>,
     /// Counted as `resources` is.
     pub prompts: Option<usize>,
+    /// What came of the call, if the launch named one.
+    pub result: Option<Value>,
     pub oddities: Vec<Oddity>,
     /// The id and any error of the last reply that answered no request.
     pub stray_reply: Option<String>,

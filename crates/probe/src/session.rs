@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use mcptend_launch::{Client, Discovery, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
+use mcptend_launch::{Call, Client, Discovery, LEGACY_PROTOCOLS, MODERN_PROTOCOL};
 use mcptend_process::excerpt;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -68,7 +68,19 @@ impl<'a, C: Channel> Session<'a, C> {
         self.seen.stage = Stage::Listing;
         self.list_tools().await?;
         self.seen.stage = Stage::Ready;
+        if let Some(call) = &self.client.call {
+            self.seen.result = Some(self.call_tool(call).await?);
+        }
         Ok(())
+    }
+
+    async fn call_tool(&mut self, call: &Call) -> Result<Value, Failure> {
+        let mut params = json!({"name": call.tool, "arguments": call.arguments});
+        if self.is_modern {
+            params["_meta"] = self.meta();
+        }
+        let reply = timeout(call.limit, self.request("tools/call", params)).await;
+        reply.unwrap_or_else(|_| Err(Failure::silent(call.limit)))
     }
 
     pub async fn count_prompts_and_resources(&mut self) {

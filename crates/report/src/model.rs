@@ -92,6 +92,8 @@ pub struct Probe {
     pub exit_code: Option<i32>,
     /// An estimate of what the tools take of a model's context.
     pub tokens: usize,
+    /// How many of those its agent sends with each request. Some send a definition only when the model asks for it.
+    pub sent_tokens: usize,
     pub tool_details: Vec<Tool>,
 }
 

@@ -42,6 +42,15 @@ pub struct AcceptedTools {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Costs {
     pub agents: BTreeMap<String, BTreeMap<String, usize>>,
+    /// By agent, server and tool, the tokens that the agent sends with each request.
+    #[serde(default)]
+    pub tools: BTreeMap<String, BTreeMap<String, BTreeMap<String, usize>>>,
+}
+
+impl Costs {
+    pub fn of_tools(&self, agent: &str, server: &str) -> Option<&BTreeMap<String, usize>> {
+        self.tools.get(agent)?.get(server)
+    }
 }
 
 /// What mcptend knows of the keychain. It holds no value.

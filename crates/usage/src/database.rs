@@ -12,9 +12,8 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, Statement};
 use crate::bookmarks::{RowMark, TableBookmark};
 use crate::digest::Digest;
 use crate::formats::layout::{Parse, Table};
-use crate::pass::Pass;
+use crate::pass::{Harvest, Pass};
 use crate::source::MAX_RECORD;
-use crate::tally::Counter;
 
 const BUSY_TIMEOUT: Duration = Duration::from_millis(200);
 /// Without a write-ahead log, the agent cannot write while a query runs.
@@ -54,14 +53,14 @@ fn read_tables(pass: &mut Pass, tables: &[Table]) -> Result<(), Box<dyn Error>> 
         let reader = TableReader {
             query,
             parse: table.parse,
-            counter: &mut pass.counter,
+            harvest: &mut pass.harvest,
             bookmark: pass.after.tables.entry(table.name.into()).or_default(),
         };
         reader.read_new()?;
         has_known_table = true;
     }
     if !has_known_table {
-        return Err("it has no table of calls in a known layout".into());
+        return Err("it has no table in a known layout".into());
     }
     Ok(())
 }
@@ -127,11 +126,11 @@ fn uses_log(path: &Path) -> bool {
     outcome.is_ok() && header[READ_VERSION] == 2
 }
 
-/// Counts the calls in one table, and moves its bookmark on.
+/// Reads one table, and moves its bookmark on.
 struct TableReader<'a, 'b> {
     query: Statement<'a>,
     parse: Parse,
-    counter: &'a mut Counter<'b>,
+    harvest: &'a mut Harvest<'b>,
     bookmark: &'a mut TableBookmark,
 }
 
@@ -180,7 +179,7 @@ impl TableReader<'_, '_> {
         }
     }
 
-    /// Counts the calls in up to `limit` rows, and returns the last of those rows.
+    /// Reads up to `limit` rows, and returns the last of those rows.
     fn read_from(&mut self, first: i64, limit: usize) -> rusqlite::Result<Option<RowMark>> {
         let mut rows = self.query.query((first, limit))?;
         let unfinished = &mut self.bookmark.unfinished;
@@ -192,9 +191,11 @@ impl TableReader<'_, '_> {
             let record = row.get_ref(RECORD_COLUMN)?.as_bytes().ok();
             let parsed = record.and_then(self.parse).unwrap_or_default();
             for call in parsed.calls {
-                self.counter
+                self.harvest
+                    .counter
                     .count(call.id.unwrap_or(key), call.name, call.time);
             }
+            self.harvest.keep(parsed.events);
 
             if !parsed.is_unfinished {
                 unfinished.remove(&rowid);

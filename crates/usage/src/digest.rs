@@ -31,6 +31,11 @@ impl Digest {
         Self::of(&[path.as_os_str().as_encoded_bytes()])
     }
 
+    /// Of the last name in a path.
+    pub fn of_name(path: &Path) -> Option<Self> {
+        Some(Self::of(&[path.file_name()?.as_encoded_bytes()]))
+    }
+
     /// The digests of a text that has them end to end.
     pub fn all_in(text: &str) -> impl Iterator<Item = Self> {
         let (digests, _rest) = text.as_bytes().as_chunks();

@@ -11,44 +11,79 @@ use walkdir::WalkDir;
 
 use crate::bookmarks::FileBookmark;
 use crate::digest::Digest;
-use crate::formats::layout::{Parse, Transcripts};
-use crate::lines::LineFilter;
-use crate::pass::Pass;
+use crate::formats::layout::{Parse, Reader, Transcripts, each_alone};
+use crate::lines::{LineFilter, Next};
+use crate::pass::{Harvest, Pass};
 use crate::source::MAX_RECORD;
-use crate::tally::Counter;
 
 const MAX_DEPTH: usize = 10;
 /// This much of what was read is read again, to see that it is still there and to number identical lines rightly.
 const OVERLAP: u64 = 4096;
+/// So much of a log is read again, since what a line means depends on those before it.
+const LOG_OVERLAP: u64 = 256 << 10;
+/// Only so much of a log's end is read. A log can grow to gigabytes.
+const LOG_LIMIT: u64 = 8 << 20;
 /// The coarsest file systems round times to this.
 const CLOCK_SLACK_SECONDS: u64 = 2;
 
-/// Reads a folder with a file for each conversation. Each file has its own bookmark.
+/// Reads a folder with a file for each conversation.
 pub fn read_transcripts(pass: &mut Pass, transcripts: &Transcripts) {
     let mut filter = LineFilter::new(transcripts.markers);
     walk(pass, transcripts.is_transcript, |pass, path, metadata| {
-        let key = Digest::of_path(path);
-        let stamp = stamp(metadata);
-        let before = pass.before.files.get(&key);
-        if let Some(&unchanged) = before.filter(|before| before.stamp == stamp) {
-            pass.after.files.insert(key, unchanged);
+        read_if_changed(
+            pass,
+            transcripts,
+            path,
+            metadata,
+            |file, read_to, records| read_transcript(file, path, read_to, &mut filter, records),
+        )
+    });
+}
+
+/// Reads the ends of the logs that have changed of late.
+pub fn read_logs(pass: &mut Pass, logs: &Transcripts) {
+    let mut filter = LineFilter::new(logs.markers);
+    let oldest = SystemTime::try_from(pass.harvest.oldest).unwrap_or(UNIX_EPOCH);
+    walk(pass, logs.is_transcript, |pass, path, metadata| {
+        if metadata.modified()? < oldest {
             return Ok(());
         }
-
-        let mut records = RecordCounter::new(&mut pass.counter, transcripts.parse);
-        let file = File::open(path)?;
-        let offset = read_transcript(&file, path, before, &mut filter, &mut records)?;
-        let tail = tail(&file, offset)?;
-        pass.after.files.insert(
-            key,
-            FileBookmark {
-                stamp,
-                offset,
-                tail,
-            },
-        );
-        Ok(())
+        read_if_changed(pass, logs, path, metadata, |file, read_to, records| {
+            let start_of_end = metadata.len().saturating_sub(LOG_LIMIT);
+            let start = read_to.saturating_sub(LOG_OVERLAP).max(start_of_end);
+            read_lines(file, start, &mut filter, records)
+        })
     });
+}
+
+/// Each file has its own bookmark. `read` is told how far the file has been read, and returns how far it is now.
+fn read_if_changed(
+    pass: &mut Pass,
+    format: &Transcripts,
+    path: &Path,
+    metadata: &Metadata,
+    read: impl FnOnce(&File, u64, &mut FileRecords) -> io::Result<u64>,
+) -> io::Result<()> {
+    let key = Digest::of_path(path);
+    let stamp = stamp(metadata);
+    let before = pass.before.files.get(&key);
+    if let Some(&unchanged) = before.filter(|before| before.stamp == stamp) {
+        pass.after.files.insert(key, unchanged);
+        return Ok(());
+    }
+
+    let reader = (format.open)(path, pass.zone);
+    let mut records = FileRecords::new(&mut pass.harvest, reader);
+    let file = File::open(path)?;
+    let offset = read(&file, read_to(&file, before), &mut records)?;
+    let tail = tail(&file, offset)?;
+    let bookmark = FileBookmark {
+        stamp,
+        offset,
+        tail,
+    };
+    pass.after.files.insert(key, bookmark);
+    Ok(())
 }
 
 /// Reads a folder with a file for each record. One time serves as the bookmark for all of them.
@@ -63,7 +98,7 @@ pub fn read_fragments(pass: &mut Pass, parse: Parse) {
         let changed = since_epoch(last_change(metadata)).as_secs();
         if changed >= read_before {
             let record = read_whole(&File::open(path)?)?;
-            RecordCounter::new(&mut pass.counter, parse).count(&record);
+            FileRecords::new(&mut pass.harvest, each_alone(parse)).take(&record);
         }
         let read_until = settled.min(changed + 1);
         pass.after.read_until = pass.after.read_until.max(Some(read_until));
@@ -76,7 +111,7 @@ pub fn read_fragments(pass: &mut Pass, parse: Parse) {
     }
 }
 
-fn is_json(path: &Path) -> bool {
+pub fn is_json(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension == "json")
 }
@@ -122,30 +157,34 @@ fn note_unless_missing(pass: &mut Pass, path: &Path, error: &io::Error) {
     }
 }
 
-/// Counts the calls in the records of one file.
-struct RecordCounter<'a, 'b> {
-    counter: &'a mut Counter<'b>,
-    parse: Parse,
+/// Takes the records of one file into the harvest.
+struct FileRecords<'a, 'b> {
+    harvest: &'a mut Harvest<'b>,
+    reader: Box<dyn Reader>,
     /// How many calls without an id each record's text has given so far.
     repeats: HashMap<Digest, u64>,
 }
 
-impl<'a, 'b> RecordCounter<'a, 'b> {
-    fn new(counter: &'a mut Counter<'b>, parse: Parse) -> Self {
+impl<'a, 'b> FileRecords<'a, 'b> {
+    fn new(harvest: &'a mut Harvest<'b>, reader: Box<dyn Reader>) -> Self {
         Self {
-            counter,
-            parse,
+            harvest,
+            reader,
             repeats: HashMap::new(),
         }
     }
 
-    fn count(&mut self, record: &[u8]) {
-        let Some(parsed) = (self.parse)(record) else {
-            return;
-        };
+    fn take(&mut self, record: &[u8]) -> Next {
+        let parsed = self.reader.read(record).unwrap_or_default();
         for call in parsed.calls {
             let id = call.id.unwrap_or_else(|| self.substitute_id(record));
-            self.counter.count(id, call.name, call.time);
+            self.harvest.counter.count(id, call.name, call.time);
+        }
+        self.harvest.keep(parsed.events);
+        if self.reader.is_waiting() {
+            Next::Any
+        } else {
+            Next::Marked
         }
     }
 
@@ -161,39 +200,44 @@ impl<'a, 'b> RecordCounter<'a, 'b> {
 
 /// Returns the offset to go on from next time. Only a plain file of lines can be taken up in the middle.
 fn read_transcript(
-    mut file: &File,
+    file: &File,
     path: &Path,
-    before: Option<&FileBookmark>,
+    read_to: u64,
     filter: &mut LineFilter,
-    records: &mut RecordCounter,
+    records: &mut FileRecords,
 ) -> io::Result<u64> {
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("json") => {
-            records.count(&read_whole(file)?);
+            records.take(&read_whole(file)?);
             Ok(0)
         }
         Some("zst") => {
             let text = StreamingDecoder::new(BufReader::new(file)).map_err(io::Error::other)?;
-            filter.for_each_match(text, |line| records.count(line))?;
+            filter.for_each_match(text, |line| records.take(line))?;
             Ok(0)
         }
-        _ => {
-            let start = resume_offset(file, before);
-            file.seek(SeekFrom::Start(start))?;
-            let length = filter.for_each_match(file, |line| records.count(line))?;
-            Ok(start + length)
-        }
+        _ => read_lines(file, read_to.saturating_sub(OVERLAP), filter, records),
     }
 }
 
-/// A little before the bookmark if the file still ends there as it did, and otherwise its start.
-fn resume_offset(file: &File, before: Option<&FileBookmark>) -> u64 {
-    let Some(before) = before else { return 0 };
-    let is_intact = tail(file, before.offset).is_ok_and(|tail| tail == before.tail);
-    if is_intact {
-        before.offset.saturating_sub(OVERLAP)
-    } else {
-        0
+fn read_lines(
+    mut file: &File,
+    start: u64,
+    filter: &mut LineFilter,
+    records: &mut FileRecords,
+) -> io::Result<u64> {
+    file.seek(SeekFrom::Start(start))?;
+    let length = filter.for_each_match(file, |line| records.take(line))?;
+    Ok(start + length)
+}
+
+/// The bookmark's offset if the file still ends there as it did, and otherwise its start.
+fn read_to(file: &File, before: Option<&FileBookmark>) -> u64 {
+    let is_intact =
+        |before: &FileBookmark| tail(file, before.offset).is_ok_and(|tail| tail == before.tail);
+    match before {
+        Some(before) if before.offset > 0 && is_intact(before) => before.offset,
+        _ => 0,
     }
 }
 

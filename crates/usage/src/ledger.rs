@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use mcptend_store::Stored;
@@ -9,9 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::bookmarks::Bookmarks;
 use crate::digest::Digest;
+use crate::event::Event;
 use crate::formats::layout::Layout;
 use crate::formats::layout_of;
-use crate::pass::{Pass, Unread};
+use crate::journal::KEPT;
+use crate::pass::{Harvest, Pass, Unread};
 use crate::source::Source;
 use crate::tally::{Counter, Tally};
 use crate::usage::{self, Usage};
@@ -22,6 +25,9 @@ use crate::{database, folder};
 pub struct Ledger {
     /// An agent is here from the first time that any of its history could be read.
     agents: BTreeMap<String, Account>,
+    /// As an account's sources, for those that hold no calls to count.
+    #[serde(default)]
+    logs: BTreeMap<Digest, Bookmarks>,
 }
 
 impl Stored for Ledger {
@@ -43,21 +49,33 @@ pub struct Reading {
     pub changed: bool,
     /// The first trouble with each source. The rest of it was read, and the next reading tries again.
     pub unread: Vec<Unread>,
+    /// By agent. Some may have been read before.
+    pub(crate) events: BTreeMap<String, Vec<Event>>,
 }
 
 impl Ledger {
-    /// Counts the calls that are new, each on its day in `zone`. It blocks, for long only the first time.
-    pub fn read(&mut self, sources: &[Source], zone: &TimeZone) -> Reading {
+    /// Reads what is new, and counts each call on its day in `zone`. It blocks, for long only the first time.
+    pub fn read(&mut self, sources: &[Source], zone: &TimeZone, now: Timestamp) -> Reading {
         let mut reading = Reading::default();
         for source in sources {
-            let account = self.agents.entry(source.agent.clone()).or_default();
-            account.read(source, zone, &mut reading);
+            self.read_source(source, zone, now, &mut reading);
         }
+        reading.events.retain(|_, events| !events.is_empty());
         self.agents.retain(|_, account| !account.sources.is_empty());
         for account in self.agents.values_mut() {
             account.tally.close_old_days();
         }
         reading
+    }
+
+    /// The next reading goes through everything again, and still counts no call twice.
+    pub(crate) fn forget_bookmarks(&mut self) {
+        self.logs.clear();
+        for account in self.agents.values_mut() {
+            for bookmarks in account.sources.values_mut() {
+                *bookmarks = Bookmarks::default();
+            }
+        }
     }
 
     /// The agents that have a record.
@@ -71,34 +89,53 @@ impl Ledger {
         let account = self.agents.get(agent)?;
         Some(usage::by_server(&account.tally, known, today))
     }
-}
 
-impl Account {
-    fn read(&mut self, source: &Source, zone: &TimeZone, reading: &mut Reading) {
+    fn read_source(
+        &mut self,
+        source: &Source,
+        zone: &TimeZone,
+        now: Timestamp,
+        reading: &mut Reading,
+    ) {
+        let layout = layout_of(source.format);
+        let account = self.agents.entry(source.agent.clone()).or_default();
+        let bookmarks = if layout.holds_counts() {
+            &mut account.sources
+        } else {
+            &mut self.logs
+        };
         let key = Digest::of_path(&source.path);
-        let stored = self.sources.remove(&key);
+        let stored = bookmarks.remove(&key);
         let was_known = stored.is_some();
         let before = stored.unwrap_or_default();
 
         let mut pass = Pass {
             source,
-            counter: Counter::new(&mut self.tally, zone),
+            zone,
+            harvest: Harvest {
+                counter: Counter::new(&mut account.tally, zone),
+                events: reading.events.entry(source.agent.clone()).or_default(),
+                oldest: now - KEPT,
+            },
             before: &before,
             after: Bookmarks::default(),
             unread: None,
         };
-        match layout_of(source.format) {
+        match layout {
             Layout::Transcripts(transcripts) => folder::read_transcripts(&mut pass, &transcripts),
+            Layout::Logs(logs) => folder::read_logs(&mut pass, &logs),
             Layout::Fragments(parse) => folder::read_fragments(&mut pass, parse),
-            Layout::Database(tables) => database::read(&mut pass, tables),
+            Layout::Database(tables) | Layout::LogDatabase(tables) => {
+                database::read(&mut pass, tables)
+            }
         }
 
-        let has_changed = pass.counter.has_counted || pass.after != before;
+        let has_changed = pass.harvest.counter.has_counted || pass.after != before;
         reading.changed |= has_changed;
         reading.unread.extend(pass.unread);
         // A source of which nothing has ever been read leaves no trace.
         if was_known || has_changed {
-            self.sources.insert(key, pass.after);
+            bookmarks.insert(key, pass.after);
         }
     }
 }

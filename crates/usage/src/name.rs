@@ -74,6 +74,36 @@ impl Name {
         })
     }
 
+    /// Stands for every server of an agent.
+    pub fn every_server() -> Self {
+        Self {
+            separator: Separator::None,
+            stem: "*".into(),
+        }
+    }
+
+    /// What follows this name in a tool's `full_name`, which it was made from.
+    pub fn rest_of<'a>(&self, full_name: &'a str) -> &'a str {
+        let parts = self
+            .separator
+            .text()
+            .and_then(|between| full_name.rsplit_once(between));
+        parts.map_or(full_name, |(_, rest)| rest)
+    }
+
+    /// The name of a tool of `server`. It is `rest`, after whatever part of the stem is not the server's name.
+    pub fn tool(&self, server: &str, rest: &str) -> String {
+        let key = name_key(server);
+        let own = self
+            .candidates()
+            .find(|candidate| name_key(candidate) == key);
+        let start = own.and_then(|own| self.stem[own.len()..].strip_prefix(self.separator.text()?));
+        match (start, self.separator.text()) {
+            (Some(start), Some(between)) => [start, between, rest].concat(),
+            _ => rest.into(),
+        }
+    }
+
     /// From `mcp__server__tool`, `mcp_server_tool` or `mcp-server-tool`. What follows `mcp` decides which it is.
     pub fn prefixed(tool: &str) -> Option<Self> {
         let rest = tool.strip_prefix("mcp")?;
@@ -190,6 +220,14 @@ mod tests {
                 "{tool}"
             );
         }
+    }
+
+    #[test]
+    fn a_tool_may_hold_the_separator() {
+        let name = Name::new("my_notes_add_one", Separator::Unmarked).unwrap();
+        let rest = name.rest_of("my_notes_add_one");
+        assert_eq!(name.tool("my-notes", rest), "add_one");
+        assert_eq!(name.tool("my_notes_add", rest), "one");
     }
 
     #[test]

@@ -1,10 +1,14 @@
 //! Where the agents keep their histories.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mcptend_config::profile::HistoryFormat;
 use mcptend_config::{Host, Places, Profile};
+
+use crate::folder::is_json;
+use crate::formats::layout::Layout;
+use crate::formats::layout_of;
 
 /// A line, document or row of more bytes is passed over.
 pub(crate) const MAX_RECORD: usize = 16 << 20;
@@ -16,6 +20,31 @@ pub struct Source {
     pub format: HistoryFormat,
     /// A folder to walk, or a database.
     pub path: PathBuf,
+}
+
+impl Source {
+    pub fn is_database(&self) -> bool {
+        matches!(
+            layout_of(self.format),
+            Layout::Database(_) | Layout::LogDatabase(_)
+        )
+    }
+
+    /// Whether a write to this file can bring news. Reading a database touches its `-shm` file, which holds none.
+    pub fn holds(&self, file: &Path) -> bool {
+        let is_inside = file.starts_with(&self.path);
+        match layout_of(self.format) {
+            Layout::Transcripts(files) | Layout::Logs(files) => {
+                is_inside && (files.is_transcript)(file)
+            }
+            Layout::Fragments(_) => is_inside && is_json(file),
+            Layout::Database(_) | Layout::LogDatabase(_) => {
+                let mut write_ahead_log = self.path.clone().into_os_string();
+                write_ahead_log.push("-wal");
+                is_inside || file == write_ahead_log
+            }
+        }
+    }
 }
 
 /// Every place that an agent's profile names for this user.

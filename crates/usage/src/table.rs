@@ -6,14 +6,12 @@ use std::{env, fs};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use mcptend_config::{Entry, Host, Profile};
+use mcptend_config::{Entry, Profile};
 use mcptend_redact::Clean;
-use mcptend_store::{Costs, Error, Store};
+use mcptend_store::Costs;
 use serde::Serialize;
 
 use crate::ledger::Ledger;
-use crate::pass::Unread;
-use crate::source::all_sources;
 use crate::usage::Usage;
 
 /// One server of one agent.
@@ -31,22 +29,13 @@ pub struct Row {
     pub configured: bool,
     /// What its tools took of the context when they were last listed.
     pub tokens: Option<usize>,
-}
-
-/// Brings the stored ledger up to date. Two programs may do so at once, since each saves a whole and true ledger.
-pub fn count(host: &Host, store: &Store) -> Result<(Ledger, Vec<Unread>), Error> {
-    let sources = all_sources(host);
-    let mut ledger: Ledger = store.load()?;
-    let reading = ledger.read(&sources, &local_zone());
-    if reading.changed {
-        store.save(&ledger)?;
-    }
-    Ok((ledger, reading.unread))
+    /// How many of those the agent sends with each request. Some send a tool's definition only when the model asks.
+    pub sent_tokens: Option<usize>,
 }
 
 /// Reads the zone's own file if it can. Asking for the system's zone lists every zone that there is, which takes a fifth
 /// of a repeated count.
-fn local_zone() -> TimeZone {
+pub fn local_zone() -> TimeZone {
     if env::var_os("TZ").is_none()
         && let Ok(file) = fs::read("/etc/localtime")
         && let Ok(zone) = TimeZone::tzif("local", &file)
@@ -125,6 +114,9 @@ impl Row {
             last_called: None,
             configured: true,
             tokens: tokens.copied(),
+            sent_tokens: costs
+                .of_tools(agent, server)
+                .map(|tools| tools.values().sum()),
         }
     }
 }

@@ -36,6 +36,8 @@ pub struct ClientFacts {
     pub keeps_header_ends: Fact<bool>,
     /// Whether it tries `/authorize` and `/register` at a provider that publishes no details.
     pub guesses_sign_in_endpoints: Fact<bool>,
+    /// The field of an entry that limits the time for a call.
+    pub call_limit: Option<Fact<LimitField>>,
     /// It waits without end if left out.
     pub start_seconds: Option<Fact<f64>>,
     /// A variable that replaces the start-up limit, in milliseconds.
@@ -50,6 +52,25 @@ pub struct ClientFacts {
     pub verification_variables: Fact<Vec<String>>,
     /// Whether it connects directly, whatever `HTTP_PROXY` and `HTTPS_PROXY` say.
     pub ignores_proxy: Fact<bool>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LimitField {
+    pub key: String,
+    /// It is in seconds otherwise.
+    #[serde(default)]
+    pub is_millis: bool,
+}
+
+/// What an agent sends of a server's tools with each request. The model asks for any definition that it lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sent {
+    #[default]
+    Definitions,
+    Names,
+    ServerName,
 }
 
 /// A way in which a server departs from the protocol, or from what some agent takes.
@@ -129,6 +150,9 @@ pub enum Effect {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ToolLimits {
+    pub sends: Fact<Sent>,
+    /// A switch in an entry with which its definitions are sent all the same.
+    pub sends_definitions_if: Option<String>,
     /// The name that the limits apply to, from `{server}` and `{tool}`.
     pub full_name: Fact<String>,
     /// What a name may hold besides letters and digits.

@@ -132,7 +132,7 @@ pub struct Approval {
     pub covers_user_servers: Fact<bool>,
 }
 
-/// Where an agent records the calls that it makes.
+/// Where an agent records the calls that it makes, or what becomes of its servers.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct History {
@@ -141,17 +141,24 @@ pub struct History {
     pub format: HistoryFormat,
 }
 
-/// A way to record calls. Agents that are forks of one another share one.
+/// A way to record them. Agents that are forks of one another share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum HistoryFormat {
+    ClaudeDesktopLogs,
+    ClaudeLogs,
     ClaudeTranscripts,
+    CodexLog,
     CodexRollouts,
     CursorDatabase,
+    CursorLogs,
     GeminiChats,
     GrokEvents,
     HermesDatabase,
     OpencodeDatabase,
+    OpencodeLog,
     /// One file for each part of a message, from before OpenCode had a database.
     OpencodeParts,
+    VscodeLogs,
+    ZedLog,
 }

@@ -11,7 +11,7 @@ mod process;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-pub use client::{ClientFacts, Effect, Quirk, ToolLimits};
+pub use client::{ClientFacts, Effect, Quirk, Sent, ToolLimits};
 pub use condition::{Condition, ToolSwitch};
 pub use entry::{Cost, Kind, Limits, Role, Schema, Winner};
 pub use fact::{Basis, Fact, Patterns, Texts};

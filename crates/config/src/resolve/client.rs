@@ -28,6 +28,7 @@ impl Resolver<'_> {
             discovery: self.discovery(target),
             restarts_after_discovery: !*facts.gives_up_after_discovery,
             framing: Framing::Lines,
+            call: None,
             always_lists_tools: *facts.always_lists_tools,
             follows_empty_cursor: *facts.follows_empty_cursor,
             sends_protocol_header: !*facts.omits_protocol_header,

@@ -74,6 +74,17 @@ impl ServerError {
         let chosen = final_complaints(&records, ending)
             .or_else(|| work_left_undone(&records))
             .or_else(|| last_words(&records))?;
+        Some(Self::of_records(&chosen))
+    }
+
+    /// As [`ServerError::find`], only if the text plainly states an error. Other lines may hold a call's arguments.
+    pub fn stated_in(output: &str) -> Option<Self> {
+        let records = records(&without_colours(output));
+        let chosen = final_complaints(&records, Ending::Stopped)?;
+        Some(Self::of_records(&chosen))
+    }
+
+    fn of_records(chosen: &[&Record]) -> Self {
         let mut lines: Vec<String> = Vec::new();
         for line in chosen.iter().flat_map(|record| &record.lines) {
             if !lines.contains(line) {
@@ -83,7 +94,7 @@ impl ServerError {
         let is_labelled = chosen
             .iter()
             .any(|record| record.level == Some(Level::Error));
-        Some(Self { lines, is_labelled })
+        Self { lines, is_labelled }
     }
 
     /// The error on stderr, unless the one on stdout is plainer about being one.

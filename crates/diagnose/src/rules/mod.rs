@@ -6,6 +6,7 @@ mod across;
 mod advice;
 mod command;
 mod file;
+mod in_use;
 mod last_resort;
 #[cfg(test)]
 mod misreadings;
@@ -23,6 +24,7 @@ pub mod raised {
     pub use super::file::invalid_ignore_file::invalid_ignore_file;
     pub use super::file::no_configs_found::no_configs_found;
     pub use super::file::search_cut_short::search_cut_short;
+    pub use super::in_use::records_not_read::records_not_read;
     pub use super::last_resort::flaky_start::flaky_start;
     pub use super::platform::wrong_platform::wrong_platform;
     pub use super::session::tools_changed::tools_changed;
@@ -165,6 +167,16 @@ pub(crate) static ALL: &[&Rule] = &[
     &session::tool_schema_refused::RULE,
     &session::hidden_characters::RULE,
     &session::tools_changed::RULE,
+    &in_use::start_failed_in_agent::RULE,
+    &in_use::credential_refused_in_use::RULE,
+    &in_use::session_lost::RULE,
+    &in_use::died_in_use::RULE,
+    &in_use::reply_lost_to_junk::RULE,
+    &in_use::calls_time_out::RULE,
+    &in_use::calls_fail::RULE,
+    &in_use::result_breaks_schema::RULE,
+    &in_use::result_too_large::RULE,
+    &in_use::records_not_read::RULE,
     &across::set_up_differently::RULE,
     &across::too_many_tools::RULE,
     &across::tool_name_clash::RULE,

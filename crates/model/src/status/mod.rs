@@ -4,11 +4,15 @@
 mod health;
 mod stored_finding;
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use mcptend_redact::Clean;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
+use crate::history::Failures;
+use crate::incident::Incident;
 use crate::name::name_key;
 use crate::state::State;
 use crate::tool::Tool;
@@ -99,6 +103,12 @@ pub struct Entry {
     pub comes_and_goes: bool,
     /// `None` if its agent keeps no readable record, or counting is off.
     pub calls: Option<Calls>,
+    /// The last few in its agent's records, the newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub incidents: Vec<Incident>,
+    /// For each tool that has failed in the last 30 days.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub failures: BTreeMap<Clean, Failures>,
 }
 
 /// What a check found.
@@ -169,6 +179,28 @@ impl Status {
 }
 
 impl Server {
+    /// Those of all its agents, the newest first.
+    pub fn incidents(&self) -> Vec<(&Entry, &Incident)> {
+        let mut all = Vec::new();
+        for entry in &self.entries {
+            all.extend(entry.incidents.iter().map(|incident| (entry, incident)));
+        }
+        all.sort_by_key(|(_, incident)| std::cmp::Reverse(incident.time));
+        all
+    }
+
+    /// Summed over the agents in which the tool has failed.
+    pub fn failures_of(&self, tool: &str) -> Option<Failures> {
+        let all = self.entries.iter().flat_map(|entry| &entry.failures);
+        let of_tool = all.filter(|(name, _)| name_key(name) == name_key(tool));
+        of_tool
+            .map(|(_, failures)| *failures)
+            .reduce(|one, other| Failures {
+                calls: one.calls + other.calls,
+                failed: one.failed + other.failed,
+            })
+    }
+
     /// As the agent with the most has them.
     pub fn tools(&self) -> &[Tool] {
         self.entries

@@ -7,6 +7,7 @@ use mcptend_redact::Clean;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::finding::{Finding, Fix, Region};
+use crate::history::Seen;
 use crate::rating::{Confidence, Kind, Severity};
 use crate::rule_id::RuleId;
 
@@ -25,6 +26,8 @@ struct Stored {
     fix: Option<Vec<Clean>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     for_review: Option<Clean>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    seen: Option<Seen>,
 }
 
 impl From<&Finding> for Stored {
@@ -41,6 +44,7 @@ impl From<&Finding> for Stored {
             confidence: Some(finding.confidence),
             fix: offered.map(|fix| fix.preview.clone()),
             for_review: offered.and_then(|fix| fix.concern.clone()),
+            seen: finding.seen,
         }
     }
 }
@@ -60,6 +64,7 @@ impl From<Stored> for Finding {
             hint: stored.hint,
             region: stored.line.map(Region::start_of_line),
             proven: stored.proven,
+            seen: stored.seen,
             confidence: stored.confidence.unwrap_or(assumed),
             fix,
             ..Self::new(stored.code, stored.severity, stored.kind, stored.message)

@@ -181,6 +181,11 @@ async fn post(http: &Http, message: &Value) -> Result<Response, Failure> {
     {
         headers.push((VERSION_HEADER, version));
         headers.push(("mcp-method", method));
+        headers.extend(
+            message["params"]["name"]
+                .as_str()
+                .map(|tool| ("mcp-name", tool)),
+        );
     }
     let response = http.request(Method::POST, &headers, Some(message)).await?;
     require_success(response)

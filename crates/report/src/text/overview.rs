@@ -150,19 +150,26 @@ fn scanned_files(report: &Report) -> String {
 }
 
 fn token_costs(report: &Report) -> String {
-    let mut by_agent: BTreeMap<&Clean, usize> = BTreeMap::new();
+    // All the tokens, and those that are sent.
+    let mut by_agent: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
     for probe in report.probes.iter().flatten() {
         if probe.ok && probe.tokens > 0 {
-            *by_agent.entry(&probe.server.label).or_default() += probe.tokens;
+            let (all, sent) = by_agent.entry(&probe.server.label).or_default();
+            *all += probe.tokens;
+            *sent += probe.sent_tokens;
         }
     }
     if by_agent.is_empty() {
         return String::new();
     }
-    let costs: Vec<String> = by_agent
-        .iter()
-        .map(|(agent, tokens)| format!("{tokens} in {agent}"))
-        .collect();
+    let mut costs = Vec::new();
+    for (agent, (all, sent)) in by_agent {
+        if sent == all {
+            costs.push(format!("{all} in {agent}"));
+        } else {
+            costs.push(format!("{sent} in {agent} (up to {all} on demand)"));
+        }
+    }
     let line = format!("Tokens that the tools take, roughly: {}", costs.join(", "));
     paint(DIM, line) + "\n"
 }

@@ -1,7 +1,7 @@
 //! The last line of a report: the counts, and what to do next.
 
 use mcptend_model::words::count;
-use mcptend_model::{Severity, count_each};
+use mcptend_model::{Confidence, Severity, count_each};
 
 use super::health::RowDetails;
 use super::style::{BOLD, Layout, paint};
@@ -27,23 +27,32 @@ pub fn summary(report: &Report, layout: Layout) -> String {
 
 /// What `mcptend fix` would do, if anything.
 fn repairs(report: &Report) -> Option<String> {
-    let fixes = report
-        .findings
-        .iter()
-        .filter_map(|finding| finding.fix.as_ref());
-    let offered = fixes.clone().filter(|fix| fix.is_offered).count();
-    let automatic = fixes.filter(|fix| fix.automatic).count();
-    match (automatic, offered - automatic) {
-        (0, 0) => None,
-        (_, 0) => Some(format!("`mcptend fix` repairs {automatic}.")),
-        (0, for_review) => Some(format!(
-            "`mcptend fix` offers {} for review.",
-            count(for_review, "edit")
-        )),
-        (_, for_review) => Some(format!(
-            "`mcptend fix` repairs {automatic}, and offers {for_review} more for review."
-        )),
+    let mut sure = 0;
+    let mut unsure = 0;
+    let mut for_review = 0;
+    for finding in &report.findings {
+        match &finding.fix {
+            Some(fix) if fix.automatic && finding.confidence == Confidence::Certain => sure += 1,
+            Some(fix) if fix.automatic => unsure += 1,
+            Some(fix) if fix.is_offered => for_review += 1,
+            _ => {}
+        }
     }
+    let mut parts = Vec::new();
+    if sure > 0 {
+        parts.push(format!("repairs {sure}"));
+    }
+    if unsure > 0 {
+        parts.push(format!("tries {}", count(unsure, "unproven edit")));
+    }
+    match for_review {
+        0 => {}
+        _ if parts.is_empty() => {
+            parts.push(format!("offers {} for review", count(for_review, "edit")))
+        }
+        _ => parts.push(format!("offers {for_review} more for review")),
+    }
+    (!parts.is_empty()).then(|| format!("`mcptend fix` {}.", parts.join(", and ")))
 }
 
 fn counts(report: &Report) -> Vec<String> {

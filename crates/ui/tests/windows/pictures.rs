@@ -8,7 +8,7 @@ use mcptend_ui::{RepairStage, UpdateStage, View};
 
 use crate::cards::{comparing, repairing};
 use crate::grants::{asking, with_apps};
-use crate::sample::{changed, sample, server, with_files, with_fix_for_review};
+use crate::sample::{changed, sample, server, with_files, with_fix_for_review, with_incidents};
 use crate::updates::{available, managed, updating};
 use crate::{User, clean};
 
@@ -64,6 +64,13 @@ fn main_views() {
             after(themed(with_fix_for_review()), &["Servers", "notes,"]),
             after(themed(sample()), &["Codex:"]),
         ]
+    });
+}
+
+#[test]
+fn incidents() {
+    compare("incidents", |themed| {
+        vec![after(themed(with_incidents()), &["Servers", "notes,"])]
     });
 }
 

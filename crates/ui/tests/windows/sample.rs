@@ -2,8 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 use mcptend_model::{
-    Agent, Calls, Entry, FileFault, Finding, Fix, Kind, Memory, Outcome, Region, Server, Severity,
-    State, Status, Tool, Turn,
+    Agent, Calls, Confidence, Entry, Failures, FileFault, Finding, Fix, Incident, IncidentKind,
+    Kind, Memory, Outcome, Region, Server, Severity, State, Status, Tool, Turn,
 };
 use mcptend_ui::{ConnectSnippet, Desk, Updates, View};
 
@@ -242,4 +242,40 @@ pub fn with_fix_for_review() -> View {
             ..Fix::new(Some(concern), true)
         });
     })
+}
+
+/// `notes` starts, and its calls fail.
+pub fn with_incidents() -> View {
+    let mut notes = server("notes", &[1], 6);
+    let entry = &mut notes.entries[0];
+    let tool = entry.outcome.tools[1].name.clone();
+    let incident = |minutes: i64, kind, text: &str| Incident {
+        time: NOW - SignedDuration::from_mins(minutes),
+        kind,
+        tool: Some(tool.clone()),
+        text: clean(text),
+    };
+    entry.incidents = vec![
+        incident(5, IncidentKind::RefusedCredential, "401 Unauthorized"),
+        incident(90, IncidentKind::Timeout, "Request timed out"),
+        incident(2000, IncidentKind::Death, "Transport closed"),
+    ];
+    entry.failures = [(
+        tool,
+        Failures {
+            calls: 14,
+            failed: 3,
+        },
+    )]
+    .into();
+    entry.outcome.findings = vec![Finding {
+        confidence: Confidence::Likely,
+        ..finding(
+            Severity::Warning,
+            "credential-refused-in-use",
+            "its credential was refused in a call, once in Codex: 401 Unauthorized",
+            "renew the key or token in NOTES_TOKEN, and restart Codex",
+        )
+    }];
+    changed(|view| view.status.servers = vec![notes])
 }

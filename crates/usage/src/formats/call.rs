@@ -3,12 +3,15 @@
 use jiff::Timestamp;
 
 use crate::digest::Digest;
+use crate::event::{Answer, Event, What};
 use crate::name::Name;
 
 #[derive(Default)]
 pub struct Parsed {
+    /// The calls to count.
     pub calls: Vec<Call>,
-    /// The record is to be read again, since a call may yet appear in it.
+    pub events: Vec<Event>,
+    /// The record is to be read again, since a call may yet appear or end in it.
     pub is_unfinished: bool,
 }
 
@@ -16,19 +19,35 @@ impl Parsed {
     pub fn of(calls: impl IntoIterator<Item = Call>) -> Self {
         Self {
             calls: calls.into_iter().collect(),
-            is_unfinished: false,
+            ..Self::default()
+        }
+    }
+
+    pub fn of_event(event: Event) -> Self {
+        Self {
+            events: vec![event],
+            ..Self::default()
         }
     }
 
     pub fn unfinished() -> Self {
         Self {
-            calls: Vec::new(),
             is_unfinished: true,
+            ..Self::default()
         }
+    }
+
+    /// Adds a call, and how and when it ended if that is known.
+    pub fn add(&mut self, call: Call, end: Option<Timestamp>, answer: Option<Answer>) {
+        if let Some(answer) = answer {
+            self.events.extend(call.ended(end, answer));
+        }
+        self.calls.push(call);
     }
 }
 
 /// One call of a tool.
+#[derive(Clone)]
 pub struct Call {
     /// The same in every copy of the call. Without one, the reader goes by the record or the row.
     pub id: Option<Digest>,
@@ -37,6 +56,17 @@ pub struct Call {
 }
 
 impl Call {
+    /// `None` for a call with no id or no time, which could not be told from its copies.
+    pub fn ended(&self, time: Option<Timestamp>, answer: Answer) -> Option<Event> {
+        Some(Event {
+            id: self.id?,
+            time: time?,
+            server: self.name.clone(),
+            folder: None,
+            what: What::Call(answer),
+        })
+    }
+
     /// For an agent that takes its ids from any provider. Some of those count from `call_0` in each conversation, so
     /// such an id needs the time too. Others do without, since a copy may have a new time.
     pub fn from_any_provider(id: &str, name: Name, time: Option<Timestamp>) -> Self {
@@ -64,4 +94,8 @@ pub fn scoped_id(id: &str, scope: &[u8]) -> Option<Digest> {
         return None;
     }
     Some(Digest::of(&[id.as_bytes(), scope]))
+}
+
+pub fn millis_between(start: Option<Timestamp>, end: Option<Timestamp>) -> Option<u64> {
+    u64::try_from(end?.as_millisecond() - start?.as_millisecond()).ok()
 }

@@ -1,11 +1,13 @@
 //! Codex: the model's `function_call`, and an event when the call ends. They share an id, and either may be alone:
 //! early releases kept no event, and a call made from a script has no `function_call`.
 
+use mcptend_model::IncidentKind;
 use serde::Deserialize;
 
 use super::call::{Call, Parsed, scoped_id};
-use super::fields::{Text, Time};
-use super::layout::{Layout, Transcripts, has_suffix};
+use super::fields::{Raw, Text, Time, number_before, text_of_content};
+use super::layout::{Layout, Transcripts, each_alone, has_suffix};
+use crate::event::{Answer, Outcome};
 use crate::name::{Name, Separator};
 
 pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
@@ -15,8 +17,11 @@ pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
         "\"McpToolCall\"",
         "\"mcp_tool_call_end\"",
     ],
-    parse,
+    open: |_, _| each_alone(parse),
 });
+
+/// A call to a server that is already dead fails within this time, with the words of one that kills it.
+const AT_ONCE_MILLIS: u64 = 3;
 
 /// A line, its payload and the payload's item have one shape here, since the first releases wrote bare payloads.
 #[derive(Default, Deserialize)]
@@ -29,6 +34,12 @@ struct Record<'a> {
     namespace: Text<'a>,
     name: Text<'a>,
     server: Text<'a>,
+    tool: Text<'a>,
+    arguments: Raw<'a>,
+    status: Text<'a>,
+    result: Raw<'a>,
+    error: Raw<'a>,
+    duration: Raw<'a>,
     payload: Option<Box<Record<'a>>>,
     item: Option<Box<Record<'a>>>,
     invocation: Option<Box<Record<'a>>>,
@@ -44,14 +55,68 @@ fn parse(line: &[u8]) -> Option<Parsed> {
     } else {
         &record.call_id
     };
-    Some(Parsed::of([Call {
+    let time = line.timestamp.get();
+    let call = Call {
         id: scoped_id(id.get(), &[]),
         name,
-        time: line.timestamp.get(),
-    }]))
+        time,
+    };
+    let mut parsed = Parsed::default();
+    parsed.add(call, time, record.answer());
+    Some(parsed)
 }
 
 impl Record<'_> {
+    /// `None` unless the record is of a call's end.
+    fn answer(&self) -> Option<Answer> {
+        let duration: std::time::Duration = serde_json::from_str(self.duration.get()).ok()?;
+        let millis = duration.as_millis() as u64;
+        let request = self.invocation.as_deref().unwrap_or(self);
+        let (outcome, bytes) = match self.error() {
+            Some(error) => match Outcome::of_error(&error, request.arguments.get())? {
+                Outcome::Fault(IncidentKind::Death, _) if millis < AT_ONCE_MILLIS => {
+                    (Outcome::FoundDead, None)
+                }
+                outcome => (outcome, None),
+            },
+            None => self.success(),
+        };
+        Some(Answer {
+            tool: request.tool.get().into(),
+            millis: Some(millis),
+            bytes,
+            outcome,
+        })
+    }
+
+    /// Early releases have no status, and wrap the result in `Ok` or `Err`.
+    fn error(&self) -> Option<String> {
+        if self.status.get() == "completed" {
+            return None;
+        }
+        let result = self.result.json();
+        let error = self.error.json();
+        if let Some(message) = error["message"].as_str().or(result["Err"].as_str()) {
+            let cause = message.rsplit("Caused by:").next()?;
+            return Some(cause.into());
+        }
+        let result = result.get("Ok").unwrap_or(&result);
+        let has_failed = self.status.get() == "failed" || result["isError"] == true;
+        has_failed.then(|| text_of_content(&result["content"]))
+    }
+
+    /// With the size of the result, of which Codex cuts the middle out of a large one.
+    fn success(&self) -> (Outcome, Option<u64>) {
+        let kept = self.result.size();
+        match number_before(self.result.get(), " chars truncated…") {
+            Some(cut) => {
+                let size = kept.saturating_add(cut);
+                (Outcome::of_cut_result(size), Some(size))
+            }
+            None => (Outcome::Succeeded, Some(kept)),
+        }
+    }
+
     /// `None` unless the record is of a call to an MCP server.
     fn name(&self) -> Option<Name> {
         match self.r#type.get() {

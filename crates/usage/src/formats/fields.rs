@@ -6,6 +6,8 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 /// A string that is copied only if it has escapes. Null and absence read as empty.
 #[derive(Default, Deserialize)]
@@ -23,7 +25,7 @@ impl Text<'_> {
 
 /// RFC 3339 text, or Unix milliseconds. A call with anything else is still a call.
 #[derive(Default, Deserialize)]
-pub struct Time(serde_json::Value);
+pub struct Time(Json);
 
 impl Time {
     pub fn get(&self) -> Option<Timestamp> {
@@ -32,4 +34,44 @@ impl Time {
             None => Timestamp::from_millisecond(self.0.as_f64()? as i64).ok(),
         }
     }
+}
+
+/// Any value, which is parsed only if it is needed. Most are the results of calls that went well.
+#[derive(Default, Deserialize)]
+pub struct Raw<'a>(#[serde(borrow)] Option<&'a RawValue>);
+
+impl Raw<'_> {
+    /// Its JSON. Null and absence read as empty.
+    pub fn get(&self) -> &str {
+        self.0.map_or("", RawValue::get)
+    }
+
+    pub fn size(&self) -> u64 {
+        self.get().len() as u64
+    }
+
+    pub fn json(&self) -> Json {
+        serde_json::from_str(self.get()).unwrap_or_default()
+    }
+}
+
+/// The text of a result's `content`, which is a string or a list of blocks.
+pub fn text_of_content(content: &Json) -> String {
+    let Some(blocks) = content.as_array() else {
+        return content.as_str().unwrap_or_default().into();
+    };
+    let texts: Vec<&str> = blocks
+        .iter()
+        .filter_map(|block| block["text"].as_str())
+        .collect();
+    texts.join("\n")
+}
+
+/// The number that stands just before `words`, as in "1,200 bytes truncated".
+pub fn number_before(text: &str, words: &str) -> Option<u64> {
+    let (before, _) = text.split_once(words)?;
+    let number = before
+        .rsplit(|c: char| !c.is_ascii_digit() && c != ',')
+        .next()?;
+    number.replace(',', "").parse().ok()
 }

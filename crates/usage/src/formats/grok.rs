@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::call::{Call, Parsed};
 use super::fields::{Text, Time};
-use super::layout::{Layout, Transcripts};
+use super::layout::{Layout, Transcripts, each_alone};
 use crate::name::{Name, Separator};
 
 const STARTED: &str = "mcp_tool_call_started";
@@ -12,7 +12,7 @@ const STARTED: &str = "mcp_tool_call_started";
 pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
     is_transcript: |path| path.ends_with("events.jsonl"),
     markers: &[STARTED],
-    parse,
+    open: |_, _| each_alone(parse),
 });
 
 #[derive(Default, Deserialize)]

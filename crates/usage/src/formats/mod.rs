@@ -1,16 +1,24 @@
-//! Where each format keeps its records, and how a record gives calls. Nothing here does I/O.
+//! Where each format keeps its records, and how a record gives calls and events. Nothing here does I/O.
 
 pub mod call;
 mod fields;
 pub mod layout;
+mod server_log;
 
 mod claude;
+mod claude_desktop_log;
+mod claude_log;
 mod codex;
+mod codex_log;
 mod cursor;
+mod cursor_log;
 mod gemini;
 mod grok;
 mod hermes;
 mod opencode;
+mod opencode_log;
+mod vscode_log;
+mod zed_log;
 
 use mcptend_config::profile::HistoryFormat as Format;
 
@@ -18,13 +26,20 @@ use self::layout::Layout;
 
 pub fn layout_of(format: Format) -> Layout {
     match format {
+        Format::ClaudeDesktopLogs => claude_desktop_log::LAYOUT,
+        Format::ClaudeLogs => claude_log::LAYOUT,
         Format::ClaudeTranscripts => claude::LAYOUT,
+        Format::CodexLog => codex_log::LAYOUT,
         Format::CodexRollouts => codex::LAYOUT,
         Format::CursorDatabase => cursor::LAYOUT,
+        Format::CursorLogs => cursor_log::LAYOUT,
         Format::GeminiChats => gemini::LAYOUT,
         Format::GrokEvents => grok::LAYOUT,
         Format::HermesDatabase => hermes::LAYOUT,
         Format::OpencodeDatabase => opencode::DATABASE,
+        Format::OpencodeLog => opencode_log::LAYOUT,
         Format::OpencodeParts => opencode::PARTS,
+        Format::VscodeLogs => vscode_log::LAYOUT,
+        Format::ZedLog => zed_log::LAYOUT,
     }
 }

@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
-use super::call::{Call, Parsed};
-use super::fields::{Text, Time};
+use super::call::{Call, Parsed, millis_between};
+use super::fields::{Raw, Text, Time, number_before};
 use super::layout::{Layout, Table};
+use crate::event::{Answer, Outcome};
 use crate::name::{Name, Separator};
 
 pub const PARTS: Layout = Layout::Fragments(parse_part);
@@ -47,6 +48,10 @@ struct Part<'a> {
 #[serde(default, bound = "'de: 'a")]
 struct State<'a> {
     status: Text<'a>,
+    input: Raw<'a>,
+    #[serde(alias = "content")]
+    output: Raw<'a>,
+    error: Raw<'a>,
     time: Times,
 }
 
@@ -55,7 +60,8 @@ struct State<'a> {
 struct Times {
     #[serde(alias = "created")]
     start: Time,
-    completed: Time,
+    #[serde(alias = "completed")]
+    end: Time,
 }
 
 #[derive(Default, Deserialize)]
@@ -72,28 +78,58 @@ fn parse_part(part: &[u8]) -> Option<Parsed> {
     if part.state.status.get() == "pending" {
         return Some(Parsed::unfinished());
     }
-    let time = part.state.time.start.get();
-    let call = Call::from_any_provider(part.call_id.get(), name, time);
-    Some(Parsed::of([call]))
+    let times = &part.state.time;
+    let mut parsed = Parsed {
+        is_unfinished: part.state.status.get() == "running",
+        ..Parsed::default()
+    };
+    let answer = part.answer(&name, times);
+    let call = Call::from_any_provider(part.call_id.get(), name, times.start.get());
+    parsed.add(call, times.end.get(), answer);
+    Some(parsed)
 }
 
 /// A row of `session_message`, which holds all the parts of a message.
 fn parse_message(message: &[u8]) -> Option<Parsed> {
     let message: Message = serde_json::from_slice(message).ok()?;
-    let mut calls = Vec::new();
+    let mut parsed = Parsed {
+        is_unfinished: message.time.end.get().is_none(),
+        ..Parsed::default()
+    };
     for part in &message.content {
         if let Some(name) = part.name() {
-            let time = part.time.start.get();
-            calls.push(Call::from_any_provider(part.id.get(), name, time));
+            let answer = part.answer(&name, &part.time);
+            let call = Call::from_any_provider(part.id.get(), name, part.time.start.get());
+            parsed.add(call, part.time.end.get(), answer);
         }
     }
-    Some(Parsed {
-        calls,
-        is_unfinished: message.time.completed.get().is_none(),
-    })
+    Some(parsed)
 }
 
 impl Part<'_> {
+    /// `None` while the call runs, and for one that was refused or cancelled.
+    fn answer(&self, name: &Name, times: &Times) -> Option<Answer> {
+        let state = &self.state;
+        let (outcome, bytes) = match state.status.get() {
+            "completed" => match state.size_before_cut() {
+                Some(size) => (Outcome::of_cut_result(size), Some(size)),
+                None => (Outcome::Succeeded, Some(state.output.size())),
+            },
+            "error" => {
+                let error = state.error.json();
+                let text = error.as_str().or(error["message"].as_str())?;
+                (Outcome::of_error(text, state.input.get())?, None)
+            }
+            _ => return None,
+        };
+        Some(Answer {
+            tool: name.rest_of(self.tool.get()).into(),
+            millis: millis_between(times.start.get(), times.end.get()),
+            bytes,
+            outcome,
+        })
+    }
+
     /// `None` unless the part is the call of a tool that could be an MCP server's.
     fn name(&self) -> Option<Name> {
         let tool = self.tool.get();
@@ -101,5 +137,17 @@ impl Part<'_> {
             return None;
         }
         Name::new(tool, Separator::Unmarked)
+    }
+}
+
+impl State<'_> {
+    /// `None` if the output is whole. Lines that were cut are taken to be as long as those that were kept.
+    fn size_before_cut(&self) -> Option<u64> {
+        let kept = self.output.get();
+        let cut = number_before(kept, " bytes truncated...").or_else(|| {
+            let line_length = kept.len() / kept.split("\\n").count();
+            Some(number_before(kept, " lines truncated...")?.saturating_mul(line_length as u64))
+        })?;
+        Some(self.output.size().saturating_add(cut))
     }
 }

@@ -3,6 +3,7 @@
 mod databases;
 mod formats;
 mod increments;
+mod logs;
 mod stored;
 mod transcripts;
 
@@ -66,8 +67,11 @@ impl History {
     }
 
     fn read(&mut self) -> Reading {
-        self.ledger
-            .read(std::slice::from_ref(&self.source), &TimeZone::UTC)
+        self.ledger.read(
+            std::slice::from_ref(&self.source),
+            &TimeZone::UTC,
+            NOON.parse().unwrap(),
+        )
     }
 
     fn usage(&self, known: &[&str]) -> Option<Vec<Usage>> {

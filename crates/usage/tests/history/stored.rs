@@ -55,7 +55,11 @@ fn version_1_opens_and_knows_its_calls() {
             format,
             path,
         };
-        assert!(ledger.read(&[source], &TimeZone::UTC).changed);
+        assert!(
+            ledger
+                .read(&[source], &TimeZone::UTC, NOON.parse().unwrap())
+                .changed
+        );
         assert_eq!(ledger.usage(agent, &["demo"], TODAY).unwrap(), before);
     }
 }

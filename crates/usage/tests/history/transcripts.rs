@@ -176,6 +176,7 @@ fn windows_are_local_days_and_include_today() {
     history.ledger.read(
         &[history.source.clone()],
         &TimeZone::fixed(jiff::tz::offset(-5)),
+        NOON.parse().unwrap(),
     );
     let Usage {
         calls_7_days,

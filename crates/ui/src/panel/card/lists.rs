@@ -1,17 +1,17 @@
-//! The lower part of a server's card: its agents, what it printed, its tools and its history.
+//! The lower part of a server's card: its agents, what it printed, its incidents, its tools and its history.
 
 use std::cmp::Reverse;
 
 use egui::{Role, Sense, Ui};
-use mcptend_model::time::ago;
+use mcptend_model::time::{ago, moment};
 use mcptend_model::words::count;
-use mcptend_model::{Entry, Server, Tool, Turn};
+use mcptend_model::{Entry, Failures, Server, Tool, Turn};
 
 use crate::controls::{allocate_row, announce, describe, link};
 use crate::look::{palette, regular};
 use crate::marks::Indicator;
 use crate::panel::Panel;
-use crate::text::{Span, aside, boxed, code, line_with_ending, roughly, section, sentence};
+use crate::text::{Span, aside, body, boxed, code, line_with_ending, roughly, section, sentence};
 use crate::view::View;
 
 /// A list that shows only its first few items until the user unfolds it.
@@ -25,6 +25,10 @@ const AGENTS: Foldable = Foldable {
     name: "agents",
     few: 4,
 };
+const INCIDENTS: Foldable = Foldable {
+    name: "incidents",
+    few: 2,
+};
 const TOOLS: Foldable = Foldable {
     name: "tools",
     few: 5,
@@ -34,11 +38,15 @@ const HISTORY: Foldable = Foldable {
     few: 3,
 };
 
+/// The most characters of an incident's text. `mcptend log` has the rest.
+const LONGEST_INCIDENT: usize = 140;
+
 impl Panel {
     pub(super) fn card_lists(&mut self, ui: &mut Ui, view: &View, server: &Server) {
         self.agent_list(ui, view, server);
         stderr_box(ui, server);
-        self.tool_list(ui, server.tools());
+        self.incident_list(ui, view, server);
+        self.tool_list(ui, server);
         self.history_list(ui, view, server);
     }
 
@@ -57,15 +65,34 @@ impl Panel {
         self.fold_link(ui, AGENTS, entries.len());
     }
 
-    fn tool_list(&mut self, ui: &mut Ui, tools: &[Tool]) {
+    fn incident_list(&mut self, ui: &mut Ui, view: &View, server: &Server) {
+        let incidents = server.incidents();
+        if incidents.is_empty() {
+            return;
+        }
+        section(ui, "Recent incidents");
+        for (entry, incident) in self.shown_items(INCIDENTS, &incidents) {
+            body(ui, sentence(&incident.title()));
+            let time = moment(incident.time, &view.now());
+            let text = incident.text.clone().shortened(LONGEST_INCIDENT);
+            aside(ui, format!("{time} · {} · {text}", entry.label));
+            ui.add_space(6.0);
+        }
+        self.fold_link(ui, INCIDENTS, incidents.len());
+    }
+
+    /// The tools that have failed come first, so that folding hides none of them.
+    fn tool_list(&mut self, ui: &mut Ui, server: &Server) {
+        let mut tools: Vec<&Tool> = server.tools().iter().collect();
+        tools.sort_by_cached_key(|tool| server.failures_of(&tool.name).is_none());
         if tools.is_empty() {
             return;
         }
         let number = count(tools.len(), "tool");
         let tokens = roughly(tools.iter().map(|tool| tool.tokens).sum());
         section(ui, format!("{number} · about {tokens} tokens"));
-        for tool in self.shown_items(TOOLS, tools) {
-            tool_row(ui, tool);
+        for tool in self.shown_items(TOOLS, &tools) {
+            tool_row(ui, tool, server.failures_of(&tool.name));
         }
         self.fold_link(ui, TOOLS, tools.len());
     }
@@ -159,20 +186,23 @@ fn stderr_box(ui: &mut Ui, server: &Server) {
     });
 }
 
-fn tool_row(ui: &mut Ui, tool: &Tool) {
+fn tool_row(ui: &mut Ui, tool: &Tool, failures: Option<Failures>) {
     let palette = palette(ui);
+    let failed = failures.map(|Failures { calls, failed }| format!("{failed} of {calls} failed"));
     let (rect, response) = allocate_row(ui, 25.0, Sense::hover());
     if ui.is_rect_visible(rect) {
-        let spans = [
-            Span::new(&tool.name, regular(13.0), palette.text),
-            Span::new(&tool.description, regular(12.0), palette.dim),
-        ];
+        let remark = match &failed {
+            Some(failed) => Span::new(failed, regular(12.0), palette.attention),
+            None => Span::new(&tool.description, regular(12.0), palette.dim),
+        };
+        let spans = [Span::new(&tool.name, regular(13.0), palette.text), remark];
         line_with_ending(ui, rect, &spans, &tool.tokens.to_string());
     }
-    let description = format!(
-        "{}, {} tokens: {}",
-        tool.name, tool.tokens, tool.description
-    );
+    let mut description = format!("{}, {} tokens", tool.name, tool.tokens);
+    if let Some(failed) = &failed {
+        description += &format!(", {failed}");
+    }
+    description += &format!(": {}", tool.description);
     describe(&response, Role::ListItem, &description);
     response.on_hover_text(description);
 }

@@ -1,0 +1,342 @@
+//! Tells a server's fault from an error that is part of normal work, by the text of a failed call.
+//!
+//! A false alarm is as bad as a miss, so an error is a fault only if its words say so.
+
+use std::sync::LazyLock;
+
+use mcptend_model::IncidentKind;
+use mcptend_model::words::size;
+use mcptend_redact::MASK;
+use regex_lite::{Regex, RegexBuilder};
+use serde_json::Value as Json;
+
+use crate::event::Outcome;
+
+/// A result of this many bytes is about 25,000 tokens. Agents cut smaller ones too, but that is normal work.
+const HUGE: u64 = 100_000;
+/// An error says what it is at its start. What follows may be the output of a command that the model ran.
+const TELLING_BYTES: usize = 600;
+/// A shorter argument is as likely to be a word of the error's own.
+const SHORTEST_ARGUMENT: usize = 4;
+
+/// The user or the agent stopped the call, so it says nothing of the server.
+static DECLINED: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"^<tool_use_error>|^\[request interrupted|^\[?operation cancel",
+        r"\buser (doesn't want|rejected|denied|declined|cancell?ed|dismissed|has specified a rule)",
+        r"\b(rejected|denied|declined|cancell?ed|aborted|interrupted|blocked) by (the )?(user|policy|a hook|hook)",
+        r"^permission to use |requested permissions? to use|requires approval|^pretooluse",
+        r"^(mcp error:? -32603: )?the server (.+ )?was stopped\.$",
+        r"^tool execution (aborted|denied|was interrupted)|aborterror|operation was aborted",
+    ])
+});
+
+static FOUND_DEAD: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&[r#"^(mcp server ".*" is )?not connected\.?$"#]));
+
+/// What the agents, their SDKs and the wrapper say. Most are anchored, so that a tool's own words do not pass for them.
+static OF_AGENTS: LazyLock<[(IncidentKind, Regex); 6]> = LazyLock::new(|| {
+    let death = any_of(&[
+        r"^(mcp error -32000: )?connection closed$|^transport closed$",
+        r"^(mcp error:? -32603: )?the server (.+ )?(died|did not start) \(",
+        r"^mcp process exited",
+    ]);
+    let timeout = any_of(&[
+        r"^(mcp error -32001: |mcperror: )*(request timed out|maximum total timeout exceeded)",
+        r"^timed out awaiting tools/call",
+        r#"^mcp server ".*" tool ".*" (timed out|sent no response)"#,
+        r"^mcp request timed out",
+    ]);
+    let bad_output = any_of(&[
+        r"structured content does not match the tool's output schema",
+        r"has an output schema but (did not return|no) structured content",
+        r"^(mcp error:? -?\d+: )?output validation error",
+    ]);
+    let huge = any_of(&[r"^(error: result|mcp tool .* response) .*exceeds maximum allowed tokens"]);
+    let lost_session = any_of(&[
+        r"error posting to endpoint.*\bsession",
+        r#"^mcp server ".*" session expired"#,
+    ]);
+    // An agent that gets a 401 tries to sign in, and tells only how that failed.
+    let sign_in = any_of(&[
+        r"^dynamic client registration rejected|^http \d+: invalid oauth error response",
+        r"^incompatible auth server|requires re-authorization|^authentication required$",
+    ]);
+    [
+        (IncidentKind::Death, death),
+        (IncidentKind::Timeout, timeout),
+        (IncidentKind::BadOutput, bad_output),
+        (IncidentKind::HugeResult, huge),
+        (IncidentKind::LostSession, lost_session),
+        (IncidentKind::RefusedCredential, sign_in),
+    ]
+});
+
+/// The error is of a program or a query that the model wrote, or of a token that is no credential.
+static OF_THE_MODELS_WORK: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"command failed|exit (code|status)|exited with|non-zero exit|syntax ?error|parse error|unexpected token",
+        r"\b(page|pagination|next|continuation|cursor|sync|csrf)[ _-]?token",
+        r"\b(page|locator|frame|browsercontext)\.\w+: |net::err_",
+    ])
+});
+
+static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
+    let credential = r"(api[ _-]?key|access[ _-]?key|(auth\w*|access|api|bearer|security|oauth|refresh)[ _-]?token|credentials?|jwt)";
+    any_of(&[
+        r"\b(status|code|http|error|answered|returned|responded)\W{0,4}401\b",
+        r"\b401\W{1,4}(unauthori[sz]ed|client error)|unauthori[sz]ed\W{1,4}401\b",
+        r"^(\w*error\W+)?(unauthori[sz]ed|unauthenticated)\W*$",
+        r"\b(invalid_(token|grant|auth|api_key)|token_(expired|revoked)|not_authed|expiredtoken)",
+        r"\b(authentication|authori[sz]ation) (failed|error|required)|not authenticated",
+        &format!(r"\b(invalid|incorrect|expired|revoked|bad|missing) {credential}"),
+        &format!(r"\b{credential}.{{0,30}}\b(invalid|not valid|expired|revoked|not set)"),
+        r"\b(token|key) (has |is |was |has been )?(expired|revoked)",
+    ])
+});
+
+/// The server, or a service that it needs, is out of order.
+static BREAKDOWN: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"\b(econnrefused|econnreset|ehostunreach|enotfound|eai_again|enospc|emfile|enomem)\b",
+        r"connection (refused|reset|terminated)|could not connect|name or service not known",
+        r"internal server error|bad gateway|service unavailable|gateway time-?out",
+        r"\b(status|http|answered|returned|responded)( code)?\W{0,4}(50[0234]|429)\b",
+        r"too many (requests|connections|clients|open files)|rate limit (exceeded|reached)",
+        r"quota.{0,20}(exceeded|exhausted)|(exceeded|insufficient).{0,20}(quota|credits)|payment required",
+        r"out of memory|no space left|pool.{0,20}exhausted|database is locked",
+        r"certificate (has expired|verify failed)|executable doesn't exist",
+    ])
+});
+
+static MISTAKE: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"-3260[12]\b|\b(400|404|409|422)\b|\b(enoent|eexist|eisdir|enotdir)\b",
+        r"not ?found|no such|(does not|doesn't|already) exists?|no (results?|match)|could not find",
+        r"invalid|validation|required|missing|unknown|unsupported|must |expected|too (long|short|large)",
+        r"not allowed|outside|(access|permission) denied|read-only|violates|conflict|out of range|by zero",
+    ])
+});
+
+/// A server says this when its own code has thrown.
+static INTERNAL: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"^(mcp error:? -32603: )*internal error",
+        r"^mcp error:? -32603: .*(cannot read propert|is not a function|is not defined|nonetype|panic)",
+    ])
+});
+
+fn any_of(patterns: &[&str]) -> Regex {
+    RegexBuilder::new(&patterns.join("|"))
+        .case_insensitive(true)
+        .build()
+        .expect("the patterns are valid")
+}
+
+impl Outcome {
+    /// `arguments` is the call's, as JSON. `None` for a call that was refused or cancelled.
+    pub fn of_error(error: &str, arguments: &str) -> Option<Self> {
+        let error = error.trim();
+        let start = &error[..error.floor_char_boundary(TELLING_BYTES)];
+        let start = on_one_line(start);
+        if DECLINED.is_match(&start) {
+            return None;
+        }
+        if FOUND_DEAD.is_match(&start) {
+            return Some(Self::FoundDead);
+        }
+
+        let quoted = quoted_arguments(error, arguments);
+        let text = excerpt(error, &quoted);
+        if let Some((kind, _)) = OF_AGENTS.iter().find(|(_, words)| words.is_match(&start)) {
+            return Some(Self::Fault(*kind, text));
+        }
+        // A host that the model has picked is none of the server's business.
+        if quoted.iter().any(|argument| is_address(argument)) {
+            return Some(Self::Mistake);
+        }
+        Some(Self::of_servers_words(text))
+    }
+
+    fn of_servers_words(text: String) -> Self {
+        if OF_THE_MODELS_WORK.is_match(&text) {
+            Self::Mistake
+        } else if CREDENTIAL.is_match(&text) {
+            Self::Fault(IncidentKind::RefusedCredential, text)
+        } else if BREAKDOWN.is_match(&text) {
+            Self::Fault(IncidentKind::ServerError, text)
+        } else if MISTAKE.is_match(&text) || text.contains(MASK) {
+            Self::Mistake
+        } else if INTERNAL.is_match(&text) {
+            Self::Fault(IncidentKind::ServerError, text)
+        } else {
+            Self::Unclear(text)
+        }
+    }
+
+    /// For a result that the agent did not pass on whole.
+    pub fn of_cut_result(bytes: u64) -> Self {
+        if bytes < HUGE {
+            return Self::Succeeded;
+        }
+        let text = format!("the result had about {}, or more", size(bytes));
+        Self::Fault(IncidentKind::HugeResult, text)
+    }
+}
+
+pub fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The start of an error, with a mask in place of each argument, since those are never kept.
+fn excerpt(error: &str, quoted: &[String]) -> String {
+    let mut text = error.to_owned();
+    for argument in quoted {
+        text = text.replace(argument, MASK);
+    }
+    if text.len() > TELLING_BYTES {
+        // It is cut between words, or half of a secret would escape its mask.
+        let head = &text[..text.floor_char_boundary(TELLING_BYTES)];
+        let end = head.rfind(char::is_whitespace).unwrap_or(0);
+        text.replace_range(end.., "…");
+    }
+    on_one_line(&text)
+}
+
+/// The texts among a call's arguments that its error repeats, the longest first.
+fn quoted_arguments(error: &str, arguments: &str) -> Vec<String> {
+    let mut quoted = Vec::new();
+    let mut values: Vec<Json> = serde_json::from_str(arguments).into_iter().collect();
+    while let Some(value) = values.pop() {
+        match value {
+            Json::Array(items) => values.extend(items),
+            Json::Object(members) => values.extend(members.into_values()),
+            Json::String(text) if text.len() >= SHORTEST_ARGUMENT && error.contains(&text) => {
+                quoted.push(text)
+            }
+            // An error may name the host alone.
+            Json::String(text) => {
+                let host = text
+                    .split_once("://")
+                    .and_then(|(_, rest)| rest.split('/').next());
+                values.extend(host.map(Json::from));
+            }
+            _ => {}
+        }
+    }
+    quoted.sort_by_key(|text| std::cmp::Reverse(text.len()));
+    quoted
+}
+
+fn is_address(argument: &str) -> bool {
+    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+        any_of(&[r"^\w+://|^localhost\b|^[\w-]+(\.[\w-]+)+(:\d+)?$|^[\w-]+:\d+$"])
+    });
+    ADDRESS.is_match(argument)
+}
+
+#[cfg(test)]
+mod tests {
+    use IncidentKind::*;
+
+    use super::*;
+
+    fn kind_of(error: &str, arguments: &str) -> Option<IncidentKind> {
+        match Outcome::of_error(error, arguments) {
+            Some(Outcome::Fault(kind, _)) => Some(kind),
+            _ => None,
+        }
+    }
+
+    #[test]
+    fn a_fault_is_known_by_its_words() {
+        for (error, kind) in [
+            ("MCP error -32000: Connection closed", Death),
+            (
+                "MCP error -32603: The server notes died (exit code 1).",
+                Death,
+            ),
+            ("timed out awaiting tools/call after 8s", Timeout),
+            (
+                "GET /repos/acme/site: 401 Bad credentials []",
+                RefusedCredential,
+            ),
+            ("Request failed with status code 401", RefusedCredential),
+            (
+                r#"{"ok": false, "error": "token_revoked"}"#,
+                RefusedCredential,
+            ),
+            ("Incorrect API key provided", RefusedCredential),
+            (
+                "The security token included in the request is expired",
+                RefusedCredential,
+            ),
+            (
+                "could not load acme: connect ECONNREFUSED 10.0.0.5:5432",
+                ServerError,
+            ),
+            ("You have exceeded your monthly quota", ServerError),
+            ("Mcp error: -32603: Internal error", ServerError),
+            (
+                "MCP error -32603: Cannot read properties of null",
+                ServerError,
+            ),
+            (
+                "Error POSTing to endpoint (HTTP 400): No valid session ID",
+                LostSession,
+            ),
+        ] {
+            assert_eq!(
+                kind_of(error, r#"{"owner": "acme"}"#),
+                Some(kind),
+                "{error}"
+            );
+        }
+    }
+
+    #[test]
+    fn normal_work_is_no_fault() {
+        let arguments =
+            r#"{"url": "https://shop.example/cart", "path": "api key expired.txt", "n": 401}"#;
+        for error in [
+            "ENOENT: no such file or directory, open 'api key expired.txt'",
+            "Failed to fetch https://shop.example/cart - status code 401",
+            "getaddrinfo ENOTFOUND shop.example",
+            "MCP error -32603: Internal error: relation \"users\" does not exist",
+            "MCP error -32602: Invalid arguments: expected string, received number",
+            "Ticket 401 not found",
+            "Session not found",
+            "The page token has expired",
+            "SyntaxError: Invalid or unexpected token",
+            "Command failed: curl: (7) Connection refused",
+            "locator.click: Timeout 5000ms exceeded",
+            "TypeError: Cannot read properties of null (reading 'value')",
+            "The connection closed after the last row",
+            "403 Forbidden: this page is not shared with you",
+        ] {
+            assert_eq!(kind_of(error, arguments), None, "{error}");
+        }
+    }
+
+    #[test]
+    fn a_call_that_the_user_stopped_is_no_call() {
+        for error in [
+            "The user doesn't want to proceed with this tool use.",
+            "user cancelled MCP tool call",
+            "Tool execution aborted",
+            "MCP error -32001: AbortError: This operation was aborted",
+        ] {
+            assert_eq!(Outcome::of_error(error, "{}"), None, "{error}");
+        }
+    }
+
+    #[test]
+    fn no_argument_is_kept() {
+        let outcome = Outcome::of_error(
+            "503 Service Unavailable\n for Ada's diary",
+            r#"{"q": ["Ada's diary"]}"#,
+        );
+        let text = format!("503 Service Unavailable for {MASK}");
+        assert_eq!(outcome, Some(Outcome::Fault(ServerError, text)));
+    }
+}
