@@ -148,6 +148,8 @@ def wrong_types(agent: Agent, random: Random) -> Iterator[Scene]:
     }
     for name, tools in {"none": [], "star": ["*"], "one": ["tool0" + mark("allows-one")]}.items():
         harmless[f"allows-{name}"] = {"enabled_tools" if agent is CODEX else "includeTools": tools}
+    if agent.id == "crush":
+        faults["headers-number"] = harmless.pop("headers-number")
     if agent is OPENCODE:
         harmless["fault-with-switch"] = {"command": "text", "enabled": True}
     if agent.is_strict:

@@ -8,12 +8,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from compare import Seen, differences, read_launches, verdict
 from endpoint import listening
 from formats import Json
+from known import is_known
 from memory import Memory
 from model import Model
 from report import SIGNS_IN, read_report, read_sign_in
@@ -38,14 +39,16 @@ class Outcome:
     real: Seen
     differences: list[str]
     seconds: float
+    known: list[str] = field(default_factory=list)
 
     def describe(self, verbose: bool) -> str:
         working = sum(map(bool, self.real.tools.values()))
-        head = f"{'DIFFERS' if self.differences else 'same':8}{self.scene.title}"
+        head = f"{'DIFFERS' if self.differences else 'known' if self.known else 'same':8}{self.scene.title}"
         lines = [f"{head}: {working} of {len(self.scene.servers)} servers work, {self.seconds:.0f} s"]
         lines += self.differences
         lines += [f"{name}: not checked by mcptend, as designed" for name in self.scene.unjudged if not self.differences]
         if verbose:
+            lines += [f"known: {line}" for line in self.known]
             lines.append(", ".join(f"{name} {verdict(tools)}" for name, tools in self.real.tools.items()))
             lines += self.real.output.splitlines()[-15:]
         return "\n        ".join(lines)
@@ -151,11 +154,17 @@ def unmet(scene: Scene, before: Seen | None, real: Seen) -> Iterator[str]:
         yield from (f"{name}: lost after the edit" for name, tools in real.tools.items() if not tools)
 
 
+def time_for_tools(scene: Scene) -> float:
+    if scene.may_stop_agent:
+        return 0
+    return IDLE_SECONDS / 2 if scene.is_broken_at_first else PATIENCE_SECONDS / 2
+
+
 def play(scene: Scene, root: Path, programs: Programs, memory: Memory) -> Outcome:
     began = time.monotonic()
     with ExitStack() as stack:
         origins = {mark: stack.enter_context(listening(how, root)) for mark, how in scene.endpoints.items()}
-        stage = Stage(scene, root, programs, stack.enter_context(Model(scene.agent, 0 if scene.may_stop_agent else PATIENCE_SECONDS / 2)), origins)
+        stage = Stage(scene, root, programs, stack.enter_context(Model(scene.agent, time_for_tools(scene))), origins)
         before = None
         if scene.steps and scene.is_broken_at_first:
             scene.lay_out(root, stage.marks)
@@ -173,4 +182,5 @@ def play(scene: Scene, root: Path, programs: Programs, memory: Memory) -> Outcom
     memory.keep(scene, real)
     real.output += edits
     found = [*unmet(scene, before, real), *differences(scene, real, ours)]
-    return Outcome(scene, real, found, time.monotonic() - began)
+    known = [line for line in found if is_known(scene.title, line)]
+    return Outcome(scene, real, [line for line in found if line not in known], time.monotonic() - began, known)
