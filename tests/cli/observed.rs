@@ -490,3 +490,46 @@ fn a_release_that_is_newer_than_the_tested_one_is_pointed_out() {
     scene.run("check -v").says("your 99.1.0 is newer");
     assert!(!scene.path("~/started").exists());
 }
+
+#[test]
+fn each_server_in_a_list_is_fixed() {
+    let entry = |name| {
+        format!(
+            "[[mcp_servers]]\nname = '{name}'\ntransport = 'stdio'\ncommand = '~/notes/server.py'\n"
+        )
+    };
+    Scene::new()
+        .file("~/.vibe/config.toml", &(entry("a") + &entry("b")))
+        .doctor()
+        .is_cured_by_fix();
+}
+
+#[test]
+fn vibe_splits_a_path_with_a_space_unless_it_is_in_a_list() {
+    let with = |agent| {
+        scene(
+            agent,
+            r#"{"transport": "stdio", "command": "<home>/my notes/run"}"#,
+        )
+        .file("~/my notes/run", "#!/bin/sh\nexec <server>\n")
+    };
+    with("vibe").doctor().has_state("broken");
+    with("kimi")
+        .ready()
+        .run("copy notes --from kimi --to vibe --yes")
+        .exits(0);
+}
+
+#[test]
+fn a_failing_event_stream_costs_only_gemini_the_server() {
+    let server = "BaseHTTPRequestHandler.parse_request = (lambda parse: lambda self: parse(self) and (self.command != 'GET' or self.send_error(500)))(BaseHTTPRequestHandler.parse_request); serve_http()";
+    let with = |agent| {
+        scene(agent, r#"{"type": "http", "url": "<url>"}"#)
+            .http(server)
+            .doctor()
+    };
+    with("gemini")
+        .finds("malformed-reply", "HTTP 500")
+        .has_state("broken");
+    with("claude-code").is_quiet();
+}

@@ -26,6 +26,8 @@ pub struct Client {
     /// Whether it asks for tools that the server did not declare.
     pub always_lists_tools: bool,
     pub follows_empty_cursor: bool,
+    /// Whether it minds if the optional event stream of Streamable HTTP fails.
+    pub needs_stream: bool,
     pub sends_protocol_header: bool,
     /// Whether it tries the usual paths of a sign-in provider that publishes no details.
     pub guesses_sign_in_endpoints: bool,

@@ -213,6 +213,8 @@ pub enum Oddity {
     MissingServerInfo,
     /// The reply to `initialize` has more than one `Mcp-Session-Id` header.
     RepeatedSessionHeader,
+    /// The request for the optional event stream got this status, which is a server's error.
+    StreamFailed(u16),
     /// The last page of tools has `"nextCursor": null`.
     NullCursor,
     /// The cursor repeats, or the pages pass `PAGE_LIMIT`.

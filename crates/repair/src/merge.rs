@@ -108,6 +108,25 @@ fn collect_edits(
         }
         return Some(());
     }
+    if let Some(Json::Array(base)) = base
+        && let Some(Json::Array(ours)) = ours
+        && let Some(Json::Array(theirs)) = theirs
+        && let Some(listed) = names(base)
+        && names(ours).as_ref() == Some(&listed)
+        && names(theirs) == Some(listed)
+    {
+        for index in 0..base.len() {
+            let inner = keys.and(index);
+            collect_edits(
+                &inner,
+                base.get(index),
+                ours.get(index),
+                theirs.get(index),
+                edits,
+            )?;
+        }
+        return Some(());
+    }
     if theirs != base {
         return None;
     }
@@ -116,6 +135,11 @@ fn collect_edits(
         None => Edit::Remove(keys.clone()),
     });
     Some(())
+}
+
+/// The names in a list of servers. `None` for any other list, whose items may depend on one another.
+fn names(list: &[Json]) -> Option<Vec<&Json>> {
+    list.iter().map(|item| item.get("name")).collect()
 }
 
 #[test]

@@ -97,6 +97,8 @@ pub enum Quirk {
     UnknownVersion,
     MissingServerInfo,
     PromptsFail,
+    /// The request for the optional event stream gets a status of 500 or more.
+    StreamFails,
     NullCursor,
     EndlessPages,
     RedirectToOtherOrigin,

@@ -132,6 +132,8 @@ pub struct ProcessFacts {
     pub fails_on_empty_cwd: Fact<bool>,
     /// Whether `command` may be a whole command line.
     pub splits_command: Fact<bool>,
+    /// Whether it splits `command` even where that is the path of a program.
+    pub always_splits_command: Fact<bool>,
     /// Whether a script with no `#!` line is handed to `sh`.
     pub falls_back_to_sh: Fact<bool>,
     pub on_windows: Fact<Wrapping>,

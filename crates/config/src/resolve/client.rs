@@ -5,6 +5,7 @@ use std::time::Duration;
 use mcptend_launch::{Client, Discovery, Framing, Target};
 
 use super::Resolver;
+use crate::profile::{Effect, Quirk};
 use crate::records::any_holds;
 
 /// Stands for an agent that waits without end.
@@ -31,6 +32,7 @@ impl Resolver<'_> {
             call: None,
             always_lists_tools: *facts.always_lists_tools,
             follows_empty_cursor: *facts.follows_empty_cursor,
+            needs_stream: *agent.effect_of(Quirk::StreamFails) != Effect::Tolerated,
             sends_protocol_header: !*facts.omits_protocol_header,
             guesses_sign_in_endpoints: *facts.guesses_sign_in_endpoints,
             root: self.places.start.to_path_buf(),

@@ -90,9 +90,15 @@ impl Resolver<'_> {
         }
     }
 
-    /// Takes a command that has spaces and names no program for a whole command line.
+    /// Takes a command that has spaces for a whole command line, in most agents only if it names no program.
     fn split_command_line(&mut self, process: &mut Process) {
-        if !process.command.contains(' ') || process.lookup() != Lookup::Missing {
+        let is_split = if *self.places.agent.process.always_splits_command {
+            process.command.contains([' ', '"', '\''])
+                && self.spec.field(Role::CommandLine).is_none()
+        } else {
+            process.command.contains(' ') && process.lookup() == Lookup::Missing
+        };
+        if !is_split {
             return;
         }
         let platform = self.places.host.platform;

@@ -153,7 +153,12 @@ async fn try_transport(
         }
     } else {
         let mut channel = Streamable::new(http.clone(), client.sends_protocol_header);
-        let seen = run_session(&mut channel, client, client.discovery, started).await;
+        let mut seen = run_session(&mut channel, client, client.discovery, started).await;
+        if client.needs_stream
+            && let Some(oddity) = channel.stream_failure().await
+        {
+            seen.note(oddity);
+        }
         channel.end_session().await;
         Try {
             was_understood: seen.step == "notifications/initialized",

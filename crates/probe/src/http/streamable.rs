@@ -11,6 +11,7 @@ use reqwest::header::HeaderValue;
 use reqwest::{Method, Response, StatusCode};
 use serde_json::Value;
 use tokio::sync::mpsc::{self, Receiver, Sender};
+use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tracing::Instrument;
@@ -28,6 +29,7 @@ const VERSION_HEADER: &str = "mcp-protocol-version";
 const INBOX_CAPACITY: usize = 16;
 /// How often a stream is resumed for one reply.
 const RESUMPTION_LIMIT: usize = 16;
+const STREAM_TIMEOUT: Duration = Duration::from_millis(500);
 const END_SESSION_TIMEOUT: Duration = Duration::from_secs(1);
 /// The errors with which a server turns down the protocol version.
 const VERSION_ERRORS: [i64; 2] = [-32022, -32602];
@@ -51,6 +53,8 @@ pub(super) struct Streamable {
     awaited_id: Value,
     /// What the server sent for our notification, which takes no reply.
     notification_oddity: Option<Oddity>,
+    /// Gets the status with which the optional stream is refused.
+    stream_refusal: Option<oneshot::Receiver<u16>>,
 }
 
 impl Streamable {
@@ -64,7 +68,15 @@ impl Streamable {
             inbox,
             awaited_id: Value::Null,
             notification_oddity: None,
+            stream_refusal: None,
         }
+    }
+
+    /// Waits a moment to learn whether the optional stream fails.
+    pub async fn stream_failure(&mut self) -> Option<Oddity> {
+        let refusal = timeout(STREAM_TIMEOUT, self.stream_refusal.take()?).await;
+        let status = refusal.ok()?.ok()?;
+        (status >= 500).then_some(Oddity::StreamFailed(status))
     }
 
     /// Tells a server that keeps sessions that ours is over.
@@ -108,14 +120,22 @@ impl Streamable {
         Ok(())
     }
 
-    /// Opens the stream for the server's own requests. It is optional, so its failures are ignored.
+    /// Opens the stream for the server's own requests. It is optional, so its failure ends nothing.
     fn listen_for_requests(&mut self) {
         let http = self.http.clone();
         let inbox = self.to_inbox.clone();
+        let (refused, refusal) = oneshot::channel();
+        self.stream_refusal = Some(refusal);
         let task = async move {
-            let Ok(mut events) = listen(&http, None).await else {
-                return;
+            let mut events = match listen(&http, None).await {
+                Ok(events) => events,
+                Err(Failure::Status(status)) => {
+                    let _ = refused.send(status.code);
+                    return;
+                }
+                Err(_) => return,
             };
+            drop(refused);
             while let Some(event) = events.next().await {
                 if let Some(message) = message_in(&event) {
                     let _ = inbox.send(Incoming::Message(message)).await;

@@ -112,7 +112,8 @@ impl Translator<'_> {
 
     /// Writes a command and its arguments, or one list of both for a target that has no field for the command.
     fn put_command_line(&mut self, words: Vec<String>) {
-        if !self.put(Role::Command, words[0].as_str()) {
+        let would_be_split = *self.target.process.always_splits_command && words[0].contains(' ');
+        if would_be_split || !self.put(Role::Command, words[0].as_str()) {
             self.put(Role::CommandLine, words);
             return;
         }

@@ -65,6 +65,12 @@ fn describe(oddity: &Oddity) -> Option<(Quirk, String)> {
             Quirk::MissingServerInfo,
             "its greeting lacks serverInfo with a name and a version".into(),
         ),
+        Oddity::StreamFailed(status) => (
+            Quirk::StreamFails,
+            format!(
+                "it answers the GET for its event stream with HTTP {status}, where 405 would say that it has none"
+            ),
+        ),
         Oddity::NullCursor => (
             Quirk::NullCursor,
             "its tool list has \"nextCursor\": null, where the key should be left out".into(),
