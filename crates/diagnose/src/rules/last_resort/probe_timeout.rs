@@ -4,6 +4,7 @@ use mcptend_model::{Kind, Severity};
 use mcptend_probe::{Failure, Stage};
 
 use super::{last_step, unexplained};
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
 
@@ -40,6 +41,10 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             attempt.agent()
         );
     }
+    if let Some(fault) = attempt.seen.junk().filter_map(fault_of_reply).last() {
+        message += &format!("; it replies, but not in valid JSON: {fault}");
+        return vec![RULE.note(message, "update the server, or tell its author")];
+    }
     if let Some(stray) = &attempt.seen.stray_reply {
         message += &format!("; it sends a reply that matches no request, with {stray}");
     } else if attempt.seen.lacks_endpoint_event {
@@ -68,6 +73,28 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         message += &format!("; its last line is: {line}");
     }
     unexplained(attempt, &RULE, message)
+}
+
+/// Why a line on stdout is not valid JSON, if it is meant as a reply.
+fn fault_of_reply(line: &str) -> Option<String> {
+    if line.contains("j\0s\0o\0n\0") {
+        return Some("it is encoded in UTF-16, and not in UTF-8".into());
+    }
+    if line.starts_with("{'") && line.contains("'jsonrpc'") {
+        return Some("it has single quotes, as when Python prints a dict".into());
+    }
+    if !line.starts_with('{') || !line.contains("\"jsonrpc\"") {
+        return None;
+    }
+    if let Some(number) = pattern!(r#"": ?(-?Infinity|NaN)\b"#).captures(line) {
+        return Some(format!(
+            "it has the number {}, which JSON lacks",
+            &number[1]
+        ));
+    }
+    let error = serde_json::from_str::<serde::de::IgnoredAny>(line).err()?;
+    // We keep only the start of a long line.
+    (!error.is_eof()).then(|| error.to_string())
 }
 
 #[cfg(test)]
@@ -105,5 +132,20 @@ mod tests {
             .impatient()
             .doctor()
             .finds(RULE.code, "last line is: INFO fetching the model");
+    }
+
+    #[test]
+    fn a_reply_that_is_no_json_is_told_from_a_log() {
+        assert!(
+            fault_of_reply(r#"{"jsonrpc": "2.0", "result": {"maximum": Infinity}}"#)
+                .unwrap()
+                .contains("Infinity")
+        );
+        assert!(
+            fault_of_reply("{'jsonrpc': '2.0'}")
+                .unwrap()
+                .contains("single quotes")
+        );
+        assert_eq!(fault_of_reply(r#"got {"jsonrpc": "2.0", "id": 1"#), None);
     }
 }
