@@ -98,7 +98,7 @@ impl MetadataReader<'_> {
             && covered.origin() != self.server.origin()
         {
             return Err(format!(
-                "its sign-in details are for {covered}, another address"
+                "the resource that it names, {covered}, is another address than the server's"
             ));
         }
         let itself = || Issuer::Itself(Some("its sign-in details name no provider".into()));
