@@ -1,7 +1,7 @@
 //! Findings and `log`, from what the agents recorded.
 //!
-//! `recorded/in-use` holds what the four real agents wrote, trimmed, in two chats with a scripted server: one with only
-//! the errors of normal work, and one with a fault in each tool.
+//! `recorded/in-use` holds what real agents wrote, trimmed, in chats with a scripted server: `ordinary` with only the
+//! errors of normal work, and `faulty` with a fault in each tool.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -21,7 +21,15 @@ const AGENTS: [&str; 4] = ["claude-code", "codex", "gemini", "opencode"];
 const ROLLOUT: &str = "~/.codex/sessions/chat.jsonl";
 const KEY: &str = "sk-live-4f9a8b7c6d5e4f3a2b1c";
 
-/// The recorded chat, as if it had been held yesterday. `<epoch>` is a Unix time without its last four digits.
+/// A chat, as if it had been held yesterday. `<epoch>` is a Unix time without its last four digits.
+fn recorded(agent: &str, chat: &str) -> String {
+    let yesterday = Timestamp::now() - SignedDuration::from_hours(24);
+    let text = fs::read_to_string(format!("{RECORDED}/{agent}-{chat}.jsonl")).unwrap();
+    text.replace("<day>", &yesterday.strftime("%F").to_string())
+        .replace("<epoch>", &(yesterday.as_second() / 10_000).to_string())
+        .replace("<filler>", &"private-result ".repeat(20_000))
+}
+
 fn after_chat(agent: &str, chat: &str) -> Scene {
     let entry = if agent == "opencode" {
         r#"{"type": "local", "command": ["<server>"]}"#
@@ -29,12 +37,7 @@ fn after_chat(agent: &str, chat: &str) -> Scene {
         ENTRY
     };
     let scene = scene(agent, entry).ready();
-    let yesterday = Timestamp::now() - SignedDuration::from_hours(24);
-    let text = fs::read_to_string(format!("{RECORDED}/{agent}-{chat}.jsonl")).unwrap();
-    let text = text
-        .replace("<day>", &yesterday.strftime("%F").to_string())
-        .replace("<epoch>", &(yesterday.as_second() / 10_000).to_string())
-        .replace("<filler>", &"private-result ".repeat(20_000));
+    let text = recorded(agent, chat);
     match agent {
         "claude-code" => scene.write("~/.claude/projects/-p/chat.jsonl", &text),
         "codex" => scene.write(ROLLOUT, &text),
@@ -131,6 +134,57 @@ fn each_fault_is_found_in_each_agent_and_nothing_private_is_kept() {
         for private in ["private-", "plans/2019", KEY] {
             assert!(!stored.contains(private), "{agent}: {stored}");
         }
+    }
+}
+
+#[test]
+fn the_faults_in_five_more_agents_are_logged() {
+    let goose = r#"
+import json, sqlite3
+database = sqlite3.connect(".local/share/goose/sessions/sessions.db")
+database.execute("CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, created_timestamp, content_json)")
+for role, time, blocks in map(json.loads, open(".local/share/goose/sessions/rows")):
+    database.execute("INSERT INTO messages VALUES (NULL, 's', ?, ?, ?)", (role, time // 1000, json.dumps(blocks)))
+database.commit()
+"#;
+    for (agent, file, more) in [
+        (
+            "cline-cli",
+            "~/.cline/data/sessions/1/1.messages.json",
+            &["timeout"][..],
+        ),
+        (
+            "copilot-cli",
+            "~/.copilot/session-state/1/events.jsonl",
+            &["huge-result"],
+        ),
+        (
+            "goose",
+            "~/.local/share/goose/sessions/rows",
+            &["huge-result"],
+        ),
+        (
+            "kimi",
+            "~/.kimi-code/sessions/p/1/wire.jsonl",
+            &["huge-result", "bad-output"],
+        ),
+        ("qwen", "~/.qwen/projects/p/chats/1.jsonl", &[]),
+    ] {
+        let mut scene = Scene::new().file(file, &recorded(agent, "faulty"));
+        if agent == "goose" {
+            scene = scene
+                .file("~/fill.py", goose)
+                .shell("cd && <python> fill.py");
+        }
+        let scene = scene.ready();
+        let mut kinds = each(&scene.json("log notes")["incidents"], "kind");
+        kinds.reverse();
+        assert_eq!(
+            kinds,
+            [&["refused-credential", "server-error"], more, &["death"]].concat(),
+            "{agent}"
+        );
+        scene.run("log").omits(KEY).omits("private-");
     }
 }
 
@@ -259,9 +313,7 @@ fn a_server_of_the_same_name_in_another_project_is_not_blamed() {
             &crate::servers(&format!(r#""notes": {ENTRY}"#)),
         )
         .ready();
-    let chat = fs::read_to_string(format!("{RECORDED}/claude-code-faulty.jsonl")).unwrap();
-    let yesterday = Timestamp::now() - SignedDuration::from_hours(24);
-    let chat = chat.replace("<day>", &yesterday.strftime("%F").to_string());
+    let chat = recorded("claude-code", "faulty");
     scene.write("~/.claude/projects/-elsewhere/chat.jsonl", &chat);
     assert_eq!(seen(&scene), [""; 0]);
 

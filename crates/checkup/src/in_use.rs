@@ -48,7 +48,7 @@ impl Checkup {
         let entry = &case.entry;
         let is_loaded = !matches!(
             entry.hold,
-            Some(Hold::Off | Hold::Hidden(_) | Hold::Misplaced)
+            Some(Hold::Off | Hold::Hidden(_) | Hold::Misplaced | Hold::BuiltIn)
         );
         let is_paused = self
             .marks_of(entry)

@@ -75,11 +75,4 @@ impl History {
             .iter()
             .filter(|call| !call.has_failed)
     }
-
-    /// Leaves out all that happened before `time`.
-    pub fn since(mut self, time: Timestamp) -> Self {
-        self.calls.retain(|call| call.time >= time);
-        self.incidents.retain(|incident| incident.time >= time);
-        self
-    }
 }

@@ -23,7 +23,7 @@ const SHORTEST_ARGUMENT: usize = 4;
 static DECLINED: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"^<tool_use_error>|^\[request interrupted|^\[?operation cancel",
-        r"\buser (doesn't want|rejected|denied|declined|cancell?ed|dismissed|has specified a rule)",
+        r"\buser (doesn't want|has declined|rejected|denied|declined|cancell?ed|dismissed|has specified a rule)",
         r"\b(rejected|denied|declined|cancell?ed|aborted|interrupted|blocked) by (the )?(user|policy|a hook|hook)",
         r"^permission to use |requested permissions? to use|requires approval|^pretooluse",
         r"^(mcp error:? -32603: )?the server (.+ )?was stopped\.$",
@@ -39,13 +39,13 @@ static OF_AGENTS: LazyLock<[(IncidentKind, Regex); 6]> = LazyLock::new(|| {
     let death = any_of(&[
         r"^(mcp error -32000: )?connection closed$|^transport closed$",
         r"^(mcp error:? -32603: )?the server (.+ )?(died|did not start) \(",
-        r"^mcp process exited",
+        r"^mcp process exited|^mcp transport closed|^mcp tool execution may have completed before the connection failed",
     ]);
     let timeout = any_of(&[
         r"^(mcp error -32001: |mcperror: )*(request timed out|maximum total timeout exceeded)",
         r"^timed out awaiting tools/call",
         r#"^mcp server ".*" tool ".*" (timed out|sent no response)"#,
-        r"^mcp request timed out",
+        r"^mcp request (to .* )?timed out",
     ]);
     let bad_output = any_of(&[
         r"structured content does not match the tool's output schema",

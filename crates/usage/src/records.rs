@@ -176,15 +176,23 @@ impl Records {
 
     /// All that is known of the entry's server in its agent.
     pub fn history(&self, entry: &Entry) -> History {
+        self.history_since(entry, Timestamp::MIN)
+    }
+
+    fn history_since(&self, entry: &Entry, since: Timestamp) -> History {
         let mut events = self.events_by_server(&entry.agent.id, Some(&entry.name));
         let mut events = events.remove(entry.name.as_str()).unwrap_or_default();
+        events.retain(|event| event.time >= since);
         // Another project may have another server of this name.
         if matches!(entry.layer.scope, Scope::Local | Scope::Project) {
             let folders = ["{slug:start}", "{slug:project}"]
                 .map(|template| Digest::of_name(Path::new(&entry.places.text(template)?)));
             events.retain(|event| event.folder.is_none() || folders.contains(&event.folder));
         }
-        let wrapped = self.wrapped.iter().filter(|line| line.is_of(entry));
+        let wrapped = self
+            .wrapped
+            .iter()
+            .filter(|line| line.incident.time >= since && line.is_of(entry));
         let wrapped = wrapped.map(|line| line.incident.clone()).collect();
         history(&entry.name, &events, wrapped)
     }
@@ -195,7 +203,7 @@ impl Records {
             return None;
         }
         let since = self.journal.unchanged_since(entry)?;
-        Some(self.history(entry).since(since))
+        Some(self.history_since(entry, since))
     }
 
     /// The incidents of all servers, also of those that are in no config now, the newest first.

@@ -109,20 +109,23 @@ impl ToolCall<'_> {
         })
     }
 
-    /// The reason is JSON inside a sentence, which also holds the arguments.
     fn error(&self) -> String {
         let result = self.result.json();
-        let sentence = response(&result)["error"].as_str().unwrap_or_default();
-        let Some(start) = sentence.find("with response: [") else {
-            return sentence.into();
-        };
-        let inner = &sentence[start + "with response: ".len()..];
-        let inner: Json = serde_json::from_str(inner).unwrap_or_default();
-        let response = response(&inner);
-        match response["error"]["message"].as_str() {
-            Some(message) => message.into(),
-            None => text_of_content(&response.get("error").unwrap_or(response)["content"]),
-        }
+        reason_in(response(&result)["error"].as_str().unwrap_or_default())
+    }
+}
+
+/// The reason for a failure is JSON inside a sentence, which also holds the arguments.
+pub(super) fn reason_in(sentence: &str) -> String {
+    let Some(start) = sentence.find("with response: [") else {
+        return sentence.into();
+    };
+    let inner = &sentence[start + "with response: ".len()..];
+    let inner: Json = serde_json::from_str(inner).unwrap_or_default();
+    let response = response(&inner);
+    match response["error"]["message"].as_str() {
+        Some(message) => message.into(),
+        None => text_of_content(&response.get("error").unwrap_or(response)["content"]),
     }
 }
 

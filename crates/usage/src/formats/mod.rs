@@ -3,20 +3,26 @@
 pub mod call;
 mod fields;
 pub mod layout;
+mod pairing;
 mod server_log;
 
 mod claude;
 mod claude_desktop_log;
 mod claude_log;
+mod cline;
 mod codex;
 mod codex_log;
+mod copilot;
 mod cursor;
 mod cursor_log;
 mod gemini;
+mod goose;
 mod grok;
 mod hermes;
+mod kimi;
 mod opencode;
 mod opencode_log;
+mod qwen;
 mod vscode_log;
 mod zed_log;
 
@@ -29,16 +35,21 @@ pub fn layout_of(format: Format) -> Layout {
         Format::ClaudeDesktopLogs => claude_desktop_log::LAYOUT,
         Format::ClaudeLogs => claude_log::LAYOUT,
         Format::ClaudeTranscripts => claude::LAYOUT,
+        Format::ClineMessages => cline::LAYOUT,
         Format::CodexLog => codex_log::LAYOUT,
         Format::CodexRollouts => codex::LAYOUT,
+        Format::CopilotEvents => copilot::LAYOUT,
         Format::CursorDatabase => cursor::LAYOUT,
         Format::CursorLogs => cursor_log::LAYOUT,
         Format::GeminiChats => gemini::LAYOUT,
+        Format::GooseDatabase => goose::LAYOUT,
         Format::GrokEvents => grok::LAYOUT,
         Format::HermesDatabase => hermes::LAYOUT,
+        Format::KimiWire => kimi::LAYOUT,
         Format::OpencodeDatabase => opencode::DATABASE,
         Format::OpencodeLog => opencode_log::LAYOUT,
         Format::OpencodeParts => opencode::PARTS,
+        Format::QwenChats => qwen::LAYOUT,
         Format::VscodeLogs => vscode_log::LAYOUT,
         Format::ZedLog => zed_log::LAYOUT,
     }

@@ -88,11 +88,7 @@ fn a_damaged_or_foreign_database_is_no_record() {
     let mut history = History::new(Format::CursorDatabase);
     assert!(history.read().unread.is_empty() && !history.source.path.exists());
     history.database(HERMES_TABLE);
-    assert!(
-        history.read().unread[0]
-            .reason
-            .contains("no table of calls")
-    );
+    assert!(history.read().unread[0].reason.contains("no table"));
     fs::write(&history.source.path, "garbage".repeat(100)).unwrap();
     assert!(history.read().unread[0].reason.contains("not a database"));
     assert_eq!(history.usage(&[]), None);

@@ -1,4 +1,4 @@
-//! The agents' logs, read into incidents. The lines of Claude Code, Codex and VS Code follow what those agents wrote,
+//! The agents' logs, read into incidents. The lines of Claude Code, Codex and OpenCode follow what those agents wrote,
 //! and the others what their users report.
 
 use std::fs;

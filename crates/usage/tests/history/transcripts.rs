@@ -58,7 +58,9 @@ fn a_call_counts_once_whatever_becomes_of_its_file() {
 #[test]
 fn only_what_is_new_is_read() {
     let mut history = History::new(Format::ClaudeTranscripts);
-    let filler = "{}\n".repeat(3000);
+    // A call that has no result yet would be read again.
+    let result = r#"{"message": {"role": "user", "content": [{"tool_use_id": "a"}]}}"#;
+    let filler = format!("{result}\n{}", "{}\n".repeat(3000));
     history.append("one.jsonl", calls(&["a"]) + &filler);
     assert!(history.read().changed && !history.read().changed);
     fs::write(
