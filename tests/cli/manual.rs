@@ -156,6 +156,8 @@ fn every_call_in_the_running_text_is_understood() {
         let mut line = call.replace(['[', ']', '…'], "");
         for (placeholder, value) in [
             ("APP", "galculator"),
+            ("TOOL", "read_note"),
+            ("JSON", "{}"),
             ("COMMAND", "check"),
             ("NAME signed-in", "tracker signed-in"),
             ("NAME", "notes"),
