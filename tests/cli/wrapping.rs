@@ -6,6 +6,7 @@ use crate::{ENTRY, Mcptend, STORE, each, servers};
 
 const MCPTEND: &str = env!("CARGO_BIN_EXE_mcptend");
 const CODEX: &str = "~/.codex/config.toml";
+const CURSOR: &str = "~/.cursor/mcp.json";
 
 fn codes(scene: &Scene, command: &str) -> Vec<String> {
     let mut codes = each(&scene.json(command)["findings"], "code");
@@ -160,10 +161,22 @@ fn a_fault_is_diagnosed_and_cured_as_it_would_be_unwrapped() {
 }
 
 #[test]
+fn a_wrapper_that_has_moved_is_found_again() {
+    let scene = scene(
+        "cursor",
+        r#"{"command": "/gone/mcptend", "args": ["run", "--", "<server>"]}"#,
+    )
+    .ready();
+    scene.run("fix --yes").exits(0).says("wrapper-not-found");
+    assert!(scene.read(CURSOR).contains(MCPTEND));
+}
+
+#[test]
 fn comparing_and_copying_see_the_server_behind_the_wrapper() {
     let scene = scene("cursor", ENTRY).and("gemini", ENTRY).ready();
     scene.run("wrap notes --agent cursor --yes").exits(0);
     assert_eq!(codes(&scene, "check"), [""; 0]);
+    scene.run("show notes").says("≠ wrapper");
 
     scene
         .run("copy notes --from cursor --to codex --yes")
@@ -173,4 +186,17 @@ fn comparing_and_copying_see_the_server_behind_the_wrapper() {
         .run("copy notes --from cursor --to claude-code --project --yes")
         .says("the wrapper is left out");
     assert!(!scene.read(".mcp.json").contains(MCPTEND));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_secret_that_cannot_be_fetched_is_the_cause() {
+    let args = r#"["run", "--secret", "NOTES_TOKEN", "--", "<server>"]"#;
+    let scene = scene(
+        "claude-code",
+        &format!(r#"{{"command": "{MCPTEND}", "args": {args}}}"#),
+    )
+    .env("DBUS_SESSION_BUS_ADDRESS", "unix:path=<home>/no-bus")
+    .ready();
+    assert_eq!(codes(&scene, "doctor"), ["secret-unavailable"]);
 }

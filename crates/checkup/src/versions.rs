@@ -40,6 +40,7 @@ fn version(case: &Case, masker: &Masker) -> Version {
         ),
         ("file", vec![Clean::plain(&place)]),
         ("name", vec![written.name]),
+        ("wrapper", wrapper(&entry.spec)),
         ("command", Vec::from_iter(written.command)),
         ("args", written.args),
         ("cwd", Vec::from_iter(written.cwd)),
@@ -68,6 +69,22 @@ fn version(case: &Case, masker: &Masker) -> Version {
         label: written.label,
         fields,
     }
+}
+
+/// The wrapper's program, and the secrets that it hands over.
+fn wrapper(spec: &Spec) -> Vec<Clean> {
+    let Some(wrapper) = &spec.wrapper else {
+        return Vec::new();
+    };
+    let mut lines = vec![format!("{} run", wrapper.command.text)];
+    lines.extend(
+        wrapper
+            .options
+            .secrets
+            .iter()
+            .map(|secret| format!("--secret {secret}")),
+    );
+    lines.iter().map(|line| Clean::plain(line)).collect()
 }
 
 fn variables(spec: &Spec) -> Vec<String> {

@@ -142,6 +142,13 @@ pub struct Proposal {
 }
 
 impl Proposal {
+    pub(crate) fn for_review(edits: Vec<Edit>) -> Self {
+        Self {
+            edits,
+            is_vouched_for: false,
+        }
+    }
+
     /// An edit is for review unless its rule vouches for it. For an entry, the gate has the last word.
     pub fn doubt(&self) -> Option<Concern> {
         (!self.is_vouched_for).then(|| Concern::unshown("may change the server's target or rights"))

@@ -9,7 +9,7 @@ use mcptend_launch::{Handover, RunOptions};
 use crate::changes::{insert_after, rewrite};
 use crate::invocation::usual_folders;
 use crate::machine::Machine;
-use crate::rule::{Change, Note};
+use crate::rule::{Change, Note, Proposal};
 
 /// The folders in which uvx and npx keep what they run, until their cache is cleaned.
 const RUNNER_CACHES: [&str; 2] = ["archive-v0", "_npx"];
@@ -43,10 +43,7 @@ pub fn wrap_change(machine: &dyn Machine, entry: &Entry) -> Option<Change> {
         return None;
     }
     let edits = wrap_edits(machine, entry, &[]).ok()?;
-    crate::Rule::named("stderr-not-read")?
-        .note("", "")
-        .trying(edits)
-        .change
+    Some(Change::Edit(Proposal::for_review(edits)))
 }
 
 /// Whether others use the entry's file, who may not have mcptend.

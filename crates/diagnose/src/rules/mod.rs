@@ -17,6 +17,7 @@ mod session;
 mod silence;
 mod stderr;
 mod variables;
+mod wrapper;
 
 /// The notes that the pipeline raises, since they need what only it knows.
 pub mod raised {
@@ -72,6 +73,8 @@ pub(crate) static ALL: &[&Rule] = &[
     &schema::timeout_too_short::RULE,
     &schema::remote_server::RULE,
     &schema::awaits_approval::RULE,
+    &wrapper::wrapper_not_found::RULE,
+    &wrapper::secret_unavailable::RULE,
     &command::tilde_not_expanded::RULE,
     &command::cwd_not_found::RULE,
     &command::cwd_not_directory::RULE,
@@ -100,6 +103,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &advice::literal_secret::RULE,
     &advice::shell_wrapper::RULE,
     &advice::unpinned_package::RULE,
+    &advice::slow_launcher::RULE,
     &advice::broad_docker_volume::RULE,
     &platform::quarantined_file::RULE,
     &platform::protected_folder::RULE,
@@ -139,6 +143,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &command::wrapper_cuts_input::RULE,
     &silence::waits_for_input::RULE,
     &silence::http_server_as_stdio::RULE,
+    &silence::waits_for_registry::RULE,
     &silence::start_too_slow::RULE,
     &silence::content_length_framing::RULE,
     &network::header_command_failed::RULE,

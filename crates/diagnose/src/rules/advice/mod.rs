@@ -15,6 +15,7 @@ pub(super) mod runner_cache;
 pub(super) mod secret_arg;
 pub(super) mod secret_value;
 pub(super) mod shell_wrapper;
+pub(super) mod slow_launcher;
 pub(super) mod unpinned_package;
 
 const SHORTEST_SECRET: usize = 6;

@@ -10,6 +10,7 @@ pub(super) mod output_not_flushed;
 pub(super) mod replies_on_stderr;
 pub(super) mod start_too_slow;
 pub(super) mod waits_for_input;
+pub(super) mod waits_for_registry;
 
 /// What the probe saw while it waited, if the server is a process that did not answer.
 fn process_silence<'a>(attempt: &Attempt<'_>, failure: &'a Failure) -> Option<&'a Silence> {

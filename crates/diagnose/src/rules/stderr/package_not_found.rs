@@ -64,7 +64,16 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
             "use another version of the server, or another registry",
         )];
     }
-    let note = if error.matches(NO_VERSION) {
+    let prefers_cache = attempt
+        .entry
+        .process()
+        .is_some_and(|process| process.args.iter().any(|arg| arg == "--prefer-offline"));
+    let note = if error.matches(NO_VERSION) && prefers_cache {
+        RULE.note(
+            format!("npm's cached list of versions has no such version of the package {name}: {error}"),
+            "run the command once without --prefer-offline, which renews that list; or name a version that exists",
+        )
+    } else if error.matches(NO_VERSION) {
         RULE.note(
             format!("the registry has no such version of the package {name}: {error}"),
             "name a version that exists",
@@ -117,7 +126,7 @@ fn named_package(entry: &Entry) -> Option<(&str, Span)> {
 
 #[cfg(test)]
 mod tests {
-    use mcptend_testkit::failing_with;
+    use mcptend_testkit::{failing_with, scene};
 
     use super::*;
 
@@ -126,5 +135,16 @@ mod tests {
         failing_with("npm error code E404").finds(RULE.code, "does not exist");
         failing_with("Because there is no version of notes==9 and you require it")
             .finds(RULE.code, "no such version");
+    }
+
+    #[test]
+    fn a_new_version_may_be_missing_only_from_the_cache() {
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "args": ["--prefer-offline"]}"#,
+        )
+        .server("sys.exit('npm error code ETARGET')")
+        .doctor()
+        .finds(RULE.code, "once without --prefer-offline");
     }
 }
