@@ -1,7 +1,8 @@
 //! The person at the terminal: output, progress, questions and Ctrl-C.
 
 use std::cell::{Cell, OnceCell};
-use std::io::{self, IsTerminal, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock};
@@ -20,6 +21,7 @@ use serde::Serialize;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 const WIDTH_OF_A_PIPE: usize = 160;
+const KEYBOARD: &str = if cfg!(windows) { "CONIN$" } else { "/dev/tty" };
 
 /// Set while a question waits for its answer.
 static IS_ASKING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -42,6 +44,14 @@ pub fn layout(shows_all: bool) -> Layout {
         width: size.map_or(WIDTH_OF_A_PIPE, |(width, _)| width.0.into()),
         shows_all,
     }
+}
+
+/// Waits for the user's input, and lets a signal end the program meanwhile.
+pub fn blocking<T>(read: impl FnOnce() -> T) -> T {
+    IS_ASKING.store(true, Relaxed);
+    let input = read();
+    IS_ASKING.store(false, Relaxed);
+    input
 }
 
 /// Resolves to the number of the signal that asks us to stop.
@@ -74,6 +84,8 @@ pub struct Terminal {
     tells_first_verdicts: bool,
     bar: OnceCell<ProgressBar>,
     missed_a_question: Cell<bool>,
+    /// Answers come from here rather than from stdin.
+    keyboard: Option<File>,
 }
 
 impl Terminal {
@@ -84,6 +96,7 @@ impl Terminal {
             tells_first_verdicts,
             bar: OnceCell::new(),
             missed_a_question: Cell::new(false),
+            keyboard: None,
         }
     }
 
@@ -128,19 +141,35 @@ impl Terminal {
         }
     }
 
-    fn ask(&self, question: &str) -> bool {
+    /// For a command whose stdin has brought its input: a person at the terminal can still be asked.
+    pub fn listen_to_keyboard(&mut self) {
+        if self.answers == Answers::None && io::stdout().is_terminal() {
+            self.keyboard = File::open(KEYBOARD).ok();
+        }
+        if self.keyboard.is_some() {
+            self.answers = Answers::Asked;
+        }
+    }
+
+    fn read_answer(&self, prompt: &str) -> String {
         self.bar().suspend(|| {
             let mut answer = String::new();
-            let _ = print(&format!("{question} [y/N] ")).and_then(|()| io::stdout().flush());
-            IS_ASKING.store(true, Relaxed);
-            let _ = io::stdin().read_line(&mut answer);
-            IS_ASKING.store(false, Relaxed);
+            let _ = print(prompt).and_then(|()| io::stdout().flush());
+            let _ = blocking(|| match &self.keyboard {
+                Some(keyboard) => BufReader::new(keyboard).read_line(&mut answer),
+                None => io::stdin().read_line(&mut answer),
+            });
             // Ctrl-D leaves the cursor after the question.
             if !answer.ends_with('\n') {
                 let _ = print("\n");
             }
-            ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+            answer.trim().into()
         })
+    }
+
+    fn says_yes(&self, question: &str) -> bool {
+        let answer = self.read_answer(&format!("{question} [y/N] "));
+        ["y", "yes"].contains(&answer.to_lowercase().as_str())
     }
 }
 
@@ -183,7 +212,7 @@ impl Observer for Terminal {
         match self.answers {
             Answers::None => false,
             Answers::Yes => risk == Risk::NamedSecret,
-            Answers::Asked => self.ask(&consent_question(entry, action)),
+            Answers::Asked => self.says_yes(&consent_question(entry, action)),
         }
     }
 }
@@ -203,7 +232,19 @@ impl Console for Terminal {
         match self.answers {
             Answers::None => false,
             Answers::Yes => true,
-            Answers::Asked => self.ask(question),
+            Answers::Asked => self.says_yes(&Clean::plain(question)),
         }
+    }
+
+    fn ask(&self, question: &str, is_secret: bool) -> Option<String> {
+        if self.answers != Answers::Asked {
+            return None;
+        }
+        let prompt = format!("{}: ", Clean::plain(question));
+        if !is_secret {
+            return Some(self.read_answer(&prompt));
+        }
+        let answer = blocking(|| rpassword::prompt_password(prompt));
+        Some(answer.ok()?.trim().into())
     }
 }

@@ -35,9 +35,9 @@ pub struct Call {
     /// The tool's arguments, such as '{"city": "Oslo"}'. `mcptend show NAME --tool TOOL` prints their schema
     #[arg(value_name = "JSON", default_value = "{}", value_parser = object)]
     pub arguments: Json,
-    /// Start the server as this agent does. Without it, the first in which it works
-    #[arg(long, value_name = "ID", value_parser = values::agent)]
-    pub agent: Option<&'static Profile>,
+    /// Start the server as this agent does; may be repeated. Of several or of all, the first in which it works
+    #[arg(long = "agent", value_name = "ID", value_parser = values::agent, value_delimiter = ',')]
+    pub agents: Vec<&'static Profile>,
     /// Do not ask before calling a tool that is marked as destructive
     #[arg(long, short)]
     pub yes: bool,

@@ -1,5 +1,6 @@
 //! The commands. The doc comments are the text of `--help`.
 
+mod add;
 mod connect;
 mod decide;
 mod grants;
@@ -18,6 +19,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use mcptend_diagnose::Rule;
 
+pub use self::add::{Add, Remove};
 pub use self::connect::{Connect, OwnServer};
 pub use self::decide::{Mark, MarkKind, Trust};
 pub use self::grants::GrantsCommand;
@@ -66,6 +68,10 @@ pub enum Command {
     Fix(Fix),
     /// Take back the last command that changed a config
     Undo(Undo),
+    /// Add a server to your agents, once it has started as each would start it
+    Add(Add),
+    /// Take a server out of the agents that have it
+    Remove(Remove),
     /// Switch a server on in the agents that have it
     Enable(Switch),
     /// Switch a server off in the agents that have it

@@ -44,9 +44,9 @@ pub enum StatusFormat {
 
 #[derive(Args)]
 pub struct Usage {
-    /// Only this agent, such as claude-code, codex or cursor
-    #[arg(long, value_name = "ID", value_parser = values::agent)]
-    pub agent: Option<&'static Profile>,
+    /// Only this agent, such as claude-code, codex or cursor; may be repeated
+    #[arg(long = "agent", value_name = "ID", value_parser = values::agent, value_delimiter = ',')]
+    pub agents: Vec<&'static Profile>,
     /// List each tool, with its failures, durations and result sizes in the last 30 days
     #[arg(long)]
     pub tools: bool,

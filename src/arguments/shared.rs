@@ -13,9 +13,9 @@ pub struct Scope {
     /// Config files, or folders that hold some. With none: every agent's files, and the current project's
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Only this agent, such as claude-code, codex or cursor. A named file is read as this agent would read it
-    #[arg(long, value_name = "ID", value_parser = values::agent)]
-    pub agent: Option<&'static Profile>,
+    /// Only this agent, such as claude-code, codex or cursor; may be repeated. A named file is read as this agent would read it
+    #[arg(long = "agent", value_name = "ID", value_parser = values::agent, value_delimiter = ',')]
+    pub agents: Vec<&'static Profile>,
 }
 
 #[derive(Args)]

@@ -37,9 +37,9 @@ pub struct Switch {
     pub name: String,
     #[command(flatten)]
     pub scope: Scope,
-    /// Switch only this tool of the server, in agents that keep a list of tools
-    #[arg(long)]
-    pub tool: Option<String>,
+    /// Switch only this tool of the server, in agents that have a switch for tools; may be repeated
+    #[arg(long = "tool", value_name = "TOOL")]
+    pub tools: Vec<String>,
     #[command(flatten)]
     pub writing: Writing,
 }
@@ -47,11 +47,15 @@ pub struct Switch {
 #[derive(Args)]
 pub struct Copy {
     /// The server, as `mcptend list` names it
-    pub name: String,
+    #[arg(required_unless_present = "all")]
+    pub name: Option<String>,
+    /// Every server of yours that is switched on, or with --project every server of the project
+    #[arg(long, conflicts_with = "name")]
+    pub all: bool,
     /// The agent that has the server, such as claude-code, codex or cursor
     #[arg(long, value_name = "ID", value_parser = values::agent)]
     pub from: &'static Profile,
-    /// The agents that are to get it. Their entry of the same name is replaced
+    /// The agents that are to get it. Their entry of the same name keeps only its own settings
     #[arg(long, value_name = "ID", value_parser = values::agent, required = true, num_args = 1.., value_delimiter = ',')]
     pub to: Vec<&'static Profile>,
     /// Write into the current project's files, rather than your own
@@ -60,6 +64,9 @@ pub struct Copy {
     /// Copy the values of secrets rather than refer to variables, though never into a project's file
     #[arg(long)]
     pub with_secrets: bool,
+    /// Replace an entry even with a copy that does not work
+    #[arg(long)]
+    pub force: bool,
     #[command(flatten)]
     pub patience: Patience,
     #[command(flatten)]

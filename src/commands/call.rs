@@ -16,7 +16,7 @@ use crate::terminal::{Terminal, layout, print, print_json};
 pub async fn call(call: Call) -> anyhow::Result<u8> {
     let request = Request {
         servers: vec![call.name.clone()],
-        agent: call.agent,
+        agents: call.agents.clone(),
         ..request(&Scope::default())?
     };
     let cap = call.patience.timeout;

@@ -23,7 +23,7 @@ pub(super) fn request(scope: &Scope) -> anyhow::Result<Request> {
         .collect();
     Ok(Request {
         paths,
-        agent: scope.agent,
+        agents: scope.agents.clone(),
         ..Request::new(host)
     })
 }

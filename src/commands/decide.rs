@@ -6,6 +6,7 @@ use mcptend_checkup::{Case, Checkup, Experiments, Probing, Request, USUAL_CAP};
 use mcptend_config::profile::Scope;
 use mcptend_config::{Disk, Entry, Hold};
 use mcptend_model::Clean;
+use mcptend_model::words::listed;
 use mcptend_redact::Masker;
 
 use super::context::request;
@@ -71,7 +72,7 @@ fn is_to_be_trusted(entry: &Entry, request: &Request) -> bool {
     }
     // What lies outside the current project has to be named, by its server or its agent.
     let is_elsewhere = entry.was_found_by_scan() || entry.layer.service.is_some();
-    let is_named = !request.servers.is_empty() || request.agent.is_some();
+    let is_named = !request.servers.is_empty() || !request.agents.is_empty();
     entry.hold == Some(Hold::Untrusted) && (is_named || !is_elsewhere)
 }
 
@@ -116,7 +117,7 @@ pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
     let is_by_agent = matches!(mark.mark, MarkKind::Paused | MarkKind::SignedIn);
     // Beside a path, the flag says how to read the file.
     ensure!(
-        is_by_agent || request.agent.is_none() || !request.paths.is_empty(),
+        is_by_agent || request.agents.is_empty() || !request.paths.is_empty(),
         WrongCall(format!(
             "a server is marked {label} for all its agents together, so leave out --agent"
         ))
@@ -132,13 +133,16 @@ pub async fn mark(mark: &Mark) -> anyhow::Result<u8> {
             ))
         );
     }
-    let agent = if is_by_agent {
-        checkup.request.agent
+    let agents = &checkup.request.agents;
+    let mut place = String::new();
+    if is_by_agent && !agents.is_empty() {
+        for &agent in agents {
+            checkup.mark(&mark.name, kind, Some(agent), !mark.clear)?;
+        }
+        place = format!(" in {}", listed(agents.iter().map(|agent| &*agent.name)));
     } else {
-        None
-    };
-    checkup.mark(&mark.name, kind, agent, !mark.clear)?;
-    let place = agent.map_or(String::new(), |agent| format!(" in {}", agent.name));
+        checkup.mark(&mark.name, kind, None, !mark.clear)?;
+    }
     print(&format!(
         "{} is {} marked {label}{place}.\n",
         Clean::plain(&mark.name),

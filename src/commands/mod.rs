@@ -1,5 +1,6 @@
 //! Each command returns its exit code.
 
+mod add;
 mod call;
 mod completions;
 mod connect;
@@ -33,6 +34,8 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
         Command::Explain { rule } => look::explain(rule),
         Command::Fix(fix) => write::fix(fix).await,
         Command::Undo(undo) => write::undo(undo).await,
+        Command::Add(add) => add::add(add).await,
+        Command::Remove(remove) => add::remove(remove).await,
         Command::Enable(switch) => write::switch(switch, true).await,
         Command::Disable(switch) => write::switch(switch, false).await,
         Command::Copy(copy) => write::copy(copy).await,

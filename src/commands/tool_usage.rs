@@ -23,7 +23,7 @@ pub fn print_tools(call: &Usage, request: &Request, settings: &Settings) -> anyh
     let (records, ledger) = Records::read(host, store, &entries)?;
     let costs = store.load().unwrap_or_default();
 
-    entries.retain(|entry| call.agent.is_none_or(|agent| agent == entry.agent));
+    entries.retain(|entry| call.agents.is_empty() || call.agents.contains(&entry.agent));
     entries.retain(|entry| {
         !matches!(
             entry.hold,

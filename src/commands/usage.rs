@@ -36,7 +36,9 @@ pub fn usage(call: &Usage) -> anyhow::Result<u8> {
     let (ledger, unread) = news.save(host, store, &entries)?;
     let costs = store.load().unwrap_or_default();
     let mut rows = table(&ledger, &configured(inventory.entries()), &costs);
-    rows.retain(|row| call.agent.is_none_or(|agent| agent.id == row.agent));
+    if !call.agents.is_empty() {
+        rows.retain(|row| call.agents.iter().any(|agent| agent.id == row.agent));
+    }
     let unread = unread_lines(host, &unread);
     match call.format {
         PlainFormat::Json => print_json(&json!({"usage": rows, "unread": unread}))?,

@@ -31,21 +31,21 @@ pub async fn switch(call: Switch, on: bool) -> anyhow::Result<u8> {
     let verb = if on { "enable" } else { "disable" };
     let command = format!("{verb} {}", call.name);
     let request = request(&call.scope)?;
-    let work =
-        async |session: &mut Session<'_>| session.switch(&call.name, call.tool.as_deref(), on);
+    let work = async |session: &mut Session<'_>| session.switch(&call.name, &call.tools, on);
     in_session(&command, request, &call.writing, USUAL_CAP, work).await?;
     Ok(exit::SUCCESS)
 }
 
 pub async fn copy(call: Copy) -> anyhow::Result<u8> {
     let copy = mcptend_repair::Copy {
-        name: &call.name,
+        name: call.name.as_deref(),
         from: call.from,
         to: &call.to,
         into_project: call.project,
         with_secrets: call.with_secrets,
+        is_forced: call.force,
     };
-    let command = format!("copy {}", call.name);
+    let command = format!("copy {}", call.name.as_deref().unwrap_or("--all"));
     let request = request(&Scope::default())?;
     let work = async |session: &mut Session<'_>| session.copy(&copy).await;
     let all_work = in_session(

@@ -174,3 +174,94 @@ fn a_target_that_cannot_take_it_holds_up_no_other() {
     let text = run.says("Restart Codex").omits("error[").text;
     assert_eq!(text.matches("Copying").count(), 1, "{text}");
 }
+
+#[test]
+fn what_the_user_has_set_in_the_target_stays() {
+    let old = "[mcp_servers.notes]\ncommand = '<server>'\nargs = ['old']\n# careful\ndisabled_tools = ['purge']\n\
+        env_vars = ['REGION', 'ZONE']\ntool_timeout_sec = 9 # slow\nenv = { READ_ONLY = '1' }\n";
+    let scene = scene(
+        "gemini",
+        r#"{"command": "<server>", "env": {"ZONE": "north"}, "excludeTools": ["drop"]}"#,
+    )
+    .file("~/.codex/config.toml", old)
+    .ready();
+    scene
+        .run("copy notes --from gemini --to codex --yes")
+        .exits(0);
+    let expected = "[mcp_servers.notes]\ncommand = '<server>'\n# careful\ndisabled_tools = [\"purge\", \"drop\"]\n\
+        env_vars = [\"REGION\"]\ntool_timeout_sec = 9 # slow\nenv = { READ_ONLY = '1', ZONE = \"north\" }\n";
+    assert_eq!(scene.read("~/.codex/config.toml"), scene.fill(expected));
+    scene
+        .run("copy notes --from gemini --to codex --yes")
+        .says("already the same");
+}
+
+#[test]
+fn the_targets_credential_follows_no_copy_to_another_host() {
+    let old =
+        |url: &str| format!("[mcp_servers.notes]\nurl = '{url}'\nbearer_token_env_var = 'T'\n");
+    let scene = scene("cursor", r#"{"url": "<url>"}"#)
+        .env("T", "made-up-1234")
+        .http("serve_http()")
+        .ready();
+    for (url, is_kept) in [
+        ("http://127.0.0.1:<port>/old", true),
+        ("http://127.0.0.1:<free-port>/mcp", false),
+    ] {
+        scene.write("~/.codex/config.toml", &old(url));
+        scene
+            .run("copy notes --from cursor --to codex --yes")
+            .exits(0);
+        assert_eq!(
+            scene
+                .read("~/.codex/config.toml")
+                .contains("bearer_token_env_var"),
+            is_kept
+        );
+    }
+}
+
+#[test]
+fn a_broken_copy_replaces_a_working_entry_only_by_force() {
+    let scene = scene("cursor", r#"{"command": "<server>", "args": ["--bad"]}"#)
+        .and("codex", ENTRY)
+        .server("sys.argv[1:] and sys.exit('no'); serve()")
+        .ready();
+    let line = "copy notes --from cursor --to codex --yes";
+    scene.run(line).exits(2).says("not written");
+    assert_eq!(scene.states("doctor --agent codex"), ["fine"]);
+    scene.run(&format!("{line} --force")).exits(2);
+    assert_eq!(scene.states("doctor --agent codex"), ["broken"]);
+}
+
+#[test]
+fn all_servers_move_with_their_limits_on_tools() {
+    let own = r#""one": {"command": "<server>"}, "two": {"command": "<server>"}, "off": {"command": "<server>"}"#;
+    let settings = r#"{"permissions": {"deny": ["mcp__one__pur*"]}, "deniedMcpServers": [{"serverName": "off"}]}"#;
+    let scene = Scene::new()
+        .file("~/.claude.json", &servers(own))
+        .file("~/.claude/settings.json", settings)
+        .file(
+            ".mcp.json",
+            &servers(r#""shared": {"command": "<server>"}"#),
+        )
+        .server("serve(tools=[tool('read'), tool('purge')])")
+        .ready();
+    scene
+        .run("copy --all --from claude-code --to codex opencode --yes")
+        .exits(0)
+        .says("off is left out, since it is switched off")
+        .says("shared is left out, since it belongs to a project");
+    for agent in ["codex", "opencode"] {
+        let probes = &scene.json(&format!("doctor --agent {agent}"))["probes"];
+        let tools: Vec<String> = probes
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|probe| probe["tools"].to_string())
+            .collect();
+        assert_eq!(tools, [r#"["read"]"#, r#"["purge","read"]"#]);
+    }
+    scene.run("undo --yes").exits(0);
+    assert!(!scene.path("~/.codex/config.toml").exists());
+}

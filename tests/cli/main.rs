@@ -1,6 +1,7 @@
 //! The real program, in a scratch home.
 #![cfg(unix)]
 
+mod adding;
 mod agents;
 mod calling;
 #[cfg(target_os = "linux")]
@@ -22,6 +23,9 @@ mod observed;
 mod platforms;
 mod protocol;
 mod reading;
+mod registry;
+mod removing;
+mod round_trips;
 mod safety;
 #[cfg(target_os = "linux")]
 mod secrets;

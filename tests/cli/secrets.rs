@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use mcptend_testkit::{Background, Scene, eventually, require_packages, scene};
 
+use crate::adding::at_a_terminal;
 use crate::{Mcptend, Run, STORE};
 
 const MCPTEND: &str = env!("CARGO_BIN_EXE_mcptend");
@@ -316,5 +317,37 @@ sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[2:], read)))"#;
     typing("y", "fix --rule literal-secret-env")
         .exits(0)
         .says("give up the undo?");
+    assert_eq!(files_with_value(scene), "");
+}
+
+#[test]
+#[ignore = "needs gnome-keyring"]
+fn a_new_servers_secret_goes_to_the_keychain_and_to_no_file() {
+    let desk = Desk::unlocked(Scene::new().http(NEEDS_HEADER));
+    let scene = &desk.scene;
+    scene
+        .run("add notes --to codex --keychain --yes -e NOTES_TOKEN=madeUp-wrong -- <server>")
+        .exits(2);
+    scene.run("secret list").omits("NOTES_TOKEN");
+
+    let dialogue = [
+        "NOTES_TOKEN",
+        VALUE,
+        "Try it",
+        "y",
+        "in the keychain",
+        "y",
+        "this change?",
+        "y",
+    ];
+    let line = "mcptend add notes --to codex -e NOTES_TOKEN=YOUR_TOKEN -- <server>";
+    at_a_terminal(scene, line, &dialogue).exits(0).omits(VALUE);
+
+    let mut remote =
+        scene.mcptend("add tracker --to claude-code gemini --keychain --yes --url <url> --header");
+    finished(remote.arg(format!("Authorization: Bearer {VALUE}")))
+        .exits(1)
+        .says("tracker in Gemini CLI has no way to fetch");
+    assert_eq!(scene.states("doctor"), ["fine"; 2]);
     assert_eq!(files_with_value(scene), "");
 }

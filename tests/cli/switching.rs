@@ -2,7 +2,7 @@
 
 use mcptend_testkit::scene;
 
-use crate::{ENTRY, Mcptend};
+use crate::{ENTRY, Mcptend, each, servers};
 
 #[test]
 fn each_agent_is_switched_in_its_own_way() {
@@ -14,7 +14,7 @@ fn each_agent_is_switched_in_its_own_way() {
     scene.run("disable notes --yes").exits(0);
     assert_eq!(scene.states("doctor"), ["not-checked"; 4]);
     for (path, text) in [
-        ("~/.claude.json", "\"disabledMcpServers\": [\"notes\"]"),
+        ("~/.claude/settings.json", "\"serverName\": \"notes\""),
         (
             "~/.cline/data/settings/cline_mcp_settings.json",
             "\"disabled\": true",
@@ -61,4 +61,112 @@ fn a_single_tool_is_switched_where_the_agent_keeps_a_list() {
         .run("enable notes --tool a --agent codex --yes")
         .exits(0);
     assert_eq!(tools(), r#"["a","b"]"#);
+}
+
+const THREE_TOOLS: &str = "serve(tools=[tool('a'), tool('b.c'), tool('d')])";
+const OPENCODE: &str = "~/.config/opencode/opencode.json";
+
+#[test]
+fn a_tool_that_a_rule_switches_off_is_not_counted() {
+    let scene = scene("claude-code", ENTRY)
+        .and("opencode", r#"{"type": "local", "command": ["<server>"]}"#)
+        .server(THREE_TOOLS)
+        .ready();
+    let tools = |index: usize| scene.json("doctor")["probes"][index]["tools"].to_string();
+    scene
+        .run("disable notes --tool a --tool b.c --yes")
+        .exits(0);
+    assert_eq!([tools(0), tools(1)], [r#"["d"]"#; 2]);
+    assert!(
+        scene
+            .read("~/.claude/settings.json")
+            .contains("mcp__notes__b_c")
+    );
+    assert!(scene.read(OPENCODE).contains(r#""notes_a": "deny""#));
+
+    scene.run("enable notes --tool b.c --yes").exits(0);
+    assert_eq!([tools(0), tools(1)], [r#"["b.c","d"]"#; 2]);
+    assert!(!scene.read(OPENCODE).contains("allow"));
+}
+
+#[test]
+fn a_rule_for_many_tools_is_kept() {
+    let config = |permission: &str| {
+        let mcp = r#"{"notes": {"type": "local", "command": ["<server>"]}}"#;
+        format!(r#"{{"permission": {permission}, "mcp": {mcp}}}"#)
+    };
+    let scene = scene("claude-code", ENTRY)
+        .file(
+            "~/.claude/settings.json",
+            r#"{"permissions": {"deny": ["mcp__notes"]}}"#,
+        )
+        .server(THREE_TOOLS)
+        .ready();
+    scene
+        .run("enable notes --tool a --yes")
+        .exits(1)
+        .says("the rule mcp__notes in");
+
+    for permission in [r#""ask""#, r#"{"notes_a": "allow", "*": "ask"}"#] {
+        scene.write(OPENCODE, &config(permission));
+        scene
+            .run("disable notes --tool a --agent opencode --yes")
+            .exits(0);
+        let written: serde_json::Value = serde_json::from_str(&scene.read(OPENCODE)).unwrap();
+        assert_eq!(
+            written["permission"].to_string(),
+            r#"{"*":"ask","notes_a":"deny"}"#
+        );
+    }
+}
+
+#[test]
+fn a_switch_of_claude_code_reaches_as_far_as_the_entry() {
+    let scene = scene("claude-code", ENTRY)
+        .file(".mcp.json", &servers(r#""own": {"command": "<server>"}"#))
+        .ready();
+    scene.run("disable own --yes").exits(0);
+    assert!(scene.read("~/.claude.json").contains("disabledMcpServers"));
+    assert_eq!(scene.read("~/.claude/settings.json"), "");
+
+    // Claude Code's own /mcp has switched it off in this folder.
+    let state = scene.read("~/.claude.json");
+    scene.write(
+        "~/.claude.json",
+        &state.replace(r#""own""#, r#""own", "notes""#),
+    );
+    scene.run("disable notes --yes").exits(0).omits("already");
+    let elsewhere = scene
+        .mcptend("doctor")
+        .current_dir(scene.home())
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&elsewhere.stdout).contains("disabled"));
+    scene.run("enable notes --yes").exits(0);
+    assert_eq!(scene.states("doctor --server notes"), ["fine"]);
+}
+
+#[test]
+fn repeated_agents_add_up() {
+    let scene = scene("cline", ENTRY)
+        .and("codex", ENTRY)
+        .and("gemini", ENTRY)
+        .ready();
+    let probes = &scene.json("doctor --agent codex --agent gemini")["probes"];
+    assert_eq!(each(probes, "agent"), ["codex", "gemini"]);
+    scene
+        .run("mark notes paused --agent cline --agent gemini")
+        .exits(0);
+    assert_eq!(
+        scene.states("doctor"),
+        ["not-checked", "fine", "not-checked"]
+    );
+    scene.run("mark notes paused --clear").exits(0);
+    scene
+        .run("disable notes --agent cline --agent codex --yes")
+        .exits(0);
+    assert_eq!(
+        scene.states("doctor"),
+        ["not-checked", "not-checked", "fine"]
+    );
 }

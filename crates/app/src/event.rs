@@ -47,6 +47,11 @@ pub(crate) enum RepairStep {
     Remark(Clean),
     /// The repair now waits for a yes or a no.
     Question(Clean),
+    /// It now waits for a value.
+    Prompt {
+        question: Clean,
+        is_secret: bool,
+    },
     Done {
         /// Replaces the remarks.
         verdict: Option<Clean>,

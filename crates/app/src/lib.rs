@@ -8,6 +8,7 @@ mod desk;
 mod event;
 mod icon;
 mod login;
+mod manage;
 mod monitor;
 mod placement;
 mod protocol;

@@ -1,4 +1,4 @@
-//! Runs `fix` or `undo` for the panel. It has a thread of its own, since it stops to wait for each answer.
+//! Runs a command that changes configs for the panel. It has a thread of its own, since it stops to wait for each answer.
 
 use std::path::PathBuf;
 use std::sync::mpsc;
@@ -12,17 +12,32 @@ use mcptend_model::{Clean, DiffLine};
 use mcptend_monitor::{as_in_a_terminal, with_records};
 use mcptend_repair::{Console, Session, consent_question};
 use mcptend_report::text::Layout;
-use mcptend_ui::{FileDiff, Repair, RepairStage};
+use mcptend_ui::{FileDiff, Management, Repair, RepairStage, Typed};
 
 use crate::event::{Event, Events, RepairStep};
+use crate::manage;
 
-/// What the backups of the app's fixes are called.
-const COMMAND: &str = "fix (in the app)";
+/// How the names of the app's backups end.
+const IN_THE_APP: &str = " (in the app)";
 
 pub(crate) enum Task {
-    FixServer { name: Clean, agent: Clean },
+    FixServer {
+        name: Clean,
+        agent: Clean,
+    },
     FixFile(PathBuf),
+    Add {
+        snippet: Typed,
+        name: Clean,
+        agents: Vec<Clean>,
+    },
+    Manage(Clean, Management),
     Undo,
+}
+
+pub(crate) enum Answer {
+    Consent(bool),
+    Value(Typed),
 }
 
 impl Task {
@@ -33,7 +48,9 @@ impl Task {
                 None => format!("Fix {name} in {agent}"),
             },
             Self::FixFile(path) => format!("Fix {}", host.shorten(path)),
-            Self::Undo => "Undo the fix".into(),
+            Self::Add { .. } => "Add a server".into(),
+            Self::Manage(name, management) => manage::title(name, management),
+            Self::Undo => "Undo the change".into(),
         };
         Clean::plain(&title)
     }
@@ -42,7 +59,7 @@ impl Task {
 /// A repair that is under way. Dropping it answers every question with no.
 pub(crate) struct RepairThread {
     pub id: ThreadId,
-    answers: mpsc::Sender<bool>,
+    answers: mpsc::Sender<Answer>,
 }
 
 impl RepairThread {
@@ -50,7 +67,11 @@ impl RepairThread {
         let (sender, answers) = mpsc::channel();
         let thread = std::thread::spawn(move || {
             let dialog = Dialog { events, answers };
-            let last_step = match perform(task, request, &dialog) {
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build();
+            let outcome = runtime.map(|runtime| runtime.block_on(perform(task, request, &dialog)));
+            let last_step = match outcome.map_err(anyhow::Error::from).flatten() {
                 Ok(step) => step,
                 Err(error) => RepairStep::Done {
                     verdict: Some(Clean::plain(&format!("{error:#}"))),
@@ -66,15 +87,19 @@ impl RepairThread {
     }
 
     /// Answers the question that `shown` asks, and clears it for the next one.
-    pub fn answer(&self, is_yes: bool, shown: &mut Repair) {
+    pub fn answer(&self, answer: Answer, shown: &mut Repair) {
         // A second click must not answer a question that has not been seen.
-        if !matches!(shown.stage, RepairStage::Asking(_)) {
+        let is_awaited = match answer {
+            Answer::Consent(_) => matches!(shown.stage, RepairStage::Asking(_)),
+            Answer::Value(_) => matches!(shown.stage, RepairStage::Entering { .. }),
+        };
+        if !is_awaited {
             return;
         }
         shown.stage = RepairStage::Working;
         shown.diffs.clear();
         shown.remarks.clear();
-        let _ = self.answers.send(is_yes);
+        let _ = self.answers.send(answer);
     }
 }
 
@@ -83,6 +108,15 @@ pub(crate) fn show_step(step: RepairStep, shown: &mut Repair) {
         RepairStep::Diff(diff) => shown.diffs.push(diff),
         RepairStep::Remark(remark) => shown.remarks.push(remark),
         RepairStep::Question(question) => shown.stage = RepairStage::Asking(question),
+        RepairStep::Prompt {
+            question,
+            is_secret,
+        } => {
+            shown.stage = RepairStage::Entering {
+                question,
+                is_secret,
+            }
+        }
         RepairStep::Done { verdict, can_undo } => {
             shown.stage = RepairStage::Done { can_undo };
             if let Some(verdict) = verdict {
@@ -93,29 +127,65 @@ pub(crate) fn show_step(step: RepairStep, shown: &mut Repair) {
 }
 
 /// Returns the last step.
-fn perform(task: Task, mut request: Request, dialog: &Dialog) -> anyhow::Result<RepairStep> {
+async fn perform(task: Task, mut request: Request, dialog: &Dialog) -> anyhow::Result<RepairStep> {
+    if !matches!(task, Task::Undo) {
+        request.host = as_in_a_terminal(request.host).await;
+    }
+    let session = |command: &str, request| {
+        Session::new(
+            &format!("{command}{IN_THE_APP}"),
+            request,
+            dialog,
+            USUAL_CAP,
+            false,
+        )
+    };
     match task {
-        Task::Undo => return undo(request, dialog),
-        Task::FixFile(path) => request.only_file = Some(path),
+        Task::Undo => undo(request, dialog),
+        Task::FixFile(path) => {
+            request.only_file = Some(path);
+            fix(session("fix", with_records(request, &Default::default()))).await
+        }
         Task::FixServer { name, agent } => {
             request.servers = vec![name.to_string()];
-            request.agent = Profile::named(&agent);
+            request.agents.extend(Profile::named(&agent));
+            fix(session("fix", with_records(request, &Default::default()))).await
+        }
+        Task::Add {
+            snippet,
+            name,
+            agents,
+        } => {
+            let recipe = manage::recipe(&request, &snippet.0, &name)?;
+            let mut session = session("add", request);
+            let outcome = manage::add(&mut session, recipe, &agents).await;
+            Ok(ending(&session, outcome, dialog))
+        }
+        Task::Manage(name, management) => {
+            manage::narrow(&mut request, &management)?;
+            let mut session = session(&manage::title(&name, &management), request);
+            let outcome = manage::manage(&mut session, &name, &management).await;
+            Ok(ending(&session, outcome, dialog))
         }
     }
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    runtime.block_on(fix(request, dialog))
 }
 
-async fn fix(mut request: Request, dialog: &Dialog) -> anyhow::Result<RepairStep> {
-    request.host = as_in_a_terminal(request.host).await;
-    let request = with_records(request, &Default::default());
+/// What was said stays in sight. An agent that has refused leaves the others' changes to be undone.
+fn ending(session: &Session<'_>, outcome: anyhow::Result<()>, dialog: &Dialog) -> RepairStep {
+    if let Err(error) = outcome {
+        dialog.say(Clean::plain(&format!("{error:#}")));
+    }
+    RepairStep::Done {
+        verdict: None,
+        can_undo: session.restart_advice().is_some(),
+    }
+}
+
+async fn fix(mut session: Session<'_>) -> anyhow::Result<RepairStep> {
     let layout = Layout {
         width: 80,
         shows_all: false,
     };
-    let mut session = Session::new(COMMAND, request, dialog, USUAL_CAP, false);
     let exit_code = session.fix(&[], layout).await?;
     let outcome = if exit_code == 0 {
         "Fixed, and checked again."
@@ -135,7 +205,7 @@ async fn fix(mut request: Request, dialog: &Dialog) -> anyhow::Result<RepairStep
 fn undo(request: Request, dialog: &Dialog) -> anyhow::Result<RepairStep> {
     let last_backup = request.store.last_backup()?;
     ensure!(
-        last_backup.is_some_and(|backup| backup.command == COMMAND),
+        last_backup.is_some_and(|backup| backup.command.ends_with(IN_THE_APP)),
         "another change has been made since; `mcptend undo` takes them back in order"
     );
     Session::new("undo", request, dialog, USUAL_CAP, false).undo(false)?;
@@ -148,7 +218,7 @@ fn undo(request: Request, dialog: &Dialog) -> anyhow::Result<RepairStep> {
 /// Stands in for the terminal: what a repair says goes to the panel, and the answers come from there.
 struct Dialog {
     events: Events,
-    answers: mpsc::Receiver<bool>,
+    answers: mpsc::Receiver<Answer>,
 }
 
 impl Dialog {
@@ -182,6 +252,22 @@ impl Console for Dialog {
 
     fn confirm(&self, question: &str) -> bool {
         self.send(RepairStep::Question(Clean::plain(question)));
-        self.answers.recv().unwrap_or(false)
+        matches!(self.answers.recv(), Ok(Answer::Consent(true)))
+    }
+
+    fn ask(&self, question: &str, is_secret: bool) -> Option<String> {
+        let question = Clean::plain(question);
+        self.send(RepairStep::Prompt {
+            question,
+            is_secret,
+        });
+        match self.answers.recv() {
+            Ok(Answer::Value(Typed(value))) => Some(value.trim().into()),
+            _ => None,
+        }
+    }
+
+    fn sum_up(&self, line: Clean) {
+        self.say(line);
     }
 }

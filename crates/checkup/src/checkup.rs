@@ -86,10 +86,14 @@ impl Checkup {
         let known = self.cases.iter().map(|case| case.entry.name.as_str());
         let advice = did_you_mean(name, known).unwrap_or("`mcptend list` shows them all".into());
         let mut message = format!("no server is named {name}; {advice}");
-        if let Some(agent) = self.request.agent
-            && !agent.is_generic()
-        {
-            message = format!("in {}, {message}", agent.name);
+        let known_agents = self
+            .request
+            .agents
+            .iter()
+            .filter(|agent| !agent.is_generic());
+        let agents: Vec<&str> = known_agents.map(|agent| agent.name.as_str()).collect();
+        if !agents.is_empty() {
+            message = format!("in {}, {message}", agents.join(" and "));
         }
         Error::UnknownServer(Clean::plain(&message))
     }

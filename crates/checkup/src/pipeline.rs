@@ -91,7 +91,7 @@ impl Checkup {
             trusted: request.store.load::<Trust>()?.entries,
         };
         let host = Arc::new(request.host.clone());
-        let inventory = Inventory::discover(&host, permits, request.agent, &disk);
+        let inventory = Inventory::discover(&host, permits, &request.agents, &disk);
         let cut_short = |path| PathNote {
             path,
             region: None,

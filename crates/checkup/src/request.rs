@@ -17,7 +17,8 @@ pub struct Request {
     pub store: Store,
     /// Absolute. With none, everything is looked for.
     pub paths: Vec<PathBuf>,
-    pub agent: Option<&'static Profile>,
+    /// With none, every agent counts.
+    pub agents: Vec<&'static Profile>,
     /// Narrows the probes only.
     pub servers: Vec<String>,
     /// Leaves out every other file. Unlike naming it in `paths`, this does not allow its servers to start.
@@ -36,7 +37,7 @@ impl Request {
             store: store_of(&host.home, host.platform),
             host,
             paths: Vec::new(),
-            agent: None,
+            agents: Vec::new(),
             servers: Vec::new(),
             only_file: None,
             platforms: Vec::new(),
@@ -68,8 +69,8 @@ impl Request {
         notes
     }
 
-    pub(crate) fn covers(&self, agent: &Profile) -> bool {
-        self.agent.is_none_or(|wanted| wanted == agent)
+    pub fn covers(&self, agent: &Profile) -> bool {
+        self.agents.is_empty() || self.agents.contains(&agent)
     }
 
     /// Whether the entry's server is among those to probe.

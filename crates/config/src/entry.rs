@@ -17,6 +17,7 @@ use crate::records::any_holds;
 use crate::resolve::Resolved;
 use crate::spec::{Flaw, Place, Spec};
 use crate::syntax::{Document, Keys, Node, Span};
+use crate::tool_rules::ToolRule;
 use crate::visit::Visit;
 
 /// One server in one file: what is written, what its agent makes of that, and whether it may start.
@@ -41,6 +42,8 @@ pub struct Entry {
     /// The agent waits for the user to trust the folder, or to approve the server.
     pub awaits_approval: bool,
     pub environment: Arc<Environment>,
+    /// Those of its agent, for all servers.
+    pub tool_rules: Arc<[ToolRule]>,
     /// With the server's `{name}`.
     pub places: Places,
     pub(crate) visit: Arc<Visit>,
@@ -191,6 +194,15 @@ impl Entry {
             &self.name,
             &self.node.to_json().to_string(),
         ])
+    }
+
+    /// Whether the entry itself, or one of the agent's records, switches the server off.
+    pub fn is_off(&self, disk: &Disk) -> bool {
+        let Self { layer, places, .. } = self;
+        self.spec.is_off
+            || any_holds(&self.agent.off, places, disk)
+            || any_holds(&layer.off_when, places, disk)
+            || (!layer.on_when.is_empty() && !any_holds(&layer.on_when, places, disk))
     }
 
     /// Whether the agent's records show that it has signed in to the server.

@@ -39,6 +39,7 @@ mod scan;
 mod secrets;
 mod spec;
 mod syntax;
+mod tool_rules;
 mod visit;
 mod walk;
 
@@ -63,5 +64,6 @@ pub use syntax::{
     Document, Format, KEY_LIMIT, Key, Keys, Literal, Member, Node, Position, Span, SyntaxError,
     SyntaxExtension, Unreadable, Value,
 };
+pub use tool_rules::ToolRule;
 pub use visit::Permits;
 pub use walk::WALK_LIMIT;

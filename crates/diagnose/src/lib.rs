@@ -37,6 +37,7 @@ pub use evidence::{AcrossEvidence, Evidence, FileEvidence, Subject};
 pub use gate::{Clearance, Gate};
 pub use machine::{FileInfo, FileKind, LocalMachine, Machine};
 pub use output::{Ending, ServerError};
+pub use placeholders::is_placeholder;
 pub use repeat::repeat_command;
 pub use rule::{Change, Note, Proposal, Rule, Search, Support, Weight};
 pub use rules::raised;

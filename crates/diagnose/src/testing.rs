@@ -77,5 +77,10 @@ fn inventory_with(entry: &str) -> Inventory {
         named: vec![path],
         ..Permits::default()
     };
-    Inventory::discover(&host, permits, Profile::named("claude-code"), &disk)
+    Inventory::discover(
+        &host,
+        permits,
+        Profile::named("claude-code").as_slice(),
+        &disk,
+    )
 }

@@ -9,7 +9,7 @@ pub fn tool_name(tool: &Json) -> &str {
     tool["name"].as_str().unwrap_or("")
 }
 
-/// The tools on the pages that the agent reads, less those that the entry switches off.
+/// The tools on the pages that the agent reads, less those that are switched off.
 pub fn offered_tools<'a>(
     entry: &'a Entry,
     seen: &'a Observation,
@@ -22,7 +22,7 @@ pub fn offered_tools<'a>(
     seen.tools
         .iter()
         .take(tools_read)
-        .filter(|tool| entry.spec.offers_tool(tool_name(tool)))
+        .filter(|tool| entry.offers_tool(tool_name(tool)))
 }
 
 /// The name with the agent's prefix, before any character is replaced.

@@ -25,6 +25,8 @@ pub struct Settings {
     /// Whether a global key opens the panel.
     pub shortcut: bool,
     pub updates: UpdateChecks,
+    /// The address of the registry of MCP servers that `add --registry` asks. It is empty until the user sets it.
+    pub registry: String,
 }
 
 /// The time between two checks of all servers.
@@ -76,6 +78,7 @@ impl Default for Settings {
             theme: Theme::System,
             shortcut: true,
             updates: UpdateChecks::Ask,
+            registry: String::new(),
         }
     }
 }

@@ -6,6 +6,15 @@ pub fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{ending}")
 }
 
+/// As in "a, b and c".
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    match Vec::from_iter(names).as_slice() {
+        [] => String::new(),
+        [only] => (*only).into(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
+    }
+}
+
 pub fn capitalized(text: &str) -> String {
     let mut characters = text.chars();
     match characters.next() {

@@ -37,7 +37,7 @@ pub fn with_records(request: Request, disk: &Disk) -> Request {
 /// Records are masked by the secrets of every agent and project, whichever a command is about.
 pub fn every_entry(host: &Host, settings: &Settings, disk: &Disk) -> Inventory {
     let everywhere = Arc::new(settings::with_projects(settings, host.clone()));
-    Inventory::discover(&everywhere, Permits::default(), None, disk)
+    Inventory::discover(&everywhere, Permits::default(), &[], disk)
 }
 
 /// Tells when a history, a log or the wrapper's file has been written to.

@@ -191,7 +191,7 @@ impl Session<'_> {
         let mut all_work = true;
         for &agent in agents {
             for &server in servers {
-                match self.add(agent, server, program).await {
+                match self.connect_one(agent, server, program).await {
                     Ok(works) => all_work &= works,
                     Err(error @ (Error::NotWritten(..) | Error::Impossible(_))) => {
                         self.say(&error.to_string());
@@ -206,7 +206,7 @@ impl Session<'_> {
     }
 
     /// Offers to add one server to one agent. Returns false if the new entry was tried and is broken.
-    async fn add(
+    async fn connect_one(
         &mut self,
         agent: &'static Profile,
         server: OwnServer,

@@ -19,11 +19,19 @@ pub trait Console: Observer {
     /// Why the edit at hand is for review, for a console that does not show its finding.
     fn warn_of(&self, _concern: Clean) {}
 
+    /// What has just been shown, in one sentence, for a console that does not show such text.
+    fn sum_up(&self, _line: Clean) {}
+
     fn show_diff(&self, path: Clean, lines: Vec<DiffLine>) {
         self.show(&diff(&path, lines));
     }
 
     fn confirm(&self, question: &str) -> bool;
+
+    /// Asks for a value, which is not shown as it is typed if it is secret. `None` if nobody can be asked.
+    fn ask(&self, _question: &str, _is_secret: bool) -> Option<String> {
+        None
+    }
 
     /// Whether every question gets a yes that nobody has read, as with `--yes`.
     fn agrees_unseen(&self) -> bool {

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use mcptend_config::profile::{Layer, Role, Scope};
-use mcptend_config::{Document, Edit, Entry, Format, Keys, Places, Profile, user_file};
+use mcptend_config::{Document, Edit, Entry, Format, Key, Keys, Places, Profile, user_file};
 use serde_json::{Map, Value as Json};
 
 use crate::error::Error;
+use crate::replacement::{Keep, replacement};
 use crate::session::Session;
 
 /// The place to which an entry is written.
@@ -18,6 +19,36 @@ pub(crate) struct Destination {
     pub is_project_file: bool,
     /// They add the settings that the file lacks, and without which the agent refuses it.
     pub preparations: Vec<Edit>,
+}
+
+impl Destination {
+    /// The edits that put `entry` here, which is `source` in the agent's terms.
+    pub fn edits(
+        &self,
+        agent: &Profile,
+        source: &Entry,
+        existing: Option<&Entry>,
+        mut entry: Json,
+        keep: Keep,
+    ) -> Vec<Edit> {
+        let mut edits = self.preparations.clone();
+        let Some(existing) = existing else {
+            edits.push(addition(
+                &self.file,
+                &self.container,
+                agent,
+                &source.name,
+                entry,
+            ));
+            return edits;
+        };
+        let is_in_list = matches!(existing.place.keys.0.last(), Some(Key::Index(_)));
+        if is_in_list {
+            entry = with_name(entry, &existing.name);
+        }
+        edits.extend(replacement(existing, source, entry, keep));
+        edits
+    }
 }
 
 impl Session<'_> {

@@ -13,6 +13,8 @@ pub enum Error {
     Store(#[from] mcptend_store::Error),
     #[error(transparent)]
     Keychain(#[from] mcptend_keychain::Error),
+    #[error(transparent)]
+    Recipe(#[from] mcptend_recipe::Error),
     /// A file that was left as it was, and the reason.
     #[error("{} was not changed: {}", Clean::plain(&.0.to_string_lossy()), .1)]
     NotWritten(PathBuf, String),

@@ -221,10 +221,10 @@ impl Session<'_> {
         file: usize,
         after: &Arc<Document>,
     ) -> Result<bool, Error> {
-        let request = Request {
-            agent: self.request.agent.or(Some(checkup.files[file].0.agent)),
-            ..self.request.clone()
-        };
+        let mut request = self.request.clone();
+        if request.agents.is_empty() {
+            request.agents.push(checkup.files[file].0.agent);
+        }
         let mended = self.disk().with(Arc::clone(after));
         let trial = match self.diagnose(request, mended, Experiments::None).await {
             Err(Error::Checkup(mcptend_checkup::Error::UnknownServer(_))) => return Ok(true),

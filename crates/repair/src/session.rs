@@ -1,12 +1,13 @@
 //! The steps that every change to a file goes through: draft it, show it, ask, back up and write.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use mcptend_checkup::{Checkup, Experiments, Probing, Request};
 use mcptend_config::{Disk, Document, Edit, Entry, Literal, Profile, Span, Unreadable};
+use mcptend_model::words::listed;
 use mcptend_redact::{Clean, Secrets, outline};
 use mcptend_report::text::diff_lines;
 use mcptend_store::{Backup, Refusal, Step, Trust};
@@ -68,6 +69,11 @@ impl<'a> Session<'a> {
             }
         }
         disk
+    }
+
+    /// Whether this command has changed the file, or would have.
+    pub(crate) fn has_changed(&self, path: &Path) -> bool {
+        self.changed.contains_key(path)
     }
 
     pub(crate) async fn diagnose(
@@ -236,16 +242,11 @@ impl<'a> Session<'a> {
         if self.changed.is_empty() {
             return None;
         }
-        let agents: Vec<&str> = self.to_restart.iter().copied().collect();
-        let advice = match agents.as_slice() {
-            [] => String::new(),
-            [only] => format!("Restart {only} to load the change. "),
-            [others @ .., last] => format!(
-                "Restart {} and {last} to load the change. ",
-                others.join(", ")
-            ),
-        };
-        Some(advice)
+        if self.to_restart.is_empty() {
+            return Some(String::new());
+        }
+        let agents = listed(self.to_restart.iter().copied());
+        Some(format!("Restart {agents} to load the change. "))
     }
 
     /// Says the command's last line.

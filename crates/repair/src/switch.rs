@@ -3,6 +3,7 @@
 //! Where an agent has no switch, the entry is set aside: it moves from the agent's file to the store, and back.
 
 use mcptend_checkup::Checkup;
+use mcptend_config::profile::Scope;
 use mcptend_config::{Disk, Edit, Entry, Hold, Key, Keys, Profile};
 use mcptend_model::name_key;
 use mcptend_store::{Aside, SetAside};
@@ -10,30 +11,36 @@ use mcptend_store::{Aside, SetAside};
 use crate::destination::addition;
 use crate::error::Error;
 use crate::session::Session;
-use crate::switch_edits::{self, Change};
+use crate::switch_edits::{self, Change, is_off_here_only};
+use crate::tool_edits::{tool_off, tool_on};
 
 impl Session<'_> {
-    /// Switches a server in every agent that has it. With `tool`, it switches that tool alone.
-    pub fn switch(&mut self, name: &str, tool: Option<&str>, on: bool) -> Result<(), Error> {
-        let checkup = Checkup::examine(self.request.clone(), Disk::default())?;
-        let mut was_set_aside = false;
-        if on && tool.is_none() {
-            was_set_aside = self.bring_back(name, &checkup)?;
-        }
-        let cases = match checkup.cases_named(name) {
-            Ok(cases) => cases,
+    /// Switches a server in every agent that has it. With `tools`, it switches those alone.
+    pub fn switch(&mut self, name: &str, tools: &[String], on: bool) -> Result<(), Error> {
+        let mut checkup = Checkup::examine(self.request.clone(), self.disk())?;
+        let was_set_aside = on && tools.is_empty() && self.bring_back(name, &checkup)?;
+        let entries: Vec<Entry> = match checkup.cases_named(name) {
+            Ok(cases) => cases.iter().map(|case| case.entry.clone()).collect(),
             Err(_) if was_set_aside => Vec::new(),
             Err(unknown) => return Err(unknown.into()),
         };
+        let subjects: Vec<Option<&str>> = match tools {
+            [] => vec![None],
+            tools => tools.iter().map(|tool| Some(tool.as_str())).collect(),
+        };
 
         let mut refusals = Vec::new();
-        for entry in cases.iter().map(|case| &case.entry) {
-            if is_switchable(entry) && !self.switch_entry(entry, tool, on, &checkup)? {
-                refusals.push(format!(
-                    "{} has no file in which {} can be switched; use its own settings",
-                    entry.label,
-                    subject(entry, tool)
-                ));
+        for listed in entries.iter().filter(|entry| is_switchable(entry)) {
+            for &tool in &subjects {
+                let mut current = checkup.cases.iter().map(|case| &case.entry);
+                let Some(entry) = current.find(|entry| is_still(entry, listed)) else {
+                    continue;
+                };
+                if !self.switch_entry(entry, tool, on, &checkup)? {
+                    refusals.push(refusal(entry, tool));
+                }
+                // Several entries and tools may share one list, so each edit starts from the last.
+                checkup = Checkup::examine(self.request.clone(), self.disk())?;
             }
         }
         self.finish();
@@ -44,7 +51,7 @@ impl Session<'_> {
     }
 
     /// Returns false if there is no way to switch this entry.
-    fn switch_entry(
+    pub(crate) fn switch_entry(
         &mut self,
         entry: &Entry,
         tool: Option<&str>,
@@ -54,16 +61,18 @@ impl Session<'_> {
         let agent = &entry.label;
         let subject = subject(entry, tool);
         let state = if on { "on" } else { "off" };
-        let is_on = match tool {
-            Some(tool) => entry.spec.offers_tool(tool),
-            None => entry.hold != Some(Hold::Off),
+        let disk = self.disk();
+        let is_done = match tool {
+            Some(tool) => entry.offers_tool(tool) == on,
+            None if on => !entry.is_off(&disk),
+            None => entry.is_off(&disk) && !is_off_here_only(entry, &disk),
         };
-        if is_on == on {
+        if is_done {
             self.say(&format!("{subject} is already {state} in {agent}."));
             return Ok(true);
         }
 
-        let Some(changes) = changes(entry, tool, on, &self.disk()) else {
+        let Some(changes) = changes(entry, tool, on, &disk) else {
             let can_set_aside = tool.is_none() && !on && entry.is_editable();
             if can_set_aside {
                 self.set_aside(entry, checkup)?;
@@ -112,8 +121,7 @@ impl Session<'_> {
             let Some(agent) = Profile::named(&aside.agent) else {
                 continue;
             };
-            let is_wanted = self.request.agent.is_none_or(|wanted| wanted == agent);
-            if !is_wanted || is_in_its_file(&aside, checkup) {
+            if !self.request.covers(agent) || is_in_its_file(&aside, checkup) {
                 continue;
             }
 
@@ -128,11 +136,39 @@ impl Session<'_> {
     }
 }
 
-/// Whether the entry is one that its agent reads from a file of its own.
+/// Whether the entry is one that its agent reads from a file of its own, here or in another folder.
 fn is_switchable(entry: &Entry) -> bool {
-    !matches!(entry.hold, Some(Hold::Hidden(_) | Hold::Misplaced))
-        && !entry.layer.borrowed
-        && !entry.was_found_by_scan()
+    let is_ignored = match &entry.hold {
+        Some(Hold::Hidden(rival)) => {
+            entry.layer.scope != Scope::User
+                || !matches!(rival.scope, Scope::Project | Scope::Local)
+        }
+        hold => *hold == Some(Hold::Misplaced),
+    };
+    !is_ignored && !entry.layer.borrowed && !entry.was_found_by_scan()
+}
+
+/// Whether a newer reading has the same entry. In a list, it may have moved up.
+fn is_still(entry: &Entry, earlier: &Entry) -> bool {
+    entry.agent == earlier.agent
+        && entry.name == earlier.name
+        && entry.file.path == earlier.file.path
+        && entry.place.keys.parent() == earlier.place.keys.parent()
+}
+
+fn refusal(entry: &Entry, tool: Option<&str>) -> String {
+    let subject = subject(entry, tool);
+    let agent = &entry.label;
+    match tool.and_then(|tool| entry.rule_for(tool)) {
+        Some(rule) => format!(
+            "in {agent}, the rule {} in {} decides on {subject}; change it there",
+            rule.pattern,
+            entry.host().shorten(&rule.file.path)
+        ),
+        None => {
+            format!("{agent} has no file in which {subject} can be switched; use its own settings")
+        }
+    }
 }
 
 /// How messages name what is switched.
@@ -145,7 +181,8 @@ fn subject(entry: &Entry, tool: Option<&str>) -> String {
 
 fn changes(entry: &Entry, tool: Option<&str>, on: bool, disk: &Disk) -> Option<Vec<Change>> {
     match tool {
-        Some(tool) => Some(vec![switch_edits::tool(entry, tool, on)?]),
+        Some(tool) if on => tool_on(entry, tool),
+        Some(tool) => tool_off(entry, tool, disk),
         None if on => switch_edits::server_on(entry, disk),
         None => Some(vec![switch_edits::server_off(entry, disk)?]),
     }

@@ -1,5 +1,7 @@
 //! All that a window can ask the app to do.
 
+use std::fmt;
+
 use mcptend_model::desktop::Decision;
 use mcptend_model::{Clean, Mark, Settings, Widget};
 use serde::{Deserialize, Serialize};
@@ -25,10 +27,21 @@ pub enum Action {
         agent: Clean,
     },
     FixFile(Clean),
-    /// Takes back the last fix.
+    /// Asks for the view's `placements` of a server, or with none for the installed agents.
+    Survey(Option<Clean>),
+    /// Adds the server in a snippet to the agents with these ids. With an empty name, the snippet's counts.
+    Add {
+        snippet: Typed,
+        name: Clean,
+        agents: Vec<Clean>,
+    },
+    Manage(Clean, Management),
+    /// Takes back the last change that the panel has made.
     Undo,
     /// Answers the question that a repair asks.
     Answer(bool),
+    /// Gives the value that a repair asks for.
+    Enter(Typed),
     DismissRepair,
     DismissNotice,
     Copy(CopyRequest),
@@ -52,6 +65,34 @@ pub enum Action {
     /// Closes the window that asks.
     Close,
     Quit,
+}
+
+/// Text from the user, which may hold a secret.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Typed(pub String);
+
+impl fmt::Debug for Typed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} typed bytes", self.0.len())
+    }
+}
+
+/// A change to the agents that have a server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Management {
+    /// On (`true`) or off.
+    Switch(EntryPlace, bool),
+    /// Between the agents with these ids.
+    Copy { from: Clean, to: Clean },
+    /// One entry, or all.
+    Remove(Option<EntryPlace>),
+}
+
+/// An agent's id, and one of its files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EntryPlace {
+    pub agent: Clean,
+    pub path: Clean,
 }
 
 /// What to put on the clipboard. Except for `Text`, the app writes the text, from the view.

@@ -1,8 +1,8 @@
 //! What can be clicked. Each control has a name for screen readers, takes the focus, and shows that it has it.
 
 use egui::{
-    Align, Align2, Color32, FontId, Layout, Rect, Response, Role, Sense, StrokeKind, Ui, Vec2,
-    WidgetInfo, vec2,
+    Align, Align2, Color32, FontId, Frame, Layout, Margin, Rect, Response, Role, Sense, StrokeKind,
+    Ui, Vec2, WidgetInfo, vec2,
 };
 
 use crate::look::{palette, regular, strong};
@@ -244,6 +244,14 @@ pub(crate) fn checkbox(ui: &mut Ui, label: &str, is_on: bool) -> bool {
 
     announce(ui, &response, Role::CheckBox, label, Some(is_on));
     response.clicked()
+}
+
+/// The border of a field for text.
+pub(crate) fn field_frame(ui: &Ui) -> Frame {
+    Frame::new()
+        .stroke((1.0, palette(ui).line))
+        .corner_radius(8)
+        .inner_margin(Margin::symmetric(10, 7))
 }
 
 /// Fills the rest of a row from its right end, so what is added first is the rightmost.

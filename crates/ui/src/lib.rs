@@ -15,12 +15,12 @@ mod text;
 mod view;
 mod widgets;
 
-pub use action::{Action, CopyRequest, Export, Subject};
+pub use action::{Action, CopyRequest, EntryPlace, Export, Management, Subject, Typed};
 pub use look::{CORNER_RADIUS, install};
 pub use panel::{PANEL_SIZE, Panel};
 pub use prompt::{PROMPT_SIZE, PromptWindow};
 pub use view::{
-    ComparedField, Comparison, ConnectSnippet, Desk, FileDiff, Repair, RepairStage, UpdateStage,
-    Updates, View,
+    AgentName, ComparedField, Comparison, ConnectSnippet, Desk, FileDiff, Placement, Placements,
+    Repair, RepairStage, UpdateStage, Updates, View,
 };
 pub use widgets::show_widget;

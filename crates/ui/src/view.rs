@@ -6,6 +6,8 @@ use mcptend_model::desktop::{self, Overview};
 use mcptend_model::{Clean, DiffLine, Entry, Memory, Period, Settings, Status, Widget};
 use serde::{Deserialize, Serialize};
 
+use crate::action::EntryPlace;
+
 /// The app's whole state, as far as any window shows it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
@@ -21,6 +23,7 @@ pub struct View {
     pub connecting_prompt: String,
     pub updates: Updates,
     pub comparison: Option<Comparison>,
+    pub placements: Option<Placements>,
     pub repair: Option<Repair>,
     /// What came of the last action, if the user should know.
     pub notice: Option<Clean>,
@@ -64,6 +67,32 @@ pub struct ComparedField {
     pub values: Vec<Clean>,
 }
 
+/// Which agents have a server, and which could get it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Placements {
+    /// `None` for one that is yet to be added.
+    pub server: Option<Clean>,
+    pub entries: Vec<Placement>,
+    /// The installed agents that lack it.
+    pub vacant: Vec<AgentName>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    pub place: EntryPlace,
+    pub label: Clean,
+    pub is_on: bool,
+    /// The file is its agent's own, so the entry can be switched and removed there.
+    pub is_own: bool,
+    pub can_be_copied: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentName {
+    pub id: Clean,
+    pub name: Clean,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Updates {
     /// The version that is running.
@@ -88,7 +117,7 @@ pub enum UpdateStage {
     Failed(Clean),
 }
 
-/// A fix or an undo that is under way.
+/// A change to the configs that is under way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Repair {
     pub title: Clean,
@@ -109,6 +138,11 @@ pub enum RepairStage {
     Working,
     /// It waits for a yes or a no to this question.
     Asking(Clean),
+    /// It waits for a value.
+    Entering {
+        question: Clean,
+        is_secret: bool,
+    },
     Done {
         can_undo: bool,
     },

@@ -17,8 +17,9 @@ use super::Resident;
 use crate::clipboard::{snapshot_of, text_for};
 use crate::event::Event;
 use crate::login::at_login;
+use crate::manage::survey;
 use crate::protocol::{Opening, WindowKind};
-use crate::repair::{RepairThread, Task};
+use crate::repair::{Answer, RepairThread, Task};
 use crate::servers;
 
 impl Resident {
@@ -40,14 +41,20 @@ impl Resident {
 
             Action::FixServer { name, agent } => self.start_repair(Task::FixServer { name, agent }),
             Action::FixFile(path) => self.start_repair(Task::FixFile(self.full_path(&path))),
+            Action::Survey(name) => self.view.placements = Some(survey(self.request(), name)?),
+            Action::Add {
+                snippet,
+                name,
+                agents,
+            } => self.start_repair(Task::Add {
+                snippet,
+                name,
+                agents,
+            }),
+            Action::Manage(name, management) => self.start_repair(Task::Manage(name, management)),
             Action::Undo => self.start_repair(Task::Undo),
-            Action::Answer(is_yes) => {
-                if let Some(repair) = &self.repair
-                    && let Some(shown) = &mut self.view.repair
-                {
-                    repair.answer(is_yes, shown);
-                }
-            }
+            Action::Answer(is_yes) => self.answer(Answer::Consent(is_yes)),
+            Action::Enter(value) => self.answer(Answer::Value(value)),
             Action::DismissRepair => self.dismiss_repair(),
             Action::DismissNotice => self.view.notice = None,
 
@@ -122,6 +129,21 @@ impl Resident {
         });
         let events = self.events.clone();
         self.repair = Some(RepairThread::start(task, self.request(), events));
+    }
+
+    fn answer(&mut self, answer: Answer) {
+        if let Some(repair) = &self.repair
+            && let Some(shown) = &mut self.view.repair
+        {
+            repair.answer(answer, shown);
+        }
+    }
+
+    /// After a change, the page from which it was made shows the files as they are now.
+    pub(super) fn survey_again(&mut self) {
+        if let Some(placements) = self.view.placements.take() {
+            self.view.placements = survey(self.request(), placements.server).ok();
+        }
     }
 
     fn open_file(&self, path: &str) -> anyhow::Result<()> {

@@ -18,7 +18,7 @@ use mcptend_update::{Installation, Start};
 
 use crate::clipboard::Clipboard;
 use crate::desk::{Current, Desktop};
-use crate::event::{Event, Events};
+use crate::event::{Event, Events, RepairStep};
 use crate::icon::Badge;
 use crate::monitor::MonitorTask;
 use crate::placement::Anchor;
@@ -210,8 +210,12 @@ impl Resident {
             Event::Repair(thread, step) => {
                 // A repair that was dismissed may still be running.
                 let is_current = self.repair.as_ref().is_some_and(|it| it.id == thread);
+                let is_done = matches!(step, RepairStep::Done { .. });
                 if is_current && let Some(shown) = &mut self.view.repair {
                     show_step(step, shown);
+                }
+                if is_done {
+                    self.survey_again();
                 }
             }
             Event::Update(outcome) => self.updater.finish(outcome),

@@ -37,12 +37,12 @@ pub struct Inventory {
 
 impl Inventory {
     /// Reads the paths that `permits` name. With nothing named, it reads the user's files of every agent, the current
-    /// project, and what the scan finds. `agent` leaves the others out, and reads a named file as that agent whatever
-    /// its place.
+    /// project, and what the scan finds. Any `agents` leave the others out, and a named file is read as each of
+    /// them whatever its place.
     pub fn discover(
         host: &Arc<Host>,
         permits: Permits,
-        agent: Option<&'static Profile>,
+        agents: &[&'static Profile],
         disk: &Disk,
     ) -> Self {
         let named = permits.named.clone();
@@ -59,15 +59,17 @@ impl Inventory {
             finder.read_everything();
         }
         for path in named {
-            finder.read_named(path, agent);
+            finder.read_named(path, agents);
         }
         let mut inventory = finder.inventory;
-        if let Some(agent) = agent {
-            inventory.readings.retain(|reading| reading.agent == agent);
-        } else {
+        if agents.is_empty() {
             inventory
                 .readings
                 .retain(|reading| reading.agent.is_in_use(host));
+        } else {
+            inventory
+                .readings
+                .retain(|reading| agents.contains(&reading.agent));
         }
         if tracing::enabled!(Level::DEBUG) {
             inventory.log_releases(host);
@@ -147,7 +149,7 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn read_named(&mut self, path: PathBuf, agent: Option<&'static Profile>) {
+    fn read_named(&mut self, path: PathBuf, agents: &[&'static Profile]) {
         if path.is_dir() {
             self.read_folder(&path, ANY_DEPTH);
             return;
@@ -156,8 +158,13 @@ impl Finder<'_> {
             self.inventory.missing.push(path);
             return;
         }
-        if !self.read_as_its_agents(&path, agent) {
-            self.read_loose(path, agent.unwrap_or(Profile::generic()), false);
+        if agents.is_empty() && !self.read_as_its_agents(&path, None) {
+            self.read_loose(path.clone(), Profile::generic(), false);
+        }
+        for &agent in agents {
+            if !self.read_as_its_agents(&path, Some(agent)) {
+                self.read_loose(path.clone(), agent, false);
+            }
         }
     }
 

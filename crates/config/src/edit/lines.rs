@@ -65,6 +65,38 @@ pub(super) fn append_lines(text: &str, lines: &str) -> Splice {
     Splice::insert(text.len(), lines)
 }
 
+/// Widens a deletion of whole lines by the empty line above it, if there is one.
+pub(super) fn with_gap_above(text: &str, deletion: Splice) -> Splice {
+    let Span { start, end } = deletion.span;
+    match without_line_break(&text[..start]) {
+        Some(above) if above.ends_with('\n') => Splice::delete(Span::new(above.len(), end)),
+        _ => deletion,
+    }
+}
+
+/// Joins the deletions that touch, which are in the order of the text. A text that had no final line break gains none.
+pub(super) fn closed_up(text: &str, deletions: Vec<Splice>) -> Vec<Splice> {
+    let mut spans: Vec<Span> = Vec::new();
+    for Splice { span, .. } in deletions {
+        match spans.last_mut() {
+            Some(last) if last.end >= span.start => last.end = span.end,
+            _ => spans.push(span),
+        }
+    }
+    if let Some(last) = spans.last_mut()
+        && last.end == text.len()
+        && !text.ends_with('\n')
+        && let Some(above) = without_line_break(&text[..last.start])
+    {
+        last.start = above.len();
+    }
+    spans.into_iter().map(Splice::delete).collect()
+}
+
+fn without_line_break(text: &str) -> Option<&str> {
+    text.strip_suffix("\r\n").or(text.strip_suffix('\n'))
+}
+
 /// Removes a span, and its lines too if nothing else is on them. A comment beside it stays.
 pub(super) fn remove(text: &str, span: Span) -> Splice {
     if !starts_line(text, span.start) {

@@ -69,10 +69,16 @@ impl TomlEditor<'_> {
     }
 
     fn remove_all(&self, statements: &[Statement]) -> Vec<Splice> {
-        statements
-            .iter()
-            .map(|statement| lines::remove(self.text, statement.span))
-            .collect()
+        let mut deletions = Vec::new();
+        for statement in statements {
+            let mut deletion = lines::remove(self.text, statement.span);
+            // A section came with the empty line that sets it apart.
+            if statement.is_header {
+                deletion = lines::with_gap_above(self.text, deletion);
+            }
+            deletions.push(deletion);
+        }
+        deletions
     }
 
     /// New sections go after all that belongs to the table, so that they capture none of its keys.
@@ -179,7 +185,7 @@ impl Editor for TomlEditor<'_> {
         } else {
             self.statements(node)
         };
-        Some(self.remove_all(&statements))
+        Some(lines::closed_up(self.text, self.remove_all(&statements)))
     }
 
     fn key(&self, key: &str) -> String {

@@ -43,6 +43,10 @@ impl YamlEditor<'_> {
         before_item.strip_suffix('-').map(str::len)
     }
 
+    fn remove_lines(&self, span: Span) -> Vec<Splice> {
+        lines::closed_up(self.text, vec![lines::remove(self.text, span)])
+    }
+
     /// From a member's key to the end of its value, or of its colon if it has no value.
     fn span_of(&self, member: &Member) -> Option<Span> {
         let key = member.key_span;
@@ -106,7 +110,7 @@ impl Editor for YamlEditor<'_> {
         }
         let Some(member) = parent.members().get(index) else {
             let item = Span::new(self.dash(node)?, node.span.end);
-            return Some(vec![lines::remove(self.text, item)]);
+            return Some(self.remove_lines(item));
         };
         let start = member.key_span.start;
         if !starts_line(self.text, start)
@@ -115,7 +119,7 @@ impl Editor for YamlEditor<'_> {
             // The member follows the dash of a list, and the next one moves up beside that dash.
             return Some(vec![Splice::delete(Span::new(start, next.key_span.start))]);
         }
-        Some(vec![lines::remove(self.text, self.span_of(member)?)])
+        Some(self.remove_lines(self.span_of(member)?))
     }
 
     fn key(&self, key: &str) -> String {

@@ -5,12 +5,11 @@ use crate::dotenv::EnvFileFault;
 use crate::entry::{Entry, Hold};
 use crate::expand::Outcome;
 use crate::profile::{Kind, Role};
-use crate::records::any_holds;
 use crate::spec::Spec;
 
 /// The first reason that applies. Trust and the entries of other files are not considered.
 pub(super) fn own_hold(entry: &Entry, is_misplaced: bool, disk: &Disk) -> Option<Hold> {
-    let is_off = is_off(entry, disk);
+    let is_off = entry.is_off(disk);
     if is_misplaced {
         return Some(Hold::Misplaced);
     }
@@ -24,15 +23,6 @@ pub(super) fn own_hold(entry: &Entry, is_misplaced: bool, disk: &Disk) -> Option
         return Some(Hold::Unprobed);
     }
     needed_value(entry).map(|value| Hold::NeedsValue(value.into()))
-}
-
-/// Whether the entry itself, or one of the agent's records, switches the server off.
-fn is_off(entry: &Entry, disk: &Disk) -> bool {
-    let Entry { layer, places, .. } = entry;
-    entry.spec.is_off
-        || any_holds(&entry.agent.off, places, disk)
-        || any_holds(&layer.off_when, places, disk)
-        || (!layer.on_when.is_empty() && !any_holds(&layer.on_when, places, disk))
 }
 
 fn has_socket_url(spec: &Spec) -> bool {

@@ -23,6 +23,7 @@ use crate::resolve::resolve;
 use crate::scan::scan_label;
 use crate::spec::Spec;
 use crate::syntax::{Document, Format, Unreadable};
+use crate::tool_rules::{ToolRule, tool_rules};
 use crate::visit::{Source, Visit};
 
 /// A reading for each file in the visit's focus that exists, weakest first.
@@ -32,6 +33,7 @@ pub(crate) fn read(visit: &Arc<Visit>, disk: &Disk) -> Vec<Reading> {
         disk,
         approvals: Approvals::new(&visit.places, disk),
         environment: OnceCell::new(),
+        tool_rules: OnceCell::new(),
         precedence: Precedence::default(),
         readings: Vec::new(),
     };
@@ -49,6 +51,7 @@ struct Reader<'a> {
     approvals: Approvals<'a>,
     /// Built for the first entry, so that an agent without servers costs nothing here.
     environment: OnceCell<Arc<Environment>>,
+    tool_rules: OnceCell<Arc<[ToolRule]>>,
     precedence: Precedence,
     /// Those of the weaker files.
     readings: Vec<Reading>,
@@ -217,11 +220,17 @@ impl Reader<'_> {
             hides: None,
             awaits_approval: false,
             environment: Arc::clone(environment),
+            tool_rules: Arc::clone(self.tool_rules()),
             places,
             visit: Arc::clone(self.visit),
         };
         entry.hold = hold::own_hold(&entry, raw.is_misplaced, self.disk);
         entry
+    }
+
+    fn tool_rules(&self) -> &Arc<[ToolRule]> {
+        self.tool_rules
+            .get_or_init(|| tool_rules(self.visit, self.disk).into())
     }
 
     fn environment(&self) -> &Arc<Environment> {

@@ -23,7 +23,7 @@ fn risk(before: &str, after: &str) -> Option<Risk> {
         .ready();
     let disk = Disk::default();
     let host = Arc::new(scene.request().host);
-    let inventory = Inventory::discover(&host, Permits::default(), None, &disk);
+    let inventory = Inventory::discover(&host, Permits::default(), &[], &disk);
     let entry = inventory.entries().next().unwrap();
     let fields: Map<String, Json> = serde_json::from_str(&scene.fill(after)).unwrap();
     let keys = |key: &str| entry.place.keys.and(key);

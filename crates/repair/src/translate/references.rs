@@ -93,7 +93,12 @@ impl Translator<'_> {
     /// The value of one of the user's variables, if that may be written.
     pub(super) fn value_to_write(&self, name: &str) -> Option<String> {
         let value = self.source.environment.agent.get(name)?;
-        if could_be_secret(name, value) && !self.may_write(value) {
+        // The place where it stands may tell more than its name, as in `--api-key ${MINE}`.
+        let mut secrets = Secrets::default();
+        self.source.collect_secrets(&mut secrets);
+        let is_secret =
+            could_be_secret(name, value) || secrets.iter().any(|secret| secret == value);
+        if is_secret && !self.may_write(value) {
             return None;
         }
         Some(value.to_owned())

@@ -152,6 +152,9 @@ impl Panel {
             if server.entries.len() > 1 && quiet_button(ui, "Compare").clicked() {
                 self.open_comparison(server);
             }
+            if quiet_button(ui, "Manage").clicked() {
+                self.open_manage_page(&server.name);
+            }
         });
     }
 }

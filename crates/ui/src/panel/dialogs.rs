@@ -1,12 +1,12 @@
 //! What lies over a page: a question, a repair, or a word of feedback.
 
-use egui::{ScrollArea, Ui};
+use egui::{Key, ScrollArea, TextEdit, Ui};
 use mcptend_model::Clean;
 
 use super::Panel;
 use super::overlay::{as_default, banner, dialog};
-use crate::action::{Action, CopyRequest};
-use crate::controls::{button, buttons, link, primary_button};
+use crate::action::{Action, CopyRequest, Typed};
+use crate::controls::{button, buttons, field_frame, link, primary_button};
 use crate::look::{palette, regular};
 use crate::marks::working;
 use crate::text::{body, boxed, code, diff_line, paragraph, sentence};
@@ -101,8 +101,32 @@ impl Panel {
             self.repair_controls(ui, &repair.stage);
         });
         if is_dismissed {
+            self.answer.clear();
             self.actions.push(Action::DismissRepair);
         }
+    }
+
+    fn value_field(&mut self, ui: &mut Ui, question: &str, is_secret: bool) {
+        body(ui, question);
+        ui.add_space(6.0);
+        let field = TextEdit::singleline(&mut self.answer)
+            .password(is_secret)
+            .frame(field_frame(ui))
+            .font(regular(13.0))
+            .desired_width(f32::INFINITY);
+        let field = ui.add(field).accessible_name("Value");
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        as_default(field);
+        buttons(ui, |ui| {
+            if primary_button(ui, "Go on").clicked() || is_entered {
+                self.actions
+                    .push(Action::Enter(Typed(std::mem::take(&mut self.answer))));
+            }
+            if button(ui, "Stop").clicked() {
+                self.answer.clear();
+                self.actions.push(Action::DismissRepair);
+            }
+        });
     }
 
     fn repair_controls(&mut self, ui: &mut Ui, stage: &RepairStage) {
@@ -119,6 +143,10 @@ impl Panel {
                     }
                 });
             }
+            RepairStage::Entering {
+                question,
+                is_secret,
+            } => self.value_field(ui, question, *is_secret),
             RepairStage::Done { can_undo } => buttons(ui, |ui| {
                 if as_default(primary_button(ui, "Done")).clicked() {
                     self.actions.push(Action::DismissRepair);

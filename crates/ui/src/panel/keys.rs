@@ -81,6 +81,10 @@ impl Panel {
             self.switch_tab(step);
         } else if !self.is_focus_on_a_control(ui) && take_key(ui, Modifiers::NONE, Key::Enter) {
             self.open_selection(view);
+        } else if !is_typing(ui)
+            && let Some(snippet) = take_paste(ui)
+        {
+            self.open_add_page(ui, snippet);
         }
     }
 
@@ -178,6 +182,19 @@ impl Panel {
 
 fn is_typing(ui: &Ui) -> bool {
     ui.memory(|memory| memory.focused()) == Some(search_field_id())
+}
+
+/// What has just been pasted. No field gets it afterwards.
+fn take_paste(ui: &Ui) -> Option<String> {
+    ui.input_mut(|input| {
+        let mut pastes = input
+            .events
+            .extract_if(.., |event| matches!(event, Event::Paste(_)));
+        match pastes.next() {
+            Some(Event::Paste(text)) => Some(text),
+            _ => None,
+        }
+    })
 }
 
 /// Returns whether the key was pressed. No control sees that press afterwards.

@@ -1,7 +1,7 @@
 //! The panel's first page, on its Agents and Servers tabs.
 
 use egui::style::ScrollAnimation;
-use egui::{Frame, Margin, Rect, TextEdit, Ui, vec2};
+use egui::{Rect, TextEdit, Ui, vec2};
 use mcptend_model::time::ago;
 use mcptend_model::{Health, Status};
 
@@ -10,8 +10,8 @@ use super::frame::{Title, footer, inset, notices, placeholder, scroll_area};
 use super::navigation::search_field_id;
 use super::outline::{Outline, TABS, Tab};
 use crate::action::Action;
-use crate::controls::{at_the_right, checkbox, quiet_button, tabs};
-use crate::look::{palette, regular};
+use crate::controls::{at_the_right, checkbox, field_frame, quiet_button, tabs};
+use crate::look::regular;
 use crate::marks::{Indicator, spinner};
 use crate::text::sentence;
 use crate::view::View;
@@ -44,13 +44,9 @@ impl Panel {
             return;
         };
         ui.add_space(8.0);
-        let frame = Frame::new()
-            .stroke((1.0, palette(ui).line))
-            .corner_radius(8)
-            .inner_margin(Margin::symmetric(10, 7));
         let field = TextEdit::singleline(query)
             .id(search_field_id())
-            .frame(frame)
+            .frame(field_frame(ui))
             .font(regular(13.0))
             .hint_text("Servers, agents and tools")
             .desired_width(f32::INFINITY);
@@ -72,6 +68,9 @@ impl Panel {
             }
             if quiet_button(ui, "Search").clicked() {
                 self.open_search(ui);
+            }
+            if quiet_button(ui, "Add").clicked() {
+                self.open_add_page(ui, String::new());
             }
             if is_checking {
                 let (_, room) = ui.allocate_space(vec2(10.0, 10.0));

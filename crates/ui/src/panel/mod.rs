@@ -3,6 +3,7 @@
 //! This module holds the panel's state and picks the page. Each page is drawn by the module of its name.
 
 mod about;
+mod add;
 mod apps;
 mod card;
 mod compare;
@@ -12,6 +13,7 @@ mod fix;
 mod frame;
 mod keys;
 mod list;
+mod manage;
 mod menu;
 mod navigation;
 mod outline;
@@ -26,11 +28,12 @@ use std::sync::Arc;
 use egui::Ui;
 use mcptend_model::{Clean, Mark, Server};
 
+use self::add::Draft;
 use self::navigation::Page;
 use self::outline::{Filter, Outline, Tab};
 use crate::action::{Action, CopyRequest, Subject};
 use crate::look::begin_frame;
-use crate::view::View;
+use crate::view::{RepairStage, View};
 
 pub const PANEL_SIZE: [f32; 2] = [380.0, 560.0];
 
@@ -51,6 +54,11 @@ pub struct Panel {
     unfolded: Vec<&'static str>,
     /// The config that a dialog offers to open.
     file_to_open: Option<Clean>,
+    draft: Draft,
+    /// Which of a server's entries is to be copied.
+    copy_source: usize,
+    /// The value that a repair asks for, as far as it is typed.
+    answer: String,
     /// When the user last copied something, by egui's clock. It is set while "Copied" shows.
     copied_at: Option<f64>,
     /// The question or the news about updates was put off, until the panel next opens.
@@ -69,6 +77,12 @@ impl Panel {
         if view.memory.problems_only != self.view.memory.problems_only {
             self.filter.problems_only = view.memory.problems_only;
         }
+        // The snippet has done its work, and may hold a secret.
+        let stage = view.repair.as_ref().map(|repair| &repair.stage);
+        if self.page == Page::Add && stage == Some(&RepairStage::Done { can_undo: true }) {
+            self.draft = Draft::default();
+            self.page = Page::List;
+        }
         self.view = Arc::new(view);
         self.outline_cache = None;
     }
@@ -78,7 +92,7 @@ impl Panel {
     pub fn is_busy(&self) -> bool {
         self.view.repair.is_some()
             || !self.view.memory.welcomed
-            || matches!(self.page, Page::Settings(_))
+            || matches!(self.page, Page::Settings(_) | Page::Add)
     }
 
     pub fn subject(&self) -> Subject {
@@ -115,6 +129,8 @@ impl Panel {
                 self.compare_page(ui, view, server);
             }
             Page::File(path) if files::has_page(status, &path) => self.file_page(ui, view, &path),
+            Page::Add => self.add_page(ui, view),
+            Page::Manage(name) => self.manage_page(ui, view, &name),
             Page::Settings(section) => self.settings_page(ui, view, section),
             Page::List if self.filter.tab == Tab::Apps => self.apps_page(ui, view),
             // The list also takes the place of a page whose server or fault is gone.

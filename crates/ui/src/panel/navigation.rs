@@ -18,6 +18,9 @@ pub(super) enum Page {
     Card(Clean),
     /// Each agent's version of the server with this name.
     Compare(Clean),
+    /// Where the server with this name is switched, copied and removed.
+    Manage(Clean),
+    Add,
     /// A file with a fault, or one that waits for trust.
     File(Clean),
     Settings(Section),
@@ -46,7 +49,7 @@ impl Panel {
     /// Closes the innermost thing that is open.
     pub(super) fn go_back(&mut self) {
         match self.page.clone() {
-            Page::Compare(name) => self.go_to(Page::Card(name)),
+            Page::Compare(name) | Page::Manage(name) => self.go_to(Page::Card(name)),
             Page::List if self.filter.query.is_some() => self.filter.query = None,
             Page::List => self.actions.push(Action::Close),
             _ => self.go_to(Page::List),

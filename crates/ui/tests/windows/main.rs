@@ -4,6 +4,7 @@ mod cards;
 mod grants;
 mod keyboard;
 mod lists;
+mod managing;
 mod painter;
 mod pictures;
 mod sample;

@@ -1,6 +1,6 @@
 //! `UPDATE_SNAPSHOTS=1` accepts new pictures. Look at them first.
 
-use egui::Key;
+use egui::{Event, Key};
 use egui_kittest::{SnapshotResults, try_image_snapshot};
 use image::{RgbaImage, imageops};
 use mcptend_model::{Status, Theme, UpdateChecks, Widget};
@@ -8,6 +8,7 @@ use mcptend_ui::{RepairStage, UpdateStage, View};
 
 use crate::cards::{comparing, repairing};
 use crate::grants::{asking, with_apps};
+use crate::managing::{SNIPPET, asking_for_a_token, with_installed_agents, with_notes_placed};
 use crate::sample::{changed, sample, server, with_files, with_fix_for_review, with_incidents};
 use crate::updates::{available, managed, updating};
 use crate::{User, clean};
@@ -86,6 +87,27 @@ fn pages() {
             asking,
             after(themed(comparing()), &["Servers", "filesystem,", "Compare"]),
             after(themed(with_files()), &["Servers", "~/shop"]),
+        ]
+    });
+}
+
+#[test]
+fn managing() {
+    compare("managing", |themed| {
+        let mut pasted = after(themed(with_installed_agents()), &[]);
+        pasted.input(Event::Paste(SNIPPET.into()));
+        let mut asking = after(themed(with_installed_agents()), &["Add"]);
+        asking
+            .told(themed(asking_for_a_token()))
+            .input(Event::Text("made-up".into()));
+        vec![
+            after(themed(with_installed_agents()), &["Add"]),
+            pasted,
+            asking,
+            after(
+                themed(with_notes_placed()),
+                &["Servers", "notes,", "Manage"],
+            ),
         ]
     });
 }

@@ -7,7 +7,6 @@ use mcptend_model::{Kind, Severity};
 
 use super::by_session;
 use crate::rule::Check;
-use crate::tools::{full_name, is_name_character};
 use crate::{AcrossEvidence, Note, Rule, Subject, offered_tools, tool_name};
 
 pub static RULE: Rule = Rule {
@@ -54,7 +53,7 @@ fn claim_names<'a>(
     let entry = subject.entry;
     let mut last_clash = None;
     for tool in offered_tools(entry, subject.seen?) {
-        let name = full_name(entry, tool).replace(|c| !is_name_character(entry, c), "_");
+        let name = entry.full_tool_name(tool_name(tool));
         let owner = Owner {
             server: &entry.name,
             tool: tool_name(tool),

@@ -67,7 +67,7 @@ mod tests {
         };
         scene().check().finds(RULE.code, "--agent continue");
         scene()
-            .check_with(|request| request.agent = Profile::named("continue"))
+            .check_with(|request| request.agents.extend(Profile::named("continue")))
             .is_quiet();
     }
 }
