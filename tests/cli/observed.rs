@@ -533,3 +533,25 @@ fn a_failing_event_stream_costs_only_gemini_the_server() {
         .has_state("broken");
     with("claude-code").is_quiet();
 }
+
+#[test]
+fn a_fix_for_cline_writes_no_reference_that_its_command_line_would_pass_as_text() {
+    let scene = scene("cline", ENTRY)
+        .env("ZONE", "north")
+        .env("PATH", "<home>/bin:/usr/bin:/bin")
+        .file("~/bin/cline", "#!/bin/sh\n")
+        .server("assert os.environ['ZONE'] == 'north'; serve()")
+        .ready();
+    scene.run("fix --yes");
+    assert_eq!(scene.states("doctor"), ["fine", "fine"]);
+}
+
+#[test]
+fn droid_refuses_an_entry_with_a_reference_that_it_cannot_fill_in() {
+    for reference in ["${UNSET}", "${workspaceFolder}"] {
+        let entry = json!({"command": "<server>", "env": {"A": reference}});
+        scene("droid", &entry.to_string())
+            .doctor()
+            .has_state("broken");
+    }
+}

@@ -6,9 +6,10 @@ use mcptend_launch::Variables;
 use mcptend_redact::Secret;
 
 use crate::disk::read_text;
+use crate::entry::Entry;
 use crate::environment::Environment;
 use crate::places::Places;
-use crate::profile::{Form, Layer, Pass, Role, Unset, VariableFacts, VariableSource};
+use crate::profile::{Form, Layer, Pass, Profile, Role, Unset, VariableFacts, VariableSource};
 use crate::reference::{ALL_FORMS, Mention, mentions};
 use crate::spec::{Place, Spec, Written};
 
@@ -81,6 +82,17 @@ impl VariableFacts {
             .filter(|pass| pass.source != VariableSource::Entry)
             .flat_map(|pass| &pass.forms)
             .find_map(|form| form.write(name))
+    }
+}
+
+impl Entry {
+    /// A reference to one of the user's variables that every installed agent which shares the file fills in.
+    pub fn reference_to(&self, name: &str, role: Role) -> Option<String> {
+        let reference = self.variable_facts().reference_to(name, role)?;
+        let mut sharers = self.agent.installed_sharers(self.host());
+        let suits =
+            |other: &Profile| other.variables.reference_to(name, role).as_ref() == Some(&reference);
+        sharers.all(suits).then_some(reference)
     }
 }
 
@@ -228,13 +240,15 @@ impl<'a> Expander<'a> {
             return Outcome::Filled;
         }
         let knows_form = self.facts.forms_in(role).any(|form| form == mention.form);
-        if !knows_form || mention.is_editors() {
-            return Outcome::Foreign;
-        }
-        attempts
+        let outcome = attempts
             .iter()
             .rfind(|attempt| attempt.text == mention.text)
-            .map_or(Outcome::Foreign, |attempt| attempt.outcome)
+            .map_or(Outcome::Foreign, |attempt| attempt.outcome);
+        let is_refused = outcome == Outcome::Unset(Unset::Error);
+        if !knows_form || (mention.is_editors() && !is_refused) {
+            return Outcome::Foreign;
+        }
+        outcome
     }
 
     fn placeholder(&self, name: &str) -> Option<String> {

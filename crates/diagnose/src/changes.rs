@@ -160,7 +160,7 @@ pub(crate) fn pass_variables(entry: &Entry, names: &[String]) -> Cure {
 /// What to write for one of the user's variables: a reference to it, or else its value if that is no secret.
 fn value_that_passes(entry: &Entry, name: &str) -> Option<String> {
     if name != "PATH"
-        && let Some(reference) = entry.variable_facts().reference_to(name, Role::Env)
+        && let Some(reference) = entry.reference_to(name, Role::Env)
     {
         return Some(reference);
     }

@@ -184,8 +184,7 @@ fn through_helper(
 pub fn from_variables(entry: &Entry, moves: &Moves<'_>) -> Option<Vec<Edit>> {
     let mut edits = Vec::new();
     for role in [Role::Env, Role::Headers, Role::Args, Role::Url] {
-        let reference =
-            |name: &SecretName| entry.variable_facts().reference_to(name.as_str(), role);
+        let reference = |name: &SecretName| entry.reference_to(name.as_str(), role);
         match with_references(moves, role, reference) {
             Some(texts) => edits.extend(
                 texts

@@ -141,6 +141,7 @@ pub enum Limits {
     Anything,
     /// With zero it gives up at once.
     FromZero,
+    Positive,
     PositiveWhole,
 }
 

@@ -235,12 +235,14 @@ impl Reader<'_> {
         }
         let number = self.number(input)?;
         match *self.schema.limits {
-            Limits::Any | Limits::Anything if number > 0.0 => return Some(number),
+            Limits::Any | Limits::Anything | Limits::Positive if number > 0.0 => {
+                return Some(number);
+            }
             Limits::FromZero if number >= 0.0 => return Some(number),
             Limits::PositiveWhole if number > 0.0 && number.fract() == 0.0 => return Some(number),
             // It stands for the agent's usual limit, and is no flaw.
             Limits::Any | Limits::Anything => {}
-            Limits::FromZero => self.note_wrong_type(input, "a number above 0"),
+            Limits::FromZero | Limits::Positive => self.note_wrong_type(input, "a number above 0"),
             Limits::PositiveWhole => self.note_wrong_type(input, "a whole number above 0"),
         }
         None

@@ -156,7 +156,7 @@ fn translate_variable(entry: &Entry, role: Role, mention: Mention<'_>) -> Option
     let value = entry.host().env.get(name);
     // The new reference would have no default, so it will not do where the default is in use.
     let uses_default = mention.default.is_some() && value.is_none();
-    if !uses_default && let Some(reference) = entry.variable_facts().reference_to(name, role) {
+    if !uses_default && let Some(reference) = entry.reference_to(name, role) {
         return Some(reference);
     }
     let harmless_value = value.filter(|value| !could_be_secret(name, value));
