@@ -156,6 +156,9 @@ impl Entry {
                     Cost::Nothing
                 }
             }
+            Flaw::WrongType {
+                role: Role::Env, ..
+            } if *self.agent.entry.drops_invalid_env => Cost::Nothing,
             // The launch does not need this field, so it costs something only if the agent is known to reject it.
             Flaw::WrongType { role, .. }
                 if !role.is_for_processes() && !role.is_for_endpoints() =>

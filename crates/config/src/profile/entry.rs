@@ -40,6 +40,8 @@ pub struct Schema {
     pub checks_unused_fields: Fact<bool>,
     /// The fields in which null stands for none, although it needs text.
     pub takes_null: Fact<Vec<Role>>,
+    /// Whether a value of the wrong type in `env` makes it start the server with none of `env`.
+    pub drops_invalid_env: Fact<bool>,
     pub limits: Fact<Limits>,
     /// Whether a list of tools has no shorthand for all of them, neither `*` nor being empty.
     pub lists_tools_literally: Fact<bool>,

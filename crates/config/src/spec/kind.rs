@@ -24,6 +24,18 @@ pub(super) fn settle(spec: &mut Spec, entry: &Node, schema: &Schema, hints: Tran
         // The type picks the schema, to which the other transport's fields are unknown keys.
         spec.flaws.retain(|flaw| !is_in_unread_field(flaw, kind));
     }
+    let is_in_env = |flaw: &Flaw| {
+        matches!(
+            flaw,
+            Flaw::WrongType {
+                role: Role::Env,
+                ..
+            }
+        )
+    };
+    if *schema.drops_invalid_env && spec.flaws.iter().any(is_in_env) {
+        spec.env.clear();
+    }
     let needs_type = kind == Kind::Invalid || *schema.needs_type;
     if needs_type && hints.declared.is_none() && !spec.flaws.iter().any(is_about_type) {
         spec.flaws.push(Flaw::MissingType);
