@@ -22,7 +22,7 @@ for request in map(json.loads, sys.stdin):
         count_start()
     if name != 'stall':
         text = f"hello {who}\n\x1b[2J{os.environ.get('NOTES_TOKEN')}"
-        send(id=request['id'], result={'content': [{'type': 'text', 'text': text}], 'isError': name == 'greet' and not who})
+        send(id=request['id'], result={'content': [{'type': 'text', 'text': text}], 'structuredContent': {'password': 'Tr0ub4dor3x'}, 'isError': name == 'greet' and not who})
 "#;
 
 fn with_tools() -> Scene {
@@ -48,6 +48,7 @@ fn the_result_is_masked_and_comes_from_the_agents_own_launch() {
     let json = scene.json(&format!("{call} --agent cursor"));
     assert_eq!(json["ok"], true);
     assert!(!json.to_string().contains(TOKEN));
+    assert_eq!(json["result"]["structuredContent"]["password"], "••••");
 }
 
 #[test]

@@ -223,7 +223,15 @@ fn a_finding_ends_with_age() {
 
 #[test]
 fn a_longer_limit_is_offered_and_the_change_ends_the_finding() {
-    let scene = scene("codex", ENTRY).ready();
+    // Codex's own limit is far longer than this call took.
+    let patient = scene("codex", ENTRY).ready();
+    add_call(&patient, "search", Some("Request timed out"));
+    patient
+        .run("doctor")
+        .says("timed out")
+        .omits("tool_timeout_sec");
+
+    let scene = scene("codex", r#"{"command": "<server>", "tool_timeout_sec": 8}"#).ready();
     add_call(
         &scene,
         "search",

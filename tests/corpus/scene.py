@@ -86,7 +86,9 @@ class Scene:
             self.write(name, text)
 
     def run(self, command: str) -> subprocess.CompletedProcess[str]:
-        steps = [f"{shutil.which('ip')} link set lo up", self.case.get("setup", "")]
+        # An empty /run keeps the sockets of the machine's own services, such as Docker, out of reach.
+        steps = [f"{shutil.which('mount')} -t tmpfs none /run || exit", f"{shutil.which('ip')} link set lo up"]
+        steps.append(self.case.get("setup", ""))
         if "background" in self.case:
             # Its first line on stdout says that it is ready.
             steps.append("mkfifo ~/ready; ~/notes/background.py >~/ready 2>/dev/null & read -r _ <~/ready")

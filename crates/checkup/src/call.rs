@@ -6,7 +6,7 @@ use mcptend_diagnose::{ServerError, tool_name};
 use mcptend_launch::Call;
 use mcptend_model::Clean;
 use mcptend_probe::{Failure, Load, Observation, probe};
-use mcptend_redact::Masker;
+use mcptend_redact::{MASK, Masker, could_be_secret, is_secret_name, without_private_keys};
 use serde_json::Value as Json;
 
 use crate::case::Case;
@@ -110,7 +110,7 @@ fn text_of_block(block: &Json) -> String {
 }
 
 fn masked_lines(text: &str, masker: &Masker) -> Vec<Clean> {
-    let text = mcptend_redact::without_private_keys(text);
+    let text = without_private_keys(text);
     text.lines().map(|line| masker.text(line)).collect()
 }
 
@@ -126,7 +126,18 @@ fn masked(value: &Json, masker: &Masker) -> Json {
         Json::Array(items) => items.iter().map(|item| masked(item, masker)).collect(),
         Json::Object(members) => members
             .iter()
-            .map(|(key, member)| (masker.text(key).to_string(), masked(member, masker)))
+            .map(|(key, member)| {
+                let is_secret = is_secret_name(key)
+                    && member
+                        .as_str()
+                        .is_some_and(|text| could_be_secret(key, text));
+                let shown = if is_secret {
+                    MASK.into()
+                } else {
+                    masked(member, masker)
+                };
+                (masker.text(key).to_string(), shown)
+            })
             .collect(),
         other => other.clone(),
     }

@@ -307,6 +307,8 @@ impl Monitor {
     /// Watches the records of the agents that have servers. Returns those that do not exist yet.
     fn follow_records(&mut self, checkup: &Checkup) -> BTreeSet<PathBuf> {
         if self.options.once || !self.settings.usage {
+            // A new one watches nothing.
+            self.record_watcher = RecordWatcher::new(&self.own.store);
             return BTreeSet::new();
         }
         let mut sources = all_sources(&checkup.request.host);
@@ -322,6 +324,7 @@ impl Monitor {
     /// Reads in the background, since histories can be large.
     fn read_records(&mut self, checkup: &Checkup) {
         if !self.settings.usage {
+            self.counting.detach_all();
             self.records = Arc::default();
             self.usage = Vec::new();
             return;

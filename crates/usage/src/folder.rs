@@ -242,6 +242,12 @@ fn read_to(file: &File, before: Option<&FileBookmark>) -> u64 {
 }
 
 fn read_whole(file: &File) -> io::Result<Vec<u8>> {
+    if file.metadata()?.len() > MAX_RECORD as u64 {
+        return Err(io::Error::other(format!(
+            "it is over {} MiB",
+            MAX_RECORD >> 20
+        )));
+    }
     let mut text = Vec::new();
     file.take(MAX_RECORD as u64).read_to_end(&mut text)?;
     Ok(text)

@@ -120,8 +120,6 @@ impl Builder {
     }
 
     fn extend_streak(&mut self, error: Incident) {
-        // Ids and times differ from call to call.
-        let wording = |incident: &Incident| incident.text.replace(char::is_numeric, "");
         if self
             .streak
             .last()
@@ -144,6 +142,16 @@ impl Builder {
             self.history.incidents.extend(streak);
         }
     }
+}
+
+/// Its words, without the ids and times that differ from call to call. A short number may be an argument.
+fn wording(incident: &Incident) -> Vec<&str> {
+    let is_id = |word: &str| word.matches(char::is_numeric).count() >= 4;
+    incident
+        .text
+        .split(' ')
+        .filter(|word| !is_id(word))
+        .collect()
 }
 
 /// The log tells whose they are only by their time.

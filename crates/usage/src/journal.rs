@@ -60,9 +60,18 @@ impl Journal {
                 }
             }
         }
+        self.drop_old(now);
+        self.agents.values_mut().for_each(keep_newest);
+    }
+
+    pub fn has_old(&self, now: Timestamp) -> bool {
+        let mut oldest = self.agents.values().filter_map(|events| events.first());
+        oldest.any(|event| event.time < now - KEPT)
+    }
+
+    pub fn drop_old(&mut self, now: Timestamp) {
         for events in self.agents.values_mut() {
             events.retain(|event| event.time >= now - KEPT);
-            keep_newest(events);
         }
     }
 

@@ -10,6 +10,7 @@
 //!
 //! Start reading at `records.rs`.
 
+mod arguments;
 mod bookmarks;
 mod database;
 mod digest;

@@ -6,18 +6,15 @@ use std::sync::LazyLock;
 
 use mcptend_model::IncidentKind;
 use mcptend_model::words::size;
-use mcptend_redact::MASK;
 use regex_lite::{Regex, RegexBuilder};
-use serde_json::Value as Json;
 
+use crate::arguments::Arguments;
 use crate::event::Outcome;
 
 /// A result of this many bytes is about 25,000 tokens. Agents cut smaller ones too, but that is normal work.
 const HUGE: u64 = 100_000;
 /// An error says what it is at its start. What follows may be the output of a command that the model ran.
 const TELLING_BYTES: usize = 600;
-/// A shorter argument is as likely to be a word of the error's own.
-const SHORTEST_ARGUMENT: usize = 4;
 
 /// The user or the agent stopped the call, so it says nothing of the server.
 static DECLINED: LazyLock<Regex> = LazyLock::new(|| {
@@ -77,35 +74,48 @@ static OF_THE_MODELS_WORK: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"command failed|exit (code|status)|exited with|non-zero exit|syntax ?error|parse error|unexpected token",
         r"\b(page|pagination|next|continuation|cursor|sync|csrf)[ _-]?token",
-        r"\b(page|locator|frame|browsercontext)\.\w+: |net::err_",
+        r"\b(page|locator|frame|browsercontext)\.\w+: |net::err_|not (visible|clickable|enabled)",
+        r"assert|\btests? failed",
     ])
 });
 
-static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
-    let credential = r"(api[ _-]?key|access[ _-]?key|(auth\w*|access|api|bearer|security|oauth|refresh)[ _-]?token|credentials?|jwt)";
+/// It may also come from a page that the model has asked for.
+static UNAUTHORIZED: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"\b(status|code|http|error|answered|returned|responded)\W{0,4}401\b",
         r"\b401\W{1,4}(unauthori[sz]ed|client error)|unauthori[sz]ed\W{1,4}401\b",
         r"^(\w*error\W+)?(unauthori[sz]ed|unauthenticated)\W*$",
-        r"\b(invalid_(token|grant|auth|api_key)|token_(expired|revoked)|not_authed|expiredtoken)",
         r"\b(authentication|authori[sz]ation) (failed|error|required)|not authenticated",
-        &format!(r"\b(invalid|incorrect|expired|revoked|bad|missing) {credential}"),
-        &format!(r"\b{credential}.{{0,30}}\b(invalid|not valid|expired|revoked|not set)"),
-        r"\b(token|key) (has |is |was |has been )?(expired|revoked)",
     ])
 });
 
-/// The server, or a service that it needs, is out of order.
-static BREAKDOWN: LazyLock<Regex> = LazyLock::new(|| {
+static BAD_CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
+    let credential = r"(api[ _-]?key|access[ _-]?key|(auth\w*|access|api|bearer|security|oauth|refresh)[ _-]?token|credentials?|jwt)";
     any_of(&[
-        r"\b(econnrefused|econnreset|ehostunreach|enotfound|eai_again|enospc|emfile|enomem)\b",
+        r"\b(invalid_(token|grant|auth|api_key)|token_(expired|revoked)|not_authed|expiredtoken)",
+        &format!(r"\b(invalid|incorrect|expired|revoked|bad|missing) {credential}"),
+        &format!(r"\b{credential}.{{0,30}}\b(invalid|not valid|expired|revoked|not set)"),
+        r"\b(token|key) (has |is |was |has been )?(expired|revoked)|unauthori[sz]ed\W+invalid token",
+    ])
+});
+
+/// A service is out of order. It may also be a page that the model has asked for.
+static OUTAGE: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"\b(econnrefused|econnreset|ehostunreach|enotfound|eai_again)\b",
         r"connection (refused|reset|terminated)|could not connect|name or service not known",
         r"internal server error|bad gateway|service unavailable|gateway time-?out",
         r"\b(status|http|answered|returned|responded)( code)?\W{0,4}(50[0234]|429)\b",
-        r"too many (requests|connections|clients|open files)|rate limit (exceeded|reached)",
+        r"too many requests|rate limit (exceeded|reached)|certificate (has expired|verify failed)",
+    ])
+});
+
+/// The server itself has run out of something.
+static SHORTAGE: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"\b(enospc|emfile|enomem)\b|out of memory|no space left|executable doesn't exist",
+        r"too many (connections|clients|open files)|pool.{0,20}exhausted|database is locked",
         r"quota.{0,20}(exceeded|exhausted)|(exceeded|insufficient).{0,20}(quota|credits)|payment required",
-        r"out of memory|no space left|pool.{0,20}exhausted|database is locked",
-        r"certificate (has expired|verify failed)|executable doesn't exist",
     ])
 });
 
@@ -136,9 +146,8 @@ fn any_of(patterns: &[&str]) -> Regex {
 impl Outcome {
     /// `arguments` is the call's, as JSON. `None` for a call that was refused or cancelled.
     pub fn of_error(error: &str, arguments: &str) -> Option<Self> {
-        let error = error.trim();
-        let start = &error[..error.floor_char_boundary(TELLING_BYTES)];
-        let start = on_one_line(start);
+        let error = without_traceback(error.trim());
+        let start = excerpt(error);
         if DECLINED.is_match(&start) {
             return None;
         }
@@ -146,28 +155,29 @@ impl Outcome {
             return Some(Self::FoundDead);
         }
 
-        let quoted = quoted_arguments(error, arguments);
-        let text = excerpt(error, &quoted);
+        let arguments = Arguments::of(arguments, error);
+        let text = excerpt(&arguments.mask(error));
         if let Some((kind, _)) = OF_AGENTS.iter().find(|(_, words)| words.is_match(&start)) {
             return Some(Self::Fault(*kind, text));
         }
+        let words = excerpt(&arguments.mask_phrases(error));
         // A host that the model has picked is none of the server's business.
-        if quoted.iter().any(|argument| is_address(argument)) {
+        if arguments.have_host_in(error) || OF_THE_MODELS_WORK.is_match(&words) {
             return Some(Self::Mistake);
         }
-        Some(Self::of_servers_words(text))
+        Some(Self::of_servers_words(&words, &arguments, text))
     }
 
-    fn of_servers_words(text: String) -> Self {
-        if OF_THE_MODELS_WORK.is_match(&text) {
-            Self::Mistake
-        } else if CREDENTIAL.is_match(&text) {
+    /// `text` is what may be kept of `words`.
+    fn of_servers_words(words: &str, arguments: &Arguments, text: String) -> Self {
+        let is_of_own_service = !arguments.name_a_host();
+        if BAD_CREDENTIAL.is_match(words) || (is_of_own_service && UNAUTHORIZED.is_match(words)) {
             Self::Fault(IncidentKind::RefusedCredential, text)
-        } else if BREAKDOWN.is_match(&text) {
+        } else if SHORTAGE.is_match(words) || (is_of_own_service && OUTAGE.is_match(words)) {
             Self::Fault(IncidentKind::ServerError, text)
-        } else if MISTAKE.is_match(&text) || text.contains(MASK) {
+        } else if MISTAKE.is_match(words) || arguments.are_quoted() {
             Self::Mistake
-        } else if INTERNAL.is_match(&text) {
+        } else if is_of_own_service && INTERNAL.is_match(words) {
             Self::Fault(IncidentKind::ServerError, text)
         } else {
             Self::Unclear(text)
@@ -188,51 +198,22 @@ pub fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The start of an error, with a mask in place of each argument, since those are never kept.
-fn excerpt(error: &str, quoted: &[String]) -> String {
-    let mut text = error.to_owned();
-    for argument in quoted {
-        text = text.replace(argument, MASK);
+/// Python says what the error is only after the places that it came through.
+fn without_traceback(error: &str) -> &str {
+    match error.rsplit_once('\n') {
+        Some((_, last_line)) if error.starts_with("Traceback") => last_line,
+        _ => error,
     }
-    if text.len() > TELLING_BYTES {
-        // It is cut between words, or half of a secret would escape its mask.
-        let head = &text[..text.floor_char_boundary(TELLING_BYTES)];
-        let end = head.rfind(char::is_whitespace).unwrap_or(0);
-        text.replace_range(end.., "…");
-    }
-    on_one_line(&text)
 }
 
-/// The texts among a call's arguments that its error repeats, the longest first.
-fn quoted_arguments(error: &str, arguments: &str) -> Vec<String> {
-    let mut quoted = Vec::new();
-    let mut values: Vec<Json> = serde_json::from_str(arguments).into_iter().collect();
-    while let Some(value) = values.pop() {
-        match value {
-            Json::Array(items) => values.extend(items),
-            Json::Object(members) => values.extend(members.into_values()),
-            Json::String(text) if text.len() >= SHORTEST_ARGUMENT && error.contains(&text) => {
-                quoted.push(text)
-            }
-            // An error may name the host alone.
-            Json::String(text) => {
-                let host = text
-                    .split_once("://")
-                    .and_then(|(_, rest)| rest.split('/').next());
-                values.extend(host.map(Json::from));
-            }
-            _ => {}
-        }
+/// The start of an error, on one line. It is cut between words, or half of a secret would escape its mask.
+fn excerpt(error: &str) -> String {
+    if error.len() <= TELLING_BYTES {
+        return on_one_line(error);
     }
-    quoted.sort_by_key(|text| std::cmp::Reverse(text.len()));
-    quoted
-}
-
-fn is_address(argument: &str) -> bool {
-    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-        any_of(&[r"^\w+://|^localhost\b|^[\w-]+(\.[\w-]+)+(:\d+)?$|^[\w-]+:\d+$"])
-    });
-    ADDRESS.is_match(argument)
+    let head = &error[..error.floor_char_boundary(TELLING_BYTES)];
+    let end = head.rfind(|c: char| c.is_whitespace() || c == ',');
+    on_one_line(&head[..end.unwrap_or(0)]) + "…"
 }
 
 #[cfg(test)]
@@ -304,6 +285,8 @@ mod tests {
             "getaddrinfo ENOTFOUND shop.example",
             "MCP error -32603: Internal error: relation \"users\" does not exist",
             "MCP error -32602: Invalid arguments: expected string, received number",
+            "Failed to fetch the page: status code 503",
+            "2 tests failed: the API key is invalid",
             "Ticket 401 not found",
             "Session not found",
             "The page token has expired",
@@ -331,12 +314,50 @@ mod tests {
     }
 
     #[test]
-    fn no_argument_is_kept() {
-        let outcome = Outcome::of_error(
-            "503 Service Unavailable\n for Ada's diary",
-            r#"{"q": ["Ada's diary"]}"#,
+    fn an_argument_hides_no_fault() {
+        let long_json = format!(
+            r#"{{"error":{{"status":401,"detail":"{}"}}}}"#,
+            "x".repeat(900)
         );
-        let text = format!("503 Service Unavailable for {MASK}");
-        assert_eq!(outcome, Some(Outcome::Fault(ServerError, text)));
+        let traceback = format!(
+            "Traceback:\n{}HTTPError: 401 Client Error",
+            "  File \"a.py\", line 1\n".repeat(40)
+        );
+        for (error, arguments, kind) in [
+            (
+                "GET /repos/next.js: 401 Bad credentials",
+                r#"{"repo": "next.js"}"#,
+                RefusedCredential,
+            ),
+            (
+                "Unauthorized: Invalid token",
+                r#"{"url": "https://a.example"}"#,
+                RefusedCredential,
+            ),
+            (
+                "Internal server error",
+                r#"{"level": "error"}"#,
+                ServerError,
+            ),
+            (&long_json, "{}", RefusedCredential),
+            (&traceback, "{}", RefusedCredential),
+        ] {
+            assert_eq!(kind_of(error, arguments), Some(kind), "{error}");
+        }
+    }
+
+    #[test]
+    fn no_argument_is_kept_in_any_spelling() {
+        for spelling in [
+            "Ada's \"diary\"",
+            r#"Ada's \"diary\""#,
+            "Ada%27s%20%22diary%22",
+            "Ada%27s+%22diary%22",
+        ] {
+            let error = format!("503 Service Unavailable\n for {spelling}");
+            let outcome = Outcome::of_error(&error, r#"{"q": ["Ada's \"diary\""]}"#);
+            let text = format!("503 Service Unavailable for {}", mcptend_redact::MASK);
+            assert_eq!(outcome, Some(Outcome::Fault(ServerError, text)));
+        }
     }
 }

@@ -15,7 +15,7 @@ use serde::Serialize;
 use crate::digest::Digest;
 use crate::event::Event;
 use crate::history::history;
-use crate::journal::{EVENT_LIMIT, Journal};
+use crate::journal::{EVENT_LIMIT, Journal, KEPT};
 use crate::ledger::{Ledger, Reading};
 use crate::name::Name;
 use crate::pass::Unread;
@@ -136,17 +136,18 @@ impl Records {
 
     /// What is stored. It also notes which of `entries` have changed.
     fn load(store: &Store, entries: &[&Entry]) -> Result<Self, Error> {
+        let now = Timestamp::now();
         let mut records = Self {
             journal: unless_damaged(store.load())?,
             unread: Vec::new(),
-            wrapped: wrapped::read(store),
+            wrapped: wrapped::read(store, now - KEPT),
             configured: configured(entries.iter().copied()),
         };
         let is_news = |entry: &&&Entry| records.may_tell_of(entry) && !records.journal.knows(entry);
         let changed: Vec<&&Entry> = entries.iter().filter(is_news).collect();
-        if !changed.is_empty() {
-            let now = Timestamp::now();
+        if !changed.is_empty() || records.journal.has_old(now) {
             store.update(|journal: &mut Journal| {
+                journal.drop_old(now);
                 for entry in changed {
                     journal.note_version(entry, now);
                 }
@@ -263,4 +264,26 @@ impl Records {
         }
         by_server
     }
+}
+
+#[test]
+fn version_1_of_the_journal_opens_whole() {
+    let store = Store::at(concat!(env!("CARGO_MANIFEST_DIR"), "/samples/1").into());
+    // Loading it through `Records` would remove a sample that no longer opens.
+    let records = Records {
+        journal: store.load().unwrap(),
+        ..Records::default()
+    };
+    let texts = records
+        .log(&[])
+        .into_iter()
+        .map(|logged| logged.incident.text.to_string());
+    assert_eq!(
+        Vec::from_iter(texts),
+        [
+            "a call found it dead; just before, a server said: Error: no index",
+            "Ignoring non-JSON line",
+            "Request timed out"
+        ]
+    );
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use jiff::Timestamp;
 use mcptend_config::Entry;
 use mcptend_model::{Clean, Incident, name_key};
 use mcptend_redact::MASK;
@@ -24,14 +25,14 @@ pub struct Wrapped {
 }
 
 /// A line that is half written, or is of a later release, is passed over.
-pub fn read(store: &Store) -> Vec<Wrapped> {
+pub fn read(store: &Store, since: Timestamp) -> Vec<Wrapped> {
     let mut all = Vec::new();
     for file in FILES {
         let text = fs::read(store.path(file)).unwrap_or_default();
         let lines = text.split(|&byte| byte == b'\n');
         all.extend(lines.filter_map(|line| serde_json::from_slice::<Wrapped>(line).ok()));
     }
-    all.retain(|line| line.version <= VERSION);
+    all.retain(|line| line.version <= VERSION && line.incident.time >= since);
     all
 }
 

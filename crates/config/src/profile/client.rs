@@ -61,6 +61,8 @@ pub struct LimitField {
     /// It is in seconds otherwise.
     #[serde(default)]
     pub is_millis: bool,
+    /// The limit without that field. Some agents then have none.
+    pub usual_seconds: Option<f64>,
 }
 
 /// What an agent sends of a server's tools with each request. The model asks for any definition that it lacks.

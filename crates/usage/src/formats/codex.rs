@@ -22,6 +22,8 @@ pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
 
 /// A call to a server that is already dead fails within this time, with the words of one that kills it.
 const AT_ONCE_MILLIS: u64 = 3;
+/// Codex keeps more bytes than this. In a shorter result, the mark of a cut is the tool's own.
+const KEPT_OF_A_CUT_RESULT: u64 = 32_000;
 
 /// A line, its payload and the payload's item have one shape here, since the first releases wrote bare payloads.
 #[derive(Default, Deserialize)]
@@ -109,11 +111,11 @@ impl Record<'_> {
     fn success(&self) -> (Outcome, Option<u64>) {
         let kept = self.result.size();
         match number_before(self.result.get(), " chars truncated…") {
-            Some(cut) => {
+            Some(cut) if kept >= KEPT_OF_A_CUT_RESULT => {
                 let size = kept.saturating_add(cut);
                 (Outcome::of_cut_result(size), Some(size))
             }
-            None => (Outcome::Succeeded, Some(kept)),
+            _ => (Outcome::Succeeded, Some(kept)),
         }
     }
 

@@ -52,6 +52,7 @@ struct State<'a> {
     #[serde(alias = "content")]
     output: Raw<'a>,
     error: Raw<'a>,
+    metadata: Raw<'a>,
     time: Times,
 }
 
@@ -143,6 +144,9 @@ impl Part<'_> {
 impl State<'_> {
     /// `None` if the output is whole. Lines that were cut are taken to be as long as those that were kept.
     fn size_before_cut(&self) -> Option<u64> {
+        if self.metadata.json()["truncated"] != true {
+            return None;
+        }
         let kept = self.output.get();
         let cut = number_before(kept, " bytes truncated...").or_else(|| {
             let line_length = kept.len() / kept.split("\\n").count();

@@ -59,6 +59,10 @@ impl ServerLog {
         self.stderr.extend(text.lines().map(String::from));
         let too_many = self.stderr.len().saturating_sub(STDERR_LINES);
         self.stderr.drain(..too_many);
+        // A server that prints this much has pushed its start out of the part that is read.
+        if too_many > 0 && self.phase == Phase::Unknown {
+            self.phase = Phase::Running;
+        }
     }
 
     pub fn started(&mut self, at: Stamped) -> Option<Parsed> {

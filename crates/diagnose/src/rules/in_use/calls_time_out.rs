@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// The new limit is twice the old one, and at least this many seconds.
-const SHORTEST_LIMIT_SECONDS: i64 = 120;
+const SHORTEST_LIMIT_SECONDS: f64 = 120.0;
 
 fn check(evidence: &UseEvidence<'_>) -> Vec<Note> {
     let mut timeouts = evidence.standing(IncidentKind::Timeout);
@@ -66,31 +66,34 @@ fn slow_tool(evidence: &UseEvidence<'_>, tool: &str, timeouts: &[&Incident]) -> 
     let entry = evidence.entry;
     let what = format!("a call of {tool} timed out");
     let switch_off = format!("{} switches the tool off", evidence.disable_command(tool));
-    let longest_wait = timeouts
-        .iter()
-        .filter_map(|timeout| evidence.duration_of(timeout))
-        .max();
-    let (Some(field), Some(wait)) = (&entry.agent.client.call_limit, longest_wait) else {
+    let Some((key, value)) = longer_limit(evidence, timeouts) else {
         return evidence.note(&RULE, timeouts, &what, switch_off);
     };
-    let seconds = (2 * wait.as_secs()).max(SHORTEST_LIMIT_SECONDS);
-    let value = if field.is_millis {
-        seconds * 1000
-    } else {
-        seconds
-    };
-    let written = entry.node.get(&field.key).and_then(|limit| limit.number());
-    // The wait that ran out was the server's own.
-    if written.is_some_and(|written| written >= value as f64) {
-        return evidence.note(&RULE, timeouts, &what, switch_off);
-    }
     let hint = format!(
         "if it is only slow, set {}; {switch_off}",
-        assignment(entry, &field.key, value)
+        assignment(entry, key, value)
     );
-    let edit = Edit::set(entry.place.keys.and(field.key.as_str()), value);
-    evidence
-        .note(&RULE, timeouts, &what, hint)
-        .trying(edit)
-        .safe()
+    let edit = Edit::set(entry.place.keys.and(key), value);
+    let note = evidence.note(&RULE, timeouts, &what, hint);
+    note.trying(edit).safe()
+}
+
+/// The entry's field for it, and its value. `None` unless it was the agent's limit that ran out, and not the server's own.
+fn longer_limit(evidence: &UseEvidence<'_>, timeouts: &[&Incident]) -> Option<(&'static str, u64)> {
+    let entry = evidence.entry;
+    let field = entry.agent.client.call_limit.as_deref()?;
+    let per_second = if field.is_millis { 1000.0 } else { 1.0 };
+    let seconds = match entry.node.get(&field.key) {
+        Some(written) => written.number()? / per_second,
+        None => field.usual_seconds?,
+    };
+    let waits = timeouts
+        .iter()
+        .filter_map(|timeout| evidence.duration_of(timeout));
+    // The agent's clock for the limit starts a little before the one for the record.
+    if waits.max()?.as_secs_f64() < 0.9 * seconds {
+        return None;
+    }
+    let longer = (2.0 * seconds).max(SHORTEST_LIMIT_SECONDS);
+    Some((&field.key, (longer * per_second) as u64))
 }
