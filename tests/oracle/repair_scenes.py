@@ -1,5 +1,6 @@
-"""After `fix`, `copy` and `connect`, the real agent must connect to servers that it did not have before."""
+"""After `fix`, `copy`, `add` and `connect`, the real agent must connect to servers that it did not have before."""
 
+import json
 from collections.abc import Iterator
 
 from agents import CLAUDE_CODE, CODEX, GEMINI, OPENCODE, Agent
@@ -9,6 +10,7 @@ from scene import HOME, Scene
 def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
     yield fixed(agent)
     yield copied(agent)
+    yield added(agent)
     if not agent.asks_no_model:
         yield connected(agent)
 
@@ -54,6 +56,22 @@ def copied(agent: Agent) -> Scene:
         # An agent with no way to refer to a variable needs the value itself.
         flags = ["--yes"] if agent.reference or agent is CODEX else ["--yes", "--with-secrets"]
         scene.steps += [["copy", name, "--from", source.id, "--to", agent.id, *flags] for name in servers]
+    return scene.for_user({})
+
+
+def added(agent: Agent) -> Scene:
+    """From two snippets, as READMEs print them: one needs a variable of the shell, and the other a header."""
+    scene = Scene(agent, "repair/add", servers=["local", "remote"], shell={"DEMO_TOKEN": "hush"})
+    command = guarded(scene, "local", '[ "$DEMO_TOKEN $1" = "hush a b" ]')
+    url = scene.endpoint(server="remote", needs={"Authorization": "Bearer hush"}) + "/mcp"
+    entries = {
+        "local": {"command": command, "args": ["a b"], "env": {"DEMO_TOKEN": "<YOUR_TOKEN>"}},
+        "remote": {"url": url, "headers": {"Authorization": "Bearer ${DEMO_TOKEN}"}},
+    }
+    for name, entry in entries.items():
+        scene.files[f"project/{name}.txt"] = f'"mcpServers": {{\n  // Add this.\n  "{name}": {json.dumps(entry)},\n}}\n'
+        # The value is written only for an agent that cannot refer to it.
+        scene.steps.append(["add", name, "--to", agent.id, "--file", f"{name}.txt", "--with-secrets", "--yes"])
     return scene.for_user({})
 
 

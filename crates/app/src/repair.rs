@@ -271,3 +271,64 @@ impl Console for Dialog {
         self.say(line);
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use mcptend_testkit::Scene;
+
+    use super::*;
+    use crate::manage::survey;
+
+    /// Runs a task as the panel does, with a yes to each question and "north" for each value. Returns `can_undo`.
+    fn agree_to(task: Task, scene: &Scene) -> bool {
+        let (events, mut received) = Events::channel();
+        let thread = RepairThread::start(task, scene.request(), events);
+        let mut shown = Repair::default();
+        while let Some(Event::Repair(_, step)) = received.blocking_recv() {
+            show_step(step, &mut shown);
+            match shown.stage {
+                RepairStage::Working => {}
+                RepairStage::Asking(_) => thread.answer(Answer::Consent(true), &mut shown),
+                RepairStage::Entering { .. } => {
+                    thread.answer(Answer::Value(Typed("north".into())), &mut shown)
+                }
+                RepairStage::Done { can_undo } => return can_undo,
+            }
+        }
+        panic!("it ended with no last step");
+    }
+
+    #[test]
+    fn a_pasted_server_is_added_copied_switched_and_removed() {
+        let scene = Scene::new()
+            .server("assert os.environ['ZONE'] == 'north'; serve()")
+            .ready();
+        let notes = || Clean::plain("notes");
+        let entries = || survey(scene.request(), Some(notes())).unwrap().entries;
+        let switches = || Vec::from_iter(entries().iter().map(|entry| entry.is_on));
+        let manage = |management| assert!(agree_to(Task::Manage(notes(), management), &scene));
+
+        let snippet = r#""notes": {"command": "<server>", "env": {"ZONE": "<your zone>"}}"#;
+        let add = Task::Add {
+            snippet: Typed(scene.fill(snippet)),
+            name: Clean::default(),
+            agents: vec![Clean::plain("codex")],
+        };
+        assert!(agree_to(add, &scene));
+        manage(Management::Copy {
+            from: Clean::plain("codex"),
+            to: Clean::plain("claude-desktop"),
+        });
+        assert_eq!(switches(), [true, true]);
+
+        // Claude Desktop has no switch, so its entry is set aside, and still has its row.
+        let desktop = entries()[0].place.clone();
+        manage(Management::Switch(desktop.clone(), false));
+        assert_eq!(switches(), [true, false]);
+        manage(Management::Switch(desktop.clone(), true));
+        manage(Management::Remove(Some(desktop)));
+        assert_eq!(switches(), [true]);
+        agree_to(Task::Undo, &scene);
+        assert_eq!(switches(), [true, true]);
+    }
+}
