@@ -44,6 +44,8 @@ pub struct ClientFacts {
     pub start_variable: Option<Fact<String>>,
     /// Whether it sends requests for this machine to the proxy too, unless `NO_PROXY` exempts them.
     pub proxies_this_machine: Fact<bool>,
+    /// Whether it refuses the ports of other protocols, as Node's `fetch` does.
+    pub blocks_ports: Fact<bool>,
     /// Variables that name a file of further certificate authorities.
     pub certificate_variables: Fact<Vec<String>>,
     /// Whether it refuses a server's certificate that is itself one of those authorities.

@@ -159,6 +159,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &network::credential_rejected::RULE,
     &network::http_error::RULE,
     &network::proxy_in_the_way::RULE,
+    &network::port_blocked::RULE,
     &session::session_header_repeated::RULE,
     &session::probe_non_json_stdout::RULE,
     &session::answers_notification::RULE,

@@ -14,6 +14,7 @@ pub(super) mod credential_rejected;
 pub(super) mod header_command_failed;
 pub(super) mod http_error;
 pub(super) mod not_mcp_response;
+pub(super) mod port_blocked;
 pub(super) mod proxy_in_the_way;
 pub(super) mod redirected;
 pub(super) mod request_blocked;
