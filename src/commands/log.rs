@@ -7,8 +7,8 @@ use mcptend_checkup::{Request, did_you_mean};
 use mcptend_config::{Disk, Entry, Profile};
 use mcptend_model::{Settings, name_key};
 use mcptend_monitor::{RecordWatcher, every_entry};
+use mcptend_records::{Logged, Records, all_sources};
 use mcptend_report::text::{AMBER, BOLD, DIM, paint};
-use mcptend_usage::{Logged, Records, all_sources};
 use serde_json::json;
 
 use super::context::request;

@@ -5,8 +5,8 @@ use mcptend_config::{Disk, Entry, Hold};
 use mcptend_model::words::{count, size};
 use mcptend_model::{Clean, Settings};
 use mcptend_monitor::every_entry;
+use mcptend_records::{Records, ToolRow, tool_rows};
 use mcptend_report::text::{BOLD, DIM, padded, paint, widest};
-use mcptend_usage::{Records, ToolRow, tool_rows};
 use serde_json::json;
 
 use super::usage::{cells, unread_lines};

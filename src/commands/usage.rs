@@ -7,8 +7,8 @@ use mcptend_checkup::Request;
 use mcptend_config::{Disk, Entry, Hold, Host, Inventory, Profile};
 use mcptend_model::{Clean, Settings};
 use mcptend_monitor::{every_entry, settings};
+use mcptend_records::{News, Row, Unread, configured, table};
 use mcptend_report::text::{BOLD, DIM, padded, paint, widest};
-use mcptend_usage::{News, Row, Unread, configured, table};
 use serde_json::json;
 
 use super::context::request;

@@ -7,7 +7,7 @@ use crate::{ENTRY, Mcptend, STORE, servers};
 
 const RECORDED: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
-    "/crates/usage/tests/history/recorded"
+    "/crates/records/tests/history/recorded"
 );
 
 fn with_histories() -> Scene {

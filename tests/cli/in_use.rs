@@ -15,7 +15,7 @@ use crate::{ENTRY, Mcptend, STORE, each};
 
 const RECORDED: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
-    "/crates/usage/tests/history/recorded/in-use"
+    "/crates/records/tests/history/recorded/in-use"
 );
 const AGENTS: [&str; 4] = ["claude-code", "codex", "gemini", "opencode"];
 const ROLLOUT: &str = "~/.codex/sessions/chat.jsonl";

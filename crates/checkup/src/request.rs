@@ -8,8 +8,8 @@ use mcptend_config::{Entry, Hold, Host, Profile};
 use mcptend_diagnose::{LocalMachine, Note, Weight, of_entry, raised};
 use mcptend_launch::Platform;
 use mcptend_model::{Severity, name_key};
+use mcptend_records::Records;
 use mcptend_store::Store;
-use mcptend_usage::Records;
 
 #[derive(Clone)]
 pub struct Request {

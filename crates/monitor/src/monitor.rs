@@ -11,9 +11,9 @@ use mcptend_checkup::{Checkup, Request};
 use mcptend_config::Entry;
 use mcptend_model::{Clean, Interval, Settings, Status};
 use mcptend_process::alarm;
+use mcptend_records::{Records, Row, all_sources, configured, table};
 use mcptend_status::{Snapshot, is_monitored, prose};
 use mcptend_store::{AcceptedTools, Marks, Stored, Trust};
-use mcptend_usage::{Records, Row, all_sources, configured, table};
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep_until};
 

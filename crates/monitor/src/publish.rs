@@ -10,7 +10,7 @@ use mcptend_model::{
     Agent, Calls, Clean, Entry, FileFault, History, Incident, Outcome, Region, Server, Severity,
     State, Status, name_key,
 };
-use mcptend_usage::Row;
+use mcptend_records::Row;
 
 use crate::outcomes::Outcomes;
 use crate::record::{Checked, Record};

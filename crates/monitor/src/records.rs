@@ -7,8 +7,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 use mcptend_checkup::Request;
 use mcptend_config::{Disk, Entry, Host, Inventory, Permits};
 use mcptend_model::Settings;
+use mcptend_records::{Records, Source, WRAPPER_FILES};
 use mcptend_store::Store;
-use mcptend_usage::{Records, Source, WRAPPER_FILES};
 use notify::{Event, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
 

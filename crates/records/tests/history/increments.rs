@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcptend_usage::{Format, Ledger};
+use mcptend_records::{Format, Ledger};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;

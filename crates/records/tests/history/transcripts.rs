@@ -3,7 +3,7 @@
 use std::fs;
 
 use jiff::tz::TimeZone;
-use mcptend_usage::{Format, Usage};
+use mcptend_records::{Format, Usage};
 
 use crate::{History, NOON, TODAY, claude_call};
 
@@ -136,7 +136,7 @@ fn pipes_and_loops_are_passed_over() {
     history.append("d.jsonl", calls(&["a"]));
     assert_eq!(history.count(&[]), ["db 1"]);
 
-    history.source = mcptend_usage::Source {
+    history.source = mcptend_records::Source {
         format: Format::HermesDatabase,
         path: history.file("a.jsonl"),
         ..history.source

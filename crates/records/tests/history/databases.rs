@@ -5,7 +5,7 @@ use std::path::Path;
 use std::fs;
 use std::path::PathBuf;
 
-use mcptend_usage::Format;
+use mcptend_records::Format;
 
 use crate::{HERMES_TABLE, History, OPENCODE_TABLE, hermes_call, opencode_row};
 

@@ -3,8 +3,8 @@
 use std::fs;
 
 use jiff::tz::TimeZone;
+use mcptend_records::{Format, Ledger, Source};
 use mcptend_store::{Store, Stored};
-use mcptend_usage::{Format, Ledger, Source};
 
 use crate::{History, NOON, TODAY, claude_call, in_crate};
 

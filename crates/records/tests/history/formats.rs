@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use mcptend_usage::Format;
+use mcptend_records::Format;
 use serde_json::json;
 
 use crate::{

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use mcptend_usage::{Format, Ledger, Reading, Source, Usage};
+use mcptend_records::{Format, Ledger, Reading, Source, Usage};
 use serde_json::json;
 use tempfile::TempDir;
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use mcptend_config::Host;
+use mcptend_records::Records;
 use mcptend_store::Store;
-use mcptend_usage::Records;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -35,7 +35,7 @@ impl Home {
         let mut text = String::new();
         for (index, line) in lines.iter().enumerate() {
             let time = self.start + SignedDuration::from_secs(10 * index as i64);
-            let local = mcptend_usage::local_zone()
+            let local = mcptend_records::local_zone()
                 .to_datetime(time)
                 .strftime("%F %T%.3f")
                 .to_string();
