@@ -11,7 +11,7 @@ from agents import Agent
 from formats import Json
 from recorder import mark
 
-TOOL_NAME = re.compile(r"tool\d+x[0-9a-f]{8}|mcptend_(?:status|problems|server)\b")
+TOOL_NAME = re.compile(r"tool\d+x[0-9a-f]{8}|mcptend_(?!mcptend)[a-z]+\b")
 PAUSE_SECONDS = 3
 
 
