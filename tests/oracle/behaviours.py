@@ -36,7 +36,15 @@ def run(behaviour: str, server: str) -> None:
                 sys.exit()
         return write(re.sub(r'(?<="tool)\d+', rf"\g<0>{mark(server)}", text))
 
-    sys.stdout.write = write_marked
+    class Patient(scripted.Brain):
+        """An agent may ask for the tools only when it has given up on the other servers."""
+
+        def reply(self, request: Json) -> Json | None:
+            if request.get("method") == "notifications/initialized":
+                signal.alarm(2 * MOST_SECONDS)
+            return super().reply(request)
+
+    sys.stdout.write, scripted.Brain = write_marked, Patient
     signal.alarm(MOST_SECONDS)
     BEHAVIOURS[behaviour]()
 
