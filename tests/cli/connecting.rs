@@ -55,7 +55,7 @@ fn writing_adds_the_status_server_once_and_undo_takes_it_back() {
     let before = scene.read("~/.claude.json");
     scene
         .run("connect --write --yes")
-        .says("fine, 3 tools")
+        .says("fine, 5 tools")
         .omits("mcptend-desktop")
         .exits(0);
     scene

@@ -44,8 +44,32 @@ fn an_agent_learns_the_cause_of_a_config_that_was_just_broken() {
         "not running and has not checked yet",
     );
 
+    says("mcptend_check", json!({}), "The monitor is not running");
+
     let monitor = Background::start(scene.command(MCPTEND).arg("watch").stdout(Stdio::null()));
     says("mcptend_problems", json!({}), "Nothing needs attention");
+    says(
+        "mcptend_check",
+        json!({"name": "notes"}),
+        "checked just now",
+    );
+    says("mcptend_incidents", json!({}), "no fault of a server");
+    let item = json!({
+        "type": "McpToolCall", "id": "1", "server": "notes", "tool": "read_text_file", "status": "failed",
+        "error": {"message": "Invalid API key"}, "duration": {"secs": 1, "nanos": 0},
+    });
+    let call_record = json!({"timestamp": jiff::Timestamp::now(), "payload": {"item": item}});
+    scene.write("~/.codex/sessions/chat.jsonl", &format!("{call_record}\n"));
+    scene.write(
+        "~/.codex/config.toml",
+        "[mcp_servers.notes]\nurl = 'http://127.0.0.1:1/mcp'",
+    );
+    says(
+        "mcptend_incidents",
+        json!({"name": "notes"}),
+        "credential refused in a call of read_text_file",
+    );
+    std::fs::remove_file(scene.path("~/.codex/config.toml")).unwrap();
     says(
         "mcptend_server",
         json!({"name": "Notes"}),
