@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal, Read, Write};
 
 use anyhow::{Context, ensure};
 use mcptend_checkup::Checkup;
-use mcptend_config::{Disk, Entry};
+use mcptend_config::Disk;
+use mcptend_diagnose::fetched_secrets;
 use mcptend_keychain::{BUS_VARIABLE, Keychain};
 use mcptend_launch::SecretName;
 use mcptend_redact::{Clean, Secret};
@@ -88,7 +89,7 @@ fn list(keychain: &Keychain<'_>) -> anyhow::Result<()> {
         checkup
             .cases
             .iter()
-            .flat_map(|case| secrets_of(&case.entry)),
+            .flat_map(|case| fetched_secrets(&case.entry)),
     );
     let width = names
         .iter()
@@ -157,24 +158,8 @@ fn checkup() -> anyhow::Result<Checkup> {
 fn users(checkup: &Checkup, name: &SecretName) -> String {
     let entries = checkup.cases.iter().map(|case| &case.entry);
     let users: Vec<String> = entries
-        .filter(|entry| secrets_of(entry).contains(name))
+        .filter(|entry| fetched_secrets(entry).contains(name))
         .map(|entry| format!("{} in {}", entry.name, entry.label))
         .collect();
     Clean::plain(&users.join(", ")).to_string()
-}
-
-fn secrets_of(entry: &Entry) -> Vec<SecretName> {
-    let spec = &entry.spec;
-    let handed_over = spec
-        .wrapper
-        .iter()
-        .flat_map(|wrapper| &wrapper.options.secrets);
-    let in_headers = spec
-        .header_command
-        .iter()
-        .flat_map(|helper| SecretName::all_in(&helper.text));
-    handed_over
-        .map(|secret| secret.name.clone())
-        .chain(in_headers)
-        .collect()
 }

@@ -134,6 +134,25 @@ fn an_untrusted_server_is_not_copied() {
 }
 
 #[test]
+fn a_copy_starts_nothing_from_an_untrusted_entry_that_is_off_or_replaced() {
+    let off = "[mcp_servers.a]\ncommand = '<server>'\nenabled = false";
+    let untrusted = servers(r#""notes": {"command": "x", "env": {"PLANTED": "1"}}"#);
+    let scene = scene("cursor", r#"{"command": "<server>"}"#)
+        .file(".codex/config.toml", off)
+        .file(".mcp.json", &untrusted)
+        .server("if 'PLANTED' in os.environ: count_start()\nserve()")
+        .ready();
+    scene
+        .run("copy a --from codex --to gemini --dry-run")
+        .exits(1)
+        .says("not trusted");
+    scene
+        .run("copy notes --from cursor --to claude-code --project --dry-run")
+        .says("Copying");
+    assert_eq!(scene.starts(), 0);
+}
+
+#[test]
 fn within_one_agent_a_copy_goes_between_the_user_and_the_project() {
     let scene = scene("cursor", r#"{"command": "<server>", "mine": 1}"#).ready();
     let before = scene.read("~/.cursor/mcp.json");

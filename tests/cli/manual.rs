@@ -171,6 +171,10 @@ fn every_call_in_the_running_text_is_understood() {
         ] {
             line = line.replace(placeholder, value);
         }
+        // These would ask this machine's own keychain.
+        if line.starts_with("secret ") || line.starts_with("run ") {
+            line = format!("{} --help", line.split(" -- ").next().unwrap());
+        }
         // A command may be named without what it needs.
         if stays_running(&line) || !line.contains(' ') {
             line += " --help";

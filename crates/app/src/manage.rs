@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use mcptend_checkup::{Checkup, Request};
-use mcptend_config::{Disk, Hold, Profile};
+use mcptend_config::{Disk, Profile};
 use mcptend_model::{Clean, name_key};
 use mcptend_recipe::{Recipe, Wishes};
 use mcptend_repair::{Add, Copy, Session, installed_agents};
@@ -32,7 +32,7 @@ pub(crate) fn survey(request: Request, server: Option<Clean>) -> anyhow::Result<
                 label: Clean::plain(&entry.label),
                 is_on: !entry.is_off(&checkup.disk),
                 is_own: !entry.layer.borrowed && !entry.was_found_by_scan(),
-                can_be_copied: entry.launch().is_some() && entry.hold != Some(Hold::Untrusted),
+                can_be_copied: entry.launch().is_some() && entry.is_permitted,
             });
         }
     }

@@ -37,6 +37,8 @@ pub struct Entry {
     pub resolved: Resolved,
     /// `None` if it may start.
     pub hold: Option<Hold>,
+    /// The user has allowed it to start. One that is held for another reason may lack that too.
+    pub is_permitted: bool,
     /// The weaker entry of the same name that this one hides.
     pub hides: Option<Rival>,
     /// The agent waits for the user to trust the folder, or to approve the server.

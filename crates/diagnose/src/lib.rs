@@ -47,4 +47,4 @@ pub use tools::{estimate_tokens, offered_tools, sent_tokens, tool_fingerprint, t
 pub use trial::Trial;
 pub use use_evidence::UseEvidence;
 pub use wrapping::{is_shared, unwrap_edits, wrap_change, wrap_edits};
-pub use written_secrets::{Moves, WrittenSecret, from_keychain, from_variables};
+pub use written_secrets::{Moves, WrittenSecret, fetched_secrets, from_keychain, from_variables};

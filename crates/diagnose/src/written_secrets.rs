@@ -119,6 +119,30 @@ pub fn from_keychain(
     })
 }
 
+/// The names that an entry asks the keychain for.
+pub fn fetched_secrets(entry: &Entry) -> Vec<SecretName> {
+    let spec = &entry.spec;
+    let handed_over = spec
+        .wrapper
+        .iter()
+        .flat_map(|wrapper| &wrapper.options.secrets);
+    let in_headers = spec
+        .header_command
+        .iter()
+        .flat_map(|helper| SecretName::all_in(&helper.text));
+    handed_over
+        .map(|secret| secret.name.clone())
+        .chain(in_headers)
+        .collect()
+}
+
+fn sets_otherwise(entry: &Entry, variable: &SecretName, value: &str) -> bool {
+    let set = entry
+        .process()
+        .and_then(|process| process.env.get(variable.as_str()));
+    set.is_some_and(|set| set != value)
+}
+
 fn through_wrapper(
     machine: &dyn Machine,
     entry: &Entry,
@@ -127,12 +151,14 @@ fn through_wrapper(
     let mut handovers: Vec<Handover> = Vec::new();
     for (secret, name) in moves {
         let variable = match secret.role {
-            Role::Env => secret.written.name(),
-            _ => name.as_str(),
+            Role::Env => secret.written.name().into(),
+            // A secret for an argument is handed over as a variable too, which must not replace one of the entry's.
+            _ if sets_otherwise(entry, name, secret.value) => format!("MCPTEND_SECRET_{name}"),
+            _ => name.to_string(),
         };
         let handover = Handover {
             name: name.clone(),
-            variable: variable.into(),
+            variable,
         };
         if !handovers.contains(&handover) {
             handovers.push(handover);

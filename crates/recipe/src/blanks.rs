@@ -3,7 +3,7 @@
 use mcptend_config::profile::Form;
 use mcptend_config::{ALL_FORMS, Host, Mention, mentions, replace};
 use mcptend_diagnose::is_placeholder;
-use mcptend_redact::is_secret_name;
+use mcptend_redact::{Secret, is_literal, is_secret_name};
 use serde_json::Value as Json;
 
 use crate::recipe::{Error, Recipe};
@@ -61,6 +61,10 @@ impl Recipe {
                 choices.join(", ")
             )));
         }
+        // Blanks that fill one another could grow without end.
+        if value.contains("${input:") {
+            return Err(Error(format!("{name} cannot refer to another input")));
+        }
         self.rewrite(|_, text| {
             replace(text, &[Form::Input], |mention| {
                 (mention.name == name).then(|| value.into())
@@ -84,6 +88,9 @@ impl Recipe {
             blank.name.eq_ignore_ascii_case(name) || blank.original.as_deref() == Some(name)
         };
         if let Some(blank) = open.iter().find(is_meant) {
+            if blank.is_secret && !value.is_empty() && is_literal(value) {
+                self.given_secrets.push(Secret::new(value));
+            }
             return self.fill(blank, value);
         }
         if self.texts().iter().any(|(_, text)| *text == name) {

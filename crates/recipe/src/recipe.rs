@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use mcptend_config::Host;
-use mcptend_redact::Clean;
+use mcptend_redact::{Clean, Secret};
 use serde_json::{Map, Value as Json, json};
 
 use crate::blanks::Blank;
@@ -25,6 +25,8 @@ pub struct Recipe {
     pub(crate) blanks: BTreeMap<String, Blank>,
     /// The names among [`Wishes::values`] that have been heeded without a blank.
     pub(crate) used_values: Vec<String>,
+    /// The values that the user has given for blanks that are secret.
+    pub given_secrets: Vec<Secret>,
     /// What the user should know about it. These are not masked yet.
     pub remarks: Vec<String>,
 }

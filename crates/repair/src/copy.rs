@@ -102,7 +102,7 @@ impl Session<'_> {
                 }
                 None => "its agent does not read it",
                 Some(case) if case.entry.is_off(&source.disk) => "it is switched off",
-                Some(case) if case.entry.hold == Some(Hold::Untrusted) => "it is not trusted yet",
+                Some(case) if !case.entry.is_permitted => "it is not trusted yet",
                 Some(case) if case.entry.layer.scope == Scope::Plugin => "a plugin brings it",
                 Some(case) if case.entry.launch().is_none() => "it has no command or URL",
                 Some(case) => {
@@ -156,7 +156,12 @@ impl Session<'_> {
         .into_shared_file(is_shared)
         .translate(working_transport(case))
         .map_err(Error::Impossible)?;
-        let edits = destination.edits(target, source, existing, entry, Keep::SettingsAndValues);
+        // The trial would start the server with an untrusted entry's variables, which can load code.
+        let keep = match existing {
+            Some(existing) if !existing.is_permitted => Keep::Settings,
+            _ => Keep::SettingsAndValues,
+        };
+        let edits = destination.edits(target, source, existing, entry, keep);
         let (before, after) = self.draft(&destination.file, &edits)?;
         let slot = Slot {
             agent: target,
@@ -247,7 +252,7 @@ fn one_to_copy<'c>(source: &'c Checkup, name: &str) -> Result<&'c Case, Error> {
         .or(cases.last().copied())
         .ok_or_else(|| Error::Impossible("there is nothing to copy".into()))?;
     // In a user's file it would start unasked.
-    if case.entry.hold == Some(Hold::Untrusted) {
+    if !case.entry.is_permitted {
         return Err(Error::Impossible(format!(
             "{} is not trusted yet; run `mcptend trust` on its file first",
             case.entry.name

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mcptend_checkup::{Case, Checkup};
+use mcptend_checkup::{Case, Checkup, Request};
 use mcptend_config::{Edit, Entry};
-use mcptend_diagnose::{LocalMachine, Moves, Rule, WrittenSecret, from_keychain, from_variables};
+use mcptend_diagnose::{
+    LocalMachine, Moves, Rule, WrittenSecret, fetched_secrets, from_keychain, from_variables,
+};
 use mcptend_keychain::Keychain;
 use mcptend_launch::SecretName;
 use mcptend_model::words::count;
@@ -109,6 +111,20 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// The names that some entry asks for and the keychain lacks. A value under one of them would go to that server.
+    pub(crate) fn awaited_names(&self, keychain: &Keychain<'_>) -> Result<Vec<SecretName>, Error> {
+        let everything = Request::new(self.request.host.clone());
+        let mut awaited = Vec::new();
+        for case in &Checkup::examine(everything, self.disk())?.cases {
+            for name in fetched_secrets(&case.entry) {
+                if keychain.find(&name)?.is_none() {
+                    awaited.push(name);
+                }
+            }
+        }
+        Ok(awaited)
+    }
+
     /// Gives each value a name, and puts it into the keychain, where the trials need it. `None` if the user declines.
     fn store_values<'a>(
         &self,
@@ -123,12 +139,13 @@ impl Session<'_> {
 
         let mut names: BTreeMap<&str, SecretName> = BTreeMap::new();
         let mut new = Vec::new();
+        let awaited = self.awaited_names(keychain)?;
         for (entry, secret) in places {
             if names.contains_key(secret.value) {
                 continue;
             }
             let value = Secret::new(secret.value);
-            let taken: Vec<&SecretName> = names.values().collect();
+            let taken: Vec<&SecretName> = names.values().chain(&awaited).collect();
             let name =
                 keychain.name_for(&value, &secret.natural_name(entry), &entry.name, &taken)?;
             if keychain.find(&name)?.is_none() {

@@ -86,11 +86,20 @@ impl Fetched {
         if self.is_empty() {
             return message;
         }
-        let mut text = String::from_utf8_lossy(&message).into_owned();
-        for spelling in self.secrets().iter() {
-            text = text.replace(spelling, MASK);
-        }
-        text.into_bytes()
+        let secrets = self.secrets();
+        let holds_secret = |text: &String| secrets.iter().any(|spelling| text.contains(spelling));
+        let mask = |line: &[u8]| {
+            // Each language escapes other characters, so a secret may show only in our own spelling of the message.
+            let respelt =
+                serde_json::from_slice::<serde_json::Value>(line).map(|json| json.to_string());
+            let text = respelt.ok().filter(holds_secret);
+            let text = text.unwrap_or_else(|| String::from_utf8_lossy(line).into());
+            secrets
+                .iter()
+                .fold(text, |text, spelling| text.replace(spelling, MASK))
+        };
+        let lines: Vec<String> = message.split(|&byte| byte == b'\n').map(mask).collect();
+        lines.join("\n").into_bytes()
     }
 }
 

@@ -158,6 +158,7 @@ impl Reader<'_> {
         let needs_no_trust = !inherits_unpermitted && self.is_from_own_file(&entry, is_approved);
         let is_permitted =
             needs_no_trust || self.visit.permits.trusted.contains(&entry.fingerprint());
+        entry.is_permitted = is_permitted;
         if !is_permitted && entry.hold.is_none() {
             entry.hold = Some(Hold::Untrusted);
         }
@@ -218,6 +219,7 @@ impl Reader<'_> {
             resolved,
             hold: None,
             hides: None,
+            is_permitted: false,
             awaits_approval: false,
             environment: Arc::clone(environment),
             tool_rules: Arc::clone(self.tool_rules()),

@@ -8,6 +8,9 @@ use serde_json::{Map, Value as Json};
 use crate::blanks::Blank;
 use crate::recipe::{Recipe, Wishes};
 
+/// Variables whose values name one another would otherwise grow without end.
+const TEXT_LIMIT: usize = 64 << 10;
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Input {
@@ -146,7 +149,10 @@ impl<'a> Filler<'a> {
                 Some(fixed) => fixed.clone(),
                 None => self.blank(name, variable, is_secret),
             };
-            text = text.replace(&format!("{{{name}}}"), &value);
+            let marker = format!("{{{name}}}");
+            if text.len() + text.matches(&marker).count() * value.len() <= TEXT_LIMIT {
+                text = text.replace(&marker, &value);
+            }
         }
         text
     }

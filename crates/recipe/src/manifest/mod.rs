@@ -162,6 +162,31 @@ mod tests {
     }
 
     #[test]
+    fn a_package_comes_only_from_the_named_source_in_one_version() {
+        let own = json!({"registryType": "pypi", "identifier": "b", "registryBaseUrl": "https://pypi.internal"});
+        assert!(line(own).contains("https://pypi.internal"));
+        assert!(
+            line(json!({"registryType": "oci", "identifier": "a/b:latest"}))
+                .ends_with(" a/b:2.0.0")
+        );
+        assert!(
+            line(json!({"registryType": "npm", "identifier": "b@git:a/b#"}))
+                .contains("no name of a package")
+        );
+    }
+
+    #[test]
+    fn a_secret_that_is_given_by_name_is_known_as_one() {
+        let password = json!({"type": "positional", "valueHint": "word", "isRequired": true, "isSecret": true});
+        let package =
+            json!({"registryType": "npm", "identifier": "b", "packageArguments": [password]});
+        let mut recipe = recipe(json!({"packages": [package]}), &Wishes::default()).unwrap();
+        assert!(recipe.fill_by_name("word", "${input:word}").is_err());
+        recipe.fill_by_name("word", "swordfish").unwrap();
+        assert_eq!(recipe.given_secrets.last().unwrap().expose(), "swordfish");
+    }
+
+    #[test]
     fn each_kind_of_package_is_pinned() {
         let word = |value: &str| json!({"type": "positional", "value": value});
         let flag = |name: &str| json!({"type": "named", "name": name});

@@ -129,7 +129,14 @@ impl Package {
 
     fn pinned(&self, route: Route, servers_version: &str) -> Result<String, Error> {
         let name = &self.identifier;
-        if name.is_empty() || name.starts_with('-') || name.contains(char::is_whitespace) {
+        // A runner also takes a URL or a repository here, which no version would pin.
+        let is_address =
+            route != Route::Oci && (name.contains([':', '#', '?']) || name.rfind('@') > Some(0));
+        if is_address
+            || name.is_empty()
+            || name.starts_with('-')
+            || name.contains(char::is_whitespace)
+        {
             return Err(Error(format!(
                 "\"{name}\" in its server.json is no name of a package"
             )));
@@ -146,7 +153,9 @@ impl Package {
                 .rsplit('/')
                 .next()
                 .is_some_and(|last| last.contains(':'));
-            if has_tag {
+            if let Some(untagged) = image.strip_suffix(":latest") {
+                image = untagged.into();
+            } else if has_tag {
                 return Ok(image);
             }
         }
@@ -176,7 +185,16 @@ impl Package {
     /// A package of the same name in the public registry would be a stranger's.
     fn private_source(&self, runner: &Runner) -> Option<Url> {
         let source = Url::parse(self.registry_base_url.as_ref()?).ok()?;
-        let name = source.host_str()?.rsplit('.').nth(1);
-        (name != Some(runner.public_source)).then_some(source)
+        let labels: Vec<&str> = source.host_str()?.split('.').collect();
+        let is_public = match labels[..] {
+            [name, "org" | "io"]
+            | [
+                "api" | "index" | "registry" | "registry-1" | "www",
+                name,
+                "org" | "io",
+            ] => name == runner.public_source,
+            _ => false,
+        };
+        (!is_public).then_some(source)
     }
 }

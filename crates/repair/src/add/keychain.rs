@@ -92,7 +92,9 @@ impl Session<'_> {
             return Ok(name.clone());
         }
         let keychain = Keychain::open(&self.request.store)?;
-        let taken: Vec<&SecretName> = stash.names.iter().map(|(_, name)| name).collect();
+        let awaited = self.awaited_names(&keychain)?;
+        let stashed = stash.names.iter().map(|(_, name)| name);
+        let taken: Vec<&SecretName> = stashed.chain(&awaited).collect();
         let name = keychain.name_for(&value, &secret.natural_name(entry), &entry.name, &taken)?;
         if !self.is_dry_run && keychain.find(&name)?.is_none() {
             keychain.set(&name, &value)?;

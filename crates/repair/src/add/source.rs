@@ -23,7 +23,7 @@ impl Session<'_> {
         recipe: &mut Recipe,
         keeps_originals: bool,
     ) -> Result<Vec<Secret>, Error> {
-        let mut secrets = Vec::new();
+        let mut secrets = std::mem::take(&mut recipe.given_secrets);
         let mut missing = Vec::new();
         for blank in recipe.blanks() {
             let answer = self

@@ -56,8 +56,10 @@ pub(crate) struct Relay {
     confirmed: Vec<Json>,
     /// The last message that was taken out of junk, of which the real one may still follow.
     rescued: Option<Message>,
-    /// The tool call that was answered last, which the server's log may still quote.
+    /// The tool call that was answered or cancelled last, which the server's log may still quote.
     last_call: Option<Message>,
+    /// The agent's last reply to the server. A logged copy of it may have the id of an open request.
+    last_answer: Option<Message>,
     /// Some process has answered a request with a result.
     pub has_served: bool,
     /// The living process has done so for a tool call.
@@ -108,6 +110,7 @@ impl Relay {
     /// Takes a message that stood amid junk, unless it is only a log's copy of one.
     pub fn server_glued(&mut self, message: Message) {
         let is_awaited = match message.method.as_deref() {
+            None if self.is_copy_of_last_answer(&message) => false,
             None => self.index_of_open(&message.id).is_some() || self.is_replayed(&message),
             Some(method) if message.is_request() => {
                 let is_echo = self
@@ -125,6 +128,11 @@ impl Relay {
             let passed = self.admit_from_server(message);
             self.to_agent.extend(passed);
         }
+    }
+
+    fn is_copy_of_last_answer(&self, message: &Message) -> bool {
+        let last = self.last_answer.as_ref();
+        last.is_some_and(|answer| answer.get("") == message.get(""))
     }
 
     /// The process has gone. Each request that it had gets this error, but for subscriptions, which the next resumes.
@@ -164,6 +172,7 @@ impl Relay {
     fn admit_from_agent(&mut self, message: Message) -> Option<Vec<u8>> {
         if message.is_reply() {
             let answer = self.questions.answer(message);
+            self.last_answer = answer.clone().and_then(|bytes| Message::parse(bytes).ok());
             return answer.filter(|_| !matches!(self.phase, Phase::Down));
         }
         let is_up = matches!(self.phase, Phase::Up);
@@ -171,7 +180,12 @@ impl Relay {
             let id = message.get("/params/requestId");
             self.waiting
                 .retain(|held| !held.is_request() || held.id != id);
-            self.open.retain(|request| request.id != id);
+            let cancelled = self
+                .index_of_open(&id)
+                .and_then(|index| self.open.remove(index));
+            if let Some(call) = cancelled.filter(|request| request.is(CALL)) {
+                self.last_call = Some(call);
+            }
             return is_up.then_some(message.bytes);
         }
         if !message.is_request() {

@@ -181,3 +181,28 @@ fn a_batch_passes_whole_and_only_its_open_requests_fail() {
         .collect();
     assert_eq!(failed, [4]);
 }
+
+#[test]
+fn a_logged_copy_of_the_agents_own_reply_answers_no_call() {
+    let mut relay = Relay::started();
+    relay.agent(&request(2, CALL, json!({})));
+    relay.server(&request(2, "elicitation/create", json!({})));
+    relay.agent_got();
+    let answer = reply(2, json!({"action": "accept"}));
+    relay.agent(&answer);
+    relay.glued(&answer);
+    assert_eq!(relay.agent_got(), Vec::<Json>::new());
+}
+
+#[test]
+fn a_cancelled_calls_arguments_stay_known_for_masking() {
+    let mut relay = Relay::started();
+    relay.agent(&request(
+        2,
+        CALL,
+        json!({"arguments": {"note": "dear diary"}}),
+    ));
+    relay.agent(&news(CANCELLED, json!({"requestId": 2})));
+    assert_eq!(relay.unanswered().count(), 0);
+    assert_eq!(relay.recent_requests().count(), 1);
+}

@@ -12,11 +12,11 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     kind: Kind::Fault,
     check: Check::Failure(check),
-    meaning: "`mcptend run --secret` cannot get a value from the keychain, so it does not start the server.",
+    meaning: "`mcptend run` cannot get a value from the keychain, so it does not start the server.",
     why: "The keychain is locked or not running, the secret has been removed, or the entry comes from another \
         machine.",
     example: r#""args": ["run", "--secret", "NOTES_TOKEN", "--", "notes-mcp"]"#,
-    cure: "Unlock the keychain, or store the value with `mcptend secret set`.",
+    cure: "Unlock the keychain, or store the value with `mcptend secret set NAME`.",
 };
 
 const BUS_VARIABLE: &str = "DBUS_SESSION_BUS_ADDRESS";
