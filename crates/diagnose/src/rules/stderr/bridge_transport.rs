@@ -40,11 +40,30 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         return Vec::new();
     }
     let settings = Setting::all(attempt.entry);
-    Vec::from_iter(
-        settings
-            .into_iter()
-            .find_map(|setting| describe(setting, error)),
-    )
+    let find =
+        |setting| describe(setting, error).or_else(|| from_traceback(attempt, setting, error));
+    Vec::from_iter(settings.into_iter().find_map(find))
+}
+
+/// Python's error does not name the transport, but its traceback does. A 404 may just as well be a wrong path.
+fn from_traceback(
+    attempt: &Attempt<'_>,
+    setting: Setting<'_>,
+    error: &ServerError,
+) -> Option<Note> {
+    attempt.printed(r"\bin sse_client$")?;
+    let url = Url::parse(setting.value).ok()?;
+    if url.path().contains("sse")
+        || !error.matches(r"\b40[05]\b")
+        || !setting.is_quoted_in(&error.to_string())
+    {
+        return None;
+    }
+    let message = format!(
+        "it speaks legacy SSE, and is turned away as a server for Streamable HTTP would do it: {error}"
+    );
+    let hint = "have it use Streamable HTTP, as mcp-proxy does with --transport streamablehttp";
+    Some(RULE.note(message, hint).at(setting.written.place.span))
 }
 
 fn describe(setting: Setting<'_>, error: &ServerError) -> Option<Note> {
@@ -78,5 +97,13 @@ mod tests {
         };
         at("sse").finds(RULE.code, "sse-only");
         at("mcp").finds("probe-failed", "405");
+    }
+
+    #[test]
+    fn a_traceback_shows_the_transport() {
+        scene("cursor", r#"{"command": "<server>", "args": ["https://notes.example/a"]}"#)
+            .server("def sse_client(): raise OSError(f'Client error 405 for url {sys.argv[1]}')\nsse_client()")
+            .doctor()
+            .finds(RULE.code, "--transport streamablehttp");
     }
 }

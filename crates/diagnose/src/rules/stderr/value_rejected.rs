@@ -29,6 +29,8 @@ const BAD_ADDRESS: &str = concat!(
     "|(?:unsupported|missing|no|invalid) (?:protocol|scheme)|INVALID_URL|port could not be cast",
 );
 const REFUSED_LOGIN: &str = r"(?i)(?:login|authentication) failed|access denied for|\b401\b";
+/// A service has answered at the address, so the address has the right form.
+const HTTP_ANSWER: &str = r"(?i)(?:client|server) error\W+[45]\d\d\b|\b[45]\d\d (?:client|server) error|\b(?:HTTP|status(?: code)?)\W{1,3}[45]\d\d\b";
 const WANTS_NUMBER: &str =
     r"(?i)for int\(\)|to float|\binteger\b|\bnumber\b|Atoi|ParseInt|NumberFormat|invalid digit";
 
@@ -63,7 +65,16 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     let Some(setting) = blamed else {
         return Vec::from_iter(inherited(attempt, error));
     };
+    if setting.value.contains("://") && error.matches(HTTP_ANSWER) {
+        return Vec::new();
+    }
     let label = setting.label();
+    if setting.value.contains("${") && setting.is_quoted_in(&error.to_string()) {
+        let message =
+            format!("{label} reaches it as written, with its placeholder not filled in: {error}");
+        let note = RULE.note(message, format!("write the value itself in {label}"));
+        return vec![note.at(setting.written.place.span)];
+    }
     let message = format!("its error is about {label} in the entry: {error}");
     let note = match offered_spelling(setting, error) {
         Some(better) => RULE
@@ -265,6 +276,24 @@ mod tests {
         with("db://me:made#up7@example.com/notes")
             .finds(RULE.code, "%23")
             .hides("made#up7");
+    }
+
+    #[test]
+    fn an_address_that_answers_is_not_blamed_and_an_unfilled_placeholder_is() {
+        scene(
+            "cursor",
+            r#"{"command": "<server>", "args": ["https://notes.example/a"]}"#,
+        )
+        .server("sys.exit(f'Error: 400 Client Error: Bad Request for url: {sys.argv[1]}')")
+        .doctor()
+        .finds("probe-failed", "400");
+        scene(
+            "claude-desktop",
+            r#"{"command": "<server>", "env": {"WAIT": "${settings.wait}"}}"#,
+        )
+        .server("int(os.environ['WAIT'])")
+        .doctor()
+        .finds(RULE.code, "placeholder not filled in");
     }
 
     #[test]
