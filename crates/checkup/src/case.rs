@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use mcptend_config::{Disk, Entry, fingerprint};
+use mcptend_config::{Disk, Entry};
 use mcptend_diagnose::{
     Concern, Gate, LocalMachine, Note, Trial, Weight, tool_fingerprint, tool_name,
 };
@@ -37,14 +37,8 @@ impl Case {
         self.verdict.as_ref().map(|verdict| verdict.state)
     }
 
-    /// Changes with the entry's place, and not with its content.
     pub fn key(&self) -> String {
-        let entry = &self.entry;
-        fingerprint(&[
-            &entry.agent.id,
-            &entry.file.path.to_string_lossy(),
-            &format!("{:?}", entry.place.keys),
-        ])
+        self.entry.key()
     }
 
     pub fn works(&self) -> bool {

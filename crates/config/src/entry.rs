@@ -79,6 +79,15 @@ pub struct Rival {
 }
 
 impl Entry {
+    /// Changes with the entry's place, and not with its content.
+    pub fn key(&self) -> String {
+        fingerprint(&[
+            &self.agent.id,
+            &self.file.path.to_string_lossy(),
+            &format!("{:?}", self.place.keys),
+        ])
+    }
+
     pub fn host(&self) -> &Host {
         &self.places.host
     }

@@ -46,5 +46,5 @@ pub use set_up::{set_up, set_up_mark};
 pub use tools::{estimate_tokens, offered_tools, sent_tokens, tool_fingerprint, tool_name};
 pub use trial::Trial;
 pub use use_evidence::UseEvidence;
-pub use wrapping::{is_shared, unwrap_edits, wrap_change, wrap_edits};
+pub use wrapping::{is_shared, unwrap_edits, wrap_edits};
 pub use written_secrets::{Moves, WrittenSecret, fetched_secrets, from_keychain, from_variables};

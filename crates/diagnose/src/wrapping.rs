@@ -38,7 +38,7 @@ impl Note {
 }
 
 /// The change that wraps an entry, or `None` where it cannot or should not be wrapped. It is for review.
-pub fn wrap_change(machine: &dyn Machine, entry: &Entry) -> Option<Change> {
+fn wrap_change(machine: &dyn Machine, entry: &Entry) -> Option<Change> {
     if entry.spec.wrapper.is_some() || is_shared(entry) {
         return None;
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
-use mcptend_config::{Entry, fingerprint};
+use mcptend_config::Entry;
 use mcptend_redact::Masker;
 use mcptend_store::Stored;
 use serde::{Deserialize, Serialize};
@@ -85,7 +85,7 @@ impl Journal {
         if self.knows(entry) {
             return;
         }
-        let key = key_of(entry);
+        let key = entry.key();
         let version = Version {
             fingerprint: entry.fingerprint(),
             changed: self
@@ -103,14 +103,9 @@ impl Journal {
     }
 
     fn version_of(&self, entry: &Entry) -> Option<&Version> {
-        let version = self.entries.get(&key_of(entry))?;
+        let version = self.entries.get(&entry.key())?;
         (version.fingerprint == entry.fingerprint()).then_some(version)
     }
-}
-
-fn key_of(entry: &Entry) -> String {
-    let path = entry.file.path.to_string_lossy();
-    fingerprint(&[&entry.agent.id, &path, &format!("{:?}", entry.place.keys)])
 }
 
 /// An entry has changed no later than its file.

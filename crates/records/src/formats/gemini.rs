@@ -8,7 +8,8 @@ use serde_json::Value as Json;
 use super::call::{Call, Parsed, millis_between, scoped_id};
 use super::fields::{Raw, Text, Time, text_of_content};
 use super::layout::{Layout, Transcripts, each_alone, has_suffix};
-use crate::event::{Answer, Outcome};
+use super::pairing::{cut, failed, succeeded};
+use crate::event::Answer;
 use crate::name::{Name, Separator};
 
 pub const LAYOUT: Layout = Layout::Transcripts(Transcripts {
@@ -91,9 +92,9 @@ impl ToolCall<'_> {
         let size = self.result_display.size();
         let was_cut = self.result.get().contains("\"Output too large.");
         let (outcome, bytes) = match self.status.get() {
-            "success" if was_cut => (Outcome::of_cut_result(size), Some(size)),
-            "success" => (Outcome::Succeeded, Some(size)),
-            "error" => (Outcome::of_error(&self.error(), self.args.get())?, None),
+            "success" if was_cut => cut(size)?,
+            "success" => succeeded(size)?,
+            "error" => failed(&self.error(), self.args.get())?,
             _ => return None,
         };
         let tool = match self.displayed() {

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use super::call::{Call, Parsed, millis_between};
 use super::fields::{Raw, Text, Time, number_before};
 use super::layout::{Layout, Table};
-use crate::event::{Answer, Outcome};
+use super::pairing::{cut, failed, succeeded};
+use crate::event::Answer;
 use crate::name::{Name, Separator};
 
 pub const PARTS: Layout = Layout::Fragments(parse_part);
@@ -113,13 +114,13 @@ impl Part<'_> {
         let state = &self.state;
         let (outcome, bytes) = match state.status.get() {
             "completed" => match state.size_before_cut() {
-                Some(size) => (Outcome::of_cut_result(size), Some(size)),
-                None => (Outcome::Succeeded, Some(state.output.size())),
+                Some(size) => cut(size)?,
+                None => succeeded(state.output.size())?,
             },
             "error" => {
                 let error = state.error.json();
                 let text = error.as_str().or(error["message"].as_str())?;
-                (Outcome::of_error(text, state.input.get())?, None)
+                failed(text, state.input.get())?
             }
             _ => return None,
         };
