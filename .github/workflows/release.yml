@@ -1,4 +1,4 @@
-# A tag such as v1.2.3 makes a draft release. Started by hand, it only builds. docs/install.md lists the settings.
+# A tag such as v1.2.3 makes a draft release. Started by hand, it only builds. docs/releasing.md lists the settings.
 name: release
 
 on:

@@ -132,7 +132,7 @@ fn what_is_tampered_with_or_cut_off_changes_nothing() {
 
 #[test]
 fn the_manuals_feed_offers_its_release() {
-    let page = include_str!("../../../../docs/updates.md");
+    let page = include_str!("../../../../docs/releasing.md");
     let feed = page
         .split("```json")
         .nth(1)
