@@ -72,8 +72,11 @@ def page() -> str:
 
 def allow_full_control(home: Home, agent: Client, app: str) -> None:
     agent.send(id=1, method="tools/call", params={"name": "desktop_read_network", "arguments": {"bundleId": app}})
-    wait_for(lambda: home.output(["xdotool", "search", "--onlyvisible", "--name", "mcptend grant"]))
+    search = ["xdotool", "search", "--onlyvisible", "--name", "mcptend grant"]
+    wait_for(lambda: home.output(search))
     time.sleep(4)
+    # An app that has just finished loading takes the focus from the prompt.
+    home.output([*search, "windowactivate", "--sync", "sleep", "1"])
     home.output(["xdotool", "key", "--delay", "300", "Tab", "Return"])
     agent.result()
 
