@@ -148,3 +148,16 @@ pub trait Backend: Send + Sync {
     /// Asks for the change. The window manager or the app may still ignore it.
     fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()>;
 }
+
+/// What lies directly in these folders, in the order of the paths. A folder that is missing holds nothing.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn files_in(folders: &[&str]) -> Vec<std::path::PathBuf> {
+    let mut paths = Vec::new();
+    for folder in folders {
+        if let Ok(files) = std::fs::read_dir(folder) {
+            paths.extend(files.flatten().map(|file| file.path()));
+        }
+    }
+    paths.sort();
+    paths
+}

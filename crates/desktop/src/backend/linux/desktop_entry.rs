@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::backend::files_in;
 use crate::error::{Result, failed};
 
 const FOLDERS: [&str; 4] = [
@@ -39,13 +40,7 @@ pub struct DesktopEntry {
 impl DesktopEntry {
     /// In the order of their paths.
     pub fn all() -> Vec<Self> {
-        let mut paths = Vec::new();
-        for folder in FOLDERS {
-            if let Ok(files) = fs::read_dir(folder) {
-                paths.extend(files.flatten().map(|file| file.path()));
-            }
-        }
-        paths.sort();
+        let paths = files_in(&FOLDERS);
         paths.iter().filter_map(|path| Self::read(path)).collect()
     }
 

@@ -1,15 +1,14 @@
 //! Lists the apps in the system's Applications folders, and starts them through Launch Services.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use objc2::rc::autoreleasepool;
 use objc2_foundation::{NSBundle, NSString};
 
-use crate::backend::launch;
 use crate::backend::macos::apps::KINDS;
 use crate::backend::shared::identity::kind;
+use crate::backend::{files_in, launch};
 use crate::error::Result;
 use crate::model::{Installed, Kind};
 
@@ -21,13 +20,7 @@ const FOLDERS: [&str; 4] = [
 ];
 
 pub fn all() -> Vec<Installed> {
-    let mut paths = Vec::new();
-    for folder in FOLDERS {
-        if let Ok(files) = fs::read_dir(folder) {
-            paths.extend(files.flatten().map(|file| file.path()));
-        }
-    }
-    paths.sort();
+    let paths = files_in(&FOLDERS);
     autoreleasepool(|_| paths.into_iter().filter_map(describe).collect())
 }
 
