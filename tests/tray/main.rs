@@ -52,6 +52,15 @@ fn panel(desktop: &Desktop) -> String {
     )
 }
 
+/// Waits until the window manager keeps the window `ABOVE` or `BELOW` the others.
+#[track_caller]
+fn wait_for_level(desktop: &Desktop, window: &str, level: &str) {
+    eventually(
+        || desktop.run(&format!("xprop -id {window} _NET_WM_STATE")),
+        |states| states.contains(level),
+    );
+}
+
 /// Waits for the blue button, and presses it.
 fn press_the_main_button(desktop: &Desktop) {
     let [x, y] = eventually(
@@ -131,7 +140,7 @@ fn a_broken_server_shows_in_the_tray_and_is_cured_from_the_panel() {
     let icon = eventually(|| desktop.find(BROKEN_BADGE, 4, TRAY), Option::is_some).unwrap();
     wait_for_status(&desktop, "fix (tried");
     desktop.click(icon);
-    panel(&desktop);
+    wait_for_level(&desktop, &panel(&desktop), "ABOVE");
     let [x, y] = desktop.find(PANEL_BACKGROUND, 300, BELOW_TRAY).unwrap();
     assert!(
         x.abs_diff(icon[0]) < 380 && y < 60,
@@ -216,6 +225,7 @@ fn a_widget_follows_the_results_and_remembers_its_place() {
         (900..950).contains(&x) && (300..350).contains(&y),
         "{x}, {y}"
     );
+    wait_for_level(&desktop, &desktop.window("mcptend Status"), "BELOW");
     desktop.scene.write("~/.cursor/mcp.json", "{");
     eventually(|| desktop.find(WIDGET_BROKEN, 6, SCREEN), Option::is_some);
     desktop.run(&format!(

@@ -21,8 +21,10 @@ use crate::protocol::{self, Message, Opening, WindowKind};
 pub(crate) fn run() -> anyhow::Result<()> {
     let first = protocol::receive().ok_or_else(|| anyhow!("no view was given"))?;
     let kind = first.kind;
+    let viewport = viewport(&first);
+    let level = viewport.window_level;
     let options = eframe::NativeOptions {
-        viewport: viewport(&first),
+        viewport,
         centered: matches!(kind, WindowKind::Prompt(_)),
         event_loop_builder: Some(Box::new(move |builder| {
             Current::prepare_window(kind, builder);
@@ -42,7 +44,7 @@ pub(crate) fn run() -> anyhow::Result<()> {
         let context = creation.egui_ctx.clone();
         mcptend_ui::install(&context);
         std::thread::spawn(move || relay_messages(&sender, &context));
-        Ok(Box::new(Window::new(kind, messages)))
+        Ok(Box::new(Window::new(kind, level, messages)))
     });
     eframe::run_native("mcptend", options, create)
         .map_err(|error| anyhow!("no window can be opened: {error}"))
@@ -124,12 +126,22 @@ fn resize(context: &Context, size: Vec2) {
     context.send_viewport_cmd(ViewportCommand::InnerSize(size));
 }
 
+/// On X11 the level that a window is made with is lost, since a window manager takes it only from one that shows. That
+/// is after its first frame.
+fn restore_level(context: &Context, level: WindowLevel) {
+    let is_x11 = cfg!(target_os = "linux") && !is_wayland();
+    if is_x11 && context.cumulative_frame_nr() < 3 {
+        context.send_viewport_cmd(ViewportCommand::WindowLevel(level));
+    }
+}
+
 fn is_wayland() -> bool {
     std::env::var_os("WAYLAND_DISPLAY").is_some()
 }
 
 struct Window {
     kind: WindowKind,
+    level: Option<WindowLevel>,
     messages: Receiver<Message>,
     view: View,
     panel: Panel,
@@ -154,6 +166,9 @@ impl eframe::App for Window {
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        if let Some(level) = self.level {
+            restore_level(ui.ctx(), level);
+        }
         let actions = match self.kind {
             WindowKind::Panel => self.show_panel(ui, frame),
             WindowKind::Prompt(_) => self.show_prompt(ui),
@@ -178,9 +193,10 @@ impl eframe::App for Window {
 }
 
 impl Window {
-    fn new(kind: WindowKind, messages: Receiver<Message>) -> Self {
+    fn new(kind: WindowKind, level: Option<WindowLevel>, messages: Receiver<Message>) -> Self {
         Self {
             kind,
+            level,
             messages,
             view: View::default(),
             panel: Panel::default(),
@@ -279,12 +295,6 @@ impl Window {
 
     /// The window takes the height of the prompt's text.
     fn show_prompt(&mut self, ui: &mut Ui) -> Vec<Action> {
-        // On X11 the level that a window is made with is lost, and an app that is starting would cover the prompt.
-        // The window is shown after its first frame.
-        if ui.ctx().cumulative_frame_nr() < 3 {
-            let on_top = ViewportCommand::WindowLevel(WindowLevel::AlwaysOnTop);
-            ui.ctx().send_viewport_cmd(on_top);
-        }
         let actions = self.prompt.show(ui, &self.view);
         let size = Vec2::new(prompt_size(&self.view)[0], self.prompt.height());
         let misfit = (ui.ctx().content_rect().height() - size.y).abs();
