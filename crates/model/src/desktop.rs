@@ -22,6 +22,9 @@ pub struct Prompt {
     pub app_id: String,
     /// It completes "It asked to … this app".
     pub wish: String,
+    /// Whether the request is to start the app. `Level::Full` allows that, and nothing else.
+    #[serde(default)]
+    pub is_start: bool,
     pub warnings: Vec<String>,
     /// The highest level that can be given for always.
     pub keeps_up_to: Level,

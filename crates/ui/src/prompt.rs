@@ -26,6 +26,7 @@ const ALLOW_BUTTONS: [(Level, &str); 2] = [
     (Level::Full, "Allow full control"),
     (Level::View, "Allow viewing"),
 ];
+const START_BUTTONS: [(Level, &str); 1] = [(Level::Full, "Allow starting")];
 
 /// The size with which the prompt's window is made.
 pub fn prompt_size(view: &View) -> [f32; 2] {
@@ -124,6 +125,11 @@ impl PromptWindow {
 
     fn answer_buttons(&self, ui: &mut Ui, prompt: &Prompt, focuses_deny: bool) -> Option<Answer> {
         let always = self.always;
+        let buttons: &[_] = if prompt.is_start {
+            &START_BUTTONS
+        } else {
+            &ALLOW_BUTTONS
+        };
         let mut answer = None;
         ui.add_space(16.0);
         ui.horizontal(|ui| {
@@ -135,7 +141,7 @@ impl PromptWindow {
                 answer = Some(Answer::Deny);
             }
             at_the_right(ui, |ui| {
-                for (level, label) in ALLOW_BUTTONS {
+                for &(level, label) in buttons {
                     if button_enabled_if(ui, can_grant(prompt, level, always), label).clicked() {
                         answer = Some(Answer::Allow { level, always });
                     }
@@ -164,16 +170,23 @@ fn explain(ui: &mut Ui, prompt: &Prompt) {
         palette(ui).dim,
     );
     ui.add_space(6.0);
-    let question = format!("Let {} use {}?", prompt.agent, prompt.app);
+    let (verb, reach) = if prompt.is_start {
+        (
+            "start",
+            "This lets it start the app and open any of your files in it. Seeing or using the app needs a grant of its own.",
+        )
+    } else {
+        (
+            "use",
+            "Viewing shows it the app's windows and their text. Full control also lets it click, type, and reach your \
+            files through the app.",
+        )
+    };
+    let question = format!("Let {} {verb} {}?", prompt.agent, prompt.app);
     heading(ui, question, 15.0);
     aside(ui, &prompt.app_id);
     ui.add_space(10.0);
-    let explanation = format!(
-        "It asked to {} this app. Viewing shows it the app's windows and their text. Full control also lets \
-        it click, type, and reach your files through the app.",
-        prompt.wish
-    );
-    body(ui, explanation);
+    body(ui, format!("It asked to {} this app. {reach}", prompt.wish));
     if !prompt.warnings.is_empty() {
         ui.add_space(10.0);
         warning(ui, prompt.warnings.join(" "));

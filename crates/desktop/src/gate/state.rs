@@ -98,6 +98,8 @@ impl State {
         let keeps_up_to = [Level::Full, Level::View]
             .into_iter()
             .find(|&level| app.may_keep(level))
+            // A start has no lower level.
+            .filter(|&level| level == Level::Full || !app.is_start())
             .unwrap_or_default();
         let offers_up_to = if request.is_host {
             Level::View
@@ -110,6 +112,7 @@ impl State {
             app: app.name.to_string(),
             app_id: Clean::plain(&app.id).shortened(300).to_string(),
             wish: request.verb.into(),
+            is_start: app.is_start(),
             warnings: self.warnings(request),
             keeps_up_to,
             offers_up_to,
@@ -166,12 +169,13 @@ impl State {
     /// What the user should know before they answer.
     fn warnings(&self, request: &AccessRequest) -> Vec<String> {
         let app = request.app;
-        let mut warnings = Vec::new();
         if app.is_start() {
-            warnings.push(
-                "Full control here only starts the app and opens files in it. Using it needs a grant of its own.",
-            );
+            let may_run_files = matches!(app.kind, Kind::Shell | Kind::Browser);
+            let warning = "This app may run what is in a file that it opens.";
+            return Vec::from_iter(may_run_files.then(|| warning.into()));
         }
+
+        let mut warnings = Vec::new();
         if self.grants.has_changed(request.agent, app) {
             warnings.push("This program has changed since you allowed it.");
         }

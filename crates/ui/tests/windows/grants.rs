@@ -62,6 +62,7 @@ pub fn asking(change: impl FnOnce(&mut Prompt)) -> View {
         app: "Mousepad".into(),
         app_id: "/usr/bin/mousepad".into(),
         wish: "type into".into(),
+        is_start: false,
         warnings: Vec::new(),
         keeps_up_to: Level::Full,
         offers_up_to: Level::Full,
@@ -156,6 +157,18 @@ fn what_cannot_be_given_cannot_be_chosen() {
         .waits()
         .click("Allow full control")
         .asked(&[]);
+}
+
+#[test]
+fn a_start_is_asked_for_in_its_own_words() {
+    User::of_prompt(asking(|prompt| prompt.is_start = true))
+        .waits()
+        .sees("Let Claude Code start Mousepad?")
+        .click("Allow starting")
+        .asked(&answered(Answer::Allow {
+            level: Level::Full,
+            always: false,
+        }));
 }
 
 #[test]
