@@ -151,3 +151,22 @@ fn a_form_is_sent_in_a_covered_chromium() {
     assert_eq!(desktop.log("user"), "ready\n");
     assert_eq!(desktop.log("cover"), "ready\n");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn no_first_letter_is_lost_in_a_page() {
+    let desktop = Desktop::start("chromium");
+    let _browser = open_page(&desktop, "");
+    let agent = desktop.agent();
+    Person(&desktop).grants(&agent, "chromium", &[FULL]);
+    let set = |field, text| {
+        let field = agent.reference("chromium", field);
+        agent.call("type", "chromium", json!({"ref": field, "text": text}))
+    };
+
+    set("Town", "Oslo").text().says(r#"= "Oslo""#);
+    set("Street", "Main").text().says(r#"= "Main""#);
+    set("Number", "#7").fails(r#"now holds "7""#);
+    set("Code", "open").text();
+    wait_for_title(&agent, "Code open.");
+}

@@ -16,6 +16,7 @@ def pgadmin_creates_a_server_group(desktop: Desktop) -> None:
     desktop.spawn("env", *places, PGADMIN / "usr/pgadmin4/bin/pgadmin4", *profiles.CHROMIUM)
     pgadmin = desktop.app("pgadmin4")
     eventually(lambda: pgadmin.ref("Object Explorer"), seconds=240)
+    pgadmin.call("wait_for", query="Loading pgAdmin", absent=True, timeout=60)
     pgadmin.click("Servers", button="right")
     pgadmin.click("Create", "menu item")
     pgadmin.click("Server Group", "menu item")

@@ -1,5 +1,7 @@
 //! The tools `key` and `type`. Text never goes through the clipboard.
 
+use std::time::Duration;
+
 use mcptend_ipc::tools::{Combo, Key, PressKey, Type};
 
 use super::action::{Done, act, wait_until_settled};
@@ -18,6 +20,8 @@ use crate::model::{Delivery, ElementAction, Input, Node, Window};
 
 const RETURN: Combo = Combo::plain(Key::Return);
 const SELECT_ALL: Combo = Combo::shortcut(Key::Character('a'));
+/// The time that an app gets to select all in a field that cannot be read, and so may be empty.
+const SELECT_ALL_DELAY: Duration = Duration::from_millis(400);
 /// How much of a field's text an error shows.
 const TEXT_SHOWN: usize = 200;
 
@@ -135,12 +139,54 @@ fn replace_text(
         }
     }
 
+    let (delivery, arrival) = type_over(permit, scene, index, field, text)?;
+    // An app that is still setting a field up can drop the first keys.
+    if let Arrival::Other(value) = &arrival
+        && is_cut_at_the_start(value, text)
+    {
+        let now = Node {
+            value: Some(value.clone()),
+            ..field.clone()
+        };
+        let (again, second) = type_over(permit, scene, index, &now, text)?;
+        let arrival = if second == Arrival::Unchanged {
+            arrival
+        } else {
+            second
+        };
+        return Ok((delivery.max(again), arrival));
+    }
+    Ok((delivery, arrival))
+}
+
+/// Whether typing it all again could help, and would do no harm: Return and Tab do more than type.
+fn is_cut_at_the_start(value: &str, text: &str) -> bool {
+    !value.is_empty() && text.ends_with(value) && !text.contains(['\n', '\r', '\t'])
+}
+
+/// Replaces a field's text with keys. `field` is the element at `index` as it is now.
+fn type_over(
+    permit: &Permit,
+    scene: &Scene,
+    index: usize,
+    field: &Node,
+    text: &str,
+) -> Result<(Delivery, Arrival)> {
     let focusing = focus(permit, scene, index)?;
     let mut keys = Vec::new();
     if arrival::is_paragraph(field) {
         select_paragraph(permit, field)?;
     } else if !is_cell(field) {
-        keys.push(SELECT_ALL);
+        // A page with nothing to select hands that key back to its app. Electron's Edit menu then selects all a moment
+        // later, and with it the first letters, which the next one replaces.
+        match field.value.as_deref() {
+            Some("") => {}
+            Some(_) => keys.push(SELECT_ALL),
+            None => {
+                send_to_field(permit, scene, index, vec![SELECT_ALL])?;
+                permit.sleep(SELECT_ALL_DELAY)?;
+            }
+        }
     }
     keys.extend(keystrokes(text));
     if text.is_empty() {
