@@ -20,3 +20,4 @@ mod tasks;
 mod tools;
 mod traps;
 mod wayland;
+mod xwayland;

@@ -71,6 +71,8 @@ function describe(window) {
         isMenu: isMenu(window),
         isPartOfDesktop: type === DESKTOP || type === DOCK,
         isX11: isX11(window),
+        // Mutter describes such a window by its id, as in `0x600003`.
+        x11Id: isX11(window) ? parseInt(window.get_description(), 16) || null : null,
     };
 }
 

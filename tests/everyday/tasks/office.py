@@ -66,6 +66,27 @@ def calc_corrects_one_of_ten_thousand_cells(desktop: Desktop) -> None:
     becomes(lambda: paragraphs(file), [cell for row in rows for cell in row])
 
 
+@task("LibreOffice Calc")
+def calc_empties_a_row_and_grows_little(desktop: Desktop) -> None:
+    rows = [[f"r{row}c{column}" for column in range(1, 21)] for row in range(1, 101)]
+    calc, file = open_sheet(desktop, rows)
+    calc.click("r2c1", "cell")
+    calc.key("shift+space", "forwarddelete", "down")
+    assert "r2c" not in calc.call("read_ui", maxElements=5000)
+
+    # Each new look at a screen of cells costs it 7 MB. A wait looks again and again.
+    status = Path(f"/proc/{calc.windows()[0]['ownerPID']}/status")
+
+    def megabytes() -> float:
+        return int(re.search(r"RssAnon:\s+(\d+)", status.read_text())[1]) / 1000
+
+    before = megabytes()
+    assert "did not appear" in calc.refusal("wait_for", query="r2c2", timeout=8)
+    assert megabytes() - before < 15
+    calc.key("ctrl+s")
+    becomes(lambda: paragraphs(file), [cell for row in rows[:1] + rows[2:] for cell in row])
+
+
 @task("LibreOffice Writer")
 def writer_rewrites_a_paragraph_and_adds_one(desktop: Desktop) -> None:
     writer, file = open_text(desktop, "Dear Ada,", "We meet on Monday.", "Yours")

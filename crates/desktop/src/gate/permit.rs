@@ -29,6 +29,8 @@ use crate::model::{Identity, Window};
 pub struct Permit<'a> {
     pub backend: &'a dyn Backend,
     pub pid: u32,
+    /// When the call was admitted.
+    pub began: Instant,
     gate: &'a Gate,
     request: AccessRequest<'a>,
     deadline: Instant,
@@ -55,12 +57,14 @@ impl<'a> Permit<'a> {
         request: AccessRequest<'a>,
         time: Duration,
     ) -> Result<Self> {
+        let began = Instant::now();
         let permit = Self {
             backend,
             pid,
+            began,
             gate,
             request,
-            deadline: Instant::now() + time,
+            deadline: began + time,
         };
         permit.check()?;
         Ok(permit)
@@ -68,6 +72,11 @@ impl<'a> Permit<'a> {
 
     pub fn app(&self) -> &Identity {
         self.request.app
+    }
+
+    /// Whether the call may act on the app, and not only look at it.
+    pub fn is_for_control(&self) -> bool {
+        self.request.level >= Level::Full
     }
 
     /// The check before looking at the app.
@@ -87,7 +96,7 @@ impl<'a> Permit<'a> {
     /// ours can reach the prompt or cover it.
     pub fn check_control(&self) -> Result<()> {
         self.check()?;
-        if self.request.level < Level::Full {
+        if !self.is_for_control() {
             return Err(refused!("Viewing {} does not allow that.", self.app().name));
         }
         if self.gate.state().prompt().is_some() {

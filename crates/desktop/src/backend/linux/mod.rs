@@ -279,10 +279,12 @@ impl Backend for Linux {
 
     fn perform(&self, permit: &Permit, node: &Node, action: ElementAction) -> Result<bool> {
         let perform = || self.atspi.perform(permit, node, action);
-        match (&self.screen, action) {
+        let outcome = match (&self.screen, action) {
             (Screen::Gnome(gnome), ElementAction::Press) => gnome.press(permit, node, perform),
             _ => perform(),
-        }
+        };
+        self.atspi.doubt_cells();
+        outcome
     }
 
     fn capture(&self, permit: &Permit, window: &Window) -> Result<RgbImage> {
@@ -293,12 +295,14 @@ impl Backend for Linux {
     }
 
     fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery> {
-        if let Screen::Gnome(gnome) = &self.screen {
-            return gnome.send(permit, window, input);
-        }
-        let x11 = self.require_x11(NO_INPUT)?;
         let toolkit = self.atspi.toolkit(permit)?;
-        x11.send(permit, window, input, toolkit)
+        let outcome = match &self.screen {
+            Screen::X11(x11) => x11.send(permit, window, input, toolkit),
+            Screen::Gnome(gnome) => gnome.send(permit, window, input, toolkit),
+            Screen::Sway(_) | Screen::OtherWayland => Err(failed!("{NO_INPUT}")),
+        };
+        self.atspi.doubt_cells();
+        outcome
     }
 
     fn manage(&self, permit: &Permit, window: &Window, change: WindowChange) -> Result<()> {

@@ -16,6 +16,7 @@ mod walk;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use async_io::block_on;
 use zbus::Connection;
@@ -79,6 +80,13 @@ impl Atspi {
             return Ok(None);
         }
         Ok(Some(tree))
+    }
+
+    /// To be called after any input, which may have emptied a sheet's cell.
+    pub fn doubt_cells(&self) {
+        for source in lock(&self.sources).values() {
+            source.cells.doubt_until(Instant::now());
+        }
     }
 
     fn source_of(&self, node: &Node) -> Result<Arc<Source>> {

@@ -81,7 +81,11 @@ impl Atspi {
         } else {
             origin
         };
-        let Some(path) = slot::live_path(&source.link, &node.handle).await? else {
+        let path = match source.cells.path(&node.handle.path) {
+            Some(path) => Some(path),
+            None => slot::live_path(&source.link, &node.handle).await?,
+        };
+        let Some(path) = path else {
             return Ok(None);
         };
         let mut rect = item::extents(&source.link, &path, asked).await?;

@@ -12,7 +12,7 @@ use zbus::address::transport::{Transport, UnixSocket};
 use zbus::connection::Builder;
 use zbus::{Address, Connection};
 
-use super::cells::EmptyCells;
+use super::cells::Cells;
 use super::link::{self, ACCESSIBLE, APPLICATION, COLLECTION, Link, ROOT, Reference, TIMEOUT};
 use crate::backend::linux::toolkit::Toolkit;
 use crate::error::{Result, failed};
@@ -26,7 +26,7 @@ const WAKE_PAUSE: Duration = Duration::from_millis(100);
 pub struct Source {
     pub link: Link,
     pub toolkit: Toolkit,
-    pub empty_cells: EmptyCells,
+    pub cells: Cells,
     /// Whether Firefox has had its time to start measuring the elements of pages.
     pub has_woken: AtomicBool,
     /// Where the app takes connections that bypass the bus.
@@ -54,7 +54,7 @@ impl Source {
         let mut source = Self {
             link,
             toolkit,
-            empty_cells: EmptyCells::default(),
+            cells: Cells::default(),
             has_woken: AtomicBool::new(toolkit != Toolkit::Gecko),
             address,
         };

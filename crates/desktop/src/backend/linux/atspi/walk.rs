@@ -6,7 +6,7 @@ use std::time::Instant;
 use atspi_common::{CoordType, State};
 
 use super::cache::Cache;
-use super::cells::EmptyCells;
+use super::cells::Cells;
 use super::children::{self, Child, Children, Parent};
 use super::item::{self, Item, UNKNOWN_COUNT};
 use super::link::{Link, ROOT, concurrently};
@@ -27,7 +27,7 @@ struct Walk<'a> {
     link: &'a Link,
     toolkit: Toolkit,
     cache: Cache,
-    empty_cells: &'a EmptyCells,
+    cells: &'a Cells,
     reach: Reach,
     permit: &'a Permit<'a>,
     deadline: Instant,
@@ -115,9 +115,12 @@ impl<'a> Walk<'a> {
             Toolkit::Gtk4 | Toolkit::Qt => Cache::default(),
             _ => Cache::read(&source.link).await?,
         };
-        source.empty_cells.forget_old();
+        // An action's result comes from what is read after its input, which renews the cells.
+        if !permit.is_for_control() {
+            source.cells.doubt_until(permit.began);
+        }
         Ok(Self {
-            empty_cells: &source.empty_cells,
+            cells: &source.cells,
             link: &source.link,
             toolkit: source.toolkit,
             cache,
@@ -269,19 +272,18 @@ impl<'a> Walk<'a> {
 
     async fn read_cell(&self, child: &Child) -> Result<Option<(Item, String)>> {
         let key = child.key();
-        if let Some(path) = self.empty_cells.path(&key) {
-            let cell = Item::read_cell(self.link, &path).await?;
-            if is_empty(&cell) {
-                return Ok(cell);
-            }
-            self.empty_cells.forget(&key);
+        let mut cell = None;
+        if let Some(path) = self.cells.path(&key) {
+            cell = Item::read_cell(self.link, &path).await?;
         }
-        let Some(path) = child.path(self.link).await? else {
-            return Ok(None);
-        };
-        let cell = Item::read_cell(self.link, &path).await?;
-        if is_empty(&cell) {
-            self.empty_cells.remember(key, path);
+        if cell.is_none()
+            && let Some(path) = child.path(self.link).await?
+        {
+            cell = Item::read_cell(self.link, &path).await?;
+            self.cells.remember(key.clone(), path);
+        }
+        if cell.as_ref().is_some_and(|(_, text)| !text.is_empty()) {
+            self.cells.note_text(&key);
         }
         Ok(cell)
     }
@@ -387,10 +389,6 @@ impl<'a> Walk<'a> {
             _ => Ok(None),
         }
     }
-}
-
-fn is_empty(cell: &Option<(Item, String)>) -> bool {
-    cell.as_ref().is_some_and(|(_, text)| text.is_empty())
 }
 
 fn is_sheet_cell(pending: &Pending) -> bool {

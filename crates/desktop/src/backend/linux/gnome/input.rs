@@ -73,12 +73,6 @@ pub fn send(permit: &Permit, window: &Window, input: &Input) -> Result<()> {
     let mut link = Link::connect()?;
     let before = surface::list(&mut link)?;
     let pointer_before: [i32; 2] = link.call("pointer", json!({}))?;
-    if before
-        .iter()
-        .any(|surface| surface.id == window.id && surface.is_x11)
-    {
-        return Err(Obstacle::X11.into());
-    }
 
     let mut devices = Devices { link, permit };
     if let Some(obstacle) = devices.attempt("activate", json!({"id": window.id}))? {
@@ -240,9 +234,10 @@ impl From<Obstacle> for Error {
                 "That key is for the desktop, or another app has taken it as a shortcut. Use desktop_menu."
             ),
             Obstacle::X11 => refused!(
-                "The app runs under Xwayland, where another X11 app could take its keys and clicks unseen. Press \
-                elements and set fields by ref, or have the user start it on Wayland, which Chromium and Electron do \
-                with --ozone-platform=wayland."
+                "The app runs under Xwayland, where another X11 app could take real keys and clicks unseen. Press \
+                elements and set fields by ref, and use desktop_menu. Keys work in Chromium, Electron, Qt and GTK 3. \
+                For the rest, have the user start it on Wayland: with --ozone-platform=wayland (Chromium, Electron), \
+                QT_QPA_PLATFORM=wayland (Qt), GDK_BACKEND=wayland (GTK) or MOZ_ENABLE_WAYLAND=1 (Firefox)."
             ),
             Obstacle::NoKey => failed!("The user's keyboard layout has no such key."),
             Obstacle::NoInputMethod => failed!(

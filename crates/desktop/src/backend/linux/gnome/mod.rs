@@ -15,10 +15,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
+use self::input::Obstacle;
 use self::surface::Surface;
 use super::atspi::Frames;
 use super::owned_window::OwnedWindow;
 use super::toolkit::Toolkit;
+use super::x11::X11;
 use crate::backend::Selection;
 use crate::error::{Error, Result, failed, refused};
 use crate::gate::Permit;
@@ -170,15 +172,49 @@ impl Gnome {
         input::with_focus(permit, front.id, press)
     }
 
-    /// Wayland has no events that are addressed to a window, so all input is real.
-    pub fn send(&self, permit: &Permit, window: &Window, input: &Input) -> Result<Delivery> {
+    /// Wayland has no events that are addressed to a window, so all input is real, but for that to Xwayland.
+    pub fn send(
+        &self,
+        permit: &Permit,
+        window: &Window,
+        input: &Input,
+        toolkit: Option<Toolkit>,
+    ) -> Result<Delivery> {
         let _turn = permit.take_turn(&self.input)?;
+        let surfaces = self.surfaces(permit)?;
+        let surface = surfaces.iter().find(|surface| surface.id == window.id);
+        if let Some(surface) = surface.filter(|surface| surface.is_x11) {
+            return send_to_xwayland(permit, surface, input, toolkit);
+        }
         if !window.is_on_screen {
             return Err(hidden());
         }
         input::send(permit, window, input)?;
         Ok(Delivery::Real)
     }
+}
+
+/// The Shell cannot see which X11 app would get a real event. An addressed one goes to the window's maker alone.
+fn send_to_xwayland(
+    permit: &Permit,
+    surface: &Surface,
+    input: &Input,
+    toolkit: Option<Toolkit>,
+) -> Result<Delivery> {
+    if let Some(id) = surface.x11_id
+        && matches!(input, Input::Keys(_))
+        // A connection that lasted would keep Xwayland running.
+        && let Ok(x11) = X11::connect()
+    {
+        let window = Window {
+            id: id.into(),
+            ..surface.window(false)
+        };
+        if x11.send_addressed(permit, &window, input, toolkit)? {
+            return Ok(Delivery::Sent);
+        }
+    }
+    Err(Obstacle::X11.into())
 }
 
 fn needs_focus(node: &Node) -> bool {

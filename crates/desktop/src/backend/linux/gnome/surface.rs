@@ -30,6 +30,8 @@ pub struct Surface {
     is_part_of_desktop: bool,
     /// Whether the app runs under Xwayland.
     pub is_x11: bool,
+    /// The window's id in Xwayland.
+    pub x11_id: Option<u32>,
 }
 
 /// The front one first.

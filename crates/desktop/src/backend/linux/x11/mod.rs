@@ -118,6 +118,19 @@ impl X11 {
         Ok(Delivery::Real)
     }
 
+    /// For a window under Xwayland, where only addressed events are sure to stay in the app. False, with nothing sent,
+    /// if the app would ignore those.
+    pub fn send_addressed(
+        &self,
+        permit: &Permit,
+        window: &Window,
+        input: &Input,
+        toolkit: Option<Toolkit>,
+    ) -> Result<bool> {
+        let target = self.display.owned(permit, window)?;
+        self.try_addressed(&self.display, permit, target, input, toolkit)
+    }
+
     /// Sends the input as events addressed to the window. False, with nothing sent, if the app would ignore those.
     fn try_addressed(
         &self,
