@@ -1,8 +1,11 @@
 //! `usage`, on histories that the real agents wrote.
 
+use std::fs;
+
 use mcptend_testkit::{Scene, scene};
 use serde_json::json;
 
+use crate::in_use::{after_chat, seen};
 use crate::{ENTRY, Mcptend, STORE, servers};
 
 const RECORDED: &str = concat!(
@@ -64,4 +67,24 @@ fn the_monitor_counts_unless_that_is_turned_off() {
         scene.json("status")["servers"][0]["entries"][0]["calls"]["all"],
         2
     );
+}
+
+#[test]
+fn calls_that_the_first_release_has_counted_are_read_again_for_their_outcomes() {
+    let scene = after_chat("codex", "faulty");
+    let counts = scene.json("usage")["usage"][0]["calls"].clone();
+    fs::remove_file(scene.path(&format!("{STORE}/events.json"))).unwrap();
+    assert!(seen(&scene).contains(&"died-in-use".into()));
+    assert_eq!(scene.json("usage")["usage"][0]["calls"], counts);
+}
+
+#[test]
+fn a_tool_that_is_never_called_comes_with_the_command_that_switches_it_off() {
+    let scene = after_chat("gemini", "faulty")
+        .server("serve(tools=[tool('sql'), tool('spare')])")
+        .ready();
+    scene.run("doctor");
+    scene
+        .run("usage --tools")
+        .says("mcptend disable notes --agent gemini --tool spare\n");
 }

@@ -35,7 +35,7 @@ fn recorded_file(name: &str) -> String {
         .replace("<filler>", &"private-result ".repeat(20_000))
 }
 
-fn after_chat(agent: &str, chat: &str) -> Scene {
+pub fn after_chat(agent: &str, chat: &str) -> Scene {
     let entry = if agent == "opencode" {
         r#"{"type": "local", "command": ["<server>"]}"#
     } else {
@@ -60,7 +60,7 @@ fn after_chat(agent: &str, chat: &str) -> Scene {
 }
 
 /// The codes of the findings that come from records.
-fn seen(scene: &Scene) -> Vec<String> {
+pub fn seen(scene: &Scene) -> Vec<String> {
     let mut findings = scene.json("doctor")["findings"].take();
     findings
         .as_array_mut()
@@ -460,26 +460,6 @@ fn with_usage_off_nothing_is_read() {
     scene.run("log").says("usage = true").exits(1);
     scene.run("watch --once").exits(0);
     assert!(!scene.path(&format!("{STORE}/events.json")).exists());
-}
-
-#[test]
-fn calls_that_the_first_release_has_counted_are_read_again_for_their_outcomes() {
-    let scene = after_chat("codex", "faulty");
-    let counts = scene.json("usage")["usage"][0]["calls"].clone();
-    fs::remove_file(scene.path(&format!("{STORE}/events.json"))).unwrap();
-    assert!(seen(&scene).contains(&"died-in-use".into()));
-    assert_eq!(scene.json("usage")["usage"][0]["calls"], counts);
-}
-
-#[test]
-fn a_tool_that_is_never_called_comes_with_the_command_that_switches_it_off() {
-    let scene = after_chat("gemini", "faulty")
-        .server("serve(tools=[tool('sql'), tool('spare')])")
-        .ready();
-    scene.run("doctor");
-    scene
-        .run("usage --tools")
-        .says("mcptend disable notes --agent gemini --tool spare\n");
 }
 
 #[test]
