@@ -79,3 +79,17 @@ fn a_fix_for_cline_writes_no_reference_that_its_command_line_would_pass_as_text(
     scene.run("fix --yes");
     assert_eq!(scene.states("doctor"), ["fine", "fine"]);
 }
+
+#[test]
+fn a_limit_of_zero_is_not_copied() {
+    let scene = scene(
+        "qwen",
+        r#"{"command": "<server>", "discoveryTimeoutMs": 0}"#,
+    )
+    .ready();
+    scene
+        .run("copy notes --from qwen --to codex --yes")
+        .exits(0)
+        .says("start-up limit");
+    assert!(!scene.read("~/.codex/config.toml").contains("timeout"));
+}

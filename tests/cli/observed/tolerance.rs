@@ -125,3 +125,13 @@ fn the_python_sdk_fails_on_junk_that_is_not_utf8() {
         .finds("probe-non-json-stdout", "not UTF-8")
         .has_state("broken");
 }
+
+#[test]
+fn qwen_waits_five_seconds_for_a_remote_server() {
+    let slow = "Brain.reply = (lambda reply: lambda self, request: time.sleep(6 * (request['method'] == 'initialize')) or reply(self, request))(Brain.reply); serve_http()";
+    scene("qwen", r#"{"httpUrl": "<url>"}"#)
+        .http(slow)
+        .doctor()
+        .finds("start-too-slow", "the 5 s that Qwen Code waits")
+        .has_state("broken");
+}

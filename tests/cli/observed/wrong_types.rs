@@ -148,3 +148,19 @@ fn an_odd_limit_costs_zed_the_entry_continue_the_file_and_vibe_nothing() {
             .says("every server is lost");
     }
 }
+
+#[test]
+fn qwen_takes_a_limit_of_zero_or_less_for_100_ms() {
+    for limit in [0, -1] {
+        let entry = json!({"command": "<server>", "discoveryTimeoutMs": limit});
+        scene("qwen", &entry.to_string())
+            .server("time.sleep(0.5); serve()")
+            .doctor()
+            .finds(
+                "timeout-too-short",
+                &format!("is {limit}, so Qwen Code waits only 100 ms"),
+            )
+            .has_state("broken")
+            .is_cured_by_fix();
+    }
+}

@@ -44,6 +44,8 @@ pub struct ClientFacts {
     pub call_limit: Option<Fact<LimitField>>,
     /// It waits without end if left out.
     pub start_seconds: Option<Fact<f64>>,
+    /// Replaces it for a remote server.
+    pub remote_start_seconds: Option<Fact<f64>>,
     /// A variable that replaces the start-up limit, in milliseconds.
     pub start_variable: Option<Fact<String>>,
     /// Whether it sends requests for this machine to the proxy too, unless `NO_PROXY` exempts them.

@@ -54,6 +54,8 @@ pub struct Schema {
     /// Whether a value of the wrong type in `env` makes it start the server with none of `env`.
     pub drops_invalid_env: Fact<bool>,
     pub limits: Fact<Limits>,
+    /// The least and the most seconds that it waits for a start, whatever number the entry gives.
+    pub limit_bounds: Option<Fact<[f64; 2]>>,
     /// Whether a list of tools has no shorthand for all of them, neither `*` nor being empty.
     pub lists_tools_literally: Fact<bool>,
     /// Keys that every entry needs.

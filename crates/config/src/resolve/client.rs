@@ -19,7 +19,7 @@ impl Resolver<'_> {
             .tested_with
             .as_deref()
             .unwrap_or(env!("CARGO_PKG_VERSION"));
-        let usual_limit = self.usual_limit();
+        let usual_limit = self.usual_limit(target);
         Client {
             name: self.places.text(&facts.name).unwrap_or_default(),
             version: version.into(),
@@ -62,11 +62,20 @@ impl Resolver<'_> {
     }
 
     /// The entry's own time limit, or else the agent's.
-    fn usual_limit(&self) -> Duration {
+    fn usual_limit(&self, target: &Target) -> Duration {
+        let agent = self.places.agent;
         if let Some(limit) = self.spec.start_limit {
-            return limit.min(NO_LIMIT);
+            let [least, most] = match &agent.entry.limit_bounds {
+                Some(seconds) => seconds.value.map(Duration::from_secs_f64),
+                None => [Duration::ZERO, NO_LIMIT],
+            };
+            return limit.clamp(least, most);
         }
-        match &self.places.agent.client.start_seconds {
+        let seconds = match (target, &agent.client.remote_start_seconds) {
+            (Target::Endpoint(_), Some(remote)) => Some(remote),
+            _ => agent.client.start_seconds.as_ref(),
+        };
+        match seconds {
             Some(seconds) => Duration::from_secs_f64(seconds.value).min(NO_LIMIT),
             None => NO_LIMIT,
         }

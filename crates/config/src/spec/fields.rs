@@ -238,6 +238,9 @@ impl Reader<'_> {
             return None;
         }
         let number = self.number(input)?;
+        if self.schema.limit_bounds.is_some() {
+            return Some(number.max(0.0));
+        }
         match *self.schema.limits {
             Limits::Any | Limits::Anything | Limits::Positive if number > 0.0 => {
                 return Some(number);

@@ -85,6 +85,10 @@ impl<'a> Translator<'a> {
         let Some(limit) = self.source.spec.start_limit else {
             return;
         };
+        if limit.is_zero() {
+            self.leave_out("its start-up limit");
+            return;
+        }
         if self.put(Role::StartSeconds, limit.as_secs_f64().ceil() as u64) {
             return;
         }

@@ -34,15 +34,23 @@ fn zero_limit(entry: &Entry) -> Option<Note> {
         .field(Role::StartSeconds)
         .or(spec.field(Role::StartMillis))?;
     let key = field.place.keys.name();
-    let message = format!("\"{key}\" is 0, so {} gives up at once", entry.agent.name);
-    let note = RULE
-        .note(message, "remove it")
-        .at(field.node.span)
-        .graded(Severity::Error)
-        .weighing(Weight::Cause)
-        .curing(Edit::Remove(field.place.keys.clone()))
-        .safe();
-    Some(note)
+    let written = field.node.number().unwrap_or_default();
+    let cause = format!("\"{key}\" is {written}, so {}", entry.agent.name);
+    let note = match least_millis(entry) {
+        Some(least) => RULE.note(format!("{cause} waits only {least} ms"), "remove it"),
+        None => RULE
+            .note(format!("{cause} gives up at once"), "remove it")
+            .graded(Severity::Error)
+            .weighing(Weight::Cause),
+    };
+    let edit = Edit::Remove(field.place.keys.clone());
+    Some(note.at(field.node.span).curing(edit).safe())
+}
+
+/// How long the agent waits even if the entry asks for less.
+fn least_millis(entry: &Entry) -> Option<f64> {
+    let [least, _] = entry.agent.entry.limit_bounds.as_ref()?.value;
+    Some(least * 1000.0)
 }
 
 fn under_a_second(entry: &Entry) -> Option<Note> {
@@ -53,8 +61,9 @@ fn under_a_second(entry: &Entry) -> Option<Note> {
     }
     let key = field.place.keys.name();
     let meant = (millis * 1000.0) as u64;
+    let waited = millis.max(least_millis(entry).unwrap_or_default());
     let message = format!(
-        "{} counts \"{key}\" in milliseconds, so it waits only {millis} ms for the server",
+        "{} counts \"{key}\" in milliseconds, so it waits only {waited} ms for the server",
         entry.agent.name
     );
     let hint = format!("set {}", assignment(entry, key, meant));
