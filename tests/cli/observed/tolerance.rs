@@ -3,7 +3,7 @@
 use mcptend_testkit::{Outcome, Scene, scene};
 
 use super::with_release;
-use crate::ENTRY;
+use crate::{ENTRY, Mcptend};
 
 fn with_schema(agent: &str, schema: &str) -> Outcome {
     scene(agent, ENTRY)
@@ -134,4 +134,22 @@ fn qwen_waits_five_seconds_for_a_remote_server() {
         .doctor()
         .finds("start-too-slow", "the 5 s that Qwen Code waits")
         .has_state("broken");
+}
+
+#[test]
+fn an_entry_with_no_limit_has_its_agents_usual_one() {
+    for (agent, entry, limit) in [
+        (
+            "kilo",
+            r#"{"type": "local", "command": ["<server>"]}"#,
+            " 30 s",
+        ),
+        ("cline-cli", ENTRY, " 10 s"),
+        ("continue-cli", ENTRY, " 60 s"),
+    ] {
+        let scene = scene(agent, entry).ready();
+        scene
+            .run(&format!("show notes --agent {agent}"))
+            .says(limit);
+    }
 }
