@@ -46,6 +46,8 @@ class Agent:
     """How many of its units make a second, if `limit_key` limits the start."""
     limit_seconds: int = 8
     """The limit for a scene with servers that never answer. It must let the others start."""
+    remote_parts: int = 1
+    """Over how many runs the many remote servers are spread, if it cannot connect to all of them within its limit."""
     sign_in: list[str] | None = None
     """The command with which it signs in to the server `notes`."""
     reference: str | None = None
@@ -66,6 +68,10 @@ class Agent:
     """The tool that the model calls to get another request. Most agents need not have it."""
     runs_commands: bool = False
     """It fills in `$(command)`, which mcptend never runs."""
+    reruns_for_error: bool = False
+    """It may run a server that has quit once more, with its path as an argument, only to read what it prints."""
+    replaces_servers: bool = False
+    """It starts servers while it still reads its configs, so only those count that it keeps running."""
     asks_no_model: bool = False
     """A server then counts as working once the agent has finished the handshake with it."""
     names_tools_in_prompt: bool = False

@@ -1,8 +1,10 @@
 """What one side did with a scene, and how two sides differ."""
 
+import fcntl
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -41,6 +43,14 @@ def read_launches(root: Path, origins: dict[str, str]) -> dict[str, list[Json]]:
             ways.append(launch)
         record.unlink()
     return launches
+
+
+def forget_stopped(root: Path) -> None:
+    """Drops the launch of each process that has ended, which shows in that its lock is free."""
+    for path in (root / "records").glob("*.lock"):
+        with path.open() as lock, suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            path.with_suffix(".json").unlink(missing_ok=True)
 
 
 def comparable(variables: dict[str, str], agent: Agent) -> dict[str, str]:
@@ -85,6 +95,8 @@ def differences(scene: Scene, real: Seen, ours: Seen) -> Iterator[str]:
         return
     for program, ways in real.launches.items():
         for way in ways:
+            if scene.agent.reruns_for_error and way["args"][:1] == [program] and len(ways) > 1:
+                continue
             for our_way in ours.launches.get(program, []):
                 yield from (f"{program}: {line}" for line in launch_differences(way, our_way, scene.agent))
         if program not in ours.launches and Path(program).name not in scene.unjudged:

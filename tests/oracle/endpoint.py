@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,10 +28,14 @@ def listening(options: Json, root: Path) -> Iterator[str]:
             process.kill()
 
 
-def serve_scripted(server: str, **options: Any) -> None:
+def serve_scripted(server: str, delay: float = 0, **options: Any) -> None:
+    """It answers `initialize` after `delay` seconds."""
+
     class Noting(scripted.Brain):
         def reply(self, request: Json) -> Json | None:
             note_handshake(str(scripted.HOME / "records"), server, request)
+            if request.get("method") == "initialize":
+                time.sleep(delay)
             return super().reply(request)
 
     scripted.Brain = Noting

@@ -20,6 +20,8 @@ INHERITED = """PLAIN MY_TOKEN my_secret KEYBOARD SSH_AUTH_SOCK GIT_AUTHOR_NAME D
 SECRET_SHAPES = {"LOGIN_URL": "https://ada:pw@example.test/", "SHAPED": "ghp_" + "a" * 36, "SIGNED": "eyJa.eyJb.c"}
 REFUSABLE = "NODE_OPTIONS PYTHONPATH LD_LIBRARY_PATH RUBYLIB CLASSPATH BASH_ENV ENV NODE_PATH DYLD_LIBRARY_PATH".split()
 DRAWN_FAULTS = 4
+DELAY_SECONDS = 0.5
+"""An agent that takes an odd limit for a very short one must lose the server in every run, not only in some."""
 
 
 def scenes(agent: Agent, seed: int) -> Iterator[Scene]:
@@ -169,7 +171,10 @@ def wrong_types(agent: Agent, seed: int) -> Iterator[Scene]:
         # A process that is given no time may or may not get as far as its record, so limits are tried over HTTP.
         servers = {"healthy": scene.entry("healthy")}
         for name, fault in group.items():
-            entry = agent.remote(scene.endpoint(server=name) + "/mcp") if limit in fault else scene.entry(name)
+            if limit in fault:
+                entry = agent.remote(scene.endpoint(server=name, delay=DELAY_SECONDS) + "/mcp")
+            else:
+                entry = scene.entry(name)
             left_out = type_keys if name == "type-missing" else ()
             servers[name] = {key: value for key, value in entry.items() if key not in left_out} | fault
         yield scene.for_user(servers)

@@ -8,13 +8,12 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from compare import Seen, differences, read_launches, verdict
+from compare import Seen, differences, forget_stopped, read_launches, verdict
 from endpoint import listening
 from formats import Json
-from known import is_known
 from memory import Memory
 from model import Model
 from report import SIGNS_IN, read_report, read_sign_in
@@ -39,16 +38,14 @@ class Outcome:
     real: Seen
     differences: list[str]
     seconds: float
-    known: list[str] = field(default_factory=list)
 
     def describe(self, verbose: bool) -> str:
         working = sum(map(bool, self.real.tools.values()))
-        head = f"{'DIFFERS' if self.differences else 'known' if self.known else 'same':8}{self.scene.title}"
+        head = f"{'DIFFERS' if self.differences else 'same':8}{self.scene.title}"
         lines = [f"{head}: {working} of {len(self.scene.servers)} servers work, {self.seconds:.0f} s"]
         lines += self.differences
         lines += [f"{name}: not checked by mcptend, as designed" for name in self.scene.unjudged if not self.differences]
         if verbose:
-            lines += [f"known: {line}" for line in self.known]
             lines.append(", ".join(f"{name} {verdict(tools)}" for name, tools in self.real.tools.items()))
             lines += self.real.output.splitlines()[-15:]
         return "\n        ".join(lines)
@@ -118,7 +115,10 @@ class Stage:
     def has_settled(self) -> bool:
         """Whether the agent has started some server, and then no other for a while."""
         firsts = [mark.stat().st_mtime for mark in self.greeted()]
-        return bool(firsts) and time.time() - max(firsts) > SETTLING_SECONDS
+        has_settled = bool(firsts) and time.time() - max(firsts) > SETTLING_SECONDS
+        if has_settled and self.scene.agent.replaces_servers:
+            forget_stopped(self.root)
+        return has_settled
 
     def ask_agent(self) -> Seen:
         scene, model = self.scene, self.model
@@ -191,5 +191,4 @@ def play(scene: Scene, root: Path, programs: Programs, memory: Memory) -> Outcom
     memory.keep(scene, real)
     real.output += edits
     found = [*unmet(scene, before, real), *differences(scene, real, ours)]
-    known = [line for line in found if is_known(scene.title, line)]
-    return Outcome(scene, real, [line for line in found if line not in known], time.monotonic() - began, known)
+    return Outcome(scene, real, found, time.monotonic() - began)

@@ -3,6 +3,7 @@
 A run starts thousands of them, so a healthy one imports little.
 """
 
+import fcntl
 import json
 import os
 import sys
@@ -24,7 +25,9 @@ def main(records: str, behaviour: str, server: str) -> None:
         "cwd": os.getcwd(),
         "env": dict(pair.split("=", 1) for pair in pairs if pair),
     }
-    write_record(records, launch)
+    stem = write_record(records, launch)
+    # The lock is held for as long as the process lives.
+    fcntl.flock(os.open(f"{stem}.lock", os.O_CREAT | os.O_WRONLY), fcntl.LOCK_EX)
     if behaviour in ("healthy", "notes-greeting"):
         serve(server, records, behaviour == "notes-greeting")
     else:
@@ -69,8 +72,10 @@ def note_handshake(records: str, server: str, request: dict) -> None:
         open(f"{records}/{server}.greeted", "a").close()
 
 
-def write_record(records: str, launch: dict) -> None:
+def write_record(records: str, launch: dict) -> str:
+    """Returns the record's path without its ending."""
     stem = f"{records}/{os.urandom(8).hex()}"
     with open(f"{stem}.draft", "w") as draft:
         json.dump(launch, draft)
     os.rename(f"{stem}.draft", f"{stem}.json")
+    return stem

@@ -26,7 +26,8 @@ SIGN_IN_PORT = 20401
 
 
 def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
-    yield variables(agent)
+    for part in range(agent.remote_parts):
+        yield variables(agent, part)
     yield whole_url(agent)
     yield from certificates(agent)
     yield from proxies(agent)
@@ -37,11 +38,12 @@ def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
         yield signed_in()
 
 
-def variables(agent: Agent) -> Scene:
-    scene = Scene(agent, "remote/variables", shell=REMOTE_SHELL)
+def variables(agent: Agent, part: int) -> Scene:
+    ending = f"/{part}" if agent.remote_parts > 1 else ""
+    scene = Scene(agent, f"remote/variables{ending}", shell=REMOTE_SHELL)
     origin = scene.endpoint(records=True)
     servers: Json = {}
-    for number, form in enumerate(REMOTE_FORMS):
+    for number, form in list(enumerate(REMOTE_FORMS))[part :: agent.remote_parts]:
         servers[f"url{number}"] = agent.remote(f"{origin}/url{number}?a{form}-b")
         servers[f"header{number}"] = agent.remote(f"{origin}/header{number}", {"X-Demo": f"a{form}-b"})
     servers["ends-in-line-break"] = agent.remote(f"{origin}/ends-in-line-break", {"X-Demo": "a\n"})

@@ -15,6 +15,8 @@ def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
     if agent.asks_no_model:
         return
     yield on_stdio(agent)
+    if agent.id == "qwen":
+        yield slow(agent)
     groups = {"schemas": [*SCHEMAS]}
     # Some of the others send no request at all with so many tools.
     if agent in (CLAUDE_CODE, CODEX, GEMINI, OPENCODE):
@@ -32,6 +34,13 @@ def on_stdio(agent: Agent) -> Scene:
     scene = impatient(agent, "tolerance/stdio")
     names = ("healthy", "notes-greeting", *(name for name in QUIRKS if name not in agent.stopped_by))
     return scene.for_user({name: scene.entry(name, name) | agent.limit for name in names})
+
+
+def slow(agent: Agent) -> Scene:
+    """For an agent that waits less long for a remote server than for a local one."""
+    scene = Scene(agent, "tolerance/slow")
+    urls = {f"after-{delay}": scene.endpoint(server=f"after-{delay}", delay=delay) + "/mcp" for delay in (3, 7)}
+    return scene.for_user({name: agent.remote(url) for name, url in urls.items()})
 
 
 def over_http(agent: Agent) -> Scene:
