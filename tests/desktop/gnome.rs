@@ -277,6 +277,37 @@ fn the_icon_and_the_shortcut_open_the_panel_also_after_the_extension_has_restart
 
 #[test]
 #[ignore = "needs gnome-shell"]
+fn the_icons_menu_pauses_and_resumes_and_quits() {
+    const ICON: &str = "Main.panel.statusArea.mcptend";
+    let desktop = start(Session::default());
+    let click_on = |actor: &str, button: u8| {
+        let code = format!("{actor}?.get_transformed_position().map(Math.round)");
+        let place = || serde_json::from_str::<[usize; 2]>(&desktop.shell(&code)).ok();
+        let [x, y] = eventually(place, |place| place.is_some_and(|[x, _]| x > 0)).unwrap();
+        desktop.shell(&format!("person.moveTo({}, {})", x + 20, y + 15));
+        desktop.shell(&format!("person.click({button})"));
+    };
+    let choose = |label: &str| {
+        click_on(ICON, 3);
+        eventually(
+            || desktop.shell(&format!("{ICON}.menu.isOpen")),
+            |is| is == "true",
+        );
+        let item = format!("{ICON}.menu._getMenuItems().find(it => it.label.text === '{label}')");
+        click_on(&item, 1);
+    };
+    let name = || desktop.shell(&format!("{ICON}?.accessible_name"));
+
+    choose("Pause checks");
+    eventually(name, |name| name.ends_with("checks are paused"));
+    choose("Pause checks");
+    eventually(name, |name| !name.contains("paused"));
+    choose("Quit");
+    eventually(name, String::is_empty);
+}
+
+#[test]
+#[ignore = "needs gnome-shell"]
 fn the_prompt_comes_above_a_window_that_is_kept_on_top() {
     let desktop = start(Session::default());
     let _cover = desktop.script("bare.py", "cover", "over");

@@ -1,7 +1,8 @@
 // Before version 45, GNOME Shell starts an extension as a script. There, this file is installed as extension.js.
 
 function init({dir}) {
-    const shell = {Config: imports.misc.config, Main: imports.ui.main, PanelMenu: imports.ui.panelMenu};
+    const {misc, ui} = imports;
+    const shell = {Config: misc.config, Main: ui.main, PanelMenu: ui.panelMenu, PopupMenu: ui.popupMenu};
     let service = null;
     return {
         enable() {

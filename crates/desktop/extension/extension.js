@@ -3,6 +3,7 @@
 import * as Config from 'resource:///org/gnome/shell/misc/config.js';
 import * as Main from 'resource:///org/gnome/shell/ui/main.js';
 import * as PanelMenu from 'resource:///org/gnome/shell/ui/panelMenu.js';
+import * as PopupMenu from 'resource:///org/gnome/shell/ui/popupMenu.js';
 
 import {Service} from './service.js';
 
@@ -12,7 +13,7 @@ export default class {
     }
 
     enable() {
-        this._service = new Service(this._folder, {Config, Main, PanelMenu});
+        this._service = new Service(this._folder, {Config, Main, PanelMenu, PopupMenu});
     }
 
     disable() {

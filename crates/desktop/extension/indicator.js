@@ -1,6 +1,5 @@
-// mcptend's icon in the top bar, and its shortcut. Both last as long as the tray app's connection.
+// mcptend's icon in the top bar, its menu and its shortcut. They last as long as the tray app's connection.
 
-import Clutter from 'gi://Clutter';
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 import Meta from 'gi://Meta';
@@ -11,9 +10,10 @@ const TRAY = 'org.kde.StatusNotifierWatcher';
 const SHORTCUT = '<Control><Alt>m';
 
 export class Indicator {
-    constructor({Main, PanelMenu}) {
+    constructor({Main, PanelMenu, PopupMenu}) {
         this._main = Main;
         this._panelMenu = PanelMenu;
+        this._popupMenu = PopupMenu;
         this._client = null;
         this._look = null;
         this._hasTray = false;
@@ -37,11 +37,11 @@ export class Indicator {
         this._clear();
     }
 
-    // `icon` is a PNG in base 64. Returns whether the shortcut is held.
-    show({icon, tooltip, wantsShortcut}, client) {
+    // `icon` is a PNG in base 64, and `menu` a list of sections. Returns whether the shortcut is held.
+    show({icon, tooltip, menu = [], wantsShortcut}, client) {
         this._client = client;
         client.onClose(this, () => this._client === client && this._clear());
-        this._look = {icon, tooltip};
+        this._look = {icon, tooltip, menu};
         this._showIcon();
         this._holdShortcut(wantsShortcut);
         return Boolean(this._action);
@@ -62,22 +62,40 @@ export class Indicator {
         this._button ??= this._addButton();
         this._button.accessible_name = `mcptend: ${this._look.tooltip}`;
         this._icon.gicon = Gio.BytesIcon.new(new GLib.Bytes(GLib.base64_decode(this._look.icon)));
+        // A menu that is open keeps its items while the user points at one.
+        if (!this._button.menu.isOpen)
+            this._fillMenu();
     }
 
+    // The inner button takes the primary click. The Shell opens the menu on any other, and from the keyboard.
     _addButton() {
-        const button = new this._panelMenu.Button(0.5, 'mcptend', true);
+        const button = new this._panelMenu.Button(0.5, 'mcptend');
         this._icon = new St.Icon({style_class: 'system-status-icon'});
         const target = new St.Button({child: this._icon});
         target.connect('clicked', () => this._tellOfClick());
         button.add_child(target);
-        button.connect('key-press-event', (_, event) => {
-            if (![Clutter.KEY_Return, Clutter.KEY_space].includes(event.get_key_symbol()))
-                return Clutter.EVENT_PROPAGATE;
-            this._tellOfClick();
-            return Clutter.EVENT_STOP;
-        });
+        button.menu.connect('open-state-changed', (_, isOpen) => isOpen && this._fillMenu());
         this._main.panel.addToStatusArea('mcptend', button);
         return button;
+    }
+
+    _fillMenu() {
+        const {Ornament, PopupSeparatorMenuItem} = this._popupMenu;
+        const {menu} = this._button;
+        menu.removeAll();
+        for (const section of this._look.menu) {
+            if (!menu.isEmpty())
+                menu.addMenuItem(new PopupSeparatorMenuItem());
+            for (const {label, isChecked} of section) {
+                const item = menu.addAction(label, () => this._tellOfChoice(label));
+                item.setOrnament(isChecked ? Ornament.CHECK : Ornament.NONE);
+            }
+        }
+    }
+
+    _tellOfChoice(choice) {
+        this._main.overview.hide();
+        this._tell({choice});
     }
 
     _tellOfClick() {

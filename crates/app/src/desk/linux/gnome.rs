@@ -1,4 +1,4 @@
-//! What GNOME leaves to an extension of its Shell: an icon in the top bar, the shortcut, and placing a window.
+//! What GNOME leaves to an extension of its Shell: an icon in the top bar with its menu, the shortcut, and placing a window.
 
 use std::cell::RefCell;
 use std::io::Cursor;
@@ -15,8 +15,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
+use super::menu::{Choice, SECTIONS};
 use crate::event::{Event, Events};
 use crate::icon::{Badge, pixels};
+use crate::icon_state::IconState;
 use crate::placement::Anchor;
 
 /// In pixels. The Shell scales it down to fit.
@@ -29,8 +31,7 @@ pub(super) struct Indicator {
     events: Events,
     /// `None` while the extension does not run.
     link: Option<Link>,
-    badge: Badge,
-    tooltip: String,
+    state: IconState,
     wants_shortcut: bool,
 }
 
@@ -48,6 +49,8 @@ enum Message {
 enum Use {
     Shortcut,
     Click(Anchor),
+    /// The label of an item in the menu.
+    Choice(String),
 }
 
 impl Indicator {
@@ -59,8 +62,7 @@ impl Indicator {
         let indicator = Rc::new(RefCell::new(Self {
             events,
             link: None,
-            badge: Badge::None,
-            tooltip: String::new(),
+            state: IconState::default(),
             wants_shortcut: false,
         }));
         let joining = Rc::clone(&indicator);
@@ -76,9 +78,8 @@ impl Indicator {
         indicator
     }
 
-    pub fn show(&mut self, badge: Badge, tooltip: String) {
-        self.badge = badge;
-        self.tooltip = tooltip;
+    pub fn show(&mut self, state: IconState) {
+        self.state = state;
         self.update();
     }
 
@@ -104,7 +105,14 @@ impl Indicator {
 
     fn update(&mut self) {
         let Some(link) = &self.link else { return };
-        let look = json!({"icon": icon(self.badge), "tooltip": self.tooltip, "wantsShortcut": self.wants_shortcut});
+        let state = &self.state;
+        let item = |choice: &Choice| json!({"label": choice.label(), "isChecked": choice.is_checked(state)});
+        let look = json!({
+            "icon": icon(state.badge),
+            "tooltip": state.tooltip,
+            "menu": SECTIONS.map(|section| Vec::from_iter(section.iter().map(item))),
+            "wantsShortcut": self.wants_shortcut,
+        });
         if link.tell("indicate", look).is_err() {
             self.link = None;
         }
@@ -118,6 +126,10 @@ fn relay(mut link: Link, events: &Events) {
             Message::Ok(is_held) => Event::Shortcut { is_held },
             Message::Event(Use::Shortcut) => Event::Toggled(None),
             Message::Event(Use::Click(icon)) => Event::Toggled(Some(icon)),
+            Message::Event(Use::Choice(label)) => match Choice::labelled(&label) {
+                Some(choice) => choice.event(),
+                None => continue,
+            },
         });
     }
     events.send(Event::Shortcut { is_held: false });

@@ -3,6 +3,7 @@
 
 mod appearance;
 mod gnome;
+mod menu;
 mod tray;
 mod x11;
 
@@ -54,7 +55,7 @@ impl Desktop for Linux {
 
     async fn show(&self, icon: IconState) {
         if let Some(gnome) = &self.gnome {
-            gnome.borrow_mut().show(icon.badge, icon.tooltip.clone());
+            gnome.borrow_mut().show(icon.clone());
         }
         if let Some(tray) = &self.tray {
             tray.update(|item| item.state = icon).await;

@@ -3,11 +3,11 @@
 use ksni::menu::{CheckmarkItem, StandardItem};
 use ksni::{Icon, MenuItem, OfflineReason, ToolTip};
 
+use super::menu::{Choice, SECTIONS};
 use crate::event::{Event, Events};
 use crate::icon::{Badge, pixels};
-use crate::icon_state::{Activity, IconState};
+use crate::icon_state::IconState;
 use crate::placement::Anchor;
-use crate::protocol::Opening;
 
 pub(super) struct TrayItem {
     events: Events,
@@ -22,16 +22,22 @@ impl TrayItem {
         }
     }
 
-    fn pause_item(&self, activity: Activity) -> MenuItem<Self> {
-        let item = CheckmarkItem {
-            label: activity.menu_label().into(),
-            checked: self.state.paused.contains(&activity),
-            activate: Box::new(move |tray: &mut Self| {
-                tray.events.send(Event::TogglePause(activity))
+    fn menu_item(&self, choice: Choice) -> MenuItem<Self> {
+        let label = choice.label().into();
+        let activate = Box::new(move |tray: &mut Self| tray.events.send(choice.event()));
+        match choice.is_checked(&self.state) {
+            Some(checked) => MenuItem::from(CheckmarkItem {
+                label,
+                checked,
+                activate,
+                ..CheckmarkItem::default()
             }),
-            ..CheckmarkItem::default()
-        };
-        item.into()
+            None => MenuItem::from(StandardItem {
+                label,
+                activate,
+                ..StandardItem::default()
+            }),
+        }
     }
 }
 
@@ -65,21 +71,14 @@ impl ksni::Tray for TrayItem {
     }
 
     fn menu(&self) -> Vec<MenuItem<Self>> {
-        vec![
-            // Some trays show the menu on any click.
-            menu_item("Open", || Event::Opened(Opening::default())),
-            menu_item("Settings", || {
-                Event::Opened(Opening {
-                    at_settings: true,
-                    ..Opening::default()
-                })
-            }),
-            MenuItem::Separator,
-            self.pause_item(Activity::Checks),
-            self.pause_item(Activity::DesktopControl),
-            MenuItem::Separator,
-            menu_item("Quit", || Event::Quit),
-        ]
+        let mut items = Vec::new();
+        for section in SECTIONS {
+            if !items.is_empty() {
+                items.push(MenuItem::Separator);
+            }
+            items.extend(section.iter().map(|&choice| self.menu_item(choice)));
+        }
+        items
     }
 
     /// Returning `true` keeps the item waiting for a tray.
@@ -100,13 +99,4 @@ fn icon(badge: Badge, size: u8) -> Icon {
         height: size.into(),
         data,
     }
-}
-
-fn menu_item(label: &str, event: fn() -> Event) -> MenuItem<TrayItem> {
-    let item = StandardItem {
-        label: label.into(),
-        activate: Box::new(move |tray: &mut TrayItem| tray.events.send(event())),
-        ..StandardItem::default()
-    };
-    item.into()
 }
