@@ -7,8 +7,8 @@ use clap::ValueEnum;
 use mcptend_checkup::{Case, Checkup, Experiments, Probing, Request, USUAL_CAP};
 use mcptend_config::profile::Scope;
 use mcptend_config::{Disk, Entry, Hold};
-use mcptend_model::Clean;
 use mcptend_model::words::listed;
+use mcptend_model::{Clean, RuleId};
 use mcptend_redact::Masker;
 
 use super::context::request;
@@ -191,7 +191,7 @@ async fn accept_tools(mark: &Mark, request: Request) -> anyhow::Result<u8> {
         experiments: Experiments::None,
         observer: &terminal,
     };
-    let checkup = Checkup::diagnose(request, Disk::default(), probing).await?;
+    let mut checkup = Checkup::diagnose(request, Disk::default(), probing).await?;
     terminal.clear();
     ensure!(
         checkup.accept_tools(!mark.clear)?,
@@ -200,6 +200,12 @@ async fn accept_tools(mark: &Mark, request: Request) -> anyhow::Result<u8> {
     );
     if mcptend_status::is_monitored(&checkup.request.store) {
         mcptend_monitor::ask(&checkup.request.store, Some(&mark.name))?;
+    } else {
+        for case in &mut checkup.cases {
+            case.notes
+                .retain(|note| !RuleId::new(note.rule.code).is_tool_change());
+        }
+        mcptend_monitor::share_results(&[checkup]).await;
     }
     print(&format!(
         "The tools of {} are {} accepted.\n",

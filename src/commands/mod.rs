@@ -17,15 +17,43 @@ mod usage;
 mod wrapper;
 mod write;
 
+use mcptend_monitor::sharing_changes;
 use mcptend_repair::Wrap;
 
 pub use self::look::check;
 pub use self::secret::secret;
 pub use self::usage::usage;
 pub use self::wrapper::keep_alive;
-use crate::arguments::Command;
+use crate::arguments::{Command, Scope};
 
 pub async fn run(command: Command) -> anyhow::Result<u8> {
+    if changes_the_status(&command) {
+        let request = context::request(&Scope::default())?;
+        sharing_changes(request, dispatch(command)).await
+    } else {
+        dispatch(command).await
+    }
+}
+
+/// `doctor` and `fix` are not among these, since they have results of their own to share.
+fn changes_the_status(command: &Command) -> bool {
+    match command {
+        Command::Undo(_)
+        | Command::Add(_)
+        | Command::Remove(_)
+        | Command::Enable(_)
+        | Command::Disable(_)
+        | Command::Copy(_)
+        | Command::Wrap(_)
+        | Command::Unwrap(_)
+        | Command::Trust(_)
+        | Command::Mark(_) => true,
+        Command::Connect(connect) => connect.write,
+        _ => false,
+    }
+}
+
+async fn dispatch(command: Command) -> anyhow::Result<u8> {
     match command {
         Command::Check(check) => look::check(&check),
         Command::Doctor(doctor) => look::doctor(doctor).await,

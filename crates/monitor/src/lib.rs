@@ -3,6 +3,7 @@
 //! A *round* looks for configs afresh and checks every server that is not backing off. Between rounds the monitor
 //! sleeps until a file that it has read changes, and then checks only the entries that differ.
 
+mod changes;
 mod claim;
 mod error;
 mod job;
@@ -21,6 +22,7 @@ mod surveyor;
 mod values;
 mod watcher;
 
+pub use changes::sharing_changes;
 pub use error::Error;
 pub use monitor::{Monitor, Options};
 pub use records::{RecordWatcher, every_entry, with_records};

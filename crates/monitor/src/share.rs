@@ -176,19 +176,14 @@ fn has_result(case: &Case) -> bool {
 }
 
 /// The entry's place in the status, which is made if need be.
-fn slot<'a>(status: &'a mut Status, fresh: &Entry) -> &'a mut Entry {
-    let is_its_server = |server: &Server| name_key(&server.name) == name_key(&fresh.name);
-    let index = status
-        .servers
-        .iter()
-        .position(is_its_server)
-        .unwrap_or_else(|| {
-            status.servers.push(Server {
-                name: fresh.name.clone(),
-                ..Server::default()
-            });
-            status.servers.len() - 1
+pub(crate) fn slot<'a>(status: &'a mut Status, fresh: &Entry) -> &'a mut Entry {
+    let index = index_of(status, &fresh.name).unwrap_or_else(|| {
+        status.servers.push(Server {
+            name: fresh.name.clone(),
+            ..Server::default()
         });
+        status.servers.len() - 1
+    });
     let entries = &mut status.servers[index].entries;
     let index = entries
         .iter()
@@ -200,11 +195,27 @@ fn slot<'a>(status: &'a mut Status, fresh: &Entry) -> &'a mut Entry {
     &mut entries[index]
 }
 
+/// The index of the server that has this name, in any spelling.
+pub(crate) fn index_of(status: &Status, name: &str) -> Option<usize> {
+    let key = name_key(name);
+    let mut servers = status.servers.iter();
+    servers.position(|server| name_key(&server.name) == key)
+}
+
+/// What tells an entry from all others: its agent, its file, its name and its project.
+pub(crate) type Identity<'a> = (&'a str, &'a str, &'a str, Option<&'a str>);
+
+pub(crate) fn identity(entry: &Entry) -> Identity<'_> {
+    (
+        &entry.label,
+        &entry.path,
+        &entry.name,
+        entry.project.as_deref(),
+    )
+}
+
 fn is_same(one: &Entry, other: &Entry) -> bool {
-    one.label == other.label
-        && one.path == other.path
-        && one.name == other.name
-        && one.project == other.project
+    identity(one) == identity(other)
 }
 
 /// The names of the servers with an entry whose health is not as it was.
