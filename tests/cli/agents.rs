@@ -154,7 +154,7 @@ fn profiles_and_unknown_apps_are_told_apart_by_their_labels() {
     scene.run("trust ~/.one ~/.config/two").exits(0);
     scene
         .run("doctor")
-        .says("fine in one, two/settings")
+        .says("set up differently in one · fine in two/settings")
         .says("differently in one than in two/settings");
     scene.run("mark a intended").exits(0);
     scene.run("check --warnings-as-errors").exits(0);

@@ -146,6 +146,81 @@ fn doctor_takes_what_is_gone_or_off_out_of_the_problems_and_trusts_nothing() {
 }
 
 #[test]
+fn each_change_shows_in_the_status_of_a_monitor_that_has_stopped() {
+    let scene = scene("codex", r#"{"command": "<server> --verbose"}"#)
+        .file(CURSOR, &servers(r#""wiki": {"command": "<server>"}"#))
+        .ready();
+    scene.run("watch --once").exits(2);
+    for (command, expected) in [
+        ("fix --yes", "2 fine"),
+        ("undo --yes", "1 broken, 1 fine"),
+        (
+            "mark notes hidden",
+            "1 fine; checked just now. Hidden: notes",
+        ),
+        ("mark notes hidden --clear", "1 broken, 1 fine"),
+        ("mark notes paused", "it is paused"),
+        ("remove notes --yes", "\n1 fine;"),
+        (
+            "copy wiki --from cursor --to gemini --yes",
+            "fine in Cursor · not checked in Gemini CLI",
+        ),
+        ("disable wiki --agent gemini --yes", "fine in Cursor"),
+    ] {
+        scene.run(command).exits(0);
+        scene.run("status").says(expected);
+    }
+    let starts = scene.starts();
+    scene.run("mark wiki pinned");
+    scene.run("undo --yes");
+    assert_eq!(scene.json("status")["servers"][0]["pinned"], true);
+    assert_eq!(scene.starts(), starts);
+}
+
+#[test]
+fn a_command_in_another_folder_leaves_a_projects_results_alone() {
+    let scene = scene("cursor", ENTRY)
+        .file(".mcp.json", &servers(r#""own": {"command": "<server>"}"#))
+        .ready();
+    scene.run("trust");
+    scene.run("watch --once").exits(0);
+    let mut mark = scene.command(env!("CARGO_BIN_EXE_mcptend"));
+    mark.args(["mark", "notes", "paused"])
+        .current_dir(scene.home());
+    assert!(mark.output().unwrap().status.success());
+    scene.run("status").says("1 fine, 1 not checked");
+}
+
+#[test]
+fn doctor_and_the_status_give_a_server_one_health_and_the_same_notes() {
+    let with_comma = r#"{"mcpServers": {"files": {"command": "<server>",}}}"#;
+    let split = r#""memory": {"command": "<server> a", "env": {"FILE": "/srv/plums"}}"#;
+    let scene = scene("gemini", ENTRY)
+        .file("~/.config/Claude/claude_desktop_config.json", with_comma)
+        .file(CURSOR, &servers(split))
+        .ready();
+    scene.run("watch --once");
+    for command in ["status", "doctor", "status"] {
+        scene
+            .run(command)
+            .says("may not load in Claude Desktop")
+            .says("with a warning in Cursor")
+            .says("1 may not load, 1 with a warning, 1 fine");
+    }
+    // The panel shows these, as `doctor` and the diff of `fix` do.
+    let stored = scene.json("status").to_string();
+    assert!(
+        stored.contains("awaits-approval") && stored.contains("/srv/plums"),
+        "{stored}"
+    );
+
+    scene.run("fix --yes");
+    scene.run("status").omits("may not load");
+    scene.run("undo --yes");
+    scene.run("status").says("may not load in Claude Desktop");
+}
+
+#[test]
 fn doctor_has_a_running_monitor_look_again() {
     let scene = scene("cursor", ENTRY).server(LOCKED).ready();
     let _monitor = scene.watch("");

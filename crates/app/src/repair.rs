@@ -154,7 +154,8 @@ async fn perform(task: Task, mut request: Request, dialog: &Dialog) -> anyhow::R
         Task::Undo => undo(request, dialog),
         Task::FixFile(path) => {
             request.only_file = Some(path);
-            fix(fixing(request), None, is_every_file_sound).await
+            let is_cured = |fixed: &Fixed| fixed.last_checkup().is_some_and(is_every_file_sound);
+            fix(fixing(request), None, is_cured).await
         }
         Task::FixServer { name, agent, rule } => {
             request.servers = vec![name.to_string()];
@@ -205,15 +206,9 @@ fn ending(session: &Session<'_>, outcome: anyhow::Result<()>, dialog: &Dialog) -
 }
 
 /// A file is mended even if one of its servers has a fault of its own.
-fn is_every_file_sound(fixed: &Fixed) -> bool {
-    let files = fixed
-        .checkups
-        .last()
-        .into_iter()
-        .flat_map(|checkup| &checkup.files);
-    !files
-        .flat_map(|(_, notes)| notes)
-        .any(|note| note.is_fault())
+fn is_every_file_sound(checkup: &Checkup) -> bool {
+    let mut notes = checkup.files.iter().flat_map(|(_, notes)| notes);
+    !notes.any(|note| note.is_fault())
 }
 
 async fn fix(
@@ -244,20 +239,18 @@ async fn fix(
 }
 
 fn what_remains(fixed: &Fixed) -> String {
-    let cases = fixed
-        .checkups
-        .last()
-        .into_iter()
-        .flat_map(|checkup| &checkup.cases);
-    let broken: BTreeSet<&str> = cases
-        .filter(|case| case.state() == Some(State::Broken))
-        .map(|case| case.entry.name.as_str())
-        .collect();
+    let broken = fixed.last_checkup().map(broken_servers).unwrap_or_default();
     if broken.is_empty() {
         return "The change is made, but a problem remains.".into();
     }
     let names = Vec::from_iter(broken).join(", ");
     format!("The change is made. Still broken: {names}.")
+}
+
+fn broken_servers(checkup: &Checkup) -> BTreeSet<&str> {
+    let cases = checkup.cases.iter();
+    let broken = cases.filter(|case| case.state() == Some(State::Broken));
+    broken.map(|case| case.entry.name.as_str()).collect()
 }
 
 fn undo(request: Request, dialog: &Dialog) -> anyhow::Result<RepairStep> {
@@ -327,6 +320,10 @@ impl Console for Dialog {
 
     fn sum_up(&self, line: Clean) {
         self.say(line);
+    }
+
+    fn offers_undo(&self) -> bool {
+        true
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Verdict {
     pub message: String,
     pub hint: String,
     pub code: Option<RuleId>,
+    /// It works, but its agent may reject its file.
+    pub may_not_load: bool,
 }
 
 impl Case {
@@ -108,6 +110,7 @@ impl Verdict {
             message: message.into(),
             hint: hint.into(),
             code: None,
+            may_not_load: false,
         }
     }
 

@@ -1,8 +1,10 @@
 //! The last step: what only shows when files and servers are taken together.
 
+use std::collections::BTreeSet;
+
 use mcptend_config::Reading;
 use mcptend_config::profile::Scope;
-use mcptend_diagnose::{LocalMachine, Subject, Weight, across_agents};
+use mcptend_diagnose::{LocalMachine, Note, Subject, Weight, across_agents};
 use mcptend_model::{Kind, Severity, State};
 
 use crate::case::{Case, Verdict};
@@ -17,6 +19,7 @@ impl Checkup {
         }
         self.add_notes_from_use();
         self.drop_unreported();
+        self.spread_doubts_of_files();
     }
 
     /// Leaves out the guesses that cured nothing, and what the user ignores.
@@ -77,21 +80,40 @@ impl Checkup {
         }
     }
 
-    /// The faults that cost a whole file which its agent loads, each after the index of that file.
-    fn faults_of_files(&self) -> Vec<(usize, Verdict)> {
+    /// Where it is unverified whether a fault costs a whole file, its servers keep their state and are in doubt.
+    fn spread_doubts_of_files(&mut self) {
+        let doubts = self
+            .notes_in_loaded_files()
+            .filter(|(_, note)| note.may_cost_file);
+        let doubted: BTreeSet<usize> = doubts.map(|(file, _)| file).collect();
+        for case in &mut self.cases {
+            let may_not_load = case.works() && doubted.contains(&case.file);
+            if let Some(verdict) = &mut case.verdict {
+                verdict.may_not_load = may_not_load;
+            }
+        }
+    }
+
+    /// Those on the files that agents load and on their entries, each after the index of its file.
+    fn notes_in_loaded_files(&self) -> impl Iterator<Item = (usize, &Note)> {
         let of_files = self.files.iter().map(|(_, notes)| notes).enumerate();
         let of_entries = self.cases.iter().map(|case| (case.file, &case.notes));
-        let mut faults = Vec::new();
-        for (file, notes) in of_files.chain(of_entries) {
+        let is_loaded = |file: usize| {
             let (reading, _) = &self.files[file];
-            if reading.is_dormant || reading.layer.never_read {
-                continue;
-            }
-            if let Some(fault) = notes
-                .iter()
-                .find(|note| note.weight == Weight::CauseForFile)
-            {
-                faults.push((file, Verdict::because(State::Broken, fault)));
+            !reading.is_dormant && !reading.layer.never_read
+        };
+        of_files
+            .chain(of_entries)
+            .filter(move |(file, _)| is_loaded(*file))
+            .flat_map(|(file, notes)| notes.iter().map(move |note| (file, note)))
+    }
+
+    /// The faults that cost a whole file which its agent loads, each after the index of that file.
+    fn faults_of_files(&self) -> Vec<(usize, Verdict)> {
+        let mut faults = Vec::new();
+        for (file, note) in self.notes_in_loaded_files() {
+            if note.weight == Weight::CauseForFile {
+                faults.push((file, Verdict::because(State::Broken, note)));
             }
         }
         // One is enough for a file, and every server is compared with all of them.

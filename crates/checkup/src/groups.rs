@@ -108,6 +108,6 @@ impl Case {
         }));
         self.verdict = Some(verdict);
         self.notes
-            .retain(|note| note.weight == Weight::CauseForFile);
+            .retain(|note| note.weight == Weight::CauseForFile || note.may_cost_file);
     }
 }

@@ -321,6 +321,7 @@ pub fn probe(case: &Case, verdict: &Verdict, server: Server, masker: &Masker) ->
         stderr_tail: Vec::new(),
         agent: server.agent,
         state: verdict.state,
+        may_not_load: verdict.may_not_load,
         code: verdict.code.clone(),
         seconds: None,
         protocol: None,

@@ -76,6 +76,7 @@ impl Rule {
             span: None,
             change: None,
             is_hedged: false,
+            may_cost_file: false,
             is_edit_sure: false,
             is_local: false,
             support: Support::Stated,
@@ -215,6 +216,8 @@ pub struct Note {
     pub change: Option<Change>,
     /// It rests on a fact about the agent that nobody has verified.
     pub is_hedged: bool,
+    /// If the unverified fact holds, the agent gets none of the file's servers.
+    pub may_cost_file: bool,
     /// Its edit is right whether or not it makes the server start.
     pub is_edit_sure: bool,
     /// It is about what this machine has installed or set, and may not hold on another.
@@ -381,6 +384,7 @@ impl Note {
             weight,
             message,
             is_hedged: true,
+            may_cost_file: self.weight == Weight::CauseForFile,
             ..self
         }
     }

@@ -35,6 +35,6 @@ pub use own_server::OwnServer;
 pub use rating::{Confidence, Grade, Kind, Severity};
 pub use rule_id::RuleId;
 pub use settings::{Interval, Period, Settings, Theme, UpdateChecks};
-pub use state::{Health, State, count_each};
+pub use state::{Health, State, count_each, tally_parts};
 pub use status::{Agent, Calls, Entry, FileFault, Outcome, Server, Status, Turn};
 pub use tool::Tool;

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::finding::Finding;
+use crate::words::count;
+
 // From the worst. This is no doc comment, since that would go into the JSON schema.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -30,6 +33,8 @@ pub enum Health {
     Broken,
     NeedsSignIn,
     Slow,
+    /// It works, but its agent may reject its file.
+    MayNotLoad,
     /// It works, and is set up differently in another agent.
     Differs,
     /// It works now, and has failed on and off.
@@ -65,6 +70,17 @@ impl From<State> for Health {
 }
 
 impl Health {
+    /// Of an entry that has a verdict. The terminal and the panel both go by this.
+    pub fn of(state: State, may_not_load: bool, problems: &[&Finding]) -> Self {
+        let differs = problems.iter().any(|problem| problem.code.is_difference());
+        match state {
+            State::Fine if may_not_load => Self::MayNotLoad,
+            State::Fine if differs => Self::Differs,
+            State::Fine if !problems.is_empty() => Self::Warning,
+            state => state.into(),
+        }
+    }
+
     pub fn needs_you(self) -> bool {
         self < Self::Checking
     }
@@ -77,6 +93,7 @@ impl Health {
             Self::Broken => "broken",
             Self::NeedsSignIn => "needs sign-in",
             Self::Slow => "slow",
+            Self::MayNotLoad => "may not load",
             Self::Differs => "set up differently",
             Self::Unsteady => "unsteady",
             Self::Warning => "with a warning",
@@ -107,6 +124,7 @@ impl Health {
             Self::ConfigWarning
             | Self::NeedsSignIn
             | Self::Slow
+            | Self::MayNotLoad
             | Self::Differs
             | Self::Unsteady
             | Self::Warning => '○',
@@ -125,4 +143,16 @@ pub fn count_each(healths: impl Iterator<Item = Health>) -> BTreeMap<Health, usi
         *counts.entry(health).or_default() += 1;
     }
     counts
+}
+
+/// As in "1 config fault", "1 broken" and "6 fine".
+pub fn tally_parts(file_faults: usize, servers: impl Iterator<Item = Health>) -> Vec<String> {
+    let mut parts = Vec::new();
+    if file_faults > 0 {
+        parts.push(count(file_faults, "config fault"));
+    }
+    for (health, number) in count_each(servers) {
+        parts.push(health.counted(number));
+    }
+    parts
 }

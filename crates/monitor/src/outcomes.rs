@@ -1,9 +1,9 @@
-//! Puts a checkup's cases into the status file's terms, with the values of their variables hidden.
+//! Puts a checkup's cases into the status file's terms.
 
 use mcptend_checkup::{Case, Checkup, summary};
-use mcptend_config::{Document, Hold, Span};
+use mcptend_config::Hold;
 use mcptend_diagnose::Note;
-use mcptend_model::{Clean, Finding, Outcome, Severity, Tool};
+use mcptend_model::{Clean, Finding, Outcome, Tool};
 use mcptend_redact::Masker;
 use mcptend_report::text::diff_lines;
 
@@ -28,8 +28,8 @@ impl<'a> Outcomes<'a> {
     pub fn outcome(&self, case: &Case) -> Outcome {
         let findings = case
             .distinct_notes()
-            .filter(|note| note.severity != Severity::Info)
             .map(|note| self.entry_finding(note, case))
+            .filter(|finding| finding.is_problem() || !finding.code.repeats_server_line())
             .collect();
         let Some(verdict) = &case.verdict else {
             return Outcome {
@@ -54,6 +54,7 @@ impl<'a> Outcomes<'a> {
         };
         Outcome {
             state: probe.state,
+            may_not_load: probe.may_not_load,
             message: values.hide(&probe.message),
             hint: probe.hint.map(|hint| values.hide(&hint)),
             findings,
@@ -113,15 +114,15 @@ impl<'a> Outcomes<'a> {
         let after = before.edited(note.edits()?).ok()?;
         let name_line = before.position(case.entry.place.span.start).line;
         let mask = |line: &str| values.hide(&self.masker.text(line));
-        let preview = diff_lines(&without_values(before), &without_values(&after), mask)
-            .into_iter()
-            .filter(|line| line.sign != ' ' || line.number == name_line)
-            .take(MOST_PREVIEW_LINES)
-            .map(|line| Clean::plain(&format!("{} {}", line.sign, line.text.trim_start())));
+        let preview = diff_lines(
+            &before.veiled_beside(&after),
+            &after.veiled_beside(before),
+            mask,
+        )
+        .into_iter()
+        .filter(|line| line.sign != ' ' || line.number == name_line)
+        .take(MOST_PREVIEW_LINES)
+        .map(|line| Clean::plain(&format!("{} {}", line.sign, line.text.trim_start())));
         Some(preview.collect())
     }
-}
-
-fn without_values(file: &Document) -> String {
-    file.veiled(Span::new(0, file.text.len()), |_| false)
 }

@@ -165,7 +165,7 @@ pub(crate) fn save(
     store.save(status)
 }
 
-/// The newest first, and without the values of the entry's variables.
+/// The newest first.
 fn last_incidents(history: &History, case: &Case) -> Vec<Incident> {
     let last = history.incidents.iter().rev().take(INCIDENTS);
     last.map(|incident| Incident {
@@ -196,6 +196,7 @@ fn joined(fresh: Outcome, result: &Checked, line: usize) -> Outcome {
     if fresh.state == stored.state {
         Outcome {
             findings,
+            may_not_load: fresh.may_not_load,
             ..stored.clone()
         }
     } else {

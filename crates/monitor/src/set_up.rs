@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use mcptend_checkup::{Case, Checkup};
 use mcptend_config::{Entry, fingerprint};
 use mcptend_launch::Variables;
+use mcptend_model::RuleId;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -89,7 +90,7 @@ fn surroundings(case: &Case, checkup: &Checkup) -> String {
     let faults: Vec<&str> = case
         .notes
         .iter()
-        .filter(|note| note.is_fault())
+        .filter(|note| note.is_fault() || RuleId::new(note.rule.code).awaits_a_person())
         .map(|note| note.rule.code)
         .collect();
     let marks = checkup.marks_of(&case.entry);

@@ -33,6 +33,11 @@ pub trait Console: Observer {
         None
     }
 
+    /// Whether it has a button that takes a change back, so that the command need not be named.
+    fn offers_undo(&self) -> bool {
+        false
+    }
+
     /// Whether every question gets a yes that nobody has read, as with `--yes`.
     fn agrees_unseen(&self) -> bool {
         false

@@ -68,6 +68,13 @@ pub struct Fixed {
     pub checkups: Vec<Checkup>,
 }
 
+impl Fixed {
+    /// The check that followed the edits. A dry run has none.
+    pub fn last_checkup(&self) -> Option<&Checkup> {
+        self.checkups.last()
+    }
+}
+
 impl Session<'_> {
     /// Makes every justified edit, or only those of `rules`.
     pub async fn fix(&mut self, rules: &[&Rule], layout: Layout) -> Result<Fixed, Error> {
@@ -233,7 +240,7 @@ impl Session<'_> {
                 .sum_up(Clean::plain("It was tried, and the server started.")),
             Trial::Untried | Trial::Withheld(_) => self.say("  not tried"),
             Trial::Changed | Trial::Unchanged => {
-                self.say("  tried: it is needed, but the server has another fault too")
+                self.say("  tried and needed, but the server has another fault too")
             }
         }
     }
@@ -264,7 +271,7 @@ impl Session<'_> {
             .filter_map(|case| Some(format!("{} is {}", case.entry.name, case.state()?.label())))
             .collect();
         if !states.is_empty() {
-            self.say(&format!("  tried: {}", states.join(", ")));
+            self.say(&format!("  tried with this change: {}", states.join(", ")));
         }
         let worked = |now: &Case| {
             checkup

@@ -1,12 +1,12 @@
 //! The steps that every change to a file goes through: draft it, show it, ask, back up and write.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use mcptend_checkup::{Checkup, Experiments, Probing, Request};
-use mcptend_config::{Disk, Document, Edit, Entry, Literal, Profile, Span, Unreadable};
+use mcptend_config::{Disk, Document, Edit, Entry, Profile, Unreadable};
 use mcptend_model::words::listed;
 use mcptend_redact::{Clean, Secrets, outline};
 use mcptend_report::text::diff_lines;
@@ -119,7 +119,11 @@ impl<'a> Session<'a> {
         };
 
         let path = Clean::plain(&self.request.host.shorten(&before.path));
-        let lines = diff_lines(&veiled(before, after), &veiled(after, before), mask);
+        let lines = diff_lines(
+            &before.veiled_beside(after),
+            &after.veiled_beside(before),
+            mask,
+        );
         self.console.show_diff(path, lines);
     }
 
@@ -254,6 +258,7 @@ impl<'a> Session<'a> {
         match self.restart_advice() {
             None => self.say("Nothing was changed."),
             Some(_) if self.is_dry_run => self.say("This was a dry run, so nothing was changed."),
+            Some(restart) if self.console.offers_undo() => self.say(restart.trim_end()),
             Some(restart) => self.say(&format!("{restart}`mcptend undo` takes it back.")),
         }
     }
@@ -281,19 +286,4 @@ fn apply_edits(as_read: &Document, edits: &[Edit], current: &Document) -> Result
         Ok(_) | Err(Unreadable::Syntax(_)) => edited(current),
         Err(_) => Err("it cannot be read".into()),
     }
-}
-
-/// The text of `file`, in which a variable's value shows only if `other` gives that variable another.
-fn veiled(file: &Document, other: &Document) -> String {
-    let mut other_values: HashMap<&str, HashSet<&str>> = HashMap::new();
-    for literal in other.literals() {
-        let values = other_values.entry(&literal.name).or_default();
-        values.insert(other.source(literal.span));
-    }
-    let has_same_count = file.literals().len() == other.literals().len();
-    let is_changed = |literal: &Literal| {
-        let values = other_values.get(&*literal.name);
-        has_same_count && values.is_some_and(|values| !values.contains(file.source(literal.span)))
-    };
-    file.veiled(Span::new(0, file.text.len()), is_changed)
 }

@@ -90,6 +90,9 @@ pub struct Probe {
     pub stderr_tail: Vec<Clean>,
     pub agent: &'static str,
     pub state: State,
+    /// It works, but its agent may reject its file, which a finding on that file says.
+    #[serde(skip)]
+    pub may_not_load: bool,
     /// The rule behind the diagnosis.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<RuleId>,

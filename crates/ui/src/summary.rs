@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mcptend_model::{Entry, Health, Server, Status, count_each};
+use mcptend_model::{Entry, FileFault, Health, Server, Status, count_each, tally_parts};
 
 /// Where an entry is in the status.
 #[derive(Clone, Copy)]
@@ -38,13 +38,11 @@ impl AgentSummary {
         let name = &*status.agents[index].name;
         let entries = visible_entries_of(status, name);
 
-        let of_entries = entries.iter().map(|at| at.entry(status).health());
+        let of_entries = || entries.iter().map(|at| at.entry(status).health());
         let faults = status.files.iter().filter(|fault| *fault.label == *name);
-        let counts = count_each(of_entries.chain(faults.map(|fault| fault.health())));
-        let tally: Vec<String> = counts
-            .iter()
-            .map(|(health, number)| health.counted(*number))
-            .collect();
+        let of_files: Vec<Health> = faults.map(FileFault::health).collect();
+        let tally = tally_parts(of_files.len(), of_entries());
+        let counts = count_each(of_entries().chain(of_files));
 
         Self {
             index,

@@ -1,11 +1,12 @@
 //! Text: paragraphs that wrap, and lines that are cut to fit.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
-    Align, Align2, Color32, FontId, Frame, Galley, Label, Margin, Pos2, Rect, RichText, TextFormat,
-    Ui,
+    Align, Align2, Color32, FontFamily, FontId, Frame, Galley, Label, Margin, Pos2, Rect, RichText,
+    TextFormat, Ui,
 };
 use mcptend_model::words::capitalized;
 
@@ -31,6 +32,22 @@ impl<'a> Span<'a> {
     }
 }
 
+/// Messages put a command between backticks, as in a terminal. In prose it gets quotation marks, and code stays exact.
+fn typeset<'a>(text: &'a str, font: &FontId) -> Cow<'a, str> {
+    if font.family == FontFamily::Monospace || !text.contains('`') {
+        return text.into();
+    }
+    let mut set = String::new();
+    let mut rest = text;
+    while let Some((before, opened)) = rest.split_once('`')
+        && let Some((command, after)) = opened.split_once('`')
+    {
+        set += &format!("{before}“{command}”");
+        rest = after;
+    }
+    (set + rest).into()
+}
+
 /// Lays out one line, cut with an ellipsis if it is wider than `width`.
 pub(crate) fn layout(ui: &Ui, width: f32, spans: &[Span<'_>]) -> Arc<Galley> {
     let mut job = LayoutJob {
@@ -43,7 +60,7 @@ pub(crate) fn layout(ui: &Ui, width: f32, spans: &[Span<'_>]) -> Arc<Galley> {
             valign: Align::Center,
             ..TextFormat::simple(span.font.clone(), span.colour)
         };
-        job.append(span.text, gap, format);
+        job.append(&typeset(span.text, &span.font), gap, format);
     }
     ui.painter().layout_job(job)
 }
@@ -87,7 +104,7 @@ pub(crate) fn stacked_lines(ui: &Ui, rect: Rect, name: &str, detail: &str) {
 
 pub(crate) fn paragraph(ui: &mut Ui, text: impl Into<String>, font: FontId, colour: Color32) {
     let line_height = (font.size * LINE_SPACING).round();
-    let text = RichText::new(text)
+    let text = RichText::new(typeset(&text.into(), &font))
         .font(font)
         .color(colour)
         .line_height(Some(line_height));

@@ -2,7 +2,9 @@
 //!
 //! A variable's name need not say that it holds a secret, so quoted lines hide every value that they are not about.
 
-use mcptend_redact::{MASK, is_literal};
+use std::collections::{HashMap, HashSet};
+
+use mcptend_redact::{MASK, is_harmless, is_literal};
 
 use super::document::{Document, Literal};
 use super::format::Format;
@@ -74,6 +76,23 @@ impl Document {
         } else {
             self.mask(span, self.literals(), is_spared)
         }
+    }
+
+    /// The whole text as one side of a diff. A value shows only if it is harmless, and `other` has changed it.
+    pub fn veiled_beside(&self, other: &Self) -> String {
+        let mut other_values: HashMap<&str, HashSet<&str>> = HashMap::new();
+        for literal in other.literals() {
+            let values = other_values.entry(&literal.name).or_default();
+            values.insert(other.source(literal.span));
+        }
+        let has_same_count = self.literals().len() == other.literals().len();
+        let is_shown = |literal: &Literal| {
+            let value = self.source(literal.span);
+            let others = other_values.get(&*literal.name);
+            let is_changed = has_same_count && others.is_some_and(|others| !others.contains(value));
+            is_changed && is_harmless(&literal.name, value)
+        };
+        self.veiled(Span::new(0, self.text.len()), is_shown)
     }
 
     fn mask(

@@ -5,17 +5,16 @@ use std::collections::BTreeMap;
 use super::{Entry, FileFault, Server, Status};
 use crate::finding::Finding;
 use crate::rating::Severity;
-use crate::state::{Health, State, count_each};
-use crate::words::count;
+use crate::state::{Health, count_each, tally_parts};
 
 impl Entry {
     pub fn health(&self) -> Health {
-        match self.outcome.state {
-            State::NotChecked if self.checking && self.checked.is_none() => Health::Checking,
-            State::Fine if self.difference().is_some() => Health::Differs,
-            State::Fine if self.comes_and_goes => Health::Unsteady,
-            State::Fine if self.problems().next().is_some() => Health::Warning,
-            state => state.into(),
+        let outcome = &self.outcome;
+        let problems: Vec<&Finding> = self.problems().collect();
+        match Health::of(outcome.state, outcome.may_not_load, &problems) {
+            Health::NotChecked if self.checking && self.checked.is_none() => Health::Checking,
+            Health::Fine | Health::Warning if self.comes_and_goes => Health::Unsteady,
+            health => health,
         }
     }
 
@@ -23,6 +22,7 @@ impl Entry {
     pub fn reason(&self) -> &str {
         let finding = match self.health() {
             Health::Unsteady => return "it comes and goes",
+            Health::MayNotLoad => return "it works, but may be lost through a fault in its file",
             Health::Differs => self.difference(),
             Health::Warning => self.problems().next(),
             _ => None,
@@ -33,6 +33,7 @@ impl Entry {
     /// As [`Entry::reason`], in the few words that a row has room for.
     pub fn title(&self) -> &str {
         let finding = match self.health() {
+            Health::MayNotLoad => return "its file may not load",
             Health::Differs => self.difference(),
             Health::Warning => self.problems().next(),
             Health::Broken => self
@@ -109,13 +110,7 @@ impl Status {
 
     /// As in "1 config fault, 1 broken, 6 fine".
     pub fn tally(&self) -> String {
-        let mut parts = Vec::new();
-        if !self.files.is_empty() {
-            parts.push(count(self.files.len(), "config fault"));
-        }
-        for (health, number) in count_each(self.visible().map(Server::health)) {
-            parts.push(health.counted(number));
-        }
+        let parts = tally_parts(self.files.len(), self.visible().map(Server::health));
         if !parts.is_empty() {
             parts.join(", ")
         } else if self.servers.is_empty() {

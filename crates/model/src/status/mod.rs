@@ -1,5 +1,5 @@
 //! The monitor's last results, which are also the status file's format. Fields may be added; none is ever removed or
-//! changed. They hold the names of variables and headers, and never their values.
+//! changed. They list variables and headers by name, and quote no value that could be a secret.
 
 mod health;
 mod stored_finding;
@@ -116,6 +116,9 @@ pub struct Entry {
 #[serde(default)]
 pub struct Outcome {
     pub state: State,
+    /// It works, but its file has a fault for which its agent may reject the whole file.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub may_not_load: bool,
     pub message: Clean,
     pub hint: Option<Clean>,
     /// The cause of a failure comes first.
@@ -217,6 +220,12 @@ impl Entry {
             .findings
             .iter()
             .filter(|finding| finding.is_problem())
+    }
+
+    /// Its advice and notes, which change no state.
+    pub fn remarks(&self) -> impl Iterator<Item = &Finding> {
+        let findings = self.outcome.findings.iter();
+        findings.filter(|finding| !finding.is_problem())
     }
 
     /// The file, and the line that a finding or else the entry is on.

@@ -56,9 +56,8 @@ impl<'a> RowDetails<'a> {
     fn agents_by_health(&self) -> BTreeMap<Health, Vec<Clean>> {
         let mut agents: BTreeMap<Health, Vec<Clean>> = BTreeMap::new();
         for probe in &self.probes {
-            let health = Health::from(probe.state);
             agents
-                .entry(health)
+                .entry(self.health_by_probe(probe))
                 .or_default()
                 .push(reader(&probe.server));
         }
@@ -73,6 +72,13 @@ impl<'a> RowDetails<'a> {
             }
         }
         agents
+    }
+
+    fn health_by_probe(&self, probe: &Probe) -> Health {
+        let Server { label, path, .. } = &probe.server;
+        let mut problems = self.problems.clone();
+        problems.retain(|problem| problem.label.as_ref() == Some(label) && problem.path == *path);
+        Health::of(probe.state, probe.may_not_load, &problems)
     }
 
     fn health_by_config(&self, label: &Clean) -> Health {

@@ -8,8 +8,8 @@ use crate::view::View;
 
 const PURPOSE: &str =
     "Starts each MCP server as its agent does, names the cause of a failure, and repairs it.";
-const PRIVACY: &str = "It calls no tool, and changes a config only after it has shown you the change. To count \
-    calls it reads your agents' histories, and keeps only the agent, the server and the day.";
+const PRIVACY: &str = "It calls no tool, and changes a config only after it has shown you the change. It reads \
+    your agents' histories and logs, and keeps no argument and no result of a call.";
 const CREDITS: &str = "mcptend is under the MIT licence. The type is Inter (OFL). The logos are from LobeHub Icons \
     and Devicon (MIT) and Simple Icons (CC0), and are trademarks of their owners.";
 

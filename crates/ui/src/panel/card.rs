@@ -1,11 +1,13 @@
 //! All about one server: what is wrong and what to do, then its agents, tools and history.
 
 mod lists;
+mod remarks;
 
 use egui::Ui;
 use mcptend_model::{Entry, Finding, Health, Mark, Server, State};
 
 use super::Panel;
+use super::files::has_page;
 use super::fix::{fix_button, fix_preview};
 use super::frame::{Title, footer, page_body};
 use super::hint::Hint;
@@ -35,6 +37,7 @@ impl Panel {
             {
                 self.explain_not_checked(ui, entry);
             }
+            self.remarks(ui, server);
             self.card_lists(ui, view, server);
         });
         footer(ui, |ui| self.card_footer(ui, server));
@@ -48,7 +51,7 @@ impl Panel {
                 ui.add_space(PROBLEM_GAP);
             }
             failure_box(ui, view, entries, failures.len() > 1);
-            self.failure_remedies(ui, server, entries[0]);
+            self.failure_remedies(ui, view, server, entries[0]);
         }
 
         let has_failures = !failures.is_empty();
@@ -69,10 +72,13 @@ impl Panel {
     }
 
     /// The fix for a failure, if it has one, and the buttons below it.
-    fn failure_remedies(&mut self, ui: &mut Ui, server: &Server, entry: &Entry) {
+    fn failure_remedies(&mut self, ui: &mut Ui, view: &View, server: &Server, entry: &Entry) {
         let cause = cause_of(entry);
         let fixable = cause.filter(|finding| finding.fix.is_some());
-        let is_tool_change = cause.is_some_and(|finding| finding.code.is_tool_change());
+        let is_tool_change = entry
+            .problems()
+            .any(|finding| finding.code.is_tool_change());
+        let has_faulty_file = entry.outcome.may_not_load && has_page(&view.status, &entry.path);
         let needs_sign_in = entry.outcome.state == State::NeedsSignIn;
         if let Some(finding) = fixable {
             fix_preview(ui, finding, &entry.place(Some(finding)));
@@ -92,21 +98,10 @@ impl Panel {
             if needs_sign_in && button(ui, "I am signed in").clicked() {
                 self.mark(server, Mark::SignedIn, true);
             }
-            let hint = hint_of(entry).unwrap_or_default();
-            if let Some(rule) = hint.rule
-                && primary_button(ui, "Move to keychain…").clicked()
-            {
-                self.actions.push(Action::FollowAdvice {
-                    name: entry.name.clone(),
-                    agent: entry.agent.clone(),
-                    rule,
-                });
+            if has_faulty_file && primary_button(ui, "See the file’s fault…").clicked() {
+                self.go_to(Page::File(entry.path.clone()));
             }
-            if let Some(command) = hint.command
-                && button(ui, "Copy command").clicked()
-            {
-                self.copy(ui, CopyRequest::Text(command));
-            }
+            self.hint_buttons(ui, entry, hint_of(entry).unwrap_or_default());
             let needs_own_edit = fixable.is_none() && entry.outcome.state == State::Broken;
             if needs_own_edit && button(ui, "Open config…").clicked() {
                 self.file_to_open = Some(entry.path.clone());
@@ -118,6 +113,24 @@ impl Panel {
                 self.copy(ui, CopyRequest::ServerQuestion(server.name.clone()));
             }
         });
+    }
+
+    /// The buttons that a hint calls for.
+    fn hint_buttons(&mut self, ui: &mut Ui, entry: &Entry, hint: Hint) {
+        if let Some(rule) = hint.rule
+            && primary_button(ui, "Move to keychain…").clicked()
+        {
+            self.actions.push(Action::FollowAdvice {
+                name: entry.name.clone(),
+                agent: entry.agent.clone(),
+                rule,
+            });
+        }
+        if let Some(command) = hint.command
+            && button(ui, "Copy command").clicked()
+        {
+            self.copy(ui, CopyRequest::Text(command));
+        }
     }
 
     fn difference_buttons(&mut self, ui: &mut Ui, server: &Server, has_failures: bool) {
@@ -198,8 +211,11 @@ fn group_failures(server: &Server) -> Vec<Vec<&Entry>> {
     groups
 }
 
-/// The entry's first problem other than a difference.
+/// The problem that the entry's box is about: its first other than a difference, unless its file comes before that.
 fn cause_of(entry: &Entry) -> Option<&Finding> {
+    if entry.health() == Health::MayNotLoad {
+        return None;
+    }
     entry
         .problems()
         .find(|finding| !finding.code.is_difference())

@@ -1,5 +1,7 @@
 //! What lies over a page: a question, a repair, or a word of feedback.
 
+use std::mem::discriminant;
+
 use egui::{Key, ScrollArea, TextEdit, Ui};
 use mcptend_model::Clean;
 
@@ -95,15 +97,22 @@ impl Panel {
                 .max_height(REPAIR_HEIGHT)
                 .min_scrolled_height(REPAIR_HEIGHT);
             area.show(ui, |ui| {
-                for diff in &repair.diffs {
-                    diff_box(ui, diff);
-                    ui.add_space(8.0);
-                }
-                for remark in &repair.remarks {
+                // The remarks come first, so that a long diff hides no warning.
+                for remark in repair.remarks.iter().filter(|remark| !remark.is_empty()) {
                     body(ui, sentence(remark.trim()));
                 }
+                for diff in &repair.diffs {
+                    ui.add_space(8.0);
+                    diff_box(ui, diff);
+                }
             });
-            self.repair_controls(ui, &repair.stage);
+            if !repair.diffs.is_empty() {
+                ui.add_space(8.0);
+            }
+            // Each stage has controls of its own, so that none inherits the focus from the one before.
+            ui.push_id(discriminant(&repair.stage), |ui| {
+                self.repair_controls(ui, &repair.stage)
+            });
         });
         if is_dismissed {
             self.answer.clear();
@@ -147,7 +156,10 @@ impl Panel {
             RepairStage::Asking(question) => {
                 body(ui, &**question);
                 buttons(ui, |ui| {
-                    if primary_button(ui, "Yes").clicked() {
+                    let yes = primary_button(ui, "Yes");
+                    if yes.clicked() {
+                        // Else a second press of Return would agree to the next question, unread.
+                        yes.surrender_focus();
                         self.actions.push(Action::Answer(true));
                     }
                     if as_default(button(ui, "No")).clicked() {

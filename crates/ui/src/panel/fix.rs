@@ -12,7 +12,7 @@ pub(super) fn fix_preview(ui: &mut Ui, finding: &Finding, place: &str) {
     if finding.proven {
         section(ui, "Fix · tried, and the server started");
     } else {
-        section(ui, "Fix · not tried yet");
+        section(ui, "Fix · not proven");
     }
     boxed(ui, palette(ui).fill, |ui| {
         code(ui, place, palette(ui).dim);

@@ -58,7 +58,7 @@ impl Hint {
             return after;
         }
         let Some(label) = button_for(&words) else {
-            self.text += &format!("{before}“mcptend {arguments}”");
+            self.text += &format!("{before}`mcptend {arguments}`");
             self.command.get_or_insert(format!("mcptend {arguments}"));
             return after;
         };
@@ -115,7 +115,7 @@ mod tests {
             ),
             (
                 "see what `mcptend doctor -v` shows",
-                "see what “mcptend doctor -v” shows",
+                "see what `mcptend doctor -v` shows",
                 Some("mcptend doctor -v"),
             ),
             (

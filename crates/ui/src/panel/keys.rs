@@ -6,7 +6,7 @@ use egui::{Event, FocusDirection, Key, Modifiers, Popup, Ui};
 use mcptend_model::Server;
 
 use super::Panel;
-use super::navigation::{Page, search_field_id};
+use super::navigation::{Page, page_of, search_field_id};
 use super::outline::{Item, TABS};
 use super::rows::row_id;
 use crate::action::{Action, CopyRequest};
@@ -32,7 +32,7 @@ impl Panel {
         }
         match self.page {
             Page::List => self.handle_list_keys(ui, view),
-            Page::Card(_) => {
+            Page::Card(_) | Page::File(_) => {
                 if let Some(step) = take_step(ui, &UP_AND_DOWN) {
                     self.open_neighbouring_card(step, view);
                 }
@@ -148,7 +148,7 @@ impl Panel {
         }
     }
 
-    /// Goes to the card of the list's next or previous server, as if the list were still in sight.
+    /// Goes to the card of the list's next or previous server or file, as if the list were still in sight.
     fn open_neighbouring_card(&mut self, step: isize, view: &View) {
         let outline = self.outline();
         let Some(mut index) = self.selected_index(&outline) else {
@@ -157,9 +157,12 @@ impl Panel {
         while let Some(next) = index.checked_add_signed(step)
             && let Some(row) = outline.rows.get(next)
         {
-            if row.item.server(&view.status).is_some() {
+            // A file has a row for each of its faults, and one card.
+            if let Some(page) = page_of(&row.item, &view.status)
+                && page != self.page
+            {
                 self.selected = Some(Arc::clone(&row.key));
-                self.open_item(&row.item, &view.status);
+                self.go_to(page);
                 return;
             }
             index = next;

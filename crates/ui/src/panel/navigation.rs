@@ -77,8 +77,10 @@ impl Panel {
 
     /// Does what a click on a row of the list stands for.
     pub(super) fn open_item(&mut self, item: &Item, status: &Status) {
+        if let Some(page) = page_of(item, status) {
+            return self.go_to(page);
+        }
         match item {
-            Item::Heading(_) => {}
             Item::Agent(summary) => {
                 let name = &status.agents[summary.index].name;
                 toggle(&mut self.filter.open_agents, name);
@@ -87,12 +89,18 @@ impl Panel {
                 let name = &status.agents[*agent].name;
                 toggle(&mut self.filter.unfolded_agents, name);
             }
-            Item::Server(index) => self.go_to(Page::Card(status.servers[*index].name.clone())),
-            Item::Entry(index) => self.go_to(Page::Card(index.server(status).name.clone())),
-            Item::Fault(index) => self.go_to(Page::File(status.files[*index].path.clone())),
-            Item::Untrusted { path, .. } => self.go_to(Page::File(path.clone())),
             Item::Config(path) => self.file_to_open = Some(path.clone()),
+            _ => {}
         }
+    }
+}
+
+/// The card of the server or the file that a row stands for.
+pub(super) fn page_of(item: &Item, status: &Status) -> Option<Page> {
+    match item {
+        Item::Fault(index) => Some(Page::File(status.files[*index].path.clone())),
+        Item::Untrusted { path, .. } => Some(Page::File(path.clone())),
+        _ => Some(Page::Card(item.server(status)?.name.clone())),
     }
 }
 

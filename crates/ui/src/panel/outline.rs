@@ -189,7 +189,12 @@ impl Outline {
         if !filter.problems_only {
             self.add_section("Pinned", pinned);
             self.add_section("Waiting for your trust", untrusted_rows(status, query));
-            self.add_section("Everything else", others);
+            let title = if self.rows.is_empty() {
+                "Your servers"
+            } else {
+                "Everything else"
+            };
+            self.add_section(title, others);
         }
     }
 

@@ -1,7 +1,7 @@
 //! A server's card, and what its buttons ask for.
 
 use egui::Key;
-use mcptend_model::{DiffLine, Mark, Outcome, Severity, State};
+use mcptend_model::{DiffLine, FileFault, Mark, Outcome, Severity, State};
 use mcptend_ui::{
     Action, ComparedField, Comparison, CopyRequest, FileDiff, Repair, RepairStage, View,
 };
@@ -246,4 +246,55 @@ fn fix_all_is_offered_only_while_there_is_a_fix() {
         .asked(&[Action::FixAll]);
     let without = User::of(crate::sample::with_incidents()).texts();
     assert!(!without.contains(&"Fix all…".to_owned()));
+}
+
+#[test]
+fn a_card_has_every_finding_that_the_terminal_has() {
+    let mut user = User::of(changed(|view| {
+        let findings = &mut view.status.servers[0].entries[0].outcome.findings;
+        findings.extend([
+            finding(
+                Severity::Warning,
+                "tool-name-refused",
+                "a tool is left out",
+                "rename it",
+            ),
+            finding(
+                Severity::Info,
+                "awaits-approval",
+                "it waits for you",
+                "run `codex` there",
+            ),
+        ]);
+    }));
+    user.click("Servers")
+        .click("notes")
+        .sees("A tool is left out")
+        .sees("It waits for you")
+        .sees("Run “codex” there")
+        .misses("`");
+}
+
+#[test]
+fn a_server_whose_file_may_not_load_leads_to_that_file() {
+    let mut user = User::of(changed(|view| {
+        let entry = &mut view.status.servers[3].entries[0];
+        entry.outcome.may_not_load = true;
+        view.status.files = vec![FileFault {
+            path: entry.path.clone(),
+            agent: entry.agent.clone(),
+            label: entry.label.clone(),
+            finding: finding(
+                Severity::Warning,
+                "invalid-json",
+                "a comma is too many",
+                "drop it",
+            ),
+        }];
+    }));
+    user.click("Servers")
+        .click("git")
+        .sees("May not load in Claude Code")
+        .click("See the file’s fault…")
+        .sees("A comma is too many");
 }

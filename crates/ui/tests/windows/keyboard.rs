@@ -3,10 +3,11 @@
 use egui::Key::*;
 use egui::{Event, Modifiers};
 use egui_kittest::kittest::NodeT;
-use mcptend_model::Mark;
-use mcptend_ui::{Action, CopyRequest};
+use mcptend_model::{FileFault, Mark, Severity};
+use mcptend_ui::{Action, CopyRequest, RepairStage};
 
-use crate::sample::{changed, sample, server};
+use crate::cards::repairing;
+use crate::sample::{changed, finding, sample, server};
 use crate::{User, clean};
 
 impl User {
@@ -62,6 +63,40 @@ fn on_a_card_the_arrows_turn_to_its_neighbours_and_the_page_keys_scroll() {
         |keys: &[egui::Key]| user.press(keys).settle().find("Apply fix…").rect().top();
     let tops = [&[PageUp, Enter][..], &[PageDown], &[PageUp]].map(&mut top_after);
     assert!(tops[1] < tops[0] - 100.0 && tops[2] == tops[0], "{tops:?}");
+}
+
+#[test]
+fn the_arrows_turn_from_a_files_card_to_a_servers_and_back() {
+    let fault = |code| FileFault {
+        path: clean("~/.cursor/mcp.json"),
+        agent: clean("cursor"),
+        label: clean("Cursor"),
+        finding: finding(Severity::Error, code, "a comma is missing", "add it"),
+    };
+    let faults = vec![fault("invalid-json"), fault("duplicate-key")];
+    let mut user = User::of(changed(|view| view.status.files = faults.clone()));
+    user.press(&[ArrowRight, ArrowDown, Enter])
+        .sees("read by Cursor")
+        .press(&[ArrowDown])
+        .sees("notes. Broken")
+        .press(&[ArrowUp])
+        .sees("read by Cursor");
+}
+
+#[test]
+fn return_does_not_agree_to_the_next_question_as_well() {
+    let asking = |question| repairing(RepairStage::Asking(clean(question)));
+    for between in [RepairStage::Working, RepairStage::Asking(clean("First?"))] {
+        let mut user = User::of(asking("First?"));
+        user.settle()
+            .chord(Modifiers::SHIFT, Tab)
+            .press(&[Enter])
+            .asked(&[Action::Answer(true)])
+            .told(repairing(between))
+            .told(asking("Second?"))
+            .press(&[Enter])
+            .asked(&[Action::Answer(false)]);
+    }
 }
 
 #[test]
