@@ -1,5 +1,7 @@
 // Places mcptend's own windows, which a Wayland client cannot do for itself.
 
+import GLib from 'gi://GLib';
+
 import * as Windows from './windows.js';
 
 // Between the window and the edge of the work area.
@@ -34,6 +36,12 @@ export class Placement {
             place(window, wish.under);
         }
         window.activate(Windows.now());
+        // While Mutter is still showing a window, it keeps that below a focused one that stays on top.
+        GLib.idle_add(GLib.PRIORITY_DEFAULT, () => {
+            if (Windows.all().includes(window))
+                window.raise();
+            return GLib.SOURCE_REMOVE;
+        });
     }
 }
 
