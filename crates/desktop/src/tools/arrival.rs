@@ -62,7 +62,10 @@ fn judge_whole_text(field: &Node, after: &Tree, text: &str) -> Arrival {
     let Some(value) = same_node(field, after).and_then(|now| now.value.as_deref()) else {
         return Arrival::Unknown;
     };
-    if is_same_text(value, text) {
+    // A spin button puts its unit around the number, as in `12 pt` or `3 / 5`.
+    let is_same_number = field.role.name == "spin button"
+        && first_number(value).is_some_and(|number| is_same_text(number, text));
+    if is_same_text(value, text) || is_same_number {
         return Arrival::Seen;
     }
     // A cell shows what it makes of its text, and each line becomes a paragraph of its own.
@@ -127,6 +130,12 @@ fn is_cut(value: &str) -> bool {
     value.encode_utf16().count() >= Tree::TEXT_LIMIT
 }
 
+/// The first run of digits, with its sign and its separators.
+fn first_number(value: &str) -> Option<&str> {
+    let mut runs = value.split(|it: char| !it.is_ascii_digit() && !"-.,".contains(it));
+    runs.find(|run| run.contains(|it: char| it.is_ascii_digit()))
+}
+
 /// Fields spell line breaks, spaces and numbers in their own ways.
 fn is_same_text(value: &str, text: &str) -> bool {
     let number = |text: &str| text.trim().parse::<f64>().ok();
@@ -154,6 +163,17 @@ mod tests {
         assert_eq!(judge("old", "café"), Arrival::Unchanged);
         assert_eq!(judge("caf", "café"), Arrival::Other("caf".into()));
         assert_eq!(judge("caféold", "café"), Arrival::Other("caféold".into()));
+    }
+
+    #[test]
+    fn a_spin_button_may_add_its_unit() {
+        let mut before = holding("1 / 5");
+        before.nodes[0].role.name = "spin button";
+        let judge = |value, text| judge_whole_text(&before.nodes[0], &holding(value), text);
+        assert_eq!(judge("3 / 5", "3"), Arrival::Seen);
+        assert_eq!(judge("$-2.50", "-2.5"), Arrival::Seen);
+        assert_eq!(judge("1 / 5", "5"), Arrival::Unchanged);
+        assert_eq!(judge("13 pt", "3"), Arrival::Other("13 pt".into()));
     }
 
     #[test]
