@@ -87,6 +87,19 @@ def calc_empties_a_row_and_grows_little(desktop: Desktop) -> None:
     becomes(lambda: paragraphs(file), [cell for row in rows[:1] + rows[2:] for cell in row])
 
 
+@task("LibreOffice Calc")
+def calc_sorts_a_full_screen_in_a_dialog(desktop: Desktop) -> None:
+    rows = [[row * 7 % 61 + column for column in range(12)] for row in range(1, 61)]
+    calc, file = open_sheet(desktop, rows)
+    calc.click("A2", "cell")
+    calc.menu("Data", "Sort...")
+    calc.ref("Sort Key 1")
+    assert 'button "OK"' in calc.call("read_ui")
+    calc.click("OK", "button")
+    calc.key("ctrl+s")
+    becomes(lambda: paragraphs(file), [str(cell) for row in sorted(rows) for cell in row])
+
+
 @task("LibreOffice Writer")
 def writer_rewrites_a_paragraph_and_adds_one(desktop: Desktop) -> None:
     writer, file = open_text(desktop, "Dear Ada,", "We meet on Monday.", "Yours")

@@ -83,10 +83,9 @@ fn outline_lines<'a>(app: &Identity, scene: &'a Scene) -> Vec<(&'a Handle, Strin
     let Some(tree) = &scene.tree else {
         return Vec::new();
     };
-    tree.nodes
-        .iter()
-        .enumerate()
-        .filter(|&(index, _)| outline::is_listed(tree, index))
-        .map(|(_, node)| (&node.handle, outline::line(app, node)))
+    outline::dialogs_first(tree)
+        .filter(|&index| outline::is_listed(tree, index))
+        .map(|index| &tree.nodes[index])
+        .map(|node| (&node.handle, outline::line(app, node)))
         .collect()
 }

@@ -1,7 +1,6 @@
 //! A tree as compact text: one line an element, and no line for one that only holds others.
 
 use std::fmt::Write;
-use std::ops::Range;
 
 use super::quote::quoted_up_to;
 use super::reference::reference;
@@ -20,11 +19,22 @@ pub struct Entry {
     pub indent: usize,
 }
 
-/// The entries for a whole tree or a subtree.
-pub fn entries(tree: &Tree, range: Range<usize>) -> Vec<Entry> {
+/// All elements, with those of dialogs first. A long outline is cut, and a dialog is what the agent has to deal with.
+pub fn dialogs_first(tree: &Tree) -> impl Iterator<Item = usize> {
+    let mut windows: Vec<usize> = tree.windows().collect();
+    // False sorts first.
+    windows.sort_by_key(|&window| {
+        let node = &tree.nodes[window];
+        (!node.states.modal, node.role.name != "dialog")
+    });
+    windows.into_iter().flat_map(|window| tree.subtree(window))
+}
+
+/// The entries for whole subtrees, given by their elements' indexes.
+pub fn entries(tree: &Tree, indexes: impl Iterator<Item = usize>) -> Vec<Entry> {
     let mut depth_of_children = vec![0; tree.nodes.len()];
     let mut entries = Vec::new();
-    for index in range {
+    for index in indexes {
         let depth = match tree.nodes[index].parent {
             Some(parent) => depth_of_children[parent],
             None => 0,
@@ -132,6 +142,19 @@ mod tests {
             .map(|entry| (entry.index, entry.indent))
             .collect();
         assert_eq!(listed, [(0, 0), (2, 1), (3, 1), (5, 1), (6, 1)]);
+    }
+
+    #[test]
+    fn a_modal_dialog_comes_before_the_window_that_it_blocks() {
+        let mut tree = tree(&[
+            (None, Purpose::Window, "Sheet"),
+            (Some(0), Purpose::Control, "Save"),
+            (None, Purpose::Window, "Sort"),
+            (Some(2), Purpose::Control, "OK"),
+        ]);
+        assert_eq!(Vec::from_iter(dialogs_first(&tree)), [0, 1, 2, 3]);
+        tree.nodes[2].states.modal = true;
+        assert_eq!(Vec::from_iter(dialogs_first(&tree)), [2, 3, 0, 1]);
     }
 
     proptest! {

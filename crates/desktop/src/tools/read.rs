@@ -25,11 +25,10 @@ pub fn read_ui(permit: &Permit, arguments: &ReadUi) -> Result<String> {
         Some(reference) => Some(by_reference(app, &tree, reference)?),
         None => None,
     };
-    let range = match root {
-        Some(root) => tree.subtree(root),
-        None => 0..tree.nodes.len(),
+    let mut entries = match root {
+        Some(root) => outline::entries(&tree, tree.subtree(root)),
+        None => outline::entries(&tree, outline::dialogs_first(&tree)),
     };
-    let mut entries = outline::entries(&tree, range);
     let total = entries.len();
     entries.truncate(clamped(arguments.max_elements, 200, 1..=5000) as usize);
 
