@@ -1,3 +1,3 @@
 """Importing a module registers its tasks."""
 
-from . import browsers, editors, electron, gimp, java, later, office, qt6  # noqa: F401
+from . import browsers, editors, electron, gimp, java, later, office, qt6, viewers  # noqa: F401

@@ -118,6 +118,11 @@ pub trait Backend: Send + Sync {
     /// Frees whatever is held for each app whose pid `keep` rejects.
     fn release(&self, keep: &dyn Fn(u32) -> bool);
 
+    /// False if the app has no popup that could be a combo box's list. Qt's elements do not tell whether that is open.
+    fn may_have_open_list(&self, _permit: &Permit) -> Result<bool> {
+        Ok(true)
+    }
+
     /// The network sockets that the app holds now.
     fn connections(&self, permit: &Permit) -> Result<Vec<Connection>>;
 

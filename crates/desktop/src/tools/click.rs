@@ -12,11 +12,13 @@ use super::paste::{self, send_guarded};
 use super::query::by_query;
 use super::reference::by_reference;
 use super::scene::Scene;
-use crate::error::Result;
+use crate::error::{Result, failed};
 use crate::gate::Permit;
 use crate::model::{Delivery, ElementAction, Input, Node, Point, Purpose, Tree, Window};
 
 const SCROLL_INTO_VIEW_LIMIT: Duration = Duration::from_secs(4);
+/// How long a combo box may take to open its list.
+const OPENING_LIMIT: Duration = Duration::from_secs(2);
 
 /// Which button is clicked, how often, and with which keys held.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -185,19 +187,57 @@ fn press(permit: &Permit, node: &Node) -> Result<Option<Done>> {
     Ok(Some(Done::new(summary, Delivery::Accessibility)))
 }
 
-/// Chooses an item of an open combo box with the arrows and Return. `None` for any other element.
+/// Chooses an item of a combo box with the arrows and Return. `None` for any other element.
 fn choose_in_combo_box(permit: &Permit, scene: &Scene, index: usize) -> Result<Option<Delivery>> {
     let tree = scene.require_tree(permit)?;
     let is_combo_box = |&ancestor: &usize| tree.nodes[ancestor].role.name == "combo box";
     let Some(combo_box) = tree.ancestors(index).find(is_combo_box) else {
         return Ok(None);
     };
+    // While the list is closed, keys and clicks for its items would reach some other control.
+    let is_open =
+        tree.nodes[combo_box].states.expanded || permit.backend.may_have_open_list(permit)?;
+    if !is_open && tree.nodes[index].role.purpose == Purpose::Choice {
+        return open_and_choose(permit, tree, combo_box, index).map(Some);
+    }
     let Some(keys) = keys_that_choose(tree, combo_box, index) else {
         return Ok(None);
     };
     let window = scene.window_showing(permit, combo_box)?;
     let delivery = permit.backend.send(permit, window, &Input::Keys(keys))?;
     Ok(Some(delivery))
+}
+
+fn open_and_choose(
+    permit: &Permit,
+    tree: &Tree,
+    combo_box: usize,
+    item: usize,
+) -> Result<Delivery> {
+    let combo_box = &tree.nodes[combo_box];
+    let stays_closed = || {
+        let label = outline::label(combo_box);
+        failed!("{label} did not open. Click it, and then the item.")
+    };
+    press(permit, combo_box)?;
+    if !permit.wait(OPENING_LIMIT, || permit.backend.may_have_open_list(permit))? {
+        return Err(stays_closed());
+    }
+
+    let opened = Scene::read(permit)?;
+    let now = opened.require_tree(permit)?;
+    let index_now = |old: &Node| {
+        let is_same = |node: &Node| node.handle == old.handle && node.name == old.name;
+        now.nodes.iter().position(is_same).ok_or_else(stays_closed)
+    };
+    let (combo_box, item) = (index_now(combo_box)?, index_now(&tree.nodes[item])?);
+    match keys_that_choose(now, combo_box, item) {
+        Some(keys) => {
+            let window = opened.window_showing(permit, combo_box)?;
+            permit.backend.send(permit, window, &Input::Keys(keys))
+        }
+        None => click_with_pointer(permit, &opened, item, Clicks::LEFT),
+    }
 }
 
 /// The keys that lead from the combo box's focused item to `wanted`, and choose it.

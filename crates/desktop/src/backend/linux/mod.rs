@@ -221,6 +221,14 @@ impl Backend for Linux {
         }
     }
 
+    fn may_have_open_list(&self, permit: &Permit) -> Result<bool> {
+        match &self.screen {
+            Screen::X11(x11) => x11.may_have_open_list(permit),
+            Screen::Gnome(gnome) => gnome.has_open_menu(permit),
+            Screen::Sway(_) | Screen::OtherWayland => Ok(true),
+        }
+    }
+
     fn release(&self, keep: &dyn Fn(u32) -> bool) {
         match &self.screen {
             Screen::X11(x11) => x11.release(keep),

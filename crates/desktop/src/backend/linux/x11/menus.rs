@@ -11,6 +11,12 @@ pub fn has_open_menu(display: &Display, permit: &Permit) -> Result<bool> {
     Ok(has_ungrabbed_menu(display, permit)? || has_grabbing_menu(display, permit)?)
 }
 
+pub fn may_have_open_list(display: &Display, permit: &Permit) -> Result<bool> {
+    let tooltip = [display.atoms._NET_WM_WINDOW_TYPE_TOOLTIP];
+    let may_be_list = |popup| matches!(display.has_type(popup, &tooltip), Ok(false));
+    Ok(display.popups(permit.pid)?.into_iter().any(may_be_list))
+}
+
 /// Qt 6 gives its menus no type. But unlike a tooltip or a list of suggestions, a menu grabs the pointer.
 fn has_grabbing_menu(display: &Display, permit: &Permit) -> Result<bool> {
     let other_types = [

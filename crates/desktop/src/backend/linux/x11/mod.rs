@@ -55,6 +55,10 @@ impl X11 {
         menus::has_open_menu(&self.display, permit)
     }
 
+    pub fn may_have_open_list(&self, permit: &Permit) -> Result<bool> {
+        menus::may_have_open_list(&self.display, permit)
+    }
+
     /// Has the app's windows drawn even where they are covered.
     pub fn keep_drawn(&self, permit: &Permit) -> Result<()> {
         self.offscreen.keep_drawn(&self.display, permit)
