@@ -172,7 +172,7 @@ def serve_http(
             if self.command != "POST":
                 self.respond(405)
             elif refusal := (refuses or {}).get(json.loads(body).get("method")):
-                self.respond(*refusal)
+                self.respond(*refusal, Content_Length=str(len(refusal[2].encode())))
             elif reply := brain.reply(json.loads(body)):
                 self.respond(200, "application/json", json.dumps(reply))
             else:

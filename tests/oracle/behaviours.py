@@ -95,6 +95,10 @@ def greeting(**fields: Any) -> Behaviour:
     return serving(results={"initialize": {"capabilities": {"tools": {}}} | fields})
 
 
+def newest_listing(**fields: Any) -> Behaviour:
+    return serving(only=NEWEST, results={"tools/list": {"tools": tools(2)} | fields})
+
+
 def with_tool(**fields: Any) -> Behaviour:
     return serving(tools=[*tools(1), {"name": "tool1", "description": "Reads a note."} | fields])
 
@@ -136,6 +140,9 @@ QUIRKS: dict[str, Behaviour] = {
     "tools-fail": serving(errors={"tools/list": "Broken"}),
     "rejects-version": serving(only="2024-11-05"),
     "newest-only": serving(only=NEWEST),
+    "no-result-type": newest_listing(ttlMs=0, cacheScope="private"),
+    "no-cache-hints": newest_listing(resultType="complete"),
+    "early-notification": after_printing(b'{"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}\n'),
     "prompts-fail": serving(capabilities={"tools": {}, "prompts": {}}, errors={"prompts/list": "Broken"}),
     "three-pages": serving(tools=tools(6), page_size=2),
     "thirty-pages": serving(tools=tools(30), page_size=1),

@@ -8,6 +8,13 @@ from formats import Json
 from http_recorder import FAILED_STREAMS
 from scene import Scene
 
+ANSWERS_TO_A_NOTIFICATION: dict[str, tuple[str, str]] = {
+    "notification-empty": ("application/json", ""),
+    "notification-null": ("application/json", "null"),
+    "notification-reply": ("application/json", '{"jsonrpc": "2.0", "id": null, "result": {}}'),
+    "notification-text": ("text/plain", "Accepted"),
+}
+
 
 def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
     yield over_http(agent)
@@ -56,6 +63,10 @@ def over_http(agent: Agent) -> Scene:
         "notification-400": {"refuses": {"notifications/initialized": (400, "text/plain", "No")}},
         "notification-500": {"refuses": {"notifications/initialized": (500, "text/plain", "No")}},
     }
+    # An editor's success shows only in this notification, which a server that answers it so does not record.
+    if not agent.asks_no_model:
+        for name, (kind, body) in ANSWERS_TO_A_NOTIFICATION.items():
+            options[name] = {"refuses": {"notifications/initialized": (200, kind, body)}}
     urls = {name: scene.endpoint(server=name, **how) + ("/old" if "moved" in how else "/mcp") for name, how in options.items()}
     origin = scene.endpoint(records=True)
     urls |= {path.strip("/"): origin + path for path in FAILED_STREAMS}

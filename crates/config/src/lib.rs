@@ -59,6 +59,7 @@ pub use reading::Reading;
 pub use records::{Record, fill};
 pub use reference::{ALL_FORMS, Mention, mentions};
 pub use resolve::{NO_LIMIT, Resolved, spoils_header};
+pub use scan::has_mcp_name;
 pub use spec::{Field, Flaw, Place, Spec, Written, WrittenWrapper};
 pub use syntax::{
     Document, Format, KEY_LIMIT, Key, Keys, Literal, Member, Node, Position, Span, SyntaxError,

@@ -144,7 +144,7 @@ fn mentions_servers(path: &Path) -> bool {
 }
 
 /// Whether the file's name alone says that it holds MCP servers.
-pub(crate) fn has_mcp_name(path: &Path) -> bool {
+pub fn has_mcp_name(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     MCP_FILE_STEMS.contains(&name_key(&stem).as_str())
 }

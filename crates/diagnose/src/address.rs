@@ -28,10 +28,14 @@ pub(crate) fn has_unescaped_password(text: &str) -> bool {
     pattern!(r"^[\w+]+://[^:/@]+:(?:[^@]*[#?@]|[^@/]*[^@/\d][^@/]*/|[^@]*%[[:xdigit:]]?[^[:xdigit:]@]).*@[\w.-]+").is_match(text)
 }
 
-/// The value of an `Authorization` header, without the words before a token.
+/// The value of an `Authorization` header, without the words before a token. A name and password are no token.
 pub(crate) fn bare_token(value: &str) -> &str {
-    let scheme = pattern!(r"(?i)^\s*(?:(?:bearer|token):? +)*").find(value);
-    value[scheme.map_or(0, |scheme| scheme.end())..].trim_end()
+    if value.starts_with("Basic ") {
+        return value;
+    }
+    let value = value.trim();
+    let scheme = pattern!(r"^(?:[A-Za-z-]+:? +)*").find(value);
+    &value[scheme.map_or(0, |scheme| scheme.end())..]
 }
 
 /// The name of a variable that sends a server's requests to a proxy.

@@ -21,6 +21,7 @@ mod repeat;
 mod rule;
 mod rules;
 mod run;
+mod runner_cache;
 mod set_up;
 mod setting;
 mod sources;

@@ -149,6 +149,8 @@ pub enum NetworkFault {
     UnknownHost,
     Refused,
     Certificate,
+    /// The server has ended the TLS handshake, or has no version or cipher in common with us.
+    Handshake,
     /// The port of an `https` URL does not speak TLS.
     NotTls,
     Proxy,
@@ -206,8 +208,10 @@ pub enum Oddity {
     StrayReply,
     /// A reply has the number of its request as a string.
     QuotedId,
-    /// Over HTTP, a notification gets JSON that is no message, where 202 with no body is due.
-    BodyForNotification,
+    /// Over HTTP, a notification gets 200 with nothing, with JSON or with other text, where 202 with no body is due.
+    EmptyOkForNotification,
+    JsonForNotification,
+    TextForNotification,
     /// A reply has this key, which JSON-RPC does not define.
     ExtraKey(String),
     /// A reply has `"error": null`.
@@ -221,6 +225,8 @@ pub enum Oddity {
     StreamFailed(u16),
     /// The last page of tools has `"nextCursor": null`.
     NullCursor,
+    /// In the newest revision, its tool list lacks `resultType`.
+    NoResultType,
     /// The cursor repeats, or the pages pass `PAGE_LIMIT`.
     EndlessPages,
     /// It declares prompts or resources, and does not list them.

@@ -104,6 +104,10 @@ pub enum Quirk {
     /// A reply with more than 127 levels.
     DeepNesting,
     StrayReply,
+    /// Over HTTP, a notification gets 200 with nothing, with JSON or with other text.
+    EmptyOkForNotification,
+    JsonForNotification,
+    TextForNotification,
     /// A reply whose id is the request's number as a string.
     QuotedId,
     ExtraKey,
@@ -114,6 +118,8 @@ pub enum Quirk {
     /// The request for the optional event stream gets a status of 500 or more.
     StreamFails,
     NullCursor,
+    /// A tool list in the revision 2026-07-28 lacks `resultType`.
+    NoResultType,
     EndlessPages,
     RedirectToOtherOrigin,
     MissingSchema,

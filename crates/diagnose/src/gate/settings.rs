@@ -56,9 +56,9 @@ fn keeps_variable(own: &Written, after: &Entry, speller: Speller<'_>) -> bool {
 
 fn keeps_header(own: &Written, after: &Entry, speller: Speller<'_>) -> bool {
     let is_it = |new: &Written| {
-        let has_its_value =
-            speller.is_same(&own.text, &new.text) || bare_token(&own.text) == bare_token(&new.text);
-        new.name() == own.name() && has_its_value
+        let has_its_token = own.name().eq_ignore_ascii_case("authorization")
+            && bare_token(&own.text) == bare_token(&new.text);
+        new.name() == own.name() && (speller.is_same(&own.text, &new.text) || has_its_token)
     };
     after.spec.headers.iter().any(is_it) || is_passed_by_name(own, after)
 }

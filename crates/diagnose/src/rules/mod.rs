@@ -145,6 +145,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &stderr::service_unreachable::RULE,
     &stderr::value_rejected::RULE,
     &command::not_a_server::RULE,
+    &command::script_never_serves::RULE,
     &silence::output_not_flushed::RULE,
     &silence::replies_on_stderr::RULE,
     &command::wrapper_cuts_input::RULE,

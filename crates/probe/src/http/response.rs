@@ -29,10 +29,12 @@ const TELLING_HEADERS: [&str; 8] = [
 ];
 
 /// Words in the text of an error, and the fault that each shows. The first match wins.
-const FAULT_WORDS: [(&str, NetworkFault); 5] = [
+const FAULT_WORDS: [(&str, NetworkFault); 7] = [
     ("tunnel", NetworkFault::Proxy),
     ("dns error", NetworkFault::UnknownHost),
     ("refused", NetworkFault::Refused),
+    ("fatal alert", NetworkFault::Handshake),
+    ("peer is incompatible", NetworkFault::Handshake),
     ("certificate", NetworkFault::Certificate),
     ("corrupt message", NetworkFault::NotTls),
 ];

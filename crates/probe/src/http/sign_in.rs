@@ -43,9 +43,12 @@ enum Issuer {
     Itself(Option<String>),
 }
 
-/// Why a document was not read.
+/// Why a document was not read. Of several reasons, the last one here counts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Absence {
     Missing,
+    /// A web page came in its place, as from a site that answers every path with its app.
+    WebPage,
     /// We could not or would not look, so the document may well exist.
     OutOfReach,
 }
@@ -59,10 +62,12 @@ impl MetadataReader<'_> {
         };
         match (self.fetch_first(&provider_urls(&base)).await, issuer) {
             (Ok(provider), _) => offer_of(&provider),
-            (Err(Absence::Missing), Issuer::Named(url)) if !self.guesses_endpoints => {
+            (Err(Absence::Missing | Absence::WebPage), Issuer::Named(url))
+                if !self.guesses_endpoints =>
+            {
                 Err(format!("its sign-in provider {url} publishes no details"))
             }
-            (Err(Absence::Missing), Issuer::Itself(Some(gap))) => Err(gap),
+            (Err(Absence::Missing | Absence::WebPage), Issuer::Itself(Some(gap))) => Err(gap),
             _ => Ok(SignIn::Unknown),
         }
     }
@@ -74,15 +79,15 @@ impl MetadataReader<'_> {
         urls.push(well_known(self.server, "oauth-protected-resource"));
         urls.push(well_known(&origin, "oauth-protected-resource"));
 
-        match self.fetch_first(&urls).await {
-            Ok(resource) => self.issuer_in(&resource),
-            Err(Absence::Missing) => {
-                let gap =
-                    named.map(|url| format!("it names {url}, which holds no sign-in details"));
-                Ok(Issuer::Itself(gap))
-            }
-            Err(Absence::OutOfReach) => Ok(Issuer::Itself(None)),
-        }
+        let gap = match self.fetch_first(&urls).await {
+            Ok(resource) => return self.issuer_in(&resource),
+            Err(Absence::Missing) => "holds no sign-in details",
+            Err(Absence::WebPage) => "holds a web page (HTML) and no sign-in details",
+            Err(Absence::OutOfReach) => return Ok(Issuer::Itself(None)),
+        };
+        Ok(Issuer::Itself(
+            named.map(|url| format!("it names {url}, which {gap}")),
+        ))
     }
 
     /// The value of the challenge's `resource_metadata` parameter, quoted or not.
@@ -111,8 +116,7 @@ impl MetadataReader<'_> {
         for url in urls {
             match self.fetch(url).await {
                 Ok(document) => return Ok(document),
-                Err(Absence::Missing) => {}
-                Err(Absence::OutOfReach) => absence = Absence::OutOfReach,
+                Err(other) => absence = absence.max(other),
             }
         }
         Err(absence)
@@ -127,6 +131,7 @@ impl MetadataReader<'_> {
         }
         match http.get_json().await {
             Ok(document) if document.is_object() => Ok(document),
+            Err(Failure::NotMcp { body, .. }) if body.starts_with('<') => Err(Absence::WebPage),
             Ok(_) | Err(Failure::Status(_) | Failure::NotMcp { .. }) => Err(Absence::Missing),
             Err(_) => Err(Absence::OutOfReach),
         }

@@ -21,7 +21,7 @@ use super::events::{EVENT_STREAM, Events, announces_endpoint, events_of, listen,
 use super::response::{JSON, content_type, not_mcp, read_body, require_success};
 use crate::json::Message;
 use crate::observation::{Failure, Observation, Oddity, RpcError};
-use crate::rpc::{VERSION_KEY, is_message, log_received, rpc_error};
+use crate::rpc::{VERSION_KEY, log_received, rpc_error};
 use crate::session::Channel;
 
 const SESSION_HEADER: &str = "mcp-session-id";
@@ -106,14 +106,8 @@ impl Streamable {
 
     async fn notify(&mut self, notification: &Value) -> Result<(), Failure> {
         let response = post(&self.http, notification).await?;
-        if response.status() != StatusCode::ACCEPTED && content_type(&response) == JSON {
-            let body = read_body(response).await?;
-            let json = serde_json::from_slice(&body).ok().inspect(log_received);
-            self.notification_oddity = match json {
-                Some(reply) if is_message(&reply) => Some(Oddity::StrayReply),
-                Some(_) => Some(Oddity::BodyForNotification),
-                None => None,
-            };
+        if response.status() == StatusCode::OK {
+            self.notification_oddity = oddity_of_answer(response).await?;
         }
         // Our only notification ends the handshake, after which the server may send requests.
         self.listen_for_requests();
@@ -307,4 +301,19 @@ async fn deliver_stream(
 
 async fn deliver(inbox: &Sender<Incoming>, incoming: Incoming) -> Result<(), Failure> {
     inbox.send(incoming).await.map_err(|_| Failure::HungUp)
+}
+
+/// A notification is due 202 with no body. This is what came with 200 instead.
+async fn oddity_of_answer(response: Response) -> Result<Option<Oddity>, Failure> {
+    // A stream need not end.
+    if content_type(&response) == EVENT_STREAM {
+        return Ok(None);
+    }
+    let body = read_body(response).await?;
+    let oddity = match serde_json::from_slice(&body).inspect(log_received) {
+        Ok(_) => Oddity::JsonForNotification,
+        Err(_) if body.is_empty() => Oddity::EmptyOkForNotification,
+        Err(_) => Oddity::TextForNotification,
+    };
+    Ok(Some(oddity))
 }

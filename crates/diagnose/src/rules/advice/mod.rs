@@ -13,7 +13,6 @@ pub(super) mod broad_docker_volume;
 pub(super) mod credential_over_http;
 pub(super) mod literal_secret;
 pub(super) mod literal_secret_env;
-pub(super) mod runner_cache;
 pub(super) mod secret_arg;
 pub(super) mod secret_value;
 pub(super) mod shell_wrapper;

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use mcptend_model::{Kind, Severity};
 
-use super::runner_cache::Cached;
 use crate::rule::Check;
+use crate::runner_cache::Cached;
 use crate::{Attempt, Note, Rule};
 
 pub static RULE: Rule = Rule {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use mcptend_model::{Kind, Severity};
 
-use super::runner_cache::{Cached, split_requirement};
 use crate::invocation::Invocation;
 use crate::rule::Check;
+use crate::runner_cache::{Cached, split_requirement};
 use crate::{Evidence, Machine, Note, Rule};
 
 pub static RULE: Rule = Rule {

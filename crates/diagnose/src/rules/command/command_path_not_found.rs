@@ -69,7 +69,10 @@ fn explain(evidence: &Evidence<'_>, written: &Written, process: &Process, path: 
     let found = in_cwd
         .found()
         .or_else(|| meant_path(evidence, command))
-        .or_else(|| other_launcher(evidence, command));
+        .or_else(|| {
+            // A launcher holds no server of its own, so any other of its name will do.
+            namesake(evidence, command, is_launcher)
+        });
     if let Some(found) = found {
         let hint = format!("make the command {}", found.display());
         let edit = rewrite(written, found.to_string_lossy());
@@ -89,7 +92,7 @@ fn explain(evidence: &Evidence<'_>, written: &Written, process: &Process, path: 
     if let Some(hint) = build_advice(evidence.machine, path) {
         return RULE.note(message, hint);
     }
-    if let Some(namesake) = installed_namesake(evidence, command) {
+    if let Some(namesake) = namesake(evidence, command, names_one_server) {
         let hint = format!("if it is the same server, use {}", namesake.display());
         return RULE
             .note(message, hint)
@@ -98,22 +101,22 @@ fn explain(evidence: &Evidence<'_>, written: &Written, process: &Process, path: 
     RULE.note(message, "correct the path, or install the server again")
 }
 
-/// Another program of the same name will do only for a launcher, which holds no server of its own.
-fn other_launcher(evidence: &Evidence<'_>, command: &str) -> Option<PathBuf> {
+/// An installed program of the command's name, if that name tells enough.
+fn namesake(
+    evidence: &Evidence<'_>,
+    command: &str,
+    is_telling: fn(&str) -> bool,
+) -> Option<PathBuf> {
     let name = program_name(command);
-    if !is_launcher(&name) {
+    if !is_telling(&name) {
         return None;
     }
     find_elsewhere(evidence.machine, evidence.entry, &name)
 }
 
-/// Only a name that speaks of MCP is taken to be that of one server. Any program may be called `server`.
-fn installed_namesake(evidence: &Evidence<'_>, command: &str) -> Option<PathBuf> {
-    let name = program_name(command);
-    if name == "mcp" || !name.contains("mcp") {
-        return None;
-    }
-    find_elsewhere(evidence.machine, evidence.entry, &name)
+/// Any program may be called `server`.
+fn names_one_server(name: &str) -> bool {
+    name != "mcp" && name.contains("mcp")
 }
 
 #[cfg(test)]

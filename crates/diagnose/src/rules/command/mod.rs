@@ -24,6 +24,7 @@ pub(super) mod joined_argument;
 pub(super) mod misread_argument;
 pub(super) mod not_a_server;
 pub(super) mod relies_on_unverified;
+pub(super) mod script_never_serves;
 pub(super) mod script_not_found;
 pub(super) mod stray_quotes;
 pub(super) mod tilde_not_expanded;
@@ -53,7 +54,7 @@ fn can_run(machine: &dyn Machine, process: &Process, command: &str) -> bool {
 /// The end of a message about a missing path, which says where a relative one starts.
 fn counting_from(path: &str, cwd: &Path) -> String {
     if Path::new(path).is_relative() {
-        format!(", counting from {}", cwd.display())
+        format!(", counting from {}, its working directory", cwd.display())
     } else {
         String::new()
     }

@@ -64,23 +64,35 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
             .note(message, format!("write {}", found.display()))
             .trying(rewrite(written, found.to_string_lossy()))
             .safe(),
-        None => note_without_edit(evidence, message, &path),
+        None => note_without_edit(evidence, message, script, &path),
     };
     note.is_local = !is_missing_from_project(evidence, &path);
     Some(note.at(invocation.span(index)))
 }
 
-fn note_without_edit(evidence: &Evidence<'_>, message: String, missing: &Path) -> Note {
+fn note_without_edit(
+    evidence: &Evidence<'_>,
+    message: String,
+    script: &str,
+    missing: &Path,
+) -> Note {
+    // A project's own file may well mean a path inside the project.
+    let is_shared = evidence.entry.layer.scope == Scope::Project;
+    let usual = if Path::new(script).is_relative() && !is_shared {
+        "write its full path"
+    } else {
+        "correct the path"
+    };
     let hint = match pattern!(r"\{\{\w+\}\}|%\w+%").find(&message) {
         Some(placeholder) => format!(
             "{} is not expanded: write the full path",
             placeholder.as_str()
         ),
-        None => build_advice(evidence.machine, missing).unwrap_or("correct the path".into()),
+        None => build_advice(evidence.machine, missing).unwrap_or(usual.into()),
     };
     let note = RULE.note(message, hint);
     // A project's build output is absent from a fresh clone, such as one in CI.
-    if evidence.entry.layer.scope == Scope::Project {
+    if is_shared {
         return note.graded(Severity::Warning);
     }
     note

@@ -4,6 +4,7 @@ use mcptend_probe::Failure;
 
 use crate::output::{Level, complains, goes_on, records};
 use crate::pattern::pattern;
+use crate::runner_cache::Cached;
 use crate::{Attempt, Note, Rule, Weight, repeat_command};
 
 pub(super) mod differs_from_working_agent;
@@ -20,8 +21,12 @@ pub(super) mod started_through_link;
 pub(super) mod wrong_folder;
 
 const PROGRAMMING_ERROR: &str = concat!(
-    r"\b(?:NameError|AttributeError|ReferenceError|NullPointerException|NullReferenceException)\b",
-    "|Cannot read properties of|is not a function|nil pointer dereference|entered unreachable code|was never awaited",
+    r"\b(?:Name|Attribute|Reference|UnboundLocal|Index|Recursion|PydanticUser|PydanticSchemaGeneration)Error\b",
+    r"|\bNull(?:Pointer|Reference)Exception\b",
+    "|Cannot read properties of|is not a (?:function|constructor)|is not (?:iterable|callable)|Maximum call stack",
+    r"|TypeError: \S+\(\) (?:missing|takes|got)|already (?:been )?(?:registered|declared)",
+    "|nil pointer dereference|index out of (?:range|bounds)|entered unreachable code",
+    "|was never awaited|Already running asyncio|running event loop|event loop is already running",
 );
 
 /// A note that describes a failure without its cause, and tells the user how to look further.
@@ -35,10 +40,25 @@ fn unexplained(attempt: &Attempt<'_>, rule: &'static Rule, message: String) -> V
             "such an error is often a bug in the server, which another release may lack; {hint}"
         );
     }
+    if attempt.error().is_some()
+        && let Some(cached) = Cached::of(attempt.machine, attempt.entry)
+        && let Some((version, earlier)) = cached.last_update()
+    {
+        hint = format!(
+            "{} has fetched version {version} after {earlier}: if it worked before, pin {earlier}; {hint}",
+            cached.runner()
+        );
+    }
     if attempt.said("^(?:Syntax|Indentation|Tab)Error").is_some()
         && let Some(place) = attempt.printed(r#"^File (".*", line \d+)$"#)
     {
-        hint = format!("this Python cannot parse {place}; {hint}");
+        // An installer has checked that the package fits this Python.
+        let blame = if place.contains("site-packages") {
+            ", which is a bug in that release"
+        } else {
+            ""
+        };
+        hint = format!("this Python cannot parse {place}{blame}; {hint}");
     }
     vec![rule.note(message, hint).weighing(Weight::Suspect)]
 }

@@ -38,7 +38,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let message = match failure {
         Failure::Exited(Exit::Code(0)) if !is_greeted && attempt.error().is_none() => {
             format!(
-                "it ends normally {when}, as a command that is no server would, or a script that never runs its server{quote}"
+                "it ends normally, with exit code 0, {when}, as a command that is no server would, or a script that never starts its server{quote}"
             )
         }
         Failure::Exited(exit @ (Exit::Signal(9) | Exit::Code(137))) => {
@@ -105,5 +105,20 @@ mod tests {
             hint.contains("ZONE=far-north") && hint.contains("server.py --token '••••'"),
             "{hint}"
         );
+    }
+
+    #[test]
+    fn an_update_of_its_package_is_pointed_out() {
+        let starting = |package: &str| {
+            scene("cursor", &format!(r#"{{"command": "<home>/uvx", "args": ["{package}"]}}"#))
+                .file("~/uvx", "#!/bin/sh\necho 'RuntimeError: Already running asyncio in this thread' >&2; exit 1\n")
+                .file("~/.cache/uv/wheels-v5/pypi/notes/1.9.0-py3-none-any.http", "")
+                .file("~/.cache/uv/wheels-v5/pypi/notes/1.10.0-py3-none-any.http", "")
+                .shell("touch -t 202001010000 ~/.cache/uv/wheels-v5/pypi/notes/1.9*")
+                .doctor()
+                .finds(RULE.code, "a bug in the server")
+        };
+        starting("notes").finds(RULE.code, "version 1.10.0 after 1.9.0");
+        starting("notes@1.10.0").hides("1.9.0");
     }
 }

@@ -58,7 +58,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             "check the address, and that the server is running",
         ),
         // `tls-failed` covers these.
-        NetworkFault::Certificate | NetworkFault::NotTls => return Vec::new(),
+        NetworkFault::Certificate | NetworkFault::Handshake | NetworkFault::NotTls => return Vec::new(),
     };
     vec![at_url(attempt, note)]
 }

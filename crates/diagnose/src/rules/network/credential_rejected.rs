@@ -243,6 +243,9 @@ mod tests {
             .finds(RULE.code, "still valid")
             .has_state("broken")
             .hides("made-up-5678");
+        sending("users API-Key ${env:T}")
+            .finds(RULE.code, "the one word Bearer")
+            .is_proven();
         sending("bearer ${env:T}")
             .finds(RULE.code, "capital")
             .is_cured_by_fix();

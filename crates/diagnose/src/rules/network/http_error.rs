@@ -1,11 +1,12 @@
 //! An HTTP error that is not about signing in.
 
 use mcptend_config::{Edit, Written};
+use mcptend_launch::is_this_machine;
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::Failure;
 
 use super::answer::quote_body;
-use super::at_url;
+use super::{at_url, entry_url};
 use crate::rule::Check;
 use crate::{Attempt, Note, Rule};
 
@@ -75,6 +76,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         };
         return vec![at_url(attempt, RULE.note(message, hint))];
     }
+    let restart = restart_advice(attempt);
     let (meaning, hint) = match code {
         404 if attempt
             .entry
@@ -118,9 +120,15 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
             "a proxy or gateway in front of it gets no answer from the server behind",
             "start that server or correct the proxy's upstream, or tell whoever runs it",
         ),
-        500.. => (
-            "the fault is on its side",
+        503 => (
+            "it is unavailable, as when it is starting, overloaded or down for maintenance",
             "try again later, or tell whoever runs it",
+        ),
+        500.. => (
+            "the fault is in the server, and its own log has the cause",
+            restart
+                .as_deref()
+                .unwrap_or("try again later, or tell whoever runs it"),
         ),
         _ if !quote.is_empty() => (
             "it does not accept the request",
@@ -138,6 +146,16 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         }
     }
     vec![at_url(attempt, RULE.note(message, hint))]
+}
+
+/// A server on this machine is the user's own to look after.
+fn restart_advice(attempt: &Attempt<'_>) -> Option<String> {
+    let url = entry_url(attempt).filter(is_this_machine)?;
+    let listener = attempt.machine.listener(url.port_or_known_default()?)?;
+    Some(format!(
+        "read the log of {} (process {}), which listens there, and restart it",
+        listener.program, listener.pid
+    ))
 }
 
 /// A header of the entry that the answer names, or that its status is about.
@@ -190,7 +208,15 @@ mod tests {
             .doctor()
             .finds(
                 RULE.code,
-                "HTTP 503: the fault is on its side; it says: back at noon",
+                "for maintenance; it says: back at noon",
             );
+    }
+
+    #[test]
+    fn a_failing_server_on_this_machine_is_named_by_its_process() {
+        scene("cursor", r#"{"url": "<url>"}"#)
+            .http("serve_http(answer=(500, 'text/plain', ''))")
+            .doctor()
+            .finds(RULE.code, "(process ");
     }
 }

@@ -26,6 +26,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
     let note = match failure {
         Failure::Network(NetworkFault::NotTls, _) => not_tls(attempt),
         Failure::Network(NetworkFault::Certificate, detail) => bad_certificate(attempt, detail),
+        Failure::Network(NetworkFault::Handshake, detail) => failed_handshake(attempt, detail),
         Failure::Status(status) if status.code == 400 && status.body.contains("HTTPS") => {
             return Vec::from_iter(wants_tls(attempt));
         }
@@ -65,6 +66,32 @@ fn not_tls(attempt: &Attempt<'_>) -> Note {
         return note.trying(edit).safe();
     }
     note
+}
+
+fn failed_handshake(attempt: &Attempt<'_>, detail: &str) -> Note {
+    let (reason, hint) = if detail.contains("CertificateRequired")
+        || detail.contains("BadCertificate")
+    {
+        (
+            "because it wants a client certificate (mutual TLS)",
+            "give the agent one, if it has a setting for that, or go through a proxy that has one",
+        )
+    } else if detail.contains("ProtocolVersion") || detail.contains("incompatible") {
+        (
+            "because its TLS version or its ciphers are too old",
+            "have whoever runs it turn on TLS 1.2 or later",
+        )
+    } else {
+        (
+            "as when it has no certificate for this host name",
+            "check the host name, or tell whoever runs it",
+        )
+    };
+    let address = host_and_port(attempt);
+    RULE.note(
+        format!("the TLS handshake with {address} fails, {reason}: {detail}"),
+        hint,
+    )
 }
 
 fn bad_certificate(attempt: &Attempt<'_>, detail: &str) -> Note {
@@ -130,5 +157,21 @@ mod tests {
             .doctor()
             .finds(RULE.code, "http://")
             .is_cured_by_fix();
+    }
+
+    #[test]
+    fn an_alert_in_the_handshake_is_explained() {
+        let alerting = |number: u8| {
+            let server = format!(
+                "door = socket.create_server(('127.0.0.1', 0)); print(door.getsockname()[1], flush=True)\n\
+                while True: caller = door.accept()[0]; caller.recv(65536); caller.sendall(bytes([21, 3, 3, 0, 2, 2, {number}]))"
+            );
+            scene("cursor", r#"{"url": "https://localhost:<port>/mcp"}"#)
+                .http(&server)
+                .doctor()
+        };
+        alerting(80).finds(RULE.code, "no certificate for this host name");
+        alerting(70).finds(RULE.code, "TLS 1.2");
+        alerting(116).finds(RULE.code, "client certificate");
     }
 }

@@ -21,20 +21,35 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(attempt: &Attempt<'_>) -> Vec<Note> {
-    if attempt.saw(&Oddity::BodyForNotification) {
-        return vec![RULE.note(
-            "it answers a notification with a JSON body, where 202 with none is due, and a strict agent closes the connection for that",
-            "update the server, or tell its author",
-        )];
-    }
-    if !attempt.saw(&Oddity::StrayReply) {
-        return Vec::new();
-    }
-    let note = RULE.note(
-        "it replies to a notification, a message that takes no reply",
-        "update the server, or tell its author",
-    );
-    vec![judged_or_as_is(attempt, Quirk::StrayReply, note)]
+    let note = |message: &str| RULE.note(message, "update the server, or tell its author");
+    let with_200 = |body: &str| {
+        note(&format!(
+            "it answers the notification after initialize with HTTP 200 and {body}, where 202 with no body is due"
+        ))
+    };
+    let found = attempt
+        .seen
+        .oddities
+        .iter()
+        .find_map(|oddity| match oddity {
+            Oddity::StrayReply => {
+                let note = note("it replies to a notification, a message that takes no reply");
+                Some(judged_or_as_is(attempt, Quirk::StrayReply, note))
+            }
+            Oddity::JsonForNotification => Some(judged_or_as_is(
+                attempt,
+                Quirk::JsonForNotification,
+                with_200("a JSON body"),
+            )),
+            Oddity::TextForNotification => {
+                attempt.judged(Quirk::TextForNotification, with_200("a text"))
+            }
+            Oddity::EmptyOkForNotification => {
+                attempt.judged(Quirk::EmptyOkForNotification, with_200("an empty body"))
+            }
+            _ => None,
+        });
+    Vec::from_iter(found)
 }
 
 #[cfg(test)]
@@ -59,11 +74,26 @@ mod tests {
     }
 
     #[test]
-    fn a_body_that_is_no_message_is_only_warned_of() {
-        scene("codex", r#"{"url": "<url>"}"#)
-            .http("serve_http(refuses={'notifications/initialized': (200, 'application/json', 'null')})")
-            .doctor()
+    fn an_answer_with_200_is_judged_for_each_agent() {
+        let answering = |agent: &str, entry: &str, kind: &str, body: &str| {
+            scene(agent, entry)
+                .http(&format!(
+                    "serve_http(refuses={{'notifications/initialized': (200, '{kind}', '{body}')}})"
+                ))
+                .doctor()
+        };
+        let reply = r#"{"jsonrpc": "2.0", "id": null, "result": {}}"#;
+        let for_codex = |kind, body| answering("codex", r#"{"url": "<url>"}"#, kind, body);
+        for_codex("application/json", "null")
+            .finds(RULE.code, "a JSON body")
+            .has_state("broken");
+        for_codex("text/plain", "Accepted")
+            .finds(RULE.code, "a text")
+            .has_state("broken");
+        let for_gemini = |kind, body| answering("gemini", r#"{"httpUrl": "<url>"}"#, kind, body);
+        for_gemini("application/json", reply)
             .finds(RULE.code, "202")
             .has_state("fine");
+        for_gemini("text/plain", "").is_quiet();
     }
 }

@@ -74,7 +74,7 @@ fn odd_character(entry: &Entry, tool: &Json) -> Option<String> {
     let character = tool_name(tool)
         .chars()
         .find(|&character| !is_name_character(entry, character))?;
-    Some(format!("has {character:?} in its name"))
+    Some(format!("has the character {character:?} in its name"))
 }
 
 fn too_long(entry: &Entry, tool: &Json) -> Option<String> {

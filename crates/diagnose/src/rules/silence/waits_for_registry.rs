@@ -5,7 +5,7 @@ use mcptend_probe::{Failure, Stage};
 
 use super::process_silence;
 use crate::rule::Check;
-use crate::rules::advice::runner_cache::Cached;
+use crate::runner_cache::Cached;
 use crate::{Attempt, Note, Rule, Weight};
 
 pub static RULE: Rule = Rule {

@@ -35,6 +35,9 @@ const NO_VERSION: &str = concat!(
     "|there is no version of",
     "|No version matching",
 );
+/// Its group is a form of version that should have been replaced when the package was published.
+const UNPUBLISHED_DEPENDENCY: &str =
+    r#"Unsupported URL Type "((?:workspace|catalog|link|portal|patch):)""#;
 /// Each group is the package that is asked for in vain.
 const MISSING_PACKAGE: &str = concat!(
     r"'(@?[^@']+)@[^']*' is not in",
@@ -50,6 +53,13 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
             message,
             "add --prerelease=allow before the package, or name an earlier version",
         )];
+    }
+    if let Some(protocol) = error.capture(UNPUBLISHED_DEPENDENCY) {
+        let message = format!(
+            "its release names a dependency by {protocol}, which works only in its author's own repository: {error}"
+        );
+        let note = RULE.note(message, "name an earlier version, and tell its author");
+        return vec![note.titled("its release cannot be installed")];
     }
     let (name, span) =
         named_package(attempt.entry).unwrap_or(("that it needs", attempt.entry.place.span));
@@ -147,5 +157,11 @@ mod tests {
         .server("sys.exit('npm error code ETARGET')")
         .doctor()
         .finds(RULE.code, "once without --prefer-offline");
+    }
+
+    #[test]
+    fn a_dependency_in_its_authors_workspace_is_the_releases_fault() {
+        mcptend_testkit::failing_with("npm error code EUNSUPPORTEDPROTOCOL\nnpm error Unsupported URL Type \"catalog:\": catalog:")
+            .finds(RULE.code, "its author's own repository");
     }
 }

@@ -8,6 +8,7 @@ use mcptend_model::{Kind, Severity};
 use crate::changes::{insert_after, rewrite, working_folder};
 use crate::invocation::{Invocation, runs_container};
 use crate::output::complains;
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::setting::{PathSetting, Setting};
 use crate::twins::{at_other_depth, twin_path};
@@ -49,6 +50,10 @@ const OTHER_REASON: &str = concat!(
 );
 /// Its group is a program.
 const NOT_RUN: &str = r"(?:^(?:\S*/)?sh: \d+|: \d+: exec|^sh): ([^\s:]+): Permission denied$|spawn(?:Sync)? (\S+) EACCES";
+const INSIDE_PACKAGE: &str = r"[/\\](?:node_modules|site-packages)[/\\]";
+const SYSTEM_LACKS_FILE: &str = "(?i)ENOENT|no such file|FileNotFound";
+/// These are about a file of this machine, such as the one of `--env-file` or the daemon's socket.
+const FROM_CONTAINER_TOOL: &str = r"^docker: |^Error: (?:parsing file|statfs)|\.sock\b";
 const IS_ABSENT: &str = "(?i)ENOENT|no such file|FileNotFound|not exist|not found";
 const WANTS_REPOSITORY: &str = "(?i)InvalidGitRepo|not a (?:valid )?git repo";
 const WANTS_FILE: &str = "(?i)EISDIR|is a directory|not a file|unable to open database|CANTOPEN";
@@ -63,7 +68,8 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         return Vec::new();
     }
     if runs_container(attempt.entry) {
-        return Vec::from_iter(outside_container(attempt, error));
+        let note = outside_container(attempt, error).or_else(|| missing_in_container(error));
+        return Vec::from_iter(note);
     }
     if let Some(note) = program_not_executable(attempt, error, cwd) {
         return vec![note];
@@ -171,6 +177,18 @@ fn outside_container(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note>
         note.at(setting.written.place.span)
             .supported(Support::Confirmed),
     )
+}
+
+fn missing_in_container(error: &ServerError) -> Option<Note> {
+    if !error.matches(SYSTEM_LACKS_FILE) || error.matches(FROM_CONTAINER_TOOL) {
+        return None;
+    }
+    let message = format!(
+        "{} does not exist inside the container: {error}",
+        error.path()?
+    );
+    let hint = "if it is yours to give, mount it with -v; else build or pull the image anew, or use another version of it";
+    Some(RULE.note(message, hint).supported(Support::Loose))
 }
 
 fn denied(
@@ -317,7 +335,7 @@ fn path_of_its_own(
     is_denied: bool,
 ) -> Option<Note> {
     let path = error.path()?;
-    let is_from_system = error.matches("(?i)ENOENT|no such file|FileNotFound");
+    let is_from_system = error.matches(SYSTEM_LACKS_FILE);
     let note = if is_denied {
         let message = format!("it is denied access to a file or folder: {error}");
         RULE.note(
@@ -340,6 +358,9 @@ fn path_of_its_own(
                 cwd.display(),
                 attempt.agent()
             ),
+            None if pattern!(INSIDE_PACKAGE).is_match(path) => {
+                "it belongs to an installed package, whose release may lack it: install that again, or name another version".into()
+            }
             None => "see the server's instructions for what belongs there".into(),
         };
         let message = format!("a file or folder that it needs is missing: {error}");
@@ -459,5 +480,32 @@ mod tests {
             .finds(RULE.code, "chmod +x");
         failing_with("sh: 1: cannot create /var/log/notes: Permission denied")
             .finds(RULE.code, "denied access");
+    }
+
+    #[test]
+    fn a_file_that_a_package_lacks_is_not_for_the_user_to_make() {
+        failing_with(
+            "Error: ENOENT: no such file or directory, open '/opt/node_modules/notes/data.json'",
+        )
+        .finds(RULE.code, "release may lack it");
+    }
+
+    #[test]
+    fn a_file_that_an_image_lacks_is_told_from_one_that_docker_lacks() {
+        let printing = |line: &str| {
+            scene(
+                "cursor",
+                r#"{"command": "<home>/docker", "args": ["run", "-i", "notes"]}"#,
+            )
+            .file(
+                "~/docker",
+                &format!("#!/bin/sh\necho \"{line}\" >&2; exit 2\n"),
+            )
+            .doctor()
+        };
+        printing("python: can't open file '/app/a.py': [Errno 2] No such file or directory")
+            .finds(RULE.code, "inside the container");
+        printing("docker: open /etc/a.env: no such file or directory")
+            .hides("inside the container");
     }
 }

@@ -1,5 +1,7 @@
 //! A port or a lock that the server needs, and that something else has.
 
+use std::path::{Path, PathBuf};
+
 use mcptend_model::{Kind, Severity};
 
 use crate::rule::Check;
@@ -26,7 +28,7 @@ const PORT_TAKEN: &str = concat!(
 const PORT: &str = r"(?:[\d:\]t ]:|', |port )(\d{2,5})\b";
 const LOCKED: &str = concat!(
     "(?i)database is locked",
-    "|another instance",
+    "|another (?:instance|process)",
     r"|(?:unable to|failed to|cannot|could not) (?:acquire (?:the )?)?lock\b|LockException|lock ?file (?:already )?exists",
     "|could not (?:acquire|set|obtain) (?:the )?lock",
     "|(?:server|process|daemon|instance|browser|copy|it) (?:is|may be|might be) already running|already locked",
@@ -45,10 +47,34 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         let message = format!(
             "something that it needs is locked, perhaps by a copy that an agent is running: {error}"
         );
-        let hint = "close the other program, or give each copy its own data; if none runs, the lock is left from a crash";
+        let lock =
+            lock_file(attempt, error).map_or("the lock".into(), |file| file.display().to_string());
+        let hint = format!(
+            "close the other program, or give each copy its own data; if none runs, {lock} is left from a crash"
+        );
         return vec![RULE.note(message, hint).titled("its data is locked")];
     }
     Vec::new()
+}
+
+/// The only one beside a file that the error names.
+fn lock_file(attempt: &Attempt<'_>, error: &ServerError) -> Option<PathBuf> {
+    let named = error.capture(r#"(?:^|[\s'"(])(~?/[^\s'":,)]+)"#)?;
+    let named = attempt.entry.host().expand_home(named);
+    let mut files = attempt.machine.list_folder(Path::new(&named).parent()?)?;
+    // A package manager's list of versions has that ending too, and is never empty or a bare number.
+    files.retain(|file| {
+        let holds_process_id = |text: String| text.trim().chars().all(|c| c.is_ascii_digit());
+        file.extension().is_some_and(|ending| ending == "lock")
+            && attempt
+                .machine
+                .read_text(file)
+                .is_some_and(holds_process_id)
+    });
+    if files.len() > 1 {
+        return None;
+    }
+    files.pop()
 }
 
 fn holder(attempt: &Attempt<'_>, error: &ServerError) -> String {
@@ -79,5 +105,15 @@ mod tests {
             .finds(RULE.code, "(process ");
         failing_with("sqlite3.OperationalError: database is locked")
             .finds(RULE.code, "its own data");
+    }
+
+    #[test]
+    fn a_lock_beside_the_named_file_is_pointed_out() {
+        scene("cursor", r#"{"command": "<server>"}"#)
+            .file("~/.notes/index.lock", "4711\n")
+            .file("~/.notes/uv.lock", "version = 1\n")
+            .server("sys.exit('Error: another process has ~/.notes/index.db')")
+            .doctor()
+            .finds(RULE.code, "index.lock is left from a crash");
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use mcptend_model::{Kind, Severity};
+use mcptend_model::{Kind, Severity, name_key};
 
 use crate::invocation::{Invocation, find_elsewhere, runs_container};
 use crate::rule::Check;
+use crate::runner_cache::split_requirement;
 use crate::{Attempt, Note, Rule, ServerError, changes};
 
 pub static RULE: Rule = Rule {
@@ -74,8 +75,10 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     }
     let package = Invocation::of(entry).and_then(|invocation| invocation.package());
     let is_named_after = |package: &str| {
-        let name = package.rsplit('/').next().unwrap_or(package);
-        program.len() > 4 && name.contains(program) || name.split('@').next() == Some(program)
+        let (name, _) = split_requirement(package);
+        let unscoped = name.rsplit('/').next().unwrap_or(name);
+        let is_part_of_name = program.len() > 4 && unscoped.contains(program);
+        is_part_of_name || unscoped == program || name_key(name) == name_key(program)
     };
     if let Some((_, package)) = package.filter(|(_, package)| is_named_after(package)) {
         let message =
@@ -111,5 +114,19 @@ mod tests {
             .finds(RULE.code, ".local/bin")
             .is_proven()
             .is_cured_by_fix();
+    }
+
+    #[test]
+    fn a_program_may_be_named_after_its_packages_scope_too() {
+        mcptend_testkit::scene(
+            "cursor",
+            r#"{"command": "<home>/npx", "args": ["@acme/mcp@2"]}"#,
+        )
+        .file(
+            "~/npx",
+            "#!/bin/sh\necho 'sh: 1: acme-mcp: not found' >&2; exit 127\n",
+        )
+        .doctor()
+        .finds(RULE.code, "published without it");
     }
 }

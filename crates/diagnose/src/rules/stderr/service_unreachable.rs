@@ -7,7 +7,7 @@ use crate::invocation::runs_container;
 use crate::pattern::{last_match, pattern};
 use crate::rule::Check;
 use crate::setting::Setting;
-use crate::{Attempt, Note, Rule, ServerError};
+use crate::{Attempt, Note, Rule, ServerError, Support};
 
 pub static RULE: Rule = Rule {
     code: "service-unreachable",
@@ -33,6 +33,13 @@ const UNREACHABLE: &str = concat!(
 );
 const REQUEST_FAILED: &str =
     "(?i)fetch failed|(?:not|n't|to) connect|connect(?:ion)? ?(?:error|fail)|AggregateError";
+const PRIVATE_HTTPS: &str = r"^https://(?:localhost|(?:127|10|192\.168)\.[\d.]+|[\w.-]+\.(?:localhost|local|test|lan|internal))(?:[:/]|$)";
+const TRUST_VARIABLES: [&str; 3] = [
+    "NODE_EXTRA_CA_CERTS",
+    "NODE_TLS_REJECT_UNAUTHORIZED",
+    "SSL_CERT_FILE",
+];
+const NAME_THE_AUTHORITY: &str = "name the authority's file in the entry: NODE_EXTRA_CA_CERTS for Node, SSL_CERT_FILE for most others";
 /// Each group is a port on this machine.
 const LOCAL_PORT: &str =
     r#"(?:localhost|127\.0\.0\.1|::1\]?)['")]*(?::|, ?(?:port[ =])?)(\d{2,5})\b"#;
@@ -56,7 +63,7 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     } else if error.matches(UNTRUSTED) {
         RULE.note(
             format!("it does not trust the certificate of a service that it needs{whose}: {error}"),
-            "name the authority's file in the entry: NODE_EXTRA_CA_CERTS for Node, SSL_CERT_FILE for most others",
+            NAME_THE_AUTHORITY,
         )
     } else if error.matches(UNKNOWN_HOST) {
         RULE.note(
@@ -67,7 +74,8 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
         let message = format!("it cannot reach a service that it needs{whose}: {error}");
         RULE.note(message, advice(attempt, error, address))
     } else {
-        return Vec::from_iter(closed_port(attempt, error));
+        let lead = closed_port(attempt, error).or_else(|| private_certificate(attempt, error));
+        return Vec::from_iter(lead);
     };
     match address {
         Some(setting) => vec![note.at(setting.written.place.span)],
@@ -148,6 +156,29 @@ fn closed_port(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
                 .at(setting.written.place.span),
         )
     })
+}
+
+/// For such an error too: an `https` address under a name for which no public authority issues certificates.
+fn private_certificate(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
+    let env = &attempt.entry.process()?.env;
+    let has_own_trust = TRUST_VARIABLES.iter().any(|name| env.has(name));
+    if !error.matches(REQUEST_FAILED)
+        || error.matches(r"\b[45]\d\d\b|(?i:timed? ?out)")
+        || has_own_trust
+    {
+        return None;
+    }
+    let mut settings = Setting::all(attempt.entry).into_iter();
+    let address = settings.find(|setting| pattern!(PRIVATE_HTTPS).is_match(setting.value))?;
+    let message = format!(
+        "a request of it fails, perhaps because it does not trust the certificate at {}, which no public authority can have signed: {error}",
+        address.label()
+    );
+    let note = RULE.note(message, NAME_THE_AUTHORITY);
+    Some(
+        note.at(address.written.place.span)
+            .supported(Support::Loose),
+    )
 }
 
 /// The setting whose port or host the error names, or else the entry's only URL where the error names no address.
@@ -255,5 +286,19 @@ mod tests {
         .server("sys.exit('Error: connect ECONNREFUSED ' + os.environ['HTTPS_PROXY'][7:])")
         .doctor()
         .finds(RULE.code, "the proxy in HTTPS_PROXY");
+    }
+
+    #[test]
+    fn a_private_name_cannot_have_a_public_certificate() {
+        let with = |url: &str| {
+            scene(
+                "cursor",
+                &format!(r#"{{"command": "<server>", "env": {{"API": "{url}"}}}}"#),
+            )
+            .server("sys.exit('TypeError: fetch failed')")
+            .doctor()
+        };
+        with("https://shop.test/api").finds(RULE.code, "perhaps because it does not trust");
+        with("https://shop.test.example/api").finds("probe-failed", "fetch failed");
     }
 }

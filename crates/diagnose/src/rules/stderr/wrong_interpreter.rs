@@ -28,6 +28,9 @@ const SYNTAX_ERROR: &str = concat!(
     "(?i)syntax ?error|illegal option|bad substitution|bad for loop",
     r"|(?:\[\[|source|import|from|const|var|let|use strict|shopt|function): (?:command )?not found",
 );
+/// How `env` and the shells show one at the end of a word that they cannot run.
+const CARRIAGE_RETURN: &str =
+    r"(?:\\r|\^M)['’]?: (?:No such file|command not found|bad interpreter)";
 const MODULE_SYSTEM: &str = "import statement outside a module|is not defined in ES module scope";
 const TYPESCRIPT: &str =
     "Unknown file extension \"\\.[cm]?tsx?\"|ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX";
@@ -38,6 +41,11 @@ fn check(attempt: &Attempt<'_>, error: &ServerError) -> Vec<Note> {
     };
     let note = if let Some(note) = windows_line_ends(attempt, error, &invocation) {
         Some(note)
+    } else if error.matches(CARRIAGE_RETURN) {
+        Some(RULE.note(
+            format!("a script that it runs has Windows line endings (CRLF): {error}"),
+            "save that script with LF line endings; if it comes with a package, name another release",
+        ))
     } else if error.matches("relative import with no known parent") {
         Some(file_of_a_package(attempt, error, &invocation))
     } else if error.matches(r"(?:Cannot find module|protocol) 'bun:|\bBun is not defined") {
@@ -231,5 +239,10 @@ mod tests {
         .shell("chmod +x ~/bundle")
         .doctor()
         .finds(RULE.code, "no #! (shebang) line");
+    }
+
+    #[test]
+    fn a_carriage_return_in_a_script_out_of_sight_is_named() {
+        failing_with(r"/usr/bin/env: 'node\r': No such file or directory").finds(RULE.code, "CRLF");
     }
 }

@@ -32,11 +32,11 @@ const ADDED_TO_NODE: [(&str, u32); 6] = [
         15,
     ),
     (
-        r"\.(?:replaceAll|hasOwn|at) is not a function|AbortController is not defined|Cannot find module 'node:",
+        r"\.(?:replaceAll|hasOwn|at) is not a function|(?:AbortController|performance|atob|btoa) is not defined|Cannot find module 'node:",
         17,
     ),
     (
-        r"(?:TransformStream|ReadableStream|fetch|structuredClone) is not defined|\.findLast is not a function",
+        r"(?:(?:Transform|Readable|Writable|TextDecoder)Stream|fetch|structuredClone|Blob|FormData|Headers|Request|Response) is not defined|\.findLast is not a function",
         18,
     ),
     (
@@ -44,7 +44,7 @@ const ADDED_TO_NODE: [(&str, u32); 6] = [
         20,
     ),
     (
-        r"\.(?:withResolvers|groupBy) is not a function|Unexpected token '?with'?$",
+        r"\.(?:withResolvers|groupBy|fromAsync) is not a function|(?:WebSocket|navigator) is not defined|Unexpected token '?with'?$",
         22,
     ),
     (r"\.markAsUncloneable is not a function|ERR_REQUIRE_ESM", 23),
@@ -116,6 +116,10 @@ fn lacking_feature<'a>(attempt: &'a Attempt<'_>) -> Option<&'a str> {
             return unknown_syntax;
         }
     }
+    // Python words a missing name alike.
+    if attempt.said("NameError").is_some() {
+        return None;
+    }
     let used = attempt.printed(NODE_IN_USE).and_then(version_numbers);
     let mut newer = ADDED_TO_NODE
         .iter()
@@ -176,6 +180,7 @@ fn describe(attempt: &Attempt<'_>) -> Option<Note> {
     sign?;
     let runtime = match attempt.printed(NODE_IN_USE) {
         Some(version) => format!("its runtime, Node {version},"),
+        None if lacking_feature(attempt).is_some() => "its runtime, Node,".into(),
         None => "its runtime".into(),
     };
     let message = format!(
@@ -367,5 +372,12 @@ mod tests {
         mcptend_testkit::failing_with(&error("internal/modules/cjs/loader.js"))
             .finds(RULE.code, "too old");
         assert!(!codes("node:internal/modules/cjs/loader").contains(&RULE.code));
+    }
+
+    #[test]
+    fn a_missing_global_counts_only_on_a_node_that_lacks_it() {
+        failing_with("performance is not defined").finds(RULE.code, "too old");
+        failing_with("ReferenceError: Headers is not defined\n\nNode.js v22.1.0")
+            .finds("probe-failed", "a bug in the server");
     }
 }
