@@ -42,6 +42,9 @@ pub enum HeaderEncoding {
     Utf8,
     /// As in JavaScript's `fetch`.
     Latin1,
+    /// It has only the characters of Latin-1, and sends them as UTF-8.
+    #[serde(rename = "latin1-as-utf8")]
+    Latin1AsUtf8,
     /// As in Python's httpx.
     Ascii,
 }

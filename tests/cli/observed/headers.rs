@@ -185,3 +185,14 @@ fn the_editors_refuse_a_byte_order_mark_and_have_their_own_ways_with_a_header() 
         .has_state("fine");
     with_header("zed", "a\n", "a").doctor().has_state("broken");
 }
+
+#[test]
+fn kilo_takes_only_latin1_in_a_header_and_sends_it_as_utf8() {
+    with_header("kilo", "é", r"\xc3\xa9")
+        .doctor()
+        .has_state("fine");
+    with_header("kilo", "€", r"\xe2\x82\xac")
+        .doctor()
+        .finds("header-command-failed", "X-Team")
+        .has_state("broken");
+}

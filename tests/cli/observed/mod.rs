@@ -30,7 +30,7 @@ fn with_header(agent: &str, written: &str, received: &str) -> Scene {
     let headers = json!({"X-Team": written});
     let entry = match agent {
         "codex" => json!({"url": "<url>", "http_headers": headers}),
-        "opencode" => json!({"type": "remote", "url": "<url>", "headers": headers}),
+        "opencode" | "kilo" => json!({"type": "remote", "url": "<url>", "headers": headers}),
         _ => json!({"type": "http", "url": "<url>", "headers": headers}),
     };
     scene(agent, &entry.to_string()).http(&format!("serve_http(needs={{'X-Team': '{received}'}})"))

@@ -145,9 +145,11 @@ fn an_entry_with_no_limit_has_its_agents_usual_one() {
             " 30 s",
         ),
         ("cline-cli", ENTRY, " 10 s"),
+        ("droid", ENTRY, " 30 s"),
+        ("droid", r#"{"type": "http", "url": "<url>"}"#, " 10 s"),
         ("continue-cli", ENTRY, " 60 s"),
     ] {
-        let scene = scene(agent, entry).ready();
+        let scene = scene(agent, entry).http("serve_http()").ready();
         scene
             .run(&format!("show notes --agent {agent}"))
             .says(limit);

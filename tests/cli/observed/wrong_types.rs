@@ -48,6 +48,10 @@ fn zero_does_not_switch_a_limit_off() {
     )
     .check()
     .finds("invalid-field", "is lost");
+    scene("droid", r#"{"command": "<server>", "connectTimeout": 0}"#)
+        .doctor()
+        .finds("timeout-too-short", "at once")
+        .has_state("broken");
     scene("cursor", zero).doctor().has_state("fine");
 }
 
@@ -163,4 +167,23 @@ fn qwen_takes_a_limit_of_zero_or_less_for_100_ms() {
             .has_state("broken")
             .is_cured_by_fix();
     }
+}
+
+#[test]
+fn a_limit_of_null_costs_droid_only_a_remote_server() {
+    scene(
+        "droid",
+        r#"{"command": "<server>", "connectTimeout": null}"#,
+    )
+    .doctor()
+    .has_state("fine");
+    scene(
+        "droid",
+        r#"{"type": "http", "url": "<url>", "connectTimeout": null}"#,
+    )
+    .http("serve_http()")
+    .doctor()
+    .finds("timeout-too-short", "is null")
+    .has_state("broken")
+    .is_cured_by_fix();
 }

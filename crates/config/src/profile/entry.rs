@@ -56,6 +56,8 @@ pub struct Schema {
     pub limits: Fact<Limits>,
     /// The least and the most seconds that it waits for a start, whatever number the entry gives.
     pub limit_bounds: Option<Fact<[f64; 2]>>,
+    /// Whether a start-up limit of null counts as zero for a remote server.
+    pub null_limit_stops_remote: Fact<bool>,
     /// Whether a list of tools has no shorthand for all of them, neither `*` nor being empty.
     pub lists_tools_literally: Fact<bool>,
     /// Keys that every entry needs.

@@ -15,6 +15,7 @@ pub(super) fn read(spec: &mut Spec, entry: &Node, keys: &Keys, schema: &Schema) 
         hints: TransportHints::default(),
     };
     reader.read_members(entry, keys, false);
+    reader.read_null_limit();
     reader.hints
 }
 
@@ -171,6 +172,15 @@ impl Reader<'_> {
         if self.hints.declared.is_none() && *self.schema.rejects_unknown_type {
             let flaw = Flaw::UnknownType(word.place, word.text);
             self.spec.flaws.push(flaw);
+        }
+    }
+
+    /// It comes last, since it depends on the entry's other fields.
+    fn read_null_limit(&mut self) {
+        let limit = self.spec.field(Role::StartMillis);
+        let is_null = limit.is_some_and(|field| field.node.is_null());
+        if *self.schema.null_limit_stops_remote && is_null && self.spec.url.is_some() {
+            self.spec.start_limit = Some(Duration::ZERO);
         }
     }
 

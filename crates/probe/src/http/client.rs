@@ -183,7 +183,8 @@ fn bad_header(name: &str) -> Failure {
 fn encode_header_value(text: &str, encoding: HeaderEncoding) -> Option<HeaderValue> {
     let bytes: Vec<u8> = match encoding {
         HeaderEncoding::Ascii if !text.is_ascii() => return None,
-        HeaderEncoding::Ascii | HeaderEncoding::Utf8 => text.into(),
+        HeaderEncoding::Latin1AsUtf8 if text.chars().any(|c| c > '\u{ff}') => return None,
+        HeaderEncoding::Ascii | HeaderEncoding::Latin1AsUtf8 | HeaderEncoding::Utf8 => text.into(),
         HeaderEncoding::Latin1 => text
             .chars()
             .map(|c| u8::try_from(c).ok())

@@ -34,7 +34,11 @@ fn zero_limit(entry: &Entry) -> Option<Note> {
         .field(Role::StartSeconds)
         .or(spec.field(Role::StartMillis))?;
     let key = field.place.keys.name();
-    let written = field.node.number().unwrap_or_default();
+    let written = if field.node.is_null() {
+        "null".into()
+    } else {
+        field.node.number().unwrap_or_default().to_string()
+    };
     let cause = format!("\"{key}\" is {written}, so {}", entry.agent.name);
     let note = match least_millis(entry) {
         Some(least) => RULE.note(format!("{cause} waits only {least} ms"), "remove it"),
