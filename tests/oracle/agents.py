@@ -41,13 +41,13 @@ class Agent:
     """Its own words for `command`, `args`, `env`, `url` and `headers`. A `/` leads into a table."""
     local_fields: Json = field(default_factory=dict)
     remote_fields: Json = field(default_factory=lambda: {"type": "http"})
+    crowd_fields: Json = field(default_factory=dict)
+    """What each remote entry needs where there are dozens."""
     limit_key: str = "timeout"
     limit_unit: int | None = None
     """How many of its units make a second, if `limit_key` limits the start."""
     limit_seconds: int = 8
     """The limit for a scene with servers that never answer. It must let the others start."""
-    remote_parts: int = 1
-    """Over how many runs the many remote servers are spread, if it cannot connect to all of them within its limit."""
     sign_in: list[str] | None = None
     """The command with which it signs in to the server `notes`."""
     reference: str | None = None
@@ -60,6 +60,8 @@ class Agent:
     """Also to another origin."""
     stopped_by: list[str] = field(default_factory=list)
     """Behaviours of a server after which it sends no request at all."""
+    gives_up_at: list[str] = field(default_factory=list)
+    """Wrong types at which it stops waiting for the other servers, and then tells its model only of the quickest."""
     idles: bool = False
     """With a config that it refuses, it neither quits nor sends a request."""
     turns: int = 1

@@ -20,6 +20,9 @@ def serve(records: Path, certificate: str | None) -> None:
     """The path is the server's name. As a proxy, it answers for every host."""
 
     class Handler(BaseHTTPRequestHandler):
+        # Connections stay open, or Kilo Code may send its next request on one that is being closed.
+        protocol_version = "HTTP/1.1"
+
         def log_message(self, *_: Any) -> None:
             pass
 
@@ -29,7 +32,9 @@ def serve(records: Path, certificate: str | None) -> None:
             return super().parse_request()
 
         def do_GET(self) -> None:
-            self.send_error(FAILED_STREAMS.get(self.path, 405))
+            self.send_response(FAILED_STREAMS.get(self.path, 405))
+            self.send_header("Content-Length", "0")
+            self.end_headers()
 
         def do_CONNECT(self) -> None:
             self.send_response(200)

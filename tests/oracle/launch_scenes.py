@@ -161,6 +161,9 @@ def wrong_types(agent: Agent, seed: int) -> Iterator[Scene]:
         faults["headers-number"] = harmless.pop("headers-number")
     if agent is OPENCODE:
         harmless["fault-with-switch"] = {"command": "text", "enabled": True}
+    for name in agent.gives_up_at:
+        scene = Scene(agent, f"launch/types/{name}")
+        yield scene.for_user({"healthy": scene.entry("healthy"), name: scene.entry(name) | faults.pop(name)})
     if agent.is_strict:
         drawn = Random(f"{seed} {agent.id}").sample(sorted(faults), DRAWN_FAULTS) if seed else sorted(faults)
         groups = {"keys": harmless} | {name: {name: faults[name]} for name in drawn}

@@ -19,6 +19,7 @@ REMOTE_FORMS = [
     *(f"${{{unset}:-d}}" for unset in ("AWS_SESSION_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "OTEL_UNSET")),
     *"€\t\n\u00a0",
 ]
+LATIN1 = ("é", "\u00a0")
 OWN_ADDRESSES = {"proxied": "192.0.2.1", "exempt": "192.0.2.2"}
 """They belong to the suite's own network. Agents use no proxy for a loopback address."""
 SIGN_IN_PORT = 20401
@@ -26,8 +27,8 @@ SIGN_IN_PORT = 20401
 
 
 def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
-    for part in range(agent.remote_parts):
-        yield variables(agent, part)
+    yield variables(agent)
+    yield latin1(agent)
     yield whole_url(agent)
     yield from certificates(agent)
     yield from proxies(agent)
@@ -38,14 +39,14 @@ def scenes(agent: Agent, _seed: int) -> Iterator[Scene]:
         yield signed_in()
 
 
-def variables(agent: Agent, part: int) -> Scene:
-    ending = f"/{part}" if agent.remote_parts > 1 else ""
-    scene = Scene(agent, f"remote/variables{ending}", shell=REMOTE_SHELL)
+def variables(agent: Agent) -> Scene:
+    scene = Scene(agent, "remote/variables", shell=REMOTE_SHELL)
     origin = scene.endpoint(records=True)
     servers: Json = {}
-    for number, form in list(enumerate(REMOTE_FORMS))[part :: agent.remote_parts]:
+    for number, form in enumerate(REMOTE_FORMS):
         servers[f"url{number}"] = agent.remote(f"{origin}/url{number}?a{form}-b")
-        servers[f"header{number}"] = agent.remote(f"{origin}/header{number}", {"X-Demo": f"a{form}-b"})
+        if form not in LATIN1:
+            servers[f"header{number}"] = agent.remote(f"{origin}/header{number}", {"X-Demo": f"a{form}-b"})
     servers["ends-in-line-break"] = agent.remote(f"{origin}/ends-in-line-break", {"X-Demo": "a\n"})
     scene.unjudged = (f"header{FORMS.index(COMMAND)}",) if agent.runs_commands else ()
     helper = """echo '{"X-Demo": "helper"}'"""
@@ -62,6 +63,16 @@ def variables(agent: Agent, part: int) -> Scene:
     }
     for name, fields in sources.get(agent, {}).items():
         servers[name] = agent.remote(f"{origin}/{name}", {"X-Demo": "written", "X-Demo-Too": "written"}) | fields
+    return scene.for_user({name: entry | agent.crowd_fields for name, entry in servers.items()})
+
+
+def latin1(agent: Agent) -> Scene:
+    """Kilo Code may refuse these headers among all the others, and sends them from a short config."""
+    scene = Scene(agent, "remote/latin1")
+    origin = scene.endpoint(records=True)
+    servers = {"healthy": scene.entry("healthy")}
+    for number, form in enumerate(LATIN1):
+        servers[f"header{number}"] = agent.remote(f"{origin}/header{number}", {"X-Demo": f"a{form}-b"})
     return scene.for_user(servers)
 
 
