@@ -33,7 +33,7 @@ pub struct Permit<'a> {
     pub began: Instant,
     gate: &'a Gate,
     request: AccessRequest<'a>,
-    deadline: Instant,
+    time: Duration,
 }
 
 impl<'a> Permit<'a> {
@@ -57,14 +57,13 @@ impl<'a> Permit<'a> {
         request: AccessRequest<'a>,
         time: Duration,
     ) -> Result<Self> {
-        let began = Instant::now();
         let permit = Self {
             backend,
             pid,
-            began,
+            began: Instant::now(),
             gate,
             request,
-            deadline: began + time,
+            time,
         };
         permit.check()?;
         Ok(permit)
@@ -111,7 +110,7 @@ impl<'a> Permit<'a> {
         if self.request.is_cancelled.load(Relaxed) {
             return Err(cancelled());
         }
-        if Instant::now() > self.deadline {
+        if self.began.elapsed() > self.time {
             return Err(failed!("The call ran out of time."));
         }
         Ok(())
