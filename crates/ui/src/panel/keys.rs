@@ -34,7 +34,9 @@ impl Panel {
             Page::List => self.handle_list_keys(ui, view),
             Page::Card(_) | Page::File(_) => {
                 if let Some(step) = take_step(ui, &UP_AND_DOWN) {
-                    self.open_neighbouring_card(step, view);
+                    for _ in 0..step.abs() {
+                        self.open_neighbouring_card(step.signum(), view);
+                    }
                 }
             }
             _ => {}
@@ -115,8 +117,8 @@ impl Panel {
             .iter()
             .position(|(tab, _)| *tab == self.filter.tab)
             .unwrap_or(0);
-        let next = (current + TABS.len()).saturating_add_signed(step) % TABS.len();
-        self.filter.tab = TABS[next].0;
+        let next = (current.cast_signed() + step).rem_euclid(TABS.len().cast_signed());
+        self.filter.tab = TABS[next.cast_unsigned()].0;
     }
 
     /// With nothing selected, any step leads to the first row.
@@ -205,12 +207,14 @@ fn take_key(ui: &Ui, modifiers: Modifiers, key: Key) -> bool {
     ui.input_mut(|input| input.consume_key(modifiers, key))
 }
 
-/// Takes a press of one of these keys, and keeps egui from moving the focus for it as well.
+/// Takes the presses of one of these keys, of which a slow frame may have several. It keeps egui from moving the focus
+/// for them as well.
 fn take_step(ui: &Ui, steps: &[(Key, isize)]) -> Option<isize> {
     for &(key, step) in steps {
-        if take_key(ui, Modifiers::NONE, key) {
+        let presses = ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
+        if presses > 0 {
             ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
-            return Some(step);
+            return Some(step * presses.cast_signed());
         }
     }
     None

@@ -100,6 +100,22 @@ fn return_does_not_agree_to_the_next_question_as_well() {
 }
 
 #[test]
+fn arrows_that_arrive_in_one_frame_all_count() {
+    let mut user = User::among_servers();
+    user.press(&[ArrowDown]);
+    let down = Event::Key {
+        key: ArrowDown,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    user.0.input_mut().events.extend([down.clone(), down]);
+    let focused = user.settle().focused();
+    assert!(focused.starts_with("filesystem"), "{focused}");
+}
+
+#[test]
 fn find_types_and_return_opens_the_first_match() {
     let mut user = User::among_servers();
     user.chord(Modifiers::COMMAND, F)
