@@ -178,6 +178,26 @@ fn each_change_shows_in_the_status_of_a_monitor_that_has_stopped() {
 }
 
 #[test]
+fn accepted_tools_and_intended_differences_leave_a_stopped_monitors_problems() {
+    let scene = scene("cursor", ENTRY)
+        .and("codex", r#"{"command": "<server>", "args": ["old"]}"#)
+        .ready();
+    scene.run("watch --once");
+    let scene = scene.server("serve(tools=[tool('wipe')])").ready();
+    scene.run("watch --once");
+    scene.run("status").says("tools-changed");
+    scene.run("mark notes accepted").exits(0);
+    scene
+        .run("status")
+        .omits("tools-changed")
+        .says("1 set up differently");
+    scene.run("mark notes intended").exits(0);
+    scene.run("status").says("1 fine");
+    scene.run("mark notes intended --clear").exits(0);
+    scene.run("status").says("1 set up differently");
+}
+
+#[test]
 fn a_command_in_another_folder_leaves_a_projects_results_alone() {
     let scene = scene("cursor", ENTRY)
         .file(".mcp.json", &servers(r#""own": {"command": "<server>"}"#))

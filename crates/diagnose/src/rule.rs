@@ -62,6 +62,11 @@ impl Rule {
         rules.iter().any(|rule| rule.code == self.code)
     }
 
+    /// Whether it reads other entries or an agent's records, which change while its own entry does not.
+    pub fn looks_beyond_its_entry(&self) -> bool {
+        matches!(self.check, Check::Across(_) | Check::Use(_))
+    }
+
     /// Starts a note with this rule's usual severity and weight.
     pub(crate) fn note(&'static self, message: impl Into<String>, hint: impl Into<String>) -> Note {
         Note {

@@ -10,7 +10,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use mcptend_checkup::{Case, Checkup, POLICY_FILE};
 use mcptend_config::Reading;
-use mcptend_model::{Clean, Entry, Server, State, Status, name_key};
+use mcptend_diagnose::Rule;
+use mcptend_model::{Clean, Entry, Outcome, Server, State, Status, name_key};
 use mcptend_probe::Failure;
 use mcptend_status::is_monitored;
 use mcptend_store::{Error, Store, Stored};
@@ -145,7 +146,7 @@ fn updated(old: &Entry, fresh: Entry, record: &mut Record) -> Entry {
         let checked = Checked {
             at: now,
             line: fresh.line,
-            outcome: fresh.outcome.clone(),
+            outcome: of_entry_alone(&fresh.outcome),
         };
         record.explain(None, checked);
         record.note_state(fresh.outcome.state, now);
@@ -161,6 +162,15 @@ fn updated(old: &Entry, fresh: Entry, record: &mut Record) -> Entry {
         failures: old.failures.clone(),
         ..fresh
     }
+}
+
+/// What a record keeps. The rest is worked out anew for each status, and would otherwise outlive its cause.
+fn of_entry_alone(outcome: &Outcome) -> Outcome {
+    let mut kept = outcome.clone();
+    kept.findings.retain(|finding| {
+        !Rule::named(finding.code.as_str()).is_some_and(Rule::looks_beyond_its_entry)
+    });
+    kept
 }
 
 fn is_started_by_monitor(status: &Status, fresh: &Entry) -> bool {
