@@ -28,7 +28,7 @@ pub static RULE: Rule = Rule {
 const REJECTED: &str = concat!(
     "(?i)unrecognized (?:arguments?|option)",
     "|(?:unknown|no such|invalid|bad|unexpected) (?:option|flag|argument|command|choice|transport)",
-    "|arguments are required|unexpected extra argument|too many arguments|unrecognized command",
+    "|arguments are required|unexpected extra argument|too many arguments|unrecognized (?:sub)?command",
     "|missing (?:required )?(?:argument|option)",
     "|required option",
     "|flag provided but not defined",
