@@ -151,6 +151,10 @@ fn passed_variables(agent: &Variables, places: &Places, disk: &Disk) -> Variable
         }
     }
     for (name, template) in facts.adds.iter() {
+        let rival = facts.adds_unless.get(name);
+        if rival.is_some_and(|rival| agent.get(rival).is_some()) {
+            continue;
+        }
         if let Some(value) = places.text(template) {
             passed.push((name, value));
         }

@@ -180,3 +180,12 @@ fn kilo_takes_env_for_environment() {
     let entry = r#"{"type": "local", "command": ["<server>"], "env": {"A": "b"}}"#;
     starts_with(scene("kilo", entry), "env['A'] == 'b'").is_quiet();
 }
+
+#[test]
+fn droid_asks_for_the_systems_certificates_unless_it_is_given_others() {
+    starts_with(scene("droid", ENTRY), "env['NODE_USE_SYSTEM_CA'] == '1'");
+    starts_with(
+        scene("droid", ENTRY).env("NODE_EXTRA_CA_CERTS", "<home>/ca.pem"),
+        "'NODE_USE_SYSTEM_CA' not in env",
+    );
+}

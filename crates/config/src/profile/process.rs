@@ -137,6 +137,8 @@ pub struct ProcessFacts {
     pub sets: Fact<BTreeMap<String, String>>,
     /// Those that it sets for each server.
     pub adds: Fact<BTreeMap<String, String>>,
+    /// For one of those, a variable of its own that keeps it from being added.
+    pub adds_unless: Fact<BTreeMap<String, String>>,
     /// Names that the agent drops from an entry's own variables.
     pub refuses: Fact<Patterns>,
     /// Whether an inherited variable beats the entry's.
