@@ -61,7 +61,7 @@ class Agent:
     stopped_by: list[str] = field(default_factory=list)
     """Behaviours of a server after which it sends no request at all."""
     gives_up_at: list[str] = field(default_factory=list)
-    """Wrong types at which it stops waiting for the other servers, and then tells its model only of the quickest."""
+    """Wrong types beside which it keeps the other servers in one run and loses them in the next, so each is tried alone."""
     idles: bool = False
     """With a config that it refuses, it neither quits nor sends a request."""
     turns: int = 1

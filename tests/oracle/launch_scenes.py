@@ -162,8 +162,8 @@ def wrong_types(agent: Agent, seed: int) -> Iterator[Scene]:
     if agent is OPENCODE:
         harmless["fault-with-switch"] = {"command": "text", "enabled": True}
     for name in agent.gives_up_at:
-        scene = Scene(agent, f"launch/types/{name}")
-        yield scene.for_user({"healthy": scene.entry("healthy"), name: scene.entry(name) | faults.pop(name)})
+        scene = Scene(agent, f"launch/types/{name}", may_stop_agent=True)
+        yield scene.for_user({name: scene.entry(name) | faults.pop(name)})
     if agent.is_strict:
         drawn = Random(f"{seed} {agent.id}").sample(sorted(faults), DRAWN_FAULTS) if seed else sorted(faults)
         groups = {"keys": harmless} | {name: {name: faults[name]} for name in drawn}
