@@ -19,13 +19,13 @@ const FORMATS: [&str; 7] = [
 ];
 
 #[test]
-fn no_value_that_could_be_a_secret_is_stored_or_printed() {
-    let entries = r#""local": {"command": "<server>", "args": ["-e", "mode=quince!7", "--env=A=medlar!7", "-eB=sloe!7", "-HX-Lot: rowan!7", "--header", "X-Org: damson!7", "${env:SITE}", "north!7"], "env": {"REGION": "north!7", "ROOT": "/srv/plums", "N": "4!"}},
-        "remote": {"url": "<url>", "headers": {"X-Team": "apricot!7"}}"#;
+fn no_value_of_a_variable_or_header_is_stored_or_printed() {
+    let entries = r#""local": {"command": "<server>", "args": ["-e", "mode=quince", "--env=A=medlar", "-eB=sloe", "-HX-Lot: rowan", "--header", "X-Org: damson", "${env:SITE}", "north-7"], "env": {"REGION": "north-7", "ROOT": "/srv/plums", "N": "42"}},
+        "remote": {"url": "<url>", "headers": {"X-Team": "apricot"}}"#;
     let scene = Scene::new()
         .file("~/.cursor/mcp.json", &servers(entries))
         .server("sys.exit('no luck in {REGION} under {ROOT} with N={N}'.format(**os.environ))")
-        .env("SITE", "greengage!7")
+        .env("SITE", "greengage")
         .http("serve_http(needs={'X-Team': 'other'})")
         .ready();
     let mut texts = vec![scene.run("watch --once").text];
@@ -48,21 +48,22 @@ fn no_value_that_could_be_a_secret_is_stored_or_printed() {
     }
     let all = texts.concat();
     assert!(
-        ["under /srv/plums", "REGION", "X-Team"]
+        ["no luck in", "REGION", "X-Team"]
             .iter()
             .all(|name| all.contains(name)),
         "{all}"
     );
     for value in [
-        "north!7",
-        "N=4!",
-        "apricot!7",
-        "quince!7",
-        "medlar!7",
-        "sloe!7",
-        "rowan!7",
-        "damson!7",
-        "greengage!7",
+        "north-7",
+        "plums",
+        "N=42",
+        "apricot",
+        "quince",
+        "medlar",
+        "sloe",
+        "rowan",
+        "damson",
+        "greengage",
     ] {
         assert_eq!(all.lines().find(|line| line.contains(value)), None);
     }

@@ -28,8 +28,9 @@ export function isPopup(window) {
 
 // A popup that takes the keys and the clicks. Mutter does not say which one has the grab, so any one may.
 export function isMenu(window) {
+    // Qt 6 gives its X11 menus no type.
     if (isX11(window))
-        return [Meta.WindowType.DROPDOWN_MENU, Meta.WindowType.POPUP_MENU].includes(window.get_window_type());
+        return isPopup(window) && window.get_window_type() !== Meta.WindowType.TOOLTIP;
     return isPopup(window) && mayHavePopupGrab();
 }
 

@@ -1,7 +1,7 @@
-//! Puts a checkup's cases into the status file's terms.
+//! Puts a checkup's cases into the status file's terms, with the values of their variables hidden.
 
 use mcptend_checkup::{Case, Checkup, summary};
-use mcptend_config::Hold;
+use mcptend_config::{Document, Hold, Span};
 use mcptend_diagnose::Note;
 use mcptend_model::{Clean, Finding, Outcome, Tool};
 use mcptend_redact::Masker;
@@ -114,15 +114,15 @@ impl<'a> Outcomes<'a> {
         let after = before.edited(note.edits()?).ok()?;
         let name_line = before.position(case.entry.place.span.start).line;
         let mask = |line: &str| values.hide(&self.masker.text(line));
-        let preview = diff_lines(
-            &before.veiled_beside(&after),
-            &after.veiled_beside(before),
-            mask,
-        )
-        .into_iter()
-        .filter(|line| line.sign != ' ' || line.number == name_line)
-        .take(MOST_PREVIEW_LINES)
-        .map(|line| Clean::plain(&format!("{} {}", line.sign, line.text.trim_start())));
+        let preview = diff_lines(&without_values(before), &without_values(&after), mask)
+            .into_iter()
+            .filter(|line| line.sign != ' ' || line.number == name_line)
+            .take(MOST_PREVIEW_LINES)
+            .map(|line| Clean::plain(&format!("{} {}", line.sign, line.text.trim_start())));
         Some(preview.collect())
     }
+}
+
+fn without_values(file: &Document) -> String {
+    file.veiled(Span::new(0, file.text.len()), |_| false)
 }

@@ -165,7 +165,7 @@ pub(crate) fn save(
     store.save(status)
 }
 
-/// The newest first.
+/// The newest first, and without the values of the entry's variables.
 fn last_incidents(history: &History, case: &Case) -> Vec<Incident> {
     let last = history.incidents.iter().rev().take(INCIDENTS);
     last.map(|incident| Incident {

@@ -1,8 +1,8 @@
-//! The status stays on the disk and is handed to models. So besides what a report masks, it hides each value that an
-//! entry hands to its server in any way, unless that value is plainly harmless.
+//! A report masks what looks secret. The status stays on the disk and is handed to models, so there the value of every
+//! variable and header goes too.
 
 use mcptend_config::Entry;
-use mcptend_redact::{Clean, MASK, Secrets, is_harmless};
+use mcptend_redact::{Clean, MASK, Secrets};
 
 pub(crate) struct Values<'a> {
     entry: &'a Entry,
@@ -28,7 +28,7 @@ impl<'a> Values<'a> {
         let mut shown = text.to_owned();
         let mut secrets = Secrets::default();
         for (name, value) in self.own.iter().copied().chain(named_in(text, self.entry)) {
-            if is_harmless(name, value) {
+            if value.is_empty() {
                 continue;
             }
             secrets.add_any(value);
@@ -40,11 +40,14 @@ impl<'a> Values<'a> {
 }
 
 /// The user's variables whose names are words of the text.
+///
+/// The home folder is no secret, and is the start of most paths.
 fn named_in<'a>(text: &str, entry: &'a Entry) -> Vec<(&'a str, &'a str)> {
     let words: Vec<&str> = text
         .split(|c: char| !c.is_alphanumeric() && c != '_')
         .collect();
-    let is_named = |(name, _): &(&str, &str)| words.contains(name);
+    let is_named =
+        |(name, value): &(&str, &str)| words.contains(name) && entry.host().home != **value;
     entry.environment.agent.iter().filter(is_named).collect()
 }
 

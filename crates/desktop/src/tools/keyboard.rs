@@ -159,9 +159,14 @@ fn replace_text(
     Ok((delivery, arrival))
 }
 
-/// Whether typing it all again could help, and would do no harm: Return and Tab do more than type.
+/// Whether typing it all again could help, and would do no harm. A field may have taken the start for itself, as one
+/// for recipients does at a comma. Return and Tab do more than type.
 fn is_cut_at_the_start(value: &str, text: &str) -> bool {
-    !value.is_empty() && text.ends_with(value) && !text.contains(['\n', '\r', '\t'])
+    let Some(lost) = text.strip_suffix(value) else {
+        return false;
+    };
+    let is_a_few_letters = lost.len() < value.len() && lost.chars().all(char::is_alphanumeric);
+    is_a_few_letters && !text.contains(['\n', '\r', '\t'])
 }
 
 /// Replaces a field's text with keys. `field` is the element at `index` as it is now.
@@ -316,4 +321,17 @@ fn keystrokes(text: &str) -> impl Iterator<Item = Combo> {
         '\t' => Combo::plain(Key::Tab),
         _ => Combo::plain(Key::Character(character)),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_text_that_lost_its_first_letters_is_typed_again() {
+        assert!(is_cut_at_the_start("aging servers", "Staging servers"));
+        assert!(!is_cut_at_the_start("robert", "ann,robert"));
+        assert!(!is_cut_at_the_start("1", "123451"));
+        assert!(!is_cut_at_the_start("aging\n", "Staging\n"));
+    }
 }

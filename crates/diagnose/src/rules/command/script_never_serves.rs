@@ -41,6 +41,10 @@ fn inspect(attempt: &Attempt<'_>) -> Option<Note> {
     let is_linked = linked.is_some();
     let script = linked.or_else(|| named_script(attempt))?;
     let text = attempt.machine.read_text(&script)?;
+    // It may have ended before it came to its server.
+    if text.contains("exit(0)") || text.contains("exit()") {
+        return None;
+    }
     let (fault, hint) = if script.extension().is_some_and(|ending| ending == "py") {
         fault_of_python(&text)?
     } else {
@@ -74,13 +78,11 @@ type Fault = (&'static str, &'static str);
 
 fn fault_of_python(text: &str) -> Option<Fault> {
     let code = pattern!(r"(?m)^\s*#.*$").replace_all(text, "");
-    let creates_server = pattern!(r"= *(?:FastMCP|MCPServer|Server)\(").is_match(&code);
-    if !creates_server {
-        return None;
-    }
-    if !pattern!(r"\.run|\bserve|stdio")
-        .is_match(&pattern!(r"(?m)^(?:from|import) .*").replace_all(&code, ""))
-    {
+    let server = &pattern!(r"(\w+) *= *(?:FastMCP|MCPServer|Server)\(").captures(&code)?[1];
+    let statements = pattern!(r"(?m)^(?:from|import) .*").replace_all(&code, "");
+    let is_handed_on =
+        statements.contains(&format!("({server})")) || statements.contains(&format!("({server},"));
+    if !is_handed_on && !pattern!(r"\.run|\bserve|stdio").is_match(&statements) {
         return Some((
             "creates the server and never calls its run()",
             "call run() on the server at the end of the script, or start it with `mcp run` or `fastmcp run`",
@@ -143,6 +145,7 @@ mod tests {
         };
         running("# mcp.run()\n").finds(RULE.code, "never calls its run()");
         running("def main():\n    mcp.run()\n").finds(RULE.code, "defines main()");
+        running("id(mcp)\n").finds("probe-failed", "exit code 0");
         running("if False:\n    mcp.run()\n").finds("probe-failed", "exit code 0");
     }
 

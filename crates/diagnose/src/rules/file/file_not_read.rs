@@ -6,7 +6,6 @@ use mcptend_config::profile::Scope;
 use mcptend_config::{Profile, Reading, has_mcp_name};
 use mcptend_model::{Kind, Severity, name_key};
 
-use crate::output::has_word;
 use crate::rule::Check;
 use crate::{FileEvidence, Machine, Note, Rule, Weight};
 
@@ -51,11 +50,15 @@ fn stray_file(machine: &dyn Machine, reading: &Reading) -> Option<Note> {
     let own_text = machine.read_bytes(&own_file).unwrap_or_default();
     let own_text = String::from_utf8_lossy(&own_text);
     // With the same servers in the right file, this one is only a leftover.
-    if reading
-        .entries
-        .iter()
-        .any(|entry| has_word(&own_text, &entry.name))
-    {
+    let has_key = |name: &str| {
+        let in_json = format!("\"{name}\"");
+        let in_toml = format!(".{name}]");
+        let in_yaml = format!(" {name}:");
+        [in_json, in_toml, in_yaml]
+            .iter()
+            .any(|key| own_text.contains(key))
+    };
+    if reading.entries.iter().all(|entry| has_key(&entry.name)) {
         return None;
     }
     let host = &reading.places.host;

@@ -358,7 +358,7 @@ fn path_of_its_own(
                 cwd.display(),
                 attempt.agent()
             ),
-            None if pattern!(INSIDE_PACKAGE).is_match(path) => {
+            None if pattern!(INSIDE_PACKAGE).is_match(path) && !path.ends_with(".env") => {
                 "it belongs to an installed package, whose release may lack it: install that again, or name another version".into()
             }
             None => "see the server's instructions for what belongs there".into(),

@@ -28,7 +28,7 @@ const PORT_TAKEN: &str = concat!(
 const PORT: &str = r"(?:[\d:\]t ]:|', |port )(\d{2,5})\b";
 const LOCKED: &str = concat!(
     "(?i)database is locked",
-    "|another (?:instance|process)",
+    "|another instance|by another process|another process (?:has|holds|is)",
     r"|(?:unable to|failed to|cannot|could not) (?:acquire (?:the )?)?lock\b|LockException|lock ?file (?:already )?exists",
     "|could not (?:acquire|set|obtain) (?:the )?lock",
     "|(?:server|process|daemon|instance|browser|copy|it) (?:is|may be|might be) already running|already locked",
@@ -62,14 +62,17 @@ fn lock_file(attempt: &Attempt<'_>, error: &ServerError) -> Option<PathBuf> {
     let named = error.capture(r#"(?:^|[\s'"(])(~?/[^\s'":,)]+)"#)?;
     let named = attempt.entry.host().expand_home(named);
     let mut files = attempt.machine.list_folder(Path::new(&named).parent()?)?;
-    // A package manager's list of versions has that ending too, and is never empty or a bare number.
+    // An empty file of that ending may be any program's, and a package manager's is no lock at all.
+    let owner = Path::new(&named).file_stem()?.to_str()?;
     files.retain(|file| {
-        let holds_process_id = |text: String| text.trim().chars().all(|c| c.is_ascii_digit());
-        file.extension().is_some_and(|ending| ending == "lock")
-            && attempt
-                .machine
-                .read_text(file)
-                .is_some_and(holds_process_id)
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let holds_process_id = |text: String| text.trim().parse::<u32>().is_ok();
+        name.ends_with(".lock")
+            && (name.starts_with(&format!("{owner}."))
+                || attempt
+                    .machine
+                    .read_text(file)
+                    .is_some_and(holds_process_id))
     });
     if files.len() > 1 {
         return None;
@@ -111,9 +114,11 @@ mod tests {
     fn a_lock_beside_the_named_file_is_pointed_out() {
         scene("cursor", r#"{"command": "<server>"}"#)
             .file("~/.notes/index.lock", "4711\n")
-            .file("~/.notes/uv.lock", "version = 1\n")
+            .file("~/.notes/uv.lock", "")
             .server("sys.exit('Error: another process has ~/.notes/index.db')")
             .doctor()
             .finds(RULE.code, "index.lock is left from a crash");
+        failing_with("Error: failed to spawn another process: try later")
+            .finds("probe-failed", "spawn");
     }
 }

@@ -34,6 +34,7 @@ const UNREACHABLE: &str = concat!(
 const REQUEST_FAILED: &str =
     "(?i)fetch failed|(?:not|n't|to) connect|connect(?:ion)? ?(?:error|fail)|AggregateError";
 const PRIVATE_HTTPS: &str = r"^https://(?:localhost|(?:127|10|192\.168)\.[\d.]+|[\w.-]+\.(?:localhost|local|test|lan|internal))(?:[:/]|$)";
+const ABOUT_DATABASE: &str = r"(?i)database|\bdb\b|sql|postgres|redis|mongo";
 const TRUST_VARIABLES: [&str; 3] = [
     "NODE_EXTRA_CA_CERTS",
     "NODE_TLS_REJECT_UNAUTHORIZED",
@@ -168,8 +169,15 @@ fn private_certificate(attempt: &Attempt<'_>, error: &ServerError) -> Option<Not
     {
         return None;
     }
-    let mut settings = Setting::all(attempt.entry).into_iter();
-    let address = settings.find(|setting| pattern!(PRIVATE_HTTPS).is_match(setting.value))?;
+    // With several addresses, or an error about a database, nothing says that this one has failed.
+    let mut addresses = Setting::all(attempt.entry);
+    addresses.retain(|setting| setting.value.contains("://"));
+    let [address] = addresses[..] else {
+        return None;
+    };
+    if !pattern!(PRIVATE_HTTPS).is_match(address.value) || error.matches(ABOUT_DATABASE) {
+        return None;
+    }
     let message = format!(
         "a request of it fails, perhaps because it does not trust the certificate at {}, which no public authority can have signed: {error}",
         address.label()

@@ -32,19 +32,19 @@ const ADDED_TO_NODE: [(&str, u32); 6] = [
         15,
     ),
     (
-        r"\.(?:replaceAll|hasOwn|at) is not a function|(?:AbortController|performance|atob|btoa) is not defined|Cannot find module 'node:",
+        r"\.(?:replaceAll|hasOwn|at) is not a function|\b(?:AbortController|performance|atob|btoa) is not defined|Cannot find module 'node:",
         17,
     ),
     (
-        r"(?:(?:Transform|Readable|Writable|TextDecoder)Stream|fetch|structuredClone|Blob|FormData|Headers|Request|Response) is not defined|\.findLast is not a function",
+        r"\b(?:(?:Transform|Readable|Writable|TextDecoder)Stream|fetch|structuredClone|Blob|FormData|Headers|Request|Response) is not defined|\.findLast is not a function",
         18,
     ),
     (
-        r"(?:crypto|File) is not defined|\.toSorted is not a function|Invalid regular expression flags",
+        r"\b(?:crypto|File) is not defined|\.toSorted is not a function|Invalid regular expression flags",
         20,
     ),
     (
-        r"\.(?:withResolvers|groupBy|fromAsync) is not a function|(?:WebSocket|navigator) is not defined|Unexpected token '?with'?$",
+        r"\.(?:withResolvers|groupBy|fromAsync) is not a function|\b(?:WebSocket|navigator) is not defined|Unexpected token '?with'?$",
         22,
     ),
     (r"\.markAsUncloneable is not a function|ERR_REQUIRE_ESM", 23),
@@ -376,6 +376,8 @@ mod tests {
 
     #[test]
     fn a_missing_global_counts_only_on_a_node_that_lacks_it() {
+        failing_with("Error: schema CreateUserRequest is not defined")
+            .finds("probe-failed", "schema");
         failing_with("performance is not defined").finds(RULE.code, "too old");
         failing_with("ReferenceError: Headers is not defined\n\nNode.js v22.1.0")
             .finds("probe-failed", "a bug in the server");
