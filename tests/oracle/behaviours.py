@@ -159,6 +159,8 @@ QUIRKS: dict[str, Behaviour] = {
     "untyped-schema": with_tool(inputSchema={"properties": {}}),
     "null-description": with_tool(description=None, inputSchema={"type": "object"}),
     "true-as-schema": with_tool(inputSchema={"type": "object", "properties": {"a": True}}),
+    "null-hint": with_tool(inputSchema={"type": "object"}, annotations={"readOnlyHint": None}),
+    "true-in-output": with_tool(inputSchema={"type": "object"}, outputSchema={"type": "object", "properties": {"a": True}}),
     "invalid-schema": with_tool(inputSchema={"type": "object", "properties": {"a": {"required": True}}}),
     "odd-property": with_tool(inputSchema={"type": "object", "properties": {"a b": {"type": "string"}}}),
     "logs-30-kb": after_logging(30_000),

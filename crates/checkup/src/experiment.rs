@@ -333,7 +333,10 @@ impl<'a> Lab<'a> {
                 shortened.client.cap_waits(PATIENCE);
             }
             // A server that quits on `server/discover` would be started twice for each experiment.
-            Some(Failure::Exited(_)) if matches!(first.client.discovery, Discovery::First(_)) => {
+            Some(Failure::Exited(_))
+                if matches!(launch.client.discovery, Discovery::First(_))
+                    && first.client.restarts_after_discovery =>
+            {
                 shortened.client.discovery = Discovery::AfterRefusal;
             }
             _ => {}

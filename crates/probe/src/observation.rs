@@ -39,6 +39,8 @@ pub struct Observation {
     pub stray_reply: Option<String>,
     /// Whether a stream of HTTP+SSE was opened, and never named the address for messages.
     pub lacks_endpoint_event: bool,
+    /// Whether a request that was posted beside such a stream got JSON back, where only an acknowledgement is due.
+    pub replies_in_post: bool,
     /// The path that such a stream has named.
     pub message_path: Option<String>,
     pub stderr: Stderr,

@@ -194,6 +194,7 @@ pub(crate) static ALL: &[&Rule] = &[
     &across::set_up_differently::RULE,
     &across::too_many_tools::RULE,
     &across::tool_name_clash::RULE,
+    &last_resort::quits_on_discovery::RULE,
     &last_resort::protocol_version::RULE,
     &last_resort::wrong_folder::RULE,
     &last_resort::option_form::RULE,

@@ -146,6 +146,7 @@ async fn try_transport(
         let mut channel = Sse::new(http.clone());
         let mut seen = run_session(&mut channel, client, Discovery::Never, started).await;
         seen.message_path = channel.message_path();
+        seen.replies_in_post = channel.got_json_back;
         seen.lacks_endpoint_event = channel.is_open() && !channel.has_announced;
         Try {
             seen,

@@ -2,12 +2,12 @@
 //! posted to the address that it announces there.
 
 use futures_util::StreamExt;
-use reqwest::Method;
+use reqwest::{Method, StatusCode};
 use serde_json::Value;
 
 use super::client::Http;
 use super::events::{Events, announces_endpoint, listen, message_in};
-use super::response::require_success;
+use super::response::{JSON, content_type, require_success};
 use crate::observation::{Failure, Observation};
 use crate::session::Channel;
 
@@ -17,6 +17,8 @@ pub(super) struct Sse {
     events: Option<Events>,
     /// Whether the server has named an address for posts, which shows that it speaks this transport.
     pub has_announced: bool,
+    /// Whether a post was answered with 200 and JSON.
+    pub got_json_back: bool,
 }
 
 impl Sse {
@@ -25,6 +27,7 @@ impl Sse {
             http,
             events: None,
             has_announced: false,
+            got_json_back: false,
         }
     }
 
@@ -70,7 +73,9 @@ impl Channel for Sse {
             self.connect().await?;
         }
         let response = self.http.request(Method::POST, &[], Some(message)).await?;
-        require_success(response).await?;
+        let response = require_success(response).await?;
+        self.got_json_back |=
+            response.status() == StatusCode::OK && content_type(&response) == JSON;
         Ok(())
     }
 

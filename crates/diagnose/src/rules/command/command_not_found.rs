@@ -7,6 +7,7 @@ use mcptend_model::{Kind, Severity};
 use super::{alias_advice, can_run, how_to_install, is_path, meant_path, missing_command};
 use crate::changes::{self, rewrite};
 use crate::invocation::{is_launcher, program_name};
+use crate::pattern::pattern;
 use crate::rule::Check;
 use crate::{Evidence, Note, Rule};
 
@@ -30,6 +31,15 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     let entry = evidence.entry;
     let (written, process) = missing_command(evidence)?;
     let name = &process.command;
+    if let Some(variable) = assigned_variable(name) {
+        let message = format!(
+            "the command is no program: it assigns the variable {variable}, as only a shell can"
+        );
+        let hint = format!(
+            "put {variable} among the entry's variables, and make the program that follows it the command"
+        );
+        return Some(RULE.note(message, hint).at(written.place.span));
+    }
     if is_path(name) {
         return None;
     }
@@ -77,6 +87,12 @@ fn inspect(evidence: &Evidence<'_>) -> Option<Note> {
     };
     let title = format!("{name} is not found");
     Some(note.titled(title).at(written.place.span).local())
+}
+
+/// The name in a command such as `TOKEN=value`.
+fn assigned_variable(command: &str) -> Option<&str> {
+    let name = pattern!(r"^[A-Za-z_]\w*=").find(command)?;
+    name.as_str().strip_suffix('=')
 }
 
 /// Another name of the program, such as `python3` for `python` or `npx` for `npx.cmd`, or else a file nearby.
@@ -150,5 +166,16 @@ mod tests {
 
         let with_python = machine().program("/usr/bin/python", "\0");
         assert!(notes(&RULE, &with_python, entry).is_empty());
+    }
+
+    #[test]
+    fn an_assignment_is_no_program() {
+        scene(
+            "codex",
+            r#"{"command": "NOTES_TOKEN=made-up-1234", "args": ["<server>"]}"#,
+        )
+        .check()
+        .finds(RULE.code, "assigns the variable NOTES_TOKEN")
+        .hides("made-up-1234");
     }
 }

@@ -16,6 +16,7 @@ pub(super) mod probe_start_failed;
 pub(super) mod probe_timeout;
 pub(super) mod probe_tools_list_error;
 pub(super) mod protocol_version;
+pub(super) mod quits_on_discovery;
 pub(super) mod shadowed_entry;
 pub(super) mod started_through_link;
 pub(super) mod wrong_folder;

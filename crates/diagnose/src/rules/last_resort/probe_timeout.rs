@@ -46,10 +46,16 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         message += &format!("; it replies, but not in valid JSON: {fault}");
         return vec![RULE.note(message, "update the server, or tell its author")];
     }
+    if let Some(line) = attempt.seen.junk().find(|line| is_bare_reply(line)) {
+        message += &format!("; it replies in a form of its own, and not in JSON-RPC: {line}");
+        return vec![RULE.note(message, "update the server, or tell its author")];
+    }
     if let Some(stray) = &attempt.seen.stray_reply {
         message += &format!("; it sends a reply that matches no request, with {stray}");
     } else if attempt.seen.lacks_endpoint_event {
         message += "; its event stream opens and brings no endpoint event, as when a proxy buffers the stream";
+    } else if attempt.seen.replies_in_post {
+        message += "; it puts JSON in the body of each POST, as Streamable HTTP does, and no reply on the event stream, where SSE has it";
     } else if launch.process().is_none() {
         message += &format!(
             "; the connection is made, and no reply to {} comes",
@@ -74,6 +80,16 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         message += &format!("; its last line is: {line}");
     }
     unexplained(attempt, &RULE, message)
+}
+
+/// Whether a line has what a reply holds, without its envelope. A line of a log has a level or a time.
+fn is_bare_reply(line: &str) -> bool {
+    let Ok(serde_json::Value::Object(fields)) = serde_json::from_str(line) else {
+        return false;
+    };
+    let has_any = |keys: &[&str]| keys.iter().any(|key| fields.contains_key(*key));
+    has_any(&["result", "error", "protocolVersion"])
+        && !has_any(&["jsonrpc", "level", "time", "timestamp", "msg"])
 }
 
 /// Why a line on stdout is not valid JSON, if it is meant as a reply.
@@ -148,5 +164,27 @@ mod tests {
                 .contains("single quotes")
         );
         assert_eq!(fault_of_reply(r#"got {"jsonrpc": "2.0", "id": 1"#), None);
+    }
+
+    #[test]
+    fn a_reply_without_its_envelope_is_told_from_a_log() {
+        assert!(is_bare_reply(r#"{"protocolVersion": "2025-06-18"}"#));
+        assert!(!is_bare_reply(r#"{"level": "warn", "error": "slow"}"#));
+    }
+
+    #[test]
+    fn a_reply_in_the_post_is_not_on_the_stream() {
+        scene("claude-code", r#"{"type": "sse", "url": "<url>"}"#)
+            .http(
+                "send = BaseHTTPRequestHandler.send_header\n\
+                BaseHTTPRequestHandler.send_header = lambda s, k, v: send(s, k, v.replace('text/plain', 'application/json'))\n\
+                respond = BaseHTTPRequestHandler.send_response\n\
+                BaseHTTPRequestHandler.send_response = lambda s, code: respond(s, 200 if code == 202 else code)\n\
+                Brain.reply = lambda *_: None\n\
+                serve_http(legacy=True)",
+            )
+            .impatient()
+            .doctor()
+            .finds(RULE.code, "body of each POST");
     }
 }

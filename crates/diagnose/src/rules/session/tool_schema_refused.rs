@@ -82,6 +82,10 @@ fn loose_field(tool: &Json) -> Option<String> {
             return Some(format!("has null as its {key}"));
         }
     }
+    let mut hints = tool["annotations"].as_object().into_iter().flatten();
+    if let Some((key, _)) = hints.find(|(key, value)| key.ends_with("Hint") && value.is_null()) {
+        return Some(format!("has null as the {key} of its annotations"));
+    }
     for key in ["required", "properties"] {
         if let Some(value) = tool["inputSchema"].get(key)
             && !has_right_type(key, value)
@@ -93,7 +97,13 @@ fn loose_field(tool: &Json) -> Option<String> {
 }
 
 fn loose_property(tool: &Json) -> Option<String> {
-    let (name, schema) = properties(tool).find(|(_, schema)| !schema.is_object())?;
+    let outputs = tool["outputSchema"]["properties"]
+        .as_object()
+        .into_iter()
+        .flatten();
+    let (name, schema) = properties(tool)
+        .chain(outputs)
+        .find(|(_, schema)| !schema.is_object())?;
     Some(format!("has {schema} as the schema of {name}"))
 }
 

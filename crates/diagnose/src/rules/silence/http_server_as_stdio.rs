@@ -52,7 +52,7 @@ fn check(attempt: &Attempt<'_>, failure: &Failure) -> Vec<Note> {
         .partition(|line| pattern!(SIDE_PORT).is_match(line));
     let announcement = main_lines.last();
     let says_stdio = attempt
-        .printed(r"(?i)\b(?:on|over|via|using|transport\W+) ?stdio")
+        .printed(r"(?i)\b(?:on|over|via|using|with|transport\W+) ?stdio")
         .is_some();
     if announcement.is_none() && (says_stdio || !side_lines.is_empty()) {
         return Vec::new();

@@ -34,7 +34,8 @@ const CHANGED_INTERFACE: &str = concat!(
     "got an unexpected keyword argument|binary incompatibility", // Python
     "|does not provide an export named|ERR_PACKAGE_PATH_NOT_EXPORTED", // Node
     r"|reading '(?:_def|_zod)'|\._parse is not a function",      // zod
-    "|NoSuchMethodError|MissingMethodException",                 // Java and .NET
+    r"|Server does not support \w+ \(required for", // the TypeScript SDK, once it checks a capability
+    "|NoSuchMethodError|MissingMethodException",    // Java and .NET
 );
 const PACKAGES_FOLDER: &str = r#"((?:[A-Z]:)?[/\\][^\s"'(]*site-packages)"#;
 

@@ -334,6 +334,19 @@ fn path_of_its_own(
     cwd: &Path,
     is_denied: bool,
 ) -> Option<Note> {
+    let is_about_cwd = error.path().is_none_or(|path| cwd.join(path) == cwd);
+    if error.matches(WANTS_REPOSITORY) && is_about_cwd && !is_in_repository(attempt, cwd) {
+        let message = format!(
+            "it needs a git repository, and {} starts it in the working directory {}, which is none: {error}",
+            attempt.agent(),
+            cwd.display()
+        );
+        let note = RULE.note(
+            message,
+            "start the agent in a repository, or name one in the entry",
+        );
+        return Some(note.titled("its folder is not a git repository"));
+    }
     let path = error.path()?;
     let is_from_system = error.matches(SYSTEM_LACKS_FILE);
     let note = if is_denied {
@@ -369,6 +382,12 @@ fn path_of_its_own(
         return None;
     };
     Some(note.supported(Support::Loose))
+}
+
+fn is_in_repository(attempt: &Attempt<'_>, folder: &Path) -> bool {
+    folder
+        .ancestors()
+        .any(|above| attempt.machine.exists(&above.join(".git")))
 }
 
 /// The `usual` hint, unless the way in which the path is written may be the cause.
@@ -507,5 +526,13 @@ mod tests {
             .finds(RULE.code, "inside the container");
         printing("docker: open /etc/a.env: no such file or directory")
             .hides("inside the container");
+    }
+
+    #[test]
+    fn a_server_may_take_its_working_directory_for_the_repository() {
+        scene("claude-desktop", r#"{"command": "<server>"}"#)
+            .server("sys.exit('fatal: not a git repository')")
+            .doctor()
+            .finds(RULE.code, "working directory /,");
     }
 }

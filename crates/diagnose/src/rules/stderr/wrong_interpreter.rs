@@ -162,13 +162,22 @@ fn run_by_shell(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
     ))
 }
 
+/// What an interpreter is given first. Only its own first line can say what it is.
+fn script_without_ending(invocation: &Invocation<'_>) -> Option<PathBuf> {
+    let (_, first) = invocation.args().next()?;
+    let is_interpreter = invocation.is_python() || invocation.program == "node";
+    is_interpreter.then(|| working_folder(invocation.process).join(first))
+}
+
 /// The script's first line, or else its ending, names another interpreter than the entry does.
 fn other_language(
     attempt: &Attempt<'_>,
     error: &ServerError,
     invocation: &Invocation<'_>,
 ) -> Option<Note> {
-    let script = invocation.script_path()?;
+    let script = invocation
+        .script_path()
+        .or_else(|| script_without_ending(invocation))?;
     let used = without_version(&invocation.program);
     let wanted = match attempt.machine.header(&script).interpreter() {
         Some(interpreter) => program_name(interpreter),
@@ -183,8 +192,9 @@ fn other_language(
         return None;
     }
     let command = attempt.entry.spec.command.as_ref()?;
-    let message =
-        format!("the script is written for {wanted}, and the entry runs it with {used}: {error}");
+    let message = format!(
+        "the script is written to be run with {wanted}, and the entry runs it with {used}: {error}"
+    );
     let note = RULE.note(message, format!("make the command {wanted}"));
     Some(note.at(command.place.span).trying(rewrite(command, wanted)))
 }
@@ -244,5 +254,16 @@ mod tests {
     #[test]
     fn a_carriage_return_in_a_script_out_of_sight_is_named() {
         failing_with(r"/usr/bin/env: 'node\r': No such file or directory").finds(RULE.code, "CRLF");
+    }
+
+    #[test]
+    fn a_script_needs_no_ending_to_be_known() {
+        scene(
+            "cursor",
+            r#"{"command": "<python>", "args": ["<home>/run"]}"#,
+        )
+        .file("~/run", "#!/bin/sh\nif true; then exec <server>; fi\n")
+        .doctor()
+        .finds(RULE.code, "make the command sh");
     }
 }

@@ -62,8 +62,8 @@ const NO_INTERPRETER: &str = r"No interpreter found for (?:Python )?(\S+)";
 const NPX_6: &str = r"^Install for \[.*\] failed|^ERROR: You must supply a command";
 /// The group of each is a version.
 const NODE_IN_USE: &str = r"^Node\.js v(\d+\.[\d.]+)|current: \{ node: 'v([\d.]+)";
-/// Later versions write `node:internal` in a stack.
-const BEFORE_NODE_15: &str = r"\(internal/modules/(?:cjs|esm)/\w+\.js:";
+/// Later versions write `node:internal` in a stack, and come with an npx that prints no such line.
+const BEFORE_NODE_15: &str = r"\(internal/modules/(?:cjs|esm)/\w+\.js:|^npx: installed \d+ in";
 const NODE_WANTED: &str = r"required: \{ node: '([^']+)'";
 
 /// Two programs of one name.
@@ -111,7 +111,8 @@ fn java_or_dotnet(attempt: &Attempt<'_>) -> Option<Note> {
 /// On a Node that has the feature, the same words come from a bug.
 fn lacking_feature<'a>(attempt: &'a Attempt<'_>) -> Option<&'a str> {
     if attempt.printed(BEFORE_NODE_15).is_some() {
-        let unknown_syntax = attempt.said("^SyntaxError: Unexpected (?:token|identifier|string)");
+        let unknown_syntax =
+            attempt.said("^(?:SyntaxError: )?Unexpected (?:token|identifier|string)");
         if unknown_syntax.is_some() {
             return unknown_syntax;
         }
@@ -378,6 +379,7 @@ mod tests {
     fn a_missing_global_counts_only_on_a_node_that_lacks_it() {
         failing_with("Error: schema CreateUserRequest is not defined")
             .finds("probe-failed", "schema");
+        failing_with("npx: installed 4 in 0.6s\nUnexpected token '('").finds(RULE.code, "too old");
         failing_with("performance is not defined").finds(RULE.code, "too old");
         failing_with("ReferenceError: Headers is not defined\n\nNode.js v22.1.0")
             .finds("probe-failed", "a bug in the server");
