@@ -227,10 +227,10 @@ fn doctor_and_the_status_give_a_server_one_health_and_the_same_notes() {
             .says("with a warning in Cursor")
             .says("1 may not load, 1 with a warning, 1 fine");
     }
-    // The panel shows these, as `doctor` and the diff of `fix` do.
+    // The panel shows the same note as `doctor`, but the status holds no variable's value.
     let stored = scene.json("status").to_string();
     assert!(
-        stored.contains("awaits-approval") && stored.contains("/srv/plums"),
+        stored.contains("awaits-approval") && !stored.contains("/srv/plums"),
         "{stored}"
     );
 
