@@ -227,8 +227,6 @@ pub enum Oddity {
     StreamFailed(u16),
     /// The last page of tools has `"nextCursor": null`.
     NullCursor,
-    /// In the newest revision, its tool list lacks `resultType`.
-    NoResultType,
     /// The cursor repeats, or the pages pass `PAGE_LIMIT`.
     EndlessPages,
     /// It declares prompts or resources, and does not list them.

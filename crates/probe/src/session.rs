@@ -274,9 +274,6 @@ impl<'a, C: Channel> Session<'a, C> {
             params["cursor"] = cursor.clone();
         }
         let mut result = self.request(&format!("{list}/list"), params).await?;
-        if self.is_modern && list == "tools" && !result["resultType"].is_string() {
-            self.seen.note(Oddity::NoResultType);
-        }
         let Some(Value::Array(page)) = result.get_mut(list).map(Value::take) else {
             let reason = format!("its reply holds no \"{list}\" list");
             return Err(Failure::Malformed(reason));

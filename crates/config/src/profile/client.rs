@@ -118,8 +118,6 @@ pub enum Quirk {
     /// The request for the optional event stream gets a status of 500 or more.
     StreamFails,
     NullCursor,
-    /// A tool list in the revision 2026-07-28 lacks `resultType`.
-    NoResultType,
     EndlessPages,
     RedirectToOtherOrigin,
     MissingSchema,
@@ -129,6 +127,8 @@ pub enum Quirk {
     LooseField,
     /// `true` or a text as a property's schema.
     LooseProperty,
+    /// The same in an `outputSchema`.
+    LooseOutputProperty,
     InvalidSchema,
     /// An `outputSchema` whose type is not `object`, or that refers to a part which it lacks.
     BadOutputSchema,
@@ -150,6 +150,7 @@ impl Quirk {
         match self {
             Self::EarlyJson => Some(Self::EarlyJunk),
             Self::LooseProperty => Some(Self::LooseField),
+            Self::LooseOutputProperty => Some(Self::LooseProperty),
             _ => None,
         }
     }

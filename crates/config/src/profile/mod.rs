@@ -112,9 +112,11 @@ impl Profile {
     }
 
     pub fn effect_of(&self, quirk: Quirk) -> Fact<Effect> {
-        let own = self.wire.get(&quirk);
-        let broader = || self.wire.get(&quirk.broader()?);
-        own.or_else(broader).cloned().unwrap_or_default()
+        match (self.wire.get(&quirk), quirk.broader()) {
+            (Some(own), _) => own.clone(),
+            (None, Some(broader)) => self.effect_of(broader),
+            (None, None) => Fact::default(),
+        }
     }
 }
 

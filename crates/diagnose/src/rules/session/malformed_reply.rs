@@ -1,7 +1,6 @@
 //! Replies in a form that some agents throw away.
 
 use mcptend_config::profile::Quirk;
-use mcptend_launch::MODERN_PROTOCOL;
 use mcptend_model::{Kind, Severity};
 use mcptend_probe::Oddity;
 
@@ -81,12 +80,6 @@ fn describe(oddity: &Oddity) -> Option<(Quirk, String)> {
             Quirk::NullCursor,
             "its tool list has \"nextCursor\": null, where the key should be left out".into(),
         ),
-        Oddity::NoResultType => (
-            Quirk::NoResultType,
-            format!(
-                "it offers the revision {MODERN_PROTOCOL}, and its tool list lacks the resultType that this requires"
-            ),
-        ),
         _ => return None,
     };
     Some(described)
@@ -133,18 +126,5 @@ mod tests {
                 .finds(RULE.code, "a reply of it")
                 .has_state("broken");
         }
-    }
-
-    #[test]
-    fn the_newest_revision_requires_a_result_type() {
-        let listing = |agent: &str| {
-            mcptend_testkit::scene(agent, r#"{"command": "<server>"}"#)
-                .server("serve(only=NEWEST, results={'tools/list': {'tools': [tool('read')]}})")
-                .doctor()
-        };
-        listing("codex")
-            .finds(RULE.code, "resultType")
-            .has_state("broken");
-        listing("claude-code").has_state("fine");
     }
 }

@@ -27,11 +27,12 @@ pub static RULE: Rule = Rule {
 type Test = fn(&Json) -> Option<String>;
 
 /// Each test, with the quirk by which agents' profiles know its fault.
-const TESTS: [(Quirk, Test); 9] = [
+const TESTS: [(Quirk, Test); 10] = [
     (Quirk::MissingSchema, missing_schema),
     (Quirk::UntypedSchema, untyped_schema),
     (Quirk::LooseField, loose_field),
     (Quirk::LooseProperty, loose_property),
+    (Quirk::LooseOutputProperty, loose_output_property),
     (Quirk::InvalidSchema, invalid_schema),
     (Quirk::MisshapenKeyword, misshapen_keyword),
     (Quirk::OddPropertyName, odd_property_name),
@@ -97,14 +98,17 @@ fn loose_field(tool: &Json) -> Option<String> {
 }
 
 fn loose_property(tool: &Json) -> Option<String> {
-    let outputs = tool["outputSchema"]["properties"]
-        .as_object()
-        .into_iter()
-        .flatten();
-    let (name, schema) = properties(tool)
-        .chain(outputs)
-        .find(|(_, schema)| !schema.is_object())?;
-    Some(format!("has {schema} as the schema of {name}"))
+    loose_property_in(&tool["inputSchema"])
+}
+
+fn loose_output_property(tool: &Json) -> Option<String> {
+    loose_property_in(&tool["outputSchema"])
+}
+
+fn loose_property_in(schema: &Json) -> Option<String> {
+    let mut properties = schema["properties"].as_object()?.iter();
+    let (name, inner) = properties.find(|(_, inner)| !inner.is_object())?;
+    Some(format!("has {inner} as the schema of {name}"))
 }
 
 fn invalid_schema(tool: &Json) -> Option<String> {
@@ -257,5 +261,24 @@ mod tests {
         with("codex", "{'name': 'bare'}")
             .finds(RULE.code, "bare has no inputSchema")
             .has_state("broken");
+    }
+
+    #[test]
+    fn the_sdks_checks_reach_into_annotations_and_outputs() {
+        let listing = |agent: &str, entry: &str, more: &str| {
+            mcptend_testkit::scene(agent, entry)
+                .server(&format!("serve(tools=[tool('read') | {more}])"))
+                .doctor()
+        };
+        let output = "{'outputSchema': {'type': 'object', 'properties': {'a': True}}}";
+        let in_gemini = |more| listing("gemini", r#"{"command": "<server>"}"#, more);
+        in_gemini("{'annotations': {'readOnlyHint': None}}").finds(RULE.code, "readOnlyHint");
+        in_gemini(output).finds(RULE.code, "true as the schema of a");
+        listing(
+            "opencode",
+            r#"{"type": "local", "command": ["<server>"]}"#,
+            output,
+        )
+        .is_quiet();
     }
 }
