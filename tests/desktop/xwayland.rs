@@ -54,4 +54,14 @@ fn keys_reach_the_app_alone_and_the_pointer_is_refused() {
     assert_eq!(desktop.log("gtk").matches("key Return").count(), 1);
     assert_eq!(desktop.focus(), "user");
     assert_eq!(desktop.log("user"), "ready\n");
+
+    // Qt's context menu has no type and no elements, and stays open only while its app has the focus.
+    desktop.shell("Main.activateWindow(global.display.list_all_windows().find(window => window.title === 'qt'))");
+    desktop.wait_for_focus("qt");
+    desktop.shell("imports.gi.St.Clipboard.get_default().set_text(1, 'private')");
+    agent.does("key", "qt", json!({"combo": "f9"}));
+    desktop.wait_for_log("qt", "menu");
+    agent
+        .call("key", "qt", json!({"combo": "p"}))
+        .fails("could choose Paste");
 }

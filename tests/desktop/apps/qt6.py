@@ -3,8 +3,9 @@
 import sys
 from pathlib import Path
 
+from PyQt6 import QtCore
 from PyQt6 import QtWidgets as Qt
-from PyQt6.QtGui import QMouseEvent
+from PyQt6.QtGui import QKeyEvent, QMouseEvent
 
 LOG = Path(sys.argv[1])
 
@@ -19,7 +20,15 @@ class Canvas(Qt.QLabel):
         note(f"button-press at {event.pos().x()},{event.pos().y()}")
 
 
-app, window, column = Qt.QApplication([]), Qt.QMainWindow(windowTitle=LOG.stem), Qt.QVBoxLayout()
+class Window(Qt.QMainWindow):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == QtCore.Qt.Key.Key_F9:
+            self.menu = self.findChild(Qt.QLineEdit).createStandardContextMenu()
+            self.menu.popup(self.pos())
+            note("menu")
+
+
+app, window, column = Qt.QApplication([]), Window(windowTitle=LOG.stem), Qt.QVBoxLayout()
 window.menuBar().addMenu("File").addAction("Save", lambda: note("saved"))
 colour = Qt.QComboBox(accessibleName="Colour", currentTextChanged=lambda text: note(f"colour {text}"))
 colour.addItems(["Red", "Green", "Blue"])
