@@ -1,5 +1,5 @@
 //! The monitor's last results, which are also the status file's format. Fields may be added; none is ever removed or
-//! changed. They list variables and headers by name, and quote no value that could be a secret.
+//! changed. They hold the names of variables and headers, and never their values.
 
 mod health;
 mod stored_finding;

@@ -1,7 +1,7 @@
 //! How the status file writes a [`Finding`], for `#[serde(with)]`.
 //!
 //! The file, the agent and the server are on the entry that holds the finding, so they are not repeated. The snippet
-//! and the replacements are left out because they quote the config at length, and no reader of the status needs them.
+//! and the replacements are left out because they quote the config, and the status file holds no value from it.
 
 use mcptend_redact::Clean;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
