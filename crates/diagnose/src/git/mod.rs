@@ -25,7 +25,12 @@ pub(crate) fn is_tracked(machine: &dyn Machine, file: &Path) -> bool {
 
 /// The top folder of the repository that a path is in.
 fn work_tree<'a>(machine: &dyn Machine, path: &'a Path) -> Option<&'a Path> {
-    let mut folders = path.ancestors().skip(1);
+    repository_of(machine, path.parent()?)
+}
+
+/// The same for a folder, which may be the top one itself.
+pub(crate) fn repository_of<'a>(machine: &dyn Machine, folder: &'a Path) -> Option<&'a Path> {
+    let mut folders = folder.ancestors();
     folders.find(|folder| machine.exists(&folder.join(".git")))
 }
 

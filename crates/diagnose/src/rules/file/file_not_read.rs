@@ -86,6 +86,10 @@ fn intended_agent(machine: &dyn Machine, reading: &Reading) -> Option<(&'static 
         .iter()
         .any(|above| folder.parent() == Some(above));
 
+    // Looking up every agent's own file takes many calls to the disk.
+    if !is_settings_folder && !has_mcp_name(path) {
+        return None;
+    }
     let mut by_folder = None;
     for agent in Profile::all() {
         let Some(own_file) = machine.user_config(&reading.places.for_agent(agent)) else {

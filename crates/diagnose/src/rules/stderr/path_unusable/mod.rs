@@ -1,16 +1,20 @@
 //! A file or folder that the server needs, and that is missing or closed to it.
 
+mod container;
+mod own_path;
+
 use std::path::{Path, PathBuf};
 
 use mcptend_config::profile::Role;
 use mcptend_model::{Kind, Severity};
 
+use self::container::{missing_in_container, outside_container};
+use self::own_path::path_of_its_own;
 use crate::changes::{insert_after, rewrite, working_folder};
 use crate::invocation::{Invocation, runs_container};
 use crate::output::complains;
-use crate::pattern::pattern;
 use crate::rule::Check;
-use crate::setting::{PathSetting, Setting};
+use crate::setting::PathSetting;
 use crate::twins::{at_other_depth, twin_path};
 use crate::{Attempt, FileKind, Note, Rule, ServerError, Support};
 
@@ -50,10 +54,7 @@ const OTHER_REASON: &str = concat!(
 );
 /// Its group is a program.
 const NOT_RUN: &str = r"(?:^(?:\S*/)?sh: \d+|: \d+: exec|^sh): ([^\s:]+): Permission denied$|spawn(?:Sync)? (\S+) EACCES";
-const INSIDE_PACKAGE: &str = r"[/\\](?:node_modules|site-packages)[/\\]";
 const SYSTEM_LACKS_FILE: &str = "(?i)ENOENT|no such file|FileNotFound";
-/// These are about a file of this machine, such as the one of `--env-file` or the daemon's socket.
-const FROM_CONTAINER_TOOL: &str = r"^docker: |^Error: (?:parsing file|statfs)|\.sock\b";
 const IS_ABSENT: &str = "(?i)ENOENT|no such file|FileNotFound|not exist|not found";
 const WANTS_REPOSITORY: &str = "(?i)InvalidGitRepo|not a (?:valid )?git repo";
 const WANTS_FILE: &str = "(?i)EISDIR|is a directory|not a file|unable to open database|CANTOPEN";
@@ -148,47 +149,6 @@ fn suspects<'a>(attempt: &Attempt<'a>, error: &ServerError, cwd: &Path) -> Vec<P
         return others;
     }
     named
-}
-
-/// A container has paths of its own, so one of this machine leads nowhere in it.
-fn outside_container(attempt: &Attempt<'_>, error: &ServerError) -> Option<Note> {
-    let text = error.to_string();
-    if error.matches(DENIED) {
-        error.path()?;
-        let message = format!("the container's user is denied access to a file or folder: {error}");
-        return Some(RULE.note(
-            message,
-            "if you mount it, put it where that user may go, or name its owner with --user; else the image is at fault",
-        ));
-    }
-    let setting = Setting::all(attempt.entry).into_iter().find(|setting| {
-        let path = Path::new(setting.value);
-        path.is_absolute() && setting.is_quoted_in(&text) && attempt.machine.exists(path)
-    })?;
-    let message = format!(
-        "the path in {} is on this machine, and not inside the container: {error}",
-        setting.label()
-    );
-    let note = RULE.note(
-        message,
-        "mount it with -v, and give the server the path that it has inside",
-    );
-    Some(
-        note.at(setting.written.place.span)
-            .supported(Support::Confirmed),
-    )
-}
-
-fn missing_in_container(error: &ServerError) -> Option<Note> {
-    if !error.matches(SYSTEM_LACKS_FILE) || error.matches(FROM_CONTAINER_TOOL) {
-        return None;
-    }
-    let message = format!(
-        "{} does not exist inside the container: {error}",
-        error.path()?
-    );
-    let hint = "if it is yours to give, mount it with -v; else build or pull the image anew, or use another version of it";
-    Some(RULE.note(message, hint).supported(Support::Loose))
 }
 
 fn denied(
@@ -325,69 +285,6 @@ fn unfit_path(
     let usual = "check that it is the right file or folder, and what it holds";
     RULE.note(message, advice(attempt, cwd, setting.value, usual))
         .titled("it cannot use a file or folder")
-}
-
-/// A path that the server has chosen by itself, so the error is all that there is to go by.
-fn path_of_its_own(
-    attempt: &Attempt<'_>,
-    error: &ServerError,
-    cwd: &Path,
-    is_denied: bool,
-) -> Option<Note> {
-    let is_about_cwd = error.path().is_none_or(|path| cwd.join(path) == cwd);
-    if error.matches(WANTS_REPOSITORY) && is_about_cwd && !is_in_repository(attempt, cwd) {
-        let message = format!(
-            "it needs a git repository, and {} starts it in the working directory {}, which is none: {error}",
-            attempt.agent(),
-            cwd.display()
-        );
-        let note = RULE.note(
-            message,
-            "start the agent in a repository, or name one in the entry",
-        );
-        return Some(note.titled("its folder is not a git repository"));
-    }
-    let path = error.path()?;
-    let is_from_system = error.matches(SYSTEM_LACKS_FILE);
-    let note = if is_denied {
-        let message = format!("it is denied access to a file or folder: {error}");
-        RULE.note(
-            message,
-            advice(
-                attempt,
-                cwd,
-                path,
-                "mend the permissions, or tell it to use another place",
-            ),
-        )
-    } else if is_from_system
-        && !attempt.machine.exists(&cwd.join(path))
-        && !error.matches("(?i)shared (?:object|librar)")
-    {
-        let usual = match twin_path(attempt.machine, &cwd.join(path)) {
-            Some(twin) => format!("{} is there, with nearly that name", twin.display()),
-            None if Path::new(path).parent() == Some(cwd) => format!(
-                "it looks in the working directory, {}, where {} starts it: name the folder that it needs",
-                cwd.display(),
-                attempt.agent()
-            ),
-            None if pattern!(INSIDE_PACKAGE).is_match(path) && !path.ends_with(".env") => {
-                "it belongs to an installed package, whose release may lack it: install that again, or name another version".into()
-            }
-            None => "see the server's instructions for what belongs there".into(),
-        };
-        let message = format!("a file or folder that it needs is missing: {error}");
-        RULE.note(message, advice(attempt, cwd, path, &usual))
-    } else {
-        return None;
-    };
-    Some(note.supported(Support::Loose))
-}
-
-fn is_in_repository(attempt: &Attempt<'_>, folder: &Path) -> bool {
-    folder
-        .ancestors()
-        .any(|above| attempt.machine.exists(&above.join(".git")))
 }
 
 /// The `usual` hint, unless the way in which the path is written may be the cause.
